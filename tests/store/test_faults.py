@@ -1,6 +1,7 @@
 """After any fault the store is whole, holds each batch entirely or not at all, and works."""
 
 import os
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -8,6 +9,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import count
 from pathlib import Path
 
 import httpx
@@ -15,8 +17,11 @@ import pytest
 from sqlalchemy import Engine, event
 
 import annolab
+from annolab.bundled import bundled
+from annolab.store import versions
+from annolab.store.database import Database
 from tests.labels import PANEL_ROWS, kappa, stored, write
-from tests.postgres import find_binaries, running
+from tests.postgres import PASSWORD, find_binaries, running
 from tests.serving import serving
 
 pytestmark = pytest.mark.skipif(
@@ -24,45 +29,57 @@ pytestmark = pytest.mark.skipif(
 )
 NEW_ROWS = [(f"n{o}", who, label, f"The text of {o}") for o, who, label in PANEL_ROWS]
 
-# Forks a child for each point in turn, so that Python and its libraries load only once.
-INTERRUPTER = """
-import os, signal, sys
-from sqlalchemy import Engine, event
-import alembic.command, annolab.api.project, annolab.intake.recording, annolab.ingest
-from annolab.cli.group import commands
+SIGNALS = ["SIGKILL", "SIGINT"]
+PAGE = 4096
 
-for line in sys.stdin:
-    if not (child := os.fork()):
-        left = [int(line)]
-        def step(*args):
-            left[0] -= 1
-            if not left[0]:
-                os.kill(os.getpid(), getattr(signal, sys.argv[1]))
-        event.listen(Engine, "after_cursor_execute", step)
-        event.listen(Engine, "commit", step)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        sys.stdout = open(os.devnull, "w")
-        commands(sys.argv[2:])
-    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+# A next release's migration, which rebuilds the labels on either database.
+REBUILDING_REVISION = f"""
+from alembic import op
+
+revision, down_revision = "annolab_9998", "{versions.HEAD}"
+
+def upgrade():
+    op.execute("CREATE TABLE rebuilt AS SELECT labels.*, 0 AS extra FROM labels")
+    op.execute("DROP TABLE labels")
+    op.execute("ALTER TABLE rebuilt RENAME TO labels")
+    op.execute("CREATE UNIQUE INDEX rebuilt_key ON labels (round_question_id, object_id, serial)")
 """
 
 
 def interrupted(signal_name, *words, stride):
     """Run a command again and again, stopping it later each time, until it gets through."""
-    command = [sys.executable, "-c", INTERRUPTER, signal_name, *words]
-    with open("stderr.txt", "w+") as errors:
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": errors}
-        with subprocess.Popen(command, text=True, **pipes) as parent:
-            for point in range(1, 1000, stride):
-                print(point, file=parent.stdin, flush=True)
-                code = int(parent.stdout.readline())
-                if code == 0:
-                    break
-                assert code == (-signal.SIGKILL if signal_name == "SIGKILL" else 1)
-                yield point
-        errors.seek(0)
-        assert "Traceback" not in errors.read()
+    command = [sys.executable, Path(__file__).with_name("interrupter.py"), signal_name, *words]
+    stopped = 1 if signal_name == "SIGINT" else -getattr(signal, signal_name)
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, text=True, **pipes) as parent:
+        for point in count(1, stride):
+            print(point, file=parent.stdin, flush=True)
+            code = int(parent.stdout.readline())
+            if code == 0:
+                break
+            assert code == stopped
+            yield point
+        assert "Traceback" not in parent.communicate()[1]
     assert point > 3 * stride
+
+
+@pytest.fixture
+def next_release(tmp_path, monkeypatch):
+    """Give the interrupted commands a newer schema. Returns what gives this process it too."""
+    folder = shutil.copytree(bundled("migrations"), tmp_path / "later")
+    (folder / "versions/next.py").write_text(REBUILDING_REVISION)
+    monkeypatch.setenv("NEXT_MIGRATIONS", str(folder))
+
+    def install():
+        monkeypatch.setattr(versions, "HEAD", "annolab_9998")
+        monkeypatch.setattr(versions, "bundled", lambda name: folder)
+
+    return install
+
+
+def label_columns(db):
+    with closing(Database(db)) as database, database.reading() as connection:
+        return list(connection.exec_driver_sql("SELECT * FROM labels").keys())
 
 
 def assert_sound(db):
@@ -72,7 +89,7 @@ def assert_sound(db):
             assert connection.execute("PRAGMA foreign_key_check").fetchall() == []
 
 
-@pytest.mark.parametrize("signal_name", ["SIGKILL", "SIGINT"])
+@pytest.mark.parametrize("signal_name", SIGNALS)
 def test_an_ingest_stopped_at_any_point(ingest, db, sizes, signal_name):
     ingest(PANEL_ROWS, "r1")
     before, name = sizes(), write("next.csv", NEW_ROWS, "text")
@@ -89,9 +106,52 @@ def test_killed_while_migrating_a_new_store(db, run):
     assert kappa() == pytest.approx(5 / 13)
 
 
-def test_killed_while_ruling(ingest, db, sizes):
+def test_an_ingest_killed_while_its_pages_are_being_written(run):
+    run("ingest", write("first.csv", PANEL_ROWS), "--round", "r1")
+    name = write("big.csv", [(f"n{i}", who, "AB"[i % 2]) for i in range(3000) for who in "ab"])
+    for _ in interrupted("SIGXFSZ", "ingest", name, "--round", "r2", stride=24 * PAGE):
+        assert [row["round"] for row in run("rounds", "--json").json["rounds"]] == ["r1"]
+        assert_sound("annolab.db")
+    assert len(stored("r2")) == 6000
+
+
+@pytest.mark.parametrize(("signal_name", "stride"), [("SIGKILL", 1), ("SIGINT", 3)])
+def test_an_upgrade_stopped_at_any_point(ingest, db, sizes, next_release, signal_name, stride):
     ingest(PANEL_ROWS, "r1")
-    for _ in interrupted("SIGKILL", "decide", "r1", "o3", "--category", "A", stride=6):
+    before = sizes(), stored("r1"), label_columns(db)
+    for _ in interrupted(signal_name, "db", "upgrade", stride=stride):
+        # This process is the older release, which would refuse a store that says it is newer.
+        assert (sizes(), stored("r1"), label_columns(db)) == before
+        assert_sound(db)
+    next_release()
+    assert (sizes(), stored("r1"), label_columns(db)) == (*before[:2], [*before[2], "extra"])
+    ingest(NEW_ROWS, "r2", more=["text"])
+    assert kappa("r2") == pytest.approx(5 / 13)
+
+
+IN_PLACE = pytest.mark.xfail(
+    reason="an upgrade writes its backup under the final name", strict=True
+)
+
+
+@pytest.mark.parametrize("command", [pytest.param("upgrade", marks=IN_PLACE), "backup"])
+def test_a_backup_cut_short_does_not_pass_for_a_whole_one(run, request, command):
+    run("ingest", write("first.csv", PANEL_ROWS), "--round", "r1")
+    if command == "upgrade":
+        request.getfixturevalue("next_release")
+    for _ in interrupted("SIGXFSZ", "db", command, stride=5 * PAGE):
+        assert kappa() == pytest.approx(5 / 13)
+    backups = list(Path().glob("annolab.*.db"))
+    assert backups
+    for backup in backups:
+        assert run("batches", "--db", backup, "--json").json["batches"][0]["batch"] == 1
+        assert_sound(backup)
+
+
+@pytest.mark.parametrize("signal_name", SIGNALS)
+def test_a_ruling_stopped_at_any_point(ingest, db, sizes, signal_name):
+    ingest(PANEL_ROWS, "r1")
+    for _ in interrupted(signal_name, "decide", "r1", "o3", "--category", "A", stride=6):
         assert sizes()["rulings"] == 0
     assert sizes()["rulings"] == 1
 
@@ -102,7 +162,7 @@ def test_a_full_disk(run):
 
     def cap(connection, record):
         connection.execute(
-            f"PRAGMA max_page_count = {Path('annolab.db').stat().st_size // 4096 + 9}"
+            f"PRAGMA max_page_count = {Path('annolab.db').stat().st_size // PAGE + 9}"
         )
 
     event.listen(Engine, "connect", cap)
@@ -128,6 +188,32 @@ def test_a_read_only_store_can_be_read_but_not_changed(run):
         assert "may write to the file" in run("ingest", name, "--round", "r1", code=1).stderr
     finally:
         event.remove(Engine, "do_connect", read_only)
+
+
+def test_a_read_only_postgres_can_be_read_but_not_changed(postgres, run, monkeypatch):
+    url, load = postgres.new_database(), ("ingest", write("first.csv", PANEL_ROWS), "--round", "r1")
+    run(*load, "--db", url)
+    monkeypatch.setenv("ANNOLAB_DB", f"{url}?options=-c%20default_transaction_read_only%3Don")
+    assert kappa() == pytest.approx(5 / 13)
+    assert "read-only" in run(*load, code=1).stderr
+    assert run(*load, "--db", url, "--json").json["batch"] == 2
+
+
+def test_no_export_or_stored_batch_holds_the_password(postgres, run, monkeypatch):
+    url = postgres.new_database()
+    assert PASSWORD in url
+    monkeypatch.setenv("ANNOLAB_DB", url)
+    said = [
+        run("ingest", write("first.csv", PANEL_ROWS), "--round", "r1", "--db", url, "--json"),
+        run("batches", "--json"),
+        run(),
+        run("export", "labels", "-o", "labels.csv", "--json"),
+        run("report", "-o", "report.html", "--json"),
+        run("db", "backup", "--json"),
+        run("db", "copy", postgres.new_database(), "--json"),
+    ]
+    assert PASSWORD not in "".join(result.output for result in said)
+    assert not [path for path in Path().iterdir() if PASSWORD.encode() in path.read_bytes()]
 
 
 @pytest.mark.parametrize("damage", ["cut", "overwritten"])
