@@ -67,6 +67,9 @@ class Questions:
         self.unknown: set[str] = set()  # the tool does not say whether it is free text
         self.rankings: set[str] = set()
         self.notes: list[str] = []  # the fields that `sort` made notes of
+        # A bare `--type ordinal` speaks of the questions, and makes none out of a note.
+        typed = (pattern for pattern, _ in options.type if pattern != "*")
+        self.named = [*options.label_column, *typed]  # the user says that these are questions
         self._options = options
         self._declared: dict[str, tuple[QuestionType, tuple[str, ...]]] = {}
 
@@ -121,14 +124,9 @@ class Questions:
 
     def _role(self, name: str, counts: Mapping[Answer, int], noticed: Counter[str]) -> str:
         """Return `label`, `note`, or the kind under which the field's answers are skipped."""
-        chosen = self._options.label_column
-        # A bare `--type ordinal` speaks of the questions, and makes none out of a note.
-        typed = (pattern for pattern, _ in self._options.type if pattern != "*")
-        if matches(name, [*chosen, *typed]):
+        if matches(name, self.named):
             return "label"  # the cleaning that all formats share applies `--type`
-        if matches(name, self._options.note_column):
-            return "note"
-        if name in self.free_text:
+        if matches(name, self._options.note_column) or name in self.free_text:
             return "note"
         texts = {answer: count for answer, count in counts.items() if isinstance(answer, str)}
         if name in self.unknown and 2 * len(texts) > len(counts) and is_free_text(name, texts):
@@ -137,7 +135,7 @@ class Questions:
             return "note"
         if name in self.rankings:
             return "ranking"
-        return "ignored question" if chosen else "label"
+        return "ignored question" if self._options.label_column else "label"
 
     def _notes(self, pairs: Column[Pair], owners: Ints, size: int) -> Column[str] | None:
         if not self.notes:

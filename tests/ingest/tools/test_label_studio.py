@@ -234,6 +234,63 @@ def test_a_flat_export_that_cannot_show_its_questions_asks_for_them(people):
     assert len(answers(load(path, label_column="tone"))) == 4
 
 
+def simulated_rows(tasks=8):
+    """Return JSON-MIN's records: two annotators, who differ on the tone of every other task."""
+    times = {"created_at": "2026-03-01", "updated_at": "2026-03-01", "lead_time": 1}
+    return [
+        {"text": f"Text {t}", "channel": ("chat", "mail")[t % 2], "id": t}
+        | {"tone": "abc"[t % 2 * who], "annotator": who, "annotation_id": 2 * t + who, **times}
+        for t in range(tasks)
+        for who in (1, 2)
+    ]
+
+
+def saved(records, form):
+    if form == "json":
+        return write("export.json", json.dumps(records))
+    header = sorted(records[0])
+    return write("export.csv", as_csv([header, *([r[name] for name in header] for r in records)]))
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+@pytest.mark.parametrize("cell", ["mail", "phone", ""])
+@pytest.mark.parametrize(("tasks", "edited"), [(8, [4]), (60, [4, 8, 12])])
+def test_a_few_edited_cells_do_not_make_a_question_of_data(form, cell, tasks, edited):
+    records = simulated_rows(tasks)
+    clean = list(rows(load(saved(records, form))))
+    assert {row[3] for row in clean} == {"tone"}
+    for row in edited:
+        records[row]["channel"] = cell
+    path = saved(records, form)
+    message = refusal(path)
+    assert '"channel" may hold answers' in message
+    assert 'a cell edited in task "2"' in message
+    assert '--label-column ("tone" for a start)' in message
+    assert list(rows(load(path, label_column="tone"))) == clean
+
+
+@pytest.mark.parametrize("form", ["csv", "json"])
+def test_the_only_column_that_can_be_a_question_is_one_however_well_people_agree(form):
+    records = simulated_rows(30)
+    for record in records:
+        record["tone"] = record.pop("channel")
+    records[0]["tone"] = "mail"
+    assert len(answers(load(saved(records, form)), "tone")) == 60
+
+
+def test_a_box_that_one_person_ticked_once_is_a_question():
+    records = [record | {"flag": ""} for record in simulated_rows()]
+    records[3]["flag"] = "spam"
+    assert answers(load(saved(records, "csv")), "flag") == {("1", "2"): "spam"}
+
+
+def test_data_that_follows_its_own_id_in_json_min_is_no_question():
+    records = [{"shop": "north", "id": r["id"]} | r for r in simulated_rows()]
+    assert '"channel" may hold answers' in refusal(saved(records, "json"))
+    table = load(saved([{k: v for k, v in r.items() if k != "channel"} for r in records], "json"))
+    assert (list(table.questions), table.objects.texts.at(0)) == (["tone"], "Text 0")
+
+
 def test_choices_on_spans_in_a_flat_export_are_not_about_the_task():
     spans = json.dumps([marked(0, 1, "O")["value"], marked(1, 2, "n")["value"]])
     path = flat(
