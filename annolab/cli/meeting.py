@@ -1,12 +1,12 @@
 """Walking the queue at the terminal, an object at a time."""
 
-import io
+import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from rich.console import Console
+import click
 
 from annolab.analysis.causes import Causes
 from annolab.analysis.queue import QueueReport
@@ -31,7 +31,6 @@ class Meeting:
         self, project: Project, report: QueueReport, *, by: str | None, hide_names: bool
     ) -> None:
         self._project, self._report, self._by, self._hide = project, report, by, hide_names
-        self._console = Console()
         self._size = sum(len(one.queue) for one in report.answered())
         self._position = 0
         self._pending = Pending()
@@ -45,8 +44,8 @@ class Meeting:
                 self._pending = Pending()
         causes = list(self._ruled.values())
         made = Causes(**{cause: causes.count(cause) for cause in set(causes)})
-        self._console.print()
-        terminal.show([*self._said, *closing(self._report, made, self._size)], self._console)
+        click.echo()
+        terminal.show([*self._said, *closing(self._report, made, self._size)])
 
     def _card(self) -> Card:
         at = self._position
@@ -66,8 +65,8 @@ class Meeting:
         start = self._position
         while self._position == start:
             with single_keys():
-                self._console.clear()
-                terminal.show(self._screen(card), self._console)
+                click.clear()
+                terminal.show(self._screen(card))
                 self._said = []
                 key = read_key()
             if key == "q":
@@ -83,11 +82,10 @@ class Meeting:
     def _screen(self, card: Card) -> list[Block]:
         """Give up earlier rulings, oldest first, rather than scroll the object out of sight."""
         state = self._pending, self._position, self._size, self._said, self._hide
+        size = shutil.get_terminal_size()
         for kept in reversed(range(len(card.precedents) + 1)):
             blocks = turn(replace(card, precedents=card.precedents[:kept]), *state)
-            page = io.StringIO()
-            terminal.show(blocks, Console(file=page, width=self._console.width))
-            if page.getvalue().count("\n") < self._console.height:
+            if len(list(terminal.Screen(size.columns).lines(blocks))) < size.lines:
                 return blocks
         return turn(card, *state, reference_first=True)
 

@@ -108,9 +108,9 @@ def working(message: str) -> Iterator[None]:
     with ExitStack() as shown:
 
         def announce() -> None:
-            from rich.console import Console
-
             if sys.stderr.isatty():
+                from rich.console import Console
+
                 shown.enter_context(Console(stderr=True).status(f"{message}…"))
 
         timer = threading.Timer(1, announce)

@@ -1,12 +1,10 @@
 """Drawing blocks as HTML, for the report, the browser and notebooks alike."""
 
-import io
 import shlex
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import singledispatch
 from importlib.resources import files
-from typing import cast
 
 from markupsafe import Markup
 
@@ -77,14 +75,8 @@ def render(parts: Iterable[Part]) -> Markup:
 
 @singledispatch
 def draw(part: object) -> Markup:
-    """Draw one part. A kind of block with no form of its own here reads as at a terminal."""
-    from rich.console import Console
-
-    from annolab.views.terminal import show
-
-    page = io.StringIO()
-    show([cast(Block, part)], Console(file=page, width=80, color_system=None, force_jupyter=False))
-    return tag("pre", page.getvalue())
+    """Draw one part; each kind is registered below."""
+    raise NotImplementedError(type(part))
 
 
 @draw.register
@@ -114,8 +106,9 @@ def _(part: Table) -> Markup:
         return tag("tr", [tag(kind, cell, align) for cell, align in aligned], classes)
 
     head = [tag("thead", line("th", part.headers))] if any(part.headers) else []
+    stressed = set(part.stressed)
     rows = [
-        line("td", row, "stressed" if at in part.stressed else "continued" * (not row[0]))
+        line("td", row, "stressed" if at in stressed else "continued" * (not row[0]))
         for at, row in enumerate(part.rows)
     ]
     table = tag("div", tag("table", [*head, tag("tbody", rows)]), "scroll")

@@ -1,73 +1,90 @@
 """Drawing blocks at a terminal."""
 
-import io
+import os
 import shlex
-from collections.abc import Iterable
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
 
-from rich import table
-from rich.console import Console, RenderableType
-from rich.padding import Padding
-from rich.text import Text
+import click
 
 from annolab.model.result import Result
 from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe, hinted
+from annolab.views.columns import GAP, column_widths, row_lines, wrapped
 from annolab.views.literal import literal
 
-_TONES = {"answer": "bold", "plain": "", "warning": "yellow", "note": "dim"}
+_STYLES: dict[str, dict[str, Any]] = {
+    "heading": {"bold": True, "fg": "cyan"},
+    "answer": {"bold": True},
+    "warning": {"fg": "yellow"},
+    "note": {"dim": True},
+    "header": {"underline": True},
+    "command": {"fg": "cyan"},
+}
 _SHADES = " ░▒▓█"
-_LONG_CELL = 24
+_INDENT = "  "
+_NARROWEST = 20
+_LINES_A_WRITE = 1_000
 
 
-def show(blocks: Iterable[Block], console: Console | None = None) -> None:
-    """Print blocks with a blank line between them."""
-    console = console or Console()
-    for position, block in enumerate(blocks):
-        if position:
-            console.print()
-        if isinstance(block, Next):
-            # Unwrapped, so that it can be copied.
-            command = shlex.join(["annolab", *map(literal, block.words)])
-            console.print(Text.assemble("Next: ", (command, "cyan")), soft_wrap=True)
-            continue
-        with console.capture() as drawn:
-            console.print(_draw(block))
-            if isinstance(block, Table) and (caption := hinted(block.caption, block.hint)):
-                console.print(_indented(Text(literal(caption), style="dim")))
-        console.file.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
+def show(blocks: Iterable[Block]) -> None:
+    """Print blocks to fit the terminal, in colour if somebody is watching and has not declined."""
+    styled = sys.stdout.isatty() and os.getenv("TERM") != "dumb" and not os.getenv("NO_COLOR")
+    lines = Screen(shutil.get_terminal_size().columns, styled=styled).lines(blocks)
+    while some := list(islice(lines, _LINES_A_WRITE)):
+        click.echo("\n".join(some))
 
 
 def as_text(result: Result) -> str:
     """Return a result's screen, 80 columns wide and without colour."""
-    page = io.StringIO()
-    show(describe(result), Console(file=page, width=80, color_system=None, force_jupyter=False))
-    return page.getvalue().rstrip()
+    return "\n".join(Screen(80).lines(describe(result)))
 
 
-def _draw(block: Heading | Paragraph | Table | HeatMap) -> RenderableType:
-    if isinstance(block, Heading):
-        return Text(literal(block.text), style="bold cyan")
-    if isinstance(block, Paragraph):
-        return Text(literal(hinted(block.text, block.hint)), style=_TONES[block.tone])
-    return _grid(block if isinstance(block, Table) else _shaded(block))
+class Screen:
+    """Turns blocks into lines of a given width."""
 
+    def __init__(self, width: int, *, styled: bool = False) -> None:
+        self._width, self._styled = max(width, _NARROWEST), styled
 
-def _grid(block: Table) -> RenderableType:
-    grid = table.Table(
-        box=None, pad_edge=False, header_style="underline", show_header=any(block.headers)
-    )
-    for column, (header, align) in enumerate(zip(block.headers, block.align, strict=True)):
-        # Figures keep their line; names and texts fold, so that nothing is cut off.
-        longest = max((len(row[column]) for row in block.rows), default=0)
-        grid.add_column(
-            Text(literal(header)),
-            justify="right" if align == "r" else "left",
-            no_wrap=align != "w" and max(longest, len(header)) <= _LONG_CELL,
-            overflow="fold",
-        )
-    for position, row in enumerate(block.rows):
-        cells = (Text(literal(cell)) for cell in row)
-        grid.add_row(*cells, style="bold" if position in block.stressed else "")
-    return _indented(grid)
+    def lines(self, blocks: Iterable[Block]) -> Iterator[str]:
+        """Draw blocks with a blank line between them."""
+        for position, block in enumerate(blocks):
+            if position:
+                yield ""
+            match block:
+                case Heading():
+                    yield from self._text(block.text, "heading")
+                case Paragraph():
+                    yield from self._text(hinted(block.text, block.hint), block.tone)
+                case Table():
+                    yield from self._table(block)
+                case HeatMap():
+                    yield from self._table(_shaded(block))
+                case Next():  # unwrapped, so that it can be copied
+                    command = shlex.join(["annolab", *map(literal, block.words)])
+                    yield f"Next: {self._paint(command, 'command')}"
+
+    def _paint(self, text: str, style: str) -> str:
+        return click.style(text, **_STYLES[style]) if self._styled and style in _STYLES else text
+
+    def _text(self, text: str, style: str, indent: str = "") -> Iterator[str]:
+        for line in wrapped(literal(text), self._width - len(indent)):
+            yield indent + self._paint(line.rstrip(), style)
+
+    def _table(self, table: Table) -> Iterator[str]:
+        headers, *rows = (list(map(literal, row)) for row in (table.headers, *table.rows))
+        widths = column_widths([headers, *rows], table.align, self._width - len(_INDENT))
+        for cells in row_lines(headers, table.align, widths) if any(headers) else ():
+            yield (_INDENT + GAP.join(self._paint(cell, "header") for cell in cells)).rstrip()
+        stressed = set(table.stressed)
+        for position, row in enumerate(rows):
+            style = "answer" if position in stressed else "plain"
+            for cells in row_lines(row, table.align, widths):
+                yield self._paint((_INDENT + GAP.join(cells)).rstrip(), style)
+        if caption := hinted(table.caption, table.hint):
+            yield from self._text(caption, "note", _INDENT)
 
 
 def _shaded(block: HeatMap) -> Table:
@@ -82,7 +99,3 @@ def _shaded(block: HeatMap) -> Table:
         for name, texts, shades in zip(block.row_names, block.texts, block.shades, strict=True)
     ]
     return Table([block.corner, *block.column_names], rows, "l" + "r" * len(block.column_names))
-
-
-def _indented(content: RenderableType) -> RenderableType:
-    return Padding(content, (0, 0, 0, 2), expand=False)

@@ -1,0 +1,79 @@
+"""Fitting text and tables to a terminal's width.
+
+rich's own tables take 0.4 ms a row, and longer to import than a small result takes to measure.
+So only its knowledge of how wide characters are is used.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len, chop_cells
+
+GAP = "  "
+_LONG_CELL = 24
+_NARROWEST = 10  # holds any figure whole
+
+
+def width_of(line: str) -> int:
+    """Count the places that a line takes; many Asian characters and emoji take two."""
+    return len(line) if line.isascii() else cell_len(line)
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    r"""Break text into lines, between words where it can. Nothing is cut off.
+
+    >>> wrapped("one two  three\nabcdefghij", 7)
+    ['one two', 'three', 'abcdefg', 'hij']
+    """
+    return [part for line in text.split("\n") for part in _wrapped_line(line, width)]
+
+
+def _wrapped_line(line: str, width: int) -> list[str]:
+    if len(line) <= 2 * width and width_of(line) <= width:
+        return [line]
+    lines: list[str] = []
+    words: list[str] = []
+    used = 0
+    for word in line.split(" "):
+        size = width_of(word)
+        if words and used + size > width:
+            lines.append(" ".join(words).rstrip())
+            words, used = [], 0
+        if size > width:
+            *whole, word = chop_cells(word, width)
+            lines += whole
+            size = width_of(word)
+        if word or words or not lines:  # spaces at a break are dropped
+            words.append(word)
+            used += size + 1
+    return [*lines, " ".join(words).rstrip()] if words else lines
+
+
+def column_widths(rows: Sequence[Sequence[str]], align: str, room: int) -> list[int]:
+    """Narrow the widest columns until the rows fit. Figures and short names give way last."""
+    natural = [
+        max(map(width_of, "\n".join(column).split("\n"))) for column in zip(*rows, strict=True)
+    ]
+    room -= len(GAP) * (len(align) - 1)
+    narrowest = [min(width, _NARROWEST) for width in natural]
+    least = [
+        narrow if kind == "w" or width > _LONG_CELL else width
+        for kind, width, narrow in zip(align, natural, narrowest, strict=True)
+    ]
+    least = least if sum(least) <= room else narrowest
+    widths = [max(low, min(width, room)) for low, width in zip(least, natural, strict=True)]
+    for _ in range(sum(widths) - max(room, sum(least))):
+        widest = max(range(len(widths)), key=lambda at: widths[at] * (widths[at] > least[at]))
+        widths[widest] -= 1
+    return widths
+
+
+def row_lines(row: Sequence[str], align: str, widths: Sequence[int]) -> Iterator[list[str]]:
+    """Yield each line of a row, as cells padded to their columns' widths."""
+    for cells in zip_longest(*map(wrapped, row, widths), fillvalue=""):
+        yield list(map(_padded, cells, align, widths))
+
+
+def _padded(cell: str, kind: str, width: int) -> str:
+    padding = " " * (width - width_of(cell))
+    return padding + cell if kind == "r" else cell + padding
