@@ -1,7 +1,6 @@
 """Calibration: did agreement rise on fresh objects, or only on those the team had seen?"""
 
 from dataclasses import asdict, dataclass, replace
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,8 @@ from annolab.analysis.categories import Boundary, boundaries
 from annolab.analysis.compound import COMPOUND
 from annolab.analysis.follow_up import DiscussedBoundary, follow_up
 from annolab.analysis.lineage import changes_between
+from annolab.analysis.merges import suspected_merges
+from annolab.analysis.objects_needed import objects_needed
 from annolab.analysis.question_history import QuestionHistory, rows_of
 from annolab.analysis.questions import answer_each, histories
 from annolab.analysis.report import Basis, Report, Skipped
@@ -20,12 +21,12 @@ from annolab.codebook.changes import Change
 from annolab.errors import AnnolabError
 from annolab.model.columns import MISSING, Ints
 from annolab.model.study import Round, Study
+from annolab.model.text import quoted
 from annolab.options.analysis import AnalysisOptions
-from annolab.stats.comparison import MIN_OBJECTS, Comparison, Difference, ObjectSet, compare_rounds
+from annolab.stats.comparison import Comparison, Difference, ObjectSet, compare_rounds
 from annolab.stats.estimates import Estimate
 from annolab.stats.f1 import F1Yardstick
 from annolab.stats.labels import CodedLabels, code_labels
-from annolab.stats.planning import plan_from_pilot
 from annolab.stats.span_matching import SpanDistance
 
 SETS = ("baseline", "repeated_before", "repeated_after", "fresh")
@@ -179,13 +180,13 @@ def _compare(
     no_panel = len(common) < 2 and not everyone
     unknown = any(history.traits(round_).anonymous.any() for round_ in rounds)
     reason = NO_COMMON_PANEL if no_panel else FRESHNESS_UNKNOWN if unknown else None
-    verdict = None if reason else comparison.verdict
+    withheld = reason or _merge_behind_gain(selection, comparison)
+    verdict = None if withheld else comparison.verdict
     sets = {name: None if no_panel else _set(getattr(comparison, name)) for name in SETS}
     earlier_pairable = np.count_nonzero(np.bincount(parts[0].objects) >= 2)
     confused, _ = boundaries(selection.narrowed(comparison.fresh.panel.labels), 1)
     spans = selection.type == "spans"
-    plan = _spans_needed if spans else _needed
-    needed, sought = plan(comparison, options) if verdict in _UNRESOLVED else (None, None)
+    needed, sought = objects_needed(comparison, options) if verdict in _UNRESOLVED else (None, None)
     fresh_sets = comparison.baseline.panel.labels, comparison.fresh.panel.labels
 
     def gain(found: Difference, *needs: str) -> Difference | None:
@@ -194,7 +195,7 @@ def _compare(
     return QuestionComparison(
         **basis_fields(selection),
         verdict=verdict,
-        undefined=reason or comparison.undefined,
+        undefined=withheld or comparison.undefined,
         memory=comparison.memory and not reason,
         coefficient=selection.headline if selection.type in COMPOUND else comparison.coefficient,
         common_reviewers=_names(history.study, common),
@@ -215,6 +216,26 @@ def _compare(
         nearest_round=nearest_with_panel(history, rounds[1], options) if no_panel else None,
         codebook_changes=tuple(changes_between(history.study, history.question, *rounds)),
         discussed=() if reason else follow_up(selection, parts[0], *fresh_sets),
+    )
+
+
+def _merge_behind_gain(selection: Selection, comparison: Comparison) -> str | None:
+    """Say why a gain cannot be trusted, if a merge of categories would explain it."""
+    if comparison.verdict != "generalised" or selection.type in COMPOUND:
+        return None
+    labels, names = selection.labels, selection.scale.categories
+    codes = suspected_merges(comparison.baseline.panel, comparison.fresh.panel.labels)
+    gone = np.flatnonzero(codes != np.arange(len(codes)))
+    if not len(gone):
+        return None
+    merged = selection.narrowed(labels.recoded(codes, labels.n_categories))
+    if _measure(merged, selection.headline).verdict == "generalised":
+        return None
+    return (
+        f"the later round all but drops {quoted([names[code] for code in gone])}, and the gain "
+        f"may be no more than a merge into {quoted([names[c] for c in np.unique(codes[gone])])} "
+        "would give. If categories were merged or renamed, say so with `replaces` in the later "
+        "round's codebook, or give both rounds the same categories"
     )
 
 
@@ -281,36 +302,6 @@ def _set(found: ObjectSet) -> MeasuredSet | None:
         pairable=found.pairable,
         agreement=found.agreement.value,
     )
-
-
-def _needed(comparison: Comparison, options: AnalysisOptions) -> tuple[int | None, float | None]:
-    """Plan from the larger fresh set: intervals Δ wide find a gain of Δ four times in five."""
-    sets = (comparison.fresh, comparison.baseline)
-    pilot = max((one for one in sets if one.kappa.ci), key=lambda one: one.pairable, default=None)
-    if pilot is None:
-        return None, None
-    # Rounds that were big enough for the margin and still could not tell hide a smaller change.
-    for change in (options.margin, options.margin * 2 / 3):
-        need = plan_from_pilot(pilot.panel, comparison.coefficient, change, level=options.level)
-        if need.objects and max(need.objects, MIN_OBJECTS) > min(one.pairable for one in sets):
-            return max(need.objects, MIN_OBJECTS), change
-    return None, None
-
-
-def _spans_needed(
-    comparison: Comparison, options: AnalysisOptions
-) -> tuple[int | None, float | None]:
-    """As `_needed`, taking the width of F1's interval to fall with the root of the objects."""
-    sets = (comparison.fresh, comparison.baseline)
-    pilot = max(sets, key=lambda one: one.pairable)
-    if pilot.pairable < MIN_OBJECTS or not (pilot.kappa.ci and pilot.kappa.se):
-        return None, None
-    width = pilot.kappa.ci[1] - pilot.kappa.ci[0]
-    for change in (options.margin, options.margin * 2 / 3):
-        needed = max(ceil(pilot.pairable * (width / change) ** 2), MIN_OBJECTS)
-        if needed > min(one.pairable for one in sets):
-            return needed, change
-    return None, None
 
 
 def _names(study: Study, indexes: Ints) -> tuple[str, ...]:

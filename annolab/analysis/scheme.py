@@ -19,7 +19,7 @@ from annolab.model.text import quoted, suggest
 from annolab.options.weights import WeightMatrix, Weights
 
 _NEW = "New since the first round"
-_HARD_TO_MISS = 5  # labels: where so many are expected, chance gives none under once in 100
+HARD_TO_MISS = 5  # labels: where so many are expected, chance gives none under once in 100
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -80,9 +80,7 @@ def lapsed_categories(
     overall, gaps = sum(counts, Counter[str]()), []
     for round_, own in zip(rounds, counts, strict=True):
         scale = own.total() / max(overall.total() - own.total(), 1)
-        if lacking := [
-            c for c, n in overall.items() if c not in own and n * scale >= _HARD_TO_MISS
-        ]:
+        if lacking := [c for c, n in overall.items() if c not in own and n * scale >= HARD_TO_MISS]:
             gaps.append(f'Round "{round_.name}" never uses {quoted(sorted(lacking))}.')
     advice = (
         "Merging or renaming categories moves kappa by itself: if that happened, say so in a "

@@ -46,10 +46,46 @@ def test_the_remedy_for_a_lapsed_category_removes_the_false_gain():
     earlier, later = simulated(range(60), 1, categories="abc"), simulated(range(60, 120), 1)
     earlier.loc[(earlier["label"] == "c") & (earlier["reviewer"] < "c"), "label"] = "d"
     merged = codebook("v1", "a", "b", Category(id="c", replaces=("d",)))
-    for books, verdict in (((), "generalised"), ((None, merged), "no_change")):
+    for books, verdict in (((), None), ((None, merged), "no_change")):
         assert (
             compare(Project(earlier, later, books=books), None, None, DEFAULTS).verdict == verdict
         )
+
+
+def confusing(objects, seed, skill=0.8):
+    """Nobody can tell "c" from "d"."""
+    frame = simulated(objects, skill, seed)
+    coins = np.random.default_rng(seed).random(len(frame)) < 0.5
+    return frame.assign(label=frame["label"].mask((frame["label"] == "c") & coins, "d"))
+
+
+@pytest.mark.parametrize("merge", [{"d": "c"}, {"c": "d"}, {"c": "cd", "d": "cd"}])
+@pytest.mark.parametrize("seed", range(3))
+def test_an_undeclared_merge_is_not_taken_for_a_gain(merge, seed):
+    later = confusing(range(300, 600), seed + 10).replace({"label": merge})
+    found = annolab.compare(confusing(range(300), seed), later)
+    one = found.question()
+    assert one.fresh_gain.ci[0] > 0 and one.fresh_agreement_gain.ci[0] > 0
+    assert found.verdict is None
+    assert '"c"' in one.undefined and '"d"' in one.undefined and "`replaces`" in one.undefined
+    assert "No verdict" in str(found)
+
+
+def test_a_merge_is_seen_through_a_slip_a_new_category_or_an_unchanged_codebook():
+    earlier, later = confusing(range(300), 0), simulated(range(300, 600), 0.8, 1)
+    slipped = later.assign(label=later["label"].mask(later.index < 2, "d"))
+    added = later.assign(label=later["label"].mask(numbers(later) < 310, "e"))
+    assert annolab.compare(earlier, slipped).verdict is None
+    assert annolab.compare(earlier, added).verdict is None
+    books = [codebook("v1", *"abcd")] * 2
+    assert compare(Project(earlier, later, books=books), None, None, DEFAULTS).verdict is None
+
+
+def test_a_gain_beyond_what_a_merge_or_a_rename_gives_still_counts():
+    earlier, later = confusing(range(300), 0, 0.6), simulated(range(300, 600), 0.9, 1)
+    assert annolab.compare(earlier, later).verdict == "generalised"
+    renamed = later.replace({"label": {"a": "x"}})
+    assert annolab.compare(simulated(range(300), 0.6), renamed).verdict == "generalised"
 
 
 def test_alpha_is_used_where_only_the_fresh_objects_have_uneven_workloads():
