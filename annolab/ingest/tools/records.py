@@ -2,15 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
-from types import SimpleNamespace
+from collections.abc import Iterator
 from typing import Any
 
-import ijson
 import numpy as np
 
 from annolab.errors import InputError
+from annolab.ingest.json_values import json_batches
 from annolab.ingest.limits import too_deep, too_large
 from annolab.ingest.sources import Source
 from annolab.options.reading import ReadOptions
@@ -25,19 +23,13 @@ _HALF_EMOJI = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", 
 
 
 def records(source: Source, options: ReadOptions) -> Iterator[tuple[int, Record]]:
-    """Yield each record with its line, or with 0 where the file is not a record per line."""
-    chunks = _checked(source, options)
-    first = next((chunk for chunk in chunks if chunk.strip()), b"")
-    whole = chain([first], chunks)
-    if re.match(rb'\s*\{[ \t]*"', first):
-        found = _lines(whole, source)
-    else:
-        found = _stream(whole, "item" if first.lstrip().startswith(b"[") else "", source)
-    for line, record in found if first else ():
-        if not isinstance(record, dict):
-            cause = "It holds something other than JSON records."
-            raise InputError(cause, "Export it again.", file=source.name, line=line or None)
-        yield line, record
+    """Yield each record with the line on which it starts."""
+    for batch in json_batches(_chunks(source, options), source.name, options.limits):
+        for line, record in zip(batch.lines, batch.values, strict=True):
+            if not isinstance(record, dict):
+                cause = "It holds something other than JSON records."
+                raise InputError(cause, "Export it again.", file=source.name, line=line)
+            yield line, record
 
 
 def parse_cell(cell: str, options: ReadOptions) -> Any:
@@ -54,45 +46,8 @@ def parse_cell(cell: str, options: ReadOptions) -> Any:
     return parsed
 
 
-def _lines(chunks: Iterable[bytes], source: Source) -> Iterator[tuple[int, Any]]:
-    number = 0
-    pieces: list[bytes] = []
-    for chunk in chain(chunks, [b"\n"]):
-        for piece in chunk.splitlines(keepends=True):
-            pieces.append(piece)
-            if not piece.endswith((b"\n", b"\r")):
-                continue
-            number, line, pieces = number + 1, b"".join(pieces), []
-            if line.strip():
-                try:
-                    yield number, json.loads(line.decode())
-                except ValueError as error:
-                    raise _damaged(source, getattr(error, "msg", "bad number"), number) from None
-
-
-def _stream(chunks: Iterator[bytes], prefix: str, source: Source) -> Iterator[tuple[int, Any]]:
-    # ijson is three times quicker reading from a file than being sent the chunks.
-    stream = SimpleNamespace(read=lambda size: next(chunks, b"") if size else b"")
-    try:
-        # Without `use_float`, a number of several thousand digits crashes the interpreter.
-        yield from zip(repeat(0), ijson.items(stream, prefix, use_float=True, multiple_values=True))
-    except ijson.JSONError as error:
-        reason = error.args[0]
-        reason = reason.decode(errors="replace") if isinstance(reason, bytes) else str(reason)
-        if "overflow" in reason:
-            cause = "It holds a number too long to be read exactly."
-            remedy = "Put long ids in quotation marks, or export as CSV."
-            raise InputError(cause, remedy, file=source.name) from None
-        raise _damaged(source, reason.partition("\n")[0].split(": ")[-1].rstrip(".")) from None
-
-
-def _damaged(source: Source, reason: str, line: int | None = None) -> InputError:
-    cause = f"The JSON is damaged or cut short ({reason})."
-    return InputError(cause, "Export or download it again.", file=source.name, line=line)
-
-
-def _checked(source: Source, options: ReadOptions) -> Iterator[bytes]:
-    """Yield the file as UTF-8, in chunks that end at a quote and so never inside an escape."""
+def _chunks(source: Source, options: ReadOptions) -> Iterator[str]:
+    """Yield the file in chunks that end at a quote and so never inside an escape."""
     nesting, rest = _Nesting(options, source.name), ""
     with source.open_text(options.encoding) as stream:
         while True:
@@ -103,8 +58,8 @@ def _checked(source: Source, options: ReadOptions) -> Iterator[bytes]:
                 nesting.check_size(len(rest))
                 continue
             text, rest = rest + more[:end], more[end:]
-            if chunk := _without_halves(text.removeprefix("\ufeff")).encode():
-                nesting.follow(chunk)
+            if chunk := _without_halves(text):
+                nesting.follow(chunk.encode())
                 yield chunk
             if not more:
                 return

@@ -217,7 +217,7 @@ def test_a_plain_table_loads_no_tools_reader():
     script = (
         "import sys; from annolab.ingest import parse; "
         "from annolab.options.reading import ReadOptions; parse('plain.csv', ReadOptions()); "
-        "print(*[m for m in sys.modules if '.tools.' in m or m in ('ijson', 'httpx')])"
+        "print(*[m for m in sys.modules if '.tools.' in m or m == 'httpx'])"
     )
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
