@@ -1,6 +1,5 @@
 """Loading labels into a project, and taking a load back."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -11,10 +10,10 @@ from annolab.errors import InputError, UsageError
 from annolab.intake.batches import BatchList, Undone, list_batches, undo
 from annolab.intake.receipt import Receipt
 from annolab.model.known import Known
-from annolab.model.setup import Setup
 from annolab.model.table import LabelTable
 from annolab.options.intake import IntakeOptions
 from annolab.options.reading import ReadOptions
+from annolab.output.writing import FilePath
 from annolab.store.address import IN_MEMORY
 from annolab.store.codebooks import find_codebook
 from annolab.store.database import Database
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from annolab.ingest import Parsed
-
-FilePath = str | os.PathLike[str]
 
 
 class Loading(ProjectBase):
@@ -55,8 +52,6 @@ class Loading(ProjectBase):
             return undo(study, int(batch))
 
     def _ingest(self, parsed: "Parsed", reading: ReadOptions, options: IntakeOptions) -> Receipt:
-        from annolab.intake.recording import Recording, known_to
-
         database, table = self._database, None
         if is_new := not database.exists():
             # Whatever an empty store would refuse is refused before one is created.
@@ -67,35 +62,31 @@ class Loading(ProjectBase):
             study = StoredStudy(connection)
             if study.reviewers() or study.codebooks():
                 is_new, table = False, None
-            if setup := parsed.raw.setup:
-                receipt = _restore(study, setup, table, parsed, reading, options)
-            else:
-                table = table or _clean(parsed, reading, options, known_to(study, options))
-                receipt = Recording(study, table, reading, options).record()
+            receipt = _record(study, parsed, table, reading, options)
         return replace(
             receipt, created_store=database.name if is_new and not options.dry_run else None
         )
 
 
-def _restore(
+def _record(
     study: StoredStudy,
-    setup: Setup,
-    table: LabelTable | None,
     parsed: "Parsed",
+    table: LabelTable | None,
     reading: ReadOptions,
     options: IntakeOptions,
 ) -> Receipt:
-    """Load annolab's own export, whose new rounds each keep the codebook that they had."""
-    from annolab.intake.recording import known_to
-    from annolab.intake.restoring import Restoring, restore_codebooks
+    """Store a batch. `table` spares a second cleaning where the store knows nothing."""
+    from annolab.intake.recording import Recording, known_to
+    from annolab.intake.restoring import begin_restoring
 
-    known = known_to(study, options)
-    fits = not options.codebook and restore_codebooks(study, setup)
-    table = table or _clean(
-        parsed, reading, options, replace(known, codebook=None) if fits else known
-    )
-    receipt = Restoring(study, table, reading, options, setup, with_codebooks=fits).record()
-    for one in study.rounds():
+    known, restoring = known_to(study, options), None
+    if setup := parsed.raw.setup:
+        restoring = begin_restoring(study, setup, with_codebooks=not options.codebook)
+        if restoring.with_codebooks:  # each new round keeps the one that it had
+            known = replace(known, codebook=None)
+    table = table or _clean(parsed, reading, options, known)
+    receipt = Recording(study, table, reading, options, restoring).record()
+    for one in study.rounds() if restoring else ():
         if one.codebook and one.name in receipt.rounds:
             check_fit(study, one, one.codebook)
     return receipt

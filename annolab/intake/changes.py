@@ -1,6 +1,5 @@
 """Deciding, for one question of one round, which labels are new, changed or already stored."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +10,7 @@ from annolab.model.columns import MISSING, Ints, Mask
 from annolab.model.history import State
 from annolab.model.joins import find_rows, pick
 from annolab.model.stamps import Stamps
-from annolab.model.study import Ruling
 from annolab.model.table import Labels
-
-_NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,24 +59,6 @@ def compare_with_stored(
         before=np.where(corrects, counted, latest),
         absent=_absent(stored, labels, places[known & (is_label | corrects)]),
     )
-
-
-def deadlines(objects: Ints, rulings: Sequence[Ruling], closed_at: int | None) -> Ints | None:
-    """Return when a label on each object stopped being blind, or None if none has."""
-    discussed = [(r.object_id, r.at) for r in reversed(rulings) if r.cause != "gold" and r.at]
-    if not discussed and not closed_at:
-        return None
-    ruled = np.array([object_id for object_id, _ in discussed], np.int64)
-    times = np.array([clock.from_datetime(at) for _, at in discussed], np.int64)
-    return np.minimum(pick(times, find_rows([objects], [ruled]), _NEVER), closed_at or _NEVER)
-
-
-def lateness(labels: Labels, due: Ints) -> tuple[Mask, Mask]:
-    """Mark the labels made after they were due, and those whose time cannot tell."""
-    made = Stamps.of_labels(labels).made
-    same_day = (made % clock.DAY == 0) & (made == due - due % clock.DAY)
-    unsure = (due != _NEVER) & ((made == 0) | same_day)
-    return (made > due) & ~unsure, unsure
 
 
 def _older_version(stored: Stored, labels: Labels, reloaded: bool) -> Ints:

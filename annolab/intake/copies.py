@@ -23,17 +23,15 @@ def same_minute(one: Ints, other: Ints) -> Mask:
 
 def check_copies(ledger: Ledger, labels: Labels, *, repeat: bool) -> None:
     """Refuse a tool's annotations, or its tasks, that are stored under other ids."""
-    rounds = [one.name for one in ledger.study.rounds()]
-    if labels.annotation_ids is None or not rounds:
+    if labels.annotation_ids is None or not ledger.study.rounds():
         return
-    labels = labels.take(labels.answered() & ~np.isin(labels.objects, ledger.objects(rounds)))
-    for (target, question), part in labels.parts():
-        for name in rounds:
-            for stored in ledger.of_round(name):
-                if stored.rq.question == question and not repeat:
-                    _check_annotations(ledger, stored, part)
-                if stored.rq.question == question and name == target:
-                    _check_tasks(ledger, stored, part)
+    labels = labels.take(labels.answered() & ~np.isin(labels.objects, ledger.objects()))
+    for (round_name, question), part in labels.parts():
+        for rq in ledger.asking(question):
+            if not repeat:
+                _check_annotations(ledger, ledger.stored(rq), part)
+            if rq.round_name == round_name:
+                _check_tasks(ledger, ledger.stored(rq), part)
 
 
 def _check_annotations(ledger: Ledger, stored: Stored, labels: Labels) -> None:

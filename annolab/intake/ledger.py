@@ -12,6 +12,7 @@ from annolab.model.history import History
 from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.stamps import Stamps
 from annolab.model.table import Labels
+from annolab.model.text import fold
 from annolab.store.labels import read_sparse, read_times
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
@@ -76,7 +77,18 @@ class Ledger:
         """Return what each question of a round holds."""
         return [self.stored(rq) for rq in self.study.catalogue.of_round(name)]
 
-    def objects(self, rounds: list[str]) -> Ints:
-        """Return the objects that hold a label in any of these rounds."""
+    def asking(self, question: str) -> list[RoundQuestion]:
+        """List the rounds that hold labels on a question."""
+        everywhere = self.study.catalogue.by_id.values()
+        return [rq for rq in everywhere if rq.parts and fold(rq.question) == fold(question)]
+
+    def refresh(self) -> None:
+        """Take in what this batch has stored so far."""
+        self.study.catalogue.reload()
+        self._stored.clear()
+
+    def objects(self, round_name: str | None = None) -> Ints:
+        """Return the objects that hold a label in one round, or in any."""
+        rounds = [round_name] if round_name else [one.name for one in self.study.rounds()]
         held = [stored.history.objects for name in rounds for stored in self.of_round(name)]
         return distinct(np.concatenate([np.empty(0, np.int32), *held]))

@@ -7,7 +7,6 @@ import numpy as np
 from annolab.intake.doubles import Work, check_replaced, check_twins, marked
 from annolab.intake.ledger import Ledger, Stored
 from annolab.model.table import Labels
-from annolab.model.text import fold
 
 
 def check_reviewers(
@@ -22,10 +21,7 @@ def check_reviewers(
         return
     timed = labels.times is not None or labels.created is not None
     for (_, question), part in labels.parts():
-        asked = ledger.study.catalogue.by_id.values()
-        stored = [
-            ledger.stored(rq) for rq in asked if rq.parts and fold(rq.question) == fold(question)
-        ]
+        stored = map(ledger.stored, ledger.asking(question))
         incoming, works = Work.of(part), [_work(one, timed) for one in stored]
         if timed:
             check_twins([*works, incoming], names, suspects, humans)

@@ -54,13 +54,12 @@ def check_numbered_rows(ledger: Ledger, table: LabelTable, labels: Labels, *, re
 
 def _numbered_batches(ledger: Ledger, question: str) -> Iterator[tuple[Stored, int, Ints]]:
     study = ledger.study
-    for rq in study.catalogue.by_id.values():
-        if rq.parts and fold(rq.question) == fold(question):
-            stored = ledger.stored(rq)
-            numbered = study.traits(stored.history.objects).anonymous
-            batches = holding_batches(study.connection, rq, stored.history)
-            for batch_id in distinct(batches[numbered]).tolist():
-                yield stored, batch_id, np.flatnonzero(numbered & (batches == batch_id))
+    for rq in ledger.asking(question):
+        stored = ledger.stored(rq)
+        numbered = study.traits(stored.history.objects).anonymous
+        batches = holding_batches(study.connection, rq, stored.history)
+        for batch_id in distinct(batches[numbered]).tolist():
+            yield stored, batch_id, np.flatnonzero(numbered & (batches == batch_id))
 
 
 def _mostly_repeats(part: Labels, stored: Stored, rows: Ints) -> bool:

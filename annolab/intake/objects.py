@@ -64,14 +64,14 @@ def _find(ledger: Ledger, names: Sequence[str], scopes: Ints, rows: Ints, rounds
         for one in ledger.study.rounds():
             here = restarts & (rounds == ledger.study.catalogue.round_id(one.name))
             if here.any():
-                restarts[here] = ~np.isin(ids[here], ledger.objects([one.name]))
+                restarts[here] = ~np.isin(ids[here], ledger.objects(one.name))
         ids[restarts] = MISSING
     if everywhere.all():
         return ids
     own = pick(found_ids, find_rows([rows, rounds], [places, found_scopes], ~everywhere))
     if (unasked := (own != MISSING) & (scopes[rows] == ANY_ROUND)).any():
         # An object left over from an undone batch must not capture an id that rounds share.
-        held = ledger.objects([one.name for one in ledger.study.rounds()])
+        held = ledger.objects()
         own[unasked & ~np.isin(own, held)] = MISSING
     return np.where(own != MISSING, own, ids)
 
@@ -91,7 +91,7 @@ def _store_contents(
     stored, is_live = read_contents(ledger.study.connection, ids[places])
     if not is_live.all():
         # What an undone batch said of an object holds only while some label on it stands.
-        held = np.isin(ids[places], ledger.objects([one.name for one in ledger.study.rounds()]))
+        held = np.isin(ids[places], ledger.objects())
         stored = [
             old if holds else Content() for old, holds in zip(stored, is_live | held, strict=True)
         ]

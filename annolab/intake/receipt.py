@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from annolab.model.answers import Answer, QuestionType
-from annolab.model.columns import MISSING, Mask
+from annolab.model.columns import MISSING, Ints, Mask
 from annolab.model.identity import match_objects
 from annolab.model.joins import distinct
 from annolab.model.result import Result, json_key
 from annolab.model.study import Study
 from annolab.model.table import Labels, LabelTable
 
-LISTED_CHANGES = 1_000
 _EDIT_SECONDS = 1  # tools stamp creation and update a moment apart even with no edit
 
 
@@ -95,11 +94,8 @@ def edited(labels: Labels) -> Mask:
 def receipt_of(table: LabelTable) -> Receipt:
     """Account for a table as an empty store would take it."""
     labels, reading, rows = table.labels, table.reading, table.labels.answered()
-    per_question = Counter(
-        dict(
-            zip(labels.questions.values, labels.questions.take(rows).counts().tolist(), strict=True)
-        )
-    )
+    counts = labels.questions.take(rows).counts().tolist()
+    per_question = Counter(dict(zip(labels.questions.values, counts, strict=True)))
     names = labels.reviewers.take(rows).compact().values
     superseded = int((labels.answers.codes != MISSING).sum() - rows.sum())
     skipped = Counter(reading.skipped) + Counter(superseded=superseded)
@@ -132,17 +128,19 @@ def receipt_of(table: LabelTable) -> Receipt:
 
 def count_text_matches(study: Study, table: LabelTable) -> int:
     """Count the objects of a table's rounds that an earlier round holds under another id."""
-    rounds = study.rounds()
+    rounds, counted = list(study.rounds()), table.labels.rounds.values
+    while rounds and rounds[-1].name not in counted:
+        rounds.pop()
     if len(rounds) < 2 or not table.objects.texts.values:
         return 0
-    seen: list[tuple[Any, Any]] = []
+    seen: list[tuple[Ints, Ints]] = []
     total = 0
     for one in rounds:
         objects = distinct(
             np.concatenate([study.labels(one.name, q).objects for q in one.questions])
         )
         digests = study.traits(objects).digests
-        if one.name in table.labels.rounds.values:
+        if one.name in counted:
             matched = np.zeros(len(objects), bool)
             for earlier in seen:
                 found = match_objects(objects, digests, *earlier)

@@ -1,37 +1,30 @@
 """One ingest, from a clean table to a stored batch and its receipt."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 
-import numpy as np
-
 from annolab.errors import InputError, UsageError
-from annolab.intake.changes import Outcome, compare_with_stored, deadlines, lateness
 from annolab.intake.copies import check_copies
 from annolab.intake.cumulative import keep_in_their_rounds
 from annolab.intake.ledger import Ledger
 from annolab.intake.newcomers import check_reviewers
 from annolab.intake.numbered_rows import check_numbered_rows
 from annolab.intake.objects import place_objects
-from annolab.intake.receipt import (
-    Receipt,
-    count_text_matches,
-    receipt_of,
-)
+from annolab.intake.parts import Part, record_part
+from annolab.intake.receipt import Receipt, count_text_matches, receipt_of
+from annolab.intake.restoring import Restoring
+from annolab.intake.scales import check_scale
 from annolab.intake.sheet_rulings import record_rulings
 from annolab.intake.spans import check_stored_texts
 from annolab.intake.tally import Tally
-from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.history import State
-from annolab.model.joins import pick
+from annolab.model.columns import Column
 from annolab.model.known import Known
-from annolab.model.table import Labels, LabelTable, QuestionInfo
+from annolab.model.table import Labels, LabelTable
 from annolab.model.text import fold, quoted
 from annolab.options.intake import IntakeOptions
 from annolab.options.reading import ReadOptions
 from annolab.store.batches import add_batch, next_batch_id, read_batches
 from annolab.store.codebooks import StoredCodebook, find_codebook
-from annolab.store.labels import add_part, append_labels
-from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
 
 
@@ -57,49 +50,78 @@ class Recording:
     """Checks and writes as it goes: the caller's transaction makes it all or nothing."""
 
     def __init__(
-        self, study: StoredStudy, table: LabelTable, reading: ReadOptions, options: IntakeOptions
+        self,
+        study: StoredStudy,
+        table: LabelTable,
+        reading: ReadOptions,
+        options: IntakeOptions,
+        restoring: Restoring | None = None,
     ) -> None:
+        if restoring:
+            # The export says which labels were blind, and its reviewers were told apart already.
+            everyone = tuple(table.labels.reviewers.values)
+            options = replace(options, blind=not options.late, new_reviewer=everyone)
         self._study, self._table = study, table
-        self._reading, self._options = reading, options
-        self._ledger = Ledger(study, table.labels.answers.values)
+        self._reading, self._options, self._restoring = reading, options, restoring
         self._batch = next_batch_id(study.connection)
         self._loaded = [b for b in read_batches(study.connection) if not b.undone_at]
-        self._tally = Tally(study)
 
     def record(self) -> Receipt:
         """Store the batch."""
-        table, options = self._table, self._options
+        study, table, options = self._study, self._table, self._options
         self._open_rounds()
-        reviewers, new = self._enrol()
-        placed = place_objects(self._ledger, table, self._batch, update_text=options.update_text)
-        labels = replace(table.labels, objects=placed.labels, reviewers=reviewers)
-        check_numbered_rows(self._ledger, table, labels, repeat=options.repeat)
-        check_copies(self._ledger, labels, repeat=options.repeat)
-        if placed.any_known:
-            check_stored_texts(self._study, table, placed.labels)
-            names = {file["name"] for batch in self._loaded for file in batch.files}
-            reloaded = any(file.name in names for file in table.reading.files)
-            check_reviewers(self._ledger, labels, new, reloaded=reloaded)
-            by_file = "{round}" in (self._reading.name_pattern or "")
-            if not table.rounds_in_files or (by_file and len(labels.rounds.values) == 1):
-                labels = keep_in_their_rounds(self._ledger, labels, options)
-        for (round_name, question), part in labels.parts():
-            self._record_part(round_name, question, part)
-        ruled = record_rulings(self._study, table.rulings, placed.rulings, self._batch)
-        self._study.catalogue.reload()
-        self._tally.check(self._reading.limits)
+        tally, ruled = self._record_labels()
+        study.catalogue.reload()
+        tally.check(self._reading.limits)
+        if self._restoring:  # what its reader marks as superseded are changed and late labels
+            table = replace(table, labels=replace(table.labels, superseded=None))
         receipt = replace(
-            self._tally.amend(self._account()),
+            tally.amend(receipt_of(table)),
             batch=None if options.dry_run else self._batch,
             dry_run=options.dry_run,
             rulings=ruled,
-            matched_by_text=count_text_matches(self._study, table),
+            matched_by_text=count_text_matches(study, table),
         )
-        stored = replace(receipt, changes=()).to_dict()
-        files = [asdict(file) for file in table.reading.files]
-        given = {**self._reading.to_dict(), **options.to_dict()}
-        add_batch(self._study.connection, files=files, options=given, receipt=stored)
+        add_batch(
+            study.connection,
+            files=[asdict(file) for file in table.reading.files],
+            options={**self._reading.to_dict(), **options.to_dict()},
+            receipt=replace(receipt, changes=()).to_dict(),
+        )
         return receipt
+
+    def _record_labels(self) -> tuple[Tally, int]:
+        """Return what became of the labels, and how many rulings came with them."""
+        study, table, options = self._study, self._table, self._options
+        ledger, tally = Ledger(study, table.labels.answers.values), Tally(study)
+        reviewers, newcomers = self._enrol()
+        placed = place_objects(ledger, table, self._batch, update_text=options.update_text)
+        labels = replace(table.labels, objects=placed.labels, reviewers=reviewers)
+        check_numbered_rows(ledger, table, labels, repeat=options.repeat)
+        check_copies(ledger, labels, repeat=options.repeat)
+        if placed.any_known:
+            labels = self._against_known_objects(ledger, labels, newcomers)
+        check_scale(ledger, table, labels, correcting=options.correction)
+        for (round_name, question), some in labels.parts():
+            for number, part in enumerate(self._parts(round_name, question, some)):
+                if number:
+                    ledger.refresh()
+                record_part(ledger, part, self._batch, options, tally)
+        return tally, record_rulings(study, table.rulings, placed.rulings, self._batch)
+
+    def _against_known_objects(
+        self, ledger: Ledger, labels: Labels, newcomers: list[str]
+    ) -> Labels:
+        """Check labels on objects that the store has met, and give each its round."""
+        table = self._table
+        check_stored_texts(self._study, table, labels.objects)
+        names = {file["name"] for batch in self._loaded for file in batch.files}
+        same_name = any(file.name in names for file in table.reading.files)
+        check_reviewers(ledger, labels, newcomers, reloaded=same_name)
+        by_file = "{round}" in (self._reading.name_pattern or "")
+        if table.rounds_in_files and not (by_file and len(labels.rounds.values) == 1):
+            return labels
+        return keep_in_their_rounds(ledger, labels, self._options)
 
     def _open_rounds(self) -> None:
         catalogue, names = self._study.catalogue, self._table.labels.rounds.values
@@ -117,6 +139,9 @@ class Recording:
                 "Name the round that holds the mistakes, or leave --correction out.",
             )
         catalogue.open_rounds(names, book.id if book else None)
+        if self._restoring:
+            for name in names:
+                self._restoring.set_up(self._study, name)
 
     def _enrol(self) -> tuple[Column[str], list[str]]:
         """Return the labels' reviewers as the roster codes them, and those who are new."""
@@ -134,77 +159,26 @@ class Recording:
         ]
         return Column(people[reviewers.codes], names), new
 
-    def _record_part(self, round_name: str, question: str, labels: Labels) -> None:
-        study, named = self._study, round_name in self._table.labels.rounds.values
-        rq = study.catalogue.ensure(round_name, question)
-        stored = self._ledger.stored(rq)
-        rulings = read_rulings(study.connection, [rq])
-        correctable = np.full(len(labels), self._options.correction and named)
-        if correctable.any() and not self._reading.where:
-            correctable &= ~np.isin(
-                labels.objects, [r.object_id for r in rulings if r.cause != "gold"]
-            )
-        outcome = compare_with_stored(
-            stored, labels, correctable, reloaded=self._reloaded(rq.batches)
+    def _parts(self, round_name: str, question: str, labels: Labels) -> Iterable[Part]:
+        named, info = (
+            round_name in self._table.labels.rounds.values,
+            self._table.questions[question],
         )
-        late = self._late(
-            labels,
-            outcome,
-            deadlines(labels.objects, rulings, study.catalogue.closed_at(round_name)),
+        part = Part(
+            round_name=round_name,
+            question=question,
+            labels=labels,
+            info=info if named else replace(info, categories=None),
+            named=named,
+            reloaded=self._reloaded(round_name, question),
+            correcting=self._options.correction and named,
+            selected=bool(self._reading.where),
         )
-        states = np.where(late, State.LATE, State.BLIND).astype(np.int8)
-        if labels.superseded is not None:
-            states[labels.superseded] = State.SUPERSEDED
-        serials = pick(stored.history.serials, outcome.held)
-        if outcome.fresh.any():
-            rows = slice(None) if outcome.fresh.all() else outcome.fresh
-            serials[rows] = append_labels(
-                study.connection, rq, study.roster, labels.take(rows), states[rows]
-            )
-        held = serials != MISSING
-        if held.any():
-            info = self._info(round_name, question)
-            info = info if named else replace(info, categories=None)
-            add_part(
-                study.connection,
-                rq,
-                self._batch,
-                info,
-                labels.answers.take(held),
-                serials[held],
-                outcome.corrects[held],
-            )
-        self._tally.add(stored, labels, outcome, late, named=named)
-        if self._options.correction and named:
-            self._tally.counts["uncorrected"] += int((outcome.changed & ~correctable).sum())
+        declared = bool(self._reading.categories or self._reading.type)
+        return self._restoring.in_order(part, declared=declared) if self._restoring else [part]
 
-    def _info(self, round_name: str, question: str) -> QuestionInfo:
-        return self._table.questions[question]
-
-    def _reloaded(self, batch_ids: list[int]) -> bool:
-        loaded = {f["sha256"] for b in self._loaded if b.id in batch_ids for f in b.files}
-        files = self._table.reading.files
+    def _reloaded(self, round_name: str, question: str) -> bool:
+        """Say whether these very files were loaded there before."""
+        rq, files = self._study.catalogue.find(round_name, question), self._table.reading.files
+        loaded = {f["sha256"] for b in self._loaded if rq and b.id in rq.batches for f in b.files}
         return bool(files) and all(file.sha256 in loaded for file in files)
-
-    def _late(self, labels: Labels, outcome: Outcome, due: Ints | None) -> Mask:
-        if due is None:
-            return np.zeros(len(labels), bool)
-        late, unsure = lateness(labels, due)
-        humans = np.array([not p.is_model for p in self._study.reviewers()])[labels.reviewers.codes]
-        asked = unsure & outcome.first & humans
-        if asked.any() and not (self._options.blind or self._options.late):
-            row = int(asked.argmax())
-            (name,) = self._study.names(labels.objects[row : row + 1])
-            raise InputError(
-                f"Some new labels ({int(asked.sum()):,}) arrive after their object's ruling or "
-                f'the close of round "{labels.rounds.at(row)}", and no time says when they were '
-                f"made. The first is {labels.reviewers.at(row)}'s on {quoted([name])}.",
-                "If they were made before the discussion, give --blind. If after, give --late.",
-            )
-        # A change is marked too, so that undoing the label before it cannot make it blind.
-        late |= unsure & (not self._options.blind)
-        late &= humans
-        return late
-
-    def _account(self) -> Receipt:
-        return receipt_of(self._table)

@@ -1,28 +1,65 @@
-"""Ingesting annolab's own export, which also brings codebooks, order, and changed labels."""
+"""Ingesting annolab's own export, which also brings codebooks, closing times and changed labels."""
 
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from annolab.intake.changes import Outcome
-from annolab.intake.ledger import Ledger
-from annolab.intake.receipt import Receipt, receipt_of
-from annolab.intake.recording import Recording
-from annolab.model.codebook import Codebook
-from annolab.model.columns import Ints, Mask
-from annolab.model.setup import Setup
-from annolab.model.table import Labels, LabelTable, QuestionInfo
-from annolab.options.intake import IntakeOptions
-from annolab.options.reading import ReadOptions
+from annolab.intake.parts import Part
+from annolab.model.setup import RoundSetup, Setup
 from annolab.store.codebooks import add_codebook
 from annolab.store.study import StoredStudy
 
 
-def restore_codebooks(study: StoredStudy, setup: Setup) -> bool:
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Restoring:
+    """What an export says of the rounds that the store lacks."""
+
+    new_rounds: Mapping[str, RoundSetup]
+    with_codebooks: bool  # the store numbers the versions as the export does
+
+    def set_up(self, study: StoredStudy, round_name: str) -> None:
+        """Give a round that was just opened its closing time and its codebook."""
+        if setup := self.new_rounds.get(round_name):
+            book = {"codebook_id": setup.codebook} if self.with_codebooks else {}
+            study.catalogue.update_round(round_name, closed_at=setup.closed_at, **book)
+
+    def in_order(self, part: Part, *, declared: bool) -> Iterator[Part]:
+        """Yield a part's blind labels, and then its changed and late ones.
+
+        The reader marks the latter as superseded. Types or categories that the user has
+        `declared` take the place of the export's.
+        """
+        setup, revised = self.new_rounds.get(part.round_name), part.labels.superseded
+        if setup and not declared and (info := setup.questions.get(part.question)):
+            part = replace(part, info=info if part.named else replace(info, categories=None))
+        labels = replace(part.labels, superseded=None)
+        if revised is None or not revised.all():
+            blind = labels if revised is None else labels.take(~revised)
+            # A blind label that the store has seen changed since is not a change back.
+            yield replace(part, labels=blind, reloaded=True, late=False if setup else None)
+        if revised is not None and revised.any():
+            yield replace(
+                part,
+                labels=labels.take(revised),
+                reloaded=not part.correcting,
+                correcting=False,  # these must never become blind
+                late=True,
+            )
+
+
+def begin_restoring(study: StoredStudy, setup: Setup, *, with_codebooks: bool) -> Restoring:
+    """Find the export's new rounds, and if wanted add the codebook versions that are new."""
+    stored = {one.name for one in study.rounds()}
+    return Restoring(
+        new_rounds={name: one for name, one in setup.rounds.items() if name not in stored},
+        with_codebooks=with_codebooks and _add_codebooks(study, setup),
+    )
+
+
+def _add_codebooks(study: StoredStudy, setup: Setup) -> bool:
     """Add the export's versions that the store lacks; say whether the two number them alike."""
     from annolab.codebook.parsing import parse_codebook
 
-    books: list[Codebook] = [
+    books = [
         parse_codebook(source, f"codebook v{number} of the export")
         for number, source in enumerate(setup.codebooks, 1)
     ]
@@ -36,69 +73,3 @@ def restore_codebooks(study: StoredStudy, setup: Setup) -> bool:
         add_codebook(study.connection, book, source)
     study.catalogue.reload()
     return True
-
-
-class Restoring(Recording):
-    """Records each part's blind labels, and then the rest as changed or late."""
-
-    def __init__(
-        self,
-        study: StoredStudy,
-        table: LabelTable,
-        reading: ReadOptions,
-        options: IntakeOptions,
-        setup: Setup,
-        *,
-        with_codebooks: bool,
-    ) -> None:
-        people = tuple(table.labels.reviewers.values)
-        # The export says which labels were blind, and its reviewers were told apart already.
-        super().__init__(
-            study, table, reading, replace(options, blind=not options.late, new_reviewer=people)
-        )
-        stored = {one.name for one in study.rounds()}
-        self._new = {
-            name: setup.rounds[name]
-            for name in table.labels.rounds.values
-            if name in setup.rounds and name not in stored
-        }
-        self._with_codebooks = with_codebooks
-        self._correcting = options.correction
-        self._revising = False
-
-    def _open_rounds(self) -> None:
-        super()._open_rounds()
-        for name, one in self._new.items():
-            book = {"codebook_id": one.codebook} if self._with_codebooks else {}
-            self._study.catalogue.update_round(name, closed_at=one.closed_at, **book)
-
-    def _info(self, round_name: str, question: str) -> QuestionInfo:
-        own = self._new[round_name].questions if round_name in self._new else {}
-        declared = self._reading.categories or self._reading.type
-        return (None if declared else own.get(question)) or super()._info(round_name, question)
-
-    def _record_part(self, round_name: str, question: str, labels: Labels) -> None:
-        revised = np.zeros(len(labels), bool) if labels.superseded is None else labels.superseded
-        labels = replace(labels, superseded=None)
-        if not revised.all():
-            super()._record_part(round_name, question, labels.take(~revised))
-        if revised.any():
-            absent, options, self._revising = self._tally.counts["absent"], self._options, True
-            self._options = replace(options, correction=False)  # these must never become blind
-            self._study.catalogue.reload()
-            self._ledger = Ledger(self._study, labels.answers.values)
-            super()._record_part(round_name, question, labels.take(revised))
-            self._tally.counts["absent"], self._options, self._revising = absent, options, False
-
-    def _reloaded(self, batch_ids: list[int]) -> bool:
-        """A blind label that the store has seen changed since is not a change back."""
-        return not (self._revising and self._correcting)
-
-    def _late(self, labels: Labels, outcome: Outcome, due: Ints | None) -> Mask:
-        if self._revising:
-            return np.full(len(labels), True)
-        is_new = labels.rounds.at(0) in self._new
-        return super()._late(labels, outcome, None if is_new else due)
-
-    def _account(self) -> Receipt:
-        return receipt_of(replace(self._table, labels=replace(self._table.labels, superseded=None)))

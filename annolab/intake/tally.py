@@ -8,11 +8,13 @@ import numpy as np
 from annolab.errors import InputError
 from annolab.intake.changes import Outcome
 from annolab.intake.ledger import Stored
-from annolab.intake.receipt import LISTED_CHANGES, Change, Receipt, edited
+from annolab.intake.receipt import Change, Receipt, edited
 from annolab.model.columns import MISSING, Column, Mask
 from annolab.model.table import Labels
 from annolab.options.limits import Limits
 from annolab.store.study import StoredStudy
+
+_LISTED_CHANGES = 1_000
 
 
 @dataclass
@@ -22,7 +24,7 @@ class Tally:
     study: StoredStudy
     counts: Counter[str] = field(default_factory=Counter)
     elsewhere: Counter[str] = field(default_factory=Counter)  # labels that stayed in other rounds
-    sizes: Counter[str] = field(default_factory=Counter)  # of rounds, in the questions touched
+    sizes: dict[tuple[str, str], int] = field(default_factory=dict)  # by round and question
     changes: list[Change] = field(default_factory=list)
 
     def add(
@@ -39,17 +41,20 @@ class Tally:
             "edited": outcome.first & edited(labels),
         }
         self.counts.update({name: int(rows.sum()) for name, rows in counted.items()})
-        self.counts["absent"] += outcome.absent
-        round_name = stored.rq.round_name
-        self.sizes[round_name] += len(stored.history.standing.first) + int(outcome.first.sum())
+        round_name, question = stored.rq.round_name, stored.rq.question
+        # An export's changed labels come as a second part, which is not the whole export again.
+        if (round_name, question) not in self.sizes:
+            self.counts["absent"] += outcome.absent
+        size = len(stored.history.standing.first) + int(outcome.first.sum())
+        self.sizes[round_name, question] = size
         if not named:
             self.elsewhere[round_name] += int(labels.answered().sum())
-        rows = np.flatnonzero(outcome.changed)[: LISTED_CHANGES - len(self.changes)]
+        rows = np.flatnonzero(outcome.changed)[: _LISTED_CHANGES - len(self.changes)]
         before = Column(outcome.before, stored.history.answers.values)
         self.changes += [
             Change(
                 round_name=round_name,
-                question=stored.rq.question,
+                question=question,
                 object_id=name,
                 reviewer=labels.reviewers.values[labels.reviewers.codes[row]],
                 before=before.at(row),
@@ -65,7 +70,10 @@ class Tally:
             ("categories", f'The question "{question}"', len(used))
             for question, used in self.study.catalogue.categories.items()
         ]
-        totals += [("labels", f'Round "{name}"', size) for name, size in self.sizes.items()]
+        rounds: Counter[str] = Counter()
+        for (round_name, _), size in self.sizes.items():
+            rounds[round_name] += size
+        totals += [("labels", f'Round "{name}"', size) for name, size in rounds.items()]
         for name, whole, size in totals:
             if size > getattr(limits, name):
                 raise InputError(

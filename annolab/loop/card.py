@@ -17,10 +17,9 @@ from annolab.model.answers import Answer, QuestionType, categories_of, in_words
 from annolab.model.columns import MISSING
 from annolab.model.mentions import HIDDEN
 from annolab.model.result import Result, json_key
-from annolab.model.study import Round, Ruling
+from annolab.model.study import Round
 from annolab.model.text import natural_key
-from annolab.store.precedents import recently_ruled
-from annolab.store.rulings import read_rulings
+from annolab.store.rulings import read_rulings, recently_ruled
 from annolab.store.study import StoredStudy
 
 _PRECEDENTS = 3
@@ -200,8 +199,8 @@ def _precedents(subject: Subject, boundary: Sequence[str], hide: bool) -> Iterat
         ids = np.array(alike[:_PRECEDENTS], np.int32)
         if not len(ids):
             continue
-        rulings = read_rulings(study.connection, [place], ids)
-        last: dict[int, Ruling] = {r.object_id: r for r in rulings if r.cause != "gold"}
+        rulings = read_rulings(study.connection, [place], ids, gold=False)
+        last = {ruling.object_id: ruling for ruling in rulings}
         shown = zip(ids.tolist(), study.names(ids), study.contents(ids), strict=True)
         for object_id, name, content in shown:
             ruling = decision(last[object_id], hide_name=hide)

@@ -1,37 +1,106 @@
-"""Rulings."""
+"""Reading and adding rulings."""
 
 from collections.abc import Sequence
-from functools import cache
+from dataclasses import dataclass
+from typing import get_args
 
 import numpy as np
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, case, func, or_, select
 
 from annolab.model import clock
-from annolab.model.columns import Ints
+from annolab.model.answers import Answer
+from annolab.model.columns import MISSING, Column, Ints, Mask
+from annolab.model.joins import find_rows, pick
 from annolab.model.study import Ruling
+from annolab.model.table import Cause
 from annolab.store.answers import answer_ids, read_answers
-from annolab.store.bulk import among, insert_many, next_id
+from annolab.store.bulk import among, insert_many, next_id, read_ints
 from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import rulings
 
+_CAUSES: list[Cause] = list(get_args(Cause))
+_DISCUSSED = rulings.c.cause.is_distinct_from("gold")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rulings:
+    """Rulings as columns, oldest first: a sheet can bring a gold answer for every object."""
+
+    places: Ints  # ids of rounds' questions
+    objects: Ints
+    answers: Column[Answer]
+    causes: Column[Cause]
+    clauses: Column[str]
+    reasons: Column[str]
+    authors: Column[str]
+    times: Ints
+
+    def __len__(self) -> int:
+        return len(self.objects)
+
+    def take(self, rows: Ints | Mask | slice) -> "Rulings":
+        """Select rows."""
+        members = {name: getattr(self, name) for name in self.__slots__}
+        for name, member in members.items():
+            members[name] = member.take(rows) if isinstance(member, Column) else member[rows]
+        return Rulings(**members)
+
+    @property
+    def is_gold(self) -> Mask:
+        gold: Mask = self.causes.codes == _CAUSES.index("gold")
+        return gold
+
+
+def read_ruling_columns(
+    connection: Connection,
+    places: Sequence[RoundQuestion],
+    objects: Ints | None = None,
+    *,
+    gold: bool = True,
+) -> Rulings:
+    """Return the rulings on some rounds' questions, on all objects or on some, `gold` ones too."""
+    c = rulings.c
+    wanted: list[ColumnElement[bool]] = [c.round_question_id.in_([rq.id for rq in places])]
+    if objects is not None:
+        wanted.append(among(connection, c.object_id, objects))
+    if not gold:
+        wanted.append(_DISCUSSED)
+    cause = case({name: code for code, name in enumerate(_CAUSES)}, value=c.cause, else_=MISSING)
+    numbers = (c.round_question_id, c.object_id, func.coalesce(c.answer_id, 0), cause, c.created_at)
+    found = read_ints(connection, select(c.id, *numbers).where(*wanted), wide=True)
+    order = np.argsort(found[0])
+    ids, place_ids, object_ids, answers, causes, times = (column[order] for column in found)
+
+    texts = (c.clause, c.reason, c.made_by)
+    query = select(c.id, *texts).where(*wanted, or_(*(text.is_not(None) for text in texts)))
+    worded = connection.execute(query).all() if len(ids) else []
+    rows = find_rows([ids], [np.array([row[0] for row in worded], np.int64)])
+    columns = (Column.of([row[at] for row in worded]) for at in (1, 2, 3))
+    clauses, reasons, authors = (Column(pick(one.codes, rows), one.values) for one in columns)
+    return Rulings(
+        places=place_ids,
+        objects=object_ids,
+        answers=read_answers(connection, answers) if len(ids) else Column(answers, []),
+        causes=Column(causes, _CAUSES),
+        clauses=clauses,
+        reasons=reasons,
+        authors=authors,
+        times=times,
+    )
+
 
 def read_rulings(
-    connection: Connection, places: Sequence[RoundQuestion], objects: Ints | None = None
+    connection: Connection,
+    places: Sequence[RoundQuestion],
+    objects: Ints | None = None,
+    *,
+    gold: bool = True,
 ) -> list[Ruling]:
-    """Return the rulings on some rounds' questions, on all objects or on some, oldest first."""
+    """Return what `read_ruling_columns` does, one ruling at a time."""
+    found = read_ruling_columns(connection, places, objects, gold=gold)
     by_id = {rq.id: rq for rq in places}
-    c = rulings.c
-    said = (c.cause, c.clause, c.reason, c.made_by, c.created_at)
-    query = select(c.answer_id, c.round_question_id, c.object_id, *said)
-    query = query.where(c.round_question_id.in_(by_id)).order_by(c.id)
-    if objects is not None:
-        query = query.where(among(connection, c.object_id, objects))
-    rows = connection.execute(query).all()
-    if not rows:
-        return []
-    answers = read_answers(connection, np.array([row[0] or 0 for row in rows])).to_list()
-    moment = cache(clock.to_datetime)  # a sheet's rulings all share one
-    # Unpacking a row is several times faster than asking it for columns by name.
+    times = Column.of(found.times.tolist()).map(clock.to_datetime)
+    said = (found.answers, found.causes, found.clauses, found.reasons, found.authors, times)
     return [
         Ruling(
             round_name=by_id[place].round_name,
@@ -42,12 +111,29 @@ def read_rulings(
             clause=clause,
             reason=reason,
             by=by,
-            at=moment(at),
+            at=at,
         )
-        for answer, (_, place, object_id, cause, clause, reason, by, at) in zip(
-            answers, rows, strict=True
+        for place, object_id, answer, cause, clause, reason, by, at in zip(
+            found.places.tolist(),
+            found.objects.tolist(),
+            *(column.to_list() for column in said),
+            strict=True,
         )
     ]
+
+
+def recently_ruled(
+    connection: Connection, places: Sequence[int], most: int
+) -> dict[int, list[int]]:
+    """Return the objects of the newest rulings but gold, by round and question, newest first."""
+    c = rulings.c
+    query = select(c.round_question_id, c.object_id).where(
+        c.round_question_id.in_(places), _DISCUSSED
+    )
+    found: dict[int, dict[int, None]] = {}
+    for place, object_id in connection.execute(query.order_by(c.id.desc()).limit(most)):
+        found.setdefault(place, {})[object_id] = None
+    return {place: list(objects) for place, objects in found.items()}
 
 
 def add_rulings(

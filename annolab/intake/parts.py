@@ -1,0 +1,95 @@
+"""Storing what one batch brings to one question of one round."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from annolab.errors import InputError
+from annolab.intake.changes import Outcome, compare_with_stored
+from annolab.intake.lateness import deadlines, lateness
+from annolab.intake.ledger import Ledger
+from annolab.intake.tally import Tally
+from annolab.model.columns import MISSING, Mask
+from annolab.model.history import State
+from annolab.model.joins import pick
+from annolab.model.table import Labels, QuestionInfo
+from annolab.model.text import quoted
+from annolab.options.intake import IntakeOptions
+from annolab.store.labels import add_part, append_labels
+from annolab.store.rulings import Rulings, read_ruling_columns
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Part:
+    """Labels whose objects are ids and whose reviewers are the roster's, and how to take them."""
+
+    round_name: str
+    question: str
+    labels: Labels
+    info: QuestionInfo
+    named: bool  # the batch is meant for this round, and does not merely repeat labels of it
+    reloaded: bool  # an answer that was since changed is no change back
+    correcting: bool
+    selected: bool  # by `--where`, which lets a correction reach objects that have a ruling
+    late: bool | None = None  # for all its labels, where an export says; else their times tell
+
+
+def record_part(
+    ledger: Ledger, part: Part, batch_id: int, options: IntakeOptions, tally: Tally
+) -> None:
+    """Append the labels that are new or changed, and note all that the batch holds."""
+    study, labels = ledger.study, part.labels
+    rq = study.catalogue.ensure(part.round_name, part.question)
+    stored = ledger.stored(rq)
+    discussed = read_ruling_columns(study.connection, [rq], gold=False)
+    correctable = np.full(len(labels), part.correcting)
+    if part.correcting and not part.selected:
+        correctable &= ~np.isin(labels.objects, discussed.objects)
+    outcome = compare_with_stored(stored, labels, correctable, reloaded=part.reloaded)
+    late = _late(ledger, part, outcome, discussed, options)
+    serials = pick(stored.history.serials, outcome.held)
+    if outcome.fresh.any():
+        states = np.where(late, np.int8(State.LATE), np.int8(State.BLIND))
+        if labels.superseded is not None:
+            states[labels.superseded] = State.SUPERSEDED
+        rows = _rows(outcome.fresh)
+        serials[rows] = append_labels(
+            study.connection, rq, study.roster, labels.take(rows), states[rows]
+        )
+    if (held := serials != MISSING).any():
+        rows = _rows(held)
+        answers, corrects = labels.answers.take(rows), outcome.corrects[rows]
+        add_part(study.connection, rq, batch_id, part.info, answers, serials[rows], corrects)
+    tally.add(stored, labels, outcome, late, named=part.named)
+    if part.correcting:
+        tally.counts["uncorrected"] += int((outcome.changed & ~correctable).sum())
+
+
+def _rows(marked: Mask) -> Mask | slice:
+    """Selecting by a slice copies nothing."""
+    return slice(None) if marked.all() else marked
+
+
+def _late(
+    ledger: Ledger, part: Part, outcome: Outcome, discussed: Rulings, options: IntakeOptions
+) -> Mask:
+    study, labels = ledger.study, part.labels
+    closed_at = study.catalogue.closed_at(part.round_name)
+    if part.late is not None or not (closed_at or len(discussed)):
+        return np.full(len(labels), bool(part.late))
+    late, unsure = lateness(labels, deadlines(labels.objects, discussed, closed_at))
+    humans = np.array([not one.is_model for one in study.reviewers()])[labels.reviewers.codes]
+    asked = unsure & outcome.first & humans
+    if asked.any() and not (options.blind or options.late):
+        row = int(asked.argmax())
+        (name,) = study.names(labels.objects[row : row + 1])
+        raise InputError(
+            f"Some new labels ({int(asked.sum()):,}) arrive after their object's ruling or "
+            f'the close of round "{part.round_name}", and no time says when they were '
+            f"made. The first is {labels.reviewers.at(row)}'s on {quoted([name])}.",
+            "If they were made before the discussion, give --blind. If after, give --late.",
+        )
+    # A change is marked too, so that undoing the label before it cannot make it blind.
+    late |= unsure & (not options.blind)
+    late &= humans
+    return late
