@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -46,20 +46,14 @@ class Database:
         if "_engine" in vars(self):
             self._engine.dispose()
 
-    @contextmanager
-    def reading(self) -> Iterator[Connection]:
+    def reading(self) -> AbstractContextManager[Connection]:
         """Read from one snapshot."""
-        self._require(create=False)
-        with self._transaction(write=False) as connection:
-            yield connection
+        return self._up_to_date(write=False, create=False)
 
     @contextmanager
     def writing(self, *, create: bool = False, dry_run: bool = False) -> Iterator[Connection]:
         """Hold the write lock, and keep all of the work or none; on a dry run, none."""
-        self._require(create=create)
-        with self._transaction(write=True) as connection:
-            if versions.stored_version(connection, self.name) is None:
-                versions.migrate(connection)
+        with self._up_to_date(write=True, create=create) as connection:
             yield connection
             if not dry_run:
                 connection.commit()
@@ -75,7 +69,9 @@ class Database:
         # With keys on, rebuilding a table would act on the rows that refer to it.
         with self._transaction(write=True, foreign_keys=False) as connection:
             if self.address.path:
-                backup = self.backup(self.backup_path(version))
+                backup = self.backup_path(version)
+                # Named only when whole, so that a killed copy cannot pass for a backup.
+                self.backup(backup.with_suffix(".partial")).replace(backup)
             versions.migrate(connection)
             if backup and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
                 raise StoreError(f"Upgrading {self.name} would break it, so it was left as it was.")
@@ -97,16 +93,31 @@ class Database:
             source.backup(copy)
         return target
 
-    def _require(self, *, create: bool) -> None:
-        version = self._version()
-        if version is None and not create:
+    @contextmanager
+    def _up_to_date(self, *, write: bool, create: bool) -> Iterator[Connection]:
+        """Begin on a store of today's format, checked in the transaction that then uses it."""
+        if not create and self._lacks_file():
             raise self._missing()
-        if version not in (None, versions.HEAD):
-            self.upgrade()
+        with self._transaction(write=write) as connection:
+            version = versions.stored_version(connection, self.name)
+            if version is None:
+                if not create:
+                    raise self._missing()
+                versions.migrate(connection)
+            if version in (None, versions.HEAD):
+                yield connection
+                return
+        self.upgrade()
+        with self._up_to_date(write=write, create=create) as connection:
+            yield connection
+
+    def _lacks_file(self) -> bool:
+        """Connecting would create it."""
+        return bool(self.address.path and not self.address.path.exists())
 
     def _version(self) -> str | None:
-        if self.address.path and not self.address.path.exists():
-            return None  # connecting would create the file
+        if self._lacks_file():
+            return None
         with self._transaction(write=False) as connection:
             return versions.stored_version(connection, self.name)
 

@@ -129,12 +129,7 @@ def test_an_upgrade_stopped_at_any_point(ingest, db, sizes, next_release, signal
     assert kappa("r2") == pytest.approx(5 / 13)
 
 
-IN_PLACE = pytest.mark.xfail(
-    reason="an upgrade writes its backup under the final name", strict=True
-)
-
-
-@pytest.mark.parametrize("command", [pytest.param("upgrade", marks=IN_PLACE), "backup"])
+@pytest.mark.parametrize("command", ["upgrade", "backup"])
 def test_a_backup_cut_short_does_not_pass_for_a_whole_one(run, request, command):
     run("ingest", write("first.csv", PANEL_ROWS), "--round", "r1")
     if command == "upgrade":
