@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.model.answers import Answer
 from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.joins import combine
+from annolab.model.joins import combine, has_repeats, kept
 from annolab.model.study import RoundLabels
 
 
@@ -46,10 +46,13 @@ class History:
     @cached_property
     def standing(self) -> Standing:
         """Sort out each reviewer's labels on each object."""
-        rows = np.flatnonzero(self.states != State.SUPERSEDED).astype(np.int32)
-        if not len(rows):
+        rows, keys = kept(
+            self.states != State.SUPERSEDED,
+            np.arange(len(self), dtype=np.int32),
+            combine([self.objects, self.reviewers]),
+        )
+        if not has_repeats(keys):
             return Standing(first=rows, counted=rows, last=rows)
-        keys = combine([self.objects, self.reviewers])[rows]
         order = np.argsort(keys, kind="stable")
         rows, keys = rows[order], keys[order]
         begins = np.append(True, keys[1:] != keys[:-1])
@@ -61,18 +64,31 @@ class History:
             counted[np.cumsum(begins)[places] - 1] = rows[places]  # the last assignment stays
         return Standing(first=first, counted=counted, last=last)
 
+    def blind_and_revised(self) -> tuple[Ints, Ints]:
+        """Return the two answer codes for each set of `standing`. A late label is not blind."""
+        standing, codes = self.standing, self.answers.codes
+        late = self._at(standing.first, self.states) == State.LATE
+        blind = np.where(late, MISSING, self._at(standing.counted, codes))
+        return blind, self._at(standing.last, codes)
+
     def current(self) -> RoundLabels:
-        """Return each reviewer's blind and revised answer."""
-        standing = self.standing
-        blind = self.answers.codes[standing.counted]
-        blind[self.states[standing.first] == State.LATE] = MISSING
-        revised = self.answers.codes[standing.last]
-        held = (blind != MISSING) | (revised != MISSING)
-        rows = standing.first[held]
+        """Return each reviewer's blind and revised answer, but for those withdrawn."""
+        blind, revised = self.blind_and_revised()
+        objects, reviewers, blind, revised = kept(
+            (blind != MISSING) | (revised != MISSING),
+            self._at(self.standing.first, self.objects),
+            self._at(self.standing.first, self.reviewers),
+            blind,
+            revised,
+        )
         return RoundLabels(
-            objects=self.objects[rows],
-            reviewers=self.reviewers[rows],
-            blind=blind[held],
-            revised=revised[held],
+            objects=objects,
+            reviewers=reviewers,
+            blind=blind,
+            revised=revised,
             answers=self.answers.values,
         )
+
+    def _at(self, rows: Ints, column: Ints) -> Ints:
+        """Where every label stands by itself, as most do, `standing` lists all rows in order."""
+        return column if len(rows) == len(self) else column[rows]

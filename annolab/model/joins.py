@@ -21,13 +21,22 @@ def combine(columns: Iterable[Ints]) -> Ints:
             column = np.unique(column, return_inverse=True)[1]
             low, high = 0, int(column.max())
         if keys is None:
-            keys = np.zeros(len(column), np.int64)
-        elif int(keys.max()) >= _SMALL:
+            keys = np.subtract(column, low, dtype=np.int64)
+            continue
+        if int(keys.max()) >= _SMALL:
             keys = np.unique(keys, return_inverse=True)[1].astype(np.int64)
         keys *= high - low + 1
         keys += column - low
     assert keys is not None
     return keys
+
+
+def has_repeats(keys: Ints) -> bool:
+    """Say whether any of `combine`'s keys occurs twice."""
+    # Narrower numbers sort twice as fast.
+    ordered = keys.astype(np.min_scalar_type(-int(keys.max(initial=0)) - 1))
+    ordered.sort()
+    return bool((ordered[1:] == ordered[:-1]).any())
 
 
 def find_rows(wanted: Sequence[Ints], among: Sequence[Ints], where: Mask | None = None) -> Ints:
@@ -60,6 +69,13 @@ def pick(values: Ints, rows: Ints, default: int = MISSING) -> Ints:
     return np.append(values, values.dtype.type(default))[rows]
 
 
+def kept(keep: Mask, *columns: Ints) -> Sequence[Ints]:
+    """Keep some rows of parallel columns, with no copy if that is all of them."""
+    return columns if keep.all() else [column[keep] for column in columns]
+
+
 def distinct(ids: Ints) -> Ints:
     """Return the distinct values of small, non-negative ids in order, without sorting."""
-    return np.flatnonzero(np.bincount(ids))
+    seen = np.zeros(int(ids.max(initial=0)) + 1, bool)
+    seen[ids] = True
+    return np.flatnonzero(seen)

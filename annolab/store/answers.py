@@ -24,7 +24,7 @@ def read_answers(connection: Connection, ids: Ints) -> Column[Answer]:
     codes = np.full(int(used.max(initial=0)) + 1, MISSING, np.int32)
     codes[[row.id for row in rows]] = np.arange(len(rows))
     values = json.loads(f"[{','.join(row.value for row in rows)}]")
-    return Column(codes[ids], list(map(from_plain, values)))
+    return Column(codes.take(ids), list(map(from_plain, values)))
 
 
 def answer_ids(connection: Connection, question_id: int, values: Sequence[Answer]) -> Ints:

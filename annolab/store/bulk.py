@@ -101,7 +101,7 @@ def read_bounded(
         used += bits
     with meanwhile():
         packed = read_ints(connection, query.with_only_columns(*words), wide=True)
-    return [(packed[word] >> shift & mask).astype(np.int32) for word, shift, mask in fields]
+    return [_bits(packed[word], shift, mask) for word, shift, mask in fields]
 
 
 def listed(
@@ -122,6 +122,12 @@ def listed(
 def among(connection: Connection, column: ColumnElement[int], ids: Ints) -> ColumnElement[bool]:
     """Test for membership in any number of ids."""
     return column.in_(select(listed(connection, ids)[0].c.value))
+
+
+def _bits(words: Ints, shift: int, mask: int) -> Ints:
+    field = np.right_shift(words, shift, out=np.empty(len(words), np.int32), casting="unsafe")
+    field &= mask
+    return field
 
 
 def _plain(cells: Any) -> list[Any]:

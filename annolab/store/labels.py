@@ -11,7 +11,7 @@ from annolab.model import clock
 from annolab.model.answers import Answer, categories_of
 from annolab.model.columns import MISSING, Column, Ints, Mask, recode
 from annolab.model.history import History, State
-from annolab.model.joins import find_rows, pick
+from annolab.model.joins import find_rows, kept, pick
 from annolab.model.table import Labels, QuestionInfo
 from annolab.store import schema
 from annolab.store.answers import answer_ids, read_answers
@@ -46,20 +46,21 @@ def read_history(
         c.serial: _next_serial(connection, rq),
     }
     query = select(*columns).where(*_on(connection, rq, objects))
-    states, ids, reviewer_ids, object_ids, serials = read_bounded(
-        connection, query, list(columns.values())
+    *fields, serials = read_bounded(connection, query, list(columns.values()))
+    if (serials[1:] < serials[:-1]).any():
+        order = np.argsort(serials, kind="stable")
+        *fields, serials = (column[order] for column in (*fields, serials))
+    holders, corrections = _holders(connection, rq, serials)
+    states, answers, reviewers, object_ids, serials, corrections = kept(
+        holders != MISSING, *fields, serials, corrections
     )
-    rows = np.argsort(serials, kind="stable")
-    holders, corrections = _holders(connection, rq, serials[rows])
-    held = holders != MISSING
-    rows = rows[held]
     return History(
-        serials=serials[rows],
-        objects=object_ids[rows],
-        reviewers=roster.person_of_id[reviewer_ids[rows]],
-        answers=read_answers(connection, ids[rows]),
-        states=states[rows].astype(np.int8),
-        corrections=corrections[held],
+        serials=serials,
+        objects=object_ids,
+        reviewers=roster.person_of_id.take(reviewers),
+        answers=read_answers(connection, answers),
+        states=states.astype(np.int8),
+        corrections=corrections,
     )
 
 
