@@ -9,11 +9,11 @@ import click
 from annolab.cli.analysis_options import (
     analysis_options,
     how_many,
-    list_option,
-    show_long,
+    queue_options,
     target_option,
     top_options,
 )
+from annolab.cli.completion import ROUNDS
 from annolab.cli.shared import (
     F,
     csv_option,
@@ -39,12 +39,12 @@ def _analysing(message: str) -> Iterator["Analyses"]:
         yield workflow(Analyses)
 
 
-def _shared(command: F) -> F:
+def _common_options(command: F) -> F:
     return stack(analysis_options, db_option, json_option, csv_option)(command)
 
 
 @click.command()
-@_shared
+@_common_options
 def rounds(**options: Any) -> None:
     """List the rounds: size, kappa and share of fresh objects.
 
@@ -58,13 +58,13 @@ def rounds(**options: Any) -> None:
 
 
 @click.command()
-@click.argument("round_names", metavar="[ROUND]...", nargs=-1)
-@click.option("--round", metavar="NAME", help="The same as ROUND.")
+@click.argument("round_names", metavar="[ROUND]...", nargs=-1, shell_complete=ROUNDS)
+@click.option("--round", metavar="NAME", shell_complete=ROUNDS, help="The same as ROUND.")
 @click.option("--explain", is_flag=True, help="Show the arithmetic, step by step.")
 @click.option("--by", metavar="FIELD", help="Split by a field of the objects, or by group.")
 @click.option("--methods", is_flag=True, help="Write a paragraph and a table for a paper.")
 @target_option
-@_shared
+@_common_options
 def agreement(round_names: tuple[str, ...], **options: Any) -> None:
     """Measure the panel's agreement.
 
@@ -86,11 +86,11 @@ def agreement(round_names: tuple[str, ...], **options: Any) -> None:
 @click.option("--below", type=float, metavar="K", help="Only pairs whose kappa is under K.")
 @target_option
 @top_options
-@_shared
+@_common_options
 def pairs(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
     """List the pairs of reviewers, lowest kappa first.
 
-    Flags: "outlier" disagrees more than colleagues do on the same objects; "below_target" is
+    Flags: "outlier" disagrees more than colleagues do on the same objects; "below target" is
     clearly under the team's target; "lowest" is a place to look, and may be chance.
 
     \b
@@ -99,19 +99,18 @@ def pairs(round_name: str | None, top: int | None, everything: bool, **options: 
     """
     with _analysing("Measuring the pairs") as analyses:
         result = analyses.pairs(round_name, top=how_many(top, everything), **options)
-    show_long(result)
+    show(result)
 
 
 @click.command()
 @round_argument
 @top_options
-@click.option("--ruled", is_flag=True, help="List objects that have a ruling too.")
-@list_option("--pair", "A,B", "Only objects on which these two disagree.")
-@click.option("--reviewer", metavar="A", help="Only objects where A is not with a majority.")
-@list_option("--between", "CAT,CAT", "Only objects that were given both categories.")
-@_shared
+@queue_options
+@_common_options
 def queue(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
     """List the objects to discuss, most split first.
+
+    ROUND defaults to the latest. Objects with a ruling are left out.
 
     \b
     Example:
@@ -120,13 +119,13 @@ def queue(round_name: str | None, top: int | None, everything: bool, **options: 
     with _analysing("Ranking the objects") as analyses:
         most, texts = how_many(top, everything), not shared_value("json")
         result = analyses.queue(round_name, top=most, texts=texts, **options)
-    show_long(result)
+    show(result)
 
 
 @click.command()
 @round_argument
 @top_options
-@_shared
+@_common_options
 def reviewers(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
     """Show who stands apart, and each reviewer's habits.
 
@@ -142,7 +141,7 @@ def reviewers(round_name: str | None, top: int | None, everything: bool, **optio
 @click.command()
 @round_argument
 @top_options
-@_shared
+@_common_options
 def categories(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
     """Show agreement by category, and which get confused.
 
@@ -156,11 +155,13 @@ def categories(round_name: str | None, top: int | None, everything: bool, **opti
 
 
 @click.command()
-@click.argument("earlier", required=False)
-@click.argument("later", required=False)
+@click.argument("earlier", required=False, shell_complete=ROUNDS)
+@click.argument("later", required=False, shell_complete=ROUNDS)
 @click.option("--all-reviewers", is_flag=True, help="Compare the panels, not only who is in both.")
-@click.option("--margin", type=float, help="A smaller change counts as none.  [default: 0.15]")
-@_shared
+@click.option(
+    "--margin", type=float, metavar="D", help="A smaller change counts as none.  [default: 0.15]"
+)
+@_common_options
 def compare(earlier: str | None, later: str | None, **options: Any) -> None:
     """Say whether agreement rose on fresh objects.
 
@@ -180,7 +181,7 @@ def compare(earlier: str | None, later: str | None, **options: Any) -> None:
 @round_argument
 @click.option("--min", type=float, metavar="K", required=True, help="The kappa to clear.")
 @click.option("--all-objects", is_flag=True, help="Count repeated objects too.")
-@_shared
+@_common_options
 def gate(round_name: str | None, **options: Any) -> None:
     """Pass or fail a round against a minimum kappa, for CI.
 

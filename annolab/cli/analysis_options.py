@@ -2,17 +2,15 @@
 
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from annolab.cli.shared import F, shared_value, show, stack
+from annolab.cli.completion import QUESTIONS, REVIEWERS
+from annolab.cli.shared import F, shared_value, stack
 from annolab.errors import UsageError
 from annolab.options.analysis import INTERVALS, ON_SCREEN, names
 from annolab.options.weights import FAMILIES
-
-if TYPE_CHECKING:
-    from annolab.model.result import Result
 
 
 def _listed(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> Any:
@@ -26,34 +24,31 @@ def list_option(name: str, metavar: str, text: str) -> Callable[[F], F]:
 
 def question_option(command: F) -> F:
     """Add `--question`."""
-    return click.option("--question", metavar="NAME", help="Only this question.")(command)
+    text = "Only this question."
+    return click.option("--question", metavar="NAME", shell_complete=QUESTIONS, help=text)(command)
 
 
-def panel_options(command: F) -> F:
-    """Add `--reviewers`, `--without` and `--complete-only`."""
+def selection_options(command: F) -> F:
+    """Add the options that choose which labels count."""
+    flags = {
+        "--complete-only": "Only objects that everyone labelled.",
+        "--fresh": "Only objects that no earlier round or codebook showed.",
+        "--revised": "Count changed and late labels, not the blind ones.",
+    }
     return stack(
+        question_option,
         list_option("--reviewers", "A,B", "Only these reviewers."),
         list_option("--without", "A,B", "Leave these reviewers out."),
-        click.option("--complete-only", is_flag=True, help="Only objects that everyone labelled."),
+        *(click.option(name, is_flag=True, help=text) for name, text in flags.items()),
     )(command)
 
 
-def fresh_option(command: F) -> F:
-    """Add `--fresh`."""
-    text = "Only objects that no earlier round or codebook showed."
-    return click.option("--fresh", is_flag=True, help=text)(command)
-
-
-def revised_option(command: F) -> F:
-    """Add `--revised`."""
-    text = "Count changed and late labels, not the blind ones."
-    return click.option("--revised", is_flag=True, help=text)(command)
-
-
-def weights_option(command: F) -> F:
-    """Add `--weights`."""
+def scale_options(command: F) -> F:
+    """Add `--weights` and `--categories`."""
     text = f"Credit near misses: {', '.join(FAMILIES)}, or a CSV file holding a matrix."
-    return click.option("--weights", metavar="FAMILY", help=text)(command)
+    families = click.Choice(FAMILIES).shell_complete
+    weights = click.option("--weights", metavar="FAMILY", shell_complete=families, help=text)
+    return stack(weights, categories_option)(command)
 
 
 def categories_option(command: F) -> F:
@@ -63,7 +58,8 @@ def categories_option(command: F) -> F:
 
 def level_option(command: F) -> F:
     """Add `--level`."""
-    return click.option("--level", type=float, help="Confidence.  [default: 0.95]")(command)
+    text = "The intervals' confidence.  [default: 0.95]"
+    return click.option("--level", type=float, metavar="P", help=text)(command)
 
 
 def interval_options(command: F) -> F:
@@ -71,10 +67,15 @@ def interval_options(command: F) -> F:
     return stack(
         level_option,
         click.option(
-            "--interval", type=click.Choice(INTERVALS), help="How it is made.  [default: score]"
+            "--interval",
+            type=click.Choice(INTERVALS),
+            metavar="METHOD",
+            help="score (the default), classic as other software prints, or bootstrap.",
         ),
-        click.option("--seed", type=int, help="For the bootstrap.  [default: 0]"),
-        click.option("--samples", type=int, help="For the bootstrap.  [default: 2000]"),
+        click.option("--seed", type=int, metavar="S", help="For the bootstrap.  [default: 0]"),
+        click.option(
+            "--samples", type=int, metavar="N", help="For the bootstrap.  [default: 2000]"
+        ),
     )(command)
 
 
@@ -85,15 +86,22 @@ def target_option(command: F) -> F:
 
 
 def analysis_options(command: F) -> F:
-    """Add the options that every analysis of a stored round takes."""
+    """Add the options that every analysis with intervals takes."""
+    return stack(selection_options, scale_options, interval_options)(command)
+
+
+def queue_options(command: F) -> F:
+    """Add the options that narrow the queue."""
     return stack(
-        question_option,
-        panel_options,
-        fresh_option,
-        revised_option,
-        weights_option,
-        categories_option,
-        interval_options,
+        click.option("--ruled", is_flag=True, help="Include objects that have a ruling."),
+        list_option("--pair", "A,B", "Only objects on which these two disagree."),
+        click.option(
+            "--reviewer",
+            metavar="A",
+            shell_complete=REVIEWERS,
+            help="Only objects where A is not with a majority.",
+        ),
+        list_option("--between", "CAT,CAT", "Only objects that were given both categories."),
     )(command)
 
 
@@ -114,14 +122,3 @@ def how_many(top: int | None, everything: bool, on_screen: int = ON_SCREEN) -> i
     if top is not None or shared_value("json") or shared_value("csv"):
         return top
     return on_screen
-
-
-def show_long(result: "Result") -> None:
-    """Do as `show` does, but write JSON as it is made: a crowd has a million pairs."""
-    if not shared_value("json") or shared_value("csv"):
-        show(result)
-        return
-    from annolab.views.streaming import json_pieces
-
-    sys.stdout.writelines(json_pieces(result))
-    click.echo()

@@ -7,29 +7,30 @@ import click
 from annolab.cli.analysis_options import (
     analysis_options,
     how_many,
-    show_long,
     target_option,
     top_options,
 )
-from annolab.cli.loading import new_reviewer_option
+from annolab.cli.completion import FILE
 from annolab.cli.pages import announce, report_options
-from annolab.cli.reading import reading_options
-from annolab.cli.shared import db_option, json_option, working
+from annolab.cli.reading import ReadingCommand, reading_options, reading_words
+from annolab.cli.shared import json_option, show, unused_db_option, working
 
 _ON_SCREEN = 5
+_MOST_FILES = 5
 
 
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--codebook", metavar="FILE", help="Check the labels against this codebook.")
+@click.command(cls=ReadingCommand)
+@click.argument("files", type=FILE, metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "--codebook", type=FILE, metavar="FILE", help="Check the labels against this codebook."
+)
 @click.option("--round", metavar="NAME", help="Only this one of the files' rounds.")
 @report_options
 @top_options
 @target_option
 @analysis_options
 @reading_options
-@new_reviewer_option
-@db_option
+@unused_db_option
 @json_option
 def check(files: tuple[str, ...], top: int | None, everything: bool, **options: Any) -> None:
     """Show agreement, low pairs and split objects from files.
@@ -45,5 +46,17 @@ def check(files: tuple[str, ...], top: int | None, everything: bool, **options: 
 
     with working("Checking the labels"):
         result = checking.check(files, top=how_many(top, everything, _ON_SCREEN), **options)
-    show_long(result)
+    show(result, then=_ingest_words(files, options, named_rounds=bool(result.rounds)))
     announce(options["report"])
+
+
+def _ingest_words(
+    files: tuple[str, ...], options: dict[str, Any], *, named_rounds: bool
+) -> list[str]:
+    """Spell the command that stores the labels as they were just read."""
+    from annolab.views.layout import comma_list
+
+    words = ["ingest", *(files if len(files) <= _MOST_FILES else ["FILE..."]), *reading_words()]
+    if options["categories"]:
+        words += ["--categories", comma_list(options["categories"])]
+    return words if named_rounds else [*words, "--round", options["round"] or "NAME"]

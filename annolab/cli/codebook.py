@@ -2,7 +2,16 @@
 
 import click
 
-from annolab.cli.shared import csv_option, db_option, json_option, project, round_argument, show
+from annolab.cli.completion import FILE, ROUNDS
+from annolab.cli.shared import (
+    csv_option,
+    db_option,
+    json_option,
+    output_option,
+    project,
+    round_argument,
+    show,
+)
 
 
 @click.group()
@@ -17,12 +26,19 @@ def codebook() -> None:
 
 
 @codebook.command()
-@click.argument("file")
-@click.option("--round", "rounds", metavar="NAME", multiple=True, help="Attach it to this round.")
+@click.argument("file", type=FILE)
+@click.option(
+    "--round",
+    "rounds",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=ROUNDS,
+    help="Attach it to this round.",
+)
 @db_option
 @json_option
 def add(file: str, rounds: tuple[str, ...]) -> None:
-    """Store a file as the next version, which new rounds then take.
+    """Store a file as the version that new rounds take.
 
     \b
     Examples:
@@ -66,15 +82,15 @@ def log() -> None:
 
 
 @codebook.command()
-@click.argument("earlier", metavar="[A]", required=False)
-@click.argument("later", metavar="[B]", required=False)
+@click.argument("earlier", type=FILE, metavar="[A]", required=False)
+@click.argument("later", type=FILE, metavar="[B]", required=False)
 @db_option
 @json_option
 @csv_option
 def diff(earlier: str | None, later: str | None) -> None:
-    """Show what changed between two versions; by default the last two.
+    """Show what changed between two versions.
 
-    B may be a .yaml file that has not been added yet.
+    They default to the last two. B may be a .yaml file that has not been added yet.
 
     \b
     Examples:
@@ -86,7 +102,7 @@ def diff(earlier: str | None, later: str | None) -> None:
 
 @codebook.command()
 @round_argument
-@click.option("-o", "--output", metavar="FILE", help="Where to.  [default: codebook-vN.yaml]")
+@output_option("FILE", "The file to write.  [default: codebook-vN.yaml]", required=False)
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @db_option
 @json_option

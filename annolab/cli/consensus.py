@@ -5,18 +5,23 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import (
-    fresh_option,
-    panel_options,
-    question_option,
-    revised_option,
+    selection_options,
 )
-from annolab.cli.shared import db_option, json_option, project, round_argument, show, working
+from annolab.cli.shared import (
+    db_option,
+    json_option,
+    output_option,
+    project,
+    round_argument,
+    show,
+    working,
+)
 from annolab.options.judge import MAX_ITERATIONS, METHODS
 
 
 @click.command()
 @round_argument
-@click.option("-o", "--output", metavar="FILE", required=True, help="The CSV file to write.")
+@output_option("FILE.csv", "The file to write.")
 @click.option(
     "--method",
     type=click.Choice(METHODS),
@@ -32,10 +37,7 @@ from annolab.options.judge import MAX_ITERATIONS, METHODS
     show_default=True,
     help="The most that Dawid–Skene may take to converge.",
 )
-@question_option
-@panel_options
-@fresh_option
-@revised_option
+@selection_options
 @db_option
 @json_option
 def consensus(round_name: str | None, output: str, **options: Any) -> None:

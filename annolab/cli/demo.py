@@ -2,18 +2,20 @@
 
 import click
 
-from annolab.cli.shared import db_option, json_option, show, working
+from annolab.cli.completion import FILE
+from annolab.cli.shared import json_option, show, unused_db_option, working
 
 
 @click.command()
-@click.option("--folder", default="annolab-demo", show_default=True, help="Where to build it.")
-@db_option
+@click.option(
+    "--folder", type=FILE, default="annolab-demo", show_default=True, help="Where to build it."
+)
+@unused_db_option
 @json_option
 def demo(folder: str) -> None:
     """Walk through three simulated rounds.
 
-    The demo keeps its files and its store in its own folder, whatever --db says, and can be run
-    again.
+    The demo keeps its files and its store in its own folder, and can be run again.
 
     \b
     Example:

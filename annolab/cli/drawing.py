@@ -5,17 +5,31 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import how_many, top_options
-from annolab.cli.shared import csv_option, db_option, json_option, project, show, working
+from annolab.cli.completion import FILE, ROUNDS
+from annolab.cli.shared import (
+    csv_option,
+    db_option,
+    json_option,
+    output_option,
+    project,
+    show,
+    working,
+)
 from annolab.errors import UsageError
 
 
 @click.command("next")
-@click.argument("pool", required=False)
+@click.argument("pool", type=FILE, required=False)
 @click.option("--fresh", type=int, default=0, metavar="N", help="Unseen objects to draw.")
 @click.option("--repeat", type=int, default=0, metavar="M", help="Objects to label again.")
 @click.option("--seed", type=int, default=0, metavar="S", help="For the draw.  [default: 0]")
-@click.option("--round", metavar="NAME", help="Repeat from this round.  [default: the latest]")
-@click.option("-o", "--output", metavar="FILE", help="Where to write the tasks.")
+@click.option(
+    "--round",
+    metavar="NAME",
+    shell_complete=ROUNDS,
+    help="Repeat from this round.  [default: the latest]",
+)
+@output_option("FILE", "Where to write the tasks.", required=False)
 @click.option(
     "--format",
     type=click.Choice(["csv", "label-studio", "prodigy", "doccano"]),
@@ -43,8 +57,8 @@ def next_round(
 ) -> None:
     """Draw the next round: fresh objects and repeats.
 
-    POOL is a table of candidates. Those that were labelled, ruled on or quoted in a codebook are
-    passed over. Nothing in the file says which tasks are repeats.
+    POOL is a table of candidates, with an id or a text for each. Those that were labelled, ruled
+    on or quoted in a codebook are passed over. Nothing in the file says which tasks are repeats.
 
     \b
     Examples:

@@ -5,21 +5,29 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import question_option
+from annolab.cli.completion import ROUNDS
 from annolab.cli.consensus import consensus
 from annolab.cli.pages import workbook
-from annolab.cli.shared import F, db_option, json_option, project, show, stack, working
-
-
-def output_option(command: F) -> F:
-    """Add `-o FILE`, as the keyword `output`."""
-    return click.option("-o", "--output", metavar="FILE", required=True, help="Where to.")(command)
+from annolab.cli.shared import (
+    F,
+    db_option,
+    json_option,
+    output_option,
+    project,
+    show,
+    stack,
+    working,
+)
 
 
 def _table_options(command: F) -> F:
     text = "The same as ROUND; repeat it for several.  [default: all rounds]"
-    rounds = click.option("--round", metavar="NAME", multiple=True, help=text)
-    named = click.argument("named", metavar="[ROUND]...", nargs=-1)
-    return stack(named, output_option, rounds, question_option, db_option, json_option)(command)
+    rounds = click.option(
+        "--round", metavar="NAME", multiple=True, shell_complete=ROUNDS, help=text
+    )
+    named = click.argument("named", metavar="[ROUND]...", nargs=-1, shell_complete=ROUNDS)
+    output = output_option("FILE.csv", "The file to write.")
+    return stack(named, output, rounds, question_option, db_option, json_option)(command)
 
 
 @click.group()

@@ -11,6 +11,18 @@ from annolab.cli import COMMANDS
 from annolab.cli.shared import db_option, json_option, project, shared_value, show, working
 from annolab.errors import AnnolabError
 
+# The help's headings, each by the first command under it.
+_SECTIONS = {
+    "demo": "Start here",
+    "init": "Load and organise",
+    "agreement": "Measure",
+    "queue": "Discuss",
+    "next": "Run another round, and test the result",
+    "report": "Share",
+    "plan": "Work from figures",
+    "export": "Take data out",
+}
+
 
 class _Commands(click.Group):
     """Loads only the command that is run, and lists them in the order of the work."""
@@ -23,6 +35,27 @@ class _Commands(click.Group):
             return None
         members = vars(import_module(f"annolab.cli.{COMMANDS[cmd_name]}")).values()
         return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        # click suggests names only from the commands that are loaded.
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            from difflib import get_close_matches
+
+            for near in get_close_matches(args[0], COMMANDS, n=1):
+                ctx.fail(f"No such command {args[0]!r}. Did you mean {near!r}?")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        title, longest = "Commands", max(map(len, COMMANDS))
+        for name in COMMANDS:
+            title = _SECTIONS.get(name, title)
+            if command := self.get_command(ctx, name):
+                about = command.get_short_help_str(formatter.width - longest - 4)
+                sections.setdefault(title, []).append((name.ljust(longest), about))
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -51,6 +84,9 @@ class _Commands(click.Group):
 @json_option
 def commands() -> None:
     """Measure agreement, find what to discuss, and see whether calibration carried over.
+
+    An object is a thing to be labelled, a reviewer labels it, and a round is one pass of the team
+    over some objects. A fresh object is one that the team has not seen before.
 
     With no command, in a project's folder, it says where things stand and what to do next.
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from annolab.cli.completion import REVIEWERS, ROUNDS
 from annolab.cli.shared import (
     csv_option,
     db_option,
@@ -18,7 +19,7 @@ from annolab.cli.shared import (
 @click.group("round")
 @db_option
 def round_group() -> None:
-    """See who owes labels; close, reopen, move or rename a round.
+    """See who owes labels; close, move or rename a round.
 
     \b
     Example:
@@ -28,7 +29,12 @@ def round_group() -> None:
 
 @round_group.command()
 @round_argument
-@click.option("--reviewer", metavar="NAME", help="List every object that this person owes.")
+@click.option(
+    "--reviewer",
+    metavar="NAME",
+    shell_complete=REVIEWERS,
+    help="List every object that this person owes.",
+)
 @db_option
 @json_option
 @csv_option
@@ -45,7 +51,7 @@ def status(round_name: str | None, reviewer: str | None) -> None:
 
 
 @round_group.command()
-@click.argument("name")
+@click.argument("name", shell_complete=ROUNDS)
 @db_option
 @json_option
 def close(name: str) -> None:
@@ -59,7 +65,7 @@ def close(name: str) -> None:
 
 
 @round_group.command()
-@click.argument("name")
+@click.argument("name", shell_complete=ROUNDS)
 @db_option
 @json_option
 def reopen(name: str) -> None:
@@ -73,9 +79,13 @@ def reopen(name: str) -> None:
 
 
 @round_group.command()
-@click.argument("name")
-@click.option("--before", metavar="ROUND", help="Put it just before this round.")
-@click.option("--after", metavar="ROUND", help="Put it just after this round.")
+@click.argument("name", shell_complete=ROUNDS)
+@click.option(
+    "--before", metavar="ROUND", shell_complete=ROUNDS, help="Put it just before this round."
+)
+@click.option(
+    "--after", metavar="ROUND", shell_complete=ROUNDS, help="Put it just after this round."
+)
 @click.option("--to", type=int, metavar="N", help="Put it in this place; 1 is the first.")
 @db_option
 @json_option
@@ -90,7 +100,7 @@ def move(name: str, **place: Any) -> None:
 
 
 @round_group.command("rename")
-@click.argument("name")
+@click.argument("name", shell_complete=ROUNDS)
 @click.argument("new_name")
 @db_option
 @json_option
@@ -116,7 +126,7 @@ def reviewer() -> None:
 
 
 @reviewer.command("rename")
-@click.argument("old")
+@click.argument("old", shell_complete=REVIEWERS)
 @click.argument("new")
 @db_option
 @json_option
@@ -131,13 +141,15 @@ def rename_reviewer(old: str, new: str) -> None:
 
 
 @reviewer.command()
-@click.argument("old")
+@click.argument("old", shell_complete=REVIEWERS)
 @click.argument("new")
 @click.option("--force", is_flag=True, help="Merge them even if they gave different answers.")
 @db_option
 @json_option
 def merge(old: str, new: str, force: bool) -> None:
-    """Count OLD's labels as NEW's, in later files too. It cannot be undone.
+    """Count OLD's labels as NEW's, in later files too.
+
+    It cannot be undone.
 
     \b
     Example:

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import categories_option
-from annolab.cli.reading import reading_options
+from annolab.cli.completion import FILE, ROUNDS
+from annolab.cli.reading import ReadingCommand, reading_options
 from annolab.cli.shared import (
     F,
     csv_option,
@@ -20,12 +21,6 @@ from annolab.cli.shared import (
     working,
 )
 from annolab.errors import AnnolabError
-
-
-def new_reviewer_option(command: F) -> F:
-    """Add `--new-reviewer`."""
-    text = "This reviewer is a person of their own, however like another they look."
-    return click.option("--new-reviewer", metavar="NAME", multiple=True, help=text)(command)
 
 
 def intake_options(command: F) -> F:
@@ -41,12 +36,14 @@ def intake_options(command: F) -> F:
     }
     return stack(
         click.option(
-            "--round", metavar="NAME", help="The round, unless the labels name their own."
+            "--round",
+            metavar="NAME",
+            shell_complete=ROUNDS,
+            help="The round, unless the labels name their own.",
         ),
         click.option("--codebook", metavar="VERSION", help="For a new round.  [default: newest]"),
         categories_option,
         *(click.option(name, is_flag=True, help=text) for name, text in flags.items()),
-        new_reviewer_option,
     )(command)
 
 
@@ -74,8 +71,8 @@ def init() -> None:
     show(project().init())
 
 
-@click.command()
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.command(cls=ReadingCommand)
+@click.argument("files", type=FILE, metavar="FILE...", nargs=-1, required=True)
 @intake_options
 @reading_options
 @db_option

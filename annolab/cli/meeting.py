@@ -13,6 +13,7 @@ from annolab.analysis.queue import QueueReport
 from annolab.api.project import Project
 from annolab.api.rulings import RulingConflict
 from annolab.cli.keys import ENTER, read_key, single_keys
+from annolab.cli.shared import show_blocks
 from annolab.errors import InputError, UsageError
 from annolab.loop.card import Card
 from annolab.model.answers import Answer, categories_of
@@ -45,7 +46,7 @@ class Meeting:
         causes = list(self._ruled.values())
         made = Causes(**{cause: causes.count(cause) for cause in set(causes)})
         click.echo()
-        terminal.show([*self._said, *closing(self._report, made, self._size)])
+        show_blocks([*self._said, *closing(self._report, made, self._size)])
 
     def _card(self) -> Card:
         at = self._position

@@ -6,18 +6,16 @@ import click
 
 from annolab.cli.analysis_options import (
     analysis_options,
-    categories_option,
-    fresh_option,
-    panel_options,
-    question_option,
-    revised_option,
+    scale_options,
+    selection_options,
     target_option,
-    weights_option,
 )
+from annolab.cli.completion import FILE
 from annolab.cli.shared import (
     F,
     db_option,
     json_option,
+    output_option,
     project,
     round_argument,
     show,
@@ -32,7 +30,9 @@ _anonymise = click.option(
 
 def report_options(command: F) -> F:
     """Add `--report` and `--anonymise` to a command that prints a screen."""
-    also = click.option("--report", metavar="FILE.html", help="Also write a page to send round.")
+    also = click.option(
+        "--report", type=FILE, metavar="FILE.html", help="Also write a page to send round."
+    )
     return stack(also, _anonymise)(command)
 
 
@@ -44,7 +44,7 @@ def announce(report: str | None) -> None:
 
 @click.command()
 @round_argument
-@click.option("-o", "--output", metavar="FILE.html", required=True, help="The file to write.")
+@output_option("FILE.html", "The file to write.")
 @_anonymise
 @click.option("--top", type=int, metavar="N", help="Split objects to list.  [default: 10]")
 @target_option
@@ -69,7 +69,9 @@ def report(round_name: str | None, output: str, **options: Any) -> None:
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, help="0 takes any free one.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--media", metavar="FOLDER", help="Show images, audio and video from this folder.")
+@click.option(
+    "--media", type=FILE, metavar="FOLDER", help="Show images, audio and video from this folder."
+)
 @click.option("--no-token", is_flag=True, help="Let anyone on this machine in, with no token.")
 @db_option
 def serve(port: int, host: str, media: str | None, no_token: bool) -> None:
@@ -86,17 +88,13 @@ def serve(port: int, host: str, media: str | None, no_token: bool) -> None:
 
 @click.command()
 @round_argument
-@click.option("-o", "--output", metavar="FILE.xlsx", required=True, help="The file to write.")
-@question_option
-@panel_options
-@fresh_option
-@revised_option
-@weights_option
-@categories_option
+@output_option("FILE.xlsx", "The file to write.")
+@selection_options
+@scale_options
 @db_option
 @json_option
 def workbook(round_name: str | None, output: str, **options: Any) -> None:
-    """Write a workbook whose live formulas lead to the panel's kappa.
+    """Write a workbook whose formulas lead to the kappa.
 
     ROUND defaults to the latest.
 

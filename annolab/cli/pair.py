@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import analysis_options
+from annolab.cli.completion import stored
 from annolab.cli.pages import announce, report_options
 from annolab.cli.shared import (
     csv_option,
@@ -19,7 +20,9 @@ from annolab.cli.shared import (
 
 
 @click.command()
-@click.argument("names", metavar="[ROUND] A B", nargs=-1)
+@click.argument(
+    "names", metavar="[ROUND] A B", nargs=-1, shell_complete=stored("rounds", "reviewers")
+)
 @round_option
 @report_options
 @analysis_options
@@ -27,17 +30,18 @@ from annolab.cli.shared import (
 @json_option
 @csv_option
 def pair(names: tuple[str, ...], **options: Any) -> None:
-    """Report on two reviewers: confusion matrix, Cohen's kappa and more.
+    """Show where two reviewers differ.
 
-    It uses the objects that both labelled. ROUND defaults to the latest.
+    It gives their confusion matrix and Cohen's kappa, on the objects that both labelled.
+    ROUND defaults to the latest.
 
     \b
     Example:
-      annolab pair week-1 ann bo
+      annolab pair week-1 ana ben
     """
     names = with_round(names)
     if len(names) not in (2, 3):
-        raise click.UsageError("Name a round and two reviewers, as in: annolab pair week-1 ann bo")
+        raise click.UsageError("Name a round and two reviewers, as in: annolab pair week-1 ana ben")
     round_name, (a, b) = names[0] if len(names) == 3 else None, names[-2:]
     with working("Comparing the two"):
         result = project().pair(round_name, a, b, **options)

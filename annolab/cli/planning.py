@@ -5,13 +5,9 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import (
-    categories_option,
-    fresh_option,
     level_option,
-    panel_options,
-    question_option,
-    revised_option,
-    weights_option,
+    scale_options,
+    selection_options,
 )
 from annolab.cli.shared import (
     csv_option,
@@ -20,6 +16,7 @@ from annolab.cli.shared import (
     project,
     round_argument,
     show,
+    unused_db_option,
     working,
 )
 
@@ -29,7 +26,7 @@ from annolab.cli.shared import (
     "--observed", type=float, required=True, metavar="P", help="The share of pairs that agree."
 )
 @click.option("--rates", required=True, metavar="A,B,C", help="Each reviewer's share of yes.")
-@db_option
+@unused_db_option
 @json_option
 @csv_option
 def calc(observed: float, rates: str) -> None:
@@ -54,17 +51,13 @@ def calc(observed: float, rates: str) -> None:
     default=0.2,
     show_default=True,
     metavar="W",
-    help="Of the whole interval.",
+    help="How wide the whole interval may be.",
 )
 @click.option("--panel", type=int, metavar="R", help="Reviewers on each object.")
 @click.option("--kappa", type=float, metavar="K", help="The kappa you expect.")
 @click.option("--shares", metavar="P,Q", help="Each category's expected share of the labels.")
-@question_option
-@panel_options
-@fresh_option
-@revised_option
-@weights_option
-@categories_option
+@selection_options
+@scale_options
 @level_option
 @db_option
 @json_option

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from annolab.cli.loading import all_or_nothing, intake_options
-from annolab.cli.reading import reading_options
+from annolab.cli.reading import ReadingCommand, reading_options
 from annolab.cli.shared import db_option, json_option, project, show, working
 
 _ONLY_FOR_FILES = {
@@ -25,7 +25,7 @@ def pull() -> None:
     """
 
 
-@pull.command("label-studio")
+@pull.command("label-studio", cls=ReadingCommand)
 @click.option("--url", required=True, help="The address at which you open Label Studio.")
 @click.option("--project", "number", type=int, required=True, help="The N in /projects/N.")
 @click.option("--timeout", default=60.0, metavar="SECONDS", help="For each request.  [default: 60]")
@@ -34,7 +34,7 @@ def pull() -> None:
 @db_option
 @json_option
 def label_studio(url: str, number: int, **options: Any) -> None:
-    """Load a Label Studio project into a round, and print a receipt.
+    """Load a Label Studio project into a round.
 
     The token, personal or legacy, is read from LABEL_STUDIO_API_KEY and never stored. Options
     that name a column take a field of the tasks' data, such as data.item_id.

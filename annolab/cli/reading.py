@@ -1,6 +1,7 @@
 """The options of every command that reads labels."""
 
 from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
 import click
@@ -9,25 +10,62 @@ from annolab.cli.shared import F, stack
 from annolab.options.reading import CHOICES, TYPES
 
 
-def _one(name: str, metavar: str, text: str) -> Callable[[Any], Any]:
-    return click.option(name, metavar=metavar, help=text)
+class _ReadingOption(click.Option):
+    """An option that the help lists under a heading of its own."""
+
+    def __init__(self, *names: Any, section: str, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.section = section
 
 
-def _many(name: str, metavar: str, text: str) -> Callable[[Any], Any]:
-    return click.option(name, metavar=metavar, multiple=True, help=text)
+class ReadingCommand(click.Command):
+    """A command with so many options that its help needs sections."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        def section(option: click.Parameter) -> str:
+            return option.section if isinstance(option, _ReadingOption) else "Options"
+
+        listed = [one for one in self.get_params(ctx) if isinstance(one, click.Option)]
+        own_first = sorted(listed, key=lambda one: isinstance(one, _ReadingOption))
+        for title, options in groupby(own_first, section):
+            with formatter.section(title):
+                formatter.write_dl([row for one in options if (row := one.get_help_record(ctx))])
 
 
-def _choice(name: str, text: str) -> Callable[[Any], Any]:
-    return click.option(name, type=click.Choice(CHOICES[name[2:].replace("-", "_")]), help=text)
+def reading_words() -> list[str]:
+    """Spell the reading options that this command was given, to be typed again."""
+    context = click.get_current_context()
+    words: list[str] = []
+    for option in context.command.params:
+        given = context.params.get(option.name or "")
+        if isinstance(option, _ReadingOption) and given:
+            for value in given if option.multiple else [given]:
+                words += option.opts[:1] if option.is_flag else [option.opts[0], value]
+    return words
 
 
-def reading_options(command: F) -> F:
-    """Add the options that `ReadOptions.of` takes, apart from `--round` and `--categories`."""
-    add: Callable[[F], F] = stack(
+_Setting = tuple[str, dict[str, Any]]
+
+
+def _one(name: str, metavar: str, text: str) -> _Setting:
+    return name, {"metavar": metavar, "help": text}
+
+
+def _many(name: str, metavar: str, text: str) -> _Setting:
+    return name, {"metavar": metavar, "multiple": True, "help": text}
+
+
+def _choice(name: str, text: str) -> _Setting:
+    return name, {"type": click.Choice(CHOICES[name[2:].replace("-", "_")]), "help": text}
+
+
+_SECTIONS = {
+    "Where the labels are, if the headers do not say": [
         _many("--object-column", "COLUMN", "The object's id; repeat for an id in parts."),
         _one("--reviewer-column", "COLUMN", "Who gave the label."),
         _many("--label-column", "COLUMN", "The label; repeat for several questions."),
         _one("--question-column", "COLUMN", "Which question a row answers."),
+        _one("--round-column", "COLUMN", "Which round a row belongs to."),
         _many(
             "--wide",
             "COLUMNS",
@@ -41,28 +79,48 @@ def reading_options(command: F) -> F:
         _many("--one-hot", "FIRST..LAST", "A 0/1 column per category."),
         _one("--start-column", "COLUMN", "Where a span starts, counting from 0."),
         _one("--end-column", "COLUMN", "The first character after a span."),
-        _one("--round-column", "COLUMN", "Which round a row belongs to."),
+    ],
+    "Other columns": [
         _many("--text-column", "COLUMN", "The object's text."),
         _many("--note-column", "COLUMN", "The reviewer's note."),
         _one("--time-column", "COLUMN", "When the label was given."),
-        _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
         _one("--group-column", "COLUMN", "The document or person that an object is part of."),
         _many("--ruling-column", "COLUMN", "What the discussion decided."),
         _many("--gold-column", "COLUMN", "The known answer."),
+    ],
+    "Choosing and renaming": [
         _many("--where", "COLUMN=VALUE", "Read only the rows that match."),
         _one("--since", "TIME", "Read only labels made at or after this time."),
         _one("--until", "TIME", "Read only labels made before this time."),
         _many("--alias", "OLD=NEW", "Another name for a reviewer."),
         _many("--map", "OLD=NEW", "Read one label as another."),
         _many("--type", "QUESTION=TYPE", f"One of {', '.join(TYPES)}."),
+        _one("--models", "A,B", "The reviewers that are models."),
+    ],
+    "Where a file is ambiguous": [
         _many("--keep", "TOKEN", "Read a token such as NA as a category."),
         _many("--missing", "TOKEN", "Read a token such as NA as no label."),
         _choice("--empty", "An empty answer is missing (the default), or none apply."),
         _choice("--on-conflict", "Which of a reviewer's two answers counts."),
-        click.option("--ids-per-round", is_flag=True, help="Ids start again in each round."),
-        _one("--models", "A,B", "The reviewers that are models."),
+        ("--ids-per-round", {"is_flag": True, "help": "Ids start again in each round."}),
+        _many(
+            "--new-reviewer",
+            "NAME",
+            "This reviewer is a person of their own, however like another they look.",
+        ),
+        _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
         _one("--format", "NAME", "A tool's name, or table, if the file is not recognised."),
         _one("--encoding", "NAME", "The text encoding, if it is not UTF-8."),
-        _one("--profile", "NAME", "Reading options saved in annolab.toml."),
-    )
-    return add(command)
+    ],
+    "Saved options": [_one("--profile", "NAME", "Reading options saved in annolab.toml.")],
+}
+
+
+def reading_options(command: F) -> F:
+    """Add the options that say how to read files, apart from `--round` and `--categories`."""
+    options: list[Callable[[F], F]] = [
+        click.option(name, cls=_ReadingOption, section=title, **settings)
+        for title, listed in _SECTIONS.items()
+        for name, settings in listed
+    ]
+    return stack(*options)(command)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import how_many, question_option, top_options
+from annolab.cli.completion import REVIEWERS, ROUNDS
 from annolab.cli.shared import csv_option, db_option, json_option, project, show, working
 
 
@@ -25,8 +26,10 @@ def history(object_id: str, question: str | None) -> None:
 
 
 @click.command()
-@click.argument("reviewer")
-@click.option("--round", metavar="NAME", help="Only this round.  [default: all]")
+@click.argument("reviewer", shell_complete=REVIEWERS)
+@click.option(
+    "--round", metavar="NAME", shell_complete=ROUNDS, help="Only this round.  [default: all]"
+)
 @question_option
 @top_options
 @db_option

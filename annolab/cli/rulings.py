@@ -6,14 +6,12 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import (
-    categories_option,
-    fresh_option,
-    list_option,
-    panel_options,
     question_option,
-    revised_option,
-    weights_option,
+    queue_options,
+    scale_options,
+    selection_options,
 )
+from annolab.cli.completion import ROUNDS
 from annolab.cli.shared import (
     db_option,
     json_option,
@@ -28,7 +26,7 @@ from annolab.errors import UsageError
 
 
 @click.command()
-@click.argument("names", metavar="ROUND OBJECT", nargs=-1)
+@click.argument("names", metavar="ROUND OBJECT", nargs=-1, shell_complete=ROUNDS)
 @round_option
 @click.option(
     "--category",
@@ -40,7 +38,9 @@ from annolab.errors import UsageError
 @click.option(
     "--cause",
     type=click.Choice(["codebook", "slip", "ambiguous", "gold"]),
-    help="Why the reviewers split; gold marks a known answer.",
+    metavar="CAUSE",
+    help="Why they split: codebook (it needs changing), slip or ambiguous (the object is). "
+    "gold marks a known answer.",
 )
 @click.option("--clause", metavar="NUMBER", help="The clause that settles it, or a new number.")
 @click.option("--reason", metavar="TEXT", help="Why; a draft codebook proposes it as a clause.")
@@ -60,6 +60,7 @@ def decide(
       annolab decide week-1 essay-17 --category implied --cause slip
       annolab decide week-1 essay-4 --cause codebook --reason 'A quote is no reason.'
     """
+    # The round has no default: a repeated object is in several, and a ruling cannot be deleted.
     if len(names := with_round(names)) != 2:
         raise click.UsageError("Name a round and an object, as in: annolab decide week-1 essay-17")
     if category and none_apply:
@@ -73,16 +74,9 @@ def decide(
 @click.option("--by", metavar="NAME", help="Who rules.")
 @click.option("--hide-names", "--anonymise", is_flag=True, help="Do not show who gave a label.")
 @click.option("--top", type=int, metavar="N", help="Only the N most split.")
-@click.option("--ruled", is_flag=True, help="Go through objects that have a ruling too.")
-@list_option("--pair", "A,B", "Only objects on which these two disagree.")
-@click.option("--reviewer", metavar="A", help="Only objects where A is not with a majority.")
-@list_option("--between", "CAT,CAT", "Only objects that were given both categories.")
-@question_option
-@panel_options
-@fresh_option
-@revised_option
-@weights_option
-@categories_option
+@queue_options
+@selection_options
+@scale_options
 @db_option
 def review(round_name: str | None, by: str | None, hide_names: bool, **options: Any) -> None:
     """Walk the queue, and rule on each object with a key.

@@ -2,12 +2,13 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from annolab.cli.completion import FILE, ROUNDS
 from annolab.errors import UsageError
 from annolab.preload import expect
 
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from annolab.api.base import ProjectBase
     from annolab.api.project import Project
     from annolab.model.result import Result
+    from annolab.views.blocks import Block
 
 F = TypeVar("F", bound=Callable[..., Any])
 W = TypeVar("W", bound="ProjectBase")
@@ -37,7 +39,17 @@ def shared_value(name: str) -> Any:
 def db_option(command: F) -> F:
     """Add `--db`, which `project` reads."""
     text = "The store: a path or a postgresql:// URL."
-    return _shared("--db", metavar="STORE", help=text)(command)
+    return _shared("--db", type=FILE, metavar="STORE", help=text)(command)
+
+
+def unused_db_option(command: F) -> F:
+    """Accept `--db` where no store is read, so that a script may give it to every command."""
+    return click.option("--db", hidden=True, expose_value=False)(command)
+
+
+def output_option(metavar: str, text: str, *, required: bool = True) -> Callable[[F], F]:
+    """Add `-o`, as the keyword `output`."""
+    return click.option("-o", "--output", type=FILE, metavar=metavar, required=required, help=text)
 
 
 def json_option(command: F) -> F:
@@ -52,7 +64,10 @@ def csv_option(command: F) -> F:
 
 def round_option(command: F) -> F:
     """Add `--round`, in place of a ROUND that comes first."""
-    return _shared("--round", metavar="NAME", is_eager=True, help="The same as ROUND.")(command)
+    text = "The same as ROUND."
+    return _shared("--round", metavar="NAME", is_eager=True, shell_complete=ROUNDS, help=text)(
+        command
+    )
 
 
 def with_round(words: tuple[str, ...]) -> tuple[str, ...]:
@@ -70,7 +85,9 @@ def round_argument(command: F) -> F:
         return name or named
 
     return stack(
-        click.argument("round_name", metavar="[ROUND]", required=False, callback=either),
+        click.argument(
+            "round_name", metavar="[ROUND]", required=False, callback=either, shell_complete=ROUNDS
+        ),
         round_option,
     )(command)
 
@@ -122,19 +139,33 @@ def working(message: str) -> Iterator[None]:
             timer.join()
 
 
-def show(result: "Result") -> None:
-    """Print a result as a screen, as JSON or as CSV."""
+def show(result: "Result", *, then: Sequence[str] = ()) -> None:
+    """Print a result as JSON, as CSV, or as a screen that may end with the command `then`."""
     if shared_value("json") and shared_value("csv"):
         raise UsageError("--json and --csv cannot be combined.", "Choose one.")
     if shared_value("json"):
-        import json
+        from annolab.views.streaming import json_pieces
 
-        click.echo(json.dumps(result.to_dict(), allow_nan=False))
+        sys.stdout.writelines(json_pieces(result))
+        click.echo()
     elif shared_value("csv"):
         from annolab.views.literal import write_csv
 
         write_csv(result.rows(), sys.stdout)
     else:
-        from annolab.views import blocks, terminal
+        from annolab.views.blocks import Next, describe
 
-        terminal.show(blocks.describe(result))
+        show_blocks([*describe(result), *[Next(*then)] * bool(then)])
+
+
+def show_blocks(blocks: Sequence["Block"]) -> None:
+    """Print a screen. If `--db` named the store, the command that it suggests names it too."""
+    from annolab.views import terminal
+    from annolab.views.blocks import Next
+
+    store, last = shared_value("db"), blocks[-1]
+    if store and isinstance(last, Next) and "--db" not in last.words:
+        # A URL may hold a password.
+        named = "URL" if "://" in store or "password=" in store else store
+        blocks = [*blocks[:-1], Next(*last.words, "--db", named)]
+    terminal.show(blocks)

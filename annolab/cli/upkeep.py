@@ -2,7 +2,8 @@
 
 import click
 
-from annolab.cli.shared import db_option, json_option, project, show, working
+from annolab.cli.completion import FILE
+from annolab.cli.shared import db_option, json_option, output_option, project, show, working
 
 
 @click.group()
@@ -34,24 +35,26 @@ def upgrade() -> None:
 
 
 @db.command()
-@click.argument("file", required=False)
-@click.option("-o", "--output", metavar="FILE", help="The same as FILE.")
+@click.argument("file", type=FILE, required=False)
+@output_option("FILE", "The same as FILE.", required=False)
 @db_option
 @json_option
 def backup(file: str | None, output: str | None) -> None:
-    """Save the store to a new SQLite file, even while it is in use.
+    """Save the store to a new SQLite file, even while in use.
 
     \b
     Example:
       annolab db backup before-week-4.db
     """
+    if file and output:
+        raise click.UsageError("Name the backup once: as FILE, or with -o.")
     with working("Backing up"):
         result = project().db_backup(file or output)
     show(result)
 
 
 @db.command()
-@click.argument("url")
+@click.argument("url", type=FILE, metavar="STORE")
 @db_option
 @json_option
 def copy(url: str) -> None:

@@ -8,8 +8,7 @@ from annolab.analysis.audit import Audit
 from annolab.model.columns import MISSING
 from annolab.report.sheets import Book, block
 from annolab.views import layout, words
-
-_UNDEFINED = "undefined"
+from annolab.views.words import UNDEFINED
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,9 +39,9 @@ class _Steps:
         self.row += 1
 
     def kappa(self, name: str, chance: str, value: float | None) -> None:
-        formula = f'IF(1-{chance}<1E-12,"{_UNDEFINED}",(observed-{chance})/(1-{chance}))'
+        formula = f'IF(1-{chance}<1E-12,"{UNDEFINED}",(observed-{chance})/(1-{chance}))'
         why = "(observed − chance) / (1 − chance)"
-        self.add("Conger's kappa", name, formula, _UNDEFINED if value is None else value, why)
+        self.add("Conger's kappa", name, formula, UNDEFINED if value is None else value, why)
 
 
 def product(audit: Audit, first: str, second: str) -> str:
@@ -74,15 +73,16 @@ def write_summary(book: Book, audit: Audit, totals: Totals) -> None:
 
 
 def _observed(steps: _Steps, audit: Audit) -> None:
-    pairable = int(((audit.matrix != MISSING).sum(axis=1) > 1).sum())
+    pairable = (audit.matrix != MISSING).sum(axis=1) > 1
     steps.heading("Observed agreement")
     steps.add("Reviewers", "panel", 'COUNTIF(workloads,">0")', len(audit.reviewers))
     why = "An object with one label counts only towards its reviewer's shares."
+    objects = int(pairable.sum())
     steps.add(
-        "Objects with two labels or more", "pairable", "COUNT(object_agreement)", pairable, why
+        "Objects with two labels or more", "pairable", "COUNT(object_agreement)", objects, why
     )
     why = "The mean over those objects (Objects sheet)."
-    value = float(audit.agreement[(audit.matrix != MISSING).sum(axis=1) > 1].mean())
+    value = float(audit.agreement[pairable].mean())
     steps.add("Observed agreement", "observed", "AVERAGE(object_agreement)", value, why)
 
 
@@ -112,10 +112,10 @@ def _by_pooling(steps: _Steps, audit: Audit, totals: Totals) -> None:
 def _by_kappas(steps: _Steps, audit: Audit) -> None:
     steps.heading("From the pairs' own kappas")
     whole = 'COUNTIF(label_codes,">0")=ROWS(label_codes)*panel'
-    mean = f'IFERROR(SUMPRODUCT(pair_kappas,pair_weights)/SUM(pair_weights),"{_UNDEFINED}")'
+    mean = f'IFERROR(SUMPRODUCT(pair_kappas,pair_weights)/SUM(pair_weights),"{UNDEFINED}")'
     value: float | str = "n/a"
     if not np.any(audit.matrix == MISSING):
-        value = _UNDEFINED if audit.kappa.value is None else audit.kappa.value
+        value = UNDEFINED if audit.kappa.value is None else audit.kappa.value
     why = "Each weighted by 1 − its chance. This equals Conger's kappa only if no label is missing."
     steps.add("Their weighted mean", "mean_of_pairs", f'IF({whole},{mean},"n/a")', value, why)
 
@@ -125,7 +125,7 @@ def _exported(steps: _Steps, audit: Audit) -> None:
     sheet, row, value = steps.sheet, steps.row, audit.kappa.value
     sheet.text(row, 0, "annolab's figure")
     if value is None:
-        sheet.text(row, 1, _UNDEFINED)
+        sheet.text(row, 1, UNDEFINED)
     else:
         sheet.number(row, 1, value)
     why = "A fixed number, to compare with." if value is not None else audit.kappa.undefined

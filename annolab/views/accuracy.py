@@ -16,22 +16,22 @@ def accuracy_blocks(scored: Sequence[Accuracy], top: int | None) -> list[Block]:
     rows = [
         [words.cut(x.reviewer, 60), *(_cell(getattr(x, kind)) for kind in kinds)] for x in shown
     ]
-    rest = layout.rest_caption(len(shown), len(scored), "reviewer")
-    notes = [rest, "Late and changed labels count here."]
-    notes += ["Rulings are made on the hardest objects."] * ("rulings" in kinds)
-    hint = f"{layout.rest_hint(rest)} annolab feedback REVIEWER lists the misses.".strip()
+    caption = words.spaced(
+        "In brackets is the interval for the share. Late and changed labels count here.",
+        "Rulings are made on the hardest objects." * ("rulings" in kinds),
+    )
     headers = ["reviewer", *(f"matches {kind}" for kind in kinds)]
-    return [
-        Table(
-            headers, rows, "w" + "r" * len(kinds), caption=" ".join(filter(None, notes)), hint=hint
-        )
-    ]
+    hint = "annolab feedback REVIEWER lists the misses."
+    table = Table(headers, rows, "w" + "r" * len(kinds), caption=caption, hint=hint)
+    return [layout.part_of(table, len(scored), "reviewer")]
 
 
 def _cell(score: Score | None) -> str:
     if score is None:
         return "–"
-    low, high = (f"{100 * bound:.0f}" for bound in score.ci)
-    text = f"{score.correct:,}/{score.objects:,} {words.percent(score.accuracy)} [{low}, {high}]"
+    low, high = map(words.percent, score.ci)
+    text = (
+        f"{score.correct:,} of {score.objects:,}: {words.percent(score.accuracy)} [{low}, {high}]"
+    )
     changed = score.correct_at_first != score.correct
     return f"{text}\n{score.correct_at_first:,} before changes" if changed else text

@@ -221,7 +221,7 @@ def _parts(
         [*headers, layout.interval_header(report.level)],
         rows,
         "l" + "r" * len(headers),
-        caption=" ".join(filter(None, notes)),
+        caption=words.spaced(*notes),
     )
     return [Paragraph(_parts_answer(by, parts), "answer"), table]
 

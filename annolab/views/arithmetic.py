@@ -3,7 +3,7 @@
 from annolab.analysis.agreement import QuestionAgreement
 from annolab.analysis.arithmetic import Arithmetic, Identities
 from annolab.stats.estimates import Estimate
-from annolab.views import words
+from annolab.views import layout, words
 from annolab.views.blocks import Block, Heading, Paragraph, Table
 from annolab.views.words import fraction
 
@@ -64,13 +64,13 @@ def _observed(one: QuestionAgreement, steps: Arithmetic) -> list[Block]:
             " Objects have different numbers of labels, and each counts once: its share of "
             f"matching pairs, averaged over objects, is {observed}."
         )
-    text += f" That is not the share of unanimous objects, {one.unanimous:,}/{one.pairable:,}."
-    return [Paragraph(text if one.reviewers > 2 else text.rpartition(" That is")[0])]
+    if one.reviewers > 2:
+        text += f" That is not the share of unanimous objects, {one.unanimous:,}/{one.pairable:,}."
+    return [Paragraph(text)]
 
 
 def _reviewers(one: QuestionAgreement, steps: Arithmetic) -> list[Block]:
-    commonest = sorted(one.shares, key=lambda name: -one.shares[name])[: 4 * _MOST_COLUMNS]
-    names = [name for name in one.shares if name in commonest]
+    names = layout.commonest(one.shares, 4 * _MOST_COLUMNS)
     shown = steps.reviewers
     if len(shown) > _MOST_ROWS:
         shown = tuple(sorted(shown, key=lambda reviewer: -reviewer.labels)[:_MOST_ROWS])

@@ -1,7 +1,7 @@
 """The list of batches, and what an undo changed."""
 
 from annolab.intake.batches import Batch, BatchList, Undone
-from annolab.views.blocks import Block, Next, Paragraph, Table, view
+from annolab.views.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
 from annolab.views.words import count, cut, listed
 
 _SHOWN = 30
@@ -10,17 +10,14 @@ _SHOWN = 30
 @view.register
 def _(result: BatchList) -> list[Block]:
     if not result.batches:
-        return [
-            Paragraph("Nothing has been loaded yet.", "answer"),
-            Next("ingest", "FILE", "--round", "NAME"),
-        ]
+        return [Paragraph("Nothing has been loaded yet.", "answer"), INGEST_NEXT]
     undone = sum(one.undone for one in result.batches)
     answer = count(len(result.batches), "batch", "batches") + (
         f", {undone:,} undone." if undone else "."
     )
     hidden = max(0, len(result.batches) - _SHOWN)
     caption = f"{hidden:,} older ones are left out; --csv lists all." if hidden else ""
-    headers = ["Batch", "Loaded (UTC)", "Round", "Files", "Added", "Changed"]
+    headers = ["batch", "loaded (UTC)", "round", "files", "added", "changed"]
     return [
         Paragraph(answer, "answer"),
         Table(headers, list(map(_row, result.batches[hidden:])), "llwwrr", caption=caption),
@@ -64,7 +61,7 @@ def _(result: Undone) -> list[Block]:
     ]
     return [
         Paragraph(" ".join(said), "answer"),
-        Table(["Round", "Question", "Withdrawn", "Altered", "Remaining"], rows, "wwrrr"),
+        Table(["round", "question", "withdrawn", "altered", "remaining"], rows, "wwrrr"),
         Paragraph(" ".join([*notes, "Nothing was deleted, and rulings stay."])),
         Next("rounds"),
     ]

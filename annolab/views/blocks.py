@@ -8,6 +8,8 @@ from typing import Literal
 
 from annolab.model.result import Result
 
+Tone = Literal["answer", "plain", "warning", "note"]
+
 
 @dataclass(frozen=True, slots=True)
 class Heading:
@@ -21,7 +23,7 @@ class Paragraph:
     """Sentences: the `answer` that leads a screen, a `warning`, or a quiet `note`."""
 
     text: str
-    tone: Literal["answer", "plain", "warning", "note"] = "plain"
+    tone: Tone = "plain"
     hint: str = ""  # follows the text, for those who can type a command; pages leave it out
 
 
@@ -58,12 +60,8 @@ class Next:
         object.__setattr__(self, "words", words)
 
 
+INGEST_NEXT = Next("ingest", "FILE", "--round", "NAME")
 Block = Heading | Paragraph | Table | HeatMap | Next
-
-
-def hinted(text: str, hint: str) -> str:
-    """Put a hint after its text."""
-    return " ".join(filter(None, [text, hint]))
 
 
 @singledispatch

@@ -1,15 +1,17 @@
 """An object's discussion card."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from annolab.loop.card import Card, GivenLabel
-from annolab.model.answers import DEFAULT_QUESTION, in_words
+from annolab.model.answers import in_words
 from annolab.views import words
 from annolab.views.blocks import Block, Heading, Paragraph, Table, view
 from annolab.views.layout import dotted
-from annolab.views.marks import marked_text, span_table, stacked, tick_table
+from annolab.views.marks import marked_text, span_votes, stacked, tick_votes
 from annolab.views.rulings import ruling_in_words
 
+KEYS = "123456789"
 _MOST_NAMES = 8
 _MOST_NOTES = 12
 _MOST_SIDES = 10
@@ -21,10 +23,10 @@ _LONGEST_CELL = 400
 @view.register
 def _(card: Card) -> list[Block]:
     blocks: list[Block] = [Heading(card_title(card))]
-    if card.text and card.text.strip() != card.name:
-        rest = len(card.text) - _LONGEST_TEXT
+    if text := words.own_text(card.text, card.name):
+        rest = len(text) - _LONGEST_TEXT
         more = f"… ({rest:,} more characters; annolab history OBJECT has all)" if rest > 0 else ""
-        blocks.append(Paragraph(card.text[:_LONGEST_TEXT].strip() + more, "answer"))
+        blocks.append(Paragraph(text[:_LONGEST_TEXT].strip() + more, "answer"))
     facts = {"group": card.group, **card.fields}
     if rows := [[name, words.cut(text, _LONGEST_CELL)] for name, text in facts.items() if text]:
         blocks.append(Table(["", ""], rows, "lw"))
@@ -37,13 +39,27 @@ def _(card: Card) -> list[Block]:
 
 def card_title(card: Card) -> str:
     """Name the round, the object and the question."""
-    question = "" if card.question == DEFAULT_QUESTION else card.question
-    return dotted(card.round_name, card.name, question)
+    return dotted(words.round_name(card.round_name), card.name, words.question_name(card.question))
 
 
 def reference_blocks(card: Card) -> list[Block]:
     """Show the definitions and clauses at stake, and the earlier rulings."""
     return [*_codebook(card), *_precedents(card)]
+
+
+def choice_keys(card: Card, choices: Sequence[str]) -> str:
+    """Return the keys that rule for these choices: 1 to 9, unless the choices are digits.
+
+    On a question of 0 and 1, or a scale from 1 to 5, each key has to mean itself.
+    """
+    # Where an answer may be empty, 0 says so.
+    digits = set(KEYS) if card.type in ("multi", "spans") else {"0", *KEYS}
+    return "".join(choices) if digits.issuperset(choices) else KEYS[: len(choices)]
+
+
+def given_by(label: GivenLabel) -> str:
+    """Name who gave a label."""
+    return label.reviewer + " (model)" * label.model
 
 
 def label_in_words(label: GivenLabel) -> str:
@@ -60,8 +76,7 @@ def _labels(card: Card) -> list[Block]:
     noted = [one for one in card.labels if one.note][:_MOST_NOTES]
     for one in card.labels:
         note = words.cut(one.note or "", _LONGEST_CELL) if one in noted else ""
-        name = one.reviewer + " (model)" * one.model
-        sides.setdefault((label_in_words(one), note), []).append(name)
+        sides.setdefault((label_in_words(one), note), []).append(given_by(one))
     rows = [[label, words.listed(who, _MOST_NAMES), note] for (label, note), who in sides.items()]
     if noted:
         return [Table(["label", "given by", "note"], rows, "lww")]
@@ -80,7 +95,7 @@ def _marks(card: Card) -> list[Block]:
         state = " (late)" if first.label is None else " (changed since)" * (first.revised != spans)
         marks = marked_text(card.text, spans if isinstance(spans, tuple) else ()) + state
         notes = [f"“{words.cut(one.note, _LONGEST_CELL)}”" for one in side if one.note]
-        names = [one.reviewer + " (model)" * one.model for one in side]
+        names = list(map(given_by, side))
         rows.append([stacked(names), "\n".join([marks, *notes[:_MOST_NOTES]])])
     rest = len(sides) - len(rows)
     caption = f"And {words.count(rest, 'other answer')}." * bool(rest)
@@ -92,7 +107,7 @@ def _differences(card: Card) -> list[Block]:
     answers = [one.label for one in card.labels if one.label is not None and not one.model]
     if card.type not in ("multi", "spans") or not any(answers):
         return []
-    return [span_table(answers, card.text) if card.type == "spans" else tick_table(answers)]
+    return [span_votes(answers, card.text) if card.type == "spans" else tick_votes(answers)]
 
 
 def _codebook(card: Card) -> list[Block]:
@@ -113,7 +128,7 @@ def _precedents(card: Card) -> list[Block]:
     ]
     rows = [
         [
-            f"{one.round_name} · {words.cut(one.name, 24)}",
+            dotted(words.round_name(one.round_name), words.cut(one.name, 24)),
             words.cut(ruling_in_words(ruling), _LONGEST_CELL)
             + (f"\n“{words.cut(one.text, 100)}”" if one.text else ""),
         ]

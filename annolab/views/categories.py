@@ -93,18 +93,16 @@ def _categories(
         for entry in shown
     ]
     short = "alpha" if one.headline == "alpha" else "kappa"
-    rest = layout.rest_caption(len(shown), len(one.scale.categories), "category", "categories")
-    notes = [
-        rest,
+    caption = words.spaced(
+        "Agreement is how often a second reviewer chose the category when one did.",
         f"Each {short} takes one category as a yes/no question."
         if one.type == "multi"
         else f"Each {short} is of that category against all the others, unweighted.",
         layout.reasons([entry.kappa for entry in shown]),
-    ]
+    )
     headers = ["category", "labels", "share", "agreement", short]
-    caption = " ".join(filter(None, notes))
-    headers.append(layout.interval_header(report.level))
-    return Table(headers, rows, "wrrrrr", caption=caption, hint=layout.rest_hint(rest))
+    table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
+    return layout.part_of(table, len(one.scale.categories), "category", "categories")
 
 
 def _boundaries(one: QuestionCategories | SpanCategories, shown: Sequence[Boundary]) -> Table:
@@ -116,6 +114,5 @@ def _boundaries(one: QuestionCategories | SpanCategories, shown: Sequence[Bounda
         ]
         for boundary in shown
     ]
-    caption = layout.rest_caption(len(shown), one.total_boundaries, "boundary", "boundaries")
-    headers = ["boundary", "objects", "of disagreement"]
-    return Table(headers, rows, "wrr", caption=caption, hint=layout.rest_hint(caption))
+    table = Table(["boundary", "objects", "of disagreement"], rows, "wrr")
+    return layout.part_of(table, one.total_boundaries, "boundary", "boundaries")

@@ -8,7 +8,7 @@ from annolab.analysis.queue import QueueFilter
 from annolab.options.analysis import ON_SCREEN
 from annolab.views import layout, words
 from annolab.views.agreement import agreement_blocks
-from annolab.views.blocks import Block, Next, Paragraph, view
+from annolab.views.blocks import Block, Paragraph, view
 from annolab.views.pairs import FEW_SHARED, pairs_blocks
 from annolab.views.queue import queue_blocks
 from annolab.views.receipt import reading_summary
@@ -40,9 +40,8 @@ def _(report: CheckReport) -> list[Block]:
         return blocks
 
     receipt: Any = report.receipt
-    keep = Next("ingest", "FILE", *(() if report.rounds else ("--round", "NAME")))
     return [
         *([Paragraph(reading_summary(receipt), "note")] if receipt else []),
         *rounds_blocks(report.rounds, report.level),
-        *layout.screen(report, body, [keep], title=title),
+        *layout.screen(report, body, title=title),
     ]

@@ -2,7 +2,7 @@
 
 from annolab.api.codebooks import CodebookAdded, CodebookVersion
 from annolab.model.codebook import Category, Question
-from annolab.views.blocks import Block, Heading, Next, Paragraph, Table, view
+from annolab.views.blocks import INGEST_NEXT, Block, Heading, Paragraph, Table, view
 from annolab.views.words import count, listed
 
 
@@ -30,11 +30,11 @@ def _(result: CodebookAdded) -> list[Block]:
     blocks: list[Block] = [Paragraph(" ".join(said), "answer")]
     if result.bare_rounds:
         text = (
-            f"No codebook is attached to {listed(result.bare_rounds)}. "
-            "To attach this one, add --round NAME."
+            f"Rounds with no codebook: {listed(result.bare_rounds)}. If one was labelled under "
+            "this version, run the command again with --round NAME."
         )
         blocks.append(Paragraph(text, "note"))
-    return [*blocks, Next("ingest", "FILE", "--round", "NAME")]
+    return [*blocks, INGEST_NEXT]
 
 
 def _question(question: Question) -> list[Block]:
@@ -43,10 +43,10 @@ def _question(question: Question) -> list[Block]:
     rows = [[category.id, _about(category)] for category in question.categories]
     blocks: list[Block] = [
         Heading(f"{question.name} ({question.type}{weights})"),
-        Table(["Category", "Definition"], rows, "lw"),
+        Table(["category", "definition"], rows, "lw"),
     ]
     if question.clauses:
-        blocks.append(Table(["Clause", "Rule"], list(question.clauses.items()), "lw"))
+        blocks.append(Table(["clause", "rule"], list(question.clauses.items()), "lw"))
     return blocks
 
 

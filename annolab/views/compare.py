@@ -87,7 +87,7 @@ def _answer(report: ComparisonReport, one: QuestionComparison) -> str:
 
 
 def _other_ways(one: QuestionComparison) -> Paragraph:
-    nearest = f'Round "{one.nearest_round}" shares two with the later one. ' * bool(
+    nearest = f'Round "{one.nearest_round}" shares two reviewers with the later one. ' * bool(
         one.nearest_round
     )
     return Paragraph(
@@ -121,7 +121,7 @@ def _rows(
     intervals = [words.interval(one.ci) if one else "" for one in (before, after)]
     values.append(words.figure(gain.value, signed=True) if gain else "–")
     intervals.append(words.interval(gain.ci, signed=True) if gain else "")
-    first = [name, sizes[0] if name == "Repeated" else " / ".join(sizes), *values]
+    first = [name, sizes[0] if name == "Repeated" else " → ".join(sizes), *values]
     return [first, ["", "", *intervals]] if any(intervals) else [first]
 
 
@@ -180,7 +180,7 @@ def _warnings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
 def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     notes = []
     if one.other_reviewers and not report.all_reviewers:
-        notes.append(f"Left out, as not in both rounds: {words.listed(one.other_reviewers)}.")
+        notes.append(f"Left out, as not in both rounds: {words.reviewers(one.other_reviewers)}.")
     if one.left_out:
         objects = words.count(one.left_out, "later object")
         notes.append(
@@ -195,6 +195,12 @@ def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
 def _next(report: ComparisonReport) -> list[Block]:
     stuck = [one for one in report.answered() if one.undefined == NO_COMMON_PANEL]
     if stuck and report.stored:
-        rounds = report.earlier, report.later
-        return [Next("compare", *rounds, "--all-reviewers", *layout.option_words(report.options))]
+        # A comparison of the same people says more than one of two panels.
+        nearest = stuck[0].nearest_round
+        how = (
+            [nearest, report.later]
+            if nearest
+            else [report.earlier, report.later, "--all-reviewers"]
+        )
+        return [Next("compare", *how, *layout.option_words(report.options))]
     return layout.next_command(report, "queue")

@@ -2,8 +2,8 @@
 
 from annolab.api.drawing import Draw, StaleList
 from annolab.views import layout
-from annolab.views.blocks import Block, Next, Paragraph, Table, view
-from annolab.views.words import count, cut, listed
+from annolab.views.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
+from annolab.views.words import count, cut, listed, round_name
 
 _IMPORT = {
     "csv": "Have each reviewer label a copy alone, in a new column called label.",
@@ -15,8 +15,9 @@ _IMPORT = {
 
 @view.register
 def _(draw: Draw) -> list[Block]:
+    source = round_name(draw.repeated_from or "")
     kinds = [f"{len(draw.fresh):,} fresh"] * bool(draw.fresh)
-    kinds += [f"{len(draw.repeated):,} repeated from {draw.repeated_from}"] * bool(draw.repeated)
+    kinds += [f"{len(draw.repeated):,} repeated from {source}"] * bool(draw.repeated)
     size = count(len(draw.fresh) + len(draw.repeated), "task")
     mixed = ", shuffled together" * (len(kinds) > 1)
     lead = f"Wrote {size} to {draw.file}: {' and '.join(kinds)}{mixed}."
@@ -39,7 +40,7 @@ def _(draw: Draw) -> list[Block]:
         Paragraph(lead, "answer"),
         Paragraph(f"{_IMPORT[draw.format]} {keep}"),
         *layout.paragraph(notes, "note"),
-        Next("ingest", "FILE", "--round", "NAME"),
+        INGEST_NEXT,
     ]
 
 
@@ -60,21 +61,12 @@ def _(result: StaleList) -> list[Block]:
         ]
         for one in result.stale
     ]
-    caption = layout.rest_caption(len(rows), result.total, "entry", "entries")
-    blocks: list[Block] = [
-        Paragraph(lead + f" Wrote them to {result.file}." * bool(result.file), "answer"),
-        Table(
-            ["object", "last labelled", "why"],
-            rows,
-            "llw",
-            caption=caption,
-            hint=layout.rest_hint(caption),
-        ),
-    ]
+    table = Table(["object", "last labelled", "why"], rows, "llw")
     chosen = ["--round", result.round_name] if result.round_name else []
     write = ["next", "--stale", *chosen, "-o", "relabel.csv"]
     return [
-        *blocks,
+        Paragraph(lead + f" Wrote them to {result.file}." * bool(result.file), "answer"),
+        layout.part_of(table, result.total, "entry", "entries"),
         *notes,
-        Next(*(["ingest", "FILE", "--round", "NAME"] if result.file else write)),
+        INGEST_NEXT if result.file else Next(*write),
     ]

@@ -30,16 +30,8 @@ def _(result: Feedback) -> list[Block]:
     blocks += [Paragraph(f"Most often: {'; '.join(habits)}.")] if habits else []
     if result.missed:
         rows = [[_place(miss), _details(miss, several)] for miss in result.missed]
-        caption = layout.rest_caption(len(rows), result.total_missed, "miss", "misses")
-        blocks.append(
-            Table(
-                ["object", "what differed"],
-                rows,
-                "lw",
-                caption=caption,
-                hint=layout.rest_hint(caption),
-            )
-        )
+        table = Table(["object", "what differed"], rows, "lw")
+        blocks.append(layout.part_of(table, result.total_missed, "miss", "misses"))
     if clauses := {m.clause: m.clause_text for m in result.missed if m.clause and m.clause_text}:
         blocks.append(Table(["clause", "to read again"], list(clauses.items()), "lw"))
     if result.rulings:
@@ -55,7 +47,7 @@ def _matched(score: Score, noun: str) -> str:
 
 
 def _place(miss: Miss) -> str:
-    return "\n".join(filter(None, [words.cut(miss.name, 24), words.cut(miss.round_name, 24)]))
+    return f"{words.cut(miss.name, 24)}\nin {words.round_name(words.cut(miss.round_name, 24))}"
 
 
 def _details(miss: Miss, name_question: bool) -> str:
@@ -63,13 +55,14 @@ def _details(miss: Miss, name_question: bool) -> str:
     why = [miss.cause if miss.cause != "gold" else "", miss.clause and f"clause {miss.clause}"]
     facts = ", ".join(filter(None, why))
     verb = "gold is" if miss.cause == "gold" else "ruled"
+    text = words.own_text(miss.text, miss.name)
     lines = [
         layout.dotted(
             miss.question * name_question,
             f"gave {in_words(miss.label)}{changed}; {verb}"
             f" {in_words(miss.ruling)}{facts and f' ({facts})'}",
         ),
-        miss.text and miss.text.strip() != miss.name and f"“{words.cut(miss.text, _TEXT_WIDTH)}”",
+        text and f"“{words.cut(text, _TEXT_WIDTH)}”",
         miss.note and f"Note: {words.cut(miss.note, _TEXT_WIDTH)}",
         miss.reason and miss.reason != miss.clause_text and f"Why: {miss.reason}",
     ]

@@ -27,7 +27,8 @@ def follow_up_blocks(
         blocks.append(replace(changes_table(shown, _TEXT_WIDTH), caption=caption, hint=hint))
     if boundaries:
         caption = (
-            "How often two reviewers of a fresh object split along it; the interval is in points. "
+            "How often two reviewers of a fresh object split between these categories, and the "
+            "interval for the change in percentage points. "
             "A boundary discussed for being bad tends to look a little better next time anyway."
         )
         if cut := len(boundaries) > _MOST_ROWS:
@@ -44,5 +45,5 @@ def _row(one: DiscussedBoundary) -> list[str]:
     name = " / ".join(words.cut(category, 30) for category in one.categories)
     rates = ["–" if rate is None else words.percent(rate, 1) for rate in (one.before, one.after)]
     points = (100 * one.ci[0], 100 * one.ci[1]) if one.ci else None
-    change = f"[{', '.join(f'{x:+z.1f}' for x in points)}]".replace("-", "−") if points else ""
+    change = words.interval(points, 1, signed=True)
     return [name, f"{one.rulings:,}", *rates, change, _OUTCOMES[one.outcome]]

@@ -10,11 +10,12 @@ from markupsafe import Markup
 
 from annolab.analysis.pair import PairReport
 from annolab.model.result import Result
-from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe, hinted
+from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe
 from annolab.views.charts.figure import Figure
 from annolab.views.charts.grid import Cell, heat_map
 from annolab.views.charts.results import result_charts
 from annolab.views.html_text import joined, tag
+from annolab.views.words import spaced
 
 Part = Block | Figure
 # The tables that a chart says better, by their first and last headers.
@@ -59,10 +60,8 @@ def for_readers(parts: Iterable[Part]) -> list[Part]:
     """Leave out the commands and options, for people who have no terminal."""
     kept: list[Part] = []
     for part in parts:
-        if isinstance(part, Paragraph):
+        if isinstance(part, Paragraph | Table):
             kept.append(replace(part, hint=""))
-        elif isinstance(part, Table):
-            kept.append(replace(part, rows=_flags_in_words(part), hint=""))
         elif not isinstance(part, Next):
             kept.append(part)
     return kept
@@ -86,7 +85,7 @@ def _(part: Heading) -> Markup:
 
 @draw.register
 def _(part: Paragraph) -> Markup:
-    return tag("p", hinted(part.text, part.hint), part.tone)
+    return tag("p", spaced(part.text, part.hint), part.tone)
 
 
 @draw.register
@@ -112,7 +111,7 @@ def _(part: Table) -> Markup:
         for at, row in enumerate(part.rows)
     ]
     table = tag("div", tag("table", [*head, tag("tbody", rows)]), "scroll")
-    return draw(Figure(table, hinted(part.caption, part.hint)))
+    return draw(Figure(table, spaced(part.caption, part.hint)))
 
 
 @draw.register
@@ -123,12 +122,6 @@ def _(part: HeatMap) -> Markup:
         for column, (text, shade) in enumerate(zip(texts, shades, strict=True))
     }
     return draw(Figure(heat_map(part.row_names, part.column_names, cells), part.corner))
-
-
-def _flags_in_words(table: Table) -> Sequence[Sequence[str]]:
-    if list(table.headers[-1:]) != ["flags"]:
-        return table.rows
-    return [[*row[:-1], ", ".join(row[-1].split()).replace("_", " ")] for row in table.rows]
 
 
 def _is_charted(table: Table) -> bool:

@@ -13,7 +13,6 @@ from annolab.analysis.compare import ComparisonReport
 from annolab.analysis.findings import Discussion, Findings
 from annolab.analysis.queue import QueueFilter
 from annolab.analysis.report import Report, Skipped
-from annolab.model.answers import DEFAULT_QUESTION
 from annolab.model.mentions import Mentions
 from annolab.model.result import Result
 from annolab.views import layout, words
@@ -103,7 +102,7 @@ def _against_target(one: AnyAgreement, target: float) -> list[str]:
 
 def _verdict(found: Findings, one: AnyAgreement | Skipped) -> Markup:
     report = found.agreement
-    title = "" if one.question == DEFAULT_QUESTION and len(report.questions) == 1 else one.question
+    title = layout.question_title(report, one)
     parts = [tag("h3", title)] * bool(title)
     if isinstance(one, Skipped):
         parts.append(tag("p", f"No figures for this question: {one.skipped}."))

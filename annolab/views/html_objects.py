@@ -30,8 +30,8 @@ def entry_html(entry: QueueEntry, notes: Mapping[str, str]) -> Markup:
     marks = bool(entry.text) and any(isinstance(answer, tuple) for answer in sides)
     title = [tag("b", words.cut(entry.name, 200))]
     parts = [tag("header", [*title, tag("span", f"split {words.figure(entry.score)}", "note")])]
-    if entry.text and entry.text.strip() != entry.name and not marks:
-        parts.append(passage(_shortened(entry.text)))
+    if (text := words.own_text(entry.text, entry.name)) and not marks:
+        parts.append(passage(_shortened(text)))
     shown = ordered[: _MOST_SIDES // 2 if marks else _MOST_SIDES]
     named = [(answer, words.listed(who, _MOST_NAMES)) for answer, who in shown]
     parts.append(sides_html(named, entry.text if marks else None, _LONGEST_MARK))
@@ -96,11 +96,7 @@ def ruling_html(ruling: Decision | None) -> Markup:
 
 
 def _middle_cut(text: str, head: int, tail: int) -> str:
-    """Keep about so many characters at each end, in whole words where there are any."""
-    if len(text) <= head + tail + _CONTEXT // 2:
-        return text
-    start, end = text[:head], text[len(text) - tail :]
-    return f"{start.rpartition(' ')[0] or start} […] {end.partition(' ')[2] or end}"
+    return words.cut_middle(text, head, tail, gap="[…]", slack=_CONTEXT // 2)
 
 
 def _shortened(text: str) -> str:

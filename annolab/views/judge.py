@@ -123,20 +123,11 @@ def _departures(one: QuestionJudgement, model: ModelEntry, top: int | None) -> l
     for entry in layout.first_rows(model.departures, top, _MOST_DEPARTURES):
         panel, label = (words.cut(in_words(a), _NAME_WIDTH) for a in (entry.panel, entry.label))
         lines = [f"{entry.humans:,} humans: {panel} · model: {label}"]
-        if entry.text and entry.text.strip() != entry.name:
-            lines.append(f"“{words.cut(entry.text, _TEXT_WIDTH)}”")
+        if text := words.own_text(entry.text, entry.name):
+            lines.append(f"“{words.cut(text, _TEXT_WIDTH)}”")
         rows.append([words.cut(entry.name, _TEXT_WIDTH), "\n".join(lines)])
-    caption = layout.rest_caption(len(rows), model.departed, "object")
-    return (
-        [
-            lead,
-            Table(
-                ["object", "labels"], rows, "lw", caption=caption, hint=layout.rest_hint(caption)
-            ),
-        ]
-        if rows
-        else [lead]
-    )
+    table = layout.part_of(Table(["object", "labels"], rows, "lw"), model.departed, "object")
+    return [lead, table] if rows else [lead]
 
 
 def _next(report: JudgeReport) -> list[Block]:

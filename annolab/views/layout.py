@@ -1,18 +1,19 @@
 """The frame that every analysis's screen shares: headings, closing notes and the next command."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from annolab.analysis.report import Basis, Q, Report, Skipped
-from annolab.model.answers import DEFAULT_QUESTION
 from annolab.options.analysis import ON_SCREEN, AnalysisOptions
 from annolab.stats.estimates import Estimate
 from annolab.views import words
-from annolab.views.blocks import Block, Heading, Next, Paragraph
+from annolab.views.blocks import Block, Heading, Next, Paragraph, Table, Tone
 
 T = TypeVar("T")
 _FEW_LABELS = 5
 REVISED_HINT = "--revised counts changed and late labels."
+MORE_HINT = "--top N or --all lists more."
 _WEIGHTS = {"krippendorff": "Krippendorff's ordinal metric", "masi": "multi-label"}
 
 
@@ -55,9 +56,9 @@ def round_title(report: Report[Any]) -> str:
     return words.round_name(report.round_name) if report.stored or len(names) > 1 else ""
 
 
-def question_title(report: Report[Any], one: Basis) -> str:
+def question_title(report: Report[Any], one: Basis | Skipped) -> str:
     """Name the question, unless it is the only one and has no name of its own."""
-    return "" if one.question == DEFAULT_QUESTION and len(report.questions) == 1 else one.question
+    return one.question if len(report.questions) > 1 else words.question_name(one.question)
 
 
 def heading(report: Report[Any], one: Basis) -> str:
@@ -166,9 +167,9 @@ def reasons(estimates: Sequence[Estimate]) -> str:
     return " ".join(dict.fromkeys(gaps))
 
 
-def paragraph(sentences: Sequence[str], tone: Any = "plain", hint: str = "") -> list[Block]:
+def paragraph(sentences: Sequence[str], tone: Tone = "plain", hint: str = "") -> list[Block]:
     """Make one paragraph of some sentences, or none of none."""
-    text = " ".join(filter(None, sentences))
+    text = words.spaced(*sentences)
     return [Paragraph(text, tone, hint)] if text else []
 
 
@@ -177,10 +178,25 @@ def first_rows(entries: Sequence[T], top: int | None, most: int = ON_SCREEN) -> 
     return entries[: most if top is None else top]
 
 
-def most_used(entries: Sequence[T], uses: Callable[[T], int], top: int | None) -> list[T]:
+def most_used(entries: Sequence[T], uses: Callable[[T], float], top: int | None) -> list[T]:
     """Cap a list of categories to the most used, in their own order."""
     by_use = sorted(range(len(entries)), key=lambda at: -uses(entries[at]))
     return [entries[at] for at in sorted(first_rows(by_use, top))]
+
+
+def commonest(shares: Mapping[str, float], most: int) -> list[str]:
+    """Name the categories with the largest shares, in their own order."""
+    return most_used(list(shares), shares.__getitem__, most)
+
+
+def flags_in_words(flags: Sequence[str]) -> str:
+    """Spell a pair's flags. Beside an alarm, the pointer `lowest` adds nothing."""
+    return ", ".join(alarms(flags) or flags).replace("_", " ")
+
+
+def alarms(flags: Sequence[str]) -> list[str]:
+    """Keep the flags that are more than a place to look."""
+    return [flag for flag in flags if flag != "lowest"]
 
 
 def rest_caption(shown: int, total: int, noun: str, plural: str = "") -> str:
@@ -190,9 +206,14 @@ def rest_caption(shown: int, total: int, noun: str, plural: str = "") -> str:
     return f"{shown:,} of {words.count(total, noun, plural)}."
 
 
-def rest_hint(rest: str) -> str:
-    """Say how to see what a `rest_caption` says was cut, if anything was."""
-    return "--top N or --all lists more." if rest else ""
+def part_of(table: Table, total: int, noun: str, plural: str = "", hint: str = MORE_HINT) -> Table:
+    """If a table has fewer than `total` rows, say so under it, and how to see the rest."""
+    rest = rest_caption(len(table.rows), total, noun, plural)
+    if not rest:
+        return table
+    return replace(
+        table, caption=words.spaced(rest, table.caption), hint=words.spaced(hint, table.hint)
+    )
 
 
 def next_command(report: Report[Any], command: str, *more: str) -> list[Block]:

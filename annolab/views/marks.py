@@ -49,28 +49,24 @@ def marked_text(text: str | None, spans: Sequence[Span]) -> str:
 
 
 def _shortened(text: str, head: int, tail: int) -> str:
-    """Keep about so many characters at each end, in whole words where there are any."""
-    text = _SPACES.sub(" ", text)
-    if len(text) <= head + tail + 8:
-        return text
-    start, end = text[:head], text[len(text) - tail :]
-    start, end = start.rpartition(" ")[0] or start, end.partition(" ")[2] or end
-    return f"{start} … {end}"
+    return words.cut_middle(_SPACES.sub(" ", text), head, tail)
 
 
 def who(names: Sequence[str]) -> str:
     """Name a few reviewers, or count many."""
     if len(names) > _MOST_NAMES:
         return words.count(len(names), "reviewer")
-    return ", ".join(words.cut(name, 32) for name in names)
+    return words.reviewer_title(names) + ", ".join(words.cut(name, 32) for name in names)
 
 
 def stacked(names: Sequence[str]) -> str:
     """The same with a name a line, to leave the width to marked text."""
-    return who(names) if len(names) > _MOST_NAMES else "\n".join(words.cut(n, 24) for n in names)
+    if len(names) > _MOST_NAMES or words.reviewer_title(names):
+        return who(names)
+    return ",\n".join(words.cut(name, 24) for name in names)
 
 
-def tick_table(answers: Sequence[Answer]) -> Table:
+def tick_votes(answers: Sequence[Answer]) -> Table:
     """Count the reviewers behind each tick, and stress the ticks that differ."""
     times = Counter(name for answer in answers for name in categories_of(answer)).most_common()
     rows = [[words.cut(name, 60), f"{count:,} of {len(answers):,}"] for name, count in times]
@@ -115,7 +111,7 @@ def _excerpt(text: str | None, spans: Sequence[Span], agreed: Collection[Span]) 
     return marked_text(text, shown) + f" (and {rest:,} more)" * bool(rest)
 
 
-def span_table(answers: Sequence[Answer], text: str | None) -> Table:
+def span_votes(answers: Sequence[Answer], text: str | None) -> Table:
     """List the spans as a ruling names them, the most often marked first."""
     times = Counter(span for answer in answers if isinstance(answer, tuple) for span in answer)
     rows = [

@@ -10,12 +10,11 @@ from annolab.loop.card import Card
 from annolab.model.answers import Answer, in_words
 from annolab.views import words
 from annolab.views.blocks import Block, Heading, Next, Paragraph, Table, describe
-from annolab.views.card import card_title, reference_blocks
+from annolab.views.card import KEYS, card_title, choice_keys, reference_blocks
 from annolab.views.causes import tally_blocks
 from annolab.views.rulings import ruling_in_words
 
 CAUSE_KEYS = {"c": "codebook", "l": "slip", "a": "ambiguous"}
-_KEYS = "123456789"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,13 +32,14 @@ def offered(card: Card) -> dict[str, Answer]:
     answers: Sequence[Answer]
     if card.type == "spans":
         answers = list(dict.fromkeys(one.label for one in card.labels if one.label))
-    elif len(card.categories) <= len(_KEYS):
+    elif len(card.categories) <= len(KEYS):
         answers = [one.id for one in card.categories]
     else:
         answers = [c.id for c in sorted(card.categories, key=lambda c: -c.given) if c.given]
     empty: dict[str, Answer] = {"multi": frozenset[str](), "spans": ()}
     none = {"0": empty[card.type]} if card.type in empty else {}
-    return dict(zip(_KEYS, answers, strict=False)) | none
+    keys = choice_keys(card, list(map(in_words, answers)))
+    return dict(zip(keys, answers, strict=False)) | none
 
 
 def turn(
@@ -61,7 +61,7 @@ def turn(
         _key(key, _meaning(card, answer), on=answer in pending.ticks)
         for key, answer in offered(card).items()
     ]
-    if card.type == "spans" or len(card.categories) > len(_KEYS):
+    if card.type == "spans" or len(card.categories) > len(KEYS):
         answers.append(_key("/", "type it"))
     is_multi = card.type == "multi"
     enter = "save" if is_multi and pending.ticks else "no category" if pending.cause else ""

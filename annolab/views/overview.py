@@ -3,7 +3,7 @@
 from annolab.analysis.status import RoundStatus
 from annolab.api.overview import Overview
 from annolab.views import words
-from annolab.views.blocks import Block, Heading, Next, Paragraph, Table, view
+from annolab.views.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
 from annolab.views.causes import tally_blocks
 from annolab.views.layout import dotted
 from annolab.views.status import owing, status_title
@@ -18,7 +18,7 @@ def _(result: Overview) -> list[Block]:
     more = Paragraph("annolab --help lists every command.", "note")
     if result.latest is None:
         lead = Paragraph("There are no labels yet.", "answer")
-        return [heading, lead, more, Next("ingest", "FILE", "--round", "NAME")]
+        return [heading, lead, more, INGEST_NEXT]
     latest = result.latest
     steps = _steps(result, latest)
     rows = [[why, f"annolab {' '.join(command)}"] for why, command in steps]

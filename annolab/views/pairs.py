@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from annolab.analysis.pair_list import PairEntry
 from annolab.analysis.pairs import PairsReport, QuestionPairs
 from annolab.analysis.report import Report
 from annolab.analysis.span_pairs import SpanPair, SpanPairs
@@ -32,13 +31,12 @@ def pairs_blocks(
         return [Paragraph("No two reviewers labelled the same object.", "answer")]
     blocks: list[Block] = [Paragraph(_answer(one, below), "answer")]
     if shown:
-        caption = layout.rest_caption(len(shown), one.matching_pairs, "pair")
-        blocks.append(_table(report, shown, caption))
+        blocks.append(layout.part_of(_table(report, shown), one.matching_pairs, "pair"))
     listed = {pair.reviewers for pair in shown}
     # A pair with a handful of objects can have a lower kappa than one that is surely low.
     missed = [p for p in one.flagged if p.reviewers not in listed and below is None]
     if any(not pair.flags for pair in shown) and missed:
-        blocks += [Paragraph("Flagged, further down:"), _table(report, missed[: len(shown)], "")]
+        blocks += [Paragraph("Flagged, further down:"), _table(report, missed[: len(shown)])]
     return blocks + layout.paragraph(_cautions(one), "note")
 
 
@@ -60,23 +58,24 @@ def _answer(one: AnyPairs, below: float | None) -> str:
         sentences.append(f"{who} are clearly under {target}.")
     if one.shared_reviewer:
         every = "outlier" if outliers > 1 and low else "flagged pair"
-        sentences.append(f"Every {every} includes {words.cut(one.shared_reviewer, 40)}.")
+        sentences.append(f"Every {every} includes {words.reviewers([one.shared_reviewer])}.")
     if not outliers and not low:
         apart = "No pair stands apart or is" if one.total_pairs > 1 else "The one pair is not"
         sentences.append(f"{apart} clearly under {target}.")
     if not outliers and any(pair.flags == ("lowest",) for pair in one.flagged):
-        sentences.append(f"Look first at {_who(one, 'lowest')}, though their gap may be chance.")
+        who = _who(one, "lowest", opening=False)
+        sentences.append(f"Look first at {who}, though their gap may be chance.")
     return " ".join(sentences)
 
 
-def _who(one: AnyPairs, flag: str) -> str:
+def _who(one: AnyPairs, flag: str, *, opening: bool = True) -> str:
     pair = next((pair for pair in one.flagged if flag in pair.flags), None)
-    return words.listed(pair.reviewers) if pair else "The two of one pair"
+    return words.reviewers(pair.reviewers, opening=opening) if pair else "The two of one pair"
 
 
-def _table(report: Report[Any], pairs: Sequence[Any], caption: str) -> Table:
+def _table(report: Report[Any], pairs: Sequence[Any]) -> Table:
     if isinstance(pairs[0], SpanPair):
-        return span_pairs_table(pairs, caption)
+        return span_pairs_table(pairs)
     revised = any(pair.revised not in (None, pair.kappa.value) for pair in pairs)
     flags = any(pair.flags for pair in pairs)
     rows = [
@@ -87,7 +86,7 @@ def _table(report: Report[Any], pairs: Sequence[Any], caption: str) -> Table:
             words.figure(pair.kappa.value, words.places_for(pair.kappa)),
             words.interval(pair.kappa.ci, words.places_for(pair.kappa)),
             *[words.figure(pair.revised)] * revised,
-            *[" ".join(_alarms(pair) or pair.flags)] * flags,
+            *[layout.flags_in_words(pair.flags)] * flags,
         ]
         for pair in pairs
     ]
@@ -96,15 +95,9 @@ def _table(report: Report[Any], pairs: Sequence[Any], caption: str) -> Table:
         [*headers, *["revised"] * revised, *["flags"] * flags],
         rows,
         "wrrrr" + "r" * revised + "w" * flags,
-        stressed=[row for row, pair in enumerate(pairs) if _alarms(pair)],
-        caption=f"{caption} {layout.reasons([pair.kappa for pair in pairs])}".strip(),
-        hint=layout.rest_hint(caption),
+        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
+        caption=layout.reasons([pair.kappa for pair in pairs]),
     )
-
-
-def _alarms(pair: PairEntry) -> list[str]:
-    """Beside an alarm, the pointer `lowest` adds nothing."""
-    return [flag for flag in pair.flags if flag != "lowest"]
 
 
 def _cautions(one: AnyPairs) -> list[str]:

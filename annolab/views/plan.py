@@ -2,7 +2,6 @@
 
 from annolab.analysis.plan import PilotPlan, Plan, QuestionPlan
 from annolab.analysis.report import Skipped
-from annolab.model.answers import DEFAULT_QUESTION
 from annolab.stats.planning import MAX_OBJECTS
 from annolab.views import layout, words
 from annolab.views.blocks import Block, Heading, Paragraph, Table, view
@@ -28,8 +27,8 @@ def _(plan: Plan) -> list[Block]:
 def _(pilot: PilotPlan) -> list[Block]:
     blocks: list[Block] = []
     for one in pilot.questions:
-        named = one.question != DEFAULT_QUESTION or len(pilot.questions) > 1
-        title = layout.dotted(f"{pilot.round_name} as the pilot", one.question * named)
+        question = one.question if len(pilot.questions) > 1 else words.question_name(one.question)
+        title = layout.dotted(f"{words.round_name(pilot.round_name)} as the pilot", question)
         if isinstance(one, Skipped):
             blocks += [
                 Heading(title),

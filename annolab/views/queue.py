@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from annolab.analysis.queue import Decision, QuestionQueue, QueueEntry, QueueFilter, QueueReport
 from annolab.model.answers import in_words
 from annolab.views import layout, words
-from annolab.views.blocks import Block, Paragraph, Table, view
+from annolab.views.blocks import Block, Next, Paragraph, Table, view
 from annolab.views.causes import tally_blocks
 from annolab.views.marks import span_sides, tick_lines, who
 
@@ -21,6 +21,9 @@ def _(report: QueueReport) -> list[Block]:
 
     waiting = any(one.queued for one in report.answered())
     then = layout.next_command(report, "review", *_filter_words(report.only)) if waiting else []
+    settled = [one.ruled == one.split for one in report.answered() if one.split]
+    if report.stored and settled and all(settled) and not waiting:
+        then = [Next("codebook", "draft", report.round_names[-1])]
     return layout.screen(report, body, then, intervals=False)
 
 
@@ -30,28 +33,18 @@ def queue_blocks(one: QuestionQueue, shown: Sequence[QueueEntry], only: QueueFil
     lead = Paragraph(_answer(one, only), "answer", hint)
     if not shown:
         return [lead]
-    caption = layout.rest_caption(len(shown), one.queued, "object")
     if one.type == "spans":
         # Marked text needs the whole width, so each object has a table of its own.
-        return [
-            lead,
-            *(block for entry in shown for block in _marks(entry)),
-            *layout.paragraph([caption], "note", layout.rest_hint(caption)),
-        ]
+        rest = layout.rest_caption(len(shown), one.queued, "object")
+        marks = (block for entry in shown for block in _marks(entry))
+        return [lead, *marks, *layout.paragraph([rest], "note", layout.MORE_HINT)]
     rows = [
         [words.cut(e.name, _TEXT_WIDTH), words.figure(e.score), _details(e, one.type)]
         for e in shown
     ]
-    return [
-        lead,
-        Table(
-            ["object", "split", "labels"],
-            rows,
-            "lrw",
-            caption=caption,
-            hint=layout.rest_hint(caption),
-        ),
-    ]
+    caption = "A split of 0 is unanimous, and near 1 everyone differs."
+    table = Table(["object", "split", "labels"], rows, "lrw", caption=caption)
+    return [lead, layout.part_of(table, one.queued, "object")]
 
 
 def _filter_words(only: QueueFilter) -> list[str]:
@@ -71,9 +64,8 @@ def _marks(entry: QueueEntry) -> list[Block]:
 def _details(entry: QueueEntry, kind: str) -> str:
     sides = tick_lines(entry.labels) if kind == "multi" else [" · ".join(_sides(entry))]
     lines = [*sides, *_ruling(entry.ruling)]
-    # Where the text is the id, it is not printed twice.
-    if entry.text and entry.text.strip() != entry.name:
-        lines.append(f"“{words.cut(entry.text, _TEXT_WIDTH)}”")
+    if text := words.own_text(entry.text, entry.name):
+        lines.append(f"“{words.cut(text, _TEXT_WIDTH)}”")
     return "\n".join(lines)
 
 
@@ -84,12 +76,14 @@ def _answer(one: QuestionQueue, only: QueueFilter) -> str:
     if not one.split:
         return f"Nothing to discuss: the reviewers are split on none of {objects}."
     sentences = [f"The reviewers are split on {one.split:,} of {objects}."]
-    if one.ruled:
+    if one.ruled == one.split:
+        sentences.append("Every split has a ruling.")
+    elif one.ruled:
         have = f"{one.ruled:,} {'has' if one.ruled == 1 else 'have'} a ruling"
         sentences.append(f"Of those, {have}.")
     conditions = [
-        only.pair and f"{words.listed(only.pair)} disagree",
-        only.reviewer and f"{words.cut(only.reviewer, 40)} is not with a majority",
+        only.pair and f"{words.reviewers(only.pair)} disagree",
+        only.reviewer and f"{words.reviewers([only.reviewer])} is not with a majority",
         only.between and f"both {words.listed(only.between)} were given",
     ]
     if where := " and ".join(str(condition) for condition in conditions if condition):

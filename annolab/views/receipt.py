@@ -3,10 +3,19 @@
 from annolab.intake.receipt import Receipt
 from annolab.model.answers import DEFAULT_QUESTION, in_words
 from annolab.views.blocks import Block, Next, Paragraph, Table, view
-from annolab.views.words import count, cut, listed
+from annolab.views.words import count, cut, listed, reviewer_title
 
 _CHANGES_SHOWN = 10
 _MANY_CHANGES = 0.1  # of the labels that were already stored
+# The kinds whose keys in the JSON do not explain themselves.
+_SKIP_KINDS = {
+    "skip": "passed over by the reviewer",
+    "superseded": "replaced by a later answer",
+    "conflicting": "dropped by --on-conflict",
+    "decision": "a final answer, not a reviewer's",
+    "other round": "of another round",
+    "imported": "imported into the tool",
+}
 
 
 @view.register
@@ -17,6 +26,9 @@ def _(receipt: Receipt) -> list[Block]:
         _contents(receipt),
     ]
     blocks += [Paragraph(text) for text in _notices(receipt)]
+    if receipt.added and reviewer_title(receipt.reviewers) and not receipt.dry_run:
+        text = "The reviewers are numbers. To name one: annolab reviewer rename NUMBER NAME"
+        blocks.append(Paragraph(text, "note"))
     if receipt.changes:
         blocks += _changes(receipt)
     if receipt.dry_run or not receipt.rounds:
@@ -39,7 +51,7 @@ def reading_summary(receipt: Receipt) -> str:
         parts.append(f"Not read as labels: {listed(receipt.columns.ignored, 12)}.")
     if receipt.models:
         parts.append(f"Models, left out of the figures: {listed(receipt.models)}.")
-    return " ".join([*parts, *_notices(receipt)])
+    return "\n".join([" ".join(parts), *_notices(receipt)])
 
 
 def _headline(receipt: Receipt) -> str:
@@ -88,14 +100,15 @@ def _contents(receipt: Receipt) -> Table:
         "Questions": ", ".join(questions),
         "Rulings": f"{receipt.rulings:,}" if receipt.rulings else "",
         "Columns used": listed(columns.used, 20),
-        "Not labels": listed(columns.ignored, 20),
         "Kept as fields": listed(columns.fields, 20),
+        "Not read": listed([name for name in columns.ignored if name not in columns.fields], 20),
     }
     return Table(["", ""], [[name, text] for name, text in rows.items() if text], "lw")
 
 
 def _skipped(receipt: Receipt) -> str:
-    return ", ".join(f"{number:,} {kind}" for kind, number in receipt.skipped_by_kind.items())
+    kinds = receipt.skipped_by_kind.items()
+    return ", ".join(f"{_SKIP_KINDS.get(kind, kind)} ({number:,})" for kind, number in kinds)
 
 
 def _notices(receipt: Receipt) -> list[str]:
@@ -128,7 +141,7 @@ def _changes(receipt: Receipt) -> list[Block]:
         ]
         for c in shown
     ]
-    headers = [*([] if plain else ["Round", "Question"]), "Object", "Reviewer", "Was", "Now"]
+    headers = [*([] if plain else ["round", "question"]), "object", "reviewer", "was", "now"]
     more = receipt.changed - len(shown)
     caption = f"{more:,} more; --json lists up to 1,000." if more else ""
     blocks: list[Block] = [Table(headers, rows, "w" * len(headers), caption=caption)]

@@ -47,9 +47,8 @@ def _tables(one: QuestionReviewers | SpanReviewers, top: int | None) -> list[Tab
 def _answer(one: QuestionReviewers | SpanReviewers) -> str:
     flagged = [member.reviewer for member in one.members if member.flags]
     if one.outliers:
-        who = (
-            words.listed(flagged) if len(flagged) == one.outliers else f"{one.outliers:,} reviewers"
-        )
+        named = words.reviewers(flagged, opening=True)
+        who = named if len(flagged) == one.outliers else words.count(one.outliers, "reviewer")
         verb = "disagrees" if one.outliers == 1 else "disagree"
         return f"{who} {verb} more than colleagues do on the same objects."
     if one.members and all(member.excess is None for member in one.members):
@@ -68,32 +67,32 @@ def _standing(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
         ]
         for member in shown
     ]
-    rest = layout.rest_caption(len(shown), one.total_reviewers, "reviewer")
-    notes = [rest]
+    notes = []
     if any(member.excess is not None for member in shown):
-        notes.append("Excess is disagreement beyond colleagues', on kappa's scale.")
+        notes.append("Excess is how much more they disagree than colleagues, on kappa's scale.")
     if any(member.kappa_without is None for member in shown):
         notes.append("Undefined: the others share no object, or used only one category.")
     short = words.short_name(one.headline)
-    return Table(
+    table = Table(
         ["reviewer", "labels", f"{short} without them", "excess", "flags" * bool(one.outliers)],
         rows,
         "wrrrl",
         stressed=[row for row, member in enumerate(shown) if member.flags],
-        caption=" ".join(filter(None, notes)),
-        hint=layout.rest_hint(rest),
+        caption=" ".join(notes),
     )
+    return layout.part_of(table, one.total_reviewers, "reviewer")
 
 
 def _habits(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
-    commonest = sorted(one.shares, key=lambda name: -one.shares[name])[:_MOST_CATEGORIES]
-    names = [name for name in one.shares if name in commonest]
+    names = layout.commonest(one.shares, _MOST_CATEGORIES)
     people = [(m.reviewer, m.shares) for m in shown] + [("(panel)", one.shares)]
     rows = [
         [words.cut(who, 60), *(words.percent(shares.get(name, 0)) for name in names)]
         for who, shares in people
     ]
-    headers = [words.cut(name, min(24, _HEADER_ROOM // len(names) - 1)) for name in names]
+    fitting = sum(len(name) + 2 for name in names) <= _HEADER_ROOM
+    longest = 24 if fitting else min(24, _HEADER_ROOM // len(names) - 1)
+    headers = [words.cut(name, longest) for name in names]
     rest = f"The {len(names)} commonest of {len(one.shares):,} categories."
     caption = rest if len(names) < len(one.shares) else ""
     align, hint = "w" + "r" * len(names), caption and "--csv has them all."

@@ -3,7 +3,7 @@
 from annolab.api.revisions import CodebookDraft, CodebookLog
 from annolab.views.blocks import Block, Next, Paragraph, Table, view
 from annolab.views.changes import summary
-from annolab.views.words import count, listed
+from annolab.views.words import count, listed, round_name
 
 
 @view.register
@@ -31,11 +31,12 @@ def _(log: CodebookLog) -> list[Block]:
 def _(draft: CodebookDraft) -> list[Block]:
     start = f"codebook {draft.based_on}" if draft.based_on else "the categories in use"
     proposed = f"{count(draft.clauses, 'clause')} and {count(draft.examples, 'example')}"
+    name = round_name(draft.round_name)
     lead = (
         f"Wrote {draft.file}: {start}, with {proposed} proposed from "
-        f"{count(draft.rulings, 'ruling')} in {draft.round_name}."
+        f"{count(draft.rulings, 'ruling')} in {name}."
         if draft.rulings
-        else f"Wrote {draft.file} from {start}. {draft.round_name} has no rulings to propose."
+        else f"Wrote {draft.file} from {start}. There are no rulings in {name} to propose."
     )
     said = ['Edit what is marked "proposed" before you add it.'] * bool(draft.rulings)
     if draft.unwritten:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from annolab.analysis.rounds import RoundQuestion, RoundRow, RoundsReport
-from annolab.model.answers import DEFAULT_QUESTION
 from annolab.views import layout, words
-from annolab.views.blocks import Block, Heading, Next, Paragraph, Table, view
+from annolab.views.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
 
 _MOST_ROUNDS = 60
 _Cell = tuple[RoundRow, RoundQuestion]
@@ -14,10 +13,7 @@ _Cell = tuple[RoundRow, RoundQuestion]
 @view.register
 def _(report: RoundsReport) -> list[Block]:
     if not report.rounds:
-        return [
-            Paragraph("There are no labels yet.", "answer"),
-            Next("ingest", "FILE", "--round", "NAME"),
-        ]
+        return [Paragraph("There are no labels yet.", "answer"), INGEST_NEXT]
     spans = [one.headline == "f1_exact" for row in report.rounds for one in row.questions]
     command = ["compare"] if len(report.rounds) > 1 else ["agreement", report.rounds[-1].name]
     return [
@@ -35,7 +31,7 @@ def rounds_blocks(rounds: Sequence[RoundRow], level: float) -> list[Block]:
             by_question.setdefault(one.question, []).append((row, one))
     blocks: list[Block] = []
     for question, cells in by_question.items():
-        named = question if len(by_question) > 1 or question != DEFAULT_QUESTION else ""
+        named = question if len(by_question) > 1 else words.question_name(question)
         weights = {layout.weights_title(one.weights or "identity") for _, one in cells}
         title = weights.pop() if len(weights) == 1 else "weights differ between rounds"
         blocks.append(Heading(layout.dotted(words.count(len(cells), "round"), named, title)))
@@ -91,6 +87,6 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
         [*headers, layout.interval_header(level), *["revised"] * revised],
         rows,
         "wrr" + "l" * codebooks + "rrr" + "r" * revised,
-        caption=" ".join(filter(None, notes)),
+        caption=words.spaced(*notes),
         hint="--json has them all." * (len(cells) < len(every)),
     )

@@ -10,7 +10,7 @@ from annolab.views.blocks import Block, Next, Paragraph, view
 @view.register
 def _(result: Decided) -> list[Block]:
     question = "" if result.question == DEFAULT_QUESTION else f" ({result.question})"
-    about = f"{words.cut(result.name, 60)}{question} in {result.round_name}"
+    about = f"{words.cut(result.name, 60)}{question} in {words.round_name(result.round_name)}"
     blocks: list[Block] = [
         Paragraph(f"Ruled on {about}: {ruling_in_words(result.ruling)}", "answer")
     ]

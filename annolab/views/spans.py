@@ -86,29 +86,27 @@ def _f1s(entry: SpanPair | SpanReviewer | SpanCategory) -> list[str]:
 
 
 def _caption(entries: Sequence[SpanPair | SpanReviewer | SpanCategory], *notes: str) -> str:
-    return " ".join(filter(None, [*notes, layout.reasons([one.f1_exact for one in entries])]))
+    return words.spaced(*notes, layout.reasons([one.f1_exact for one in entries]))
 
 
-def span_pairs_table(pairs: Sequence[SpanPair], caption: str) -> Table:
+def span_pairs_table(pairs: Sequence[SpanPair]) -> Table:
     """List pairs."""
     flags = any(pair.flags for pair in pairs)
-    alarms = [[flag for flag in pair.flags if flag != "lowest"] for pair in pairs]
     rows = [
         [
             " & ".join(words.cut(name, 60) for name in pair.reviewers),
             f"{pair.objects:,}",
             *_f1s(pair),
-            *[" ".join(own or pair.flags)] * flags,
+            *[layout.flags_in_words(pair.flags)] * flags,
         ]
-        for pair, own in zip(pairs, alarms, strict=True)
+        for pair in pairs
     ]
     return Table(
         ["pair", "objects", *_HEADERS, *["flags"] * flags],
         rows,
         "wrrr" + "w" * flags,
-        stressed=[row for row, own in enumerate(alarms) if own],
-        caption=_caption(pairs, caption),
-        hint=layout.rest_hint(caption),
+        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
+        caption=_caption(pairs),
     )
 
 
@@ -125,15 +123,14 @@ def span_reviewers_table(members: Sequence[SpanReviewer], total: int) -> Table:
         ]
         for member in members
     ]
-    rest = layout.rest_caption(len(members), total, "reviewer")
-    return Table(
+    table = Table(
         ["reviewer", "read", "spans", *_HEADERS, *["flags"] * flags],
         rows,
         "wrrrr" + "l" * flags,
         stressed=[row for row, member in enumerate(members) if member.flags],
-        caption=_caption(members, rest, "Each F1 is against all colleagues on the same objects."),
-        hint=layout.rest_hint(rest),
+        caption=_caption(members, "Each F1 is against all colleagues on the same objects."),
     )
+    return layout.part_of(table, total, "reviewer")
 
 
 def span_categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
@@ -148,12 +145,6 @@ def span_categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
         for entry in entries
         for found in [entry.outcomes]
     ]
-    rest = layout.rest_caption(len(entries), total, "category", "categories")
-    caption = _caption(entries, rest, "Missed spans had no partner of any category.")
-    return Table(
-        ["category", "spans", *_HEADERS, "missed"],
-        rows,
-        "wrrrr",
-        caption=caption,
-        hint=layout.rest_hint(rest),
-    )
+    caption = _caption(entries, "Missed spans had no partner of any category.")
+    table = Table(["category", "spans", *_HEADERS, "missed"], rows, "wrrrr", caption=caption)
+    return layout.part_of(table, total, "category", "categories")

@@ -1,7 +1,7 @@
 """What `init` made."""
 
 from annolab.api.starting import Started
-from annolab.views.blocks import Block, Next, Paragraph, view
+from annolab.views.blocks import INGEST_NEXT, Block, Paragraph, view
 
 
 @view.register
@@ -16,4 +16,4 @@ def _(result: Started) -> list[Block]:
         "A codebook is optional. To use one, edit codebook.yaml and run "
         "annolab codebook add codebook.yaml."
     )
-    return [*blocks, Paragraph(advice), Next("ingest", "FILE", "--round", "NAME")]
+    return [*blocks, Paragraph(advice), INGEST_NEXT]

@@ -36,7 +36,7 @@ def _(status: RoundStatus) -> list[Block]:
 def status_title(status: RoundStatus) -> str:
     """Name a round, its size and its state."""
     return dotted(
-        status.round_name,
+        words.round_name(status.round_name),
         words.count(status.objects, "object"),
         words.count(status.labels, "label"),
         status.codebook and f"codebook {status.codebook}",
@@ -47,7 +47,7 @@ def status_title(status: RoundStatus) -> str:
 def owing(status: RoundStatus) -> str:
     """Say who has not finished."""
     behind = [one for one in status.reviewers if one.missing]
-    names = words.listed([one.reviewer for one in behind or status.reviewers])
+    names = words.reviewers([one.reviewer for one in behind or status.reviewers], opening=True)
     if status.shared_out:
         said = ["The objects are shared out, so nobody is expected to label them all."]
     elif behind:
@@ -60,7 +60,9 @@ def owing(status: RoundStatus) -> str:
         have = "has" if status.single == 1 else "have"
         said.append(f"{words.count(status.single, 'object')} {have} only one label.")
     if status.absent and not status.shared_out:
-        said.append(f"Nothing from {words.listed(status.absent)}, who labelled the round before.")
+        said.append(
+            f"Nothing from {words.reviewers(status.absent)}, who labelled the round before."
+        )
     return " ".join(said)
 
 

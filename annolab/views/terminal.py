@@ -11,9 +11,10 @@ from typing import Any
 import click
 
 from annolab.model.result import Result
-from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe, hinted
+from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe
 from annolab.views.columns import GAP, column_widths, row_lines, wrapped
 from annolab.views.literal import literal
+from annolab.views.words import spaced
 
 _STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True, "fg": "cyan"},
@@ -57,7 +58,7 @@ class Screen:
                 case Heading():
                     yield from self._text(block.text, "heading")
                 case Paragraph():
-                    yield from self._text(hinted(block.text, block.hint), block.tone)
+                    yield from self._text(spaced(block.text, block.hint), block.tone)
                 case Table():
                     yield from self._table(block)
                 case HeatMap():
@@ -83,7 +84,7 @@ class Screen:
             style = "answer" if position in stressed else "plain"
             for cells in row_lines(row, table.align, widths):
                 yield self._paint((_INDENT + GAP.join(cells)).rstrip(), style)
-        if caption := hinted(table.caption, table.hint):
+        if caption := spaced(table.caption, table.hint):
             yield from self._text(caption, "note", _INDENT)
 
 

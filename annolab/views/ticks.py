@@ -55,18 +55,15 @@ def tick_table(report: Report[Any], one: TickAgreement, places: int = 0) -> Tabl
         for entry in shown
     ]
     short = "alpha" if one.category_coefficient == "alpha" else "kappa"
-    rest = layout.rest_caption(len(shown), total, "category", "categories")
-    notes = [
-        rest,
+    caption = words.spaced(
         f"Each {short} takes one category as a yes/no question. Positive agreement is how often "
         "a second reviewer ticked it when one did.",
         "Alpha stands in for kappa because workloads are uneven." * (short == "alpha"),
         layout.reasons([entry.kappa for entry in shown]),
-    ]
+    )
     headers = ["category", "ticks", "share", "positive", short]
-    caption = " ".join(filter(None, notes))
-    headers.append(layout.interval_header(report.level))
-    return Table(headers, rows, "wrrrrr", caption=caption, hint=rest and "--csv lists them all.")
+    table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
+    return layout.part_of(table, total, "category", "categories", "--csv lists them all.")
 
 
 def tick_steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:

@@ -1,7 +1,7 @@
 """An object's history."""
 
 from annolab.loop.trail import ObjectHistory, PastLabel, Stop
-from annolab.model.answers import DEFAULT_QUESTION, in_words
+from annolab.model.answers import in_words
 from annolab.views import words
 from annolab.views.blocks import Block, Heading, Paragraph, Table, view
 from annolab.views.layout import dotted
@@ -39,10 +39,10 @@ def _(history: ObjectHistory) -> list[Block]:
 
 
 def _stop(stop: Stop, name: str) -> list[Block]:
-    question = "" if stop.question == DEFAULT_QUESTION else stop.question
+    title = dotted(words.round_name(stop.round_name), words.question_name(stop.question))
     book = stop.codebook and f"codebook {stop.codebook}"
     renamed = f"as {words.cut(stop.name, 40)}, by its text" * (stop.name != name)
-    blocks: list[Block] = [Heading(dotted(stop.round_name, question, book, renamed))]
+    blocks: list[Block] = [Heading(dotted(title, book, renamed))]
     blocks += [Paragraph(f"“{stop.text.strip()}”")] if stop.text else []
     if stop.labels:
         rows = list(map(_row, stop.labels[:_MOST_LABELS]))

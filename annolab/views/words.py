@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Protocol
 
+from annolab.model.answers import DEFAULT_QUESTION
+
 UNDEFINED = "undefined"
 COEFFICIENTS = {
     "percent": "Percent agreement",
@@ -141,6 +143,52 @@ def cut(text: str, width: int) -> str:
     """Put text on one line, and shorten it with an ellipsis."""
     line = " ".join(text[: 20 * width].split())
     return line if len(line) <= width else f"{line[: width - 1].rstrip()}…"
+
+
+def cut_middle(text: str, head: int, tail: int, *, gap: str = "…", slack: int = 8) -> str:
+    """Keep about so many characters at each end, in whole words where there are any.
+
+    Text is left whole if that would save under `slack` characters.
+
+    >>> cut_middle("one two three four five six seven", 9, 9)
+    'one two … seven'
+    """
+    if len(text) <= head + tail + slack:
+        return text
+    start, end = text[:head], text[len(text) - tail :]
+    return f"{start.rpartition(' ')[0] or start} {gap} {end.partition(' ')[2] or end}"
+
+
+def spaced(*sentences: str) -> str:
+    """Join the sentences that are not empty."""
+    return " ".join(filter(None, sentences))
+
+
+def own_text(text: str | None, object_id: str) -> str:
+    """Return an object's text, or nothing where the text is its id and would show twice."""
+    return text if text and text.strip() != object_id else ""
+
+
+def reviewers(names: Sequence[str], *, opening: bool = False) -> str:
+    """List people for a sentence, keeping those whom a tool numbered from reading as counts.
+
+    >>> reviewers(["ana", "7"]), reviewers(["3", "2"], opening=True)
+    ('ana and 7', 'Reviewers 3 and 2')
+    """
+    title = reviewer_title(names)
+    return (title.capitalize() if opening else title) + listed(names)
+
+
+def reviewer_title(names: Sequence[str]) -> str:
+    """Return the word that goes before names that are all numbers."""
+    if not names or not all(map(str.isdigit, names)):
+        return ""
+    return "reviewers " if names[1:] else "reviewer "
+
+
+def question_name(name: str) -> str:
+    """Name a question, unless it has no name of its own."""
+    return "" if name == DEFAULT_QUESTION else name
 
 
 def round_name(name: str) -> str:

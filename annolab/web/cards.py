@@ -8,12 +8,10 @@ from typing import Any
 from annolab.loop.card import Card
 from annolab.model.answers import Answer
 from annolab.views import words
-from annolab.views.card import label_in_words
+from annolab.views.card import KEYS, choice_keys, given_by, label_in_words
 from annolab.views.html_objects import marked, passage, remark, ruling_html, sides_html
 from annolab.views.html_text import joined
 from annolab.web.media import media_of
-
-_KEYS = 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +30,7 @@ def card_context(card: Card, folder: Path | None) -> dict[str, Any]:
     named = {one.source for one in media}
     facts = {"group": card.group, **card.fields}
     options = _spans(card) if card.type == "spans" else _categories(card)
+    keys = choice_keys(card, [one.value for one in options])
     ruled = card.ruling.category if card.ruling else None
     text = card.text if card.text and card.text.strip() not in {card.name, *named} else None
     return {
@@ -44,8 +43,8 @@ def card_context(card: Card, folder: Path | None) -> dict[str, Any]:
         "ruling": ruling_html(card.ruling)
         + (marked(card.text, ruled) if card.text and isinstance(ruled, tuple) else ""),
         "precedents": [(one, ruling_html(one.ruling)) for one in card.precedents],
-        "keyed": options[:_KEYS],
-        "others": options[_KEYS:],
+        "keyed": list(zip(keys, options, strict=False)),
+        "others": options[len(keys) :],
         "several": card.type in ("multi", "spans"),
     }
 
@@ -54,7 +53,7 @@ def _sides(card: Card) -> str:
     marks = card.type == "spans" and bool(card.text)
     sides: dict[Answer, list[str]] = {}
     for one in card.labels:
-        name, answer = one.reviewer + " (model)" * one.model, label_in_words(one)
+        name, answer = given_by(one), label_in_words(one)
         if marks:
             name += (
                 " (late)" if one.label is None else " (since changed)" * (one.label != one.revised)
@@ -68,7 +67,7 @@ def _sides(card: Card) -> str:
 def _categories(card: Card) -> list[Option]:
     """Keys keep their meaning from object to object, unless there are too few to go round."""
     options = [Option(one.id, one.id, one.definition, one.given) for one in card.categories]
-    return options if len(options) <= _KEYS else sorted(options, key=lambda one: -one.given)
+    return options if len(options) <= len(KEYS) else sorted(options, key=lambda one: -one.given)
 
 
 def _spans(card: Card) -> list[Option]:

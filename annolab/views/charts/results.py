@@ -118,7 +118,7 @@ def _(one: QuestionReviewers, report: Report[Any]) -> list[Figure]:
     members = layout.first_rows(one.members, getattr(report, "top", None))
     people = [(member.reviewer, member.shares) for member in members] + [("Panel", one.shares)]
     turned = len(people) <= _MOST_COLUMNS < len(one.shares)
-    names = _commonest(one.shares, _MOST_BARS if turned else _MOST_COLUMNS)
+    names = layout.commonest(one.shares, _MOST_BARS if turned else _MOST_COLUMNS)
     if turned:
         headers = [who for who, _ in people]
         rows = [(name, [shares.get(name, 0) for _, shares in people]) for name in names]
@@ -134,7 +134,7 @@ def _(one: QuestionReviewers, report: Report[Any]) -> list[Figure]:
 
 @question_charts.register
 def _(one: QuestionCategories, report: Report[Any]) -> list[Figure]:
-    names = _commonest({entry.category: entry.share for entry in one.categories}, _MOST_BARS)
+    names = layout.commonest({entry.category: entry.share for entry in one.categories}, _MOST_BARS)
     rows = [(e.category, e.kappa, True) for e in one.categories if e.category in names and e.labels]
     caption = "Agreement on each category against all the others, with its interval."
     return [Figure(forest(rows, report.options.target), caption)] * (len(rows) > 2)
@@ -143,7 +143,7 @@ def _(one: QuestionCategories, report: Report[Any]) -> list[Figure]:
 @question_charts.register
 def _(one: QuestionPair, report: Report[Any]) -> list[Figure]:
     first, second = one.shares
-    names = _commonest({name: first[name] + second[name] for name in first}, _MOST_BARS)
+    names = layout.commonest({name: first[name] + second[name] for name in first}, _MOST_BARS)
     rows = [(name, [first[name], second[name], one.specific_agreement[name]]) for name in names]
     caption = (
         "Each reviewer's share of labels, and specific agreement: when one chose the category, "
@@ -153,8 +153,3 @@ def _(one: QuestionPair, report: Report[Any]) -> list[Figure]:
         caption += f" The {len(names)} most used of {len(first):,} categories."
     headers = ["category", *getattr(report, "reviewers", ()), "specific agreement"]
     return [Figure(bar_table(headers, rows, places=1), caption)]
-
-
-def _commonest(shares: dict[str, float], most: int) -> list[str]:
-    kept = set(sorted(shares, key=lambda name: -shares[name])[:most])
-    return [name for name in shares if name in kept]
