@@ -1,6 +1,5 @@
 """The manual and the help stay true to the commands."""
 
-import os
 import re
 import shlex
 import subprocess
@@ -9,11 +8,19 @@ from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
+import annolab
 from annolab.cli.group import commands
+from tests.manual_study import write_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These three start from the demo; tests/loop/test_tutorial.py follows the tutorial.
+REFERENCE = [page for page in PAGES if page.name not in ("README.md", "python.md", "tutorial.md")]
+EXAMPLE_STORE = "postgresql://lead@db.example.com/labels"
+# Examples that build the project, or name somebody else's server. `serve` is in a console block.
+NOT_RUN = ("make ", "example.com")
 
 
 def walk(group=commands, words=()):
@@ -64,38 +71,101 @@ def test_a_pages_commands_parse_and_its_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
 
 
-def test_the_readmes_commands_run(run, monkeypatch):
+@pytest.fixture
+def essays(run):
+    """A store of two simulated rounds, and the other files that the examples name."""
+    write_files()
+    Path("codebook.yaml").write_text(blocks(ROOT / "docs/codebook.md", "yaml")[0])
+    run("ingest", "week1.csv", "--round", "week-1")
+    run("ingest", "week2.csv", "--round", "week-2")
+
+
+def follow(page, run):
+    """Run a page's shell and Python examples in order, and return the commands' screens."""
+    screens, names = [], {"annolab": annolab}
+    text = page.read_text(encoding="utf-8")
+    for language, block in re.findall(r"^```(sh|python)\n(.*?)^```", text, re.M | re.S):
+        if language == "python":
+            exec(block, names)
+        elif not any(sign in block for sign in NOT_RUN):
+            assert len(examples(block)) == len(block.splitlines()), block
+            screens += [run(*words).stdout for words in examples(block)]
+    return screens
+
+
+@pytest.mark.parametrize("page", REFERENCE, ids=lambda page: page.name)
+def test_a_pages_examples_run(page, run, essays):
+    assert all(follow(page, run))
+
+
+def test_the_readmes_commands_run(run):
     run("demo")
     for name in ("round-1.csv", "round-2.csv"):
         Path("annolab-demo", name).rename(name)
-    screens = [run(*words).stdout for words in examples("".join(blocks(PAGES[0], "sh")))]
-    assert "The gain is memory" in screens[3]
+    assert "The gain is memory" in follow(ROOT / "README.md", run)[3]
 
 
 def test_the_python_page_runs(run, capsys):
     run("demo")
-    exec("".join(blocks(ROOT / "docs/python.md", "python")), {})
+    follow(ROOT / "docs/python.md", run)
     assert "The gain is memory" in capsys.readouterr().out
 
 
-def test_the_codebook_pages_example_is_valid(run):
-    Path("codebook.yaml").write_text(blocks(ROOT / "docs/codebook.md", "yaml")[0])
+def test_the_postgres_example_runs_on_a_throwaway_server(run, essays, postgres, monkeypatch):
+    (block,) = [one for one in blocks(ROOT / "docs/store.md", "sh") if EXAMPLE_STORE in one]
+    address = postgres.new_database()
+    (words,) = examples(block.replace(EXAMPLE_STORE, shlex.quote(address)))
+    run(*words)
+    assert f"export ANNOLAB_DB={EXAMPLE_STORE}" in block
+    monkeypatch.setenv("ANNOLAB_DB", address)
+    assert len(run("rounds", "--json").json["rounds"]) == 2
+
+
+def test_the_files_that_the_manual_shows_are_read_as_it_says(run, essays):
     assert len(run("codebook", "add", "codebook.yaml", "--json").json["questions"]) == 2
+    Path("weights.csv").write_text(blocks(ROOT / "docs/analyses.md", "csv")[0])
+    assert "custom weights" in run("agreement", "--weights", "weights.csv").stdout
+    (both,) = blocks(ROOT / "docs/input.md", "text")
+    layouts = zip(*(re.split(" {2,}", line) for line in both.splitlines()), strict=True)
+    for lines, labels in zip(layouts, (2, 4), strict=True):
+        Path("layout.csv").write_text("\n".join(lines) + "\n")
+        assert run("check", "layout.csv", "--json").json["receipt"]["added"] == labels
+
+
+def complete(typed):
+    asked = {"_ANNOLAB_COMPLETE": "bash_complete", "COMP_WORDS": typed}
+    environment = {**asked, "COMP_CWORD": str(typed.count(" "))}
+    return CliRunner().invoke(commands, env=environment, catch_exceptions=False).stdout.split()
 
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
-        ("annolab agr", "agreement"),
-        ("annolab round st", "status"),
-        ("annolab pairs --bel", "--below"),
+        ("annolab agr", "plain,agreement"),
+        ("annolab round st", "plain,status"),
+        ("annolab pairs --bel", "plain,--below"),
+        ("annolab agreement --weights q", "plain,quadratic"),
+        ("annolab ingest wee", "file,wee"),
+        ("annolab report -o ", "file,"),
+        ("annolab queue --db ", "file,"),
     ],
 )
-def test_shell_completion(typed, offered):
-    asked = {"_ANNOLAB_COMPLETE": "bash_complete", "COMP_WORDS": typed}
-    environment = {**os.environ, **asked, "COMP_CWORD": str(typed.count(" "))}
-    said = subprocess.check_output([sys.executable, "-m", "annolab"], env=environment, text=True)
-    assert said == f"plain,{offered}\n"
+def test_the_shell_completes_commands_options_and_files(typed, offered):
+    assert complete(typed) == [offered]
+
+
+def test_the_shell_completes_the_stores_names(essays):
+    assert complete("annolab queue w") == ["plain,week-1", "plain,week-2"]
+    assert complete("annolab feedback b") == ["plain,ben"]
+    assert complete("annolab agreement --question j") == ["plain,justification"]
+    assert complete("annolab queue --db none.db w") == []
+    assert not Path("none.db").exists()
+
+
+def test_no_summary_in_the_help_is_cut_short(run):
+    groups = {name.split()[0] for name, _ in walk() if " " in name}
+    for words in [[], *([name] for name in groups)]:
+        assert not re.search(r"[a-z]\.\.\.$", run(*words, "--help").stdout, re.M)
 
 
 @pytest.mark.parametrize(
@@ -112,4 +182,4 @@ def test_commands_load_only_what_they_need(run, words, unwanted):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in loaded
-    assert not loaded & unwanted
+    assert not loaded & {*unwanted, "rich.console"}
