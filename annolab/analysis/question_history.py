@@ -34,7 +34,6 @@ class QuestionHistory:
         self._names = _names_of(question, self._all_rounds)
         self._labels: dict[str, RoundLabels] = {}
         self._objects: dict[str, Ints] = {}
-        self._groups: dict[str, Ints] = {}
         self._traits: dict[str, ObjectTraits] = {}
 
     def name_in(self, round_: Round) -> str | None:
@@ -81,12 +80,6 @@ class QuestionHistory:
         if round_.name not in self._traits:
             self._traits[round_.name] = self.study.traits(self.objects(round_))
         return self._traits[round_.name]
-
-    def groups(self, round_: Round) -> Ints:
-        """Return the groups of `objects`."""
-        if round_.name not in self._groups:
-            self._groups[round_.name] = self.study.groups(self.objects(round_))
-        return self._groups[round_.name]
 
     def rulings(self, rounds: Sequence[Round]) -> list[Ruling]:
         """Return the rulings made in these rounds, oldest first."""

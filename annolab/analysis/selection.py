@@ -221,14 +221,13 @@ def code_rounds(
     if not compound:
         codes: dict[Answer, int] = {name: code for code, name in enumerate(scale.categories)}
         coded = Column(recode(coded.codes, [codes[name] for name in coded.values]), list(codes))
-    groups = [_groups(history, round_, part) for round_, part in zip(rounds, parts, strict=True)]
     labels = code_labels(
         _joined([part.objects for part in parts]),
         _joined([part.reviewers for part in parts]),
         coded.codes,
         len(coded.values),
-        groups=_joined(groups),
     )
+    labels = labels.grouped(history.study.groups(labels.object_ids))
     weights, changes = options.weights or scheme.weights, scheme.changes
     if len(rounds) > 1 and not compound and scheme.source == "inferred":
         changes += lapsed_categories(rounds, answers, scheme.names)
@@ -265,16 +264,6 @@ def _inferred(history: QuestionHistory, rounds: Sequence[Round], used: Sequence[
     info = history.info_in(rounds[-1])
     nominal = info.type_declared and info.type == "nominal"
     return inferred_scale(used, sorted(seen.union(used)), nominal=nominal)
-
-
-def _groups(history: QuestionHistory, round_: Round, part: RoundLabels) -> Ints:
-    groups = history.groups(round_)
-    if (groups == MISSING).all():
-        return np.broadcast_to(np.int32(MISSING), len(part.objects))
-    objects = history.objects(round_)
-    by_id = np.empty(objects[-1] + 1, dtype=groups.dtype)
-    by_id[objects] = groups
-    return by_id[part.objects]
 
 
 def _joined(arrays: Sequence[Ints]) -> Ints:

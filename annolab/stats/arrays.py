@@ -1,6 +1,6 @@
 """Array building blocks whose memory follows the number of labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annolab.model.columns import Floats, Ints
+from annolab.model.columns import Floats, Ints, Mask
 
 Numbers = NDArray[Any]
 
@@ -22,15 +22,18 @@ def densify(ids: ArrayLike) -> tuple[Ints, Ints]:
     >>> densify([40, 7, 40])
     (array([ 7, 40]), array([1, 0, 1]))
     """
-    keys = np.asarray(ids, dtype=np.intp)
+    keys = np.asarray(ids)
     if keys.size == 0:
-        return keys, keys
+        return keys.astype(np.intp), keys.astype(np.intp)
     low = int(keys.min())
     span = int(keys.max()) - low + 1
     if span > 12 * keys.size:
-        return np.unique(keys, return_inverse=True)
+        return np.unique(keys.astype(np.intp, copy=False), return_inverse=True)
     # A table over a short range is several times quicker than the sort behind np.unique.
-    offsets = keys - low if low else keys
+    if low:
+        offsets = np.subtract(keys, low, dtype=np.intp, casting="unsafe")
+    else:
+        offsets = keys.astype(np.intp, copy=False)
     seen = np.zeros(span, dtype=bool)
     seen[offsets] = True
     distinct = np.flatnonzero(seen)
@@ -66,12 +69,25 @@ class Cells:
     rows: Ints
     columns: Ints
     counts: Floats
-    cell_of: Ints
-    """The cell that each tallied entry fell in."""
     n_rows: int
+    slots: Ints
+    """Where each tallied entry was counted."""
+    occupied: Mask
+    """Which of the slots are cells."""
+
+    @cached_property
+    def cell_of(self) -> Ints:
+        """The cell that each tallied entry fell in."""
+        return self.slots if self.occupied.all() else (np.cumsum(self.occupied) - 1)[self.slots]
 
     def row_sums(self, values: Numbers) -> Floats:
         return sum_by(self.rows, values, self.n_rows)
+
+    def times(self, per_column: Floats) -> Floats:
+        """The table as a matrix, times a vector."""
+        products = per_column[self.columns]
+        products *= self.counts
+        return self.row_sums(products)
 
     def blocks(self) -> Iterator[Ints]:
         """Yield matrices of cell indices, a line per row, for rows that have equally many cells."""
@@ -93,14 +109,39 @@ class Cells:
 
 def tally(rows: Ints, columns: Ints, n_rows: int, n_columns: int) -> Cells:
     """Count each (row, column) combination that occurs."""
-    keys = rows * n_columns
-    keys += columns
-    keys, cell_of = densify(keys)
+    slots = rows * n_columns
+    slots += columns
+    keys = None
+    if n_rows * n_columns > 2 * len(slots):  # too empty a table to have a slot for every cell
+        keys, slots = densify(slots)
+    counts = np.bincount(slots)
+    occupied = counts > 0
+    if keys is None:
+        keys = np.flatnonzero(occupied)
+        counts = counts[keys]
     cell_rows = keys // max(n_columns, 1)
+    keys -= cell_rows * n_columns
     return Cells(
         rows=cell_rows,
-        columns=keys - cell_rows * n_columns,
-        counts=np.bincount(cell_of).astype(np.float64),
-        cell_of=cell_of,
+        columns=keys,
+        counts=counts.astype(np.float64),
         n_rows=n_rows,
+        slots=slots,
+        occupied=occupied,
     )
+
+
+def join_chunks(chunks: Iterable[dict[str, Numbers]], most: int) -> dict[str, Numbers]:
+    """Join the arrays of each name along their last axis, which has at most `most` entries in all.
+
+    Unlike `np.concatenate`, this holds one chunk at a time. Room that stays unused costs nothing.
+    """
+    whole: dict[str, Numbers] = {}
+    ends: dict[str, int] = {}
+    for chunk in chunks:
+        for name, part in chunk.items():
+            if name not in whole:
+                whole[name], ends[name] = np.empty((*part.shape[:-1], most), part.dtype), 0
+            start, ends[name] = ends[name], ends[name] + part.shape[-1]
+            whole[name][..., start : ends[name]] = part
+    return {name: array[..., : ends[name]] for name, array in whole.items()}

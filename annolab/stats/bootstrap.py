@@ -36,7 +36,7 @@ class _Resampler:
         self.label_disagreement = panel.disagreement * labels.per_object
         self.by_category = _Totals(cells.rows, cells.columns, labels.n_categories)
         self.cell_shares = panel.cell_shares[self.by_category.order]
-        self.cell_counts = panel.pairable_counts[self.by_category.order]
+        self.cell_counts = (cells.counts * self.pairable[cells.rows])[self.by_category.order]
         cells = labels.reviewer_cells
         self.by_reviewer = _Totals(labels.objects, cells.cell_of, len(cells.counts))
 

@@ -93,12 +93,6 @@ class Panel:
         cells = self.labels.object_cells
         return cells.counts / self.labels.per_object[cells.rows]
 
-    @cached_property
-    def pairable_counts(self) -> Floats:
-        """Each (object, category) cell's count, or 0 where the object has one label."""
-        cells = self.labels.object_cells
-        return cells.counts * self.labels.pairable[cells.rows]
-
     def undefined(self, name: str) -> str | None:
         """Why a coefficient has no value, or None if it has one."""
         if name not in COEFFICIENTS:
@@ -166,22 +160,22 @@ class Panel:
         cells = self.labels.object_cells
         chance = gwet_chance if name == "gwet" else pooled_chance
         expected, per_category = chance(self._mean_shares, self.distance)
-        per_object = cells.row_sums(self.cell_shares * per_category[cells.columns])
-        return expected, 2 * (per_object - expected) / self.labels.n_objects
+        per_object = cells.times(per_category) / self.labels.per_object
+        return expected, (per_object - expected) * (2 / self.labels.n_objects)
 
     def _alpha(self) -> Terms:
         labels, cells = self.labels, self.labels.object_cells
         sizes = np.where(labels.pairable, labels.per_object, 0.0)
         total = float(sizes.sum())
-        shares = sum_by(cells.columns, self.pairable_counts, labels.n_categories) / total
+        shares = labels.pairable_per_category / total
         expected, per_category = pooled_chance(shares, self.distance)
-        per_object = cells.row_sums(self.pairable_counts * per_category[cells.columns])
+        per_object = cells.times(per_category) * labels.pairable
         observed, to_observed = weighted_mean(self.disagreement, sizes)
         return Terms(
             observed=observed,
             expected=expected,
             to_observed=to_observed,
-            to_expected=2 * (per_object - sizes * expected) / total,
+            to_expected=(per_object - sizes * expected) * (2 / total),
             shares=shares,
             distance=self.distance,
             correction=1 - 1 / total,

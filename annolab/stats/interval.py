@@ -5,8 +5,9 @@ errors of the estimate, taking the error that would hold *if x were true*. To ma
 the data are mixed with unanimous objects; to make a lower one true, with randomly labelled ones.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,16 +41,15 @@ class Spread:
 
     def variance(self, x: Floats) -> Floats:
         """V(x), by objects or by groups, whichever is larger."""
-        return np.asarray(self._variances(x).max(axis=0))
+        return reduce(np.maximum, self._variances(x))
 
-    def _variances(self, x: Floats) -> Floats:
+    def _variances(self, x: Floats) -> list[Floats]:
         gap = 1 - x
-        sums = self.sums
-        return np.maximum(sums[:, 0] + gap * (gap * sums[:, 2] - 2 * sums[:, 1]), 0)
+        return [np.maximum(a + gap * (gap * c - 2 * b), 0) for a, b, c in self.sums]
 
     def _variances_at_estimate(self) -> Floats:
         # Where the three terms cancel, as when a reviewer never varied, only rounding is left.
-        variances = self._variances(self.kappa)
+        variances = np.array(self._variances(self.kappa))
         return np.where(variances > TINY * self.sums[:, 0], variances, 0)
 
     def se(self) -> Floats:
@@ -99,48 +99,33 @@ def moments_of_shares(shares: Floats, distance: Distance) -> Floats:
 
 def score_interval(spread: Spread, level: float = 0.95) -> tuple[Floats, Floats]:
     """Lower and upper bounds. Every kappa must be defined and rest on two units or more."""
-    return lower_bound(spread, level), upper_bound(spread, level)
-
-
-def upper_bound(spread: Spread, level: float) -> Floats:
     kappa, size = spread.kappa, spread.effective_size()
-    room = np.maximum(1 - kappa, TINY)
-
-    def variance_if(x: Floats) -> Floats:
-        mixed = (x - kappa) / room
-        added = 4 * (1 - x) ** 2 * spread.unevenness + (1 - mixed) * room**2
-        return np.asarray((1 - mixed) * spread.variance(x) + mixed * added / size)
-
     t = student_quantile(level, spread.units - 1)
-    return np.where(kappa > 1 - TINY, 1.0, _farthest(kappa, 1.0, t, variance_if))
-
-
-def lower_bound(spread: Spread, level: float) -> Floats:
-    kappa, size = spread.kappa, spread.effective_size()
-    room = np.maximum(kappa, TINY)
-    slope = 4 * spread.unevenness * spread.inverse_size
-
-    def variance_if(x: Floats) -> Floats:
-        mixed = (kappa - x) / room
-        added = spread.chance_variance + slope * x**2 + (1 - mixed) * room**2
-        return np.asarray((1 - mixed) * spread.variance(x) + mixed * added / size)
-
-    t = student_quantile(level, spread.units - 1)
+    lower, upper = _farthest(spread, size, t)
     # Mixing in random labels cannot reach below zero, so the variance at zero serves from there.
     at_zero = spread.chance_variance / size
     variance = np.where(kappa <= TINY, np.maximum(spread.variance(kappa), at_zero), at_zero)
     beyond = kappa - t * np.sqrt(variance)
-    bound = np.where((kappa <= TINY) | (beyond <= 0), beyond, _farthest(kappa, 0.0, t, variance_if))
-    return np.maximum(bound, np.minimum(-1, kappa))
+    lower = np.where((kappa <= TINY) | (beyond <= 0), beyond, lower)
+    return np.maximum(lower, np.minimum(-1, kappa)), np.where(kappa > 1 - TINY, 1.0, upper)
 
 
-def _farthest(
-    kappa: Floats, limit: float, t: Floats, variance_if: Callable[[Floats], Floats]
-) -> Floats:
-    """Bisect from kappa towards the limit for the last value that the data do not reject."""
-    kept, step, t_squared = kappa, limit - kappa, t**2
-    for _ in range(_HALVINGS):
-        step = step / 2
-        middle = kept + step
-        kept = np.where((middle - kappa) ** 2 <= t_squared * variance_if(middle), middle, kept)
-    return kept
+def _farthest(spread: Spread, size: Floats, t: Floats) -> Floats:
+    """Bisect for the last values that the data do not reject: a row towards 0, and one towards 1.
+
+    The search is over the share of objects mixed in, which moves kappa that share of the way.
+    """
+    way = np.array([[0.0], [1.0]]) - spread.kappa
+    squared = way**2
+    # The variance of one mixed-in object, random or unanimous, is floor + slope × (way left)².
+    floor = np.array([[1.0], [0.0]]) * spread.chance_variance / size
+    slope = 4 * spread.unevenness * np.array([spread.inverse_size, np.ones(len(size))]) / size
+    slope, between, reach = slope * squared, squared / size, squared / t**2
+    kept = np.zeros_like(way)
+    for step in 0.5 ** np.arange(1, _HALVINGS + 1):
+        mixed = kept + step
+        own = 1 - mixed
+        variance = own * spread.variance(spread.kappa + mixed * way)
+        variance += mixed * (floor + own * (own * slope + between))
+        kept = np.where(mixed * mixed * reach <= variance, mixed, kept)
+    return np.asarray(spread.kappa + kept * way)

@@ -63,6 +63,14 @@ class CodedLabels:
         return int(np.count_nonzero(self.pairable))
 
     @cached_property
+    def pairable_per_category(self) -> Ints:
+        """How many labels each category has on pairable objects."""
+        if self.n_pairable == self.n_objects:
+            return self.per_category
+        alone = self.categories[~self.pairable[self.objects]]
+        return self.per_category - np.bincount(alone, minlength=self.n_categories)
+
+    @cached_property
     def object_cells(self) -> Cells:
         """Label counts by object (rows) and category (columns)."""
         return tally(self.objects, self.categories, self.n_objects, self.n_categories)
@@ -83,6 +91,13 @@ class CodedLabels:
         if self.groups is None:
             return self.n_pairable
         return int(np.count_nonzero(np.bincount(self.groups[self.pairable])))
+
+    def grouped(self, groups: Ints) -> "CodedLabels":
+        """Give each object code a group id; a negative one means that the object has none."""
+        if not (groups >= 0).any():
+            return self
+        # An ungrouped object is its own group, under an id that is the same in every round.
+        return replace(self, object_group_ids=np.where(groups < 0, -1 - self.object_ids, groups))
 
     def subset(self, keep: Mask) -> "CodedLabels":
         """Keep the labels where `keep` is true. Codes close up; the caller's ids stay."""
@@ -138,18 +153,16 @@ def code_labels(
     """
     object_ids, object_codes = densify(objects)
     reviewer_ids, reviewer_codes = densify(reviewers)
-    group_ids = None
-    if groups is not None and (np.asarray(groups) >= 0).any():
-        group_ids = np.empty_like(object_ids)
-        group_ids[object_codes] = groups
-        # An ungrouped object is its own group, under an id that is the same in every round.
-        group_ids = np.where(group_ids < 0, -1 - object_ids, group_ids)
-    return CodedLabels(
+    labels = CodedLabels(
         objects=object_codes,
         reviewers=reviewer_codes,
         categories=np.asarray(categories, dtype=np.intp),
         n_categories=n_categories,
         object_ids=object_ids,
         reviewer_ids=reviewer_ids,
-        object_group_ids=group_ids,
     )
+    if groups is None:
+        return labels
+    by_object = np.empty_like(object_ids)
+    by_object[object_codes] = groups
+    return labels.grouped(by_object)

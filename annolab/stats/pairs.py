@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annolab.model.columns import Floats, Ints, Mask
-from annolab.stats.arrays import Numbers, divide, sum_by, tally
+from annolab.stats.arrays import Numbers, divide, join_chunks, sum_by, tally
 from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, ONE_OBJECT, Estimate
@@ -15,7 +15,6 @@ from annolab.stats.interval import (
     Spread,
     chance_moments,
     score_interval,
-    upper_bound,
 )
 from annolab.stats.meetings import Meetings, meetings
 from annolab.stats.screen import FALSE_ALARM_RATE, Screen, pair_score_moments, screen_sums
@@ -78,57 +77,35 @@ class Pairs:
         t = student_quantile(level, spread.units - 1)
         possible = (target - spread.kappa) * spread.pairable > t**2 * max(1 - target, 0)
         below = np.zeros(len(self), dtype=bool)
-        below[self.bounded[possible]] = upper_bound(spread.take(possible), level) < target
+        below[self.bounded[possible]] = score_interval(spread.take(possible), level)[1] < target
         return below
 
 
 def measure_pairs(panel: Panel) -> Pairs:
     """Measure each pair on the objects both labelled, and screen it against the other pairs."""
-    variance, skew = pair_score_moments(panel)
-    per_object = {"usual": panel.disagreement, "variance": variance, "skew": skew}
-    tested = panel.labels.per_object >= 3
-    chunks = []
-    for met in meetings(panel.labels) if panel.labels.n_pairable else [_NOBODY]:
-        size = len(met.first)
-        chunks.append(
-            {name: sum_by(met.pairs, one[met.objects], size) for name, one in per_object.items()}
-            | {"tested": np.bincount(met.pairs[tested[met.objects]], minlength=size)}
-            | _measure(panel, met)
-        )
-
-    def column(name: str) -> Numbers:
-        return np.concatenate([chunk.pop(name) for chunk in chunks], axis=-1)
-
-    objects, observed, expected = column("objects"), column("observed"), column("expected")
-    score = objects * observed - column("usual")
-    screen = screen_sums(
-        panel,
-        objects=column("tested"),
-        score=score,
-        variance=column("variance"),
-        skew=column("skew"),
-        excess=score,
-    )
-    kappa = 1 - divide(observed, expected * (expected >= TINY), np.nan)
-    bounded = np.flatnonzero(column("bounded"))
+    labels, moments = panel.labels, pair_score_moments(panel)
+    chunks = meetings(labels) if labels.n_pairable else [_NOBODY]
+    most = min(int(panel.ordered_pairs.sum()), labels.n_reviewers**2) // 2
+    found = join_chunks((_measure(panel, met, *moments) for met in chunks), most)
+    bounded = np.flatnonzero(found["bounded"])
     return Pairs(
-        first=column("first"),
-        second=column("second"),
-        objects=objects,
-        agreement=1 - observed,
-        chance=1 - expected,
-        kappa=kappa,
-        screen=screen,
-        one_category=column("one_category"),
+        first=found["first"],
+        second=found["second"],
+        objects=found["objects"],
+        agreement=found["agreement"],
+        chance=found["chance"],
+        kappa=found["kappa"],
+        screen=Screen(objects=found["tested"], excess=found["excess"], p=found["p"]),
+        one_category=found["one_category"],
         bounded=bounded,
         spread=Spread(
-            kappa=kappa[bounded],
-            sums=column("sums"),
-            unevenness=column("unevenness"),
-            chance_variance=column("chance_variance"),
-            inverse_size=np.full(len(bounded), 0.5),
-            pairable=objects[bounded].astype(np.float64),
-            units=column("units"),
+            kappa=found["kappa"][bounded],
+            sums=found["sums"],
+            unevenness=found["unevenness"],
+            chance_variance=found["chance_variance"],
+            inverse_size=np.broadcast_to(0.5, len(bounded)),
+            pairable=found["objects"][bounded].astype(np.float64),
+            units=found["units"],
         ),
     )
 
@@ -170,8 +147,35 @@ class _Tables:
         self.expected = margins.row_sums(self.first_shares * self.to_second)
 
 
-def _measure(panel: Panel, met: Meetings) -> dict[str, Numbers]:
+def _measure(panel: Panel, met: Meetings, variance: Floats, skew: Floats) -> dict[str, Numbers]:
+    """Everything about one chunk's pairs. `variance` and `skew` are `pair_score_moments`."""
     tables = _Tables(panel, met)
+
+    def total(per_object: Numbers) -> Floats:
+        return sum_by(met.pairs, per_object[met.objects], tables.size)
+
+    score = tables.objects * tables.observed - total(panel.disagreement)
+    tested = total(panel.labels.per_object >= 3).astype(np.int32)
+    screen = screen_sums(
+        panel, objects=tested, score=score, variance=total(variance), skew=total(skew), excess=score
+    )
+    return {
+        "first": met.first.astype(np.int32),
+        "second": met.second.astype(np.int32),
+        "objects": tables.objects.astype(np.int32),
+        "agreement": 1 - tables.observed,
+        "chance": 1 - tables.expected,
+        "kappa": 1 - divide(tables.observed, tables.expected * (tables.expected >= TINY), np.nan),
+        "one_category": np.bincount(tables.margins.rows, minlength=tables.size) == 1,
+        "tested": tested,
+        "excess": screen.excess,
+        "p": screen.p,
+        **_spread(panel, met, tables),
+    }
+
+
+def _spread(panel: Panel, met: Meetings, tables: _Tables) -> dict[str, Numbers]:
+    """Which pairs can have an interval, and the parts of their `Spread`."""
     cells, margins = tables.cells, tables.margins
     # What a meeting adds to the two disagreements, times the pair's number of objects.
     a = tables.distances - tables.observed[cells.rows]
@@ -198,12 +202,6 @@ def _measure(panel: Panel, met: Meetings) -> dict[str, Numbers]:
         square = margins.row_sums(shares * panel.distance.squared.within(margins, shares))[keep]
     unevenness, chance_variance = chance_moments(mean, row_square, square, 0.5)
     return {
-        "first": met.first,
-        "second": met.second,
-        "objects": tables.objects.astype(np.intp),
-        "observed": tables.observed,
-        "expected": tables.expected,
-        "one_category": np.bincount(margins.rows, minlength=tables.size) == 1,
         "bounded": bounded,
         "sums": np.array(sums),
         "unevenness": unevenness,

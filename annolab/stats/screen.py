@@ -6,6 +6,7 @@ offer no colleagues, and score zero.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,13 +31,16 @@ class Screen:
     excess: Floats
     """Disagreement beyond the colleagues', on the scale of kappa."""
     p: Floats
-    p_holm: Floats
+
+    @cached_property
+    def p_holm(self) -> Floats:
+        return holm(self.p, int(np.count_nonzero(self.objects)))
 
     @property
     def flagged(self) -> Mask:
         return (self.p_holm <= FALSE_ALARM_RATE) & (self.excess >= MIN_EXCESS)
 
-    @property
+    @cached_property
     def lowest(self) -> int | None:
         """The one candidate who stands out most, if any does: a pointer that may be chance."""
         excess = np.where(self.objects >= MIN_OBJECTS_FOR_LOWEST, self.excess, 0)
@@ -98,12 +102,7 @@ def screen_sums(
     z[skewed] = 6 / gamma * (np.cbrt(1 + gamma * z[skewed] / 2) - 1) + gamma / 6
     p = np.ones(len(objects))
     p[varies] = normal_tail(z)
-    return Screen(
-        objects=objects,
-        excess=divide(excess, objects * panel.chance_disagreement),
-        p=p,
-        p_holm=holm(p, int(np.count_nonzero(objects))),
-    )
+    return Screen(objects=objects, excess=divide(excess, objects * panel.chance_disagreement), p=p)
 
 
 def holm(p: Floats, tests: int) -> Floats:

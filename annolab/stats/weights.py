@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from annolab.errors import UsageError
 from annolab.model.columns import Floats, Ints
-from annolab.stats.arrays import Cells, divide, sum_by
+from annolab.stats.arrays import Cells, divide
 from annolab.stats.labels import CodedLabels
 
 
@@ -38,7 +38,9 @@ class Distance:
     def within(self, cells: Cells, mass: Floats) -> Floats:
         """For each cell, its category's summed distance to the mass in the cells of its row."""
         if self.matrix is None:
-            return cells.row_sums(mass)[cells.rows] - mass
+            sums = cells.row_sums(mass)[cells.rows]
+            sums -= mass
+            return sums
         sums = np.empty_like(mass)
         for block in cells.blocks():
             categories = cells.columns[block]
@@ -152,8 +154,7 @@ def custom_distance(weights: Sequence[Sequence[float]] | Floats, size: int) -> D
 
 def rank_distance(labels: CodedLabels) -> Distance:
     """Krippendorff's ordinal metric: quadratic in the mid-ranks of the pairable labels."""
-    cells = labels.object_cells
-    counts = sum_by(cells.columns, cells.counts * labels.pairable[cells.rows], labels.n_categories)
+    counts = labels.pairable_per_category
     return _scaled(_gaps(np.cumsum(counts) - counts / 2) ** 2)
 
 
