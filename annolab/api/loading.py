@@ -58,7 +58,8 @@ class Loading(ProjectBase):
             table = _clean(parsed, reading, options, Known())
             _check_for_empty_store(options)
             database = Database(IN_MEMORY) if options.dry_run else database
-        with database.writing(create=True, dry_run=options.dry_run) as connection:
+        rows = len(parsed.raw)
+        with database.writing(create=True, dry_run=options.dry_run, rows=rows) as connection:
             study = StoredStudy(connection)
             if study.reviewers() or study.codebooks():
                 is_new, table = False, None

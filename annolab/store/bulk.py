@@ -45,27 +45,32 @@ def insert_many(connection: Connection, table: Table, columns: Mapping[str, Any]
     fixed = {name: value for name, value in columns.items() if isinstance(value, int)}
     varying = {name: cells for name, cells in columns.items() if name not in fixed}
     size = len(next(iter(varying.values())))
-    chunks = (
-        [cells[start : start + _ROWS_A_CHUNK] for cells in varying.values()]
-        for start in range(0, size, _ROWS_A_CHUNK)
-    )
     target = f"{table.name} ({', '.join([*varying, *fixed])})"
-    driver: Any = connection.connection.driver_connection
-    if connection.dialect.name == "sqlite":
-        row = f"({', '.join(['?'] * len(varying) + [str(int(v)) for v in fixed.values()])})"
-        for chunk in chunks:
-            cells, step = _interleaved(chunk), _ROWS_A_STATEMENT * len(chunk)
-            for start in range(0, len(cells), step):
-                values = cells[start : start + step]
-                rows = ",".join([row] * (len(values) // len(chunk)))
-                # OR FAIL spares SQLite a journal a statement; any failure ends the transaction.
-                driver.execute(f"INSERT OR FAIL INTO {target} VALUES {rows}", values)
-    elif size:
-        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-            for chunk in chunks:
-                repeated = [[value] * len(chunk[0]) for value in fixed.values()]
-                for record in zip(*map(_plain, chunk), *repeated, strict=True):
-                    copy.write_row(record)
+    write = _insert_values if connection.dialect.name == "sqlite" else _copy_in
+    for start in range(0, size, _ROWS_A_CHUNK):
+        chunk = [_plain(cells[start : start + _ROWS_A_CHUNK]) for cells in varying.values()]
+        write(connection.connection.driver_connection, target, chunk, list(fixed.values()))
+
+
+def _insert_values(driver: Any, target: str, chunk: list[list[Any]], fixed: list[int]) -> None:
+    width = len(chunk)
+    cells: list[Any] = [None] * (width * len(chunk[0]))
+    for position, column in enumerate(chunk):
+        cells[position::width] = column
+    row = f"({', '.join(['?'] * width + [str(int(value)) for value in fixed])})"
+    for start in range(0, len(cells), _ROWS_A_STATEMENT * width):
+        values = cells[start : start + _ROWS_A_STATEMENT * width]
+        rows = ",".join([row] * (len(values) // width))
+        # OR FAIL spares SQLite a journal a statement; any failure ends the transaction.
+        driver.execute(f"INSERT OR FAIL INTO {target} VALUES {rows}", values)
+
+
+def _copy_in(driver: Any, target: str, chunk: list[list[Any]], fixed: list[int]) -> None:
+    """A statement for each chunk, so that the trigger on `labels` checks its keys in memory."""
+    repeated = [[value] * len(chunk[0]) for value in fixed]
+    with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
+        for record in zip(*chunk, *repeated, strict=True):
+            copy.write_row(record)
 
 
 def read_ints(
@@ -133,10 +138,3 @@ def _bits(words: Ints, shift: int, mask: int) -> Ints:
 def _plain(cells: Any) -> list[Any]:
     """SQLite would store a NumPy integer as a blob."""
     return cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
-
-
-def _interleaved(columns: list[Any]) -> list[Any]:
-    cells: list[Any] = [None] * (len(columns) * len(columns[0]))
-    for position, column in enumerate(columns):
-        cells[position :: len(columns)] = _plain(column)
-    return cells

@@ -19,6 +19,8 @@ _LOCK_KEY = int.from_bytes(b"annolab")
 _LOCK_WAIT_SECONDS = 300
 _CONNECT_SECONDS = 10
 _SQLITE_CACHE_KIB = 65_536
+# SQLite checks the keys in this much of a file in the time that it checks one new row's.
+_BYTES_CHECKED_A_ROW = 100
 _REMEDIES = {
     "not a database": "It is not an annolab store; check --db.",
     "malformed": "The file is damaged; restore it from a backup.",
@@ -51,12 +53,20 @@ class Database:
         return self._up_to_date(write=False, create=False)
 
     @contextmanager
-    def writing(self, *, create: bool = False, dry_run: bool = False) -> Iterator[Connection]:
-        """Hold the write lock, and keep all of the work or none; on a dry run, none."""
-        with self._up_to_date(write=True, create=create) as connection:
+    def writing(
+        self, *, create: bool = False, dry_run: bool = False, rows: int = 0
+    ) -> Iterator[Connection]:
+        """Hold the write lock, and keep all of the work or none; on a dry run, none.
+
+        `rows` is about how many may be added, which decides how SQLite checks their keys.
+        """
+        path = self.address.path
+        size = path.stat().st_size if path and path.exists() else 0
+        keys_by_row = rows * _BYTES_CHECKED_A_ROW <= size
+        with self._up_to_date(write=True, create=create, keys_by_row=keys_by_row) as connection:
             yield connection
             if not dry_run:
-                connection.commit()
+                self._commit(connection)
 
     def upgrade(self) -> tuple[str, Path | None]:
         """Migrate an older store. Returns the version it had, and where its backup is."""
@@ -67,15 +77,13 @@ class Database:
             return version, None
         backup = None
         # With keys on, rebuilding a table would act on the rows that refer to it.
-        with self._transaction(write=True, foreign_keys=False) as connection:
+        with self._transaction(write=True, keys_by_row=False) as connection:
             if self.address.path:
                 backup = self.backup_path(version)
                 # Named only when whole, so that a killed copy cannot pass for a backup.
                 self.backup(backup.with_suffix(".partial")).replace(backup)
             versions.migrate(connection)
-            if backup and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
-                raise StoreError(f"Upgrading {self.name} would break it, so it was left as it was.")
-            connection.commit()
+            self._commit(connection)
         return version, backup
 
     def backup_path(self, tag: str) -> Path:
@@ -94,11 +102,11 @@ class Database:
         return target
 
     @contextmanager
-    def _up_to_date(self, *, write: bool, create: bool) -> Iterator[Connection]:
+    def _up_to_date(self, *, create: bool, **mode: bool) -> Iterator[Connection]:
         """Begin on a store of today's format, checked in the transaction that then uses it."""
         if not create and self._lacks_file():
             raise self._missing()
-        with self._transaction(write=write) as connection:
+        with self._transaction(**mode) as connection:
             version = versions.stored_version(connection, self.name)
             if version is None:
                 if not create:
@@ -108,8 +116,20 @@ class Database:
                 yield connection
                 return
         self.upgrade()
-        with self._up_to_date(write=write, create=create) as connection:
+        with self._up_to_date(create=create, **mode) as connection:
             yield connection
+
+    def _commit(self, connection: Connection) -> None:
+        """Keys that SQLite did not check row by row are all checked now."""
+        run = connection.exec_driver_sql
+        unchecked = connection.dialect.name == "sqlite" and not run("PRAGMA foreign_keys").scalar()
+        if unchecked and (orphan := run("PRAGMA foreign_key_check").first()):
+            raise StoreError(
+                f"A row of {orphan.table} in {self.name} would refer to one that {orphan.parent} "
+                "lacks, so the store was left as it was.",
+                "If another program has edited the store, restore it from a backup.",
+            )
+        connection.commit()
 
     def _lacks_file(self) -> bool:
         """Connecting would create it."""
@@ -146,12 +166,12 @@ class Database:
             ) from None
 
     @contextmanager
-    def _transaction(self, *, write: bool, foreign_keys: bool = True) -> Iterator[Connection]:
+    def _transaction(self, *, write: bool, keys_by_row: bool = True) -> Iterator[Connection]:
         """Begin; whatever the caller has not committed is rolled back."""
         with self._translated(), self._engine.connect() as connection:
             run = connection.exec_driver_sql
             if connection.dialect.name == "sqlite":
-                run(f"PRAGMA foreign_keys = {int(foreign_keys)}")
+                run(f"PRAGMA foreign_keys = {int(keys_by_row)}")
                 if write:  # a batch that fits the cache keeps readers waiting only at its commit
                     run(f"PRAGMA cache_size = -{_SQLITE_CACHE_KIB}")
                 # A reader that turns writer fails at once if another has written meanwhile.

@@ -13,6 +13,7 @@ from alembic.script import ScriptDirectory
 from annolab import StoreError
 from annolab.bundled import bundled
 from annolab.store import schema, versions
+from annolab.store.bulk import insert_many
 from annolab.store.database import Database
 from tests.labels import PANEL_ROWS, kappa, write
 from tests.postgres import PASSWORD
@@ -79,6 +80,19 @@ def test_a_label_cannot_refer_to_nothing(ingest, db, keys):
     columns = "round_question_id, object_id, reviewer_id, answer_id, serial, state"
     with pytest.raises(StoreError, match=r"FOREIGN KEY|does not exist"):
         execute(db, f"INSERT INTO labels ({columns}) VALUES ({keys}, 99, 0)")
+
+
+def test_keys_hold_in_a_batch_too_large_to_check_row_by_row(ingest, db):
+    ingest(PANEL_ROWS, "r1")
+    stored = execute(db, "SELECT count(*) FROM labels")
+    orphan = {"round_question_id": 1, "object_id": [99], "reviewer_id": 1, "serial": 99, "state": 0}
+    with (
+        closing(Database(db)) as database,
+        pytest.raises(StoreError, match=r"objects lacks|does not exist"),
+        database.writing(rows=10**6) as connection,
+    ):
+        insert_many(connection, schema.labels, orphan)
+    assert execute(db, "SELECT count(*) FROM labels") == stored
 
 
 def test_somebody_elses_database_is_refused_untouched(ingest, db):
