@@ -14,7 +14,7 @@ import time
 from benchmarks import environment
 from benchmarks.bench import Bench
 from benchmarks.cases import SUITES
-from benchmarks.trial import HEADERS, row
+from benchmarks.trial import HEADERS, print_row, row
 
 
 def options():
@@ -44,10 +44,6 @@ def options():
     if not given.trials:
         parser.error("no case is left; some need --full")
     return given
-
-
-def print_row(cells):
-    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def main():

@@ -71,7 +71,7 @@ class Bench(ExitStack):
 
     def store(self, name, database):
         if (name, database) not in self._stores:
-            file, address = f"{name.partition('/')[0]}.csv", self._new_store(database)
+            file, address = f"{name.partition('/')[0]}.csv", self.new_store(database)
             with self._file(file).open() as lines:
                 named = "" if "round" in next(lines) else "--round main"
             self._stores[name, database] = address
@@ -91,8 +91,8 @@ class Bench(ExitStack):
 
     def _word(self, word, database, afterwards):
         if word == "db:new":
-            address = self._new_store(database)
-            afterwards.callback(self._drop, address, database)
+            address = self.new_store(database)
+            afterwards.callback(self.drop, address)
             return address
         if word.startswith("db:"):
             return self.store(word[3:], database)
@@ -104,17 +104,19 @@ class Bench(ExitStack):
             workloads.write(path, self._scale)
         return path
 
-    def _new_store(self, database):
+    def new_store(self, database):
         if database == "sqlite":
             return str(self.folder / f"store{next(self._numbers)}.db")
         return self._postgres.new_database()
 
-    def _drop(self, address, database):
+    def drop(self, *addresses):
         """Free the disk, and spare later cases the server's housekeeping."""
-        if database == "sqlite":
-            Path(address).unlink(missing_ok=True)
-        else:
-            self._ask(self._postgres.url("postgres"), f"DROP DATABASE {address.rpartition('/')[2]}")
+        for address in addresses:
+            if address.startswith("postgresql://"):
+                name = address.rpartition("/")[2]
+                self._ask(self._postgres.url("postgres"), f"DROP DATABASE {name}")
+            else:
+                Path(address).unlink(missing_ok=True)
 
     @staticmethod
     def _ask(address, statement):

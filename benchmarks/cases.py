@@ -1,7 +1,5 @@
 """What is timed, beside what, and to which target. `bench` explains the words of a command."""
 
-from dataclasses import replace
-
 from benchmarks import agreeing as agree
 from benchmarks.trial import Case, side
 
@@ -69,19 +67,6 @@ def tenfold(words, check, stores=("ten-million", "panel")):
 
 def huge(title, command, other, check):
     return Case(title, command, other, check, within=12, gigabytes=2, full=True, once=True)
-
-
-def shape(name):
-    """No target is set for these; they show whether a shape costs more than the panel."""
-    ingest = side("`ingest`, panel", INGEST.format("@panel.csv"))
-    cases = [
-        Case(f"`check`, {name}", f"annolab check @{name}.csv", CHECK, measured(name)),
-        Case(f"`ingest`, {name}", INGEST.format(f"@{name}.csv"), ingest, ingested(name)),
-        Case(
-            f"`agreement`, {name}", f"annolab agreement --db db:{name}", AGREEMENT, measured(name)
-        ),
-    ]
-    return [replace(case, full=True, once=True) for case in cases]
 
 
 def store_growth(trial):
@@ -182,6 +167,13 @@ SUITES = {
             postgres="full",
         ),
         Case(
+            "`pull`, the same annotations, with the simulated server's time and memory",
+            "probes/pull.py @export.json db:new",
+            side("`ingest` of the export", INGEST.format("@export.json")),
+            agree.same("added"),
+            postgres="full",
+        ),
+        Case(
             "`ingest`, Label Studio, 1 GB",
             INGEST.format("@gigabyte.json"),
             None,
@@ -236,7 +228,7 @@ SUITES = {
         ),
         Case(
             "`review`, next object, 50 rounds",
-            "probes/review.py db:fifty-rounds",
+            "probes/review.py db:fifty-rounds label",
             side("`queue`", TOP.format("db:fifty-rounds")),
             agree.shown,
             seconds=0.1,
@@ -253,7 +245,7 @@ SUITES = {
         ),
         Case(
             "`serve`, next object, panel",
-            "probes/serve.py db:panel",
+            "probes/serve.py db:panel label",
             side("`queue`", TOP.format("db:panel")),
             agree.shown,
             within=0.1,
@@ -295,13 +287,5 @@ SUITES = {
             f"{LIBRARIES} pyarrow.csv",
             side("NLTK", "peers/masi.py @ticks.csv"),
         ),
-    ],
-    "shapes": [
-        *shape("long-texts"),
-        *shape("long-ids"),
-        *shape("200-categories"),
-        *shape("20-questions"),
-        *shape("uneven-work"),
-        *shape("one-for-all"),
     ],
 }

@@ -107,6 +107,10 @@ def _cost(seconds, memory):
     return f"{time}, {memory / 1e6:,.0f} MB"
 
 
+def print_row(cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
 def row(case, bench, database, repeats):
     """Try a case, and return its cells with what went wrong, if anything did."""
     title = case.title

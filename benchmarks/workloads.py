@@ -151,6 +151,15 @@ WORKLOADS = {
     "uneven-work": (200_000, partial(labels, reviewers=200, skew=8)),
     "one-for-all": (200_000, _one_for_all),
 }
+SHAPES = [
+    "long-texts",
+    "long-ids",
+    "200-categories",
+    "20-questions",
+    "fifty-rounds",
+    "uneven-work",
+    "one-for-all",
+]
 _WRITERS = {
     ".csv": lambda frame, path: frame.to_csv(path, index=False),
     ".xlsx": lambda frame, path: frame.to_excel(path, index=False, engine="xlsxwriter"),
@@ -158,10 +167,14 @@ _WRITERS = {
 }
 
 
+def make(name, scale):
+    """Return a workload's labels."""
+    objects, labels_of = WORKLOADS[name]
+    return labels_of(objects if name == "small" else max(_FEWEST, round(objects * scale)))
+
+
 def write(path, scale):
     """Write the workload that a file's name gives, in the format of its suffix."""
-    objects, make = WORKLOADS[path.stem]
-    frame = make(objects if path.stem == "small" else max(_FEWEST, round(objects * scale)))
     partial_file = path.with_stem("partial")
-    _WRITERS[path.suffix](frame, partial_file)
+    _WRITERS[path.suffix](make(path.stem, scale), partial_file)
     partial_file.replace(path)

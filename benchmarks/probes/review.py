@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 from statistics import median
 
-command = [Path(sys.executable).with_name("annolab"), "review", "main", "--db", sys.argv[1]]
+annolab, store, question = Path(sys.executable).with_name("annolab"), *sys.argv[1:]
+command = [annolab, "review", "main", "--question", question, "--db", store]
 screen, terminal = pty.openpty()
 
 

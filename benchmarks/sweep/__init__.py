@@ -1,0 +1,1 @@
+"""Every command, its Python counterpart and each page, timed on one study after another."""
