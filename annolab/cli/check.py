@@ -12,7 +12,7 @@ from annolab.cli.analysis_options import (
 )
 from annolab.cli.completion import FILE
 from annolab.cli.pages import announce, report_options
-from annolab.cli.reading import ReadingCommand, reading_options, reading_words
+from annolab.cli.reading import ReadingCommand, new_reviewer_option, reading_options, reading_words
 from annolab.cli.shared import json_option, show, unused_db_option, working
 
 _ON_SCREEN = 5
@@ -30,6 +30,7 @@ _MOST_FILES = 5
 @target_option
 @analysis_options
 @reading_options
+@new_reviewer_option
 @unused_db_option
 @json_option
 def check(files: tuple[str, ...], top: int | None, everything: bool, **options: Any) -> None:

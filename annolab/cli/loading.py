@@ -8,7 +8,7 @@ import click
 
 from annolab.cli.analysis_options import categories_option
 from annolab.cli.completion import FILE, ROUNDS
-from annolab.cli.reading import ReadingCommand, reading_options
+from annolab.cli.reading import ReadingCommand, new_reviewer_option, reading_options
 from annolab.cli.shared import (
     F,
     csv_option,
@@ -44,6 +44,7 @@ def intake_options(command: F) -> F:
         click.option("--codebook", metavar="VERSION", help="For a new round.  [default: newest]"),
         categories_option,
         *(click.option(name, is_flag=True, help=text) for name, text in flags.items()),
+        new_reviewer_option,
     )(command)
 
 

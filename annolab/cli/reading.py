@@ -1,7 +1,6 @@
 """The options of every command that reads labels."""
 
 from collections.abc import Callable
-from itertools import groupby
 from typing import Any
 
 import click
@@ -22,14 +21,15 @@ class ReadingCommand(click.Command):
     """A command with so many options that its help needs sections."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        def section(option: click.Parameter) -> str:
-            return option.section if isinstance(option, _ReadingOption) else "Options"
-
-        listed = [one for one in self.get_params(ctx) if isinstance(one, click.Option)]
-        own_first = sorted(listed, key=lambda one: isinstance(one, _ReadingOption))
-        for title, options in groupby(own_first, section):
+        sections: dict[str, list[tuple[str, str]]] = {
+            title: [] for title in ("Options", *_SECTIONS)
+        }
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
+                sections[getattr(option, "section", "Options")].append(row)
+        for title, rows in sections.items():
             with formatter.section(title):
-                formatter.write_dl([row for one in options if (row := one.get_help_record(ctx))])
+                formatter.write_dl(rows)
 
 
 def reading_words() -> list[str]:
@@ -103,17 +103,24 @@ _SECTIONS = {
         _choice("--empty", "An empty answer is missing (the default), or none apply."),
         _choice("--on-conflict", "Which of a reviewer's two answers counts."),
         ("--ids-per-round", {"is_flag": True, "help": "Ids start again in each round."}),
-        _many(
-            "--new-reviewer",
-            "NAME",
-            "This reviewer is a person of their own, however like another they look.",
-        ),
         _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
         _one("--format", "NAME", "A tool's name, or table, if the file is not recognised."),
         _one("--encoding", "NAME", "The text encoding, if it is not UTF-8."),
     ],
     "Saved options": [_one("--profile", "NAME", "Reading options saved in annolab.toml.")],
 }
+
+
+def new_reviewer_option(command: F) -> F:
+    """Add `--new-reviewer`, which the help lists among the reading options."""
+    return click.option(
+        "--new-reviewer",
+        cls=_ReadingOption,
+        section="Choosing and renaming",
+        metavar="NAME",
+        multiple=True,
+        help="This reviewer is a person of their own, however like another they look.",
+    )(command)
 
 
 def reading_options(command: F) -> F:

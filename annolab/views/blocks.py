@@ -41,11 +41,11 @@ class Table:
 
 @dataclass(frozen=True, slots=True)
 class HeatMap:
-    """A grid of texts, each shaded from 0 (none) to 1 (darkest)."""
+    """A square grid of texts, each shaded from 0 (none) to 1 (darkest)."""
 
-    corner: str
-    row_names: Sequence[str]
-    column_names: Sequence[str]
+    corner: str  # says what the rows and columns are, at a terminal
+    caption: str  # and on a page
+    names: Sequence[str]  # of the rows, and of the columns
     texts: Sequence[Sequence[str]]
     shades: Sequence[Sequence[float]]
 

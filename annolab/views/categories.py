@@ -83,14 +83,8 @@ def _categories(
     report: CategoriesReport, one: QuestionCategories, shown: Sequence[CategoryEntry]
 ) -> Table:
     rows = [
-        [
-            words.cut(entry.category, 60),
-            f"{entry.labels:,}",
-            words.percent(entry.share),
-            "" if entry.specific_agreement is None else words.percent(entry.specific_agreement),
-            *layout.category_kappa(one, entry.labels, entry.kappa),
-        ]
-        for entry in shown
+        layout.category_row(one, e.category, e.labels, e.share, e.specific_agreement, e.kappa)
+        for e in shown
     ]
     short = "alpha" if one.headline == "alpha" else "kappa"
     caption = words.spaced(

@@ -195,12 +195,6 @@ def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
 def _next(report: ComparisonReport) -> list[Block]:
     stuck = [one for one in report.answered() if one.undefined == NO_COMMON_PANEL]
     if stuck and report.stored:
-        # A comparison of the same people says more than one of two panels.
-        nearest = stuck[0].nearest_round
-        how = (
-            [nearest, report.later]
-            if nearest
-            else [report.earlier, report.later, "--all-reviewers"]
-        )
-        return [Next("compare", *how, *layout.option_words(report.options))]
+        rounds = report.earlier, report.later
+        return [Next("compare", *rounds, "--all-reviewers", *layout.option_words(report.options))]
     return layout.next_command(report, "queue")

@@ -8,7 +8,6 @@ from importlib.resources import files
 
 from markupsafe import Markup
 
-from annolab.analysis.pair import PairReport
 from annolab.model.result import Result
 from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe
 from annolab.views.charts.figure import Figure
@@ -38,16 +37,11 @@ def illustrated(result: Result) -> list[Part]:
     charts = iter(result_charts(result))
     parts: list[Part] = []
     unanswered, drawn = False, None
-    for block in _whole_maps(describe(result)):
+    for block in describe(result):
         unanswered |= isinstance(block, Heading)
         if drawn is not None and isinstance(block, Table) and _is_charted(block):
             parts.append(parts.pop(drawn))  # the chart takes the table's place
             continue
-        if isinstance(block, HeatMap) and isinstance(result, PairReport):
-            first, second = result.reviewers
-            block = replace(
-                block, corner=f"Objects by {first}'s label (rows) and {second}'s (columns)."
-            )
         parts.append(block)
         if unanswered and isinstance(block, Paragraph) and block.tone == "answer":
             figures, unanswered = next(charts, []), False
@@ -121,25 +115,8 @@ def _(part: HeatMap) -> Markup:
         for row, (texts, shades) in enumerate(zip(part.texts, part.shades, strict=True))
         for column, (text, shade) in enumerate(zip(texts, shades, strict=True))
     }
-    return draw(Figure(heat_map(part.row_names, part.column_names, cells), part.corner))
+    return draw(Figure(heat_map(part.names, part.names, cells), part.caption))
 
 
 def _is_charted(table: Table) -> bool:
     return bool(table.headers) and (table.headers[0] in _CHARTED or table.headers[-1] in _CHARTED)
-
-
-def _whole_maps(blocks: Iterable[Block]) -> list[Block]:
-    """Join the parts into which a wide heat map was cut for a terminal."""
-    whole: list[Block] = []
-    for block in blocks:
-        last = whole[-1] if whole else None
-        if isinstance(block, HeatMap) and isinstance(last, HeatMap):
-            whole[-1] = replace(
-                last,
-                column_names=[*last.column_names, *block.column_names],
-                texts=[[*a, *b] for a, b in zip(last.texts, block.texts, strict=True)],
-                shades=[[*a, *b] for a, b in zip(last.shades, block.shades, strict=True)],
-            )
-        else:
-            whole.append(block)
-    return whole

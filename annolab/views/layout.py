@@ -125,12 +125,25 @@ def too_rare(one: Basis, labels: int) -> bool:
     return 0 < labels < _FEW_LABELS and one.labels < one.objects * one.reviewers
 
 
-def category_kappa(one: Basis, labels: int, kappa: Estimate, places: int = 0) -> list[str]:
-    """Spell a category's kappa and interval as two cells."""
-    if too_rare(one, labels):
-        return ["too rare", ""]
+def category_row(
+    one: Basis,
+    name: str,
+    labels: int,
+    share: float | None,
+    agreement: float | None,
+    kappa: Estimate,
+    places: int = 0,
+) -> list[str]:
+    """Spell a category's figures, with its kappa and interval last."""
     places = places or words.places_for(kappa)
-    return [words.figure(kappa.value, places), words.interval(kappa.ci, places)]
+    estimate = [words.figure(kappa.value, places), words.interval(kappa.ci, places)]
+    return [
+        words.cut(name, 60),
+        f"{labels:,}",
+        words.percent(share),
+        "" if agreement is None else words.percent(agreement),
+        *(["too rare", ""] if too_rare(one, labels) else estimate),
+    ]
 
 
 def interval_header(level: float) -> str:

@@ -1,7 +1,5 @@
 """The two-reviewer screen."""
 
-from math import ceil
-
 import numpy as np
 
 from annolab.analysis.pair import SPARSE_CELL, PairReport, QuestionPair
@@ -12,7 +10,6 @@ from annolab.views.blocks import Block, Heading, HeatMap, Paragraph, Table, view
 _MOST_DRAWN = 12
 _MOST_LISTED = 20
 _FEW_OBJECTS = 20
-_LINE = 78
 _NAME = 20
 
 
@@ -34,7 +31,7 @@ def _(report: PairReport) -> list[Block]:
             Paragraph(_answer(report, one), "answer"),
             *layout.revised_note(one.kappa, one.revised),
             *layout.paragraph([_paradox(one), *_cautions(one)], "warning"),
-            *_heat_maps(one, a, b),
+            _heat_map(one, *report.reviewers),
             Paragraph(_confusions(one, a, b)),
             _kappas(report, one),
             *layout.paragraph([_against_chance(one), _convention(one)]),
@@ -100,28 +97,18 @@ def _pooled(one: QuestionPair) -> tuple[list[str], Ints]:
     return [*(one.categories[at] for at in kept), rest], table
 
 
-def _heat_maps(one: QuestionPair, a: str, b: str) -> list[Block]:
-    """One map, with numbered columns if names do not fit, and in parts if numbers do not."""
-    names, table = _pooled(one)
-    rows = columns = [words.cut(name, _NAME) for name in names]
-    texts = [[f"{count:,}" for count in row] for row in table.tolist()]
+def _heat_map(one: QuestionPair, first: str, second: str) -> HeatMap:
+    categories, table = _pooled(one)
+    names = [words.cut(name, _NAME) for name in categories]
     # The pooled corner can dwarf every real cell, so it does not set the scale.
     real = table[:-1, :-1] if len(names) < len(one.categories) else table
-    shades = np.minimum(table / max(real.max(), 1), 1).tolist()
-    corner = f"{words.cut(a, 9)} ↓ {words.cut(b, 9)} →"
-    cell = len(f"{table.max():,} ██")
-    needed = max(map(len, [corner, *rows])) + sum(2 + max(cell, len(name)) for name in columns)
-    step = len(names)
-    if needed > _LINE:
-        columns = [f"#{number}" for number in range(1, len(names) + 1)]
-        rows = [f"{number} {name}" for number, name in zip(columns, rows, strict=True)]
-        fitting = (_LINE - max(map(len, [corner, *rows]))) // (cell + 2)
-        step = ceil(len(names) / ceil(len(names) / fitting))
-    parts = [slice(start, start + step) for start in range(0, len(names), step)]
-    return [
-        HeatMap(corner, rows, columns[at], [row[at] for row in texts], [row[at] for row in shades])
-        for at in parts
-    ]
+    return HeatMap(
+        corner=f"{words.cut(first, 9)} ↓ {words.cut(second, 9)} →",
+        caption=f"Objects by {first}'s label (rows) and {second}'s (columns).",
+        names=names,
+        texts=[[f"{count:,}" for count in row] for row in table.tolist()],
+        shades=np.minimum(table / max(real.max(), 1), 1).tolist(),
+    )
 
 
 def _confusions(one: QuestionPair, a: str, b: str) -> str:

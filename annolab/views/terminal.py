@@ -6,13 +6,14 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from math import ceil
 from typing import Any
 
 import click
 
 from annolab.model.result import Result
 from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe
-from annolab.views.columns import GAP, column_widths, row_lines, wrapped
+from annolab.views.columns import GAP, column_widths, row_lines, width_of, wrapped
 from annolab.views.literal import literal
 from annolab.views.words import spaced
 
@@ -62,7 +63,7 @@ class Screen:
                 case Table():
                     yield from self._table(block)
                 case HeatMap():
-                    yield from self._table(_shaded(block))
+                    yield from self.lines(_shaded(block, self._width - len(_INDENT)))
                 case Next():  # unwrapped, so that it can be copied
                     command = shlex.join(["annolab", *map(literal, block.words)])
                     yield f"Next: {self._paint(command, 'command')}"
@@ -88,15 +89,32 @@ class Screen:
             yield from self._text(caption, "note", _INDENT)
 
 
-def _shaded(block: HeatMap) -> Table:
-    """Shade with characters, which survive a pipe and `NO_COLOR`."""
+def _shaded(block: HeatMap, room: int) -> list[Table]:
+    """Draw a map with numbered columns if names do not fit, and in parts if numbers do not."""
+    cells = [list(map(_shaded_cell, *row)) for row in zip(block.texts, block.shades, strict=True)]
+    cell_width = max(len(cell) for row in cells for cell in row)
+    rows = columns = block.names
 
-    def cell(text: str, shade: float) -> str:
-        level = 0 if shade <= 0 else min(4, 1 + int(shade * 4))
-        return f"{text} {_SHADES[level] * 2}"
+    def room_for_cells() -> int:
+        return room - max(map(width_of, [block.corner, *rows]))
 
-    rows = [
-        [name, *map(cell, texts, shades)]
-        for name, texts, shades in zip(block.row_names, block.texts, block.shades, strict=True)
+    step = len(columns)
+    if sum(len(GAP) + max(cell_width, width_of(name)) for name in columns) > room_for_cells():
+        columns = [f"#{number}" for number in range(1, len(rows) + 1)]
+        rows = [f"{number} {name}" for number, name in zip(columns, rows, strict=True)]
+        fitting = max(room_for_cells() // (len(GAP) + cell_width), 1)
+        step = ceil(len(columns) / ceil(len(columns) / fitting))
+    return [
+        Table(
+            [block.corner, *columns[part]],
+            [[name, *row[part]] for name, row in zip(rows, cells, strict=True)],
+            "l" + "r" * len(columns[part]),
+        )
+        for part in (slice(start, start + step) for start in range(0, len(columns), step))
     ]
-    return Table([block.corner, *block.column_names], rows, "l" + "r" * len(block.column_names))
+
+
+def _shaded_cell(text: str, shade: float) -> str:
+    """Shade with characters, which survive a pipe and `NO_COLOR`."""
+    level = 0 if shade <= 0 else min(4, 1 + int(shade * 4))
+    return f"{text} {_SHADES[level] * 2}"

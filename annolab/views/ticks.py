@@ -45,14 +45,10 @@ def tick_table(report: Report[Any], one: TickAgreement, places: int = 0) -> Tabl
     total = len(one.categories)
     shown = layout.most_used(one.categories, lambda entry: entry.support, total if places else None)
     rows = [
-        [
-            words.cut(entry.category, 60),
-            f"{entry.support:,}",
-            words.percent(entry.share),
-            "" if entry.positive_agreement is None else words.percent(entry.positive_agreement),
-            *layout.category_kappa(one, entry.support, entry.kappa, places),
-        ]
-        for entry in shown
+        layout.category_row(
+            one, e.category, e.support, e.share, e.positive_agreement, e.kappa, places
+        )
+        for e in shown
     ]
     short = "alpha" if one.category_coefficient == "alpha" else "kappa"
     caption = words.spaced(
@@ -63,7 +59,7 @@ def tick_table(report: Report[Any], one: TickAgreement, places: int = 0) -> Tabl
     )
     headers = ["category", "ticks", "share", "positive", short]
     table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
-    return layout.part_of(table, total, "category", "categories", "--csv lists them all.")
+    return layout.part_of(table, total, "category", "categories", "--json lists them all.")
 
 
 def tick_steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
