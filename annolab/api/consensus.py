@@ -12,14 +12,15 @@ from annolab.analysis.questions import find_rounds, histories
 from annolab.analysis.report import Skipped
 from annolab.api.analyses import Analyses
 from annolab.errors import InputError
-from annolab.loop.label_rows import Columns, answer_cell
+from annolab.loop.cells import Columns, answer_cell
 from annolab.loop.sources import keep_sources
 from annolab.model.answers import QuestionType
 from annolab.model.columns import MISSING, Column, Ints
 from annolab.model.result import Result, json_key
-from annolab.model.study import Study
 from annolab.options.judge import MAX_ITERATIONS, ConsensusOptions
 from annolab.output.writing import FilePath, csv_lines, require_suffix, write_text
+from annolab.store.contents import read_texts
+from annolab.store.study import StoredStudy
 
 _REVIEWER = "consensus"
 _COLUMNS = (
@@ -57,6 +58,8 @@ class ConsensusFile(Result):
 
 
 class Consensuses(Analyses):
+    """Rulings come first, and then the humans' labels."""
+
     def export_consensus(
         self,
         output: FilePath,
@@ -95,7 +98,7 @@ def _refusals(found: list[Consensus | Skipped]) -> Iterator[str]:
             yield f'"{one.question}" has no consensus: {one.skipped}.'
 
 
-def _rows(study: Study, round_name: str, found: Consensus) -> Columns:
+def _rows(study: StoredStudy, round_name: str, found: Consensus) -> Columns:
     size = len(found.objects)
     kind: QuestionType = "multi" if found.type == "multi" else "nominal"
     thousandths = np.nan_to_num(np.round(1000 * found.shares), nan=MISSING).astype(np.intp)
@@ -114,7 +117,7 @@ def _rows(study: Study, round_name: str, found: Consensus) -> Columns:
         "cause": found.rulings.map(lambda ruling: ruling.cause),
         "clause": found.rulings.map(lambda ruling: ruling.clause),
         "by": found.rulings.map(lambda ruling: ruling.by),
-        "text": Column.of([content.text for content in study.contents(found.objects)]),
+        "text": read_texts(study.connection, found.objects),
     }
 
 

@@ -7,6 +7,7 @@ from annolab.analysis.snapshot import Snapshot
 from annolab.analysis.status import RoundStatus, round_status
 from annolab.api.base import ProjectBase
 from annolab.api.people import find_person
+from annolab.loop.discussions import WithoutGold
 from annolab.model.result import Result
 from annolab.options.analysis import AnalysisOptions
 
@@ -33,7 +34,7 @@ class Overviews(ProjectBase):
     def overview(self) -> Overview:
         """Say where things stand."""
         with self._study() as stored:
-            study = Snapshot(stored)
+            study = Snapshot(WithoutGold(stored.connection))
             rounds, versions = study.rounds(), study.codebooks()
             found = queue(study, None, AnalysisOptions(), top=1, texts=False) if rounds else None
             queues = found.answered() if found else []
@@ -57,4 +58,4 @@ class Overviews(ProjectBase):
         with self._study() as study:
             person = None if reviewer is None else find_person(study, reviewer)
             chosen = study.catalogue.find_round(round_name if round is None else round)
-            return round_status(study, chosen, person)
+            return round_status(WithoutGold(study.connection), chosen, person)

@@ -14,6 +14,7 @@ from annolab.analysis.scale import inferred_scale
 from annolab.api.base import ProjectBase
 from annolab.codebook.changes import Change, CodebookDiff, codebook_changes
 from annolab.errors import InputError
+from annolab.loop.sources import keep_sources
 from annolab.loop.subject import respelt, scheme_of
 from annolab.model import clock
 from annolab.model.answers import categories_of
@@ -22,6 +23,7 @@ from annolab.model.result import Result, json_key, plain
 from annolab.model.study import Round
 from annolab.output.writing import FilePath, write_text
 from annolab.store.codebooks import find_codebook
+from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
 
 if TYPE_CHECKING:
@@ -119,6 +121,7 @@ class Revisions(ProjectBase):
             round_ = study.catalogue.find_round(round_name if round is None else round)
             books = study.codebooks()
             name = os.fspath(output or f"codebook-v{len(books) + 1}.yaml")
+            keep_sources(study, name)
             questions = {q.name: q for q in (books[-1].questions if books else ())}
             proposals, rulings = {}, 0
             for asked in round_.questions:
@@ -162,7 +165,8 @@ def _inferred(study: StoredStudy, round_: Round, asked: str) -> Question:
 def _ruled(study: StoredStudy, round_: Round, asked: str, question: Question) -> list["Ruled"]:
     from annolab.codebook.drafting import Ruled
 
-    rulings = [r for r in discussed(study.rulings(asked)) if r.round_name == round_.name]
+    here = [rq for rq in study.catalogue.of_round(round_.name) if rq.question == asked]
+    rulings = discussed(read_rulings(study.connection, here, gold=False))
     ids = np.array([ruling.object_id for ruling in rulings], np.int32)
     answers = respelt([r.answer or () for r in rulings], scheme_of(study, round_, asked))
     used = {name for answer in answers for name in categories_of(answer)}

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import get_args
 
-from annolab.analysis.queue import Decision
+from annolab.analysis.causes import Decision
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError, UsageError
 from annolab.loop.card import Card, make_card

@@ -86,8 +86,9 @@ def _absent(stored: Stored, labels: Labels, met: Ints) -> int:
     """Files that share no label with the store add to it; they are not the same export again."""
     if not len(met):
         return 0
-    last = stored.history.standing.last
-    theirs = np.isin(stored.history.reviewers[last], labels.reviewers.codes)
-    theirs &= stored.answers(last) != MISSING
+    history, last = stored.history, stored.history.standing.last
+    arriving = np.zeros(len(labels.reviewers.values), bool)
+    arriving[labels.reviewers.codes] = True
+    theirs = (arriving[history.reviewers] & (history.answers.codes != MISSING))[last]
     theirs[met] = False
     return int(theirs.sum())

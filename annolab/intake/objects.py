@@ -1,7 +1,8 @@
 """Finding a table's objects in the store, and adding those that are new."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from operator import eq
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from annolab.model.columns import MISSING, Ints, Mask, recode
 from annolab.model.joins import combine, distinct, find_rows, pick
 from annolab.model.table import Content, LabelTable
 from annolab.model.text import quoted, tidy
-from annolab.store.objects import ANY_ROUND, add_contents, add_objects, find_objects, read_contents
+from annolab.store.contents import Contents, add_contents, read_content_lists
+from annolab.store.objects import ANY_ROUND, add_objects, find_objects
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,28 +87,29 @@ def _store_contents(
     batch_id: int,
     update_text: bool,
 ) -> None:
-    contents = table.objects.contents(rows)
-    wanted = np.array([bool(c.text or c.group or c.fields) for c in contents], bool)
-    places = np.flatnonzero(known & wanted)
-    stored, is_live = read_contents(ledger.study.connection, ids[places])
-    if not is_live.all():
-        # What an undone batch said of an object holds only while some label on it stands.
-        held = np.isin(ids[places], ledger.objects())
-        stored = [
-            old if holds else Content() for old, holds in zip(stored, is_live | held, strict=True)
-        ]
-    for place, old, stands in zip(places.tolist(), stored, is_live.tolist(), strict=True):
-        new = contents[place]
+    contents = Contents.of(table.objects, rows)
+    wanted = np.fromiter(map(any, contents.rows()), bool, len(rows))
+    again = known & wanted
+    stored, is_live = read_content_lists(ledger.study.connection, ids[again])
+    # What an undone batch said of an object holds only while some label on it stands.
+    holds = is_live if is_live.all() else is_live | np.isin(ids[again], ledger.objects())
+    same = np.fromiter(map(eq, stored.rows(), contents.take(again).rows()), bool, len(is_live))
+    places = np.flatnonzero(again)
+    wanted[places[same & is_live]] = False
+    for at in np.flatnonzero(~same & holds).tolist():
+        place = int(places[at])
+        old, new = stored.at(at), contents.at(place)
         same_text = not (new.text and old.text) or _same(new.text, old.text)
         if not (same_text or update_text):
             raise _other_text(table, int(rows[place]), old, new)
-        text = (old.text or new.text) if same_text else new.text
-        contents[place] = replace(
-            old, text=text, group=new.group or old.group, fields={**old.fields, **new.fields}
+        merged = Content(
+            text=(old.text or new.text) if same_text else new.text,
+            group=new.group or old.group,
+            fields={**old.fields, **new.fields},
         )
-        wanted[place] = contents[place] != old or not stands
-    kept = [content for content, want in zip(contents, wanted.tolist(), strict=True) if want]
-    add_contents(ledger.study.connection, ids[wanted], kept, batch_id)
+        contents.put(place, merged)
+        wanted[place] = merged != old or not is_live[at]
+    add_contents(ledger.study.connection, ids[wanted], contents.take(wanted), batch_id)
 
 
 def _same(one: str, other: str) -> bool:

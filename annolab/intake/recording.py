@@ -160,10 +160,8 @@ class Recording:
         return Column(people[reviewers.codes], names), new
 
     def _parts(self, round_name: str, question: str, labels: Labels) -> Iterable[Part]:
-        named, info = (
-            round_name in self._table.labels.rounds.values,
-            self._table.questions[question],
-        )
+        named = round_name in self._table.labels.rounds.values
+        info = self._table.questions[question]
         part = Part(
             round_name=round_name,
             question=question,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from annolab.model.columns import Ints
 from annolab.model.study import Ruling
 from annolab.model.table import SheetRuling
-from annolab.store.rulings import add_rulings, read_rulings
+from annolab.store.rulings import add_rulings, read_ruling_columns
 from annolab.store.study import StoredStudy
 
 
@@ -21,8 +21,9 @@ def record_rulings(
     added = 0
     for key, rulings in wanted.items():
         rq = study.catalogue.ensure(*key)
-        stored = read_rulings(study.connection, [rq])
-        had = {(r.object_id, r.answer, r.cause == "gold") for r in stored}
+        stored = read_ruling_columns(study.connection, [rq])
+        columns = stored.objects.tolist(), stored.answers.to_list(), stored.is_gold.tolist()
+        had = set(zip(*columns, strict=True))
         new = [r for r in rulings if (r.object_id, r.answer, r.cause == "gold") not in had]
         add_rulings(study.connection, rq, new, batch_id)
         added += len(new)

@@ -16,6 +16,7 @@ from annolab.model.table import Content
 from annolab.model.text import quoted, text_digest
 from annolab.output.tasks import Task
 from annolab.store.objects import ANY_ROUND, find_objects, read_scoped
+from annolab.store.rulings import read_ruling_columns
 from annolab.store.study import StoredStudy
 
 if TYPE_CHECKING:
@@ -42,13 +43,15 @@ class Candidates:
 
     def pass_over(self, study: StoredStudy) -> None:
         """Set aside what any human has labelled, any ruling covers, or any codebook quotes."""
-        names, books = self.pool.names, study.codebooks()
+        names, books, catalogue = self.pool.names, study.codebooks(), study.catalogue
         examples = {e for b in books for q in b.questions for c in q.categories for e in c.examples}
-        shown = [[i for ids in study.find(list(examples)).values() for i in ids]]
-        asked = {question for round_ in study.rounds() for question in round_.questions}
-        shown += [[ruling.object_id for ruling in study.rulings(question)] for question in asked]
+        asking = [rq for rq in catalogue.by_id.values() if rq.question in catalogue.questions]
+        shown = [
+            find_objects(study.connection, list(examples))[2],
+            read_ruling_columns(study.connection, asking).objects,
+        ]
         labelled = [_labelled(study, round_) for round_ in study.rounds()]
-        met = distinct(np.concatenate([*labelled, *(np.array(ids, np.int64) for ids in shown)]))
+        met = distinct(np.concatenate([*labelled, *shown]))
         places, scopes, ids = find_objects(study.connection, names.values)
         # An id that restarts in each round says nothing of which object a candidate is.
         places, ids = places[scopes == ANY_ROUND], ids[scopes == ANY_ROUND]

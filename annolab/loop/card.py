@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.analysis.queue import Decision
+from annolab.analysis.causes import Decision
 from annolab.codebook.changes import mentions
 from annolab.loop.names import mentions_in
 from annolab.loop.subject import Subject, decision, respelt, scheme_of, standing

@@ -1,25 +1,22 @@
 """One question of one round as the columns of an export: a row for each object and reviewer."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from annolab.loop.subject import respelt, scheme_of
-from annolab.model.answers import Answer, QuestionType, categories_of
-from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.history import State
-from annolab.model.joins import distinct
+from annolab.loop.cells import Columns, answer_cells
+from annolab.loop.subject import scheme_of
+from annolab.model.columns import MISSING, Column, Ints, recode
+from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.setup import FIELD_PREFIX, ID_SCOPES
 from annolab.model.study import Round
 from annolab.model.text import natural_key
+from annolab.store.contents import read_content_lists
 from annolab.store.labels import read_details
-from annolab.store.objects import read_scoped
+from annolab.store.objects import read_anonymous, read_scoped
 from annolab.store.rounds import RoundQuestion
-from annolab.store.rulings import read_rulings
+from annolab.store.rulings import read_ruling_columns
 from annolab.store.study import StoredStudy
-
-Columns = dict[str, Column[str]]
 
 
 def label_rows(
@@ -28,12 +25,9 @@ def label_rows(
     """`label` is the blind answer; `revised` is filled only for a changed or a late one."""
     history, people = study.history(round_.name, place.question), study.reviewers()
     standing, scheme = history.standing, scheme_of(study, round_, place.question)
-    spelt = [answer_cell(one, scheme.type) for one in respelt(history.answers.values, scheme)]
-    answers = Column(history.answers.codes, spelt).map(str)
-    blind = np.where(
-        history.states[standing.first] == State.LATE, MISSING, answers.codes[standing.counted]
-    )
-    revised = np.where(answers.codes[standing.last] == blind, MISSING, answers.codes[standing.last])
+    answers = answer_cells(Column.of(history.answers.values), scheme)
+    blind, revised = (recode(codes, answers.codes) for codes in history.blind_and_revised())
+    revised = np.where(revised == blind, MISSING, revised)
     ranks = np.argsort(sorted(range(len(people)), key=lambda at: natural_key(people[at].name)))
     order = np.lexsort((ranks[history.reviewers[standing.first]], history.objects[standing.first]))
     order = order[(blind[order] != MISSING) | (revised[order] != MISSING)]
@@ -65,45 +59,30 @@ def label_rows(
     }
 
 
-def answer_cell(answer: Answer, kind: QuestionType) -> str:
-    """Spell ticks as a JSON list, and spans as a list of [start, end, category]."""
-    if isinstance(answer, str) and kind != "multi":
-        return answer
-    listed = answer if isinstance(answer, tuple) else categories_of(answer)
-    return json.dumps(listed, ensure_ascii=False)
-
-
 def _objects(study: StoredStudy, round_: Round, place: RoundQuestion, owners: Ints) -> Columns:
-    ids = distinct(owners)
-    names, contents = study.names(ids), study.contents(ids)
-    scoped = read_scoped(study.connection, ids)
+    connection, ids = study.connection, distinct(owners)
+    contents = read_content_lists(connection, ids)[0]
+    scopes = np.where(read_scoped(connection, ids), read_anonymous(connection, ids), MISSING)
     columns = {
-        "object": Column.of(names),
-        "id_scope": Column(np.where(scoped, study.traits(ids).anonymous, MISSING), list(ID_SCOPES)),
-        "text": Column.of([content.text for content in contents]),
-        "group": Column.of([content.group for content in contents]),
-        **_decisions(study, round_, place, ids.tolist()),
+        "object": Column(np.arange(len(ids), dtype=np.int32), study.names(ids)),
+        "id_scope": Column(scopes.astype(np.int8), list(ID_SCOPES)),
+        "text": Column.of(contents.texts),
+        "group": Column.of(contents.groups),
+        **_decisions(study, round_, place, ids),
+        **{FIELD_PREFIX + name: column for name, column in contents.field_columns().items()},
     }
-    for name in dict.fromkeys(name for content in contents for name in content.fields):
-        columns[FIELD_PREFIX + name] = Column.of([one.fields.get(name) for one in contents])
     rows = np.searchsorted(ids, owners)
     return {name: column.take(rows) for name, column in columns.items()}
 
 
-def _decisions(
-    study: StoredStudy, round_: Round, place: RoundQuestion, ids: Sequence[int]
-) -> Columns:
-    scheme, rulings = (
-        scheme_of(study, round_, place.question),
-        read_rulings(study.connection, [place]),
-    )
-    cells: dict[str, dict[int, str | None]] = {"ruling": {}, "gold": {}}
-    for one, answer in zip(
-        rulings, respelt([r.answer or () for r in rulings], scheme), strict=True
-    ):
-        cell = None if one.answer is None else answer_cell(answer, scheme.type)
-        cells["gold" if one.cause == "gold" else "ruling"][one.object_id] = cell
-    return {name: Column.of(list(map(found.get, ids))) for name, found in cells.items() if found}
+def _decisions(study: StoredStudy, round_: Round, place: RoundQuestion, ids: Ints) -> Columns:
+    rulings = read_ruling_columns(study.connection, [place])
+    cells = answer_cells(rulings.answers, scheme_of(study, round_, place.question))
+    return {
+        name: Column(pick(cells.codes, find_rows([ids], [rulings.objects], rows)), cells.values)
+        for name, rows in (("ruling", ~rulings.is_gold), ("gold", rulings.is_gold))
+        if rows.any()
+    }
 
 
 def _times(moments: Ints) -> Column[str]:
@@ -111,5 +90,9 @@ def _times(moments: Ints) -> Column[str]:
     values, places = np.unique(moments[known], return_inverse=True)
     codes = np.full(len(moments), MISSING, np.int32)
     codes[known] = places
-    spelt = np.datetime_as_string(values.astype("datetime64[us]")).tolist()
-    return Column(codes, [f"{text.removesuffix('.000000')}Z" for text in spelt])
+    spelt: list[str] = []
+    # NumPy's strings take 184 bytes each, so only some are made at a time.
+    for some in np.array_split(values.astype("datetime64[us]"), len(values) // 50_000 + 1):
+        texts = np.datetime_as_string(some).tolist()
+        spelt += [f"{text.removesuffix('.000000')}Z" for text in texts]
+    return Column(codes, spelt)

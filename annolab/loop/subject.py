@@ -7,9 +7,9 @@ from functools import cached_property
 
 import numpy as np
 
+from annolab.analysis.causes import Decision
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.questions import histories
-from annolab.analysis.queue import Decision
 from annolab.errors import InputError, UsageError
 from annolab.model.answers import Answer, Span, categories_of, renamed, ticks
 from annolab.model.codebook import Category, Question

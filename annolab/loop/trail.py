@@ -18,11 +18,12 @@ from annolab.model.history import History, State
 from annolab.model.identity import match_objects
 from annolab.model.result import Result, json_key, plain
 from annolab.model.text import fold, natural_key, quoted
+from annolab.store.contents import with_texts
 from annolab.store.labels import read_details
 from annolab.store.rounds import RoundQuestion
 from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
-from annolab.store.trails import places_of, with_texts
+from annolab.store.trails import places_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

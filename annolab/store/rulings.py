@@ -1,6 +1,6 @@
 """Reading and adding rulings."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
@@ -53,7 +53,7 @@ class Rulings:
 
 def read_ruling_columns(
     connection: Connection,
-    places: Sequence[RoundQuestion],
+    places: Collection[RoundQuestion],
     objects: Ints | None = None,
     *,
     gold: bool = True,
@@ -91,7 +91,7 @@ def read_ruling_columns(
 
 def read_rulings(
     connection: Connection,
-    places: Sequence[RoundQuestion],
+    places: Collection[RoundQuestion],
     objects: Ints | None = None,
     *,
     gold: bool = True,

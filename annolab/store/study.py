@@ -12,15 +12,9 @@ from annolab.model.history import History, State
 from annolab.model.study import ObjectTraits, Reviewer, Round, RoundLabels, Ruling
 from annolab.model.table import Content
 from annolab.model.text import fold
+from annolab.store.contents import read_contents, read_fields, read_groups, read_traits
 from annolab.store.labels import read_history, read_sparse
-from annolab.store.objects import (
-    find_objects,
-    read_contents,
-    read_fields,
-    read_groups,
-    read_names,
-    read_traits,
-)
+from annolab.store.objects import find_objects, read_names
 from annolab.store.roster import Roster
 from annolab.store.rounds import Catalogue
 from annolab.store.rulings import read_rulings
@@ -90,7 +84,7 @@ class StoredStudy:
         return read_groups(self.connection, objects)
 
     def contents(self, objects: Ints) -> list[Content]:
-        return read_contents(self.connection, objects)[0]
+        return read_contents(self.connection, objects)
 
     def fields(self, objects: Ints) -> Mapping[str, Column[str]]:
         return read_fields(self.connection, objects)

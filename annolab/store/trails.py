@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, select
 
 from annolab.model.columns import Ints
-from annolab.store.bulk import among, read_ints
-from annolab.store.schema import contents, labels, rulings
+from annolab.store.bulk import among
+from annolab.store.schema import labels, rulings
 
 
 def places_of(connection: Connection, places: Sequence[int], objects: Ints) -> set[int]:
@@ -17,10 +17,3 @@ def places_of(connection: Connection, places: Sequence[int], objects: Ints) -> s
         query = select(place).where(place.in_(places), among(connection, owner, objects))
         found.update(connection.scalars(query.distinct()))
     return found
-
-
-def with_texts(connection: Connection, digests: Ints) -> Ints:
-    """Return the objects that have, or once had, one of a few texts."""
-    wanted = digests[digests != 0].tolist()
-    query = select(contents.c.object_id).where(contents.c.digest.in_(wanted))
-    return read_ints(connection, query)[0]

@@ -1,0 +1,198 @@
+"""Objects' texts, groups and fields, of which each batch may bring a newer version."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+from sqlalchemy import ColumnElement, Connection, Integer, Text, cast, func, select
+
+from annolab.model.columns import MISSING, Column, Ints, Mask, recode
+from annolab.model.joins import combine, find_rows, pick
+from annolab.model.study import ObjectTraits
+from annolab.model.table import Content, Objects
+from annolab.model.text import text_digest
+from annolab.store.batches import live
+from annolab.store.bulk import among, insert_many, next_id, read_ints
+from annolab.store.objects import around, read_anonymous
+from annolab.store.schema import contents, object_groups
+
+_CONTENTS_A_STRING = 2_000  # both databases limit a string to a gigabyte
+_JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """Many objects' contents as the store keeps them, a list for each member of `Content`."""
+
+    texts: list[str | None]
+    groups: list[str | None]
+    fields: list[str | None]  # JSON
+
+    @staticmethod
+    def of(objects: Objects, rows: Ints) -> "Contents":
+        """Take some of a table's objects."""
+        cells = [column.codes[rows] for column in objects.fields.values()]
+        _, firsts, kinds = np.unique(
+            combine(cells or [np.zeros_like(rows)]), return_index=True, return_inverse=True
+        )
+        encoded = list(map(_encoded, objects.contents(rows[firsts])))
+        return Contents(
+            objects.texts.take(rows).to_list(),
+            objects.groups.take(rows).to_list(),
+            list(map(encoded.__getitem__, kinds.tolist())),
+        )
+
+    def rows(self) -> Iterator[tuple[str | None, str | None, str | None]]:
+        """Return each object's text, group and fields, to compare."""
+        return zip(self.texts, self.groups, self.fields, strict=True)
+
+    def take(self, rows: Mask) -> "Contents":
+        """Keep some objects."""
+        keep = rows.tolist()
+        return Contents(*(list(compress(m, keep)) for m in (self.texts, self.groups, self.fields)))
+
+    def at(self, row: int) -> Content:
+        """Return one object's content."""
+        fields = json.loads(self.fields[row] or "{}")
+        return Content(text=self.texts[row], group=self.groups[row], fields=fields)
+
+    def put(self, row: int, content: Content) -> None:
+        """Replace one object's content."""
+        self.texts[row], self.groups[row] = content.text, content.group
+        self.fields[row] = _encoded(content)
+
+    def field_columns(self) -> dict[str, Column[str]]:
+        """Return a column for each field."""
+        return _field_columns(Column.of(self.fields))
+
+
+def read_content_lists(connection: Connection, ids: Ints) -> tuple[Contents, Mask]:
+    """Return the objects' contents, and whether each came with a batch that still stands."""
+    c = contents.c
+    content_ids, is_live = _standing(connection, ids, c.id, cast(live(c.batch_id), Integer))
+    query = select(c.id, c.text, object_groups.c.name, c.fields).outerjoin(object_groups)
+    query = query.where(among(connection, c.id, content_ids[content_ids != MISSING]))
+    found = connection.execute(query).all()
+    rows = find_rows([content_ids], [np.array([row[0] for row in found], np.int64)]).tolist()
+    # An object without contents has the row `MISSING`, which is the `None` at the end.
+    columns = ([*(row[at] for row in found), None] for at in (1, 2, 3))
+    return Contents(*(list(map(cells.__getitem__, rows)) for cells in columns)), is_live == 1
+
+
+def read_contents(connection: Connection, ids: Ints) -> list[Content]:
+    """Return the objects' contents, one at a time."""
+    found = read_content_lists(connection, ids)[0]
+    fields = Column.of(found.fields)
+    records = [*_decoded(fields.values), {}]
+    return [
+        Content(text=text, group=group, fields=records[code])
+        for text, group, code in zip(found.texts, found.groups, fields.codes.tolist(), strict=True)
+    ]
+
+
+def read_texts(connection: Connection, ids: Ints) -> Column[str]:
+    """Return the objects' texts."""
+    return Column.of(read_content_lists(connection, ids)[0].texts)
+
+
+def read_traits(connection: Connection, ids: Ints) -> ObjectTraits:
+    """Return the objects' traits."""
+    (digests,) = _standing(connection, ids, contents.c.digest)
+    return ObjectTraits(digests=np.maximum(digests, 0), anonymous=read_anonymous(connection, ids))
+
+
+def read_groups(connection: Connection, ids: Ints) -> Ints:
+    """Return the ids of the objects' groups, or `MISSING`."""
+    if next_id(connection, object_groups) == 1:
+        return np.full(len(ids), MISSING, np.int32)
+    return _standing(connection, ids, func.coalesce(contents.c.group_id, MISSING))[0]
+
+
+def read_fields(connection: Connection, ids: Ints) -> dict[str, Column[str]]:
+    """Return the objects' fields and groups, a column each, without reading their texts."""
+    c = contents.c
+    content_ids, group_ids = _standing(connection, ids, c.id, func.coalesce(c.group_id, 0))
+    held, encoded = _encoded_fields(connection, content_ids)
+    fields = Column.of(encoded)
+    codes = pick(fields.codes, find_rows([content_ids], [held]))
+    names = connection.scalars(select(object_groups.c.name).order_by(object_groups.c.id)).all()
+    groups = Column(np.maximum(group_ids - 1, MISSING), list(names))
+    return _field_columns(Column(codes, fields.values)) | {"group": groups}
+
+
+def with_texts(connection: Connection, digests: Ints) -> Ints:
+    """Return the objects that have, or once had, one of a few texts."""
+    wanted = digests[digests != 0].tolist()
+    query = select(contents.c.object_id).where(contents.c.digest.in_(wanted))
+    return read_ints(connection, query)[0]
+
+
+def add_contents(connection: Connection, ids: Ints, new: Contents, batch_id: int) -> None:
+    """Give objects their contents, or newer ones."""
+    groups: dict[str | None, int | None] = {None: None}
+    groups.update((row.name, row.id) for row in connection.execute(select(object_groups)))
+    names = [name for name in dict.fromkeys(new.groups) if name not in groups]
+    group_ids = range(len(groups), len(groups) + len(names))
+    insert_many(connection, object_groups, {"id": group_ids, "name": names})
+    groups.update(zip(names, group_ids, strict=True))
+    first = next_id(connection, contents)
+    columns = {
+        "id": np.arange(first, first + len(ids)),
+        "object_id": ids,
+        "batch_id": batch_id,
+        "digest": np.fromiter(map(text_digest, new.texts), np.int64, len(ids)),
+    }
+    optional: dict[str, Sequence[object]] = {
+        "group_id": list(map(groups.__getitem__, new.groups)),
+        "fields": new.fields,
+        "text": new.texts,
+    }
+    filled = {name: cells for name, cells in optional.items() if any(cells)}
+    insert_many(connection, contents, columns | filled)
+
+
+def _encoded(content: Content) -> str | None:
+    return _JSON.encode(content.fields) if content.fields else None
+
+
+def _decoded(encoded: list[str]) -> list[dict[str, str]]:
+    records: list[dict[str, str]] = json.loads(f"[{','.join(encoded)}]")
+    return records
+
+
+def _field_columns(encoded: Column[str]) -> dict[str, Column[str]]:
+    records, columns = _decoded(encoded.values), {}
+    for name in dict.fromkeys(name for record in records for name in record):
+        cells = Column.of([record.get(name) for record in records])
+        columns[name] = Column(recode(encoded.codes, cells.codes), cells.values)
+    return columns
+
+
+def _encoded_fields(connection: Connection, content_ids: Ints) -> tuple[Ints, list[str]]:
+    """Read contents' ids and fields as long strings, which is much quicker than as rows."""
+    c, ordered = contents.c, np.sort(content_ids[content_ids != MISSING])
+    query = select(
+        func.aggregate_strings(cast(c.id, Text), ","), func.aggregate_strings(c.fields, "\n")
+    ).where(c.fields.is_not(None))
+    ids, encoded = [np.empty(0, np.int64)], []
+    for start in range(0, len(ordered), _CONTENTS_A_STRING):
+        some = around(connection, c.id, ordered[start : start + _CONTENTS_A_STRING])
+        numbers, lines = connection.execute(query.where(some)).one()
+        if numbers:
+            ids.append(np.fromstring(numbers, np.int64, sep=","))
+            encoded += lines.split("\n")  # JSON spells a line break within a value as two letters
+    return np.concatenate(ids), encoded
+
+
+def _standing(connection: Connection, ids: Ints, *columns: ColumnElement[int]) -> list[Ints]:
+    """Read integer columns of each object's standing content; `MISSING` where it has none."""
+    c = contents.c
+    query = select(c.object_id, c.id, cast(live(c.batch_id), Integer), *columns)
+    owners, content_ids, is_live, *values = read_ints(
+        connection, query.where(around(connection, c.object_id, ids)), wide=True
+    )
+    order = np.lexsort((content_ids, is_live))
+    rows = pick(order, find_rows([ids], [owners[order]]))
+    return [pick(column, rows) for column in values]
