@@ -6,9 +6,9 @@ from math import sqrt
 
 import numpy as np
 
+from annolab.analysis.label_choice import find_reviewers
 from annolab.analysis.lineage import in_scheme
 from annolab.analysis.question_history import QuestionHistory
-from annolab.analysis.selection import find_reviewers
 from annolab.model.answers import Answer
 from annolab.model.columns import MISSING, Column, Ints
 from annolab.model.identity import match_objects

@@ -1,50 +1,52 @@
 """The panel's agreement: six coefficients, and which of them to lead with."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, Union
 
-from annolab.analysis.arithmetic import Arithmetic, arithmetic
 from annolab.analysis.basis import (
     basis_fields,
     estimate,
     estimates,
     report_fields,
-    revised_estimate,
 )
-from annolab.analysis.methods import methods_text
-from annolab.analysis.parts import Part, by_field, by_round
+from annolab.analysis.parts import (
+    AgreementBasis,
+    Part,
+    by_field,
+    by_round,
+    counts_of,
+    shared_fields,
+)
 from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.report import Basis, Report, flat
 from annolab.analysis.scale import distance_on
 from annolab.analysis.selection import Selection
-from annolab.analysis.spans import SpanAgreement, span_agreement_fields, span_arithmetic
-from annolab.analysis.ticks import TickAgreement, tick_agreement_fields, tick_arithmetic
 from annolab.model.study import Study
 from annolab.options.analysis import AnalysisOptions
-from annolab.stats.coefficients import COEFFICIENTS, Panel, headline, imbalance
+from annolab.stats.coefficients import COEFFICIENTS, Panel, imbalance
 from annolab.stats.estimates import Estimate
 from annolab.stats.reading import is_paradox
-from annolab.stats.split import count_unanimous
+
+# Most runs need none of these, so each is loaded where it is used.
+if TYPE_CHECKING:
+    from annolab.analysis.arithmetic import Arithmetic
+    from annolab.analysis.spans import SpanAgreement
+    from annolab.analysis.ticks import TickAgreement
 
 _LONGEST_SCALE = 101  # weights cost the square of this, too much to spend unasked on more
 
 
 @dataclass(frozen=True, kw_only=True)
-class QuestionAgreement(Basis):
+class QuestionAgreement(AgreementBasis):
     """One question's coefficients."""
 
-    headline: str
     coefficients: dict[str, Estimate]
     imbalance: float  # of the workloads: 1 when they are equal
-    unanimous: int  # pairable objects on which everyone gave the same answer
     shares: dict[str, float]  # each category's share of the labels
     paradox: bool  # agreement is high and kappa low, because one category dominates
     weighted: dict[str, Estimate]  # the headline under other weights, on an ordered scale
-    revised: Estimate | None  # the headline with changed and late labels, if there are any
-    by: tuple[Part, ...] | None = None
-    by_round: tuple[Part, ...] | None = None  # where rounds are pooled
-    explanation: Arithmetic | None = None
+    explanation: "Arithmetic | None" = None
 
     @property
     def kappa(self) -> Estimate:
@@ -52,16 +54,14 @@ class QuestionAgreement(Basis):
         return self.coefficients[self.headline]
 
     def rows(self) -> list[dict[str, Any]]:
-        def row(name: str, found: Estimate, counted: "Basis | Part") -> dict[str, Any]:
+        def row(name: str, found: Estimate, counted: Basis | Part) -> dict[str, Any]:
             return {
                 "coefficient": name,
                 **flat(found),
                 "pa": found.pa,
                 "pe": found.pe,
                 "weights": self.weights,
-                "objects": counted.objects,
-                "reviewers": counted.reviewers,
-                "labels": counted.labels,
+                **counts_of(counted),
             }
 
         if self.by is not None:
@@ -71,7 +71,7 @@ class QuestionAgreement(Basis):
         return [row(name, found, self) for name, found in self.coefficients.items()]
 
 
-AnyAgreement = QuestionAgreement | TickAgreement | SpanAgreement
+AnyAgreement: TypeAlias = Union[QuestionAgreement, "TickAgreement", "SpanAgreement"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -105,6 +105,8 @@ def agreement(
     questions = each_question(study, rounds, options, analyse, any_type=True)
     report = AgreementReport(**report_fields(rounds, options), questions=questions, by=by)
     if methods and (measured := [one for one in report.answered() if one.pairable]):
+        from annolab.analysis.methods import methods_text
+
         return replace(report, methods=methods_text(measured, len(rounds), options))
     return report
 
@@ -113,39 +115,48 @@ def question_agreement(
     selection: Selection, *, by: str | None = None, explain: bool = False
 ) -> AnyAgreement:
     """Measure one question in the way that its type calls for."""
-    result, figures, steps = _BY_TYPE.get(selection.type, _SINGLE)
-    return result(
+    found = {
         **basis_fields(selection),
-        **figures(selection),
-        by=None if by is None else by_field(selection, by),
-        by_round=by_round(selection),
-        explanation=steps(selection) if explain else None,
-    )
+        **agreement_fields(selection),
+        "by": None if by is None else by_field(selection, by),
+        "by_round": by_round(selection),
+    }
+    if selection.type == "multi":
+        from annolab.analysis.ticks import TickAgreement, tick_arithmetic
+
+        return TickAgreement(**found, explanation=tick_arithmetic(selection) if explain else None)
+    if selection.type == "spans":
+        from annolab.analysis.spans import SpanAgreement, span_arithmetic
+
+        return SpanAgreement(**found, explanation=span_arithmetic(selection) if explain else None)
+    if explain:
+        from annolab.analysis.arithmetic import arithmetic
+
+        found["explanation"] = arithmetic(selection)
+    return QuestionAgreement(**found)
 
 
 def agreement_fields(selection: Selection) -> dict[str, Any]:
-    """Return the keywords that `QuestionAgreement` adds to a `Basis`."""
-    labels, name = selection.labels, headline(selection.labels)
+    """Return the keywords that the agreement on this type of question adds to a `Basis`."""
+    if selection.type == "multi":
+        from annolab.analysis.ticks import tick_agreement_fields
+
+        return tick_agreement_fields(selection)
+    if selection.type == "spans":
+        from annolab.analysis.spans import span_agreement_fields
+
+        return span_agreement_fields(selection)
+    labels, name = selection.labels, selection.headline
     coefficients = estimates(selection.panel, COEFFICIENTS, selection.options)
     shares = (labels.per_category / max(labels.n_labels, 1)).tolist()
     return {
-        "headline": name,
+        **shared_fields(selection),
         "coefficients": coefficients,
         "imbalance": imbalance(labels),
-        "unanimous": count_unanimous(selection.panel),
         "shares": dict(zip(selection.scale.categories, shares, strict=True)),
         "paradox": is_paradox(labels, coefficients["percent"].value, coefficients[name].value),
         "weighted": _weighted(selection, name),
-        "revised": revised_estimate(selection, name),
     }
-
-
-_Way = tuple[type[AnyAgreement], Callable[[Selection], dict[str, Any]], Callable[[Selection], Any]]
-_SINGLE: _Way = (QuestionAgreement, agreement_fields, arithmetic)
-_BY_TYPE: dict[str, _Way] = {
-    "multi": (TickAgreement, tick_agreement_fields, tick_arithmetic),
-    "spans": (SpanAgreement, span_agreement_fields, span_arithmetic),
-}
 
 
 def _weighted(selection: Selection, name: str) -> dict[str, Estimate]:

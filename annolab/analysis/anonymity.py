@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from annolab.analysis.selection import find_reviewers
+from annolab.analysis.label_choice import find_reviewers
 from annolab.analysis.snapshot import Snapshot
 from annolab.model.columns import Ints
 from annolab.model.mentions import Mentions

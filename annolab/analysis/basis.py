@@ -1,7 +1,7 @@
 """Filling in the fields that all results share, and estimating as the options ask."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from annolab.analysis.scale import weights_name
 from annolab.analysis.selection import Selection
@@ -9,11 +9,11 @@ from annolab.model.columns import Ints
 from annolab.model.study import Round
 from annolab.model.text import fold, quoted
 from annolab.options.analysis import AnalysisOptions
-from annolab.stats.categories import category_estimates
-from annolab.stats.coefficients import Panel
+from annolab.stats.coefficients import COEFFICIENTS, Panel
 from annolab.stats.estimates import Estimate, estimate_all
-from annolab.stats.f1 import Bootstrap
-from annolab.stats.span_panel import SpanPanel
+
+if TYPE_CHECKING:
+    from annolab.stats.f1 import Bootstrap
 
 
 def report_fields(rounds: Sequence[Round], options: AnalysisOptions) -> dict[str, Any]:
@@ -47,7 +47,7 @@ def basis_fields(selection: Selection) -> dict[str, Any]:
 
 def estimates(panel: Panel, names: Sequence[str], options: AnalysisOptions) -> dict[str, Estimate]:
     """Estimate coefficients with the interval that the options ask for; F1 has only its own."""
-    if isinstance(panel, SpanPanel):
+    if formula_of(names[0]) not in COEFFICIENTS:
         return {name: bootstrap_of(options).panel(panel, name) for name in names}
     found = estimate_all(
         panel,
@@ -65,8 +65,10 @@ def formula_of(name: str) -> str:
     return name.removesuffix("_masi")
 
 
-def bootstrap_of(options: AnalysisOptions) -> Bootstrap:
+def bootstrap_of(options: AnalysisOptions) -> "Bootstrap":
     """Return the bootstrap behind F1's intervals."""
+    from annolab.stats.f1 import Bootstrap
+
     return Bootstrap(level=options.level, seed=options.seed, samples=options.samples)
 
 
@@ -83,6 +85,8 @@ def category_kappas(
     labels_of: Sequence[Ints] | None = None,
 ) -> list[Estimate]:
     """Estimate a coefficient for each chosen category; see `category_estimates`."""
+    from annolab.stats.categories import category_estimates
+
     return category_estimates(
         panel,
         chosen,

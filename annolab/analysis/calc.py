@@ -28,9 +28,6 @@ class Calculation(Result):
             for name, one in (("conger", self.conger), ("fleiss", self.fleiss))
         ]
 
-    def __repr__(self) -> str:
-        return str(self)
-
 
 def calculate(observed: float, rates: Sequence[float]) -> Calculation:
     """Take the share of agreeing pairs on a yes/no question, and each reviewer's rate of yes."""

@@ -1,9 +1,11 @@
-"""Why the reviewers split, as the rulings have it: whether to rewrite or to retrain."""
+"""The rulings that stand, and why they say the reviewers split: whether to rewrite or retrain."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 
+from annolab.model.answers import Answer
 from annolab.model.study import Ruling
 
 
@@ -19,6 +21,18 @@ class Causes:
     @property
     def total(self) -> int:
         return self.codebook + self.slip + self.ambiguous + self.unstated
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    """The ruling that stands on an object."""
+
+    category: Answer | None
+    cause: str | None
+    clause: str | None
+    reason: str | None
+    by: str | None
+    at: datetime | None
 
 
 def discussed(rulings: Iterable[Ruling]) -> list[Ruling]:

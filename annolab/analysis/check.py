@@ -1,11 +1,11 @@
 """Agreement, pairs and the queue in one result, from one selection of the labels."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 from annolab.analysis.agreement import QuestionAgreement, agreement_fields
 from annolab.analysis.basis import basis_fields, report_fields
+from annolab.analysis.compound import COMPOUND
 from annolab.analysis.listing import check_top
 from annolab.analysis.pairs import QuestionPairs, pairs_fields
 from annolab.analysis.questions import each_question, find_rounds
@@ -13,12 +13,12 @@ from annolab.analysis.queue import QuestionQueue, QueueFilter, queue_fields
 from annolab.analysis.report import Report
 from annolab.analysis.rounds import RoundRow, rounds
 from annolab.analysis.selection import Selection
-from annolab.analysis.span_pairs import SpanPairs
-from annolab.analysis.spans import SpanAgreement, span_agreement_fields
-from annolab.analysis.ticks import TickAgreement, tick_agreement_fields
 from annolab.model.result import NOT_JSON, Result
 from annolab.model.study import Study
 from annolab.options.analysis import ON_SCREEN, AnalysisOptions
+
+if TYPE_CHECKING:
+    from annolab.analysis.compound_check import SpanCheck, TickCheck
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,25 +28,7 @@ class QuestionCheck(QuestionQueue, QuestionPairs, QuestionAgreement):
     rows = QuestionAgreement.rows
 
 
-@dataclass(frozen=True, kw_only=True)
-class TickCheck(QuestionQueue, QuestionPairs, TickAgreement):
-    """The same for a multi-label question."""
-
-    rows = TickAgreement.rows
-
-
-@dataclass(frozen=True, kw_only=True)
-class SpanCheck(QuestionQueue, SpanPairs, SpanAgreement):
-    """The same for a span question."""
-
-    rows = SpanAgreement.rows
-
-
-AnyCheck = QuestionCheck | TickCheck | SpanCheck
-_BY_TYPE: dict[str, tuple[type[AnyCheck], Callable[[Selection], dict[str, Any]]]] = {
-    "multi": (TickCheck, tick_agreement_fields),
-    "spans": (SpanCheck, span_agreement_fields),
-}
+AnyCheck: TypeAlias = Union[QuestionCheck, "TickCheck", "SpanCheck"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -64,10 +46,9 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
     last = find_rounds(study, [])
 
     def analyse(selection: Selection) -> AnyCheck:
-        result, figures = _BY_TYPE.get(selection.type, (QuestionCheck, agreement_fields))
-        return result(
+        return _result_for(selection.type)(
             **basis_fields(selection),
-            **figures(selection),
+            **agreement_fields(selection),
             **pairs_fields(selection, None, top),
             **queue_fields(selection, QueueFilter(), top, ON_SCREEN if top is None else top),
         )
@@ -79,3 +60,11 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
         top=top,
         stored=False,
     )
+
+
+def _result_for(kind: str) -> type[AnyCheck]:
+    if kind not in COMPOUND:
+        return QuestionCheck
+    from annolab.analysis.compound_check import SpanCheck, TickCheck
+
+    return SpanCheck if kind == "spans" else TickCheck

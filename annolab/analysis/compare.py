@@ -5,29 +5,27 @@ from typing import Any
 
 import numpy as np
 
-from annolab.analysis.basis import basis_fields, bootstrap_of, formula_of, report_fields
+from annolab.analysis.basis import basis_fields, report_fields
 from annolab.analysis.categories import Boundary, boundaries
 from annolab.analysis.compound import COMPOUND
 from annolab.analysis.follow_up import DiscussedBoundary, follow_up
+from annolab.analysis.label_choice import chosen_labels, only_complete
 from annolab.analysis.lineage import changes_between
-from annolab.analysis.merges import suspected_merges
+from annolab.analysis.merges import merge_behind_gain
 from annolab.analysis.objects_needed import objects_needed
 from annolab.analysis.question_history import QuestionHistory, rows_of
 from annolab.analysis.questions import answer_each, histories
 from annolab.analysis.report import Basis, Report, Skipped
 from annolab.analysis.round_choice import choose_rounds, nearest_with_panel, panel_of
-from annolab.analysis.selection import Selection, chosen_labels, code_rounds, only_complete
+from annolab.analysis.selection import Selection, code_rounds
+from annolab.analysis.two_rounds import measure_rounds
 from annolab.codebook.changes import Change
 from annolab.errors import AnnolabError
-from annolab.model.columns import MISSING, Ints
+from annolab.model.columns import Ints
 from annolab.model.study import Round, Study
-from annolab.model.text import quoted
 from annolab.options.analysis import AnalysisOptions
-from annolab.stats.comparison import Comparison, Difference, ObjectSet, compare_rounds
+from annolab.stats.comparison import Difference, ObjectSet
 from annolab.stats.estimates import Estimate
-from annolab.stats.f1 import F1Yardstick
-from annolab.stats.labels import CodedLabels, code_labels
-from annolab.stats.span_matching import SpanDistance
 
 SETS = ("baseline", "repeated_before", "repeated_after", "fresh")
 NO_COMMON_PANEL = "the two rounds have fewer than two reviewers in common"
@@ -176,11 +174,11 @@ def _compare(
     selection = code_rounds(history, rounds, parts, options, any_type=True, asked_in_all=True)
     if isinstance(selection, Skipped):
         return selection
-    comparison = _measure(selection, selection.headline)
+    comparison = measure_rounds(selection, selection.headline)
     no_panel = len(common) < 2 and not everyone
     unknown = any(history.traits(round_).anonymous.any() for round_ in rounds)
     reason = NO_COMMON_PANEL if no_panel else FRESHNESS_UNKNOWN if unknown else None
-    withheld = reason or _merge_behind_gain(selection, comparison)
+    withheld = reason or merge_behind_gain(selection, comparison)
     verdict = None if withheld else comparison.verdict
     sets = {name: None if no_panel else _set(getattr(comparison, name)) for name in SETS}
     earlier_pairable = np.count_nonzero(np.bincount(parts[0].objects) >= 2)
@@ -219,77 +217,13 @@ def _compare(
     )
 
 
-def _merge_behind_gain(selection: Selection, comparison: Comparison) -> str | None:
-    """Say why a gain cannot be trusted, if a merge of categories would explain it."""
-    if comparison.verdict != "generalised" or selection.type in COMPOUND:
-        return None
-    labels, names = selection.labels, selection.scale.categories
-    codes = suspected_merges(comparison.baseline.panel, comparison.fresh.panel.labels)
-    gone = np.flatnonzero(codes != np.arange(len(codes)))
-    if not len(gone):
-        return None
-    merged = selection.narrowed(labels.recoded(codes, labels.n_categories))
-    if _measure(merged, selection.headline).verdict == "generalised":
-        return None
-    return (
-        f"the later round all but drops {quoted([names[code] for code in gone])}, and the gain "
-        f"may be no more than a merge into {quoted([names[c] for c in np.unique(codes[gone])])} "
-        "would give. If categories were merged or renamed, say so with `replaces` in the later "
-        "round's codebook, or give both rounds the same categories"
-    )
-
-
 def _overlap(selection: Selection, no_verdict: str | None) -> OverlapChange:
-    found = _measure(selection, "f1_overlap")
+    found = measure_rounds(selection, "f1_overlap")
     return OverlapChange(
         verdict=None if no_verdict else found.verdict,
         sets={name: _set(getattr(found, name)) for name in SETS},
         fresh_gain=found.fresh_gain,
         repeated_gain=found.repeated_gain,
-    )
-
-
-def _measure(selection: Selection, name: str) -> Comparison:
-    """Part the two rounds' labels again, and compare them with one id for each object."""
-    history, options, (first, second) = selection.history, selection.options, selection.rounds
-    is_earlier = np.arange(selection.labels.n_labels) < selection.round_sizes[0]
-    earlier, later = selection.labels.subset(is_earlier), selection.labels.subset(~is_earlier)
-    # Judged on the whole rounds: an object that only others labelled was still discussed.
-    baseline, fresh = (
-        found.objects[found.fresh | found.unknown]
-        for found in map(history.freshness, (first, second))
-    )
-    if options.fresh:
-        earlier, later = earlier.of_objects(baseline), later.of_objects(fresh)
-    distance, yardstick = selection.distance, None
-    if isinstance(distance, SpanDistance):
-        yardstick = F1Yardstick(name, distance, bootstrap_of(options))
-    return compare_rounds(
-        earlier,
-        _under_ids(later, history.objects(second), history.matches(second, first)),
-        distance,
-        coefficient=formula_of(name) if selection.type in COMPOUND else None,
-        yardstick=yardstick,
-        baseline_ids=baseline,
-        fresh_ids=fresh,
-        level=options.level,
-        margin=options.margin,
-    )
-
-
-def _under_ids(labels: CodedLabels, objects: Ints, matches: Ints) -> CodedLabels:
-    """Give the objects that were recognised by their text the ids that they had before."""
-    found = matches[np.searchsorted(objects, labels.object_ids)]
-    ids = np.where(found == MISSING, labels.object_ids, found)
-    if np.array_equal(ids, labels.object_ids):
-        return labels
-    groups = labels.object_group_ids
-    return code_labels(
-        ids[labels.objects],
-        labels.reviewer_ids[labels.reviewers],
-        labels.categories,
-        labels.n_categories,
-        groups=None if groups is None else groups[labels.objects],
     )
 
 

@@ -9,8 +9,6 @@ from annolab.model.columns import Column
 from annolab.model.study import Round
 from annolab.model.text import quoted
 from annolab.options.weights import Weights
-from annolab.stats.masi import MasiDistance, TickSets
-from annolab.stats.span_matching import SpanDistance, SpanSets
 from annolab.stats.weights import Distance
 
 COMPOUND = ("multi", "spans")
@@ -60,6 +58,9 @@ def compound_notes(
 
 def compound_distance(kind: str, answers: Sequence[Answer], categories: Sequence[str]) -> Distance:
     """Return the distance whose codes are the positions in `answers`."""
+    from annolab.stats.masi import MasiDistance, TickSets
+    from annolab.stats.span_matching import SpanDistance, SpanSets
+
     codes = {name: code for code, name in enumerate(categories)}
     if kind == "multi":
         sets = [[codes[name] for name in categories_of(answer)] for answer in answers]

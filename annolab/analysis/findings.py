@@ -19,7 +19,8 @@ from annolab.analysis.methods import methods_text
 from annolab.analysis.pair import PairReport, pair
 from annolab.analysis.pairs import PairsReport, question_pairs
 from annolab.analysis.questions import each_question, find_rounds
-from annolab.analysis.queue import QuestionQueue, QueueEntry, QueueFilter, queue_fields
+from annolab.analysis.queue import QuestionQueue, QueueFilter, queue_fields
+from annolab.analysis.queue_list import QueueEntry
 from annolab.analysis.report import Skipped
 from annolab.analysis.reviewers import ReviewersReport, question_reviewers
 from annolab.analysis.rounds import RoundsReport, rounds

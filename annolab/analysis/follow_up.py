@@ -12,6 +12,7 @@ from annolab.analysis.selection import Selection
 from annolab.model.columns import Floats
 from annolab.model.study import RoundLabels
 from annolab.model.text import natural_key
+from annolab.stats.arrays import densify, sum_by
 from annolab.stats.comparison import MIN_OBJECTS
 from annolab.stats.distributions import student_quantile
 from annolab.stats.labels import CodedLabels
@@ -104,7 +105,7 @@ def _measured(
 
 def _rate(labels: CodedLabels, one: int, other: int) -> tuple[float | None, float, int]:
     """Return the mean over objects, its variance, and how many independent units it rests on."""
-    pairable = labels.per_object >= 2
+    pairable = labels.pairable
     if not pairable.any():
         return None, 0.0, 0
 
@@ -115,11 +116,8 @@ def _rate(labels: CodedLabels, one: int, other: int) -> tuple[float | None, floa
     sizes = labels.per_object[pairable].astype(float)
     rates = 2 * times(one) * times(other) / (sizes * (sizes - 1))
     deviations = rates - rates.mean()
-    if labels.object_group_ids is not None:
-        groups = labels.object_group_ids[pairable]
-        alone = -1 - np.arange(len(groups))
-        units = np.unique(np.where(groups < 0, alone, groups), return_inverse=True)[1]
-        deviations = np.bincount(units, deviations)
+    if labels.groups is not None:
+        deviations = sum_by(densify(labels.groups[pairable])[1], deviations, 0)
     count = len(deviations)
     variance = (deviations**2).sum() / len(rates) ** 2 * count / max(count - 1, 1)
     return float(rates.mean()), float(variance), count

@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar, overload
 
+from annolab.model.result import encode, plain
 from annolab.options.analysis import require_count
 
 T = TypeVar("T")
@@ -11,15 +12,19 @@ _AT_A_TIME = 20_000
 
 
 class Listing(Sequence[T]):
-    """Subclasses say how to spell a run of entries, as objects and as JSON."""
+    """Subclasses say how to spell a run of entries, and may have a quicker way to its JSON."""
 
     @abstractmethod
     def entries(self, part: slice) -> list[T]:
         """Make the entries at these positions."""
 
-    @abstractmethod
     def records(self, part: slice) -> list[dict[str, Any]]:
         """Spell the entries at these positions in JSON's types."""
+        return list(map(plain, self.entries(part)))
+
+    def json(self, part: slice) -> str:
+        """Return the JSON of `records`, without the brackets around it."""
+        return encode(self.records(part))[1:-1]
 
     def parts(self) -> Iterator[slice]:
         """Cover the list in runs that are quick to make and small to hold."""

@@ -6,16 +6,41 @@ labels is a category that was common and then all but vanishes.
 
 import numpy as np
 
+from annolab.analysis.compound import COMPOUND
 from annolab.analysis.scheme import HARD_TO_MISS
+from annolab.analysis.selection import Selection
+from annolab.analysis.two_rounds import measure_rounds
 from annolab.model.columns import Ints, Mask
+from annolab.model.text import quoted
 from annolab.stats.categories import confused_boundaries
 from annolab.stats.coefficients import Panel
+from annolab.stats.comparison import Comparison
 from annolab.stats.labels import CodedLabels
 
 _STRAYS = 0.05  # of a category's expected labels: people slip back into an old scheme now and then
 
 
-def suspected_merges(before: Panel, after: CodedLabels) -> Ints:
+def merge_behind_gain(selection: Selection, comparison: Comparison) -> str | None:
+    """Say why a gain cannot be trusted, if a merge of categories would explain it."""
+    if comparison.verdict != "generalised" or selection.type in COMPOUND:
+        return None
+    labels, names = selection.labels, selection.scale.categories
+    codes = _suspected_merges(comparison.baseline.panel, comparison.fresh.panel.labels)
+    gone = np.flatnonzero(codes != np.arange(len(codes)))
+    if not len(gone):
+        return None
+    merged = selection.narrowed(labels.recoded(codes, labels.n_categories))
+    if measure_rounds(merged, selection.headline).verdict == "generalised":
+        return None
+    return (
+        f"the later round all but drops {quoted([names[code] for code in gone])}, and the gain "
+        f"may be no more than a merge into {quoted([names[c] for c in np.unique(codes[gone])])} "
+        "would give. If categories were merged or renamed, say so with `replaces` in the later "
+        "round's codebook, or give both rounds the same categories"
+    )
+
+
+def _suspected_merges(before: Panel, after: CodedLabels) -> Ints:
     """Give each category the code that it would count as, had the vanished ones been merged.
 
     Nothing says where a category went, so it goes where it was most confused. That merge raises

@@ -6,10 +6,11 @@ from math import nan
 import numpy as np
 
 from annolab.analysis.compound import compound_distance, spellings_in
+from annolab.analysis.label_choice import find_reviewers
 from annolab.analysis.order import detect_order
 from annolab.analysis.question_history import rows_of
 from annolab.analysis.scale import Scale, distance_on, inferred_scale
-from annolab.analysis.selection import Selection, find_reviewers
+from annolab.analysis.selection import Selection
 from annolab.model.answers import Answer, renamed
 from annolab.model.codebook import match_categories
 from annolab.model.columns import MISSING, Column, Floats, Ints

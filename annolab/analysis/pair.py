@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from annolab.analysis.basis import basis_fields, estimate, report_fields
+from annolab.analysis.label_choice import find_reviewers
 from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.report import Basis, Report, Skipped, flat
 from annolab.analysis.scale import distance_on
-from annolab.analysis.selection import Selection, find_reviewers
+from annolab.analysis.selection import Selection
 from annolab.errors import InputError, UsageError
 from annolab.model.columns import Ints
 from annolab.model.study import Study

@@ -1,193 +1,136 @@
-"""A question's pairs as arrays, and as a list that spells only the pairs that are read."""
+"""Pairs by kappa, as a list that spells only the pairs that are read."""
 
-from collections.abc import Callable, Sequence
+import json
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
 from math import isnan
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
+from annolab.analysis.basis import estimate
 from annolab.analysis.listing import Listing
-from annolab.analysis.report import Basis
+from annolab.analysis.pair_ranking import PairBasis, RankedPairs
 from annolab.analysis.selection import Selection
-from annolab.model.columns import Floats, Ints, Mask
-from annolab.model.result import NOT_JSON, plain
+from annolab.errors import UsageError
+from annolab.model.columns import Column, Floats, Ints
+from annolab.model.result import NOT_JSON, encode
+from annolab.stats.arrays import Numbers, distinct_rows
+from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
 from annolab.stats.pairs import Pairs, measure_pairs
 
-E = TypeVar("E")
-FLAGS = ("outlier", "below_target", "lowest")
+_MOST_ONE_BY_ONE = 500  # only the default interval is computed for all pairs at once
+_KAPPA_KEYS = ("value", "se", "ci", "undefined", "no_interval")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class PairEntry:
-    """Two reviewers, measured on the objects that both labelled."""
+class PairEntry(PairBasis):
+    """A pair on a question that has a kappa."""
 
-    reviewers: tuple[str, str]
-    objects: int
-    agreement: float
-    kappa: Estimate
-    flags: tuple[str, ...]
-    # Disagreement beyond colleagues' on the same objects; `None` where there are no colleagues.
-    excess: float | None
-    p_holm: float | None
     revised: float | None = field(metadata=NOT_JSON)  # kappa with changed and late labels
 
 
-@dataclass(frozen=True, kw_only=True)
-class PairsBasis(Basis, Generic[E]):
-    """One question's pairs. `pairs` may be cut short; the counts are of them all."""
-
-    pairs: Sequence[E]
-    total_pairs: int
-    matching_pairs: int  # those under `below`, or all
-    target: float
-    flag_counts: dict[str, int]
-    shared_reviewer: str | None  # the reviewer who is in every flagged pair
-    # The first few pairs with a flag, which need not have the lowest figures.
-    flagged: Sequence[E] = field(metadata=NOT_JSON)
-    typical_overlap: float = field(metadata=NOT_JSON)  # the median of the pairs' objects
-
-
-class MeasuredPairs:
-    """All pairs of one question, with what it takes to spell any of them."""
+class KappaPairs(RankedPairs):
+    """A question's pairs, lowest kappa first."""
 
     def __init__(self, selection: Selection) -> None:
         self.pairs = pairs = measure_pairs(selection.panel)
-        self.level = selection.options.level
-        names = selection.reviewer_names
-        self.names = np.array(sorted(names), dtype=object)
-        self._ranks = np.argsort(sorted(range(len(names)), key=names.__getitem__))
-        lowest = np.zeros(len(pairs), dtype=bool)
-        if (position := pairs.screen.lowest) is not None:
-            lowest[position] = True
-        marks = pairs.screen.flagged, pairs.below_target(selection.options.target), lowest
-        self.flags: dict[str, Mask] = dict(zip(FLAGS, marks, strict=True))
-        self.revised = _revised_kappas(selection, pairs)
-
-    def members(self, chosen: Ints) -> tuple[Ints, Ints]:
-        """Each pair's two places in `names`, the smaller first."""
-        first, second = (
-            self._ranks[self.pairs.first[chosen]],
-            self._ranks[self.pairs.second[chosen]],
+        super().__init__(
+            selection,
+            reviewers=(pairs.first, pairs.second),
+            objects=pairs.objects,
+            figures=[pairs.kappa],
+            screen=pairs.screen,
+            below_target=pairs.below_target(selection.options.target),
         )
-        return np.minimum(first, second), np.maximum(first, second)
+        self.revised = _revised_kappas(selection, pairs)
+        self._panel = None if self.options.interval == "score" else selection.panel
 
-    def lowest_first(self, chosen: Ints, top: int | None) -> Ints:
-        """Order pairs by kappa, undefined last, and then by name."""
-        kappa = np.nan_to_num(np.round(self.pairs.kappa[chosen], 12), nan=np.inf)
-        if top is not None and top < len(chosen):
-            near = kappa <= np.partition(kappa, top)[top]
-            chosen, kappa = chosen[near], kappa[near]
-        first, second = self.members(chosen)
-        return chosen[np.lexsort((first * len(self.names) + second, kappa))[:top]]
-
-    def shared_reviewer(self) -> str | None:
-        """The one reviewer who is in every pair that raised an alarm, if several did."""
-        place = in_every_alarm(self.flags, self.members)
-        return None if place is None else str(self.names[place])
-
-
-def in_every_alarm(flags: dict[str, Mask], members: Callable[[Ints], Sequence[Ints]]) -> int | None:
-    """Find the one of the pairs' `members` that all flagged pairs share, or else all outliers."""
-    for alarms in (flags["outlier"] | flags["below_target"], flags["outlier"]):
-        chosen = np.flatnonzero(alarms)
-        times = np.bincount(np.concatenate(members(chosen)))
-        if len(chosen) > 1 and times.max() == len(chosen):
-            return int(times.argmax())
-    return None
+    def listed(self, chosen: Ints) -> "PairList":
+        if self._panel is None:
+            return PairList(self, chosen, None)
+        if len(chosen) > _MOST_ONE_BY_ONE:
+            raise UsageError(
+                f"A {self.options.interval} interval for each of {len(chosen):,} pairs would take "
+                "too long.",
+                f"List at most {_MOST_ONE_BY_ONE} with --top, or use the default interval.",
+            )
+        labels, estimates = self._panel.labels, []
+        for members in zip(self.pairs.first[chosen], self.pairs.second[chosen], strict=True):
+            both = labels.of_reviewers(labels.reviewer_ids[list(members)]).complete()
+            estimates.append(estimate(Panel(both, self._panel.distance), "conger", self.options))
+        return PairList(self, chosen, Column.of(estimates))
 
 
 class PairList(Listing[PairEntry]):
-    """Some of a question's pairs, in order."""
+    """Some of a question's pairs, in order.
 
-    def __init__(
-        self, measured: MeasuredPairs, chosen: Ints, estimates: Sequence[Estimate] | None
-    ) -> None:
-        self._measured, self._chosen, self._estimates = measured, chosen, estimates
+    A crowd has a million pairs and few different figures, so each figure is spelt only once.
+    """
+
+    def __init__(self, ranked: KappaPairs, chosen: Ints, kappas: Column[Estimate] | None) -> None:
+        """Without `kappas`, they get the default interval as they are read."""
+        self._ranked, self._chosen, self._kappas = ranked, chosen, kappas
 
     def __len__(self) -> int:
         return len(self._chosen)
 
     def entries(self, part: slice) -> list[PairEntry]:
-        measured, chosen = self._measured, self._chosen[part]
-        revised, given = measured.revised, self._estimates
-        kappas = measured.pairs.estimates(chosen, measured.level) if given is None else given[part]
-        others = [None] * len(chosen) if revised is None else _or_none(revised[chosen])
-        return [
-            PairEntry(
-                reviewers=(first, second),
-                objects=objects,
-                agreement=agreement,
-                kappa=kappa,
-                flags=flags,
-                excess=excess,
-                p_holm=p_holm,
-                revised=other,
-            )
-            for first, second, objects, agreement, flags, excess, p_holm, kappa, other in zip(
-                *self._columns(chosen), kappas, others, strict=True
-            )
-        ]
+        chosen, revised = self._chosen[part], self._ranked.revised
+        columns = {key: column.to_list() for key, column in self._columns(part).items()}
+        first, second = (self._ranked.names[side] for side in self._ranked.members(chosen))
+        columns["reviewers"] = list(zip(first, second, strict=True))
+        columns["revised"] = (
+            [None] * len(chosen) if revised is None else _distinct(revised[chosen]).to_list()
+        )
+        rows = zip(*columns.values(), strict=True)
+        return [PairEntry(**dict(zip(columns, row, strict=True))) for row in rows]
 
     def records(self, part: slice) -> list[dict[str, Any]]:
-        chosen, given = self._chosen[part], self._estimates
-        kappas = self._kappas(chosen) if given is None else map(plain, given[part])
-        return [
-            {
-                "reviewers": [first, second],
-                "objects": objects,
-                "agreement": agreement,
-                "kappa": kappa,
-                "flags": list(flags),
-                "excess": excess,
-                "p_holm": p_holm,
-            }
-            for first, second, objects, agreement, flags, excess, p_holm, kappa in zip(
-                *self._columns(chosen), kappas, strict=True
-            )
-        ]
+        return list(json.loads(f"[{self.json(part)}]"))
 
-    def _columns(self, chosen: Ints) -> list[Sequence[Any]]:
-        measured = self._measured
-        pairs, screen = measured.pairs, measured.pairs.screen
-        flags: list[tuple[str, ...]] = [()] * len(chosen)
-        for flag, marks in measured.flags.items():
-            for position in np.flatnonzero(marks[chosen]).tolist():
-                flags[position] += (flag,)
+    def json(self, part: slice) -> str:
+        names, (first, second) = self._json_names, self._ranked.members(self._chosen[part])
+        pieces = [(', {"reviewers": [' + names)[first], (", " + names + "]")[second]]
+        for key, column in self._columns(part).items():
+            if key == "kappa" and self._kappas is None:
+                briefly: list[Any] = [
+                    {k: getattr(one, k) for k in _KAPPA_KEYS} for one in column.values
+                ]
+                column = Column(column.codes, briefly)
+            texts = [f', "{key}": {encode(value)}' for value in column.values]
+            pieces.append(np.array(texts, dtype=object)[column.codes])
+        pieces.append(np.full(len(first), "}", dtype=object))
+        return "".join(np.column_stack(pieces).ravel().tolist()).removeprefix(", ")
+
+    @cached_property
+    def _json_names(self) -> Numbers:
+        return np.array(list(map(encode, self._ranked.names)), dtype=object)
+
+    def _columns(self, part: slice) -> dict[str, Column[Any]]:
+        ranked, chosen = self._ranked, self._chosen[part]
+        pairs, screen, flags = ranked.pairs, ranked.screen, ranked.flags
         tested = screen.objects[chosen] > 0
-        return [
-            *(measured.names[places].tolist() for places in measured.members(chosen)),
-            pairs.objects[chosen].tolist(),
-            pairs.agreement[chosen].tolist(),
-            flags,
-            _or_none(np.where(tested, screen.excess[chosen], np.nan)),
-            _or_none(np.where(tested, screen.p_holm[chosen], np.nan)),
-        ]
+        marks = np.array([one[chosen] for one in flags.values()])
+        firsts, kinds = distinct_rows(marks)
+        return {
+            "objects": _distinct(pairs.objects[chosen]),
+            "agreement": _distinct(pairs.agreement[chosen]),
+            "kappa": pairs.estimates(chosen, ranked.options.level)
+            if self._kappas is None
+            else self._kappas.take(part),
+            "flags": Column(kinds, [tuple(compress(flags, marks[:, at])) for at in firsts]),
+            "excess": _distinct(np.where(tested, screen.excess[chosen], np.nan)),
+            "p_holm": _distinct(np.where(tested, screen.p_holm[chosen], np.nan)),
+        }
 
-    def _kappas(self, chosen: Ints) -> list[dict[str, Any]]:
-        """Spell estimates straight from the arrays; one pair of each kind supplies the reasons."""
-        pairs = self._measured.pairs
-        errors, lows, highs = pairs.intervals(chosen, self._measured.level)
-        traits = (np.isnan(errors), np.isnan(pairs.kappa[chosen]), pairs.one_category[chosen])
-        kinds = np.packbits([*traits, pairs.objects[chosen] < 2], axis=0)[0]
-        _, firsts, kinds = np.unique(kinds, return_index=True, return_inverse=True)
-        models = pairs.estimates(chosen[firsts])
-        return [
-            {
-                "value": value,
-                "se": se,
-                "ci": None if se is None else [low, high],
-                "undefined": models[kind].undefined,
-                "no_interval": models[kind].no_interval,
-            }
-            for value, se, low, high, kind in zip(
-                _or_none(pairs.kappa[chosen]),
-                _or_none(errors),
-                *(column.tolist() for column in (lows, highs, kinds)),
-                strict=True,
-            )
-        ]
+
+def _distinct(numbers: Numbers) -> Column[Any]:
+    """Code numbers; NaN becomes `None`."""
+    values, codes = np.unique(numbers, return_inverse=True)
+    return Column(codes, [None if isnan(value) else value for value in values.tolist()])
 
 
 def _revised_kappas(selection: Selection, blind: Pairs) -> Floats | None:
@@ -208,7 +151,3 @@ def _revised_kappas(selection: Selection, blind: Pairs) -> Floats | None:
     kappas = np.full(len(blind), np.nan)
     kappas[here] = revised.kappa[there]
     return kappas
-
-
-def _or_none(values: Floats) -> list[float | None]:
-    return [None if isnan(value) else value for value in values.tolist()]

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from annolab.analysis.basis import estimate
+from annolab.analysis.basis import estimate, revised_estimate
 from annolab.analysis.compound import COMPOUND
+from annolab.analysis.report import Basis, flat
 from annolab.analysis.selection import Selection
 from annolab.errors import InputError
 from annolab.model.columns import Column, Ints
 from annolab.model.study import Study
 from annolab.model.text import fold, natural_key, suggest
 from annolab.stats.coefficients import headline
-from annolab.stats.comparison import MIN_OBJECTS
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels, code_labels
+from annolab.stats.split import count_unanimous
 
 _MOST_VALUES = 1_000
 
@@ -31,6 +33,41 @@ class Part:
     coefficient: str
     agreement: float | None
     kappa: Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgreementBasis(Basis):
+    """What the agreement on any type of question has: a headline, and its parts."""
+
+    headline: str
+    unanimous: int  # pairable objects on which everyone gave the same answer
+    revised: Estimate | None  # the headline with changed and late labels, if there are any
+    by: tuple[Part, ...] | None = None
+    by_round: tuple[Part, ...] | None = None  # where rounds are pooled
+
+
+def counts_of(counted: Basis | Part) -> dict[str, int]:
+    """Spread what a figure rests on over the columns of a table."""
+    return {"objects": counted.objects, "reviewers": counted.reviewers, "labels": counted.labels}
+
+
+def part_row(part: Part) -> dict[str, Any]:
+    """Spell one value of `--by` as a row."""
+    return {
+        "by": part.value,
+        "coefficient": part.coefficient,
+        **flat(part.kappa),
+        **counts_of(part),
+    }
+
+
+def shared_fields(selection: Selection) -> dict[str, Any]:
+    """Return the keywords that `AgreementBasis` adds to a `Basis`, all but the parts."""
+    return {
+        "headline": selection.headline,
+        "unanimous": count_unanimous(selection.panel),
+        "revised": revised_estimate(selection, selection.headline),
+    }
 
 
 def by_field(selection: Selection, field: str) -> tuple[Part, ...]:
@@ -62,8 +99,7 @@ def _parts(selection: Selection, values: Sequence[str | None], runs: Sequence[In
     }
     name = selection.headline
     if selection.type not in COMPOUND:
-        large = (own for own in parts.values() if own.n_pairable >= MIN_OBJECTS)
-        name = headline(selection.labels, *large)
+        name = headline(selection.labels, parts=parts.values())
     found = []
     for value, own in parts.items():
         kappa = estimate(selection.narrowed(own).panel, name, selection.options)

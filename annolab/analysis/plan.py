@@ -51,9 +51,6 @@ class Plan(Result):
             for one in self.by_panel
         ]
 
-    def __repr__(self) -> str:
-        return str(self)
-
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class QuestionPlan(Plan):
@@ -80,9 +77,6 @@ class PilotPlan(Result):
             if isinstance(one, QuestionPlan)
             for row in one.rows()
         ]
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 def plan_assuming(

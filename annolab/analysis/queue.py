@@ -1,22 +1,22 @@
 """The objects to discuss: those that split the reviewers, most split first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 import numpy as np
 
 from annolab.analysis.basis import basis_fields, report_fields
-from annolab.analysis.causes import Causes, tally
-from annolab.analysis.listing import Listing, check_top
+from annolab.analysis.causes import Causes, Decision, tally
+from annolab.analysis.listing import check_top
 from annolab.analysis.questions import each_question, find_rounds
+from annolab.analysis.queue_list import QueueEntry, QueueList
 from annolab.analysis.report import Basis, Report
 from annolab.analysis.selection import Selection
 from annolab.errors import UsageError
-from annolab.model.answers import Answer, categories_of, in_words, to_plain
+from annolab.model.answers import categories_of, in_words
 from annolab.model.columns import Floats, Ints, Mask
-from annolab.model.result import NOT_JSON, json_key, plain
+from annolab.model.result import NOT_JSON, json_key
 from annolab.model.study import Study
 from annolab.model.text import fold
 from annolab.options.analysis import AnalysisOptions, names
@@ -43,102 +43,6 @@ class QueueFilter:
         """Take the conditions as a command or a Python call gives them."""
         one = None if reviewer is None else str(reviewer)
         return cls(pair=names(pair), reviewer=one, between=names(between), ruled=ruled)
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Decision:
-    """The ruling that stands on an object."""
-
-    category: Answer | None
-    cause: str | None
-    clause: str | None
-    reason: str | None
-    by: str | None
-    at: datetime | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class QueueEntry:
-    """A split object. A score of 0 is unanimity; near 1, everyone gave a different answer."""
-
-    name: str = field(metadata=json_key("object"))
-    object_id: int = field(metadata=NOT_JSON)  # the study's
-    score: float
-    labels: dict[str, Answer]
-    ruling: Decision | None
-    text: str | None = field(metadata=NOT_JSON)
-
-    @property
-    def differing(self) -> list[str]:
-        """The categories that some reviewers gave, and not all."""
-        return _differing([categories_of(answer) for answer in self.labels.values()])
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class QueueList(Listing[QueueEntry]):
-    """Split objects in order. Entry `i` has the labels from `starts[i]` to `starts[i + 1]`."""
-
-    object_ids: Ints
-    names: Sequence[str]
-    texts: Sequence[str | None]  # of the first entries, or of all
-    scores: Floats
-    starts: Ints
-    reviewers: Ints
-    categories: Ints
-    reviewer_names: Sequence[str]
-    answers: Sequence[Answer]
-    rulings: Mapping[int, Decision]
-    multi: bool  # so that the JSON has a list for every label, and the ticks that differ
-
-    def __len__(self) -> int:
-        return len(self.object_ids)
-
-    def entries(self, part: slice) -> list[QueueEntry]:
-        positions = range(len(self))[part]
-        return [
-            QueueEntry(
-                name=self.names[at],
-                object_id=int(self.object_ids[at]),
-                score=float(self.scores[at]),
-                labels=labels,
-                ruling=self.rulings.get(int(self.object_ids[at])),
-                text=self.texts[at] if at < len(self.texts) else None,
-            )
-            for at, labels in zip(positions, self._labels(part, self.answers), strict=True)
-        ]
-
-    def records(self, part: slice) -> list[dict[str, Any]]:
-        ruling = {object_id: plain(ruling) for object_id, ruling in self.rulings.items()}.get
-        records: list[dict[str, Any]] = [
-            {"object": name, "score": score, "labels": labels, "ruling": ruling(object_id)}
-            for name, score, labels, object_id in zip(
-                self.names[part],
-                self.scores[part].tolist(),
-                self._labels(
-                    part, list(map(categories_of if self.multi else to_plain, self.answers))
-                ),
-                self.object_ids[part].tolist(),
-                strict=True,
-            )
-        ]
-        for record in records if self.multi else ():
-            record["differing"] = _differing(list(record["labels"].values()))
-        return records
-
-    def _labels(self, part: slice, answers: Sequence[Any]) -> list[dict[str, Any]]:
-        starts, ends = self.starts[:-1][part], self.starts[1:][part]
-        if not len(starts):
-            return []
-        held = slice(starts.min(), ends.max())
-        given = list(
-            zip(
-                map(self.reviewer_names.__getitem__, self.reviewers[held].tolist()),
-                map(answers.__getitem__, self.categories[held].tolist()),
-                strict=True,
-            )
-        )
-        runs = zip((starts - held.start).tolist(), (ends - held.start).tolist(), strict=True)
-        return [dict(given[start:end]) for start, end in runs]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -208,7 +112,7 @@ def queue_fields(
     queued = np.flatnonzero(split & _passing(selection, only) & (only.ruled | ~ruled))
     chosen, names = _most_split(selection, scores, queued, top)
     object_ids = labels.object_ids[chosen]
-    rows = _rows_in_order(labels, chosen, selection.reviewer_names)
+    rows = _rows_in_order(labels, chosen, selection.reviewer_ranks)
     listing = QueueList(
         object_ids=object_ids,
         names=names,
@@ -284,18 +188,13 @@ def _most_split(
     return queued[order], list(map(names.__getitem__, order.tolist()))
 
 
-def _rows_in_order(labels: CodedLabels, chosen: Ints, reviewer_names: Sequence[str]) -> Ints:
-    """The chosen objects' labels, object by object and then by the reviewer's name."""
+def _rows_in_order(labels: CodedLabels, chosen: Ints, ranks: Ints) -> Ints:
+    """The chosen objects' labels, object by object and then by the reviewer's rank."""
     place = np.full(labels.n_objects, -1, dtype=np.intp)
     place[chosen] = np.arange(len(chosen))
     places = place[labels.objects]
     rows = np.flatnonzero(places >= 0)
-    ranks = np.argsort(sorted(range(labels.n_reviewers), key=reviewer_names.__getitem__))
     return rows[np.argsort(places[rows] * labels.n_reviewers + ranks[labels.reviewers[rows]])]
-
-
-def _differing(answers: Sequence[Sequence[str]]) -> list[str]:
-    return sorted(set().union(*answers) - set(answers[0]).intersection(*answers))
 
 
 def _ruling_in_words(ruling: Decision | None) -> str | None:

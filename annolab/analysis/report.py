@@ -98,9 +98,6 @@ class Report(Result, Generic[Q]):
         frame = super().to_frame()
         return frame if len(frame) else frame.reindex(columns=["round", "question", *self.COLUMNS])
 
-    def __repr__(self) -> str:
-        return str(self)
-
 
 def flat(estimate: Estimate, name: str = "value") -> Mapping[str, Any]:
     """Spread an estimate over the columns of a table."""

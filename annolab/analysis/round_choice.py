@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from annolab.analysis.label_choice import chosen_labels
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.questions import histories
-from annolab.analysis.selection import chosen_labels
 from annolab.errors import InputError, UsageError
 from annolab.model.columns import Ints
 from annolab.model.study import Round, Study, find_round

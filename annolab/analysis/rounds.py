@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from annolab.analysis.basis import estimate, revised_estimate
+from annolab.analysis.label_choice import chosen_labels
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.questions import histories
 from annolab.analysis.report import Skipped, flat
 from annolab.analysis.scale import weights_name
-from annolab.analysis.selection import chosen_labels, select
+from annolab.analysis.selection import select
 from annolab.errors import AnnolabError, InputError, UsageError
 from annolab.model.columns import Ints
 from annolab.model.joins import distinct
@@ -79,9 +80,6 @@ class RoundsReport(Result):
             for row in self.rounds
             for one in row.questions
         ]
-
-    def __repr__(self) -> str:
-        return str(self)
 
 
 def rounds(study: Study, options: AnalysisOptions) -> RoundsReport:

@@ -13,22 +13,21 @@ from annolab.analysis.compound import (
     recategorised,
     spellings_in,
 )
-from annolab.analysis.question_history import QuestionHistory, rows_of
+from annolab.analysis.label_choice import find_reviewers, only_complete, pooled_labels
+from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.report import Skipped
 from annolab.analysis.scale import Scale, declared_scale, distance_on, inferred_scale
 from annolab.analysis.scheme import lapsed_categories, scheme_for
 from annolab.errors import AnnolabError, InputError
 from annolab.model.answers import Answer
 from annolab.model.codebook import match_categories
-from annolab.model.columns import MISSING, Column, Ints, Mask, recode
+from annolab.model.columns import Column, Ints
 from annolab.model.study import Round, RoundLabels, Study
-from annolab.model.text import fold, suggest
+from annolab.model.text import suggest
 from annolab.options.analysis import AnalysisOptions
 from annolab.options.weights import Weights
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.labels import CodedLabels, code_labels
-from annolab.stats.span_matching import SpanDistance
-from annolab.stats.span_panel import SpanPanel
 from annolab.stats.weights import Distance
 
 _NOT_ANALYSED = {
@@ -72,15 +71,22 @@ class Selection:
 
     @cached_property
     def panel(self) -> Panel:
-        if isinstance(self.distance, SpanDistance):
-            return SpanPanel(self.labels, self.distance)
-        return Panel(self.labels, self.distance)
+        if self.type != "spans":
+            return Panel(self.labels, self.distance)
+        from annolab.stats.span_panel import SpanPanel
+
+        return SpanPanel(self.labels, self.distance)
 
     @cached_property
     def reviewer_names(self) -> list[str]:
         """The name for each reviewer code."""
         everyone = self.study.reviewers()
         return [everyone[index].name for index in self.labels.reviewer_ids.tolist()]
+
+    @cached_property
+    def reviewer_ranks(self) -> Ints:
+        """Each reviewer code's place in the order of the names."""
+        return np.argsort(np.argsort(np.array(self.reviewer_names, dtype=object), kind="stable"))
 
     def reviewer_code(self, name: str) -> int:
         """Find a reviewer who has labels here."""
@@ -127,60 +133,12 @@ def select(
 ) -> Selection | Skipped:
     """Choose and code one question's labels. An object counts in the first round that has it."""
     rounds = history.asked_in(rounds)
-    parts = [chosen_labels(history, round_, options) for round_ in rounds]
-    for position, round_ in enumerate(rounds):
-        if position or options.fresh:
-            counted = ~history.seen_in(round_, rounds[:position])
-            counted &= _fresh(history, round_) if options.fresh else True
-            parts[position] = on_objects(parts[position], history.objects(round_)[counted])
+    parts = pooled_labels(history, rounds, options)
     incomplete = 0
     if options.complete_only:
         parts, incomplete = only_complete(parts)
     coded = code_rounds(history, rounds, parts, options, any_type=any_type)
     return coded if isinstance(coded, Skipped) else replace(coded, incomplete=incomplete)
-
-
-def chosen_labels(history: QuestionHistory, round_: Round, options: AnalysisOptions) -> RoundLabels:
-    """Return a round's labels by the chosen humans, with the answer that counts as `blind`."""
-    labels = history.labels(round_)
-    if options.revised:
-        labels = replace(labels, blind=labels.revised)
-    keep = labels.blind != MISSING
-    if options.reviewers:
-        keep &= np.isin(labels.reviewers, find_reviewers(history.study, options.reviewers))
-    if options.without:
-        unwanted = find_reviewers(history.study, options.without, models=True)
-        keep &= ~np.isin(labels.reviewers, unwanted)
-    return rows_of(labels, keep)
-
-
-def on_objects(labels: RoundLabels, objects: Ints) -> RoundLabels:
-    """Keep the labels on these objects."""
-    return rows_of(labels, np.isin(labels.objects, objects))
-
-
-def only_complete(parts: Sequence[RoundLabels]) -> tuple[list[RoundLabels], int]:
-    """Keep the objects that everyone in the parts labelled, and count the others."""
-    everyone = np.count_nonzero(np.bincount(np.concatenate([part.reviewers for part in parts])))
-    sizes = [np.bincount(part.objects) for part in parts]
-    kept = [rows_of(p, n[p.objects] == everyone) for p, n in zip(parts, sizes, strict=True)]
-    return kept, sum(int(np.count_nonzero((n > 0) & (n < everyone))) for n in sizes)
-
-
-def find_reviewers(study: Study, names: Sequence[str], *, models: bool = False) -> list[int]:
-    """Return the reviewers' indexes in the study."""
-    everyone = study.reviewers()
-    indexes = {fold(reviewer.name): index for index, reviewer in enumerate(everyone)}
-    for name in names:
-        if fold(name) not in indexes:
-            humans = (reviewer.name for reviewer in everyone if not reviewer.is_model)
-            raise InputError(f'There is no reviewer "{name}".', suggest(name, humans))
-        if everyone[indexes[fold(name)]].is_model and not models:
-            raise InputError(
-                f'"{name}" is a model, and models never count in a panel\'s figures.',
-                "Name only humans.",
-            )
-    return [indexes[fold(name)] for name in names]
 
 
 def code_rounds(
@@ -220,7 +178,8 @@ def code_rounds(
     )
     if not compound:
         codes: dict[Answer, int] = {name: code for code, name in enumerate(scale.categories)}
-        coded = Column(recode(coded.codes, [codes[name] for name in coded.values]), list(codes))
+        on_scale = np.array([codes[name] for name in coded.values], dtype=np.intp)
+        coded = Column(on_scale[coded.codes], list(codes))
     labels = code_labels(
         _joined([part.objects for part in parts]),
         _joined([part.reviewers for part in parts]),
@@ -268,15 +227,3 @@ def _inferred(history: QuestionHistory, rounds: Sequence[Round], used: Sequence[
 
 def _joined(arrays: Sequence[Ints]) -> Ints:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
-
-
-def _fresh(history: QuestionHistory, round_: Round) -> Mask:
-    freshness = history.freshness(round_)
-    if freshness.unknown.any() and not freshness.fresh.any():
-        raise InputError(
-            f'The objects of round "{round_.name}" have neither ids nor texts, '
-            "so nothing says which are fresh.",
-            "Load them with --object-column or --text-column, or measure them all: "
-            "leave out --fresh, or give gate --all-objects.",
-        )
-    return freshness.fresh

@@ -7,17 +7,15 @@ import numpy as np
 
 from annolab.analysis.accuracy import Accuracy, accuracy_columns
 from annolab.analysis.basis import bootstrap_of, estimates, revised_estimate
-from annolab.analysis.parts import Part
+from annolab.analysis.parts import AgreementBasis, counts_of, part_row, shared_fields
 from annolab.analysis.report import Basis, flat
 from annolab.analysis.selection import Selection
-from annolab.analysis.ticks import counts_of, part_row
 from annolab.model.columns import Ints
 from annolab.model.result import json_key, plain
 from annolab.stats.estimates import Estimate
 from annolab.stats.f1 import F1S, Bootstrap, Ratio
 from annolab.stats.screen import screen_reviewers
 from annolab.stats.span_panel import SpanPanel, Tally
-from annolab.stats.split import count_unanimous
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,19 +41,14 @@ class SpanCategory:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SpanAgreement(Basis):
+class SpanAgreement(AgreementBasis):
     """One span question's figures. A label is one reviewer's spans on one object."""
 
-    headline: str
     spans: int
     f1_exact: Estimate
     f1_overlap: Estimate
     outcomes: Outcomes
-    unanimous: int
     nothing_marked: int  # labels with no span
-    revised: Estimate | None
-    by: tuple[Part, ...] | None = None
-    by_round: tuple[Part, ...] | None = None  # where rounds are pooled
     explanation: dict[str, float] | None = None
 
     @property
@@ -161,13 +154,11 @@ def span_agreement_fields(selection: Selection) -> dict[str, Any]:
     """Return the keywords that `SpanAgreement` adds to a `Basis`."""
     panel, times = span_panel(selection), selection.labels.per_category
     return {
-        "headline": selection.headline,
+        **shared_fields(selection),
         "spans": int(times @ panel.sets.sizes),
         **estimates(panel, F1S, selection.options),
         "outcomes": outcomes_of(panel.per_meeting),
-        "unanimous": count_unanimous(panel),
         "nothing_marked": int(times[panel.sets.sizes == 0].sum()),
-        "revised": revised_estimate(selection, selection.headline),
     }
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from annolab.analysis.basis import category_kappas, estimate, revised_estimate
-from annolab.analysis.parts import Part
-from annolab.analysis.report import Basis, flat
+from annolab.analysis.basis import category_kappas, estimate
+from annolab.analysis.parts import AgreementBasis, counts_of, part_row, shared_fields
+from annolab.analysis.report import flat
 from annolab.analysis.selection import Selection
 from annolab.model.columns import Ints
 from annolab.stats.arrays import sum_by
@@ -16,7 +16,6 @@ from annolab.stats.coefficients import Panel, headline
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
 from annolab.stats.masi import MasiDistance, TickSets
-from annolab.stats.split import count_unanimous
 from annolab.stats.ticks import labels_with_each, positive_agreement
 
 
@@ -32,20 +31,15 @@ class TickEntry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TickAgreement(Basis):
+class TickAgreement(AgreementBasis):
     """One multi-label question's figures."""
 
-    headline: str
     alpha_masi: Estimate
     exact_agreement: Estimate  # how often two reviewers ticked just the same categories
     category_coefficient: str  # `conger`, or `alpha` where workloads are uneven
     categories: tuple[TickEntry, ...]
-    unanimous: int
     ticks: int
     none_apply: int  # labels with nothing ticked
-    revised: Estimate | None
-    by: tuple[Part, ...] | None = None
-    by_round: tuple[Part, ...] | None = None  # where rounds are pooled
     explanation: dict[str, float] | None = None
 
     @property
@@ -72,34 +66,17 @@ class TickAgreement(Basis):
         ]
 
 
-def counts_of(counted: Basis | Part) -> dict[str, int]:
-    """Spread what a figure rests on over the columns of a table."""
-    return {"objects": counted.objects, "reviewers": counted.reviewers, "labels": counted.labels}
-
-
-def part_row(part: Part) -> dict[str, Any]:
-    """Spell one value of `--by` as a row."""
-    return {
-        "by": part.value,
-        "coefficient": part.coefficient,
-        **flat(part.kappa),
-        **counts_of(part),
-    }
-
-
 def tick_agreement_fields(selection: Selection) -> dict[str, Any]:
     """Return the keywords that `TickAgreement` adds to a `Basis`."""
     labels, sizes = selection.labels, tick_sets(selection).sizes
     return {
-        "headline": selection.headline,
+        **shared_fields(selection),
         "alpha_masi": estimate(selection.panel, selection.headline, selection.options),
         "exact_agreement": estimate(Panel(labels), "percent", selection.options),
         "category_coefficient": headline(labels),
         "categories": tick_entries(selection, range(len(selection.scale.categories))),
-        "unanimous": count_unanimous(selection.panel),
         "ticks": int(labels.per_category @ sizes),
         "none_apply": int(labels.per_category[sizes == 0].sum()),
-        "revised": revised_estimate(selection, selection.headline),
     }
 
 

@@ -1,6 +1,7 @@
 """What every result can do: become JSON, a frame, or a readable cell in a notebook."""
 
 import dataclasses
+import json
 import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -45,6 +46,9 @@ class Result:
 
         return as_text(self)
 
+    def __repr__(self) -> str:
+        return str(self)
+
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
 
@@ -73,6 +77,10 @@ def plain(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
     return plain(value.tolist())
+
+
+# A value's JSON as text.
+encode = json.JSONEncoder(allow_nan=False, check_circular=False, default=plain).encode
 
 
 def _fields(value: Any) -> dict[str, Any]:

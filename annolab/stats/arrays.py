@@ -44,6 +44,22 @@ def densify(ids: ArrayLike) -> tuple[Ints, Ints]:
     return distinct + low, position[offsets]
 
 
+def distinct_rows(columns: Numbers) -> tuple[Ints, Ints]:
+    """Return one position for each different row, and each row's place among those.
+
+    Many times quicker than `np.unique` along an axis.
+
+    >>> distinct_rows(np.array([[5, 3, 5], [1, 1, 1]]))
+    (array([1, 0]), array([1, 0, 1]))
+    """
+    order = np.lexsort(columns)
+    ordered, first = columns[:, order], np.ones(len(order), dtype=bool)
+    first[1:] = (ordered[:, 1:] != ordered[:, :-1]).any(axis=0)
+    places = np.empty_like(order)
+    places[order] = np.cumsum(first) - 1
+    return order[first], places
+
+
 def sum_by(codes: Ints, values: Numbers, size: int) -> Floats:
     """Sum values by their code, for codes 0 to size − 1."""
     return np.bincount(codes, weights=values, minlength=size).astype(np.float64, copy=False)

@@ -1,5 +1,6 @@
 """The six coefficients from one formula: 1 − observed / expected disagreement."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +16,7 @@ from annolab.stats.weights import Distance
 
 COEFFICIENTS = ("percent", "conger", "fleiss", "gwet", "bp", "alpha")
 MAX_IMBALANCE = 1.5
+_FEWEST_IN_PART = 10  # pairable objects
 
 NOTHING_SHARED = "no object was labelled by two reviewers"
 ONE_CATEGORY = "only one category was used, so agreement cannot be told from chance"
@@ -234,11 +236,13 @@ def imbalance(labels: CodedLabels) -> float:
     return float(labels.per_reviewer.mean() * (1 / labels.per_reviewer).mean())
 
 
-def headline(*rounds: CodedLabels) -> str:
+def headline(*rounds: CodedLabels, parts: Iterable[CodedLabels] = ()) -> str:
     """The coefficient to lead with: Conger's kappa, or alpha if any round's workloads are uneven.
 
     Conger's chance term counts reviewers equally while observed agreement follows the labels, so
-    under uneven workloads the two describe different people.
+    under uneven workloads the two describe different people. One coefficient must also suit the
+    `parts` of those rounds that are measured by themselves, unless they are tiny.
     """
-    uneven = any(imbalance(labels) > MAX_IMBALANCE + TINY for labels in rounds)
+    judged = (*rounds, *(part for part in parts if part.n_pairable >= _FEWEST_IN_PART))
+    uneven = any(imbalance(labels) > MAX_IMBALANCE + TINY for labels in judged)
     return "alpha" if uneven else "conger"

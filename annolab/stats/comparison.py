@@ -115,8 +115,7 @@ def compare_rounds(
         )
     fresh_sets = earlier.of_objects(baseline_ids), later.of_objects(fresh_ids)
     # Someone who did the repeats and hardly any fresh objects unbalances only that set.
-    judged = (labels for labels in fresh_sets if labels.n_pairable >= MIN_OBJECTS)
-    name = coefficient or headline(earlier, later, *judged)
+    name = coefficient or headline(earlier, later, parts=fresh_sets)
     repeated_ids = np.intersect1d(
         earlier.object_ids[earlier.pairable], later.object_ids[later.pairable], assume_unique=True
     )

@@ -6,9 +6,9 @@ from math import sqrt
 import numpy as np
 
 from annolab.model.columns import Floats, Ints, Mask
-from annolab.stats.arrays import CHUNK, densify, divide, sum_by, tally
+from annolab.stats.arrays import CHUNK, densify, distinct_rows, divide, sum_by, tally
 from annolab.stats.bootstrap import SAMPLES
-from annolab.stats.coefficients import NOTHING_SHARED
+from annolab.stats.coefficients import NOTHING_SHARED, Panel
 from annolab.stats.comparison import MIN_OBJECTS, Difference, ObjectSet
 from annolab.stats.distributions import normal_tail, student_quantile
 from annolab.stats.estimates import Estimate
@@ -44,8 +44,9 @@ class Ratio:
         return float(self.matched.sum() / self.spans.sum())
 
 
-def panel_ratio(panel: SpanPanel, name: str) -> Ratio:
+def panel_ratio(panel: Panel, name: str) -> Ratio:
     """Pool every meeting of two reviewers."""
+    assert isinstance(panel, SpanPanel)
     counts = panel.per_meeting
     return Ratio.of(panel.units(panel.objects), counts.matched(name), counts.spans)
 
@@ -78,7 +79,7 @@ class Bootstrap:
     seed: int = 0
     samples: int = SAMPLES
 
-    def panel(self, panel: SpanPanel, name: str) -> Estimate:
+    def panel(self, panel: Panel, name: str) -> Estimate:
         """Estimate one of `F1S` for the whole panel."""
         if not panel.labels.n_pairable:
             return Estimate(undefined=NOTHING_SHARED)
@@ -130,9 +131,8 @@ class Bootstrap:
         Units with the same counts are interchangeable, so it is enough to draw how many of each
         kind there are. The result then does not depend on the units' order either.
         """
-        ordered, n = counts[:, np.lexsort(counts)], counts.shape[1]
-        firsts = np.flatnonzero(np.append(True, np.diff(ordered).any(axis=0)))
-        kinds, shares = ordered[:, firsts], np.diff(firsts, append=n) / n
+        (firsts, kind_of), n = distinct_rows(counts), counts.shape[1]
+        kinds, shares = counts[:, firsts], np.bincount(kind_of) / n
         rng, step = np.random.default_rng(self.seed), max(1, CHUNK // len(firsts))
         sizes = (min(step, self.samples - done) for done in range(0, self.samples, step))
         draws = (rng.multinomial(n, shares, size).astype(np.float64) for size in sizes)
@@ -160,7 +160,6 @@ class F1Yardstick:
         )
 
     def gain(self, first: ObjectSet, second: ObjectSet) -> Difference:
-        assert isinstance(first.panel, SpanPanel) and isinstance(second.panel, SpanPanel)
         ratios = panel_ratio(first.panel, self.name), panel_ratio(second.panel, self.name)
         return self.bootstrap.difference(*ratios)
 

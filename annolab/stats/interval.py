@@ -62,6 +62,11 @@ class Spread:
         worth = np.maximum(self.units, self.pairable / inflation)
         return np.where(variances[0] <= 1e-20, self.units, worth)
 
+    def as_table(self) -> Floats:
+        """Everything that is known of each kappa, in a column of its own."""
+        others = (getattr(self, f.name) for f in fields(self) if f.name != "sums")
+        return np.vstack([*self.sums, *others])
+
     def take(self, chosen: Ints | Mask) -> "Spread":
         return Spread(**{f.name: getattr(self, f.name)[..., chosen] for f in fields(self)})
 

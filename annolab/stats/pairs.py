@@ -1,12 +1,14 @@
 """Cohen's kappa and the flags of every pair of reviewers who share an object."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import isnan
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.model.columns import Floats, Ints, Mask
-from annolab.stats.arrays import Numbers, divide, join_chunks, sum_by, tally
+from annolab.model.columns import Column, Floats, Ints, Mask
+from annolab.stats.arrays import Numbers, distinct_rows, divide, join_chunks, sum_by, tally
 from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, ONE_OBJECT, Estimate
@@ -36,37 +38,37 @@ class Pairs:
     """NaN where undefined; `estimates` gives the reason."""
     screen: Screen
     one_category: Mask
-    bounded: Ints
-    """The pairs that can have an interval, ascending: the ones that `spread` describes."""
+    bounded: Mask
+    """The pairs that can have an interval: the ones that `spread` describes."""
     spread: Spread
 
     def __len__(self) -> int:
         return len(self.first)
 
-    def intervals(self, chosen: ArrayLike, level: float = 0.95) -> tuple[Floats, Floats, Floats]:
-        """Standard errors, lower and upper bounds at the chosen positions; NaN where none."""
-        positions = np.asarray(chosen, dtype=np.intp)
-        found = np.full((3, len(positions)), np.nan)
-        has_one = np.isin(positions, self.bounded)
-        spread = self.spread.take(np.searchsorted(self.bounded, positions[has_one]))
-        found[:, has_one] = spread.se(), *score_interval(spread, level)
-        return found[0], found[1], found[2]
+    def estimates(self, chosen: ArrayLike, level: float = 0.95) -> Column[Estimate]:
+        """The kappas at the chosen positions, with default intervals.
 
-    def estimates(self, chosen: ArrayLike, level: float = 0.95) -> list[Estimate]:
-        """The kappas at the chosen positions, with default intervals."""
+        Pairs that share a few objects have few different tables, and each is estimated once.
+        """
         positions = np.asarray(chosen, dtype=np.intp)
-        rows = zip(positions, *self.intervals(positions, level), strict=True)
-        return [self._estimate(*row) for row in rows]
+        bounded = self.bounded[positions]
+        spread = self.spread.take(self._places_in_spread[positions[bounded]])
+        kinds = np.full(len(positions), -1)
+        firsts, kinds[bounded] = distinct_rows(spread.as_table())
+        spread = spread.take(firsts)
+        errors = np.column_stack([spread.se(), *score_interval(spread, level)]).tolist()
+        traits = (self.agreement, self.chance, self.kappa, self.one_category, self.objects)
+        rows = np.array([*(trait[positions] for trait in traits), kinds])
+        firsts, codes = distinct_rows(np.fmin(rows, np.inf))  # NaN would not equal itself
+        estimates = [
+            _estimate(pa, pe, kappa, alike, objects, errors[int(kind)] if kind >= 0 else None)
+            for pa, pe, kappa, alike, objects, kind in rows[:, firsts].T.tolist()
+        ]
+        return Column(codes, estimates)
 
-    def _estimate(self, at: int, se: float, low: float, high: float) -> Estimate:
-        pa, pe, value = float(self.agreement[at]), float(self.chance[at]), float(self.kappa[at])
-        if np.isnan(value):
-            reason = ONE_CATEGORY if self.one_category[at] else ALL_ALIKE
-            return Estimate(undefined=reason, pa=pa, pe=pe)
-        if np.isnan(se):
-            reason = ONE_OBJECT if self.objects[at] < 2 else ONE_GROUP
-            return Estimate(value=value, no_interval=reason, pa=pa, pe=pe)
-        return Estimate(value=value, se=float(se), ci=(float(low), float(high)), pa=pa, pe=pe)
+    @cached_property
+    def _places_in_spread(self) -> Ints:
+        return np.cumsum(self.bounded) - 1
 
     def below_target(self, target: float) -> Mask:
         """Whether each pair is clearly under the target, allowing for how many pairs there are."""
@@ -77,8 +79,21 @@ class Pairs:
         t = student_quantile(level, spread.units - 1)
         possible = (target - spread.kappa) * spread.pairable > t**2 * max(1 - target, 0)
         below = np.zeros(len(self), dtype=bool)
-        below[self.bounded[possible]] = score_interval(spread.take(possible), level)[1] < target
+        _, highs = score_interval(spread.take(possible), level)
+        below[np.flatnonzero(self.bounded)[possible]] = highs < target
         return below
+
+
+def _estimate(
+    pa: float, pe: float, kappa: float, one_category: bool, objects: int, errors: list[float] | None
+) -> Estimate:
+    if isnan(kappa):
+        return Estimate(undefined=ONE_CATEGORY if one_category else ALL_ALIKE, pa=pa, pe=pe)
+    if errors is None:
+        reason = ONE_OBJECT if objects < 2 else ONE_GROUP
+        return Estimate(value=kappa, no_interval=reason, pa=pa, pe=pe)
+    se, low, high = errors
+    return Estimate(value=kappa, se=se, ci=(low, high), pa=pa, pe=pe)
 
 
 def measure_pairs(panel: Panel) -> Pairs:
@@ -87,7 +102,7 @@ def measure_pairs(panel: Panel) -> Pairs:
     chunks = meetings(labels) if labels.n_pairable else [_NOBODY]
     most = min(int(panel.ordered_pairs.sum()), labels.n_reviewers**2) // 2
     found = join_chunks((_measure(panel, met, *moments) for met in chunks), most)
-    bounded = np.flatnonzero(found["bounded"])
+    bounded = found["bounded"]
     return Pairs(
         first=found["first"],
         second=found["second"],
@@ -103,7 +118,7 @@ def measure_pairs(panel: Panel) -> Pairs:
             sums=found["sums"],
             unevenness=found["unevenness"],
             chance_variance=found["chance_variance"],
-            inverse_size=np.broadcast_to(0.5, len(bounded)),
+            inverse_size=np.broadcast_to(0.5, len(found["units"])),
             pairable=found["objects"][bounded].astype(np.float64),
             units=found["units"],
         ),

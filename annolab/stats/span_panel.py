@@ -15,6 +15,7 @@ from annolab.stats.meetings import meetings
 from annolab.stats.ragged import positions_by_code
 from annolab.stats.screen import Screen, screen_sums
 from annolab.stats.span_matching import Matches, SpanDistance, match_spans, span_distance
+from annolab.stats.weights import Distance
 
 MAX_COMPARISONS = 40_000_000
 
@@ -44,7 +45,8 @@ class Tally:
 class SpanPanel(Panel):
     """Labels whose codes stand for lists of spans. It has disagreements, and no chance terms."""
 
-    def __init__(self, labels: CodedLabels, distance: SpanDistance) -> None:
+    def __init__(self, labels: CodedLabels, distance: Distance) -> None:
+        assert isinstance(distance, SpanDistance)
         super().__init__(labels, distance)
         self.sets = distance.sets
 

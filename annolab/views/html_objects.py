@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from markupsafe import Markup
 
-from annolab.analysis.queue import Decision, QueueEntry
+from annolab.analysis.causes import Decision
+from annolab.analysis.queue_list import QueueEntry
 from annolab.model.answers import Answer, Span, in_words
 from annolab.model.text import natural_key
 from annolab.views import words

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from annolab.analysis.queue import Decision, QuestionQueue, QueueEntry, QueueFilter, QueueReport
+from annolab.analysis.causes import Decision
+from annolab.analysis.queue import QuestionQueue, QueueFilter, QueueReport
+from annolab.analysis.queue_list import QueueEntry
 from annolab.model.answers import in_words
 from annolab.views import layout, words
 from annolab.views.blocks import Block, Next, Paragraph, Table, view

@@ -1,6 +1,6 @@
 """A ruling."""
 
-from annolab.analysis.queue import Decision
+from annolab.analysis.causes import Decision
 from annolab.api.rulings import Decided
 from annolab.model.answers import DEFAULT_QUESTION, in_words
 from annolab.views import words

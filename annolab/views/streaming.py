@@ -1,15 +1,12 @@
 """Printing a result's JSON piece by piece, so that a million pairs never sit in memory as text."""
 
 import dataclasses
-import json
 from collections.abc import Iterator
 from typing import Any
 
 from annolab.analysis.listing import Listing
 from annolab.analysis.report import Basis, Report
-from annolab.model.result import plain
-
-_encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
+from annolab.model.result import encode, plain
 
 
 def json_pieces(value: Any) -> Iterator[str]:
@@ -17,12 +14,12 @@ def json_pieces(value: Any) -> Iterator[str]:
     if isinstance(value, Listing):
         yield "["
         for position, part in enumerate(value.parts()):
-            yield ", " * bool(position) + _encode(value.records(part))[1:-1]
+            yield ", " * bool(position) + value.json(part)
         yield "]"
     elif isinstance(value, Report | Basis):
         names = {f.metadata.get("json", f.name): f.name for f in dataclasses.fields(value)}
         for position, key in enumerate(filter(None, names)):
-            yield f"{', ' if position else '{'}{_encode(key)}: "
+            yield f"{', ' if position else '{'}{encode(key)}: "
             yield from json_pieces(getattr(value, names[key]))
         yield "}"
     elif isinstance(value, tuple) and any(isinstance(member, Basis) for member in value):
@@ -31,4 +28,4 @@ def json_pieces(value: Any) -> Iterator[str]:
             yield from json_pieces(member)
         yield "]"
     else:
-        yield _encode(plain(value))
+        yield encode(plain(value))

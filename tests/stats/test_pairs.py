@@ -38,7 +38,7 @@ def test_reference_pairs_and_screens(case):
         pairs = measure_pairs(panel)
         ids = pair_ids(panel, pairs)
         assert ids == [numbers(row["id"]) for row in analysis["pairs"]]
-        estimates = pairs.estimates(range(len(pairs)), case["level"])
+        estimates = pairs.estimates(range(len(pairs)), case["level"]).to_list()
         for row, found, objects in zip(analysis["pairs"], estimates, pairs.objects, strict=True):
             assert (objects, found.pa, found.value) == approx((row["n"], row["pa"], row["kappa"]))
             assert found.ci == approx(row["ci"], abs=1e-7)
@@ -71,7 +71,7 @@ def test_a_pair_is_a_panel_of_two_however_the_work_is_chunked(weights, groups, m
     distance = family_distance(weights, 3)
     panel = Panel(labels, distance)
     pairs = measure_pairs(panel)
-    estimates = pairs.estimates(range(len(pairs)))
+    estimates = pairs.estimates(range(len(pairs))).to_list()
     assert any(one.undefined for one in estimates)
     assert any(one.no_interval for one in estimates)
     for both, found in zip(pair_ids(panel, pairs), estimates, strict=True):
@@ -85,7 +85,8 @@ def test_a_pair_is_a_panel_of_two_however_the_work_is_chunked(weights, groups, m
 def test_below_target_is_the_adjusted_upper_bound_under_the_target(seed):
     labels = simulated(seed, objects=30 * (seed + 1), missing=0.2, groups=12 * (seed % 2) or None)
     pairs = measure_pairs(Panel(labels))
-    highs = pairs.intervals(range(len(pairs)), 1 - 0.05 / len(pairs))[2]
+    estimates = pairs.estimates(range(len(pairs)), 1 - 0.05 / len(pairs)).to_list()
+    highs = np.array([one.ci[1] if one.ci else np.nan for one in estimates])
     for target in np.linspace(0, 1, 21):
         assert list(pairs.below_target(target)) == list(highs < target)
     assert pairs.below_target(0.9).any()
@@ -95,7 +96,7 @@ def test_below_target_is_the_adjusted_upper_bound_under_the_target(seed):
 def test_reviewers_who_never_meet_make_no_pairs(columns):
     panel = Panel(code_labels(*columns, 2))
     pairs = measure_pairs(panel)
-    assert (len(pairs), pairs.screen.lowest, pairs.estimates([])) == (0, None, [])
+    assert (len(pairs), pairs.screen.lowest, pairs.estimates([]).to_list()) == (0, None, [])
     assert not pairs.below_target(0.6).any()
     assert not screen_reviewers(panel).flagged.any()
 
