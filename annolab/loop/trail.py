@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.analysis.queue import Decision
+from annolab.analysis.causes import Decision
 from annolab.errors import InputError
 from annolab.loop.subject import decision
 from annolab.model import clock
