@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any
@@ -23,6 +23,7 @@ BLANKS = frozenset(
 DOUBTFUL = frozenset({"na", "n/a", "n.a.", "-", "--", "–", "—", "?"})
 NO_ANSWER = BLANKS | DOUBTFUL
 _DIGEST_CHARACTERS = 16
+_RUN = 512
 _INVISIBLE = "\u200b\u2060\ufeff"
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _WIDE = re.compile("[\uff01-\uff5e]")
@@ -74,14 +75,26 @@ def without_blanks(column: Column[str]) -> Column[str]:
     return column.map(lambda value: value if value.strip() else None)
 
 
+def runs(texts: list[str], between: str = "\n") -> Iterator[str]:
+    """Join texts some hundreds at a time, to search them at the speed of one and copy few."""
+    return (between.join(texts[start : start + _RUN]) for start in range(0, len(texts), _RUN))
+
+
+def may_exceed(texts: list[str], limit: int) -> bool:
+    """Say whether a text could take more bytes than the limit, going by its characters."""
+    return 4 * max(map(len, texts), default=0) > limit
+
+
 def tidied(column: Column[str]) -> Column[str]:
     """Trim and normalise ids and names, at almost no cost where there is nothing to do."""
-    whole = "".join(column.values)
-    if not whole.isascii() and (
-        not unicodedata.is_normalized("NFC", whole) or any(mark in whole for mark in _INVISIBLE)
-    ):
-        column = column.map(tidy_name)
-    return without_blanks(column.map(str.strip))
+    column = column.map(tidy_name if any(map(_is_untidy, runs(column.values))) else str.strip)
+    return column if all(column.values) else without_blanks(column)
+
+
+def _is_untidy(text: str) -> bool:
+    return not text.isascii() and (
+        not unicodedata.is_normalized("NFC", text) or any(mark in text for mark in _INVISIBLE)
+    )
 
 
 def tidy_name(text: str) -> str:

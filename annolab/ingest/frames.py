@@ -48,7 +48,8 @@ def _column(series: Any) -> Column[str]:
     if distinct.dtype.kind in "iu":
         return Column(codes.astype(np.int32), list(map(str, values)))
     column = Column(codes.astype(np.int32), values)
-    return without_blanks(column if set(map(type, values)) <= {str} else column.map(cell_text))
+    is_text = pd.api.types.infer_dtype(distinct) == "string"
+    return without_blanks(column if is_text else column.map(cell_text))
 
 
 def with_declarations(raw: RawTable, frame: Any) -> RawTable:

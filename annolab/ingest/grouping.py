@@ -30,7 +30,7 @@ def groups(*codes: Ints) -> tuple[Ints, Ints]:
     firsts = np.sort(first[first < rows])
     numbers = np.empty(len(first), np.int32)
     numbers[keys[firsts]] = np.arange(len(firsts))
-    return numbers[keys], firsts
+    return numbers.take(keys), firsts
 
 
 def per_group(owners: Ints, size: int, codes: Ints) -> tuple[Ints, Mask]:

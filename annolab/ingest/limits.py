@@ -1,5 +1,6 @@
 """The cause and the remedy for input past each limit."""
 
+from annolab.model.text import quoted
 from annolab.options.limits import Limits
 
 Refusal = tuple[str, str]
@@ -10,9 +11,8 @@ def _raise(setting: str) -> str:
 
 
 def too_many_labels(what: str, limits: Limits) -> Refusal:
-    return f"{what} has more than the limit of {limits.labels:,} labels.", (
-        f"Split it, or {_raise('labels')}"
-    )
+    cause = f"{what} has more than the limit of {limits.labels:,} labels."
+    return cause, f"Split it, or {_raise('labels')}"
 
 
 def too_many_categories(limits: Limits) -> Refusal:
@@ -31,6 +31,17 @@ def too_many_reviewers(limits: Limits) -> Refusal:
 def too_large(limits: Limits) -> Refusal:
     cause = f"A cell is larger than the limit of {limits.cell_bytes:,} bytes."
     return cause, f"Shorten it, or {_raise('cell_bytes')}"
+
+
+def too_long(what: str, name: str, limits: Limits) -> Refusal:
+    cause = f"This {what} is over the limit of {limits.id_bytes:,} bytes: {quoted([name])}."
+    check = "Check that the right column is read (a column of text is --text-column)"
+    return cause, f"{check}, or {_raise('id_bytes')}"
+
+
+def too_packed(size: int, limits: Limits) -> Refusal:
+    cause = f"It would unpack to {size:,} bytes, over {limits.archive_ratio} times its size."
+    return cause, f"If you trust it, {_raise('archive_bytes')}"
 
 
 def too_deep(limits: Limits) -> Refusal:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annolab.errors import InputError
+from annolab.ingest.cells import may_exceed
 from annolab.ingest.grouping import first_row, rows_where
 from annolab.ingest.limits import too_large
 from annolab.ingest.patterns import header_key
@@ -125,7 +126,7 @@ def _starts_a_table(sheet: Sheet, row: int, first: int) -> bool:
 def check_cell_sizes(sheet: Sheet, limits: Limits) -> None:
     """Refuse a cell past the limit."""
     for column in sheet.columns:
-        if 4 * max(map(len, column.values), default=0) > limits.cell_bytes:
+        if may_exceed(column.values, limits.cell_bytes):
             for cell in column.values:
                 if len(cell.encode(errors="replace")) > limits.cell_bytes:
                     raise sheet.error(first_row(column, cell), *too_large(limits))

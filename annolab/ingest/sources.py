@@ -6,14 +6,16 @@ import os
 import sys
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from annolab.errors import InputError, UsageError
+from annolab.ingest.limits import too_packed
 from annolab.model.text import natural_key
 from annolab.options.limits import Limits
 
@@ -59,7 +61,7 @@ class Source:
     def head(self) -> bytes:
         """Its first 64 kB, without a UTF-8 byte-order mark."""
         with self.open() as stream:
-            return stream.read(HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
+            return stream.read(HEAD_BYTES).removeprefix(BOM_UTF8)
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -85,11 +87,8 @@ class Source:
 
     def sha256(self) -> str:
         """Return the hash of its bytes."""
-        digest = hashlib.sha256()
         with self.open() as stream:
-            while block := stream.read(1 << 22):
-                digest.update(block)
-        return digest.hexdigest()
+            return hashlib.file_digest(cast(io.BufferedIOBase, stream), "sha256").hexdigest()
 
     @contextmanager
     def _decoding(self, encoding: str | None) -> Iterator[None]:
@@ -154,9 +153,7 @@ def _unpacked(source: Source, limits: Limits, depth: int = 0) -> list[Source]:
     members = [m for m in archive.infolist() if not m.filename.endswith("/")]
     size = sum(member.file_size for member in members)
     if size > limits.archive_bytes and size > limits.archive_ratio * len(data):
-        cause = f"It would unpack to {size:,} bytes, over {limits.archive_ratio} times its size."
-        remedy = "If you trust it, raise archive_bytes under [limits] in annolab.toml."
-        raise InputError(cause, remedy, file=source.name)
+        raise InputError(*too_packed(size, limits), file=source.name)
     if any(member.flag_bits & 1 for member in members):
         raise InputError("It is locked with a password.", "Unpack it first.", file=source.name)
     if depth or _WORKBOOK_MEMBERS & set(archive.namelist()):

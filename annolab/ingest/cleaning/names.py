@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import TypeVar
 
 from annolab.errors import InputError
-from annolab.ingest.cells import spelling_key, tidied, tidy_name
+from annolab.ingest.cells import may_exceed, runs, spelling_key, tidied, tidy_name
 from annolab.ingest.grouping import first_row, rows_where, without
 from annolab.ingest.headers import names_a_decision
-from annolab.ingest.limits import too_many_reviewers
+from annolab.ingest.limits import Refusal, too_long, too_many_reviewers
 from annolab.ingest.raw import RawTable
 from annolab.model.columns import MISSING, Column, Mask
 from annolab.model.known import Known
@@ -47,33 +47,27 @@ def is_storable(text: str) -> bool:
 
 def storable(column: Column[str]) -> Column[str]:
     """Replace the characters that no database can hold, keeping every offset."""
-    if is_storable("".join(column.values)):
+    if all(map(is_storable, runs(column.values))):
         return column
     return column.map(lambda text: _UNSTORABLE.sub("\ufffd", text))
 
 
 def check_names(raw: RawTable, column: Column[str], what: str, options: ReadOptions) -> None:
     """Refuse an id or a name that is too long, or that no database can hold."""
-    limit = options.limits.id_bytes
-    if is_storable("".join(column.values)) and 4 * max(map(len, column.values), default=0) <= limit:
+    names = column.values
+    if all(map(is_storable, runs(names))) and not may_exceed(names, options.limits.id_bytes):
         return
-    for name in column.values:
+    for name in names:
         if problem := name_problem(name, what, options):
             raise raw.error(first_row(column, name), *problem)
 
 
-def name_problem(name: str, what: str, options: ReadOptions) -> tuple[str, str] | None:
+def name_problem(name: str, what: str, options: ReadOptions) -> Refusal | None:
     """Return the cause and remedy, if a name cannot be stored."""
     if not is_storable(name):
         return f"This {what} holds a NUL or half a character: {name[:60]!a}.", "Remove it."
     if len(name.encode()) > options.limits.id_bytes:
-        cause = (
-            f"This {what} is over the limit of {options.limits.id_bytes:,} bytes: {quoted([name])}."
-        )
-        return cause, (
-            "Check that the right column is read (a column of text is --text-column), "
-            "or raise id_bytes under [limits] in annolab.toml."
-        )
+        return too_long(what, name, options.limits)
     return None
 
 

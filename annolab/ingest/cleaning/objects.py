@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annolab.ingest.cells import narrow, shortened, tidied
+from annolab.ingest.cells import may_exceed, narrow, runs, shortened, tidied
 from annolab.ingest.cleaning.names import check_names, storable
 from annolab.ingest.cleaning.telling import telling_field, with_field
 from annolab.ingest.grouping import (
@@ -24,6 +24,8 @@ from annolab.model.text import quoted, tidy
 from annolab.options.reading import ReadOptions
 
 _MANGLED = re.compile(r"\d[.,]\d{1,8}E\+[1-9]\d|#(N/A|REF!|NAME\?|VALUE!)")
+# In ASCII: what may be trimmed, what no database holds, and the marks of `_MANGLED`.
+_SUSPECT = [*filter(str.isspace, map(chr, range(128))), "\0", "+", "#"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,18 +40,11 @@ class Identity:
 
 def identify(raw: RawTable, options: ReadOptions) -> tuple[RawTable, Identity]:
     """Name each object by its id, else by its text, else by its row."""
-    names = _ids_or_texts(raw, options)
+    names = raw.objects
     nameless = names.codes == MISSING
-    if nameless.any():
-        # A row with no name and no label is nothing, unless its whole file goes by rows.
-        files = raw.places.map(lambda place: place.name)
-        has_names = np.isin(files.codes, files.codes[~nameless])
-        if (void := nameless & has_names & (raw.answers.codes == MISSING)).any():
-            raw, names, nameless = raw.take(~void), names.take(~void), nameless[~void]
-        if nameless.any():
-            names = filled_from(names, _row_names(raw))
+    if nameless.any() or not _are_plain(names.values, options.limits.id_bytes):
+        raw, names, nameless = _mended_names(raw, options)
     names = names.compact()
-    check_names(raw, names, "id", options)
     assert raw.rounds is not None
     scoped = nameless
     if raw.id_scopes is not None:
@@ -65,38 +60,63 @@ def identify(raw: RawTable, options: ReadOptions) -> tuple[RawTable, Identity]:
     return raw, Identity(owners, listed, scopes.take(firsts).compact(), nameless[firsts])
 
 
-def _ids(raw: RawTable) -> Column[str]:
-    ids = tidied(raw.objects)
-    whole = "".join(ids.values)
-    if "E+" in whole or "#" in whole:
-        for name in filter(_MANGLED.fullmatch, ids.compact().values):
-            cause = f'The id "{name}" was damaged by a spreadsheet, so objects may have merged.'
-            remedy = "Go back to the original, and keep the column formatted as text."
-            raise raw.error(first_row(ids, name), cause, remedy)
-    return _retyped_merged(ids) if _as_typed(whole) != whole else ids
+def _are_plain(ids: list[str], limit: int) -> bool:
+    """Tell in one pass that no id needs mending or refusing, as is usual."""
+    suspect = (not run.isascii() or any(map(run.__contains__, _SUSPECT)) for run in runs(ids, ""))
+    return not any(suspect) and all(ids) and max(map(len, ids), default=0) <= limit
 
 
-def _as_typed(text: str) -> str:
-    """Undo what another keyboard, a web page or Windows does to the same characters."""
-    return narrow(text).replace("\xa0", " ").replace("\r\n", "\n")
-
-
-def _retyped_merged(ids: Column[str]) -> Column[str]:
-    plain = set(ids.values)
-    return ids.map(lambda name: _as_typed(name) if _as_typed(name) in plain else name)
+def _mended_names(raw: RawTable, options: ReadOptions) -> tuple[RawTable, Column[str], Mask]:
+    """Return the rows worth keeping, their names, and those that are named after their row."""
+    names = _ids_or_texts(raw, options)
+    nameless = names.codes == MISSING
+    if nameless.any():
+        # A row with no name and no label is nothing, unless its whole file goes by rows.
+        files = raw.places.map(lambda place: place.name)
+        has_names = np.isin(files.codes, files.codes[~nameless])
+        if (void := nameless & has_names & (raw.answers.codes == MISSING)).any():
+            raw, names, nameless = raw.take(~void), names.take(~void), nameless[~void]
+    if nameless.any():
+        names = filled_from(names, _row_names(raw))
+    check_names(raw, names.compact(), "id", options)
+    return raw, names, nameless
 
 
 def _ids_or_texts(raw: RawTable, options: ReadOptions) -> Column[str]:
-    ids, limit = _ids(raw), options.limits.id_bytes
+    ids, limit = tidied(raw.objects), options.limits.id_bytes
+    _check_undamaged(raw, ids)
+    ids = _retyped_merged(ids)
     if not raw.texts or not raw.texts.values:
         return ids
-    if 4 * max(map(len, ids.values), default=0) > limit:
+    if may_exceed(ids.values, limit):
         texts = set(tidied(raw.texts).values)
         ids = ids.map(lambda name: shortened(name, limit) if name in texts else name)
     if (ids.codes != MISSING).all():
         return ids
     named = _retyped_merged(tidied(storable(raw.texts)))
     return filled_from(ids, named.map(lambda text: shortened(text, limit)))
+
+
+def _check_undamaged(raw: RawTable, ids: Column[str]) -> None:
+    if any("+" in run or "#" in run for run in runs(ids.values)):
+        for name in filter(_MANGLED.fullmatch, ids.compact().values):
+            cause = f'The id "{name}" was damaged by a spreadsheet, so objects may have merged.'
+            remedy = "Go back to the original, and keep the column formatted as text."
+            raise raw.error(first_row(ids, name), cause, remedy)
+
+
+def _retyped_merged(ids: Column[str]) -> Column[str]:
+    """Merge an id into the plainer spelling of it, where both occur."""
+    if all(_as_typed(run) == run for run in runs(ids.values)):
+        return ids
+    present = set(ids.values)
+    return ids.map(lambda name: _as_typed(name) if _as_typed(name) in present else name)
+
+
+def _as_typed(text: str) -> str:
+    """Undo what another keyboard, a web page or Windows does to the same characters."""
+    text = narrow(text).replace("\xa0", " ")
+    return text.replace("\r\n", "\n") if "\r" in text else text
 
 
 def _row_names(raw: RawTable) -> Column[str]:

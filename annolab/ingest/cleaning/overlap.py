@@ -6,6 +6,7 @@ import shlex
 import numpy as np
 
 from annolab.errors import InputError
+from annolab.ingest.cells import runs
 from annolab.ingest.cleaning.objects import Identity, same_words
 from annolab.ingest.grouping import groups, per_group
 from annolab.ingest.raw import RawTable
@@ -21,8 +22,7 @@ _FEWEST = 3  # objects; chance explains fewer
 def check_id_spellings(raw: RawTable, identity: Identity) -> None:
     """Stop if some reviewers' ids lost their zeros or gained a `.0`, and the others' did not."""
     names = identity.names
-    whole = "\n".join(["", *names, ""])
-    if ".0\n" not in whole and "\n0" not in whole.replace("\n0\n", "\n"):
+    if not any(map(str.isdecimal, names)) or not any(map(_may_be_padded, runs(names))):
         return
     known = set(names)
     padded = filter(None, map(_PADDED.fullmatch, names))
@@ -41,6 +41,11 @@ def check_id_spellings(raw: RawTable, identity: Identity) -> None:
             f"{quoted([plain[name]])}, as when a spreadsheet takes them for numbers."
         )
         raise raw.error(row, cause, "Ids are text: spell them alike for everyone.")
+
+
+def _may_be_padded(names: str) -> bool:
+    lines = f"\n{names}\n"
+    return ".0\n" in lines or "\n0" in lines.replace("\n0\n", "\n")
 
 
 def check_shared_objects(
