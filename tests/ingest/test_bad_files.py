@@ -28,6 +28,8 @@ RECORDS = [dict(zip(["object", "reviewer", "label"], row, strict=True)) for row 
         ("a.csv", HEADER + 'o0,ana,"A\no0,ben,"B\n' + lines(LONG), "line 2: A quotation mark"),
         ("a.csv", CLEAN + 'o1,",A\no2,",A\n', "line 26: A quotation mark"),
         ("a.csv", CLEAN + "1.23457E+18,ana,A\n", "line 26: The id"),
+        ("a.csv", HEADER + "\ufeff", "no rows"),
+        ("a.csv", 'sep="\n' + CLEAN + "o9,ana,A,B\n", "line 27: This row has 4 cells"),
         ("a.csv", b"%PDF-1.7\n", "PDF"),
         ("a.csv", b"<!DOCTYPE html><p>Sign in", "web page"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),

@@ -1,7 +1,9 @@
 """Plain tables: CSV, TSV, workbooks and flat JSON, long or wide."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from annolab.errors import InputError
 from annolab.ingest.delimited import read_delimited
@@ -11,7 +13,8 @@ from annolab.ingest.records import read_records
 from annolab.ingest.selection import apply_names, apply_where, misfit, name_parts, split_where
 from annolab.ingest.sheet import Sheet
 from annolab.ingest.sources import ZIP_MAGIC, Source
-from annolab.ingest.tables.doubts import check_label_column, check_length
+from annolab.ingest.tables.doubts import check_label_column
+from annolab.ingest.tables.excess import check_length, check_preview
 from annolab.ingest.tables.layout import Layout, lay_out, to_raw
 from annolab.ingest.tables.picker import no_such_column
 from annolab.ingest.tables.texts import split_off_texts, with_texts
@@ -52,18 +55,23 @@ def is_table(source: Source, options: ReadOptions) -> bool:
 def read_tables(sources: list[Source], options: ReadOptions) -> RawTable:
     """Read files as plain tables."""
     formats = [_format(source, options) for source in sources]
-    sheets = [sheet for source in sources for sheet in load_sheets(source, options)]
+    preview = partial(check_preview, options=options)
+    sheets = [sheet for source in sources for sheet in load_sheets(source, options, preview)]
     return replace(read_sheets(sheets, options), format=", ".join(dict.fromkeys(formats)))
 
 
-def load_sheets(source: Source, options: ReadOptions) -> list[Sheet]:
-    """Read a file's cells, whatever its format."""
+def load_sheets(
+    source: Source, options: ReadOptions, preview: Callable[[Sheet], None] | None = None
+) -> list[Sheet]:
+    """Read a file's cells, whatever its format; for `preview`, see `read_delimited`."""
     name = _format(source, options)
     if name == "xlsx":
         return read_workbook(source, options)
     if name != "json":
         check_length(source, options, quoting=name != "jsonl")
-    return [(read_records if "json" in name else read_delimited)(source, options)]
+    if name in ("json", "jsonl"):
+        return [read_records(source, options)]
+    return [read_delimited(source, options, preview)]
 
 
 def _format(source: Source, options: ReadOptions) -> str:

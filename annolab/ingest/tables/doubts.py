@@ -1,79 +1,18 @@
-"""Early signs that a table is past a limit, or that the wrong column is being read."""
+"""Signs that the column which was taken for the labels describes the objects."""
 
-import re
 from collections.abc import Sequence
 
-from annolab.errors import InputError
-from annolab.ingest.cells import MOST_CATEGORIES, spelling_key
+from annolab.ingest.cells import MOST_CATEGORIES
 from annolab.ingest.grouping import follows
-from annolab.ingest.headers import SEARCHED_ROWS, mentions, role_of
-from annolab.ingest.limits import too_many_categories, too_many_labels, too_many_reviewers
+from annolab.ingest.headers import mentions
 from annolab.ingest.sheet import Sheet
-from annolab.ingest.sources import Source
 from annolab.ingest.tables.roles import Roles
 from annolab.model.answers import DEFAULT_QUESTION
 from annolab.model.columns import Column
 from annolab.model.text import fold, quoted
 from annolab.options.reading import ReadOptions
 
-_SPARE_ROWS = 1_000  # titles, blanks and repeats; the exact count comes later
 _FEWEST_SHARED = 5  # objects, before total agreement on them means anything
-
-
-def check_length(source: Source, options: ReadOptions, *, quoting: bool) -> None:
-    """Refuse a file of one round with more rows than a round has labels, without loading it."""
-    most = options.limits.labels + _SPARE_ROWS
-    if _selects(options) or (source.path and source.path.stat().st_size < 2 * most):
-        return
-    top = " ".join(source.head.decode("latin-1").splitlines()[:SEARCHED_ROWS])
-    if any(role_of(cell) == "round" for cell in re.findall(r"\w+", top)):
-        return
-    if _has_more_lines(source, most, False) and _has_more_lines(source, most, quoting):
-        raise InputError(
-            *too_many_labels("Going by its rows, it", options.limits), file=source.name
-        )
-
-
-def _has_more_lines(source: Source, most: int, quoting: bool) -> bool:
-    """With `quoting`, which is slower, line breaks inside quotation marks do not count."""
-    lines = inside = 0
-    with source.open() as stream:
-        while lines <= most and (block := stream.read(1 << 20)):
-            parts = block.split(b'"') if quoting else [block]
-            lines += b"".join(parts[inside::2]).count(b"\n")
-            inside = (inside + len(parts) - 1) % 2
-    return lines > most
-
-
-def _selects(options: ReadOptions) -> bool:
-    """Say whether a round may get only some of a file's rows."""
-    return bool(options.where or options.round_column or options.since or options.until)
-
-
-def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
-    """Refuse a column far past a limit from its first values, before any work is done on it."""
-    if _selects(options) or (roles["round"] and options.round):
-        return
-    limits = options.limits
-    for i in () if options.alias else roles["reviewer"]:
-        if _has_over(sheet.columns[i], limits.reviewers):
-            raise sheet.place.error(*too_many_reviewers(limits))
-    reshaped = options.multi or options.type or options.map or options.categories
-    for label in () if reshaped or roles["question"] else roles.labels:
-        column = sheet.columns[label.index]
-        if _has_over(column, limits.categories) and not _holds_lists(column):
-            raise sheet.place.error(*too_many_categories(limits))
-
-
-def _has_over(column: Column[str], limit: int) -> bool:
-    """Leave a wide margin for spellings and blanks: the exact count comes later."""
-    margin = 2 * limit + MOST_CATEGORIES
-    first = column.values[: 2 * margin]
-    return len(first) > margin and len(set(map(spelling_key, first))) > margin
-
-
-def _holds_lists(column: Column[str]) -> bool:
-    return any(cell.lstrip().startswith("[") for cell in column.values[:100])
 
 
 def check_label_column(tables: Sequence[tuple[Sheet, Roles]], options: ReadOptions) -> None:

@@ -11,7 +11,7 @@ from annolab.ingest.raw import Kind, RawTable
 from annolab.ingest.selection import split_where, unwanted
 from annolab.ingest.sheet import Sheet
 from annolab.ingest.tables.answers import answers, one_hot, span_answers
-from annolab.ingest.tables.doubts import check_variety
+from annolab.ingest.tables.excess import check_variety
 from annolab.ingest.tables.margins import without_second_header, without_strays, without_totals
 from annolab.ingest.tables.panel import LabelColumn, label_key
 from annolab.ingest.tables.roles import Roles, find_roles
