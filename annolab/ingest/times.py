@@ -13,11 +13,12 @@ from annolab.model.columns import Column, Floats
 
 Complain = Callable[[int, str, str], AnnolabError]  # from a row, a cause and a remedy
 
+_UNREAD = np.inf  # among seconds, where NaN is a blank
 _EPOCH = datetime(1970, 1, 1)
 _EPOCH_UTC = _EPOCH.replace(tzinfo=UTC)
 _SPREADSHEET_EPOCH_DAYS = 25_569
 _BLANKS = {"", "nat", "none", *NO_ANSWER}
-_NUMBER = re.compile(r"\d+([.,]\d*)?(e\+?\d+)?", re.ASCII | re.IGNORECASE)
+_COUNT = re.compile(r"\d+([.,]\d*)?(e\+?\d+)?", re.ASCII | re.IGNORECASE)
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
@@ -27,100 +28,162 @@ _CLOCK = re.compile(
     rf" ?(?P<zone>(?:{'|'.join(_ZONES)})\b)?"
     r" ?(?:(?P<sign>[+-])(?P<zh>\d\d?):?(?P<zm>\d\d)?)?"
 )
+_MINUTES = re.compile(r"([0-5]\d)(?::([0-5]\d))?(?!\d)", re.ASCII)
+_CLOCK_FORMAT = re.compile(r"[^:]*%[HI]:%M(:%S|(?!:)).*")
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|at|of")
 
 
 def parse_times(column: Column[str], time_format: str | None, complain: Complain) -> Floats:
     """Read a column of times; a blank is NaN. One order of day and month must fit them all."""
     column = column.compact()
-    texts = column.values
+    texts = np.array(column.values, dtype=object)
 
     def refuse(code: int, cause: str) -> AnnolabError:
         row = int(np.argmax(column.codes == code))
         remedy = "Say how times are written, as in --time-format '%d/%m/%Y %H:%M'."
         return complain(row, f'The time "{texts[code][:60]}" {cause}.', remedy)
 
-    def read(day_first: bool, codes: list[int]) -> list[float | None]:
-        return [_local(texts[code], day_first) for code in codes]
-
-    seconds = list(map(partial(_formatted, time_format) if time_format else _standard, texts))
-    if None in seconds:
-        rest = [code for code, value in enumerate(seconds) if value is None]
-        if time_format:
-            raise refuse(rest[0], f'does not fit "{time_format}"')
-        one, other = sorted([read(True, rest), read(False, rest)], key=lambda r: r.count(None))
-        if None in one:
-            raise refuse(rest[one.index(None)], "cannot be read")
-        if None not in other and one != other:
-            code = next(c for c, a, b in zip(rest, one, other, strict=True) if a != b)
-            raise refuse(code, "could have the day or the month first")
-        for code, value in zip(rest, one, strict=True):
-            seconds[code] = value
-    return np.array([*seconds, np.nan], dtype=np.float64)[column.codes]
+    seconds = _formatted(column.values, time_format) if time_format else _standard(column.values)
+    rest = np.flatnonzero(seconds == _UNREAD)
+    if time_format:
+        # A workbook's date cells may stand among others that were typed as text.
+        seconds[rest] = _standard(texts[rest].tolist())
+        if (unread := seconds == _UNREAD).any():
+            raise refuse(int(unread.argmax()), f'does not fit "{time_format}"')
+    elif len(rest):
+        one, other = sorted(_both_ways(texts[rest].tolist()), key=lambda s: (s == _UNREAD).sum())
+        if _UNREAD in one:
+            raise refuse(rest[one.argmax()], "cannot be read")
+        if _UNREAD not in other and (differing := one != other).any():
+            raise refuse(rest[differing.argmax()], "could have the day or the month first")
+        seconds[rest] = one
+    return np.append(seconds, np.nan)[column.codes]
 
 
 def is_time(text: str) -> bool:
     """Say whether a cell could be read as a time."""
-    return any(s is not None for s in (_standard(text), _local(text, True), _local(text, False)))
+    return any(seconds[0] != _UNREAD for seconds in (_standard([text]), *_both_ways([text])))
 
 
 def dates_of(texts: list[str]) -> list[float] | None:
     """Read texts as dates, if all are and they come in one order whether day or month is first."""
-    readings = [[_local(text, day_first) for text in texts] for day_first in (True, False)]
-    whole = [[s for s in seconds if s is not None] for seconds in readings if None not in seconds]
-    return whole[0] if len({tuple(np.argsort(seconds)) for seconds in whole}) == 1 else None
+    whole = [seconds for seconds in _both_ways(texts) if _UNREAD not in seconds]
+    if len({tuple(np.argsort(seconds)) for seconds in whole}) != 1:
+        return None
+    return list(map(float, whole[0]))
 
 
 def parse_moment(text: str, option: str) -> float:
     """Read the time given to an option."""
-    seconds = _standard(text)
-    if seconds is None or seconds != seconds:
+    (seconds,) = _standard([text])
+    if not np.isfinite(seconds):
         remedy = "Write it as 2026-03-14 or 2026-03-14T09:30:00+01:00."
         raise UsageError(f'{option} cannot read the time "{text}".', remedy)
+    return float(seconds)
+
+
+def _seconds(read: Callable[[str], datetime], texts: list[str]) -> Floats:
+    """Turn each text into a moment, and count from 1970; an error leaves that text unread."""
+    seconds: list[float] = []
+    moments = map(read, texts)
+    while len(seconds) < len(texts):
+        try:
+            seconds.extend(
+                (moment - (_EPOCH_UTC if moment.tzinfo else _EPOCH)).total_seconds()
+                for moment in moments
+            )
+        except (ValueError, OverflowError, re.error):  # the last is a format's fault
+            seconds.append(_UNREAD)
+    found = np.array(seconds, np.float64)
+    return np.where((found > -6e10) & (found < 2.5e11), found, _UNREAD)  # years that can be shown
+
+
+def _standard(texts: list[str]) -> Floats:
+    """Read ISO 8601, counts from 1970 or of a spreadsheet's days, and blanks."""
+    cells = np.array(list(map(str.strip, texts)), dtype=object)
+    is_count = np.array(["-" not in text and bool(_COUNT.fullmatch(text)) for text in cells], bool)
+    seconds = np.empty(len(cells))
+    seconds[is_count] = _counted(cells[is_count].tolist())
+    seconds[~is_count] = _seconds(datetime.fromisoformat, cells[~is_count].tolist())
+    unread = np.flatnonzero(seconds == _UNREAD)
+    seconds[unread[[text.lower() in _BLANKS for text in cells[unread]]]] = np.nan
     return seconds
 
 
-def _stamp(moment: datetime) -> float | None:
-    seconds = (moment - (_EPOCH_UTC if moment.tzinfo else _EPOCH)).total_seconds()
-    return seconds if -6e10 < seconds < 2.5e11 else None  # the years that can be shown
+def _counted(texts: list[str]) -> Floats:
+    """Tell a count's unit by its size. Eight or fourteen digits are a date with no dashes."""
+    counts = np.array([float(text.replace(",", ".")) for text in texts], np.float64)
+    seconds = np.full(len(counts), _UNREAD)
+    for per_second in (1, 1e3, 1e6, 1e9):
+        fits = (counts >= 1e8 * per_second) & (counts < 1e11 * per_second)
+        seconds[fits] = counts[fits] / per_second
+    days = (counts > 20_000) & (counts < 80_000)
+    seconds[days] = np.round((counts[days] - _SPREADSHEET_EPOCH_DAYS) * 86_400, 3)
+    maybe = np.flatnonzero((counts < 1e8) | ((counts >= 19e12) & (counts < 21e12))).tolist()
+    dates = [i for i in maybe if len(texts[i]) in (8, 14) and texts[i].isdigit()]
+    spelt = [f"{texts[i][:8]}T{texts[i][8:] or '00'}" for i in dates]
+    seconds[dates] = _seconds(datetime.fromisoformat, spelt)
+    return seconds
 
 
-def _formatted(time_format: str, text: str) -> float | None:
-    try:
-        return _stamp(datetime.strptime(text.strip(), time_format))
-    except (ValueError, re.error):
-        return _standard(text)  # a workbook's date cells, among others typed as text
+def _formatted(texts: list[str], time_format: str) -> Floats:
+    def read(text: str) -> datetime:
+        return datetime.strptime(text.strip(), time_format)
+
+    if not _CLOCK_FORMAT.fullmatch(time_format):
+        return _seconds(read, texts)
+    hours, past = _by_the_hour(texts)
+    return _seconds(read, hours.values)[hours.codes] + past
 
 
-def _standard(text: str) -> float | None:
-    """Read ISO 8601, a count from 1970, or a spreadsheet's count of days."""
-    text = text.strip()
-    if "-" in text or not _NUMBER.fullmatch(text) or (len(text) == 8 and text.isdigit()):
-        try:
-            return _stamp(datetime.fromisoformat(text))
-        except ValueError:
-            return np.nan if text.lower() in _BLANKS else None
-    count = float(text.replace(",", "."))
-    if 20_000 < count < 80_000:
-        return round((count - _SPREADSHEET_EPOCH_DAYS) * 86_400, 3)
-    if len(text) == 14 and text.isdigit() and text.startswith(("19", "20")):
-        return _standard(f"{text[:8]}T{text[8:]}")
-    per_second = next((unit for unit in (1, 1e3, 1e6, 1e9) if 1e8 <= count / unit < 1e11), None)
-    return count / per_second if per_second else None
+def _both_ways(texts: list[str]) -> list[Floats]:
+    """Read local spellings with the day first, and then with the month first."""
+    hours, past = _by_the_hour(texts)
+    return [
+        _seconds(partial(_local, day_first=day_first), hours.values)[hours.codes] + past
+        for day_first in (True, False)
+    ]
 
 
-def _local(text: str, day_first: bool) -> float | None:
+def _by_the_hour(texts: list[str]) -> tuple[Column[str], Floats]:
+    """Set each time back to its hour, and say by how many seconds.
+
+    Spellings are slow to read, and a million different times fall in far fewer hours.
+
+    >>> hours, past = _by_the_hour(["1/2/26 9:30 pm", "1/2/26 9:31 pm", "1/2/26 9:00:05"])
+    >>> hours.values, past.tolist()
+    (['1/2/26 9:00 pm', '1/2/26 9:00:00'], [1800.0, 1860.0, 5.0])
+    """
+    known: dict[str, int] = {}
+    codes, past = [], []
+    for text in texts:
+        head, colon, tail = text.partition(":")
+        # After a sign or a bracket, the first colon is a zone's.
+        is_clock = "+" not in head[-3:] and "-" not in head[-3:] and "(" not in head
+        zeroed, seconds = _past_the_hour(tail) if is_clock else (tail, 0)
+        codes.append(known.setdefault(f"{head}{colon}{zeroed}", len(known)))
+        past.append(seconds)
+    return Column(np.array(codes, np.int32), list(known)), np.array(past, np.float64)
+
+
+@lru_cache(maxsize=1 << 14)
+def _past_the_hour(tail: str) -> tuple[str, int]:
+    """Take the minutes and seconds out of what follows a clock's first colon."""
+    if not (match := _MINUTES.match(tail)):
+        return tail, 0
+    zeros = "00:00" if match[2] else "00"
+    return zeros + tail[match.end() :], 60 * int(match[1]) + int(match[2] or 0)
+
+
+def _local(text: str, day_first: bool) -> datetime:
     """Read spellings such as `14/03/2026 9:30 pm` and `Sat Feb 22 05:53:21 PST 2020`."""
     if len(text) > 100:
-        return None
+        raise ValueError(text)
     text = " ".join(text.lower().partition("(")[0].split())
-    clock = _CLOCK.search(text)
-    day = text if clock is None else f"{text[: clock.start()]} {text[clock.end() :]}"
-    try:
-        moment = _date(day, day_first)
-        return _stamp(moment + _since_midnight(clock) if clock else moment)
-    except (ValueError, OverflowError):
-        return None
+    if clock := _CLOCK.search(text):
+        day = f"{text[: clock.start()]} {text[clock.end() :]}"
+        return _date(day, day_first) + _since_midnight(clock)
+    return _date(text, day_first)
 
 
 @lru_cache(maxsize=4096)
