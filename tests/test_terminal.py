@@ -13,6 +13,7 @@ import annolab
 from annolab.views.blocks import Paragraph, Table
 from annolab.views.meeting import offered
 from annolab.views.terminal import Screen
+from annolab.web.cards import card_context
 
 TEXTS = st.text("ab 語é\n", max_size=120)
 
@@ -91,7 +92,10 @@ def test_reviewers_known_by_number_do_not_read_as_counts(run, numbered):
 def test_a_category_that_is_a_digit_is_its_own_key(run, numbered):
     run("ingest", "labels.csv", *numbered, "--round", "r")
     with annolab.open() as project:
-        assert offered(project.card("r", "a")) == {"0": "0", "1": "1"}
+        card = project.card("r", "a")
+    assert offered(card) == {"0": "0", "1": "1"}
+    in_browser = card_context(card, None)["keyed"]
+    assert [(key, option.value) for key, option in in_browser] == [("0", "0"), ("1", "1")]
 
 
 def test_a_settled_queue_leads_on_to_the_codebook(run, numbered):

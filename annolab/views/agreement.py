@@ -7,14 +7,9 @@ from typing import Any
 from annolab.analysis.agreement import AgreementReport, AnyAgreement, QuestionAgreement
 from annolab.analysis.parts import Part
 from annolab.analysis.report import Report, Skipped
-from annolab.analysis.spans import SpanAgreement
-from annolab.analysis.ticks import TickAgreement
 from annolab.stats.coefficients import NOTHING_SHARED
 from annolab.views import layout, words
-from annolab.views.arithmetic import arithmetic_blocks
 from annolab.views.blocks import Block, Heading, Paragraph, Table, view
-from annolab.views.spans import f1_table, span_blocks, span_steps
-from annolab.views.ticks import tick_blocks, tick_steps, tick_table
 
 _MOST_CATEGORIES = 8
 _WEIGHTS_HINT = "--weights makes one the headline."
@@ -43,11 +38,13 @@ def _(report: AgreementReport) -> list[Block]:
 
 
 def _steps(one: AnyAgreement) -> list[Block]:
-    if isinstance(one, TickAgreement):
-        return tick_steps(one, one.explanation) if one.explanation else []
-    if isinstance(one, SpanAgreement):
-        return span_steps(one, one.explanation) if one.explanation else []
-    return arithmetic_blocks(one, one.explanation) if one.explanation else []
+    if one.explanation is None:
+        return []
+    from annolab.views import arithmetic, compound
+
+    if isinstance(one, QuestionAgreement):
+        return arithmetic.arithmetic_blocks(one, one.explanation)
+    return compound.steps(one, one.explanation)
 
 
 def agreement_blocks(report: Report[Any], one: AnyAgreement) -> list[Block]:
@@ -57,9 +54,9 @@ def agreement_blocks(report: Report[Any], one: AnyAgreement) -> list[Block]:
         return [lead, Paragraph("Agreement needs objects that two reviewers or more labelled.")]
     opening = [lead, *layout.revised_note(one.kappa, one.revised)]
     if not isinstance(one, QuestionAgreement):
-        own = (
-            tick_blocks(report, one) if isinstance(one, TickAgreement) else span_blocks(report, one)
-        )
+        from annolab.views import compound
+
+        own = compound.figures(report, one)
         return [*opening, *own, *layout.paragraph([_groups(report, one)], "note")]
     return [
         *opening,
@@ -77,12 +74,12 @@ def _for_a_paper(report: AgreementReport, methods: str) -> list[Block]:
     blocks: list[Block] = [*map(Paragraph, methods.split("\n\n"))]
     for one in (one for one in report.answered() if one.pairable):
         blocks += [Heading(one.question)] * (len(report.questions) > 1)
-        if isinstance(one, TickAgreement):
-            blocks.append(tick_table(report, one, places=3))
-        elif isinstance(one, SpanAgreement):
-            blocks.append(f1_table(report, one, places=3))
-        else:
+        if isinstance(one, QuestionAgreement):
             blocks.append(_table(report, one, places=3))
+        else:
+            from annolab.views import compound
+
+            blocks.append(compound.table(report, one, places=3))
         blocks += _breakdowns(report, one)
         blocks += layout.paragraph(one.notes, "note")
     for other in report.questions:

@@ -1,17 +1,18 @@
 """The screen of reviewer pairs."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from annolab.analysis.pairs import PairsReport, QuestionPairs
 from annolab.analysis.report import Report
-from annolab.analysis.span_pairs import SpanPair, SpanPairs
 from annolab.views import layout, words
 from annolab.views.blocks import Block, Paragraph, Table, view
-from annolab.views.spans import span_pairs_table
+
+if TYPE_CHECKING:
+    from annolab.analysis.span_pairs import SpanPairs
 
 FEW_SHARED = 5
-AnyPairs = QuestionPairs | SpanPairs
+AnyPairs: TypeAlias = "QuestionPairs | SpanPairs"
 
 
 @view.register
@@ -31,12 +32,12 @@ def pairs_blocks(
         return [Paragraph("No two reviewers labelled the same object.", "answer")]
     blocks: list[Block] = [Paragraph(_answer(one, below), "answer")]
     if shown:
-        blocks.append(layout.part_of(_table(report, shown), one.matching_pairs, "pair"))
+        blocks.append(layout.part_of(_table(report, one, shown), one.matching_pairs, "pair"))
     listed = {pair.reviewers for pair in shown}
     # A pair with a handful of objects can have a lower kappa than one that is surely low.
     missed = [p for p in one.flagged if p.reviewers not in listed and below is None]
     if any(not pair.flags for pair in shown) and missed:
-        blocks += [Paragraph("Flagged, further down:"), _table(report, missed[: len(shown)])]
+        blocks += [Paragraph("Flagged, further down:"), _table(report, one, missed[: len(shown)])]
     return blocks + layout.paragraph(_cautions(one), "note")
 
 
@@ -73,8 +74,10 @@ def _who(one: AnyPairs, flag: str, *, opening: bool = True) -> str:
     return words.reviewers(pair.reviewers, opening=opening) if pair else "The two of one pair"
 
 
-def _table(report: Report[Any], pairs: Sequence[Any]) -> Table:
-    if isinstance(pairs[0], SpanPair):
+def _table(report: Report[Any], one: AnyPairs, pairs: Sequence[Any]) -> Table:
+    if one.type == "spans":
+        from annolab.views.spans import span_pairs_table
+
         return span_pairs_table(pairs)
     revised = any(pair.revised not in (None, pair.kappa.value) for pair in pairs)
     flags = any(pair.flags for pair in pairs)
