@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.analysis.label_choice import find_reviewers
 from annolab.analysis.lineage import in_scheme
-from annolab.analysis.question_history import QuestionHistory
+from annolab.analysis.question_history import QuestionHistory, rounds_before
 from annolab.model.answers import Answer
 from annolab.model.columns import MISSING, Column, Ints
 from annolab.model.identity import match_objects
@@ -57,8 +57,8 @@ def known_answers(history: QuestionHistory, round_: Round, *, gold: bool) -> dic
 
     An earlier answer is carried through renames and merges; one that was split is left out.
     """
-    rounds, found = history.study.rounds(), {}
-    for one in rounds[: [r.name for r in rounds].index(round_.name) + 1]:
+    found = {}
+    for one in (*rounds_before(history.study.rounds(), round_), round_):
         last = {r.object_id: r for r in history.rulings([one]) if (r.cause == "gold") == gold}
         if not last:
             continue

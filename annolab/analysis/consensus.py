@@ -148,7 +148,10 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
     )
     unresolved = answers.codes == MISSING
     codes = {answer: code for code, answer in enumerate(answers.values)}
-    given = np.array([codes.get(answer, -2) for answer in selection.answers], dtype=np.intp)
+    # An answer that won nowhere must not equal the `MISSING` of an unresolved object.
+    given = np.array(
+        [codes.get(answer, MISSING - 1) for answer in selection.answers], dtype=np.intp
+    )
     backing = given[labels.categories] == answers.codes[rows][labels.objects]
     return Consensus(
         question=selection.question,

@@ -49,7 +49,7 @@ class Habit:
     times: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Feedback(Result):
     """It names nobody else, so it can be sent as it is. The latest round's misses come first."""
 

@@ -18,6 +18,7 @@ from annolab.analysis.listing import check_top
 from annolab.analysis.methods import methods_text
 from annolab.analysis.pair import PairReport, pair
 from annolab.analysis.pairs import PairsReport, question_pairs
+from annolab.analysis.question_history import rounds_before
 from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.queue import QuestionQueue, QueueFilter, queue_fields
 from annolab.analysis.queue_list import QueueEntry
@@ -160,8 +161,7 @@ def _pair(
 
 def _rounds_until(study: Study, last: Round, options: AnalysisOptions) -> RoundsReport | None:
     """Leave out later rounds, or a report on an earlier one would lead with their figures."""
-    names = [one.name for one in study.rounds()]
-    kept = names[: names.index(last.name) + 1]
+    kept = [one.name for one in (*rounds_before(study.rounds(), last), last)]
     if len(kept) < 2:
         return None
     every = rounds(study, options)

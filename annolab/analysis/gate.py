@@ -10,6 +10,7 @@ from annolab.analysis.basis import (
     report_fields,
     revised_estimate,
 )
+from annolab.analysis.parts import counts_of
 from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.report import Basis, Report, Skipped, flat
 from annolab.analysis.selection import Selection
@@ -36,8 +37,8 @@ class QuestionGate(Basis):
     objects_needed: int | None  # when undecided: about how many would settle it at this kappa
 
     def rows(self) -> list[dict[str, Any]]:
-        counts = {"objects": self.objects, "reviewers": self.reviewers, "labels": self.labels}
-        return [{"verdict": self.verdict, "headline": self.headline, **flat(self.kappa), **counts}]
+        figures = {**flat(self.kappa), **counts_of(self)}
+        return [{"verdict": self.verdict, "headline": self.headline, **figures}]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -69,7 +70,7 @@ def gate(
     options = replace(options, fresh=not all_objects)
     rounds = find_rounds(study, [round_name])
     questions = each_question(
-        study, rounds, options, lambda selection: _judge(selection, minimum), any_type=True
+        study, rounds, options, lambda selection: _question(selection, minimum), any_type=True
     )
     # A question that could not be measured has not passed.
     found = {"undecided" if isinstance(one, Skipped) else one.verdict for one in questions}
@@ -82,31 +83,32 @@ def gate(
     )
 
 
-def _judge(selection: Selection, minimum: float) -> QuestionGate:
-    name, options = selection.headline, selection.options
-    kappa = estimate(selection.panel, name, options)
+def _question(selection: Selection, minimum: float) -> QuestionGate:
+    kappa = estimate(selection.panel, selection.headline, selection.options)
+    # A bootstrap of so few objects is too narrow to act on.
+    too_few = selection.type == "spans" and selection.labels.n_pairable < MIN_OBJECTS
     verdict: Outcome = "undecided"
-    needed = None
-    spans = selection.type == "spans"
-    if spans and selection.labels.n_pairable < MIN_OBJECTS:
-        verdict = "undecided"  # a bootstrap of so few objects is too narrow to act on
-    elif kappa.ci and kappa.ci[0] >= minimum:
-        verdict = "pass"
-    elif kappa.ci and kappa.ci[1] < minimum:
-        verdict = "fail"
-    elif kappa.ci and kappa.value is not None and options.interval == "score" and not spans:
-        # The interval's near side has to shrink from its present reach to the gap.
-        (low, high), gap = kappa.ci, abs(kappa.value - minimum)
-        reach = kappa.value - low if kappa.value > minimum else high - kappa.value
-        if gap > 0:
-            width = min((high - low) * gap / reach, 2)
-            need = plan_from_pilot(selection.panel, formula_of(name), width, level=options.level)
-            needed = need.objects
+    if kappa.ci and not too_few:
+        low, high = kappa.ci
+        verdict = "pass" if low >= minimum else "fail" if high < minimum else "undecided"
     return QuestionGate(
         **basis_fields(selection),
         verdict=verdict,
-        headline=name,
+        headline=selection.headline,
         kappa=kappa,
-        revised=revised_estimate(selection, name),
-        objects_needed=needed,
+        revised=revised_estimate(selection, selection.headline),
+        objects_needed=_to_decide(selection, kappa, minimum) if verdict == "undecided" else None,
     )
+
+
+def _to_decide(selection: Selection, kappa: Estimate, minimum: float) -> int | None:
+    """Count the objects it takes for the interval's near side to stop short of the minimum."""
+    options = selection.options
+    plannable = options.interval == "score" and selection.type != "spans"
+    if not plannable or kappa.ci is None or kappa.value is None or kappa.value == minimum:
+        return None
+    low, high = kappa.ci
+    reach = kappa.value - low if kappa.value > minimum else high - kappa.value
+    width = min((high - low) * abs(kappa.value - minimum) / reach, 2)
+    name = formula_of(selection.headline)
+    return plan_from_pilot(selection.panel, name, width, level=options.level).objects

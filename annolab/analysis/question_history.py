@@ -107,7 +107,7 @@ class QuestionHistory:
 
     def freshness(self, round_: Round) -> Freshness:
         """Find the objects that no earlier label, ruling or codebook example has shown."""
-        earlier = self._all_rounds[: [r.name for r in self._all_rounds].index(round_.name)]
+        earlier = rounds_before(self._all_rounds, round_)
         asked = self.asked_in(earlier)
         seen = self.seen_in(round_, asked)
         ruled = [ruling.object_id for ruling in self.rulings(earlier)] if earlier else []
@@ -140,6 +140,11 @@ class QuestionHistory:
     @cached_property
     def _is_model(self) -> Mask:
         return np.array([reviewer.is_model for reviewer in self.study.reviewers()], dtype=bool)
+
+
+def rounds_before(rounds: Sequence[Round], round_: Round) -> Sequence[Round]:
+    """Return those of the rounds that come before one of them."""
+    return rounds[: [one.name for one in rounds].index(round_.name)]
 
 
 def rows_of(labels: RoundLabels, keep: Mask) -> RoundLabels:

@@ -127,7 +127,7 @@ def _members(selection: Selection, given: CodedLabels, name: str) -> list[Review
     starts = np.searchsorted(cells.rows, np.arange(labels.n_reviewers + 1)).tolist()
     members = []
     for code, reviewer in enumerate(selection.reviewer_names):
-        own, tested = slice(starts[code], starts[code + 1]), screen.objects[code] > 0
+        own = slice(starts[code], starts[code + 1])
         members.append(
             ReviewerEntry(
                 reviewer=reviewer,
@@ -135,8 +135,7 @@ def _members(selection: Selection, given: CodedLabels, name: str) -> list[Review
                 shares=dict(zip(used[own], shares[own], strict=True)),
                 kappa_without=None if isnan(without[code]) else without[code],
                 flags=("outlier",) if flagged[code] else (),
-                excess=float(screen.excess[code]) if tested else None,
-                p_holm=float(screen.p_holm[code]) if tested else None,
+                **screen.figures(code),
             )
         )
     return members

@@ -73,8 +73,8 @@ class F1Pairs(RankedPairs):
         return found
 
     def _entry(self, pair: int) -> SpanPair:
-        panel, own, screen = self._panel, self._meetings[pair], self.screen
-        counts, tested = panel.per_meeting.take(own), screen.objects[pair] > 0
+        panel, own = self._panel, self._meetings[pair]
+        counts = panel.per_meeting.take(own)
         first, second = self.names[np.concatenate(self.members(np.array([pair])))]
         return SpanPair(
             reviewers=(first, second),
@@ -84,8 +84,7 @@ class F1Pairs(RankedPairs):
             **f1_fields(bootstrap_of(self.options), panel.units(panel.objects[own]), counts),
             outcomes=outcomes_of(counts),
             flags=tuple(flag for flag, marks in self.flags.items() if marks[pair]),
-            excess=float(screen.excess[pair]) if tested else None,
-            p_holm=float(screen.p_holm[pair]) if tested else None,
+            **self.screen.figures(pair),
         )
 
 

@@ -204,15 +204,14 @@ def span_reviewers_fields(selection: Selection, top: int | None) -> dict[str, An
     meetings = panel.meetings_of_reviewers()
 
     def member(code: int) -> SpanReviewer:
-        own, tested = meetings[code], screen.objects[code] > 0
+        own = meetings[code]
         return SpanReviewer(
             reviewer=names[code],
             labels=int(labels.per_reviewer[code]),
             spans=int(spans[code]),
             **f1_fields(bootstrap, panel.units(panel.objects[own]), panel.per_meeting.take(own)),
             flags=("outlier",) * flagged[code],
-            excess=float(screen.excess[code]) if tested else None,
-            p_holm=float(screen.p_holm[code]) if tested else None,
+            **screen.figures(code),
         )
 
     return {

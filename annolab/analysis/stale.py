@@ -12,7 +12,7 @@ from annolab.analysis.questions import histories
 from annolab.codebook.changes import Change, heirs, mentions, question_changes
 from annolab.model.answers import categories_of
 from annolab.model.codebook import Question
-from annolab.model.columns import Column, Ints
+from annolab.model.columns import Column, Ints, recode
 from annolab.model.joins import distinct
 from annolab.model.result import NOT_JSON, json_key
 from annolab.model.study import Round, Study
@@ -79,6 +79,7 @@ def _touched(history: QuestionHistory, round_: Round) -> Iterator[tuple[str, Int
     rulings = history.rulings([round_])
 
     def given(category: str) -> Ints:
+        # Each lookup ends with an entry for `MISSING`, which is −1.
         has = np.array([category in names for names in ticked] + [False])[spelt.codes]
         has = np.append(has, False)
         ruled = [r.object_id for r in rulings if category in categories_of(r.answer or ())]
@@ -87,7 +88,7 @@ def _touched(history: QuestionHistory, round_: Round) -> Iterator[tuple[str, Int
 
     @cache
     def split() -> Ints:
-        answers = np.append(spelt.codes, -1)[labels.blind]
+        answers = recode(labels.blind, spelt.codes)
         objects, answers = labels.objects[answers >= 0], answers[answers >= 0]
         any_one = np.zeros(int(labels.objects.max(initial=0)) + 1, answers.dtype)
         any_one[objects] = answers

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from annolab.analysis.causes import Causes, tally
-from annolab.analysis.question_history import QuestionHistory
+from annolab.analysis.question_history import QuestionHistory, rounds_before
 from annolab.model.columns import MISSING, Ints
 from annolab.model.joins import distinct
 from annolab.model.result import Result, json_key
 from annolab.model.study import Round, RoundLabels, Study
 from annolab.model.text import natural_key
 
+_NEARLY_ALL = 0.8  # of the objects: if nobody has so many, they were shared out
 _EXAMPLES = 3
 _MOST_WITH_EXAMPLES = 50
 
@@ -31,7 +32,7 @@ class Progress:
     owed: tuple[str, ...]  # the first few such objects; all, for a reviewer asked about
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class RoundStatus(Result):
     """A round's progress. Those who owe most come first."""
 
@@ -64,7 +65,7 @@ def round_status(study: Study, round_: Round, person: int | None = None) -> Roun
         for rows in (slice(None), late, changed)
     )
     panel = distinct(who).tolist()
-    shared_out = sum(5 * done[index] >= 4 * size for index in panel) == 0 and len(panel) > 2
+    shared_out = len(panel) > 2 and all(done[index] / size < _NEARLY_ALL for index in panel)
     listed = panel if person is None else [person]
     listed.sort(key=lambda index: (done[index], natural_key(people[index].name)))
     most = _EXAMPLES if person is None else None
@@ -107,7 +108,7 @@ def _owed(
 
 
 def _panel_before(study: Study, round_: Round) -> list[int]:
-    earlier = study.rounds()[: [one.name for one in study.rounds()].index(round_.name)]
+    earlier = rounds_before(study.rounds(), round_)
     return [
         index
         for one in earlier[-1:]

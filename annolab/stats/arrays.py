@@ -1,8 +1,8 @@
 """Array building blocks whose memory follows the number of labels."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -86,15 +86,13 @@ class Cells:
     columns: Ints
     counts: Floats
     n_rows: int
-    slots: Ints
-    """Where each tallied entry was counted."""
-    occupied: Mask
-    """Which of the slots are cells."""
+    locate: Callable[[], Ints]
+    """Find the cell that each tallied entry fell in. Few callers ask, and it is a large array."""
 
     @cached_property
     def cell_of(self) -> Ints:
-        """The cell that each tallied entry fell in."""
-        return self.slots if self.occupied.all() else (np.cumsum(self.occupied) - 1)[self.slots]
+        """What `locate` finds, kept."""
+        return self.locate()
 
     def row_sums(self, values: Numbers) -> Floats:
         return sum_by(self.rows, values, self.n_rows)
@@ -125,26 +123,32 @@ class Cells:
 
 def tally(rows: Ints, columns: Ints, n_rows: int, n_columns: int) -> Cells:
     """Count each (row, column) combination that occurs."""
-    slots = rows * n_columns
-    slots += columns
-    keys = None
-    if n_rows * n_columns > 2 * len(slots):  # too empty a table to have a slot for every cell
-        keys, slots = densify(slots)
-    counts = np.bincount(slots)
-    occupied = counts > 0
-    if keys is None:
+    locate: Callable[[], Ints]
+    if n_rows * n_columns <= 2 * len(rows):  # full enough to be counted as a whole table
+        counts = np.bincount(_keys(rows, columns, n_columns))
+        occupied = counts > 0
         keys = np.flatnonzero(occupied)
         counts = counts[keys]
+        locate = partial(_cells_of, rows, columns, n_columns, occupied)
+    else:
+        keys, cell_of = densify(_keys(rows, columns, n_columns))
+        counts, locate = np.bincount(cell_of), cell_of.view
     cell_rows = keys // max(n_columns, 1)
     keys -= cell_rows * n_columns
     return Cells(
-        rows=cell_rows,
-        columns=keys,
-        counts=counts.astype(np.float64),
-        n_rows=n_rows,
-        slots=slots,
-        occupied=occupied,
+        rows=cell_rows, columns=keys, counts=counts.astype(np.float64), n_rows=n_rows, locate=locate
     )
+
+
+def _keys(rows: Ints, columns: Ints, n_columns: int) -> Ints:
+    keys: Ints = np.multiply(rows, n_columns, dtype=np.intp)
+    keys += columns
+    return keys
+
+
+def _cells_of(rows: Ints, columns: Ints, n_columns: int, occupied: Mask) -> Ints:
+    keys = _keys(rows, columns, n_columns)
+    return keys if occupied.all() else (np.cumsum(occupied) - 1)[keys]
 
 
 def join_chunks(chunks: Iterable[dict[str, Numbers]], most: int) -> dict[str, Numbers]:

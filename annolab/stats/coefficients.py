@@ -89,7 +89,7 @@ class Panel:
         """What a pair's or a reviewer's excess is a share of."""
         return self.reviewer_chance.expected
 
-    @cached_property
+    @property
     def cell_shares(self) -> Floats:
         """Each (object, category) cell's share of its object's labels."""
         cells = self.labels.object_cells
@@ -128,7 +128,7 @@ class Panel:
             expected, to_expected = self._by_object(name)
         else:
             expected = 1.0 if name == "percent" else self.distance.mean
-            to_expected = np.zeros(labels.n_objects)
+            to_expected = np.broadcast_to(0.0, labels.n_objects)
         pooled = name in ("conger", "fleiss")
         counts = labels.per_category if pooled else np.ones(labels.n_categories)
         observed, to_observed = self._observed
@@ -150,7 +150,7 @@ class Panel:
         pairs = labels.n_reviewers * (labels.n_reviewers - 1) / 2
         per_cell = chance.to_others - chance.per_reviewer[cells.rows]
         per_cell /= labels.per_reviewer[cells.rows] * pairs
-        return chance.expected, sum_by(labels.objects, per_cell[cells.cell_of], labels.n_objects)
+        return chance.expected, sum_by(labels.objects, per_cell[cells.locate()], labels.n_objects)
 
     @cached_property
     def _mean_shares(self) -> Floats:

@@ -3,24 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.errors import UsageError
 from annolab.model.columns import Floats
 from annolab.stats.arrays import densify
-
-
-def check_level(level: float) -> None:
-    if not 0 < level < 1:
-        raise UsageError(
-            f"The confidence level must lie between 0 and 1, not {level:g}.",
-            "For 95% intervals, give 0.95.",
-        )
 
 
 def student_quantile(level: float, df: ArrayLike) -> Floats:
     """The two-sided Student quantile for each whole number of degrees of freedom."""
     from scipy.special import stdtrit
 
-    check_level(level)
     # A million pairs have only a few different sizes, and each quantile is found by iteration.
     distinct, position = densify(np.atleast_1d(df))
     return np.asarray(-stdtrit(distinct, (1 - level) / 2))[position]
@@ -37,7 +27,6 @@ def normal_quantile(level: float) -> float:
     """The two-sided normal quantile: 1.96 at 0.95."""
     from scipy.special import ndtri
 
-    check_level(level)
     return float(-ndtri((1 - level) / 2))
 
 

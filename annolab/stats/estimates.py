@@ -10,11 +10,9 @@ from annolab.errors import UsageError
 from annolab.stats.arrays import inner
 from annolab.stats.bootstrap import SAMPLES, resample
 from annolab.stats.coefficients import COEFFICIENTS, Panel, Terms
-from annolab.stats.distributions import check_level, student_quantile, student_tail
+from annolab.stats.distributions import student_quantile, student_tail
 from annolab.stats.interval import TINY, Spread, join_spreads, score_interval
 from annolab.stats.labels import CodedLabels
-
-METHODS = ("score", "classic", "bootstrap")
 
 ONE_OBJECT = "an interval needs two objects that each have two labels"
 ONE_GROUP = "an interval needs objects from two groups"
@@ -49,16 +47,11 @@ def estimate_all(
     samples: int = SAMPLES,
     population: float = inf,
 ) -> dict[str, Estimate]:
-    """Estimate the named coefficients, with intervals by one of `METHODS`.
+    """Estimate the named coefficients, with intervals by `method`: score, classic or bootstrap.
 
     `seed` and `samples` are for the bootstrap. `population`, the number of objects that these
     were drawn from, is for the classic interval, which is irrCAC's and ignores groups.
     """
-    check_level(level)
-    if method not in METHODS:
-        raise UsageError(
-            f'There is no interval called "{method}".', f"Choose from {', '.join(METHODS)}."
-        )
     estimates = {name: _point(panel, name) for name in names}
     defined = {name: one for name, one in estimates.items() if one.undefined is None}
     if reason := why_no_interval(panel.labels, method):
@@ -162,11 +155,6 @@ def _with_score(panel: Panel, points: dict[str, Estimate], level: float) -> dict
 def _with_bootstrap(
     panel: Panel, points: dict[str, Estimate], level: float, seed: int, samples: int
 ) -> dict[str, Estimate]:
-    if seed < 0 or samples < 2:
-        raise UsageError(
-            "The bootstrap needs a seed of 0 or more and at least two samples.",
-            "Leave them out to use the defaults.",
-        )
     estimates = {}
     for name, values in resample(panel, list(points), np.random.default_rng(seed), samples).items():
         if len(values) <= samples / 2:

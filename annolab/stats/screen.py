@@ -7,6 +7,7 @@ offer no colleagues, and score zero.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,14 @@ class Screen:
     @property
     def flagged(self) -> Mask:
         return (self.p_holm <= FALSE_ALARM_RATE) & (self.excess >= MIN_EXCESS)
+
+    def figures(self, at: int) -> dict[str, Any]:
+        """One candidate's `excess` and `p_holm`, which are None if they could not be tested."""
+        tested = self.objects[at] > 0
+        return {
+            "excess": float(self.excess[at]) if tested else None,
+            "p_holm": float(self.p_holm[at]) if tested else None,
+        }
 
     @cached_property
     def lowest(self) -> int | None:

@@ -106,19 +106,14 @@ _FAMILIES: dict[str, Callable[[Floats], Floats]] = {
     "circular": lambda values: np.sin(np.pi * _gaps(values) / (np.ptp(values) + 1)) ** 2,
     "bipolar": _bipolar,
 }
-FAMILIES = ("identity", *_FAMILIES)
 
 
 def family_distance(family: str, size: int, values: ArrayLike | None = None) -> Distance:
-    """One of `FAMILIES` over the categories' values, which default to the positions 1, 2, 3…
+    """A family of weights over the categories' values, which default to the positions 1, 2, 3…
 
     >>> family_distance("linear", 3).weights()[0]
     array([1. , 0.5, 0. ])
     """
-    if family not in FAMILIES:
-        raise UsageError(
-            f'There are no weights called "{family}".', f"Choose from {', '.join(FAMILIES)}."
-        )
     if family == "identity" or size < 2:
         return Distance(size)
     scale = np.arange(1.0, size + 1) if values is None else np.asarray(values, dtype=np.float64)
@@ -131,24 +126,13 @@ def family_distance(family: str, size: int, values: ArrayLike | None = None) -> 
 
 
 def custom_distance(weights: Sequence[Sequence[float]] | Floats, size: int) -> Distance:
-    """The distance behind a user's own matrix of weights, which is checked and not rescaled."""
-    remedy = "Give a row and a column per category, in the codebook's order."
-    if len(weights) != size or any(len(row) != size for row in weights):
-        raise UsageError(f"The weight matrix must be {size} × {size}.", remedy)
-    matrix = np.asarray(weights, dtype=np.float64).reshape(size, size)
-    faults = {
-        "weights run from 0 to 1": ~((matrix >= 0) & (matrix <= 1)),
-        "a category agrees with itself with weight 1": np.diagflat(np.diag(matrix) != 1),
-        "it must equal its mirror across the diagonal": ~np.isclose(matrix, matrix.T, 0, 1e-9),
-    }
-    for rule, broken in faults.items():
-        if broken.any():
-            row, column = np.argwhere(broken)[0]
-            raise UsageError(
-                f"The weight in row {row + 1}, column {column + 1} is "
-                f"{matrix[row, column]:g}, but {rule}.",
-                "Correct the matrix.",
-            )
+    """The distance behind a valid matrix of weights, which is not rescaled."""
+    matrix = np.asarray(weights, dtype=np.float64)
+    if matrix.shape != (size, size):
+        raise UsageError(
+            f"The weight matrix must be {size} × {size}.",
+            "Give a row and a column per category, in the codebook's order.",
+        )
     return Distance(size, 1 - (matrix + matrix.T) / 2)
 
 

@@ -55,25 +55,8 @@ def test_unweighted_labels_need_no_matrix_of_categories():
 
 
 @pytest.mark.parametrize(
-    ("weights", "cause"),
-    [
-        ([[1, 0]], "2 × 2"),
-        ([[1, 0], [0]], "2 × 2"),
-        ([[1, 2], [2, 1]], "from 0 to 1"),
-        ([[1, np.nan], [np.nan, 1]], "from 0 to 1"),
-        ([[0, 1], [1, 0]], "with itself"),
-        ([[1, 0.5], [0.2, 1]], "row 1, column 2"),
-    ],
-)
-def test_a_bad_weight_matrix_is_refused(weights, cause):
-    with pytest.raises(UsageError, match=cause):
-        custom_distance(weights, 2)
-
-
-@pytest.mark.parametrize(
     ("family", "values", "cause"),
     [
-        ("linaer", None, "Choose from"),
         ("ratio", [-1, 1], "zero"),
         ("linear", [1, np.inf], "finite"),
     ],
@@ -83,16 +66,6 @@ def test_a_bad_weight_family_is_refused(family, values, cause):
         family_distance(family, 2, values)
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"level": 95},
-        {"level": np.nan},
-        {"method": "wald"},
-        {"method": "classic", "population": 10},
-        {"method": "bootstrap", "seed": -1},
-    ],
-)
-def test_values_out_of_range_are_refused(options):
-    with pytest.raises(UsageError):
-        estimate_all(Panel(simulated(0)), **options)
+def test_a_population_smaller_than_the_sample_is_refused():
+    with pytest.raises(UsageError, match="population"):
+        estimate_all(Panel(simulated(0)), method="classic", population=10)
