@@ -32,7 +32,7 @@ def check(
     """
     require_report(report, anonymise)
     expect("scipy.special")
-    study, receipt, chosen = study_of(sources, options)
+    study, receipt, chosen = _study_of(sources, options)
     if report:
         from annolab.analysis.findings import findings
         from annolab.report.page import write_report
@@ -43,7 +43,9 @@ def check(
     return replace(check_study(study, chosen, top=top), receipt=receipt)
 
 
-def study_of(sources: Any, options: dict[str, Any]) -> tuple[MemoryStudy, Receipt, AnalysisOptions]:
+def _study_of(
+    sources: Any, options: dict[str, Any]
+) -> tuple[MemoryStudy, Receipt, AnalysisOptions]:
     """Read files into a study, and return it with its receipt and the options for analysing it."""
     path: str | os.PathLike[str] | None = options.pop("codebook", None)
     vouched = IntakeOptions.take({"new_reviewer": options.pop("new_reviewer", None)}).new_reviewer

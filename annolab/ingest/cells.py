@@ -13,7 +13,7 @@ import numpy as np
 
 from annolab.ingest.grouping import combined
 from annolab.model.columns import MISSING, Column
-from annolab.model.text import fold
+from annolab.model.text import INVISIBLE, fold, tidy
 
 MOST_CATEGORIES = 25  # in a column that nothing but its contents marks as labels
 # As `fold` spells them: what programs write for a blank, and what people may mean as one.
@@ -24,7 +24,6 @@ DOUBTFUL = frozenset({"na", "n/a", "n.a.", "-", "--", "–", "—", "?"})
 NO_ANSWER = BLANKS | DOUBTFUL
 _DIGEST_CHARACTERS = 16
 _RUN = 512
-_INVISIBLE = "\u200b\u2060\ufeff"
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 _WIDE = re.compile("[\uff01-\uff5e]")
 _EXPONENT = re.compile(r"[+-]?\d(\.\d+)?e[+-]\d\d?", re.ASCII | re.IGNORECASE)
@@ -87,19 +86,14 @@ def may_exceed(texts: list[str], limit: int) -> bool:
 
 def tidied(column: Column[str]) -> Column[str]:
     """Trim and normalise ids and names, at almost no cost where there is nothing to do."""
-    column = column.map(tidy_name if any(map(_is_untidy, runs(column.values))) else str.strip)
+    column = column.map(tidy if any(map(_is_untidy, runs(column.values))) else str.strip)
     return column if all(column.values) else without_blanks(column)
 
 
 def _is_untidy(text: str) -> bool:
     return not text.isascii() and (
-        not unicodedata.is_normalized("NFC", text) or any(mark in text for mark in _INVISIBLE)
+        not unicodedata.is_normalized("NFC", text) or any(mark in text for mark in INVISIBLE)
     )
-
-
-def tidy_name(text: str) -> str:
-    """Trim spaces and the invisible marks that come with pasted text, and normalise to NFC."""
-    return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())
 
 
 def narrow(text: str) -> str:

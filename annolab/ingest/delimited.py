@@ -80,7 +80,7 @@ class _Body:
         self._bytes += len(block)
         self._check_end(block, position)
         rows = memoryview(block)[top.body_start if is_first else 0 :]
-        if rows not in (b"", BOM_UTF8):  # Arrow refuses what it takes for an empty file
+        if bytes(rows[:4]).removeprefix(BOM_UTF8):  # Arrow refuses an empty file
             table, uneven = _split(rows, top)
             self._uneven |= {self.size + number: row for number, row in uneven.items()}
             self.size += table.num_rows + len(uneven)

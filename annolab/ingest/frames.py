@@ -63,6 +63,6 @@ def with_declarations(raw: RawTable, frame: Any) -> RawTable:
     return replace(
         raw,
         types={**types, **raw.types},
-        categories=categories,
+        categories={**raw.categories, **categories},
         none_apply=told.get("none_apply", False),
     )

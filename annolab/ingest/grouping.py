@@ -25,9 +25,9 @@ def groups(*codes: Ints) -> tuple[Ints, Ints]:
     rows = len(keys)
     if keys.max(initial=0) > 4 * rows:
         keys = np.unique(keys, return_inverse=True)[1]
-    first = np.full(keys.max(initial=0) + 1, rows)
-    np.minimum.at(first, keys, np.arange(rows))
-    firsts = np.sort(first[first < rows])
+    first = np.full(keys.max(initial=0) + 1, rows, np.int32)
+    np.minimum.at(first, keys, np.arange(rows, dtype=np.int32))
+    firsts = np.sort(first[first < rows]).astype(np.int64)
     numbers = np.empty(len(first), np.int32)
     numbers[keys[firsts]] = np.arange(len(firsts))
     return numbers.take(keys), firsts

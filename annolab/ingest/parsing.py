@@ -8,9 +8,9 @@ from typing import Any
 from annolab.errors import InputError
 from annolab.ingest.frames import sheet_of_frame, with_declarations
 from annolab.ingest.raw import RawTable
-from annolab.ingest.readers import Reader, assign
+from annolab.ingest.readers import assign
 from annolab.ingest.selection import apply_names, apply_where, use_fields
-from annolab.ingest.sources import Source, expand
+from annolab.ingest.sources import expand
 from annolab.ingest.tables import is_table, read_sheets, read_tables
 from annolab.model.table import SourceFile
 from annolab.model.text import quoted
@@ -40,7 +40,7 @@ def parse(
     tables, read = [], []
     for reader, group in assign(sources, options.format):
         if reader:
-            tables.append(_read_export(reader, group, options))
+            tables.append(Parsed.of_export(reader.read(group, options), options).raw)
         elif group := [s for s in group if is_table(s, options)]:
             tables.append(read_tables(group, options))
         read += group
@@ -58,7 +58,3 @@ def parse_frame(frame: Any, options: ReadOptions) -> Parsed:
     """Read a pandas frame, long or wide, as a table in a file would be read."""
     raw = read_sheets([sheet_of_frame(frame)], options)
     return Parsed(replace(with_declarations(raw, frame), format="frame"))
-
-
-def _read_export(reader: Reader, sources: list[Source], options: ReadOptions) -> RawTable:
-    return Parsed.of_export(reader.read(sources, options), options).raw

@@ -102,9 +102,11 @@ def _standard(texts: list[str]) -> Floats:
     """Read ISO 8601, counts from 1970 or of a spreadsheet's days, and blanks."""
     cells = np.array(list(map(str.strip, texts)), dtype=object)
     is_count = np.array(["-" not in text and bool(_COUNT.fullmatch(text)) for text in cells], bool)
-    seconds = np.empty(len(cells))
+    seconds = np.full(len(cells), _UNREAD)
     seconds[is_count] = _counted(cells[is_count].tolist())
-    seconds[~is_count] = _seconds(datetime.fromisoformat, cells[~is_count].tolist())
+    # Failing is slow, so the commonest local spellings are not tried.
+    tried = ~is_count & np.array(["/" not in text for text in cells], bool)
+    seconds[tried] = _seconds(datetime.fromisoformat, cells[tried].tolist())
     unread = np.flatnonzero(seconds == _UNREAD)
     seconds[unread[[text.lower() in _BLANKS for text in cells[unread]]]] = np.nan
     return seconds

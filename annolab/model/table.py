@@ -25,7 +25,7 @@ class Content:
 class Objects:
     """The distinct objects of a table; every member has one row per object."""
 
-    # An id; failing that the text; failing that "FILE row N". At most 1,000 bytes.
+    # An id; failing that the text; failing that "FILE row N". Within `Limits.id_bytes`.
     names: list[str]
     # The one round in which the name means this object; missing where it does in all.
     scopes: Column[str]

@@ -8,13 +8,22 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 MIN_MATCH_LENGTH = 20
+INVISIBLE = "\u200b\u2060\ufeff"
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)", re.ASCII)
 _TRUTH = {"true": "1", "false": "0"}
 
 
 def tidy(text: str) -> str:
-    """Trim and NFC-normalise, as is done to every id, name and label."""
-    return unicodedata.normalize("NFC", text.strip())
+    """Trim spaces and the invisible marks of pasted text, and normalise to NFC.
+
+    This is done to every id, name and label, whether it is read from a file or typed.
+    """
+    return unicodedata.normalize("NFC", text.strip().strip(INVISIBLE).strip())
+
+
+def same_words(text: str) -> str:
+    """Return the key that two copies of a text share, however they were wrapped."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def fold(text: str) -> str:
@@ -42,7 +51,7 @@ def text_digest(text: str | None) -> int:
 
     Stores keep these, so the recipe must not change.
     """
-    words = " ".join(unicodedata.normalize("NFC", text).split()) if text else ""
+    words = same_words(text or "")
     if len(words) < MIN_MATCH_LENGTH:
         return 0
     return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest()) >> 1

@@ -15,6 +15,7 @@ from annolab.cli.reading import reading_options
 from annolab.errors import UsageError
 from annolab.ingest import Parsed, clean, parse_frame
 from annolab.ingest.collector import Collector
+from annolab.model.text import tidy
 from annolab.options.reading import ReadOptions, flag
 from tests.ingest.helpers import (
     HEADER,
@@ -186,3 +187,14 @@ def test_a_reader_can_skip_remark_and_declare():
     table = clean(Parsed.of_export(collector.table(), options), options)
     assert table.questions["label"].categories == ("low", "high")
     assert (table.reading.skipped, table.reading.remarks) == ({"draft": 2}, ("Arrows were read.",))
+
+
+def test_a_frames_one_hot_columns_are_its_categories_as_in_a_file():
+    ticks = [[name, who, int(label == "A"), int(label == "B")] for name, who, label in LONG]
+    frame = pd.DataFrame(ticks, columns=["object", "reviewer", "NA", "EU"])
+    assert set(answers(from_frame(frame, one_hot="NA..EU"))) == {"NA", "EU"}
+
+
+def test_an_id_is_found_when_it_is_pasted_with_its_invisible_mark():
+    table = load(HEADER + lines([[f"\u200b{name}", *rest] for name, *rest in LONG]))
+    assert tidy("\u200bo1 ") in table.objects.names

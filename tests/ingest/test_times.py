@@ -1,3 +1,4 @@
+import random
 from datetime import UTC, datetime
 
 import pytest
@@ -62,3 +63,21 @@ def test_since_and_until_divide_the_labels():
     table = load(content, since="2026-03-14")
     assert (answers(table), table.reading.skipped) == (["x1", "x2"], {"outside the period": 1})
     assert "no time" in refusal(timed("2026-03-13", ""), since="2026-03-14")
+
+
+@pytest.mark.parametrize(
+    ("written", "option"),
+    [
+        ("%Y-%m-%dT%H:%M:%SZ", None),
+        ("%Y%m%d%H%M%S", None),
+        ("%d/%m/%Y %H:%M:%S", None),
+        ("%b %d, %Y %I:%M:%S %p", None),
+        ("%d/%m/%Y %I:%M:%S %p", "%d/%m/%Y %I:%M:%S %p"),
+        ("%Y:%m:%d %H:%M:%S", "%Y:%m:%d %H:%M:%S"),
+    ],
+)
+def test_every_second_of_many_times_is_kept(written, option):
+    seconds = random.Random(0).sample(range(1_773_400_000, 1_773_600_000), 300)
+    cells = [datetime.fromtimestamp(second, UTC).strftime(written) for second in seconds]
+    table = load(timed(*cells), categories=[f"x{i}" for i in range(300)], time_format=option)
+    assert table.labels.times.tolist() == seconds

@@ -1,7 +1,6 @@
 """From a raw table to a clean one: the quick half of an ingest, the same for every format."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from annolab.ingest.cleaning.repeats import settle_repeats
 from annolab.ingest.cleaning.rounds import settle_rounds, without_carried_over
 from annolab.ingest.grouping import rows_where
 from annolab.ingest.limits import too_many_labels
+from annolab.ingest.parsing import Parsed
 from annolab.ingest.raw import Kind, RawTable
 from annolab.ingest.times import parse_moment
 from annolab.model.columns import MISSING, Column, Ints
@@ -25,11 +25,8 @@ from annolab.model.table import Labels, LabelTable, Reading, SheetRuling
 from annolab.model.text import quoted
 from annolab.options.reading import ReadOptions
 
-if TYPE_CHECKING:
-    from annolab.ingest.parsing import Parsed
 
-
-def clean(parsed: "Parsed", options: ReadOptions, known: Known | None = None) -> LabelTable:
+def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> LabelTable:
     """Respell, check and account for every answer. Nothing that is passed in changes."""
     known = known or Known()
     raw = _within_times(parsed.raw, options)

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from annolab.errors import InputError, UsageError
-from annolab.ingest.cells import tidy_name
 from annolab.ingest.cleaning.categories import Scale, resolve
 from annolab.ingest.cleaning.questions import codebook_of, entry_of
 from annolab.ingest.grouping import groups, rows_where
@@ -17,7 +16,7 @@ from annolab.model.codebook import Question
 from annolab.model.columns import Column, Mask
 from annolab.model.known import Known
 from annolab.model.table import QuestionInfo
-from annolab.model.text import fold
+from annolab.model.text import fold, tidy
 from annolab.options.reading import ReadOptions
 
 _SINGLE = ("nominal", "ordinal")
@@ -85,7 +84,7 @@ def _distinct(scales: list[Scale]) -> list[Scale]:
 def _listed(question: str, round_name: str, options: ReadOptions, known: Known) -> tuple[str, ...]:
     """Return the categories that `--categories` declares, now or in an earlier ingest."""
     if options.categories:
-        names = tuple(map(tidy_name, options.categories))
+        names = tuple(map(tidy, options.categories))
         if len(set(map(fold, names))) < len(names):
             raise UsageError("--categories names a category twice.")
         return names
@@ -104,7 +103,7 @@ def _scale(
     if listed := _listed(question, round_name, options, known):
         by = "--categories" if options.categories else "the categories declared with --categories"
         return Scale(declared={name: name for name in listed}, declared_by=by)
-    offered = map(tidy_name, raw.categories.get(question, ()))
+    offered = map(tidy, raw.categories.get(question, ()))
     return Scale(familiar=(*known.categories.get(question, ()), *offered))
 
 
@@ -204,6 +203,6 @@ def _order(
         return None
     if listed := _listed(question, round_name, options, known):
         return listed
-    offered = tuple(map(tidy_name, cases.raw.categories.get(question, ())))
+    offered = tuple(map(tidy, cases.raw.categories.get(question, ())))
     used = {name for case in members for name in categories_of(cases.answers[case] or ())}
     return offered if info.type == "ordinal" and offered and used <= set(offered) else None

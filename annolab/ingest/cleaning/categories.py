@@ -13,12 +13,11 @@ from annolab.ingest.cells import (
     MOST_CATEGORIES,
     plain_number,
     spelling_key,
-    tidy_name,
 )
 from annolab.ingest.cleaning.names import commonest, name_problem
 from annolab.ingest.limits import too_many_categories
 from annolab.model.codebook import match_categories
-from annolab.model.text import fold, number, numeric_key, quoted, suggest
+from annolab.model.text import fold, number, numeric_key, quoted, suggest, tidy
 from annolab.options.reading import ReadOptions
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},000")
@@ -43,7 +42,7 @@ def resolve(
     if len(counts) > 4 * options.limits.categories:
         _check_count(len({fold(spelling) for spelling in counts}), scale, options, complain)
     mapped = {fold(old): new for old, new in options.map}
-    meant = {s: plain_number(tidy_name(mapped.get(fold(tidy_name(s)), s))) for s in counts}
+    meant = {s: plain_number(tidy(mapped.get(fold(tidy(s)), s))) for s in counts}
     uses: Counter[str] = Counter()
     for spelling, label in meant.items():
         uses[label] += counts[spelling]

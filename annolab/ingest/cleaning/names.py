@@ -7,14 +7,14 @@ from dataclasses import replace
 from typing import TypeVar
 
 from annolab.errors import InputError
-from annolab.ingest.cells import may_exceed, runs, spelling_key, tidied, tidy_name
+from annolab.ingest.cells import may_exceed, runs, spelling_key, tidied
 from annolab.ingest.grouping import first_row, rows_where, without
 from annolab.ingest.headers import names_a_decision
 from annolab.ingest.limits import Refusal, too_long, too_many_reviewers
 from annolab.ingest.raw import RawTable
 from annolab.model.columns import MISSING, Column, Mask
 from annolab.model.known import Known
-from annolab.model.text import fold, quoted, suggest
+from annolab.model.text import fold, quoted, suggest, tidy
 from annolab.options.reading import ReadOptions
 
 _PANEL = 1_000  # in a larger crowd, a word is somebody's user name
@@ -40,22 +40,25 @@ def respelled(column: Column[str], stored: Callable[[str], str | None]) -> Colum
     return column.map(lambda name: stored(name) or stored(spelling_key(name)) or name)
 
 
-def is_storable(text: str) -> bool:
+def _is_storable(text: str) -> bool:
     """Say whether both databases can hold a text."""
     return "\0" not in text and (text.isascii() or not _UNSTORABLE.search(text))
 
 
-def storable(column: Column[str]) -> Column[str]:
+def storable_text(text: str) -> str:
     """Replace the characters that no database can hold, keeping every offset."""
-    if all(map(is_storable, runs(column.values))):
-        return column
-    return column.map(lambda text: _UNSTORABLE.sub("\ufffd", text))
+    return _UNSTORABLE.sub("\ufffd", text)
+
+
+def storable(column: Column[str]) -> Column[str]:
+    """Make every text of a column storable."""
+    return column if all(map(_is_storable, runs(column.values))) else column.map(storable_text)
 
 
 def check_names(raw: RawTable, column: Column[str], what: str, options: ReadOptions) -> None:
     """Refuse an id or a name that is too long, or that no database can hold."""
     names = column.values
-    if all(map(is_storable, runs(names))) and not may_exceed(names, options.limits.id_bytes):
+    if all(map(_is_storable, runs(names))) and not may_exceed(names, options.limits.id_bytes):
         return
     for name in names:
         if problem := name_problem(name, what, options):
@@ -64,7 +67,7 @@ def check_names(raw: RawTable, column: Column[str], what: str, options: ReadOpti
 
 def name_problem(name: str, what: str, options: ReadOptions) -> Refusal | None:
     """Return the cause and remedy, if a name cannot be stored."""
-    if not is_storable(name):
+    if not _is_storable(name):
         return f"This {what} holds a NUL or half a character: {name[:60]!a}.", "Remove it."
     if len(name.encode()) > options.limits.id_bytes:
         return too_long(what, name, options.limits)
@@ -97,7 +100,7 @@ def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> tuple
     limit = options.limits.reviewers
     if len(typed.values) > limit and len(set(map(spelling_key, typed.values))) > limit:
         raise InputError(*too_many_reviewers(options.limits), file=raw.locate(0)[0])
-    aliases = {fold(old): tidy_name(new) for old, new in options.alias}
+    aliases = {fold(old): tidy(new) for old, new in options.alias}
 
     def aliased(name: str) -> str:
         for _ in aliases:  # a chain of aliases ends, even if it is a loop
@@ -114,7 +117,7 @@ def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> tuple
     present = {spelling_key(name): name for name in reviewers.values}
 
     def final(name: str) -> str:
-        name = aliased(tidy_name(name))
+        name = aliased(tidy(name))
         return known.reviewer(name) or present.get(spelling_key(name), name)
 
     for name in options.models:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annolab.ingest.cells import may_exceed, narrow, runs, shortened, tidied
-from annolab.ingest.cleaning.names import check_names, storable
+from annolab.ingest.cleaning.names import check_names, storable, storable_text
 from annolab.ingest.cleaning.telling import telling_field, with_field
 from annolab.ingest.grouping import (
     combined,
@@ -20,7 +20,7 @@ from annolab.ingest.grouping import (
 from annolab.ingest.raw import RawTable
 from annolab.model.columns import MISSING, Column, Ints, Mask
 from annolab.model.table import Objects
-from annolab.model.text import quoted, tidy
+from annolab.model.text import quoted, same_words
 from annolab.options.reading import ReadOptions
 
 _MANGLED = re.compile(r"\d[.,]\d{1,8}E\+[1-9]\d|#(N/A|REF!|NAME\?|VALUE!)")
@@ -155,16 +155,11 @@ def describe(raw: RawTable, identity: Identity, options: ReadOptions) -> Objects
         texts=texts,
         groups=group_names,
         fields={
-            storable(Column.of([name])).values[0]: column
+            storable_text(name): column
             for name, (column, differing) in fields.items()
             if differing is None and column.values
         },
     )
-
-
-def same_words(text: str) -> str:
-    """Return the key that two copies of a text share, however they were wrapped."""
-    return " ".join(tidy(text).split())
 
 
 def _check_texts(raw: RawTable, identity: Identity) -> None:

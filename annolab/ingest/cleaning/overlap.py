@@ -7,12 +7,12 @@ import numpy as np
 
 from annolab.errors import InputError
 from annolab.ingest.cells import runs
-from annolab.ingest.cleaning.objects import Identity, same_words
+from annolab.ingest.cleaning.objects import Identity
 from annolab.ingest.grouping import groups, per_group
 from annolab.ingest.raw import RawTable
 from annolab.model.columns import MISSING, Column, Ints
 from annolab.model.table import Objects
-from annolab.model.text import quoted
+from annolab.model.text import quoted, same_words
 from annolab.options.reading import ReadOptions
 
 _PADDED = re.compile(r"0+(\d+)|(\d+)\.0")

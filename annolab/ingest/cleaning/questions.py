@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from annolab.errors import InputError
-from annolab.ingest.cells import paragraphs, tidy_name
+from annolab.ingest.cells import paragraphs
 from annolab.ingest.cleaning.names import check_names, respelled
 from annolab.ingest.grouping import first_row, groups, per_group, rows_where, without
 from annolab.ingest.headers import role_of
@@ -17,7 +17,7 @@ from annolab.model.answers import DEFAULT_QUESTION, in_words
 from annolab.model.codebook import Codebook, Question
 from annolab.model.columns import MISSING, Column, Mask
 from annolab.model.known import Known
-from annolab.model.text import fold, suggest
+from annolab.model.text import fold, suggest, tidy
 from annolab.options.reading import ReadOptions
 
 V = TypeVar("V")
@@ -54,7 +54,7 @@ def settle_questions(raw: RawTable, options: ReadOptions, known: Known) -> RawTa
         typed |= {name: kind for name in names if names[name] in [finals[i] for i in found]}
 
     def renamed(by_name: Mapping[str, V]) -> dict[str, V]:
-        by_key = {fold(tidy_name(name)): value for name, value in by_name.items()}
+        by_key = {fold(tidy(name)): value for name, value in by_name.items()}
         return {new: by_key[fold(old)] for old, new in names.items() if fold(old) in by_key}
 
     declared: dict[str, Any] = {

@@ -39,29 +39,19 @@ def settle_repeats(
     lost = rows != winners
     differing = lost & (answers[rows] != answers[winners]) & (answers[rows] != MISSING)
     if options.on_conflict is None:
-        settled = (
-            np.zeros(len(rows), bool) if raw.times is None else raw.times[rows] < raw.times[winners]
-        )
-        open_, field = differing & ~settled, None
-        # Times settle a change of mind, but not a whole table that lacks part of its id.
-        if open_.any() or (differing.any() and 3 * lost.sum() > len(raw)):
-            field = telling_field(raw, rows, keys[rows], answers[rows])
-        if open_.any() or field:
-            open_ = open_ if open_.any() else differing
-            at = np.flatnonzero(open_)[np.argmin(rows[open_])]
-            cause = _conflict(raw, int(rows[at]), int(winners[at]), names[owners[rows[at]]])
-            raise raw.error(max(rows[at], winners[at]), cause, _remedy(field, raw))
+        _check_conflicts(raw, rows, winners, differing, keys, Column(owners, names))
     is_label = kinds[rows] == Kind.LABEL
     history = differing & is_label & (options.on_conflict != "first")
     kinds = kinds.copy()
     kinds[rows[history]] = Kind.SUPERSEDED
     raw = replace(raw, kinds=kinds, notes=_notes_kept(raw, rows, winners, lost & ~differing))
-    reasons = np.zeros(len(raw), np.int8)
-    reasons[rows[lost & ~differing]] = 1
-    reasons[rows[differing & ~history]] = 2
-    raw, owners, reasons = raw.take(~merged), owners[~merged], reasons[~merged]
-    raw = raw.skip(reasons == 1, "duplicate").skip(reasons[reasons != 1] == 2, "conflicting")
-    return raw, owners[reasons == 0]
+    kept = ~merged
+    raw = raw.take(kept)
+    for kind, dropped in (("duplicate", lost & ~differing), ("conflicting", differing & ~history)):
+        marked = np.zeros(len(kept), bool)
+        marked[rows[dropped]] = True
+        raw, kept = raw.skip(marked[kept], kind), kept & ~marked
+    return raw, owners[kept]
 
 
 def _merge_pieces(
@@ -115,6 +105,26 @@ def _ranked(raw: RawTable, rows: Ints, keys: Ints, options: ReadOptions) -> tupl
     rows = rows[np.lexsort((sign * rows, sign * times, blank, keys[rows]))]
     numbers, firsts = groups(keys[rows])
     return rows, rows[firsts][numbers]
+
+
+def _check_conflicts(
+    raw: RawTable, rows: Ints, winners: Ints, differing: Mask, keys: Ints, objects: Column[str]
+) -> None:
+    """Stop at the first two answers that differ, unless their times say which came later."""
+    unsettled = differing
+    if raw.times is not None:
+        unsettled = differing & ~(raw.times[rows] < raw.times[winners])
+    # Times settle a change of mind, but not a whole table that lacks part of its id.
+    widespread = differing.any() and 3 * np.count_nonzero(rows != winners) > len(raw)
+    if not (unsettled.any() or widespread):
+        return
+    field = telling_field(raw, rows, keys[rows], raw.answers.codes[rows])
+    if unsettled.any() or field:
+        faulty = np.flatnonzero(unsettled if unsettled.any() else differing)
+        at = faulty[np.argmin(rows[faulty])]
+        row, winner = int(rows[at]), int(winners[at])
+        cause = _conflict(raw, row, winner, str(objects.at(row)))
+        raise raw.error(max(row, winner), cause, _remedy(field, raw))
 
 
 def _conflict(raw: RawTable, one: int, other: int, name: str) -> str:

@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 
 from annolab.errors import InputError
-from annolab.ingest.cells import tidy_name
 from annolab.ingest.cleaning.names import check_names, respelled
 from annolab.ingest.grouping import groups, per_group, rows_where
 from annolab.ingest.headers import mentions
@@ -14,7 +13,7 @@ from annolab.ingest.raw import RawTable
 from annolab.ingest.times import dates_of
 from annolab.model.columns import MISSING, Column, recode
 from annolab.model.known import Known
-from annolab.model.text import fold, natural_key, quoted
+from annolab.model.text import fold, natural_key, quoted, tidy
 from annolab.options.reading import ReadOptions
 
 DEFAULT_ROUND = "round-1"
@@ -23,7 +22,7 @@ DEFAULT_ROUND = "round-1"
 def settle_rounds(raw: RawTable, options: ReadOptions, known: Known) -> tuple[RawTable, bool]:
     """Name every row's round, and say whether the files did."""
     stored = {fold(stored.name): stored.name for stored in known.rounds}
-    asked = tidy_name(options.round or DEFAULT_ROUND)
+    asked = tidy(options.round or DEFAULT_ROUND)
     given = Column.constant(stored.get(fold(asked), asked), len(raw))
     rounds = respelled(raw.rounds.compact(), lambda n: stored.get(fold(n))) if raw.rounds else None
     in_files = rounds is not None and bool(rounds.values)

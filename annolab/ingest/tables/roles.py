@@ -84,11 +84,8 @@ def find_roles(sheet: Sheet, options: ReadOptions) -> Roles:
         elif picker.called("label") and len(picker.free()) < 3:
             raise unclear_layout(picker)
         else:
-            roles.labels, roles.wide, roles.guessed = (
-                plain_panel(picker, options.models),
-                True,
-                True,
-            )
+            roles.labels = plain_panel(picker, options.models)
+            roles.wide = roles.guessed = True
     if not (roles.wide or roles["reviewer"] or options.names_reviewers):
         raise unclear_layout(picker)
     if not roles["object"] and not roles["text"] and _needs_id(sheet, roles):
@@ -216,7 +213,7 @@ def _find_offsets(picker: Picker, roles: Roles) -> None:
         ]
 
     starts, ends = offsets("start"), offsets("end")
-    named = [list(picker.called(role)) for role in ("start", "end", "label")]
+    named = [picker.called(role) for role in ("start", "end", "label")]
     if all(named) and not any(picker.sheet.columns[i].values for some in named for i in some):
         starts, ends = starts or named[0], ends or named[1]  # a reviewer who marked nothing
     if starts and ends:
