@@ -102,8 +102,9 @@ def accuracies(
     people = {*rulings, *gold} - set(find_reviewers(study, options.without, models=True))
     if options.reviewers:
         people &= set(find_reviewers(study, options.reviewers))
+    everyone = study.reviewers()
     found = [
-        Accuracy(reviewer=study.reviewers()[p].name, rulings=rulings.get(p), gold=gold.get(p))
+        Accuracy(reviewer=everyone[p].name, rulings=rulings.get(p), gold=gold.get(p))
         for p in people
     ]
     return tuple(sorted(found, key=_weakest_first))
