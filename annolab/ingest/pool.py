@@ -15,6 +15,7 @@ from annolab.ingest.sources import Source, expand
 from annolab.ingest.tables import load_sheets
 from annolab.ingest.tables.ids import id_by_header, is_prose
 from annolab.ingest.tables.layout import is_content
+from annolab.ingest.tables.margins import without_second_header, without_totals
 from annolab.ingest.tables.picker import Picker
 from annolab.model.columns import MISSING, Column
 from annolab.model.text import quoted
@@ -78,13 +79,21 @@ def _found(index: int | None) -> list[int]:
     return [] if index is None else [index]
 
 
+def _without_fence(sheet: Sheet) -> Sheet:
+    """Drop the end of a Markdown code block. Its start is passed over as a title."""
+    first, *rest = sheet.row(len(sheet) - 1)
+    return sheet.take(slice(-1)) if first == "```" and not any(rest) else sheet
+
+
 def _sheet(sources: list[Source], options: ReadOptions) -> Sheet:
     sheets = [one for source in sources for one in load_sheets(source, options) if len(one)]
     if len(sheets) != 1:
         names = quoted(one.place.short_name for one in sheets)
         cause = f"The pool must be one table, not {names}." if sheets else "The pool has no rows."
         raise InputError(cause, "Name one file, with a header and a row for each candidate.")
-    (sheet,) = sheets
+    sheet = _without_fence(sheets[0])
+    if len(sheet.columns) > 1:  # in a bare list of texts, "Total" is one of them
+        sheet = without_totals(without_second_header(sheet))
     # Label Studio's and Prodigy's task files nest an object's fields.
     plain = [name.removeprefix("data.").removeprefix("meta.") for name in sheet.header]
     return replace(sheet, header=plain) if len(set(plain)) == len(plain) else sheet
