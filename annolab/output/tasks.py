@@ -11,7 +11,7 @@ from annolab.errors import InputError, UsageError
 from annolab.model.columns import Column
 from annolab.model.table import Content
 from annolab.model.text import quoted, suggest
-from annolab.output.writing import FilePath, csv_lines, require_suffix, write_text
+from annolab.output.writing import FilePath, csv_lines, real_path, require_suffix, write_text
 
 _SUFFIXES = {
     "csv": (".csv",),
@@ -20,6 +20,7 @@ _SUFFIXES = {
     "doccano": (".jsonl",),
 }
 _OWN_ID = "annolab_id"
+_PRODIGY_MEDIA = frozenset({"image", "audio", "video", "html"})  # shown instead of a text
 _LONGEST_HEADER = 10_000
 # Prodigy and doccano give these keys a meaning of their own.
 _RESERVED = ("id", "label", "answer", "accept", "spans", "options", "tokens", "filename")
@@ -51,16 +52,16 @@ def write_tasks(
     spare: FilePath | None,
 ) -> None:
     """Write tasks, but not over a sheet of them in which somebody has begun to label."""
-    if tool == "csv" and _is_labelled(Path(path).expanduser()):
+    if tool == "csv" and _is_labelled(real_path(path)):
         cause = "It has a label column, so it may hold someone's work."
         raise InputError(cause, "Choose another name.", file=os.fspath(path))
     write_text(path, _lines(tasks, tool, text_header), spare=[spare])
 
 
 def _is_labelled(path: Path) -> bool:
-    if not path.is_file():
-        return False
     try:
+        if not path.is_file():
+            return False
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             header = re.split("[,;\t]", file.readline(_LONGEST_HEADER).lower())
     except OSError:
@@ -69,26 +70,33 @@ def _is_labelled(path: Path) -> bool:
 
 
 def _lines(tasks: Sequence[Task], tool: str, text_header: str | None) -> Iterable[str]:
-    """Spell tasks, all with the same keys."""
-    by_text = tool in ("prodigy", "doccano")
-    text_key = "text" if by_text else text_header or "text"
-    cells = [
-        {**t.content.fields, "group": t.content.group, text_key: t.content.text} for t in tasks
-    ]
-    filled = dict.fromkeys(key for row in cells for key, cell in row.items() if cell)
-    keys = [key for key in dict.fromkeys([text_key, *filled]) if key in filled and key != _OWN_ID]
-    keys = [key for key in keys if not (by_text and key in _RESERVED)]
-    records = [
-        {_OWN_ID: task.name, **{key: row.get(key) or "" for key in keys}}
-        for task, row in zip(tasks, cells, strict=True)
-    ]
+    if tool in ("prodigy", "doccano"):
+        return _json_lines(_columns(tasks, "text", _RESERVED), tool)
+    columns = _columns(tasks, text_header or "text")
     if tool == "csv":
-        header = [_OWN_ID, *keys]
-        return csv_lines(header, [{key: Column.of([r[key] for r in records]) for key in header}])
-    if tool == "label-studio":
-        return ["[\n", ",\n".join(_json({"data": record}) for record in records), "\n]\n"]
+        return csv_lines(list(columns), [{key: Column.of(c) for key, c in columns.items()}])
+    return ["[\n", ",\n".join(_json({"data": record}) for record in _records(columns)), "\n]\n"]
+
+
+def _columns(
+    tasks: Sequence[Task], text_key: str, reserved: Sequence[str] = ()
+) -> dict[str, list[str]]:
+    """Give all tasks the same keys: the id, the text, and whatever else any of them has."""
+    rows = [{**t.content.fields, "group": t.content.group, text_key: t.content.text} for t in tasks]
+    filled = dict.fromkeys(key for row in rows for key, cell in row.items() if cell)
+    keys = sorted(filled, key=lambda key: key != text_key)
+    cells = {k: [row.get(k) or "" for row in rows] for k in keys if k not in (_OWN_ID, *reserved)}
+    return {_OWN_ID: [task.name for task in tasks], **cells}
+
+
+def _records(columns: dict[str, list[str]]) -> list[dict[str, str]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _json_lines(columns: dict[str, list[str]], tool: str) -> Iterable[str]:
+    records = _records(columns)
     bare = [r[_OWN_ID] for r in records if not r.get("text")]
-    if bare and (tool == "doccano" or not {"image", "audio", "video", "html"} & set(keys)):
+    if bare and (tool == "doccano" or _PRODIGY_MEDIA.isdisjoint(columns)):
         raise InputError(
             f"{tool} needs a text for each task, and there is none for {quoted(bare, 3)}.",
             "Name the pool's column with --text-column, or write CSV.",

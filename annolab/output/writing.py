@@ -30,7 +30,7 @@ def replacing(path: FilePath, *, spare: Iterable[FilePath | None] = ()) -> Itera
         raise UsageError("The output must be a file.", "Give its name.")
     scratch = None
     try:
-        target = Path(name).expanduser().resolve()
+        target = real_path(name)
         _check_target(target, name, spare)
         scratch = target.with_name(f".annolab-{secrets.token_hex(6)}.part")
         scratch.touch(exist_ok=False)
@@ -56,6 +56,11 @@ def write_text(
         scratch.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         file.writelines(pieces)
+
+
+def real_path(path: FilePath) -> Path:
+    """Follow `~` and links. `Path`'s own methods raise on `~tasks.csv` and on a loop of links."""
+    return Path(os.path.realpath(os.path.expanduser(path)))
 
 
 def require_suffix(path: FilePath, *suffixes: str) -> None:
@@ -93,7 +98,7 @@ def _cell(text: str) -> str:
 
 def _check_target(target: Path, name: str, spare: Iterable[FilePath | None]) -> None:
     remedy = "Choose another name."
-    if target in [Path(kept).expanduser().resolve() for kept in (*spare, SETTINGS_FILE) if kept]:
+    if target in [real_path(kept) for kept in (*spare, SETTINGS_FILE) if kept]:
         raise InputError("annolab needs this file, and will not write over it.", remedy, file=name)
     if not target.exists():
         return
