@@ -15,7 +15,7 @@ from annolab.model.answers import DEFAULT_QUESTION, Answer, QuestionType, Span
 from annolab.model.columns import Column, Floats
 from annolab.options.reading import ReadOptions
 
-_ROW = 10  # values kept for each answer
+_ROW = 9  # values kept for each answer
 
 
 class Collector:
@@ -30,16 +30,18 @@ class Collector:
         self._options = options
         self._place = Place(format_name, format_name)
         self._items: list[tuple[Any, ...]] = []
-        self._rows: list[Any] = []  # flat, as a tuple per answer would keep the collector busy
+        self._rows: list[Any] = []  # flat, as a tuple per answer would slow garbage collection
+        self._kinds: dict[int, Kind] = {}  # of the rows that are no labels
         self._models: set[str] = set()
         self._types: dict[str, QuestionType] = {}
         self._categories: dict[str, tuple[str, ...]] = {}
         self._skipped: Counter[str] = Counter()
         self._remarks: dict[str, None] = {}
 
-    def start(self, origin: Source | Place) -> None:
+    def start(self, origin: Source | Place) -> Place:
         """Say which file the next objects come from."""
         self._place = Place.of(origin) if isinstance(origin, Source) else origin
+        return self._place
 
     def item(
         self,
@@ -70,7 +72,6 @@ class Collector:
         note: str | None = None,
         annotation_id: str | int | None = None,
         model: bool = False,
-        superseded: bool = False,
     ) -> None:
         """Add an answer: a category, a list of ticks, `spans(...)`, or `None` for a blank.
 
@@ -81,16 +82,29 @@ class Collector:
             answer = answer[0] if len(answer) == 1 else frozenset(answer)
         if model and reviewer:
             self._models.add(reviewer)
-        kind = 1 if superseded else 0
-        self._rows += item, reviewer, question, answer, kind
-        self._rows += updated, created, duration, note, annotation_id
+        self._rows += (
+            item,
+            reviewer,
+            question,
+            answer,
+            updated,
+            created,
+            duration,
+            note,
+            annotation_id,
+        )
 
     def ruling(
-        self, item: int, question: str, answer: Answer | list[str], *, gold: bool = False
+        self,
+        item: int,
+        question: str = DEFAULT_QUESTION,
+        answer: Answer | list[str] | None = None,
+        *,
+        gold: bool = False,
     ) -> None:
         """Add a decision on an object or, with `gold`, its known answer."""
+        self._kinds[len(self._rows) // _ROW] = Kind.GOLD if gold else Kind.RULING
         self.add(item, None, question, answer)
-        self._rows[-_ROW + 4] = int(Kind.GOLD if gold else Kind.RULING)
 
     def declare(self, question: str, kind: QuestionType, categories: Sequence[str] = ()) -> None:
         """Record what the tool's configuration says of a question; categories are in order."""
@@ -106,12 +120,14 @@ class Collector:
         """Add a sentence for the receipt, once however often it is said."""
         self._remarks[sentence] = None
 
-    def table(self, used: Iterable[str] = (), ignored: Iterable[str] = ()) -> RawTable:
-        """Finish, naming any columns that were used and ignored."""
-        items, reviewers, questions, answers, kinds, updated, created, durations, notes, ids = (
+    def table(self) -> RawTable:
+        """Return all that was added."""
+        items, reviewers, questions, answers, updated, created, durations, notes, ids = (
             self._rows[start::_ROW] for start in range(_ROW)
         )
         rows = np.array(items, dtype=np.int32)
+        kinds = np.full(len(rows), Kind.LABEL, np.int8)
+        kinds[list(self._kinds)] = list(self._kinds.values())
         places, lines, objects, texts, data = ([item[i] for item in self._items] for i in range(5))
         raw = RawTable(
             format=self._format,
@@ -121,7 +137,7 @@ class Collector:
             reviewers=text_column(reviewers),
             questions=text_column(questions),
             answers=Column.of(answers),
-            kinds=np.array(kinds, dtype=np.int8) if any(kinds) else None,
+            kinds=kinds if self._kinds else None,
             texts=text_column(texts).take(rows),
             notes=text_column(notes) if any(notes) else None,
             annotation_ids=text_column(ids) if ids.count(None) < len(ids) else None,
@@ -131,8 +147,6 @@ class Collector:
             types=self._types,
             categories=self._categories,
             skipped=+self._skipped,
-            used_columns=tuple(used),
-            ignored_columns=tuple(ignored),
             remarks=tuple(self._remarks),
         )
         return replace(raw, times=self._times(updated, raw), created=self._times(created, raw))

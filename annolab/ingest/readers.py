@@ -1,13 +1,13 @@
 """The protocol that readers of exports follow, and the choice of one for each file."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from typing import Protocol
 
 from annolab.errors import InputError, UsageError
 from annolab.ingest import own_export
 from annolab.ingest.raw import RawTable
 from annolab.ingest.sources import Source
+from annolab.ingest.tools import READERS
 from annolab.model.text import suggest
 from annolab.options.reading import ReadOptions
 
@@ -36,7 +36,7 @@ def assign(sources: list[Source], name: str | None) -> list[tuple[Reader | None,
     """Group files by the reader that is to read them; plain tables have `None`."""
     if name in TABLE_FORMATS:
         return [(None, sources)]
-    readers = [own_export, *import_module("annolab.ingest.tools").READERS, *_plug_ins()]
+    readers: list[Reader] = [own_export, *READERS, *_plug_ins()]
     if name:
         reader = _named(name, readers)
         return [(reader, [s for s in sources if s.named or reader.recognises(s)] or sources)]

@@ -50,9 +50,8 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
                 raise work.error(cause, remedy)
             document = beside(source, given, f"{source.stem}.txt")
             text = document.read_text(options.encoding) if document else None
-            answers = _answers(source.read_text(options.encoding), text, work)
             work.item(source.stem, {"text": text})
-            work.submit(reviewer, answers)
+            work.submit(reviewer, _answers(source.read_text(options.encoding), text, work))
     return work.table()
 
 

@@ -74,8 +74,7 @@ def _read_meta(meta: Element, work: Submissions) -> _Job:
     for label in meta.iterfind("*/labels/label"):
         for attribute in label.iterfind("attributes/attribute"):
             question = f"{label.findtext('name')}.{attribute.findtext('name')}"
-            kind = attribute.findtext("input_type")
-            if kind == "text":
+            if attribute.findtext("input_type") == "text":
                 work.questions.free_text.add(question)
     assignee = (meta.findtext("job/assignee/username") or "").strip()
     return _Job(meta.findtext("job/id"), assignee or None, meta.find("project") is not None)

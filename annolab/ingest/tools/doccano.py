@@ -63,7 +63,7 @@ def _only_confirmed(listed: list[frozenset[str]]) -> bool:
 def _rows(source: Source, work: Submissions) -> Iterator[Record]:
     if not source.head.strip():
         return
-    if is_json(source) or source.suffix in (".json", ".jsonl"):
+    if is_json(source):
         yield from work.each(records(source, work.options))
         return
     for row in work.each(load_sheet(source, work.options, DOCCANO, ["id", "label"]).records()):
@@ -89,6 +89,7 @@ def _survey(source: Source, work: Submissions) -> _Member:
 def _read_member(
     source: Source, member: _Member, span_keys: set[str], confirmed: bool, work: Submissions
 ) -> None:
+    reviewer, read_anyway = source.stem, confirmed or work.options.empty == "none"
     for row in _rows(source, work):
         if not member.labelled:
             work.skipped["item of a member who labelled nothing"] += 1
@@ -100,13 +101,11 @@ def _read_member(
         if "annotations" in row:
             _read_early_version(row, span_keys, work)
             continue
-        if source.stem == "all":
+        if reviewer == "all":
             cause = "It pools everyone's labels, so agreement between them cannot be measured."
             remedy = 'Label in a project without "Share annotations across all users".'
             raise work.error(cause, remedy)
-        read_anyway = confirmed or work.options.empty == "none"
-        answers = _answers(row, data.get("text"), span_keys, read_anyway, work)
-        work.submit(source.stem, answers)
+        work.submit(reviewer, _answers(row, data.get("text"), span_keys, read_anyway, work))
 
 
 def _answers(

@@ -29,10 +29,9 @@ _BUNDLED = (
 def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     """Read results in any of the layouts that MTurk's templates give."""
     work = Submissions(MTURK, options)
-    header: dict[str, None] = {}
     for source in sources:
         sheet = load_sheet(source, options, MTURK, _OWN[:2], [*_OWN, "Reject", "Input.", "Answer."])
-        header |= dict.fromkeys(sheet.header)
+        work.columns |= {name: name in _OWN or name.startswith("Answer.") for name in sheet.header}
         with work.file(sheet.place):
             options_of = _option_columns(sheet)
             forms = (_form(row, options_of, options) for row in work.each(sheet.records()))
@@ -43,8 +42,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
                     work.skip("rejected", (v for k, v in form.items() if not is_note_name(k)))
                 else:
                     _read_row(row, form, numbers, work)
-    used = [name for name in header if name in _OWN or name.startswith("Answer.")]
-    return work.table(used, [name for name in header if name not in used])
+    return work.table()
 
 
 def _option_columns(sheet: Sheet) -> set[str]:

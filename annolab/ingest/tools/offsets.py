@@ -1,12 +1,16 @@
 """Span offsets as code points. Editors run in browsers, where an emoji counts as two."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from annolab.ingest.cells import cell_text
 from annolab.model.answers import Span
+
+_TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
+_TEXTS_KEPT = 8  # so that a long text is searched once, and not for each of its spans
 
 
 def span(start: Any, end: Any, category: Any) -> Span:
@@ -53,14 +57,20 @@ def fragments_by_quotation(fragments: list[Span], text: Any, quotation: Any) -> 
 def _readings(fragments: list[Span], text: str) -> Iterator[list[Span]]:
     yield fragments
     yield [_from_utf16(one, text) for one in fragments]
-    if "\r\n" in text:
-        shown = text.replace("\r\n", "\n")
-        breaks = [found.start() - n for n, found in enumerate(re.finditer("\r\n", text))]
+    shown, breaks = _with_short_breaks(text)
+    if breaks:
         for counted in (fragments, [_from_utf16(one, shown) for one in fragments]):
             yield [
                 Span(start + bisect_left(breaks, start), end + bisect_left(breaks, end), category)
                 for start, end, category in counted
             ]
+
+
+@lru_cache(_TEXTS_KEPT)
+def _with_short_breaks(text: str) -> tuple[str, list[int]]:
+    """Make each Windows line break one character, and say where those now are."""
+    breaks = [found.start() - n for n, found in enumerate(re.finditer("\r\n", text))]
+    return text.replace("\r\n", "\n"), breaks
 
 
 def from_browser(marked: Span, text: Any) -> Span:
@@ -80,14 +90,18 @@ def from_browser(marked: Span, text: Any) -> Span:
 
 
 def _from_utf16(marked: Span, text: str) -> Span:
-    if text.isascii() or marked.start < 0:
+    """Convert offsets; a span that cuts an emoji in two takes in all of it."""
+    halves = [] if text.isascii() else _second_halves(text)
+    start, end, category = marked
+    if start < 0 or end > len(text) + len(halves):
         return marked
-    units = text.encode("utf-16-le")
-    if 2 * marked.end > len(units):
-        return marked
-    start = len(units[: 2 * marked.start].decode("utf-16-le", "ignore"))
-    end = len(units[: 2 * marked.end].decode("utf-16-le", "replace"))
-    return Span(start, end, marked.category)
+    return Span(start - bisect_right(halves, start), end - bisect_left(halves, end), category)
+
+
+@lru_cache(_TEXTS_KEPT)
+def _second_halves(text: str) -> list[int]:
+    """Return the UTF-16 offsets of the units that end a character of two."""
+    return [found.end() + n for n, found in enumerate(_TWO_UNITS.finditer(text))]
 
 
 def _covers_words(marked: Span, text: str) -> bool:

@@ -51,7 +51,7 @@ def pages(source: Source, work: Submissions) -> Iterator[Page]:
 
 
 def _pages(source: Source, work: Submissions) -> Iterator[Page]:
-    if not is_json(source) and source.suffix not in (".json", ".jsonl"):
+    if not is_json(source):
         sheet = load_sheet(source, work.options, POTATO, ["instance_id"])
         yield from (_row(line, row, work) for line, row in sheet.records())
         return

@@ -119,8 +119,9 @@ def _submit(line: Record, session: str | None, name: str | None, work: Submissio
         work.skipped["skip"] += 1
         return
     answers = _answers(line, work)
+    named_notes = work.options.note_column
     for key, value in line.items():
-        if key == "user_input" or matches(key, work.options.note_column):
+        if key == "user_input" or (named_notes and matches(key, named_notes)):
             answers[key] = cell_text(value)
     # A version stands for several sessions, and keeps the time of only one.
     own = session in (line.get("_annotator_id"), line.get("_session_id"))

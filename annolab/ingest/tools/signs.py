@@ -16,8 +16,8 @@ _HEADER_LINES = 8  # someone may have typed a title above the header
 
 
 def is_json(source: Source) -> bool:
-    """Say whether a file opens as JSON records do."""
-    return bool(re.match(r'\s*(\[\s*[{\]]|\{\s*["}])', _head(source)))
+    """Say whether to read a tool's file as JSON, and not as a table."""
+    return _opens_as_json(source) or source.suffix in (".json", ".jsonl", ".ndjson")
 
 
 def label_studio(source: Source) -> bool:
@@ -135,6 +135,10 @@ def brat(source: Source) -> bool:
     return source.suffix == ".ann" or source.parts[-1] in _BRAT_SIDE_FILES
 
 
+def _opens_as_json(source: Source) -> bool:
+    return bool(re.match(r'\s*(\[\s*[{\]]|\{\s*["}])', _head(source)))
+
+
 def _plain(names: Iterable[str]) -> set[str]:
     return {re.sub(r"[ _.]", "", name).lower() for name in names}
 
@@ -149,14 +153,14 @@ def _head(source: Source) -> str:
 @lru_cache(maxsize=1)
 def _keys(source: Source) -> frozenset[str]:
     """Return the keys, at any depth, near the start of a JSON file."""
-    found = re.findall(r'"([^"\\]{1,200})"\s*:', _head(source)) if is_json(source) else ()
+    found = re.findall(r'"([^"\\]{1,200})"\s*:', _head(source)) if _opens_as_json(source) else ()
     return frozenset(found)
 
 
 @lru_cache(maxsize=1)
 def _headers(source: Source) -> list[list[str]]:
     """Return the cells of the first lines of a table."""
-    if is_json(source):
+    if _opens_as_json(source):
         return []
     lines = re.split(r"[\r\n]+", _head(source), maxsplit=_HEADER_LINES)[:_HEADER_LINES]
     return [[cell.strip(' "') for cell in re.split(r"[,;\t|]", line)] for line in lines]

@@ -59,23 +59,26 @@ class Submissions:
         self.questions = Questions(options)
         self.skipped: Counter[str] = Counter()  # work that is no label, by kind
         self.noticed: Counter[str] = Counter()  # a sentence for the receipt, and its `{count}`
+        self.columns: dict[str, bool] = {}  # of tables, and whether each was used
         self._tool = tool
         self._places: list[Place] = []
-        self._line = self._item = self._task = self._begun = self._held = 0
+        self._line = self._item = self._task = 0  # of the record being read
+        self._items_begun = 0
+        self._held = 0  # submissions in the collector
         self._collector = Collector(tool.name, options)
         self._batches: list[RawTable] = []
         self._task_codes: dict[Hashable, int] = {}
         self._scope_codes: dict[tuple[int, str | None], int] = {}
         self._pair_codes: dict[Pair, int] = {}
         self._pairs = array("i")  # per answer
+        # Per submission: its number of answers, its task, and its file and model together.
         self._sizes, self._tasks, self._scopes = array("i"), array("i"), array("i")
 
     @contextmanager
     def file(self, origin: Source | Place) -> Iterator[None]:
         """Read one file; a record without the tool's shape becomes an `InputError`."""
-        place = Place.of(origin) if isinstance(origin, Source) else origin
+        place = self._collector.start(origin)
         self._places.append(place)
-        self._collector.start(place)
         self._task_codes, self._line = {}, 0
         try:
             yield
@@ -104,8 +107,9 @@ class Submissions:
         if self._held >= _BATCH:
             self._flush()
         self._item = self._collector.item(object_id, None, data, line=self._line)
-        self._begun += 1
-        self._task = self._begun if task is None else self._task_codes.setdefault(task, self._begun)
+        self._items_begun += 1
+        new = self._items_begun
+        self._task = new if task is None else self._task_codes.setdefault(task, new)
 
     def submit(
         self,
@@ -138,14 +142,14 @@ class Submissions:
 
     def decide(self, answers: Answers, *, gold: bool = False) -> None:
         """Add an adjudicator's answers or, with `gold`, the known ones."""
-        self._collector.ruling(self._item, "", [], gold=gold)
+        self._collector.ruling(self._item, gold=gold)
         self._keep({question: answer for question, answer in answers.items() if answer}, None)
 
     def skip(self, kind: str, answers: Iterable[Any] = ()) -> None:
         """Count a submission that is no label: once for each answer in it, and at least once."""
         self.skipped[kind] += max(sum(answer not in (None, "") for answer in answers), 1)
 
-    def table(self, used: Sequence[str] = (), ignored: Sequence[str] = ()) -> RawTable:
+    def table(self) -> RawTable:
         """Finish; an export with no labels, or that names no reviewers, is refused."""
         self._flush()
         shared = _with_superseded(RawTable.concat(self._batches), self._tasks)
@@ -167,8 +171,8 @@ class Submissions:
             types=self.questions.types(pairs.values),
             categories=self.questions.categories(),
             skipped=+self.skipped,
-            used_columns=tuple(used),
-            ignored_columns=tuple(ignored),
+            used_columns=tuple(name for name, used in self.columns.items() if used),
+            ignored_columns=tuple(name for name, used in self.columns.items() if not used),
             remarks=tuple(s.replace("{count}", f"{n:,}") for s, n in (+self.noticed).items()),
         )
         self._require_reviewers(raw)
@@ -202,7 +206,8 @@ class Submissions:
     ) -> tuple[Ints, Column[Pair]]:
         """Add a blank for each question left open, or "nothing marked" if it asks for spans."""
         scopes = np.asarray(self._scopes)
-        standing = np.ones(len(shared), bool) if shared.kinds is None else shared.kinds == 0
+        kinds = np.zeros(len(shared), np.int8) if shared.kinds is None else shared.kinds
+        standing = kinds == Kind.LABEL
         types = self.questions.types(pairs.values)
         asked = pairs.map(lambda pair: pair[0])
         rows, blanks, total = [owners], [pairs], len(owners)
@@ -235,13 +240,22 @@ class Submissions:
         if self.options.reviewer_column or self.options.names_reviewers:
             return
         nameless: Mask = (raw.reviewers.codes < 0) & raw.is_label() & (raw.answers.codes >= 0)
-        if nameless.any():
+        if not nameless.any():
+            return
+        row = int(nameless.argmax())
+        in_file = raw.is_human() & (raw.places.codes == raw.places.codes[row])
+        if (raw.reviewers.codes[in_file] >= 0).any():
+            cause = "Nothing says who gave this label, though the file names other reviewers."
+            remedy = (
+                f"Fill in the name or, if it is no label, remove it. {self._tool.name_reviewers}"
+            )
+        else:
             cause = "It does not say who gave each label, and agreement needs that."
             remedy = (
                 f"{self._tool.name_reviewers} If each file is one person's work, add --reviewer "
                 "NAME, or --name-pattern '{reviewer}' to take names from the files."
             )
-            raise raw.error(int(nameless.argmax()), cause, remedy.strip())
+        raise raw.error(row, cause, remedy.strip())
 
 
 def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:

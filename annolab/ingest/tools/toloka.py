@@ -18,6 +18,7 @@ _OWN = [
     f"ASSIGNMENT:{name}"
     for name in ("task_id", "worker_id", "assignment_id", "status", "submitted")
 ]
+_UNUSED = ("ASSIGNMENT:", "HINT:")
 _SKIPS = {"REJECTED": "rejected", "EXPIRED": "expired", "SKIPPED": "skip", "ACTIVE": "draft"}
 _LONGEST_ID = 200
 
@@ -25,17 +26,15 @@ _LONGEST_ID = 200
 def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     """Read answers; a control task's known answer becomes gold."""
     work = Submissions(TOLOKA, options)
-    header: dict[str, None] = {}
     for source in sources:
         sheet = load_sheet(source, options, TOLOKA, [], [*_OWN, "INPUT:", "OUTPUT:", "GOLDEN:"])
-        header |= dict.fromkeys(sheet.header)
+        work.columns |= {
+            name: name in _OWN or not name.startswith(_UNUSED) for name in sheet.header
+        }
         with work.file(sheet.place):
             for row in work.each(sheet.records()):
                 _read_row(row, work)
-    used = [
-        name for name in header if name in _OWN or not name.startswith(("ASSIGNMENT:", "HINT:"))
-    ]
-    return work.table(used, [name for name in header if name not in used])
+    return work.table()
 
 
 def _read_row(row: dict[str, str], work: Submissions) -> None:

@@ -185,6 +185,12 @@ def test_streaming_gives_what_the_standard_library_does_wherever_a_chunk_ends():
             assert [r for _, r in records(Source.of("x", text.encode()), options)] == wanted
 
 
+def test_a_row_without_a_reviewer_among_others_is_named():
+    ((name, text),) = exports.mturk().items()
+    message = refusal(write(name, f"{text}Total,,,,6\r\n"))
+    assert message.startswith("export.csv, line 10: Nothing says who gave this label")
+
+
 def test_a_damaged_line_is_named():
     ((name, text),) = exports.prodigy().items()
     lines = text.splitlines()

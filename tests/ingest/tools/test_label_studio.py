@@ -142,9 +142,9 @@ def test_spans_are_code_points_in_either_convention_and_none_means_nothing_marke
 
 
 def test_half_an_emoji_and_a_long_number_do_not_stop_the_file():
-    one = task(1, annotation(1, 1, picked("a")), data={"text": "\ude80 cut", "n": 2**62 + 1})
+    one = task(1, annotation(1, 1, picked("a")), data={"text": "\ude80 cut", "n": 2**70 + 1})
     objects = load(export(one)).objects
-    assert (objects.texts.at(0), objects.fields["n"].at(0)) == ("\ufffd cut", str(2**62 + 1))
+    assert (objects.texts.at(0), objects.fields["n"].at(0)) == ("\ufffd cut", str(2**70 + 1))
 
 
 def test_an_unanswered_question_is_missing_unless_told_that_none_apply():
@@ -276,6 +276,13 @@ def test_the_only_column_that_can_be_a_question_is_one_however_well_people_agree
         record["tone"] = record.pop("channel")
     records[0]["tone"] = "mail"
     assert len(answers(load(saved(records, form)), "tone")) == 60
+
+
+@pytest.mark.parametrize("cell", ["Chat ", "chat.", "ｃｈａｔ"])
+def test_a_respelt_cell_of_data_changes_nothing(cell):
+    records = simulated_rows()
+    records[4]["channel"] = cell
+    assert list(load(saved(records, "csv")).questions) == ["tone"]
 
 
 def test_a_box_that_one_person_ticked_once_is_a_question():

@@ -20,18 +20,21 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     work = Submissions(LABEL_STUDIO, options)
     flat = FlatExports(work)
     for source in sources:
-        if not is_json(source) and source.suffix != ".json":
+        if not is_json(source):
             flat.add_table(source)
             continue
         with work.file(source):
             found = work.each(records(source, options))
             first = next(found, None)
-            if first is not None and "annotation_id" in first:
+            if first is None:
+                continue
+            if "annotation_id" in first:
                 flat.add_records(source, chain([first], found))
-            elif first is not None:
+            else:
                 for task in _tasks(chain([first], found)):
                     read_task(task, work)
-    raw = work.table(*flat.read())
+    flat.read()
+    raw = work.table()
     if not (options.reviewer_column or options.names_reviewers):
         _check_installs(raw, options)
     return raw

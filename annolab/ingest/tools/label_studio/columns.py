@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from annolab.errors import InputError
-from annolab.ingest.cells import MOST_CATEGORIES, filled
+from annolab.ingest.cells import MOST_CATEGORIES, filled, spelling_key
 from annolab.ingest.grouping import follows, per_group, rows_where
 from annolab.ingest.tools.content import OWN_ID, text_field
 from annolab.ingest.tools.label_studio.results import REGION_KEYS, VALUE_KEYS
@@ -15,7 +15,7 @@ from annolab.ingest.tools.questions import is_free_text, matches, names_field
 from annolab.ingest.tools.records import Record, parse_cell
 from annolab.ingest.tools.submissions import Submissions
 from annolab.model.columns import MISSING, Column
-from annolab.model.text import fold, quoted
+from annolab.model.text import quoted
 from annolab.options.reading import ReadOptions
 
 OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
@@ -88,7 +88,7 @@ class _Spread:
 
     @staticmethod
     def of(column: Column[str], tasks: Column[str]) -> "_Spread":
-        cells = Column(column.codes + 1, ["", *column.values]).map(fold)
+        cells = Column(column.codes + 1, ["", *column.values]).map(spelling_key)
         lowest, differing = per_group(tasks.codes, len(tasks.values), cells.codes)
         split = np.unique(tasks.codes[differing])
         shared = tasks.counts() > 1

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from annolab.ingest.cells import filled
 from annolab.ingest.raw import Place
-from annolab.ingest.records import sheet_of_records
+from annolab.ingest.records import Cells, sheet_of_records
 from annolab.ingest.sheet import Sheet
 from annolab.ingest.sources import Source
 from annolab.ingest.tools.label_studio.columns import (
@@ -42,16 +41,16 @@ class FlatExports:
         place = replace(Place.of(source), line=lambda position: None)
         self._sheets.append(sheet_of_records(iter(found), place, self._cells))
 
-    def _cells(self, rows: list[Record]) -> list[tuple[str, list[Any]]]:
+    def _cells(self, rows: list[Record]) -> list[Cells]:
         orders = dict.fromkeys(map(tuple, rows))
         self._after_id.update(name for keys in orders for name in _after_id(keys))
         names = dict.fromkeys(name for keys in orders for name in keys)
         return [(name, [row.get(name) for row in rows]) for name in names]
 
-    def read(self) -> tuple[list[str], list[str]]:
-        """Add every annotation, and return the columns that were used and those that were not."""
+    def read(self) -> None:
+        """Add every annotation of the files taken in."""
         if not self._sheets:
-            return [], []
+            return
         whole = Sheet.concat(self._sheets, self._sheets[0].place)
         names, columns = list(whole.header), dict(zip(whole.header, whole.columns, strict=True))
         with self._work.file(self._sheets[0].place):
@@ -66,8 +65,7 @@ class FlatExports:
             with self._work.file(sheet.place):
                 for row in self._work.each(sheet.records()):
                     self._read_row(row, questions, data)
-        used = [name for name in names if name in questions or name in OWN]
-        return used, [name for name in names if name not in used]
+        self._work.columns |= {name: name in questions or name in OWN for name in names}
 
     def _read_row(self, row: dict[str, str], questions: list[str], fields: list[str]) -> None:
         if not row["annotator"] and not row.get("annotation_id"):
