@@ -21,7 +21,7 @@ _SPARE_ROWS = 1_000
 def check_length(source: Source, options: ReadOptions, *, quoting: bool) -> None:
     """Refuse a file of one round with more rows than a round has labels, without loading it."""
     most = options.limits.labels + _SPARE_ROWS
-    if _selects(options) or not _may_have_more_lines(source, most):
+    if _selects(options) or options.round_column or not _may_have_more_lines(source, most):
         return
     top = " ".join(source.head.decode("latin-1").splitlines()[:SEARCHED_ROWS])
     if any(role_of(cell) == "round" for cell in re.findall(r"\w+", top)):
@@ -52,8 +52,8 @@ def _has_more_lines(source: Source, most: int, *, quoting: bool) -> bool:
 
 
 def _selects(options: ReadOptions) -> bool:
-    """Say whether a round may get only some of a file's rows."""
-    return bool(options.where or options.round_column or options.since or options.until)
+    """Say whether only some of a file's rows may be read."""
+    return bool(options.where or options.since or options.until)
 
 
 def check_preview(sheet: Sheet, options: ReadOptions) -> None:
@@ -75,7 +75,8 @@ def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
     for i in roles["reviewer"]:
         if _has_far_over(sheet.columns[i], limits.reviewers + len(options.alias)):
             raise sheet.place.error(*too_many_reviewers(limits))
-    if options.multi or options.type or options.categories:
+    set_aside = any(kind in ("note", "ignore") for _, kind in options.type)
+    if options.multi or set_aside or options.categories:
         return  # a cell is then no category, or one that is checked against a list
     questions = max([1, *(len(sheet.columns[i].values) for i in roles["question"])])
     most = limits.categories * questions + len(options.map) + len(options.missing)
