@@ -8,7 +8,7 @@ CHECK = side("`check`, panel", "annolab check @panel.csv")
 AGREEMENT = side("`agreement`, panel", "annolab agreement --db db:panel")
 INGEST = "annolab ingest {} --round main --db db:new --json"
 TO_SQL = side("`to_sql`, unique index", "peers/to_sql.py @panel.csv db:new")
-LIBRARIES = "click rich.table numpy scipy.special"
+LIBRARIES = "click rich.cells numpy scipy.special"
 TOP = "annolab queue main --top 20 --db {}"
 
 

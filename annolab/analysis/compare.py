@@ -73,6 +73,7 @@ class QuestionComparison(Basis):
     objects_needed: int | None  # fresh ones a round, when these were too few to tell
     change_sought: float | None  # the change that so many would show
     nearest_round: str | None  # one that shares two reviewers, if the earlier does not
+    better_rounds: tuple[str, ...]  # that round and the later one, in their order
     codebook_changes: tuple[Change, ...] = ()
     discussed: tuple[DiscussedBoundary, ...] = ()
     revised: Difference | None = None  # the fresh gain with changed and late labels, if any
@@ -186,6 +187,8 @@ def _compare(
     spans = selection.type == "spans"
     needed, sought = objects_needed(comparison, options) if verdict in _UNRESOLVED else (None, None)
     fresh_sets = comparison.baseline.panel.labels, comparison.fresh.panel.labels
+    later = rounds[1].name
+    nearest = nearest_with_panel(history, rounds[1], options) if no_panel else None
 
     def gain(found: Difference, *needs: str) -> Difference | None:
         return found if all(sets[name] for name in needs) else None
@@ -211,7 +214,10 @@ def _compare(
         most_confused=confused[0] if confused else None,
         objects_needed=needed,
         change_sought=sought,
-        nearest_round=nearest_with_panel(history, rounds[1], options) if no_panel else None,
+        nearest_round=nearest,
+        better_rounds=tuple(
+            one.name for one in history.study.rounds() if nearest and one.name in (nearest, later)
+        ),
         codebook_changes=tuple(changes_between(history.study, history.question, *rounds)),
         discussed=() if reason else follow_up(selection, parts[0], *fresh_sets),
     )

@@ -195,6 +195,6 @@ def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
 def _next(report: ComparisonReport) -> list[Block]:
     stuck = [one for one in report.answered() if one.undefined == NO_COMMON_PANEL]
     if stuck and report.stored:
-        rounds = report.earlier, report.later
-        return [Next("compare", *rounds, "--all-reviewers", *layout.option_words(report.options))]
+        rounds = stuck[0].better_rounds or (report.earlier, report.later, "--all-reviewers")
+        return [Next("compare", *rounds, *layout.option_words(report.options))]
     return layout.next_command(report, "queue")

@@ -92,6 +92,7 @@ def test_without_a_common_panel_it_names_a_round_that_has_one():
     study = Project(FIRST, simulated(range(100, 130), reviewers="ann eve flo"), SECOND)
     result = compared(study)
     assert (result.verdict, result.question().nearest_round) == (None, "r1")
+    assert result.question().better_rounds == ("r1", "r3")
     assert "--all-reviewers" in str(result)
     both = compared(study, all_reviewers=True)
     assert both.verdict and "two different panels" in " ".join(str(both).split())
