@@ -169,6 +169,25 @@ def test_a_full_disk(run):
     assert run("ingest", name, "--round", "r2", "--json").json["batch"] == 2
 
 
+def test_a_full_disk_on_postgres(postgres, run, monkeypatch):
+    import psycopg
+
+    monkeypatch.setenv("ANNOLAB_DB", url := postgres.new_database())
+    run("ingest", write("first.csv", PANEL_ROWS), "--round", "r1")
+    load = ("ingest", write("next.csv", NEW_ROWS, "text"), "--round", "r2", "--json")
+    with psycopg.connect(url, autocommit=True) as connection:
+        # The server's own error, raised once the objects and their texts have been written.
+        connection.execute(
+            "CREATE FUNCTION no_room() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE "
+            "disk_full USING message = 'could not extend file: No space left on device'; END $$;"
+            "CREATE TRIGGER no_room BEFORE INSERT ON labels FOR EACH ROW EXECUTE FUNCTION no_room()"
+        )
+        assert "No space left on device" in run(*load, code=1).stderr
+        assert connection.execute("SELECT count(*) FROM objects").fetchone() == (8,)
+        connection.execute("DROP FUNCTION no_room CASCADE")
+    assert run(*load).json["batch"] == 2
+
+
 def test_a_read_only_store_can_be_read_but_not_changed(run):
     name = write("first.csv", PANEL_ROWS)
     run("ingest", name, "--round", "r1")
