@@ -1,20 +1,22 @@
 """A project's codebook versions."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
+
+import numpy as np
 
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError
 from annolab.model import clock
 from annolab.model.answers import categories_of
 from annolab.model.codebook import Category, Codebook, Question
-from annolab.model.columns import MISSING
+from annolab.model.columns import Column
 from annolab.model.result import NOT_JSON, Result
 from annolab.model.study import Round
 from annolab.model.text import quoted, suggest
+from annolab.output.writing import FilePath
 from annolab.store.codebooks import StoredCodebook, add_codebook, find_codebook
 from annolab.store.study import StoredStudy
 
@@ -47,7 +49,7 @@ class Codebooks(ProjectBase):
 
     def codebook_add(
         self,
-        path: str | os.PathLike[str],
+        path: FilePath,
         *,
         round: str | Sequence[str] | None = None,  # noqa: A002
     ) -> CodebookAdded:
@@ -74,7 +76,7 @@ class Codebooks(ProjectBase):
                 catalogue.update_round(one.name, codebook_id=version_id)
             catalogue.reload()
             return CodebookAdded(
-                **describe_version(study, catalogue.codebooks[version_id - 1]),
+                **_version_fields(study, catalogue.codebooks[version_id - 1]),
                 is_new=not same,
                 created_store=self._database.name if is_new_store else None,
                 bare_rounds=tuple(one.name for one in study.rounds() if not one.codebook),
@@ -84,11 +86,10 @@ class Codebooks(ProjectBase):
         """Return a version; by default the newest."""
         with self._study() as study:
             stored = find_codebook(study.catalogue.codebooks, version)
-            return CodebookVersion(**describe_version(study, stored))
+            return CodebookVersion(**_version_fields(study, stored))
 
 
-def describe_version(study: StoredStudy, stored: StoredCodebook) -> dict[str, Any]:
-    """Return the fields of a `CodebookVersion`."""
+def _version_fields(study: StoredStudy, stored: StoredCodebook) -> dict[str, Any]:
     return {
         "version": stored.codebook.name,
         "at": clock.to_datetime(stored.created_at),
@@ -136,8 +137,8 @@ def check_fit(study: StoredStudy, one: Round, book: Codebook) -> None:
         )
     for name, entry in entries.items():
         labels = study.labels(one.name, name)
-        codes = (set(labels.blind.tolist()) | set(labels.revised.tolist())) - {MISSING}
-        used = {category for code in codes for category in categories_of(labels.answers[code])}
+        given = Column(np.concatenate([labels.blind, labels.revised]), labels.answers).compact()
+        used = {category for answer in given.values for category in categories_of(answer)}
         if strays := sorted(used - entry.resolve(used).keys()):
             raise InputError(
                 f'Round "{one.name}" has the label {quoted(strays)}, which the codebook lacks.',

@@ -49,11 +49,11 @@ class Exports(ProjectBase):
         require_suffix(output, ".csv")
         with self._study() as study:
             keep_sources(study, output)
-            places = _chosen(study, round, question)
+            chosen = _chosen(study, round, question)
             batches = read_batches(study.connection)
             files = {one.id: "; ".join(f["name"] for f in one.files[:3]) for one in batches}
-            parts = [label_rows(study, round_, place, files) for round_, place in places]
-            setup = _setup(study, [round_ for round_, _ in places])
+            parts = [label_rows(study, round_, rq, files) for round_, rq in chosen]
+            setup = _setup(study, [round_ for round_, _ in chosen])
         parts = [part for part in parts if len(part["label"])]
         used = (name for part in parts for name, column in part.items() if _filled(column))
         header = [*dict.fromkeys([*_ALWAYS, *used]), SETUP_COLUMN]
@@ -81,8 +81,8 @@ class Exports(ProjectBase):
         require_suffix(output, ".csv")
         with self._study() as study:
             keep_sources(study, output)
-            places = _chosen(study, round, question, emptied=True)
-            found = (ruling_rows(study, round_, place, replaced) for round_, place in places)
+            chosen = _chosen(study, round, question, emptied=True)
+            found = (ruling_rows(study, round_, rq, replaced) for round_, rq in chosen)
             parts = [part for part in found if len(part["round"])]
         write_text(output, csv_lines(RULING_COLUMNS, parts))
         return Exported(
@@ -104,22 +104,22 @@ def _chosen(
     listed = [names] if isinstance(names, str | int) else list(names or ())
     wanted = {catalogue.find_round(name).name for name in listed}
     rounds = {one.name: one for one in study.rounds()}
-    for place in catalogue.by_id.values() if emptied else ():
-        rounds.setdefault(place.round_name, Round(name=place.round_name, questions={}))
+    for rq in catalogue.by_id.values() if emptied else ():
+        rounds.setdefault(rq.round_name, Round(name=rq.round_name, questions={}))
     if not rounds:
         catalogue.find_round(None)
     order = {name: position for position, name in enumerate(rounds)}
-    places = [
-        place
-        for place in catalogue.by_id.values()
-        if (place.parts or emptied) and (not wanted or place.round_name in wanted)
+    chosen = [
+        rq
+        for rq in catalogue.by_id.values()
+        if (rq.parts or emptied) and (not wanted or rq.round_name in wanted)
     ]
-    asked = [place for place in places if not question or fold(place.question) == fold(question)]
+    asked = [rq for rq in chosen if not question or fold(rq.question) == fold(question)]
     if question and not asked:
-        known = (place.question for place in places)
+        known = (rq.question for rq in chosen)
         raise InputError(f'There is no question "{question}" here.', suggest(question, known))
-    asked.sort(key=lambda place: order[place.round_name])
-    return [(rounds[place.round_name], place) for place in asked]
+    asked.sort(key=lambda rq: order[rq.round_name])
+    return [(rounds[rq.round_name], rq) for rq in asked]
 
 
 def _setup(study: StoredStudy, rounds: Sequence[Round]) -> Setup:

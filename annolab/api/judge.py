@@ -8,6 +8,8 @@ from annolab.options.judge import EPSILON, JudgeOptions
 
 
 class Judging(Analyses):
+    """A model's labels are ingested as a reviewer's are, under `models`."""
+
     def judge(
         self,
         round_name: str | None = None,

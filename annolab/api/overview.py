@@ -6,7 +6,7 @@ from annolab.analysis.queue import queue
 from annolab.analysis.snapshot import Snapshot
 from annolab.analysis.status import RoundStatus, round_status
 from annolab.api.base import ProjectBase
-from annolab.api.people import find_person
+from annolab.api.people import find_reviewer
 from annolab.loop.discussions import WithoutGold
 from annolab.model.result import Result
 from annolab.options.analysis import AnalysisOptions
@@ -56,6 +56,6 @@ class Overviews(ProjectBase):
     ) -> RoundStatus:
         """Say who still owes labels; for one `reviewer`, list every object owed."""
         with self._study() as study:
-            person = None if reviewer is None else find_person(study, reviewer)
+            person = None if reviewer is None else find_reviewer(study, reviewer)
             chosen = study.catalogue.find_round(round_name if round is None else round)
             return round_status(WithoutGold(study.connection), chosen, person)

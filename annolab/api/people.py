@@ -45,7 +45,7 @@ class People(ProjectBase):
         A ruling counts for its object in later rounds too, so a newcomer can be marked on it.
         """
         with self._study() as study:
-            person = find_person(study, reviewer)
+            person = find_reviewer(study, reviewer)
             if study.reviewers()[person].is_model:
                 raise InputError(f'"{reviewer}" is a model.', "Feedback is for humans.")
             latest = study.catalogue.find_round(round)
@@ -58,7 +58,7 @@ class People(ProjectBase):
         """Call a reviewer by a name that nobody else has or had."""
         name = checked_name(new, self.settings.limits.id_bytes)
         with self._changing() as study:
-            person = find_person(study, old)
+            person = find_reviewer(study, old)
             former = study.reviewers()[person].name
             if (other := study.roster.find(name)) not in (None, person):
                 raise InputError(
@@ -71,7 +71,7 @@ class People(ProjectBase):
     def reviewer_merge(self, old: str, new: str, *, force: bool = False) -> ReviewerRenamed:
         """Give `old`'s labels to `new`, for good. Where they differ, only `force` goes on."""
         with self._changing() as study:
-            one, other = find_person(study, old), find_person(study, new)
+            one, other = find_reviewer(study, old), find_reviewer(study, new)
             former, kept = study.reviewers()[one], study.reviewers()[other]
             if one == other:
                 raise InputError(f'"{old}" and "{new}" are one reviewer already.')
@@ -95,7 +95,7 @@ class People(ProjectBase):
             )
 
 
-def find_person(study: StoredStudy, name: str) -> int:
+def find_reviewer(study: StoredStudy, name: str) -> int:
     """Return a reviewer's place in the study, from a present or a former name."""
     person = study.roster.find(tidy(str(name)))
     if person is None:

@@ -93,7 +93,7 @@ class Rulings(ProjectBase):
                 reason=_text(reason),
                 by=_text(by),
             )
-            add_rulings(study.connection, subject.place, [ruling])
+            add_rulings(study.connection, subject.rq, [ruling])
             replaced = standing(r for r in before if (r.cause == "gold") == (checked == "gold"))
             return Decided(
                 round_name=ruling.round_name,

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from annolab.codebook.nodes import Node, compose
 from annolab.errors import InputError, UsageError
-from annolab.model.answers import QuestionType
+from annolab.model.answers import DEFAULT_QUESTION, QuestionType
 from annolab.model.codebook import Category, Codebook, Question
 from annolab.model.text import fold, number, suggest
 from annolab.options.weights import FAMILIES, WeightMatrix
@@ -20,11 +20,12 @@ _MAX_BYTES = 10_000_000
 
 def read_codebook(path: str | os.PathLike[str]) -> tuple[Codebook, str]:
     """Return a file's codebook, named after the file, and its text."""
-    name = Path(path).name
+    file = Path(path).expanduser()
+    name = file.name
     try:
-        if Path(path).stat().st_size > _MAX_BYTES:
+        if file.stat().st_size > _MAX_BYTES:
             raise InputError(f"A codebook may have {_MAX_BYTES:,} bytes at most.", file=name)
-        source = Path(path).read_text(encoding="utf-8-sig")
+        source = file.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{error.strerror}.", "Check the path.", file=os.fspath(path)) from None
     except UnicodeError:
@@ -69,7 +70,7 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
 
 def _former_ids(name: str, earlier: Sequence[Codebook]) -> dict[str, str]:
     """A question may be new, or the lone one under another name."""
-    asked = [book.question(name) or book.question("label") for book in earlier]
+    asked = [book.question(name) or book.question(DEFAULT_QUESTION) for book in earlier]
     return {fold(c.id): c.id for question in asked if question for c in question.categories}
 
 

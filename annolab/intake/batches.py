@@ -96,12 +96,13 @@ def undo(study: StoredStudy, batch_id: int) -> Undone:
     study.roster = StoredStudy(study.connection).roster
     before = [study.labels(*key) for key in keys]
     study.catalogue.reload()
+    remaining = {one.name for one in study.rounds()}
     return Undone(
         batch=batch_id,
         effects=tuple(
             _effect(key, old, study.labels(*key)) for key, old in zip(keys, before, strict=True)
         ),
-        emptied_rounds=tuple(n for n in rounds if n not in {one.name for one in study.rounds()}),
+        emptied_rounds=tuple(name for name in rounds if name not in remaining),
         aliases=tuple(map(str, batch.options.get("alias", ()))),
     )
 

@@ -11,7 +11,7 @@ from annolab.model.stamps import Stamps
 from annolab.model.table import Labels
 from annolab.model.text import quoted
 
-_FEWEST = 3
+_FEWEST = 3  # matches; chance explains fewer
 _NEARLY_ALL = 0.8
 
 

@@ -13,9 +13,10 @@ from annolab.model.stamps import Stamps
 from annolab.model.table import Labels
 from annolab.options.intake import IntakeOptions
 
+# A file passes for a running total if it has this share of a round's labels, so many unchanged.
 _THERE_AGAIN = 0.9
 _UNCHANGED = 0.8
-_FEWEST_IMPORTED = 10
+_FEWEST_IMPORTED = 10  # equal answers under equal ids, before chance is ruled out
 
 
 def keep_in_their_rounds(ledger: Ledger, labels: Labels, options: IntakeOptions) -> Labels:
@@ -26,7 +27,7 @@ def keep_in_their_rounds(ledger: Ledger, labels: Labels, options: IntakeOptions)
     if not others:
         return labels
     stamps = Stamps.of_labels(labels)
-    homes = np.zeros(len(labels), np.int32)
+    homes = np.zeros(len(labels), np.int32)  # 0 for the target, else a place in `others` from 1
     stamped = (stamps.instants != 0) | (stamps.tags != 0)
     comparable = np.zeros(len(labels), bool)
     if stamped.any():
@@ -37,14 +38,14 @@ def keep_in_their_rounds(ledger: Ledger, labels: Labels, options: IntakeOptions)
             comparable |= judged
         homes[_same_annotations(ledger, target, labels, stamps)[0]] = 0
     if not options.repeat:
-        open_ = ~comparable & (homes == 0) & ~_find(ledger, target, labels)[0]
+        undecided = ~comparable & (homes == 0) & ~_find(ledger, target, labels)[0]
         earlier = others[: order.index(target)] if target in order else others
-        for place, name in enumerate(earlier if open_.any() else (), 1):
+        for place, name in enumerate(earlier if undecided.any() else (), 1):
             there, unchanged = _find(ledger, name, labels)
             if options.new_only:
-                homes[there & open_] = place
+                homes[there & undecided] = place
             else:
-                counted = open_ & labels.answered()
+                counted = undecided & labels.answered()
                 _refuse_if_copied(ledger, name, labels, there & counted, unchanged & counted)
     return replace(labels, rounds=Column(homes, [target, *others]).compact())
 

@@ -110,13 +110,10 @@ def check_replaced(
     for new in np.flatnonzero(suspects & present).tolist() if gone.any() else ():
         found = find_rows([stored.objects[gone]], [incoming.objects], incoming.reviewers == new)
         same = pick(incoming.answers, found) == stored.answers[gone]
-        whole = (np.bincount(stored.reviewers[gone][same], minlength=len(names)) == loads) & (
-            loads > 0
-        )
-        if whole.any():
-            raise _one_person(
-                [(names[whole.argmax()], names[new])], "the same label on every object"
-            )
+        repeated = np.bincount(stored.reviewers[gone][same], minlength=len(names))
+        if (whole := (repeated == loads) & (loads > 0)).any():
+            pair = names[whole.argmax()], names[new]
+            raise _one_person([pair], "the same label on every object")
 
 
 def marked(names: Sequence[str], chosen: Collection[str]) -> Mask:

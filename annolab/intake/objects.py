@@ -29,10 +29,10 @@ def place_objects(ledger: Ledger, table: LabelTable, batch_id: int, *, update_te
     """Give every label and ruling its stored object, and store the objects' contents."""
     connection, objects, names = ledger.study.connection, table.objects, table.labels.rounds.values
     round_ids = np.array(list(map(ledger.study.catalogue.round_id, names)), np.int32)
-    ruled = np.array([(r.object_row, names.index(r.round_name)) for r in table.rulings], np.int32)
-    ruled = ruled.reshape(-1, 2)
-    rows = np.concatenate([table.labels.objects, ruled[:, 0]])
-    rounds = round_ids[np.concatenate([table.labels.rounds.codes, ruled[:, 1]])]
+    ruled_rows = np.array([ruling.object_row for ruling in table.rulings], np.int32)
+    ruled_in = np.array([names.index(ruling.round_name) for ruling in table.rulings], np.int32)
+    rows = np.concatenate([table.labels.objects, ruled_rows])
+    rounds = round_ids[np.concatenate([table.labels.rounds.codes, ruled_in])]
     scope_ids = [
         round_ids[names.index(n)] if n in names else ANY_ROUND for n in objects.scopes.values
     ]

@@ -10,7 +10,7 @@ from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.stale import StaleObject
 from annolab.errors import InputError
 from annolab.model.columns import MISSING, Ints, Mask
-from annolab.model.joins import distinct
+from annolab.model.joins import distinct, pick
 from annolab.model.study import Round
 from annolab.model.table import Content
 from annolab.model.text import quoted, text_digest
@@ -36,8 +36,8 @@ class Candidates:
 
     def __init__(self, pool: "Pool") -> None:
         self.pool = pool
-        known = np.fromiter(map(text_digest, pool.texts.values), np.int64)
-        self.digests: Ints = np.append(known, 0)[pool.texts.codes]
+        digests = np.fromiter(map(text_digest, pool.texts.values), np.int64)
+        self.digests: Ints = pick(digests, pool.texts.codes, 0)
         self._stored = np.zeros(len(pool.names), bool)  # rows whose id names a stored object
         self._seen = np.zeros(len(pool.names), bool)
 
@@ -162,7 +162,7 @@ def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], lis
     if not (new and repeats):
         return [*new, *repeats], []
     _require_texts(new, repeats)
-    held = [[_held(task.content) for task in kind] for kind in (new, repeats)]
+    held = [[_field_names(task.content) for task in kind] for kind in (new, repeats)]
     telling = set().union(*held[0]) ^ set().union(*held[1])
     # Where every fresh task has a field, a blank marks a repeat.
     telling |= set.intersection(*held[0]) - set.intersection(*held[1])
@@ -179,8 +179,8 @@ def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], lis
     return [Task(task.name, plain(task.content)) for task in (*new, *repeats)], sorted(telling)
 
 
-def _held(content: Content) -> set[str]:
-    return {*content.fields, *["group"] * bool(content.group)}
+def _field_names(content: Content) -> set[str]:
+    return {*content.fields, "group"} if content.group else set(content.fields)
 
 
 def _require_texts(new: Sequence[Task], repeats: Sequence[Task]) -> None:
@@ -199,11 +199,12 @@ def _require_texts(new: Sequence[Task], repeats: Sequence[Task]) -> None:
 
 
 def _labelled(study: StoredStudy, round_: Round, *, pairable: bool = False) -> Ints:
+    """Return the objects with a human's label, or if `pairable` two blind ones on a question."""
     found = []
     for question in round_.questions:
         labels = QuestionHistory(study, question).labels(round_)
-        counts = np.bincount(
-            labels.objects[labels.blind != MISSING] if pairable else labels.objects
-        )
-        found.append(np.flatnonzero(counts > pairable))
+        if pairable:
+            found.append(np.flatnonzero(np.bincount(labels.objects[labels.blind != MISSING]) >= 2))
+        else:
+            found.append(distinct(labels.objects))
     return distinct(np.concatenate(found))

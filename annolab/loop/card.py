@@ -188,25 +188,23 @@ def _hidden(labels: Sequence[GivenLabel]) -> tuple[GivenLabel, ...]:
 def _precedents(subject: Subject, boundary: Sequence[str], hide: bool) -> Iterator[Precedent]:
     study, history = subject.study, subject.history
     rounds = {
-        place.id: one
+        rq.id: one
         for one in (history.asked_in(study.rounds()) if boundary else ())
-        if (place := study.catalogue.find(one.name, history.name_in(one) or ""))
+        if (rq := study.catalogue.find(one.name, history.name_in(one) or ""))
     }
-    for place_id, objects in recently_ruled(study.connection, list(rounds), _SEARCHED).items():
-        place = study.catalogue.by_id[place_id]
-        others = [o for o in objects if (place_id, o) != (subject.place.id, subject.object_id)]
-        alike = _split_along(subject, rounds[place_id], place.question, others, boundary)
+    for rq_id, objects in recently_ruled(study.connection, list(rounds), _SEARCHED).items():
+        rq = study.catalogue.by_id[rq_id]
+        others = [o for o in objects if (rq_id, o) != (subject.rq.id, subject.object_id)]
+        alike = _split_along(subject, rounds[rq_id], rq.question, others, boundary)
         ids = np.array(alike[:_PRECEDENTS], np.int32)
         if not len(ids):
             continue
-        rulings = read_rulings(study.connection, [place], ids, gold=False)
+        rulings = read_rulings(study.connection, [rq], ids, gold=False)
         last = {ruling.object_id: ruling for ruling in rulings}
         shown = zip(ids.tolist(), study.names(ids), study.contents(ids), strict=True)
         for object_id, name, content in shown:
             ruling = decision(last[object_id], hide_name=hide)
-            yield Precedent(
-                round_name=place.round_name, name=name, text=content.text, ruling=ruling
-            )
+            yield Precedent(round_name=rq.round_name, name=name, text=content.text, ruling=ruling)
 
 
 def _split_along(

@@ -20,11 +20,11 @@ from annolab.store.study import StoredStudy
 
 
 def label_rows(
-    study: StoredStudy, round_: Round, place: RoundQuestion, files: Mapping[int, str]
+    study: StoredStudy, round_: Round, rq: RoundQuestion, files: Mapping[int, str]
 ) -> Columns:
     """`label` is the blind answer; `revised` is filled only for a changed or a late one."""
-    history, people = study.history(round_.name, place.question), study.reviewers()
-    standing, scheme = history.standing, scheme_of(study, round_, place.question)
+    history, people = study.history(round_.name, rq.question), study.reviewers()
+    standing, scheme = history.standing, scheme_of(study, round_, rq.question)
     answers = answer_cells(Column.of(history.answers.values), scheme)
     blind, revised = (recode(codes, answers.codes) for codes in history.blind_and_revised())
     revised = np.where(revised == blind, MISSING, revised)
@@ -32,13 +32,13 @@ def label_rows(
     order = np.lexsort((ranks[history.reviewers[standing.first]], history.objects[standing.first]))
     order = order[(blind[order] != MISSING) | (revised[order] != MISSING)]
     rows, last, size = standing.counted[order], standing.last[order], len(order)
-    details = read_details(study.connection, place, history)
+    details = read_details(study.connection, rq, history)
     notes = details.notes.codes
     batches = Column(details.batches[rows], list(range(max(files) + 1)))
     who = Column(history.reviewers[rows], list(people))
     return {
         "round": Column.constant(round_.name, size),
-        "question": Column.constant(place.question, size),
+        "question": Column.constant(rq.question, size),
         "reviewer": who.map(lambda person: person.name),
         "label": Column(blind[order], answers.values),
         "revised": Column(revised[order], answers.values),
@@ -55,11 +55,11 @@ def label_rows(
         "codebook": Column.constant(round_.codebook.name if round_.codebook else None, size),
         "batch": batches.map(str),
         "file": batches.map(files.get),
-        **_objects(study, round_, place, history.objects[rows]),
+        **_objects(study, round_, rq, history.objects[rows]),
     }
 
 
-def _objects(study: StoredStudy, round_: Round, place: RoundQuestion, owners: Ints) -> Columns:
+def _objects(study: StoredStudy, round_: Round, rq: RoundQuestion, owners: Ints) -> Columns:
     connection, ids = study.connection, distinct(owners)
     contents = read_content_lists(connection, ids)[0]
     scopes = np.where(read_scoped(connection, ids), read_anonymous(connection, ids), MISSING)
@@ -68,16 +68,16 @@ def _objects(study: StoredStudy, round_: Round, place: RoundQuestion, owners: In
         "id_scope": Column(scopes.astype(np.int8), list(ID_SCOPES)),
         "text": Column.of(contents.texts),
         "group": Column.of(contents.groups),
-        **_decisions(study, round_, place, ids),
+        **_decisions(study, round_, rq, ids),
         **{FIELD_PREFIX + name: column for name, column in contents.field_columns().items()},
     }
     rows = np.searchsorted(ids, owners)
     return {name: column.take(rows) for name, column in columns.items()}
 
 
-def _decisions(study: StoredStudy, round_: Round, place: RoundQuestion, ids: Ints) -> Columns:
-    rulings = read_ruling_columns(study.connection, [place])
-    cells = answer_cells(rulings.answers, scheme_of(study, round_, place.question))
+def _decisions(study: StoredStudy, round_: Round, rq: RoundQuestion, ids: Ints) -> Columns:
+    rulings = read_ruling_columns(study.connection, [rq])
+    cells = answer_cells(rulings.answers, scheme_of(study, round_, rq.question))
     return {
         name: Column(pick(cells.codes, find_rows([ids], [rulings.objects], rows)), cells.values)
         for name, rows in (("ruling", ~rulings.is_gold), ("gold", rulings.is_gold))

@@ -21,20 +21,20 @@ RULING_COLUMNS = (
 )
 
 
-def ruling_rows(study: StoredStudy, round_: Round, place: RoundQuestion, replaced: bool) -> Columns:
+def ruling_rows(study: StoredStudy, round_: Round, rq: RoundQuestion, replaced: bool) -> Columns:
     """Spell the rulings and gold answers that stand, or with `replaced` all of them."""
-    rulings = read_ruling_columns(study.connection, [place])
+    rulings = read_ruling_columns(study.connection, [rq])
     keys = [rulings.objects, rulings.is_gold.astype(np.int8)]
     stands = find_rows(keys, keys) == np.arange(len(rulings))
     rulings, stands = rulings.take(stands | replaced), stands[stands | replaced]
     # Rulings outlive a question whose labels were all undone.
-    asked = place.question in round_.questions
-    scheme = scheme_of(study, round_, place.question) if asked else Question(name=place.question)
+    asked = rq.question in round_.questions
+    scheme = scheme_of(study, round_, rq.question) if asked else Question(name=rq.question)
     answers, size = answer_cells(rulings.answers, scheme), len(rulings)
     ids, owners = np.unique(rulings.objects, return_inverse=True)
     return {
         "round": Column.constant(round_.name, size),
-        "question": Column.constant(place.question, size),
+        "question": Column.constant(rq.question, size),
         "object": Column(owners, study.names(ids)),
         "ruling": Column(np.where(rulings.is_gold, MISSING, answers.codes), answers.values),
         "gold": Column(np.where(rulings.is_gold, answers.codes, MISSING), answers.values),

@@ -31,14 +31,14 @@ class Subject:
     study: StoredStudy
     history: QuestionHistory
     round_: Round
-    place: RoundQuestion
+    rq: RoundQuestion
     object_id: int
     name: str
     labels: RoundLabels
 
     @property
     def question(self) -> str:
-        return self.place.question
+        return self.rq.question
 
     @property
     def ids(self) -> Ints:
@@ -51,7 +51,7 @@ class Subject:
 
     def rulings(self) -> list[Ruling]:
         """Return its rulings, oldest first."""
-        return read_rulings(self.study.connection, [self.place], self.ids)
+        return read_rulings(self.study.connection, [self.rq], self.ids)
 
     def answer(self, given: Sequence[str | Span]) -> Answer:
         """Check a ruling's categories, and spell them as the codebook does."""
@@ -98,15 +98,15 @@ def find_subject(
     ids = np.array(study.find([name]).get(name, []), np.int32)
     found = []
     for history in histories(study, [round_], AnalysisOptions(question=question)):
-        place = study.catalogue.find(round_.name, history.question)
+        rq = study.catalogue.find(round_.name, history.question)
         labels = study.history(round_.name, history.question, ids).current()
-        if place and len(labels.objects):
+        if rq and len(labels.objects):
             found.append(
                 Subject(
                     study=study,
                     history=history,
                     round_=round_,
-                    place=place,
+                    rq=rq,
                     object_id=int(labels.objects[0]),
                     name=name,
                     labels=labels,

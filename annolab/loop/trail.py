@@ -21,9 +21,9 @@ from annolab.model.text import fold, natural_key, quoted
 from annolab.store.contents import with_texts
 from annolab.store.labels import read_details
 from annolab.store.rounds import RoundQuestion
-from annolab.store.rulings import read_rulings
+from annolab.store.rulings import read_ruling_columns, read_rulings
 from annolab.store.study import StoredStudy
-from annolab.store.trails import places_of
+from annolab.store.trails import holding
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,14 +77,14 @@ class ObjectHistory(Result):
     def rows(self) -> list[dict[str, Any]]:
         rows = []
         for stop in self.rounds:
-            place = {"round": stop.round_name, "question": stop.question, "object": stop.name}
+            where = {"round": stop.round_name, "question": stop.question, "object": stop.name}
             for label in stop.labels:
-                rows.append({**place, **plain(label), "label": in_words(label.label)})
+                rows.append({**where, **plain(label), "label": in_words(label.label)})
             for one in stop.rulings:
                 answer = "" if one.category is None else in_words(one.category)
                 said = {"reviewer": one.by, "label": answer, "status": "ruling", "note": one.reason}
                 why = {"time": plain(one.at), "cause": one.cause, "clause": one.clause}
-                rows.append(place | said | why)
+                rows.append(where | said | why)
         return rows
 
 
@@ -95,8 +95,8 @@ def object_history(study: StoredStudy, name: str, question: str | None) -> Objec
     held = _holders(study, np.union1d(ids, twins).astype(np.int32), question)
     followed = {*ids.tolist(), *_recognised(study, ids, held)}
     stops = [
-        _stop(study, place, object_id, with_text=len(ids) > 1)
-        for place, objects in held
+        _stop(study, rq, object_id, with_text=len(ids) > 1)
+        for rq, objects in held
         for object_id in objects.tolist()
         if object_id in followed
     ]
@@ -122,13 +122,13 @@ def _holders(
 ) -> list[tuple[RoundQuestion, Ints]]:
     """List the rounds' questions in order, each with those of the objects that it holds."""
     order = {one.name: position for position, one in enumerate(study.rounds())}
-    places = study.catalogue.by_id
-    wanted = [p.id for p in places.values() if not question or fold(p.question) == fold(question)]
+    by_id = study.catalogue.by_id
+    wanted = [rq.id for rq in by_id.values() if not question or fold(rq.question) == fold(question)]
     held = []
-    for place in map(places.__getitem__, sorted(places_of(study.connection, wanted, ids))):
-        ruled = [ruling.object_id for ruling in read_rulings(study.connection, [place], ids)]
-        labelled = study.history(place.round_name, place.question, ids).objects
-        held.append((place, np.union1d(labelled, ruled).astype(np.int32)))
+    for rq in map(by_id.__getitem__, sorted(holding(study.connection, wanted, ids))):
+        ruled = read_ruling_columns(study.connection, [rq], ids).objects
+        labelled = study.history(rq.round_name, rq.question, ids).objects
+        held.append((rq, np.union1d(labelled, ruled).astype(np.int32)))
     return sorted(held, key=lambda one: order.get(one[0].round_name, len(order)))
 
 
@@ -147,25 +147,25 @@ def _recognised(
                 yield from match_objects(own, digests, *others)[mine].tolist()
 
 
-def _stop(study: StoredStudy, place: RoundQuestion, object_id: int, *, with_text: bool) -> Stop:
+def _stop(study: StoredStudy, rq: RoundQuestion, object_id: int, *, with_text: bool) -> Stop:
     ids = np.array([object_id], np.int32)
-    history = study.history(place.round_name, place.question, ids)
-    book = next((one.codebook for one in study.rounds() if one.name == place.round_name), None)
+    history = study.history(rq.round_name, rq.question, ids)
+    book = next((one.codebook for one in study.rounds() if one.name == rq.round_name), None)
     return Stop(
-        round_name=place.round_name,
-        question=place.question,
+        round_name=rq.round_name,
+        question=rq.question,
         name=study.names(ids)[0],
         codebook=book.name if book else None,
         text=study.contents(ids)[0].text if with_text else None,
-        labels=_labels(study, place, history, ids) if len(history) else (),
-        rulings=tuple(map(decision, read_rulings(study.connection, [place], ids))),
+        labels=_labels(study, rq, history, ids) if len(history) else (),
+        rulings=tuple(map(decision, read_rulings(study.connection, [rq], ids))),
     )
 
 
 def _labels(
-    study: StoredStudy, place: RoundQuestion, history: History, ids: Ints
+    study: StoredStudy, rq: RoundQuestion, history: History, ids: Ints
 ) -> tuple[PastLabel, ...]:
-    details, people = read_details(study.connection, place, history, ids), study.reviewers()
+    details, people = read_details(study.connection, rq, history, ids), study.reviewers()
     times = np.where(details.updated != 0, details.updated, details.created).tolist()
     labels = [
         PastLabel(
@@ -201,15 +201,15 @@ def _traces(books: Sequence[Codebook], stops: Sequence[Stop]) -> tuple[Trace, ..
     for book, stop in ((book, stop) for book in books for stop in stops):
         if not (question := book.question(stop.question)):
             continue
-        place: dict[str, Any] = {"version": book.name, "question": question.name}
+        where: dict[str, Any] = {"version": book.name, "question": question.name}
         for number, text in question.clauses.items():
             # A clause that a draft made of a reason has a number that no ruling cites.
             if any(r.clause == number or _repeats(text, r.reason) for r in stop.rulings):
                 key = (question.name, number, text)
-                found.setdefault(key, Trace(**place, clause=number, text=text))
+                found.setdefault(key, Trace(**where, clause=number, text=text))
         for category in question.categories:
             if stop.name in category.examples:
-                found.setdefault((question.name, category.id), Trace(**place, category=category.id))
+                found.setdefault((question.name, category.id), Trace(**where, category=category.id))
     return tuple(found.values())
 
 

@@ -33,9 +33,11 @@ def copy_rows(source: Connection, target: Connection) -> dict[str, int]:
 
 
 def _columns(table: Table, rows: Any) -> dict[str, Any]:
+    """Leave out the columns that are null throughout, as half of a label's usually are."""
     return {
         column.name: list(map(json.dumps, cells)) if isinstance(column.type, JSON) else cells
         for column, cells in zip(table.columns, zip(*rows, strict=True), strict=True)
+        if cells.count(None) < len(cells)
     }
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, case, func, or_, select
+from sqlalchemy import ColumnElement, Connection, case, func, select
 
 from annolab.model import clock
 from annolab.model.answers import Answer
@@ -20,13 +20,25 @@ from annolab.store.schema import rulings
 
 _CAUSES: list[Cause] = list(get_args(Cause))
 _DISCUSSED = rulings.c.cause.is_distinct_from("gold")
+_NUMBERS = select(
+    rulings.c.id,
+    rulings.c.round_question_id,
+    rulings.c.object_id,
+    func.coalesce(rulings.c.answer_id, 0),
+    case({cause: code for code, cause in enumerate(_CAUSES)}, value=rulings.c.cause, else_=MISSING),
+    rulings.c.created_at,
+)
+# Text comes row by row, so only for the rulings that have any: a sheet's have none.
+_WORDS = select(rulings.c.id, rulings.c.clause, rulings.c.reason, rulings.c.made_by).where(
+    func.coalesce(rulings.c.clause, rulings.c.reason, rulings.c.made_by).is_not(None)
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rulings:
     """Rulings as columns, oldest first: a sheet can bring a gold answer for every object."""
 
-    places: Ints  # ids of rounds' questions
+    rq_ids: Ints
     objects: Ints
     answers: Column[Answer]
     causes: Column[Cause]
@@ -53,32 +65,28 @@ class Rulings:
 
 def read_ruling_columns(
     connection: Connection,
-    places: Collection[RoundQuestion],
+    asking: Collection[RoundQuestion],
     objects: Ints | None = None,
     *,
     gold: bool = True,
 ) -> Rulings:
     """Return the rulings on some rounds' questions, on all objects or on some, `gold` ones too."""
     c = rulings.c
-    wanted: list[ColumnElement[bool]] = [c.round_question_id.in_([rq.id for rq in places])]
+    wanted: list[ColumnElement[bool]] = [c.round_question_id.in_([rq.id for rq in asking])]
     if objects is not None:
         wanted.append(among(connection, c.object_id, objects))
     if not gold:
         wanted.append(_DISCUSSED)
-    cause = case({name: code for code, name in enumerate(_CAUSES)}, value=c.cause, else_=MISSING)
-    numbers = (c.round_question_id, c.object_id, func.coalesce(c.answer_id, 0), cause, c.created_at)
-    found = read_ints(connection, select(c.id, *numbers).where(*wanted), wide=True)
+    found = read_ints(connection, _NUMBERS.where(*wanted), wide=True)
     order = np.argsort(found[0])
-    ids, place_ids, object_ids, answers, causes, times = (column[order] for column in found)
+    ids, rq_ids, object_ids, answers, causes, times = (column[order] for column in found)
 
-    texts = (c.clause, c.reason, c.made_by)
-    query = select(c.id, *texts).where(*wanted, or_(*(text.is_not(None) for text in texts)))
-    worded = connection.execute(query).all() if len(ids) else []
+    worded = connection.execute(_WORDS.where(*wanted)).all() if len(ids) else []
     rows = find_rows([ids], [np.array([row[0] for row in worded], np.int64)])
     columns = (Column.of([row[at] for row in worded]) for at in (1, 2, 3))
     clauses, reasons, authors = (Column(pick(one.codes, rows), one.values) for one in columns)
     return Rulings(
-        places=place_ids,
+        rq_ids=rq_ids,
         objects=object_ids,
         answers=read_answers(connection, answers) if len(ids) else Column(answers, []),
         causes=Column(causes, _CAUSES),
@@ -91,20 +99,20 @@ def read_ruling_columns(
 
 def read_rulings(
     connection: Connection,
-    places: Collection[RoundQuestion],
+    asking: Collection[RoundQuestion],
     objects: Ints | None = None,
     *,
     gold: bool = True,
 ) -> list[Ruling]:
     """Return what `read_ruling_columns` does, one ruling at a time."""
-    found = read_ruling_columns(connection, places, objects, gold=gold)
-    by_id = {rq.id: rq for rq in places}
+    found = read_ruling_columns(connection, asking, objects, gold=gold)
+    by_id = {rq.id: rq for rq in asking}
     times = Column.of(found.times.tolist()).map(clock.to_datetime)
     said = (found.answers, found.causes, found.clauses, found.reasons, found.authors, times)
     return [
         Ruling(
-            round_name=by_id[place].round_name,
-            question=by_id[place].question,
+            round_name=by_id[rq_id].round_name,
+            question=by_id[rq_id].question,
             object_id=object_id,
             answer=answer,
             cause=cause,
@@ -113,8 +121,8 @@ def read_rulings(
             by=by,
             at=at,
         )
-        for place, object_id, answer, cause, clause, reason, by, at in zip(
-            found.places.tolist(),
+        for rq_id, object_id, answer, cause, clause, reason, by, at in zip(
+            found.rq_ids.tolist(),
             found.objects.tolist(),
             *(column.to_list() for column in said),
             strict=True,
@@ -123,17 +131,17 @@ def read_rulings(
 
 
 def recently_ruled(
-    connection: Connection, places: Sequence[int], most: int
+    connection: Connection, rq_ids: Sequence[int], most: int
 ) -> dict[int, list[int]]:
     """Return the objects of the newest rulings but gold, by round and question, newest first."""
     c = rulings.c
     query = select(c.round_question_id, c.object_id).where(
-        c.round_question_id.in_(places), _DISCUSSED
+        c.round_question_id.in_(rq_ids), _DISCUSSED
     )
     found: dict[int, dict[int, None]] = {}
-    for place, object_id in connection.execute(query.order_by(c.id.desc()).limit(most)):
-        found.setdefault(place, {})[object_id] = None
-    return {place: list(objects) for place, objects in found.items()}
+    for rq_id, object_id in connection.execute(query.order_by(c.id.desc()).limit(most)):
+        found.setdefault(rq_id, {})[object_id] = None
+    return {rq_id: list(objects) for rq_id, objects in found.items()}
 
 
 def add_rulings(

@@ -9,11 +9,11 @@ from annolab.store.bulk import among
 from annolab.store.schema import labels, rulings
 
 
-def places_of(connection: Connection, places: Sequence[int], objects: Ints) -> set[int]:
+def holding(connection: Connection, rq_ids: Sequence[int], objects: Ints) -> set[int]:
     """Keep the rounds' questions with a row on one of a few objects, standing or not."""
     found: set[int] = set()
     for table in (labels, rulings):
-        place, owner = table.c.round_question_id, table.c.object_id
-        query = select(place).where(place.in_(places), among(connection, owner, objects))
+        rq, owner = table.c.round_question_id, table.c.object_id
+        query = select(rq).where(rq.in_(rq_ids), among(connection, owner, objects))
         found.update(connection.scalars(query.distinct()))
     return found

@@ -8,6 +8,7 @@ from annolab.codebook.drafting import Ruled, draft_text, propose
 from annolab.codebook.parsing import parse_codebook
 from annolab.model.codebook import Category, Question
 from annolab.model.text import tidy
+from tests.labels import PANEL_ROWS, write
 from tests.loop.support import ANSWERS, CODEBOOK, add_codebook, flat, load, read_csv, start
 
 MERGED = """\
@@ -208,3 +209,11 @@ def test_a_list_without_its_brackets_is_not_taken_for_one_entry(run):
     add_codebook(run, CODEBOOK.replace("aliases: [partial]", 'examples: "Smith, 2020"'))
     (question,) = run("codebook", "show", "--json").json["questions"]
     assert question["categories"][1]["examples"] == ["Smith, 2020"]
+
+
+def test_a_draft_never_replaces_a_file_that_labels_came_from(run):
+    name = write("labels.csv", PANEL_ROWS)
+    run("ingest", name, "--round", "r1")
+    before = Path(name).read_bytes()
+    assert "was loaded from this" in run("codebook", "draft", "-o", name, "--force", code=1).stderr
+    assert Path(name).read_bytes() == before

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from annolab.output.writing import write_text
-from tests.labels import stored, write
+from tests.labels import PANEL_ROWS, stored, write
 from tests.loop.support import ANSWERS, CODEBOOK, add_codebook, figures, load, read_csv, start
 
 COPY = ("--db", "copy.db")
@@ -283,3 +283,14 @@ def test_a_backup_is_a_store_and_replaces_nothing(run):
     assert "holds a store already" in run("db", "copy", "annolab.db", code=1).output
     assert dump(saved) == dump("annolab.db")
     assert "up to date" in run("db", "upgrade").output
+
+
+def test_both_exports_spell_a_ruling_as_a_codebook_attached_since(run):
+    run("ingest", write("labels.csv", PANEL_ROWS), "--round", "r1")
+    run("decide", "r1", "o3", "--category", "A")
+    Path("book.yaml").write_text("questions: {label: {categories: [{id: spam, aliases: [A]}, B]}}")
+    run("codebook", "add", "book.yaml", "--round", "r1")
+    for what in ("labels", "rulings"):
+        run("export", what, "-o", "out.csv")
+        with Path("out.csv").open(newline="") as file:
+            assert {row["ruling"] for row in csv.DictReader(file)} - {""} == {"spam"}
