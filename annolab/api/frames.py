@@ -94,7 +94,7 @@ def frame_study(
 
 
 def _as_round(frame: "pd.DataFrame", name: str, reading: ReadOptions) -> RawTable:
-    raw = parse_frame(frame, reading).raw
+    raw = parse_frame(frame, reading, f"the {name} frame").raw
     if raw.rounds is not None and len(raw.rounds.compact().values) > 1:
         raise UsageError(
             f"The {name} frame holds several rounds.",

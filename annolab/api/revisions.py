@@ -3,7 +3,6 @@
 import os
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from annolab.loop.sources import keep_sources
 from annolab.loop.subject import respelt, scheme_of
 from annolab.model import clock
 from annolab.model.answers import categories_of
-from annolab.model.codebook import Category, Question
+from annolab.model.codebook import Category, Codebook, Question
 from annolab.model.result import Result, json_key, plain
 from annolab.model.study import Round
 from annolab.output.writing import FilePath, write_text
@@ -94,8 +93,11 @@ class Revisions(ProjectBase):
             if later and _is_file(later):
                 from annolab.codebook.parsing import read_codebook
 
-                first = find_codebook(stored, earlier).id
-                chain = [*books[first - 1 :], read_codebook(later)[0]]
+                if books or earlier:
+                    chain = books[find_codebook(stored, earlier).id - 1 :]
+                else:  # a first draft
+                    chain = [Codebook(name="no codebook", questions=())]
+                chain.append(read_codebook(later)[0])
             else:
                 last = find_codebook(stored, later).id
                 first = find_codebook(stored, earlier).id if earlier else max(last - 1, 1)
@@ -131,7 +133,7 @@ class Revisions(ProjectBase):
                     questions[question.name] = question
                     proposals[question.name] = propose(question, ruled)
                     rulings += len(ruled)
-        if not force and os.path.lexists(Path(name).expanduser()):
+        if not force and os.path.lexists(os.path.expanduser(name)):
             remedy = "Choose another name with -o, or replace it with --force."
             raise InputError("It exists, and may hold your edits.", remedy, file=name)
         title = f"A draft of codebook v{len(books) + 1}, with the rulings of {round_.name}."

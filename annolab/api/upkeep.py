@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError, StoreError
@@ -55,7 +54,7 @@ class Upkeep(ProjectBase):
         target = os.fspath(path or database.backup_path("backup"))
         if "://" in target:
             raise InputError("A backup is a file.", "To fill a database: annolab db copy URL")
-        if os.path.lexists(Path(target).expanduser()):
+        if os.path.lexists(os.path.expanduser(target)):
             raise InputError("It exists, and stays as it is.", "Choose another name.", file=target)
         with database.reading():
             pass  # refuses a store that is missing or not annolab's

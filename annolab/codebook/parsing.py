@@ -20,7 +20,7 @@ _MAX_BYTES = 10_000_000
 
 def read_codebook(path: str | os.PathLike[str]) -> tuple[Codebook, str]:
     """Return a file's codebook, named after the file, and its text."""
-    file = Path(path).expanduser()
+    file = Path(os.path.expanduser(path))
     name = file.name
     try:
         if file.stat().st_size > _MAX_BYTES:

@@ -15,7 +15,7 @@ from annolab.model.columns import Column
 ATTRIBUTE = "annolab"
 
 
-def sheet_of_frame(frame: Any) -> Sheet:
+def sheet_of_frame(frame: Any, title: str = "the frame") -> Sheet:
     """Turn a frame into text. An index counts as a column if it is named or is not numbers."""
     import pandas as pd
 
@@ -28,7 +28,7 @@ def sheet_of_frame(frame: Any) -> Sheet:
         if values.dtype.kind not in "iu" if name is None else name not in frame.columns:
             named.insert(0, ("" if name is None else str(name), values))
     sheet = Sheet(
-        place=Place("the frame", "frame", lambda position: None),
+        place=Place(title, "frame", lambda position: None),
         header=[name for name, _ in named],
         columns=[_column(series) for _, series in named],
         positions=np.arange(1, len(frame) + 1, dtype=np.int32),

@@ -44,7 +44,8 @@ def parse(
         elif group := [s for s in group if is_table(s, options)]:
             tables.append(read_tables(group, options))
         read += group
-    others = [source.parts[-1] for source in sources if source not in read]
+    taken = set(read)
+    others = [source.parts[-1] for source in sources if source not in taken]
     if not tables:
         cause = f"No file here is a table or an export that annolab reads: {quoted(others)}."
         raise InputError(cause, "Name a file itself, or check --name-pattern if you gave one.")
@@ -54,7 +55,7 @@ def parse(
     return Parsed(raw, tuple(SourceFile(name=s.parts[-1], sha256=s.sha256()) for s in read))
 
 
-def parse_frame(frame: Any, options: ReadOptions) -> Parsed:
+def parse_frame(frame: Any, options: ReadOptions, title: str = "the frame") -> Parsed:
     """Read a pandas frame, long or wide, as a table in a file would be read."""
-    raw = read_sheets([sheet_of_frame(frame)], options)
+    raw = read_sheets([sheet_of_frame(frame, title)], options)
     return Parsed(replace(with_declarations(raw, frame), format="frame"))

@@ -42,12 +42,12 @@ class Source:
         """Wrap bytes that are already in memory."""
         return Source(name=name, opener=partial(io.BytesIO, data))
 
-    @property
+    @cached_property
     def parts(self) -> tuple[str, ...]:
         """The folders in its name, then the file's own name."""
         return PurePosixPath(self.name.replace("\\", "/")).parts or (self.name,)
 
-    @property
+    @cached_property
     def stem(self) -> str:
         """Its name without folders and without the last suffix."""
         return PurePosixPath(self.parts[-1]).stem
@@ -116,7 +116,7 @@ def expand(paths: Iterable[str | os.PathLike[str]], limits: Limits) -> list[Sour
 
 
 def _files(given: str) -> list[Source]:
-    path = Path(given)
+    path = Path(os.path.expanduser(given))
     if given == "-":
         return [Source.of("standard input", sys.stdin.buffer.read())]
     if path.is_file():

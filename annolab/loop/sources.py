@@ -3,11 +3,10 @@
 import hashlib
 import os
 from contextlib import suppress
-from pathlib import Path
 
 from annolab.errors import InputError
 from annolab.model.setup import SETUP_COLUMN
-from annolab.output.writing import FilePath
+from annolab.output.writing import FilePath, real_path
 from annolab.store.batches import read_batches
 from annolab.store.study import StoredStudy
 
@@ -17,7 +16,7 @@ def keep_sources(study: StoredStudy, output: FilePath) -> None:
 
     annolab's own export holds nothing more, and may be replaced.
     """
-    path = Path(output).expanduser()
+    path = real_path(output)
     batches = {
         file["sha256"]: batch.id for batch in read_batches(study.connection) for file in batch.files
     }

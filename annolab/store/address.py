@@ -1,5 +1,6 @@
 """Where a store is: a SQLite file or a Postgres database."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -40,7 +41,7 @@ def parse_address(text: str) -> Address:
     """Read a path or a URL. No error repeats the text, which may hold a password."""
     text = text.removeprefix("sqlite:///")
     if "://" not in text and "password=" not in text and not text.startswith("postgresql:"):
-        path = Path(text).expanduser().absolute()
+        path = Path(os.path.expanduser(text)).absolute()
         return Address(URL.create("sqlite", database=str(path)), text, path)
     try:
         url = make_url(text)

@@ -25,8 +25,10 @@ _REMEDIES = {
     "not a database": "It is not an annolab store; check --db.",
     "malformed": "The file is damaged; restore it from a backup.",
     "readonly": "Check that you may write to the file and to its folder.",
+    "read-only": "Name a server and an account that may write.",
     "unable to open": "Check that its folder exists and that you may write there.",
     "full": "Free some disk space and try again.",
+    "No space": "Free some disk space on the server and try again.",
     "locked": "Another program is holding it; try again when that has finished.",
     "connection": "Check that the server is running and that the URL is right.",
 }

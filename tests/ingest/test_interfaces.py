@@ -198,3 +198,15 @@ def test_a_frames_one_hot_columns_are_its_categories_as_in_a_file():
 def test_an_id_is_found_when_it_is_pasted_with_its_invisible_mark():
     table = load(HEADER + lines([[f"\u200b{name}", *rest] for name, *rest in LONG]))
     assert tidy("\u200bo1 ") in table.objects.names
+
+
+def test_python_reads_from_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "one.csv").write_text("object,reviewer,label\na,ann,yes\na,bo,no\n")
+    assert annolab.read("~/one.csv")["label"].tolist() == ["yes", "no"]
+
+
+def test_frames_that_share_no_category_are_named_in_the_refusal():
+    frame = pd.DataFrame({"object": [1, 1, 2, 2], "reviewer": ["ann", "bo"] * 2})
+    with pytest.raises(annolab.InputError, match=r"the earlier frame has .* the later frame has"):
+        annolab.compare(frame.assign(label=list("abab")), frame.assign(label=list("cdcd")))

@@ -115,8 +115,19 @@ def test_a_draft_keeps_a_file_that_exists_and_needs_no_codebook(run):
     assert "--force" in run("codebook", "draft", "-o", "mine.yaml", code=1).output
     assert Path("mine.yaml").read_text() == "edits"
     run("codebook", "draft", "-o", "mine.yaml", "--force")
+    assert [change[0] for change in changes(run, "mine.yaml")] == ["question_added"]
     added = run("codebook", "add", "mine.yaml", "--round", "w1", "--json").json
     assert added["questions"][0]["clauses"] == {"1": "A hint counts."}
+
+
+def test_a_name_that_begins_with_a_tilde_is_a_file(run):
+    start(run)
+    run("codebook", "draft", "-o", "~draft.yaml")
+    assert changes(run, "~draft.yaml") == []
+    run("export", "labels", "-o", "~labels.csv")
+    run("db", "backup", "~copy.db")
+    assert run("check", "~labels.csv", "--json").json["receipt"]["added"] == 18
+    assert run("--db", "~copy.db", "rounds", "--json").json["rounds"][0]["labels"] == 18
 
 
 TEXTS = (
