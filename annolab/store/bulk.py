@@ -80,13 +80,22 @@ def read_ints(
 
     Each column travels as one string, several times faster than rows do. `wide` is for 64 bits.
     """
-    # SQLite formats integers itself, and a cast would only slow it down.
+    kind = np.int64 if wide else np.int32
     sqlite = connection.dialect.name == "sqlite"
     joined = [
-        func.aggregate_strings(c if sqlite else cast(c, Text), ",") for c in query.selected_columns
+        func.group_concat(c) if sqlite else func.string_agg(func.int8send(cast(c, BigInteger)), b"")
+        for c in query.selected_columns
     ]
-    row = connection.execute(query.with_only_columns(*joined, maintain_column_froms=True)).one()
-    return [np.fromstring(text or "", np.int64 if wide else np.int32, sep=",") for text in row]
+    query = query.with_only_columns(*joined, maintain_column_froms=True)
+    if sqlite:
+        return [
+            np.fromstring(text or "", kind, sep=",") for text in connection.execute(query).one()
+        ]
+    # SQLAlchemy would fetch the bytes as hexadecimal text.
+    sql = query.compile(connection, compile_kwargs={"render_postcompile": True})
+    driver: Any = connection.connection.driver_connection
+    row = driver.execute(str(sql), sql.params, binary=True).fetchone()
+    return [np.frombuffer(data or b"", ">i8").astype(kind) for data in row]
 
 
 def read_bounded(
