@@ -3,6 +3,8 @@
 import atexit
 import gc
 import os
+import sys
+from contextlib import suppress
 
 # Each command and the module that defines it, in the order in which the help lists them.
 COMMANDS = {
@@ -45,10 +47,31 @@ def main() -> None:
     # Most of a command's time goes on imports and on lists that hold no cycles. The collector's
     # usual pace, and starting BLAS threads that our small products never use, would add a third.
     gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator keeps the memory that parsing freed, which NumPy then cannot reuse.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from annolab.cli.group import commands
 
     commands(prog_name="annolab")
+
+
+def script() -> None:
+    """Run it as the installed `annolab`, which has the process to itself.
+
+    It ends without taking every module apart, which would add a twentieth to a command's time.
+    """
+    status: list[int] = []
+    atexit.register(_leave, status)  # registered first, so it runs after the libraries' handlers
+    try:
+        main()
+    except SystemExit as ending:
+        status.append(int(ending.code or 0))
+        raise
+
+
+def _leave(status: list[int]) -> None:
+    with suppress(OSError):  # the interpreter's own ending reports a failed write
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        if status:
+            os._exit(*status)

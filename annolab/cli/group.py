@@ -1,7 +1,11 @@
 """The `annolab` command: finding its sub-commands, and turning failures into exit codes."""
 
+import errno
 import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -22,6 +26,23 @@ _SECTIONS = {
     "plan": "Work from figures",
     "export": "Take data out",
 }
+
+
+@contextmanager
+def _output_failures() -> Iterator[None]:
+    """Name the cause when standard output goes to a full disk. Files and stores name their own."""
+    try:
+        try:
+            yield
+        finally:
+            sys.stdout.flush()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        # What is still buffered would fail again as the process ends.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        cause = f"The output is cut short: {error.strerror}."
+        raise AnnolabError(cause, "Free some disk space and try again.") from None
 
 
 class _Commands(click.Group):
@@ -61,7 +82,8 @@ class _Commands(click.Group):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # for consoles without Unicode
         try:
-            return super().invoke(ctx)
+            with _output_failures():
+                return super().invoke(ctx)
         except AnnolabError as error:
             from annolab.views.literal import literal
 
