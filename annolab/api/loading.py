@@ -14,6 +14,7 @@ from annolab.model.table import LabelTable
 from annolab.options.intake import IntakeOptions
 from annolab.options.reading import ReadOptions
 from annolab.output.writing import FilePath
+from annolab.preload import expect
 from annolab.store.address import IN_MEMORY
 from annolab.store.codebooks import find_codebook
 from annolab.store.database import Database
@@ -39,6 +40,8 @@ class Loading(ProjectBase):
 
         intake = IntakeOptions.take(options)
         reading = replace(ReadOptions.of(options, self.settings), blanks_matter=intake.correction)
+        if not self._database.exists():
+            expect("alembic.command")
         return self._ingest(parse_sources(sources, reading), reading, intake)
 
     def batches(self) -> BatchList:

@@ -13,6 +13,7 @@ Mask = NDArray[np.bool_]
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
 MISSING = -1
+_GLANCE = 4_096  # rows
 
 
 def recode(codes: Ints, new_codes: Ints | Sequence[int]) -> Ints:
@@ -88,10 +89,12 @@ class Column(Generic[T]):
     def compact(self) -> "Column[T]":
         """Drop the values that no row holds."""
         seen = np.zeros(len(self.values) + 1, bool)
-        seen[self.codes] = True
         used = seen[:-1]
-        if used.all():
-            return self
+        # The first rows usually show all of a few values.
+        for codes in (self.codes[:_GLANCE], self.codes[_GLANCE:]):
+            seen[codes] = True
+            if used.all():
+                return self
         values = [self.values[code] for code in np.flatnonzero(used).tolist()]
         return Column(recode(self.codes, np.cumsum(used) - 1), values)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.model.answers import Answer
 from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.joins import combine, has_repeats, kept
+from annolab.model.joins import combine, kept, repeats
 from annolab.model.study import RoundLabels
 
 
@@ -51,7 +51,7 @@ class History:
             np.arange(len(self), dtype=np.int32),
             combine([self.objects, self.reviewers]),
         )
-        if not has_repeats(keys):
+        if not len(repeats(keys)):
             return Standing(first=rows, counted=rows, last=rows)
         order = np.argsort(keys, kind="stable")
         rows, keys = rows[order], keys[order]

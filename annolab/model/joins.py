@@ -31,12 +31,12 @@ def combine(columns: Iterable[Ints]) -> Ints:
     return keys
 
 
-def has_repeats(keys: Ints) -> bool:
-    """Say whether any of `combine`'s keys occurs twice."""
+def repeats(keys: Ints) -> Ints:
+    """List those of `combine`'s keys that occur more than once."""
     # Narrower numbers sort twice as fast.
     ordered = keys.astype(np.min_scalar_type(-int(keys.max(initial=0)) - 1))
     ordered.sort()
-    return bool((ordered[1:] == ordered[:-1]).any())
+    return np.extract(ordered[1:] == ordered[:-1], ordered[1:])
 
 
 def find_rows(wanted: Sequence[Ints], among: Sequence[Ints], where: Mask | None = None) -> Ints:

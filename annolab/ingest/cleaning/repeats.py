@@ -10,7 +10,7 @@ from annolab.ingest.grouping import filled_from, groups, row_keys, rows_where
 from annolab.ingest.raw import Kind, RawTable
 from annolab.model.answers import Answer, categories_of, in_words, ticks
 from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.joins import has_repeats
+from annolab.model.joins import repeats
 from annolab.model.table import QuestionInfo
 from annolab.model.text import quoted
 from annolab.options.reading import ReadOptions
@@ -27,10 +27,8 @@ def settle_repeats(
     assert raw.rounds is not None
     kinds = np.broadcast_to(np.int8(Kind.LABEL), len(raw)) if raw.kinds is None else raw.kinds
     keys = row_keys(raw.rounds.codes, raw.questions.codes, owners, raw.reviewers.codes, kinds)
-    if not has_repeats(keys):
+    if not len(repeated := repeats(keys)):
         return raw, owners
-    ordered = np.sort(keys)
-    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
     rows = np.flatnonzero(np.isin(keys, repeated) & (kinds != Kind.SUPERSEDED))
     raw, merged = _merge_pieces(raw, rows, keys, questions)
     rows = rows[~merged[rows]]
