@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar, overload
 
+from annolab.model.garbage import collector_paused
 from annolab.model.result import encode, plain
 from annolab.options.analysis import require_count
 
@@ -30,6 +31,7 @@ class Listing(Sequence[T]):
         """Cover the list in runs that are quick to make and small to hold."""
         return (slice(start, start + _AT_A_TIME) for start in range(0, len(self), _AT_A_TIME))
 
+    @collector_paused()
     def to_dict(self) -> list[dict[str, Any]]:
         """Return the whole list as the JSON has it."""
         return [record for part in self.parts() for record in self.records(part)]

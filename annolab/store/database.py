@@ -64,7 +64,7 @@ class Database:
         """
         path = self.address.path
         size = path.stat().st_size if path and path.exists() else 0
-        keys_by_row = rows * _BYTES_CHECKED_A_ROW <= size
+        keys_by_row = rows * _BYTES_CHECKED_A_ROW < size
         with self._up_to_date(write=True, create=create, keys_by_row=keys_by_row) as connection:
             yield connection
             if not dry_run:

@@ -4,19 +4,21 @@ rich's own tables take 0.4 ms a row, and longer to import than a small result ta
 So only its knowledge of how wide characters are is used.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
 
 GAP = "  "
+_ONE_PLACE_EACH = re.compile("[ -~·–−…→À-ɏ]*")  # Latin letters, and the marks on our own screens
 _LONG_CELL = 24
 _NARROWEST = 10  # holds any figure whole
 
 
 def width_of(line: str) -> int:
     """Count the places that a line takes; many Asian characters and emoji take two."""
-    return len(line) if line.isascii() else cell_len(line)
+    return len(line) if line.isascii() or _ONE_PLACE_EACH.fullmatch(line) else cell_len(line)
 
 
 def wrapped(text: str, width: int) -> list[str]:
