@@ -68,6 +68,9 @@ def _insert_values(driver: Any, target: str, chunk: list[list[Any]], fixed: list
 def _copy_in(driver: Any, target: str, chunk: list[list[Any]], fixed: list[int]) -> None:
     """A statement for each chunk, so that the trigger on `labels` checks its keys in memory."""
     repeated = [[value] * len(chunk[0]) for value in fixed]
+    # Keys are checked by plans that the session keeps. One made while a table was small would
+    # scan all of it for each row.
+    driver.execute("DISCARD PLANS")
     with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
         for record in zip(*chunk, *repeated, strict=True):
             copy.write_row(record)

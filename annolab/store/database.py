@@ -156,10 +156,13 @@ class Database:
             # The driver would not begin a transaction before DDL or SELECT: we do.
             manual = {"isolation_level": None, "timeout": _LOCK_WAIT_SECONDS}
             return create_engine(url, connect_args=manual, poolclass=NullPool)
-        patience = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_SECONDS}
+        # A prepared statement would keep the plan that suited the store when it was small.
+        settings: dict[str, Any] = {"prepare_threshold": None}
+        if "connect_timeout" not in url.query:
+            settings["connect_timeout"] = _CONNECT_SECONDS
         try:
             return create_engine(
-                url, connect_args=patience, client_encoding="utf8", pool_pre_ping=True
+                url, connect_args=settings, client_encoding="utf8", pool_pre_ping=True
             )
         except ImportError:
             raise StoreError(

@@ -5,16 +5,20 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+import annolab
 from annolab import StoreError
 from annolab.bundled import bundled
 from annolab.store import schema, versions
 from annolab.store.bulk import insert_many
+from annolab.store.contents import Contents, add_contents
 from annolab.store.database import Database
+from annolab.store.objects import add_objects
 from tests.labels import PANEL_ROWS, kappa, write
 from tests.postgres import PASSWORD
 
@@ -175,3 +179,16 @@ def test_no_message_or_file_shows_a_password(postgres, run):
     ]
     assert PASSWORD not in "".join(said)
     assert "PGPASSWORD" in said[0]
+
+
+def test_a_session_that_began_on_a_small_store_does_not_scan_it_for_each_new_row(postgres):
+    address = postgres.new_database()
+    annolab.open(address).ingest(write("first.csv", PANEL_ROWS), round="r1")
+    execute(address, "ANALYZE")
+    scanned = "SELECT pg_stat_get_xact_tuples_returned('objects'::regclass)"
+    with closing(Database(address)) as database, database.writing() as connection:
+        for size in (10, 2_000):
+            names = [f"{size}-{number}" for number in range(size)]
+            ids = add_objects(connection, names, np.zeros(size, int), np.zeros(size, bool))
+            add_contents(connection, ids, Contents(names, [None] * size, [None] * size), 1)
+        assert connection.exec_driver_sql(scanned).scalar() < 10 * size
