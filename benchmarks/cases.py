@@ -278,6 +278,11 @@ SUITES = {
     ],
     "imports": [
         imports_alone(
+            "the libraries of `agreement` on SQLite",
+            f"{LIBRARIES} sqlalchemy.dialects.sqlite",
+            side("`bincount` and krippendorff", "peers/alpha.py @panel.csv"),
+        ),
+        imports_alone(
             "the libraries of `agreement` on Postgres",
             f"{LIBRARIES} sqlalchemy.dialects.postgresql psycopg",
             side("`bincount` and krippendorff", "peers/alpha.py @panel.csv"),

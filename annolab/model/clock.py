@@ -27,8 +27,3 @@ def from_seconds(seconds: Floats | None, size: int) -> Ints:
     if seconds is None:
         return np.broadcast_to(np.int64(0), size)
     return np.rint(np.nan_to_num(seconds) * SECOND).astype(np.int64)
-
-
-def from_datetime(moment: datetime) -> int:
-    """Undo `to_datetime`."""
-    return (moment - _EPOCH) // timedelta(microseconds=1)

@@ -9,7 +9,6 @@ A cell is a command's seconds and peak MB, then its Python call's seconds. Each 
 
 import argparse
 import json
-import sys
 
 from benchmarks import environment
 from benchmarks.bench import Bench, Failure
@@ -19,6 +18,7 @@ from benchmarks.trial import print_row
 from benchmarks.workloads import SHAPES, WORKLOADS
 
 SIZES = ["small", "export", "panel"]
+REFUSED = "refused"
 DATABASES = ["sqlite", "postgres"]
 
 
@@ -32,6 +32,7 @@ def options():
     add("workloads", nargs="*", metavar="WORKLOAD")
     add("--shapes", action="store_true", help=f"the same as: {' '.join(SHAPES)}")
     add("--database", choices=DATABASES, help="only this one")
+    add("--over", type=float, default=0, metavar="SECONDS", help="only rows with a slower command")
     add("--scale", type=float, default=1, help="shrink the workloads, to try the steps out (1)")
     add("--reuse", action="store_true", help="keep the environment; the wheel is installed anew")
     given = parser.parse_args()
@@ -49,9 +50,10 @@ def by_command(bench, database, names):
         words = step.words.format(**names, copy=copy)
         try:
             run = bench.run(f"annolab --db {store} {words}")
-        except Failure as failure:
-            print(failure, file=sys.stderr)
-            cells[step.title] = "refused"
+        except Failure:
+            if not step.may_refuse:
+                raise
+            cells[step.title] = REFUSED
         else:
             cells[step.title] = f"{run.seconds:.2f} ({run.memory / 1e6:,.0f})"
         if step.title == MEETING_AFTER:
@@ -92,7 +94,10 @@ def main():
         print_row([database, *given.workloads])
         print_row(["---"] * (len(columns) + 1))
         for title in columns[0]:
-            print_row([title, *(cells[title] for cells in columns)])
+            cells = [one[title] for one in columns]
+            times = [float(cell.split()[0]) for cell in cells if cell != REFUSED]
+            if not given.over or max(times, default=0) > given.over:
+                print_row([title, *cells])
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ with annolab.open(sys.argv[1]) as project:
         try:
             step.call(project, names)
         except annolab.AnnolabError:
-            continue  # the command's refusal is reported
+            if step.may_refuse:
+                continue
+            raise
         times[step.title] = time.perf_counter() - start
 print(json.dumps({"steps": times}))

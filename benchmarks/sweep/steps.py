@@ -14,6 +14,7 @@ class Step(NamedTuple):
     title: str
     words: str
     call: Callable
+    may_refuse: bool = False
 
 
 def _step(title, more, call):
@@ -81,10 +82,11 @@ STEPS = [
         "main -o consensus.csv",
         lambda p, n: p.export_consensus("consensus.csv", "main"),
     ),
-    _step(
+    Step(
         "export workbook",
-        "main -o audit.xlsx",
-        lambda p, n: p.export_workbook("audit.xlsx", "main"),
+        "export workbook main --question {question} -o audit.xlsx",
+        lambda p, n: p.export_workbook("audit.xlsx", "main", question=n["question"]),
+        may_refuse=True,  # past its limit on objects
     ),
     _step("round close", "main", lambda p, n: p.round_close("main")),
     _step("round reopen", "main", lambda p, n: p.round_reopen("main")),
