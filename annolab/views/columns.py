@@ -5,7 +5,7 @@ So only its knowledge of how wide characters are is used.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
 from rich.cells import cell_len, chop_cells
@@ -51,11 +51,26 @@ def _wrapped_line(line: str, width: int) -> list[str]:
     return [*lines, " ".join(words).rstrip()] if words else lines
 
 
-def column_widths(rows: Sequence[Sequence[str]], align: str, room: int) -> list[int]:
-    """Narrow the widest columns until the rows fit. Figures and short names give way last."""
+def layouts(rows: Sequence[Sequence[str]], align: str, room: int) -> list[dict[int, int]]:
+    """Give each column, by position, a width at which the rows fit.
+
+    Columns that cannot fit side by side come in several parts, each led by the first column.
+    """
     natural = [
         max(map(width_of, "\n".join(column).split("\n"))) for column in zip(*rows, strict=True)
     ]
+    parts = [[0]]
+    for at in range(1, len(natural)):
+        needed = sum(min(natural[one], _NARROWEST) + len(GAP) for one in (*parts[-1], at))
+        if needed - len(GAP) > room and at > 1:
+            parts.append([0])
+        parts[-1].append(at)
+    widths = (_widths([natural[at] for at in p], [align[at] for at in p], room) for p in parts)
+    return [dict(zip(*both, strict=True)) for both in zip(parts, widths, strict=True)]
+
+
+def _widths(natural: Sequence[int], align: Sequence[str], room: int) -> list[int]:
+    """Narrow the widest columns until the rows fit. Figures and short names give way last."""
     room -= len(GAP) * (len(align) - 1)
     narrowest = [min(width, _NARROWEST) for width in natural]
     least = [
@@ -70,10 +85,11 @@ def column_widths(rows: Sequence[Sequence[str]], align: str, room: int) -> list[
     return widths
 
 
-def row_lines(row: Sequence[str], align: str, widths: Sequence[int]) -> Iterator[list[str]]:
-    """Yield each line of a row, as cells padded to their columns' widths."""
-    for cells in zip_longest(*map(wrapped, row, widths), fillvalue=""):
-        yield list(map(_padded, cells, align, widths))
+def row_lines(row: Sequence[str], align: str, layout: Mapping[int, int]) -> Iterator[list[str]]:
+    """Yield each line of a row, as the layout's cells, padded to their widths."""
+    kinds, widths = [align[at] for at in layout], layout.values()
+    for cells in zip_longest(*map(wrapped, [row[at] for at in layout], widths), fillvalue=""):
+        yield list(map(_padded, cells, kinds, widths))
 
 
 def _padded(cell: str, kind: str, width: int) -> str:

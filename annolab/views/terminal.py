@@ -13,7 +13,7 @@ import click
 
 from annolab.model.result import Result
 from annolab.views.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, describe
-from annolab.views.columns import GAP, column_widths, row_lines, width_of, wrapped
+from annolab.views.columns import GAP, layouts, row_lines, width_of, wrapped
 from annolab.views.literal import literal
 from annolab.views.words import spaced
 
@@ -26,6 +26,15 @@ _STYLES: dict[str, dict[str, Any]] = {
     "command": {"fg": "cyan"},
 }
 _SHADES = " ░▒▓█"
+# For our own marks, where the output's encoding lacks them, as a redirected one's may on Windows.
+_STAND_INS = {
+    **dict(zip("−–·“”⟦⟧×✓↓░▒▓█", '--|""[]x*v.:*#', strict=True)),
+    "…": "...",
+    "→": "->",
+    "±": "+/-",
+    "α": "alpha",
+    "κ": "kappa",
+}
 _INDENT = "  "
 _NARROWEST = 20
 _LINES_A_WRITE = 1_000
@@ -34,7 +43,8 @@ _LINES_A_WRITE = 1_000
 def show(blocks: Iterable[Block]) -> None:
     """Print blocks to fit the terminal, in colour if somebody is watching and has not declined."""
     styled = sys.stdout.isatty() and os.getenv("TERM") != "dumb" and not os.getenv("NO_COLOR")
-    lines = Screen(shutil.get_terminal_size().columns, styled=styled).lines(blocks)
+    width, encoding = shutil.get_terminal_size().columns, sys.stdout.encoding or "utf-8"
+    lines = Screen(width, styled=styled, encoding=encoding).lines(blocks)
     while some := list(islice(lines, _LINES_A_WRITE)):
         click.echo("\n".join(some))
 
@@ -47,8 +57,13 @@ def as_text(result: Result) -> str:
 class Screen:
     """Turns blocks into lines of a given width."""
 
-    def __init__(self, width: int, *, styled: bool = False) -> None:
-        self._width, self._styled = max(width, _NARROWEST), styled
+    def __init__(self, width: int, *, styled: bool = False, encoding: str = "utf-8") -> None:
+        self._width, self._styled, self._encoding = max(width, _NARROWEST), styled, encoding
+        self._stand_ins = {
+            ord(mark): plain
+            for mark, plain in _STAND_INS.items()
+            if not mark.encode(encoding, "ignore")
+        }
 
     def lines(self, blocks: Iterable[Block]) -> Iterator[str]:
         """Draw blocks with a blank line between them."""
@@ -65,26 +80,37 @@ class Screen:
                 case HeatMap():
                     yield from self.lines(_shaded(block, self._width - len(_INDENT)))
                 case Next():  # unwrapped, so that it can be copied
-                    command = shlex.join(["annolab", *map(literal, block.words)])
+                    command = shlex.join(["annolab", *map(self._spelt, block.words)])
                     yield f"Next: {self._paint(command, 'command')}"
+
+    def _spelt(self, text: str) -> str:
+        """Spell a text as it will be printed, so that it is measured as that."""
+        text = literal(text)
+        if text.isascii():
+            return text
+        encoded = text.translate(self._stand_ins).encode(self._encoding, "backslashreplace")
+        return encoded.decode(self._encoding)
 
     def _paint(self, text: str, style: str) -> str:
         return click.style(text, **_STYLES[style]) if self._styled and style in _STYLES else text
 
     def _text(self, text: str, style: str, indent: str = "") -> Iterator[str]:
-        for line in wrapped(literal(text), self._width - len(indent)):
+        for line in wrapped(self._spelt(text), self._width - len(indent)):
             yield indent + self._paint(line.rstrip(), style)
 
     def _table(self, table: Table) -> Iterator[str]:
-        headers, *rows = (list(map(literal, row)) for row in (table.headers, *table.rows))
-        widths = column_widths([headers, *rows], table.align, self._width - len(_INDENT))
-        for cells in row_lines(headers, table.align, widths) if any(headers) else ():
-            yield (_INDENT + GAP.join(self._paint(cell, "header") for cell in cells)).rstrip()
+        headers, *rows = (list(map(self._spelt, row)) for row in (table.headers, *table.rows))
         stressed = set(table.stressed)
-        for position, row in enumerate(rows):
-            style = "answer" if position in stressed else "plain"
-            for cells in row_lines(row, table.align, widths):
-                yield self._paint((_INDENT + GAP.join(cells)).rstrip(), style)
+        parts = layouts([headers, *rows], table.align, self._width - len(_INDENT))
+        for layout in parts:
+            if layout is not parts[0]:
+                yield ""
+            for cells in row_lines(headers, table.align, layout) if any(headers) else ():
+                yield (_INDENT + GAP.join(self._paint(cell, "header") for cell in cells)).rstrip()
+            for position, row in enumerate(rows):
+                style = "answer" if position in stressed else "plain"
+                for cells in row_lines(row, table.align, layout):
+                    yield self._paint((_INDENT + GAP.join(cells)).rstrip(), style)
         if caption := spaced(table.caption, table.hint):
             yield from self._text(caption, "note", _INDENT)
 
