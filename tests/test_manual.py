@@ -2,8 +2,10 @@
 
 import re
 import shlex
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -160,6 +162,18 @@ def test_the_shell_completes_the_stores_names(essays):
     assert complete("annolab agreement --question j") == ["plain,justification"]
     assert complete("annolab queue --db none.db w") == []
     assert not Path("none.db").exists()
+
+
+def test_bash_is_offered_a_name_as_one_quoted_word(essays, run):
+    run("reviewer", "rename", "ben", "b$(ls)")
+    assert complete("annolab feedback b") == ["plain,'b$(ls)'"]
+
+
+def test_completion_gives_up_on_a_store_that_does_not_answer(essays, monkeypatch):
+    monkeypatch.setattr("annolab.cli.completion._PATIENCE_SECONDS", 0.2)
+    with closing(sqlite3.connect("annolab.db")) as holder:
+        holder.execute("BEGIN EXCLUSIVE")
+        assert complete("annolab queue w") == []
 
 
 def test_no_summary_in_the_help_is_cut_short(run):

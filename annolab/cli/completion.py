@@ -1,6 +1,10 @@
 """What the shell offers for an argument: files, and the store's own names."""
 
+import os
+import shlex
+import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 import click
 
@@ -8,23 +12,37 @@ from annolab.errors import AnnolabError
 
 # Checks nothing, since the readers' own errors say more. Without it, Tab would offer no files.
 FILE = click.Path(readable=False)
+_PATIENCE_SECONDS = 2  # the shell is frozen meanwhile
 
 
 def stored(*kinds: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
-    """Offer the store's `rounds`, `reviewers` or `questions`, or nothing if there is no store."""
+    """Offer the store's `rounds`, `reviewers` or `questions`."""
 
     def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
-        from annolab.api.base import ProjectBase
-        from annolab.api.site import Site
-
-        try:
-            with ProjectBase(context.meta.get("annolab.db")) as opened:
-                choices = Site(opened).queue_choices()
-        except AnnolabError:
-            return []
-        return [name for kind in kinds for name in getattr(choices, kind) if name.startswith(typed)]
+        names = _names(context.meta.get("annolab.db"), kinds)
+        # bash puts an offer on the command line as it is; the other shells quote it themselves.
+        spell = shlex.quote if os.getenv("_ANNOLAB_COMPLETE") == "bash_complete" else str
+        return [spell(name) for name in names if name.startswith(typed)]
 
     return complete
+
+
+def _names(store: str | None, kinds: tuple[str, ...]) -> list[str]:
+    """Find none if the store is missing, locked, or slow to answer."""
+    from annolab.api.base import ProjectBase
+    from annolab.api.site import Site
+
+    names: list[str] = []
+
+    def read() -> None:
+        with suppress(AnnolabError), ProjectBase(store) as opened:
+            choices = Site(opened).queue_choices()
+            names.extend(name for kind in kinds for name in getattr(choices, kind))
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    reader.join(_PATIENCE_SECONDS)
+    return names
 
 
 ROUNDS, REVIEWERS, QUESTIONS = map(stored, ("rounds", "reviewers", "questions"))
