@@ -43,3 +43,11 @@ def test_output_sent_to_a_full_disk_is_a_clear_error(run, form):
         "Error: The output is cut short: No space left on device. "
         "Free some disk space and try again."
     ]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_a_gate_with_its_output_closed_still_gives_its_exit_code(run):
+    run("ingest", write("split.csv", SPLIT), "--round", "r1")
+    closed = ["sh", "-c", '"$@" >&-', "sh", *SCRIPT, "gate", "--min", "0.9"]
+    done = subprocess.run(closed, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (3, b"")

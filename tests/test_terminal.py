@@ -4,6 +4,7 @@ import shlex
 from pathlib import Path
 
 import click
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -51,6 +52,26 @@ def test_text_wraps_before_figures_do_and_wide_characters_line_up():
     ]
 
 
+def test_a_table_too_wide_for_the_terminal_comes_in_parts():
+    rows = [["ann & bo", "1,000", "0.52", "[0.10, 0.95]", "outlier"]]
+    assert draw(Table(["pair", "objects", "kappa", "interval", "flags"], rows, "lrrrl"), 35) == [
+        "  pair      objects  kappa",
+        "  ann & bo    1,000   0.52",
+        "",
+        "  pair          interval  flags",
+        "  ann & bo  [0.10, 0.95]  outlier",
+    ]
+
+
+def test_figures_stay_legible_and_in_line_where_the_output_is_not_unicode():
+    table = Table(["name", "kappa"], [["語", "−0.12"], ["é…", "0.50"]], "lr")
+    assert draw(table, encoding="cp1252") == [
+        "  name    kappa",
+        "  \\u8a9e  -0.12",
+        "  é…       0.50",
+    ]
+
+
 def test_colour_changes_no_text_and_users_text_cannot_colour():
     table = Table(["a", "b"], [["\x1b[31mred", "1"]], "lr", stressed=[0], caption="A note.")
     for block in (table, Paragraph("\x1b[31mred", "answer")):
@@ -68,10 +89,23 @@ def numbered(run):
     return ["--object-column", "post", "--reviewer-column", "who", "--label-column", "verdict"]
 
 
+def test_check_takes_an_array_of_weights(numbered):
+    columns = {"object_column": "post", "reviewer_column": "who", "label_column": "verdict"}
+    found = annolab.check("labels.csv", weights=np.eye(2), **columns)
+    # The reviewers' rates of 1 are 1/4 and 2/3.
+    assert found.question().kappa.pe == pytest.approx(1 / 4 * 2 / 3 + 3 / 4 * 1 / 3)
+
+
 def test_check_suggests_the_ingest_that_reads_the_file_in_the_same_way(run, numbered):
     words = suggested(run("check", "labels.csv", *numbered))
     assert words == ["ingest", "labels.csv", *numbered, "--round", "NAME"]
     assert run(*words, "--json").json["added"] == 7
+
+
+def test_check_with_a_codebook_suggests_storing_that_first(run, numbered):
+    write("book.yaml", "questions: {verdict: {categories: [0, 1]}}")
+    checked = run("check", "labels.csv", *numbered, "--codebook", "book.yaml")
+    assert suggested(checked) == ["codebook", "add", "book.yaml"]
 
 
 def test_a_suggestion_names_the_store_that_was_given(run, numbered):

@@ -51,7 +51,7 @@ def _study_of(
     vouched = IntakeOptions.take({"new_reviewer": options.pop("new_reviewer", None)}).new_reviewer
     only_round = options.pop("round", None) or None
     # The command line passes its unset options too, which must not hide what is declared.
-    given = {key: value for key, value in options.items() if value or key not in READING}
+    given = {key: value for key, value in options.items() if key not in READING or value}
     reading, chosen = split_options(given, only_round)
     codebook = None
     if path:

@@ -47,7 +47,10 @@ def check(files: tuple[str, ...], top: int | None, everything: bool, **options: 
 
     with working("Checking the labels"):
         result = checking.check(files, top=how_many(top, everything, _ON_SCREEN), **options)
-    show(result, then=_ingest_words(files, options, named_rounds=bool(result.rounds)))
+    if options["codebook"]:  # an ingest without it would not read the labels in the same way
+        show(result, then=["codebook", "add", options["codebook"]])
+    else:
+        show(result, then=_ingest_words(files, options, named_rounds=bool(result.rounds)))
     announce(options["report"])
 
 

@@ -79,6 +79,8 @@ class _Commands(click.Group):
                 formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # A job may be started with its output closed, for its exit code alone.
+        sys.stdout = sys.stdout or io.StringIO()
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # for consoles without Unicode
         try:
