@@ -4,12 +4,13 @@ import json
 import subprocess
 import sys
 import zipfile
-from itertools import chain, repeat
+from itertools import chain, combinations, repeat
 from pathlib import Path
 
 import pytest
 
-from tests.ingest.helpers import HEADER, LONG, lines, workbook, write
+from annolab.options.limits import Limits
+from tests.ingest.helpers import HEADER, LONG, lines, load, refusal, workbook, write
 from tests.ingest.tools import exports
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
@@ -150,6 +151,23 @@ def test_line_breaks_in_cells_and_other_rounds_do_not_count_against_a_round():
     rounds = write(lines([["Round", *KEYS], *rows]), "rounds.csv")
     outcomes = checked([(texts, "labels = 24"), (rounds, "labels = 24")], megabytes=300)
     assert [code for code, _ in outcomes] == [0, 0]
+
+
+def two_questions(second):
+    cells = [*(("kind", f"k{n}") for n in range(120)), *(("other", cell) for cell in second)]
+    rows = ([f"o{n}", who, *cell] for n, cell in enumerate(cells) for who in ("ana", "ben"))
+    return lines([["object", "reviewer", "question", "label"], *rows])
+
+
+def test_many_different_lists_are_not_many_categories_wherever_they_start():
+    lists = [f'"{list(ticks)}"' for ticks in combinations("abcdefghijklmnopqrst", 3)]
+    table = load(two_questions(lists), limits=Limits(categories=120))
+    assert len(table.labels) == 2 * (120 + 1_140)
+
+
+def test_the_question_that_is_far_past_the_limit_on_categories_is_named():
+    text = two_questions(f"remark {n}" for n in range(1_000))
+    assert '(question "other")' in refusal(text, limits=Limits(categories=120))
 
 
 def test_rows_that_are_no_labels_may_pass_the_limit_by_a_thousand():

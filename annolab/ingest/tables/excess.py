@@ -7,12 +7,14 @@ import re
 
 from annolab.errors import InputError
 from annolab.ingest.cells import MOST_CATEGORIES, spelling_key
+from annolab.ingest.grouping import groups
 from annolab.ingest.headers import SEARCHED_ROWS, role_of
 from annolab.ingest.limits import too_many_categories, too_many_labels, too_many_reviewers
 from annolab.ingest.sheet import Sheet
 from annolab.ingest.sources import Source
 from annolab.ingest.tables.roles import Roles, find_roles
 from annolab.model.columns import Column
+from annolab.model.text import quoted
 from annolab.options.reading import ReadOptions
 
 _SPARE_ROWS = 1_000
@@ -81,21 +83,29 @@ def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
     questions = max([1, *(len(sheet.columns[i].values) for i in roles["question"])])
     most = limits.categories * questions + len(options.map) + len(options.missing)
     for column in (sheet.columns[label.index] for label in roles.labels):
-        if _has_far_over(column, most) and not _holds_lists(column):
-            raise sheet.place.error(*too_many_categories(limits))
+        if _has_far_over(column, most):
+            cause, remedy = too_many_categories(limits)
+            if question := _most_varied_question(sheet, roles, column):
+                cause = f"{cause.removesuffix('.')} (question {quoted([question])})."
+            raise sheet.place.error(cause, remedy)
 
 
 def _has_far_over(column: Column[str], limit: int) -> bool:
+    """Count spellings once, and lists not at all: a few categories make many different lists."""
     margin = 2 * limit + MOST_CATEGORIES
     if len(column.values) <= margin:
         return False
     keys = set()
     for value in column.values:
-        keys.add(spelling_key(value))
+        if not value.lstrip().startswith("["):
+            keys.add(spelling_key(value))
         if len(keys) > margin:
             return True
     return False
 
 
-def _holds_lists(column: Column[str]) -> bool:
-    return any(cell.lstrip().startswith("[") for cell in column.values[:100])
+def _most_varied_question(sheet: Sheet, roles: Roles, labels: Column[str]) -> str | None:
+    if (index := roles.one("question")) is None:
+        return None
+    asked = sheet.columns[index].take(groups(labels.codes)[1])
+    return asked.values[int(asked.counts().argmax())] if asked.values else None
