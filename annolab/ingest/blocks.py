@@ -1,5 +1,6 @@
 """Cutting a file of separated values into blocks of whole rows, so that it is never held whole."""
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from typing import IO
@@ -13,6 +14,8 @@ from annolab.options.reading import ReadOptions
 LARGEST_BLOCK = 1 << 30  # bytes; Arrow takes little more at a time
 _BLOCK = 1 << 21  # characters; few enough to stay in the processor's cache
 _BLOCK_PER_COLUMN = 1 << 14  # as each column of each block has a cost of its own
+# Where files were joined, a byte-order mark would hide the quotation mark that opens a row.
+_JOIN_MARK = re.compile(r'\ufeff(?<![^\r\n].)(?="[^"]|""[,;\t|])')
 
 
 def longest_row(limits: Limits) -> int:
@@ -54,6 +57,8 @@ class Blocks:
             cause = "It holds NUL bytes, so it is not plain text."
             remedy = "Save it as CSV in UTF-8 or, if it is UTF-16, give --encoding utf-16-le."
             raise InputError(cause, remedy, file=self._name)
+        if "\ufeff" in text:
+            text = _JOIN_MARK.sub("", text)
         return text.encode(errors="replace")
 
     def _to_end_of_row(self, block: bytes) -> bytes:

@@ -56,3 +56,22 @@ def test_a_fault_in_a_later_block_is_found_on_its_line(small_blocks, last, said)
 def test_a_byte_order_mark_and_blank_lines_may_come_first(small_blocks, encoding):
     text = "\ufeff" * (encoding != "utf-16") + "\n" * 70 + HEADER + lines(LONG)
     assert is_worked_example(load(text.encode(encoding), encoding=encoding))
+
+
+@pytest.mark.parametrize("numbered", [False, True], ids=["plain", "with R's row names"])
+@pytest.mark.parametrize("header_again", [False, True])
+def test_quoted_files_may_be_joined_with_their_byte_order_marks(
+    small_blocks, numbered, header_again
+):
+    rows = [[str(n or ""), *row] for n, row in enumerate([HEADER.strip().split(","), *LONG])]
+    header, *body = ([f'"{cell}"' for cell in row[not numbered :]] for row in rows)
+    second = [header] * header_again + body[10:]
+    text = "\ufeff" + lines([header, *body[:10]]) + "\ufeff" + lines(second)
+    assert is_worked_example(load(text))
+
+
+def test_a_byte_order_mark_in_a_text_is_kept_for_the_offsets(small_blocks):
+    texts = ['a\n\ufeff"b"', "c\n\ufeffd", "e\ufeff"]
+    rows = (["o1", '"' + text.replace('"', '""') + '"'] for text in texts)
+    source = Source.of("a.csv", lines([["id", "text"], *rows]).encode())
+    assert read_delimited(source, ReadOptions()).columns[1].to_list() == texts
