@@ -160,8 +160,9 @@ def _by_the_hour(texts: list[str]) -> tuple[Column[str], Floats]:
     codes, past = [], []
     for text in texts:
         head, colon, tail = text.partition(":")
-        # After a sign or a bracket, the first colon is a zone's.
-        is_clock = "+" not in head[-3:] and "-" not in head[-3:] and "(" not in head
+        # A clock's colon follows its hour. After a sign or a bracket, it is a zone's.
+        hour = head[-3:]
+        is_clock = hour[-1:].isdigit() and "+" not in hour and "-" not in hour and "(" not in head
         zeroed, seconds = _past_the_hour(tail) if is_clock else (tail, 0)
         codes.append(known.setdefault(f"{head}{colon}{zeroed}", len(known)))
         past.append(seconds)

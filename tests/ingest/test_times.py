@@ -28,6 +28,7 @@ def timed(*times):
         "Sat Mar 14 14:30:00 PDT 2026",
         "2026/03/14 10:30:00 PM GMT+1",
         "20260314213000",
+        "2026年3月14日:21:30",
         "46095.8958333333",
         str(int(MOMENT.timestamp())),
         str(int(MOMENT.timestamp()) * 1000),
