@@ -285,6 +285,23 @@ def test_a_respelt_cell_of_data_changes_nothing(cell):
     assert list(load(saved(records, "csv")).questions) == ["tone"]
 
 
+def test_the_only_column_in_which_anyone_differs_is_the_question():
+    records = [record | {"tone": "ab"[record["id"] // 15]} for record in simulated_rows(30)]
+    records[0]["tone"] = "b"
+    table = load(saved(records, "csv"))
+    assert list(table.questions) == ["tone"]
+    assert '"channel"' in remarks(table)
+
+
+def test_json_min_with_several_questions_and_high_agreement_loads():
+    records = [{"text": r["text"], "id": r["id"], "topic": "x"} | r for r in simulated_rows(30)]
+    for record in records:
+        record["tone"] = record.pop("channel")
+    records[0]["topic"] = "y"
+    table = load(saved(records, "json"))
+    assert (len(answers(table, "topic")), len(answers(table, "tone"))) == (60, 60)
+
+
 def test_a_box_that_one_person_ticked_once_is_a_question():
     records = [record | {"flag": ""} for record in simulated_rows()]
     records[3]["flag"] = "spam"

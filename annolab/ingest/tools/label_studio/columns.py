@@ -47,13 +47,12 @@ def find_questions(
     export = _Export(columns, after_id, work)
     if work.options.label_column:
         return export.questions
-    doubts, as_data = export.doubts, export.as_data
-    certain = list(filter(export.holds_labels, export.questions))
-    if not certain:
-        if len(doubts) == 1 and not as_data and export.steady == list(doubts):
-            return [*export.steady, *export.questions]  # something must have been asked
-        doubts |= dict.fromkeys(as_data, _DATA)
-    elif follows(columns["annotator"], columns["id"]):  # no task has two annotators to differ
+    questions, doubts, as_data = export.questions, export.doubts, export.as_data
+    certain = list(filter(export.holds_labels, questions))
+    nobody_to_differ = follows(columns["annotator"], columns["id"])
+    if not certain and len(doubts) == 1 and export.steady == list(doubts):
+        questions, doubts = [*export.steady, *questions], {}  # something must have been asked
+    elif not certain or nobody_to_differ:
         doubts |= dict.fromkeys(as_data, _DATA)
     if doubts:
         raise _in_doubt(doubts, certain)
@@ -63,7 +62,7 @@ def find_questions(
             "If that takes in a question, name every question with --label-column."
         )
         work.noticed[sentence] = 1
-    return export.questions
+    return questions
 
 
 def _in_doubt(doubts: dict[str, str], questions: list[str]) -> InputError:
@@ -157,7 +156,7 @@ class _Export:
             self.doubts[name] = "answers about single spans or shapes"
         elif name not in self._after_id and self._names_people(column):
             self.doubts[name] = "the name of the person for whom a task was copied"
-        elif not is_placed and spread.may_be_edits() and self.holds_labels(name):
+        elif name not in self._after_id and spread.may_be_edits() and self.holds_labels(name):
             self._steady(name, f"{_DATA} with a cell edited in task {quoted(spread.split, 3)}")
         else:
             self.questions.append(name)
