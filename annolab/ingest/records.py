@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from annolab.errors import InputError
-from annolab.ingest.cells import text_column
+from annolab.ingest.cells import filled, text_column
 from annolab.ingest.headers import familiar
 from annolab.ingest.json_values import Batch, json_batches
 from annolab.ingest.limits import too_deep
 from annolab.ingest.raw import Place
 from annolab.ingest.sheet import Sheet, check_cell_sizes, trimmed
 from annolab.ingest.sources import Source
+from annolab.model.columns import MISSING
 from annolab.options.reading import ReadOptions
 
 Cells = tuple[str, list[Any]]  # a key, and each record's value for it
@@ -41,6 +42,7 @@ def read_records(source: Source, options: ReadOptions) -> Sheet:
     cells = partial(_cells, place=place, options=options)
     sheet = sheet_of_records(chain(first, records), place, cells)
     check_cell_sizes(sheet, options.limits)
+    _check_no_wrapped_rows(sheet)
     return trimmed(sheet)
 
 
@@ -78,6 +80,17 @@ def _line(source: Source, options: ReadOptions, position: int) -> int | None:
     batches = _batches(source.read_text(options.encoding), source, options)
     lines = chain.from_iterable(batch.lines for batch in batches)
     return next(islice(lines, position - 1, None), None)
+
+
+def _check_no_wrapped_rows(sheet: Sheet) -> None:
+    """Refuse a table such as `{"rows": [...]}` among records, where it would pass for a blank."""
+    usual = [column for column in sheet.columns if 2 * filled(column) > len(column)]
+    strays = np.logical_and.reduce([column.codes == MISSING for column in usual])
+    for row in np.flatnonzero(strays).tolist() if usual else ():
+        for name, column in zip(sheet.header, sheet.columns, strict=True):
+            if (column.at(row) or "").startswith("[{"):
+                cause = f'Under "{name}", this record holds a table of its own.'
+                raise sheet.error(row, cause, "Save the two tables as separate files.")
 
 
 def _check_gaps(cells: int, filled: int, place: Place) -> None:

@@ -98,7 +98,7 @@ class Source:
             raise InputError(
                 f"This is not {encoding or 'UTF-8'} text.",
                 "Save it as UTF-8, or name its encoding, as in --encoding cp1252 "
-                "or --encoding utf-16.",
+                "or --encoding utf-16 (utf-16-le if it has no byte-order mark).",
                 file=self.name,
             ) from None
 

@@ -60,6 +60,11 @@ def test_json_errors_point_at_the_record():
     assert "line 12" in refusal(write(content, "a.json"))
 
 
+def test_a_wrapped_table_after_an_array_is_not_lost():
+    content = json.dumps(RECORDS[:-2]) + "\n" + json.dumps({"count": 2, "rows": RECORDS[-2:]})
+    assert 'line 2: Under "rows", this record holds a table' in refusal(write(content, "a.json"))
+
+
 def test_a_quotation_mark_inside_a_cell_is_text():
     table = load('id,text,rater,label\n1,a 5" disk,ana,x\n2,"b\nc",ana,x\n3,6" too,ana,x\n')
     assert table.objects.texts.to_list() == ['a 5" disk', "b\nc", '6" too']
