@@ -1,5 +1,7 @@
 """pandas frames."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -27,10 +29,12 @@ def sheet_of_frame(frame: Any, title: str = "the frame") -> Sheet:
         values = frame.index.get_level_values(level)
         if values.dtype.kind not in "iu" if name is None else name not in frame.columns:
             named.insert(0, ("" if name is None else str(name), values))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Arrow's strings are coded outside the GIL
+        columns = list(pool.map(_column, [series for _, series in named]))
     sheet = Sheet(
         place=Place(title, "frame", lambda position: None),
         header=[name for name, _ in named],
-        columns=[_column(series) for _, series in named],
+        columns=columns,
         positions=np.arange(1, len(frame) + 1, dtype=np.int32),
     )
     return trimmed(sheet)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from annolab.model import clock
 from annolab.store import schema
@@ -24,7 +24,7 @@ class StoredBatch:
 
 def live(batch_id: ColumnElement[int]) -> ColumnElement[bool]:
     """Test that a row's batch has not been undone."""
-    return ~select(schema.undos.c.id).where(schema.undos.c.batch_id == batch_id).exists()
+    return func.coalesce(batch_id, 0).not_in(select(schema.undos.c.batch_id))
 
 
 def read_batches(connection: Connection) -> list[StoredBatch]:

@@ -71,7 +71,7 @@ class Contents:
 def read_content_lists(connection: Connection, ids: Ints) -> tuple[Contents, Mask]:
     """Return the objects' contents, and whether each came with a batch that still stands."""
     c = contents.c
-    content_ids, is_live = _standing(connection, ids, c.id, cast(live(c.batch_id), Integer))
+    content_ids, is_live = _standing(connection, ids)
     query = select(c.id, c.text, object_groups.c.name, c.fields).outerjoin(object_groups)
     query = query.where(among(connection, c.id, content_ids[content_ids != MISSING]))
     found = connection.execute(query).all()
@@ -99,7 +99,7 @@ def read_texts(connection: Connection, ids: Ints) -> Column[str]:
 
 def read_traits(connection: Connection, ids: Ints) -> ObjectTraits:
     """Return the objects' traits."""
-    (digests,) = _standing(connection, ids, contents.c.digest)
+    digests = _standing(connection, ids, contents.c.digest)[-1]
     return ObjectTraits(digests=np.maximum(digests, 0), anonymous=read_anonymous(connection, ids))
 
 
@@ -107,18 +107,17 @@ def read_groups(connection: Connection, ids: Ints) -> Ints:
     """Return the ids of the objects' groups, or `MISSING`."""
     if next_id(connection, object_groups) == 1:
         return np.full(len(ids), MISSING, np.int32)
-    return _standing(connection, ids, func.coalesce(contents.c.group_id, MISSING))[0]
+    return _standing(connection, ids, func.coalesce(contents.c.group_id, MISSING))[-1]
 
 
 def read_fields(connection: Connection, ids: Ints) -> dict[str, Column[str]]:
     """Return the objects' fields and groups, a column each, without reading their texts."""
-    c = contents.c
-    content_ids, group_ids = _standing(connection, ids, c.id, func.coalesce(c.group_id, 0))
+    content_ids, _ = _standing(connection, ids)
     held, encoded = _encoded_fields(connection, content_ids)
     fields = Column.of(encoded)
     codes = pick(fields.codes, find_rows([content_ids], [held]))
     names = connection.scalars(select(object_groups.c.name).order_by(object_groups.c.id)).all()
-    groups = Column(np.maximum(group_ids - 1, MISSING), list(names))
+    groups = Column(np.maximum(read_groups(connection, ids) - 1, MISSING), list(names))
     return _field_columns(Column(codes, fields.values)) | {"group": groups}
 
 
@@ -187,7 +186,10 @@ def _encoded_fields(connection: Connection, content_ids: Ints) -> tuple[Ints, li
 
 
 def _standing(connection: Connection, ids: Ints, *columns: ColumnElement[int]) -> list[Ints]:
-    """Read integer columns of each object's standing content; `MISSING` where it has none."""
+    """Find each object's standing content: its id, whether its batch is live, and these columns.
+
+    All are `MISSING` where it has none.
+    """
     c = contents.c
     query = select(c.object_id, c.id, cast(live(c.batch_id), Integer), *columns)
     owners, content_ids, is_live, *values = read_ints(
@@ -195,4 +197,4 @@ def _standing(connection: Connection, ids: Ints, *columns: ColumnElement[int]) -
     )
     order = np.lexsort((content_ids, is_live))
     rows = pick(order, find_rows([ids], [owners[order]]))
-    return [pick(column, rows) for column in values]
+    return [pick(column, rows) for column in (content_ids, is_live, *values)]
