@@ -140,7 +140,7 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
         return Column(np.where(shown, codes, MISSING), found.values)
 
     ruled = Column.of(map(rulings.get, objects.tolist()))
-    decided = ruled.map(lambda ruling: _spelt(selection, ruling.answer))
+    decided = ruled.map(lambda ruling: ruling.answer).map(partial(_spelt, selection))
     by_ruling = decided.codes != MISSING
     voted = Column(spread(outcome.answers.codes, MISSING), outcome.answers.values)
     answers = Column.concat([voted, decided]).take(
@@ -188,9 +188,9 @@ def _ruled_without_labels(selection: Selection, rulings: Mapping[int, Ruling]) -
     return ruled[np.isin(ruled, selection.history.objects(selection.rounds[-1]))]
 
 
-def _spelt(selection: Selection, answer: Answer | None) -> Answer | None:
+def _spelt(selection: Selection, answer: Answer) -> Answer:
     """Spell a ruling as a codebook does that was attached since."""
     defined = selection.history.defined_in(selection.rounds[-1])
-    if answer is None or defined is None:
+    if defined is None:
         return answer
     return renamed(answer, defined.resolve(categories_of(answer)))
