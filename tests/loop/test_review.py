@@ -113,6 +113,10 @@ def test_ctrl_c_loses_no_ruling(run, typing):
         assert queued(run) == {"reason": ["e2", "e3", "e4"]}  # while it is still running
         if typing:
             terminal.press("r", "Reason:")
+            terminal.press("Half a", "Half a")
+        # Python misses a signal that lands between showing a prompt and starting to read.
+        # No person is that quick.
+        time.sleep(0.5)
         screen = terminal.press("\x03", "Next:")
         assert "Ruled on 1 of 4" in screen
         assert "Traceback" not in screen
