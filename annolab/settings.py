@@ -16,6 +16,11 @@ DEFAULT_STORE = "annolab.db"
 _MAX_ID_BYTES = 2_000  # Postgres cannot index much more
 
 
+def is_url(store: str) -> bool:
+    """Tell a database's address, which may hold a password, from a file's path."""
+    return "://" in store or "password=" in store or store.startswith("postgresql:")
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     """The defaults hold where there is no file."""

@@ -55,7 +55,8 @@ class Overviews(ProjectBase):
         reviewer: str | None = None,
     ) -> RoundStatus:
         """Say who still owes labels; for one `reviewer`, list every object owed."""
-        with self._study() as study:
+        with self._study() as stored:
+            study = WithoutGold(stored.connection)
             person = None if reviewer is None else find_reviewer(study, reviewer)
             chosen = study.catalogue.find_round(round_name if round is None else round)
-            return round_status(WithoutGold(study.connection), chosen, person)
+            return round_status(study, chosen, person)

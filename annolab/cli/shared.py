@@ -160,12 +160,12 @@ def show(result: "Result", *, then: Sequence[str] = ()) -> None:
 
 def show_blocks(blocks: Sequence["Block"]) -> None:
     """Print a screen. If `--db` named the store, the command that it suggests names it too."""
+    from annolab.settings import is_url
     from annolab.views import terminal
     from annolab.views.blocks import Next
 
     store, last = shared_value("db"), blocks[-1]
     if store and isinstance(last, Next) and "--db" not in last.words:
-        # A URL may hold a password.
-        named = "URL" if "://" in store or "password=" in store else store
+        named = "URL" if is_url(store) else store
         blocks = [*blocks[:-1], Next(*last.words, "--db", named)]
     terminal.show(blocks)

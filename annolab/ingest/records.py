@@ -85,16 +85,18 @@ def _line(source: Source, options: ReadOptions, position: int) -> int | None:
 def _check_no_wrapped_rows(sheet: Sheet) -> None:
     """Refuse a table such as `{"rows": [...]}` among records, where it would pass for a blank."""
     usual = [column for column in sheet.columns if 2 * filled(column) > len(column)]
+    if not usual:
+        return
     strays = np.logical_and.reduce([column.codes == MISSING for column in usual])
-    for row in np.flatnonzero(strays).tolist() if usual else ():
+    for row in np.flatnonzero(strays).tolist():
         for name, column in zip(sheet.header, sheet.columns, strict=True):
             if (column.at(row) or "").startswith("[{"):
                 cause = f'Under "{name}", this record holds a table of its own.'
                 raise sheet.error(row, cause, "Save the two tables as separate files.")
 
 
-def _check_gaps(cells: int, filled: int, place: Place) -> None:
-    if cells > max(_MOST_GAPS, 20 * filled):
+def _check_gaps(cells: int, held: int, place: Place) -> None:
+    if cells > max(_MOST_GAPS, 20 * held):
         raise place.error("Its records have hardly any keys in common.", _SHAPE)
 
 

@@ -12,7 +12,6 @@ from annolab.model.history import History
 from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.stamps import Stamps
 from annolab.model.table import Labels
-from annolab.model.text import fold
 from annolab.store.labels import read_sparse, read_times
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
@@ -79,8 +78,7 @@ class Ledger:
 
     def asking(self, question: str) -> list[RoundQuestion]:
         """List the rounds that hold labels on a question."""
-        everywhere = self.study.catalogue.by_id.values()
-        return [rq for rq in everywhere if rq.parts and fold(rq.question) == fold(question)]
+        return [rq for rq in self.study.catalogue.of_question(question) if rq.parts]
 
     def refresh(self) -> None:
         """Take in what this batch has stored so far."""

@@ -123,7 +123,7 @@ def _holders(
     """List the rounds' questions in order, each with those of the objects that it holds."""
     order = {one.name: position for position, one in enumerate(study.rounds())}
     by_id = study.catalogue.by_id
-    wanted = [rq.id for rq in by_id.values() if not question or fold(rq.question) == fold(question)]
+    wanted = [rq.id for rq in study.catalogue.of_question(question)] if question else list(by_id)
     held = []
     for rq in map(by_id.__getitem__, sorted(holding(study.connection, wanted, ids))):
         ruled = read_ruling_columns(study.connection, [rq], ids).objects

@@ -8,6 +8,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from annolab.errors import StoreError
+from annolab.settings import is_url
 
 _FORM = "Give a file's path, or a URL such as postgresql://USER:PASSWORD@HOST:5432/DATABASE."
 _SECRETS = ("password", "sslpassword")
@@ -40,7 +41,7 @@ IN_MEMORY = Address(URL.create("sqlite"), "memory")
 def parse_address(text: str) -> Address:
     """Read a path or a URL. No error repeats the text, which may hold a password."""
     text = text.removeprefix("sqlite:///")
-    if "://" not in text and "password=" not in text and not text.startswith("postgresql:"):
+    if not is_url(text):
         path = Path(os.path.expanduser(text)).absolute()
         return Address(URL.create("sqlite", database=str(path)), text, path)
     try:

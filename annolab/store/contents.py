@@ -19,6 +19,7 @@ from annolab.store.objects import around, read_anonymous
 from annolab.store.schema import contents, object_groups
 
 _CONTENTS_A_STRING = 2_000  # both databases limit a string to a gigabyte
+_GROUP_ID = func.coalesce(contents.c.group_id, MISSING)
 _JSON = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 
@@ -107,17 +108,20 @@ def read_groups(connection: Connection, ids: Ints) -> Ints:
     """Return the ids of the objects' groups, or `MISSING`."""
     if next_id(connection, object_groups) == 1:
         return np.full(len(ids), MISSING, np.int32)
-    return _standing(connection, ids, func.coalesce(contents.c.group_id, MISSING))[-1]
+    return _standing(connection, ids, _GROUP_ID)[-1]
 
 
 def read_fields(connection: Connection, ids: Ints) -> dict[str, Column[str]]:
     """Return the objects' fields and groups, a column each, without reading their texts."""
-    content_ids, _ = _standing(connection, ids)
+    names = list(connection.scalars(select(object_groups.c.name).order_by(object_groups.c.id)))
+    if names:
+        content_ids, _, group_ids = _standing(connection, ids, _GROUP_ID)
+        groups = Column(np.maximum(group_ids - 1, MISSING), names)
+    else:
+        content_ids, groups = _standing(connection, ids)[0], Column.constant(None, len(ids))
     held, encoded = _encoded_fields(connection, content_ids)
     fields = Column.of(encoded)
     codes = pick(fields.codes, find_rows([content_ids], [held]))
-    names = connection.scalars(select(object_groups.c.name).order_by(object_groups.c.id)).all()
-    groups = Column(np.maximum(read_groups(connection, ids) - 1, MISSING), list(names))
     return _field_columns(Column(codes, fields.values)) | {"group": groups}
 
 

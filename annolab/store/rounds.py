@@ -108,6 +108,10 @@ class Catalogue:
         """Return a round's questions that hold labels."""
         return [rq for rq in self.by_id.values() if rq.parts and fold(rq.round_name) == fold(name)]
 
+    def of_question(self, name: str) -> list[RoundQuestion]:
+        """Return a question in each round that ever asked it, emptied ones too."""
+        return [rq for rq in self.by_id.values() if fold(rq.question) == fold(name)]
+
     def open_rounds(self, names: Sequence[str], codebook_id: int | None) -> None:
         """Make ready to take labels the rounds that have none."""
         filled = {fold(r.name) for r in self.rounds}

@@ -11,7 +11,6 @@ from annolab.model.columns import MISSING, Column, Ints
 from annolab.model.history import History, State
 from annolab.model.study import ObjectTraits, Reviewer, Round, RoundLabels, Ruling
 from annolab.model.table import Content
-from annolab.model.text import fold
 from annolab.store.contents import read_contents, read_fields, read_groups, read_traits
 from annolab.store.labels import read_history, read_sparse
 from annolab.store.objects import find_objects, read_names
@@ -62,10 +61,7 @@ class StoredStudy:
         return self.history(round_name, question).current()
 
     def rulings(self, question: str) -> Sequence[Ruling]:
-        places = self.catalogue.by_id.values()
-        return read_rulings(
-            self.connection, [p for p in places if fold(p.question) == fold(question)]
-        )
+        return read_rulings(self.connection, self.catalogue.of_question(question))
 
     def names(self, objects: Ints) -> list[str]:
         return read_names(self.connection, objects)
