@@ -1,7 +1,7 @@
 """One answer for each object: its ruling, else what its labels support. No figure uses these."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -63,7 +63,7 @@ def consensus(
     history: QuestionHistory, round_: Round, options: AnalysisOptions, how: ConsensusOptions
 ) -> Consensus | Skipped:
     """Settle each object of a round on one question."""
-    selection = select(history, [round_], options, any_type=True)
+    selection = select(history, [round_], replace(options, keep_singles=True), any_type=True)
     if isinstance(selection, Skipped):
         return selection
     if (kind := selection.type) == "spans":

@@ -33,6 +33,7 @@ class AnalysisOptions:
     reviewers: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
     complete_only: bool = False
+    keep_singles: bool = False  # objects with one label count towards chance, as in irrCAC
     fresh: bool = False
     revised: bool = False
     weights: Weights | None = None  # by default the codebook's, else none
