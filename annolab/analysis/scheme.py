@@ -29,7 +29,7 @@ class Scheme:
     question: Question
     source: Source
     names: Sequence[dict[str, str]]
-    weights: Weights = "identity"
+    weights: Weights | None = None  # `None` unless a codebook chose them
     changes: tuple[str, ...] = ()  # sentences on what was mapped
     # For ticks and spans: the rounds, by position, whose own list lacked a category.
     not_asked: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
@@ -270,7 +270,7 @@ def _ids(question: Question) -> list[str]:
     return [category.id for category in question.categories]
 
 
-def _weights(question: Question) -> Weights:
+def _weights(question: Question) -> Weights | None:
     if question.weights is None or isinstance(question.weights, str):
-        return question.weights or "identity"
+        return question.weights
     return WeightMatrix(question.weights, tuple(_ids(question)) or None)

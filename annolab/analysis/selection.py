@@ -187,7 +187,7 @@ def code_rounds(
         len(coded.values),
     )
     labels = labels.grouped(history.study.groups(labels.object_ids))
-    weights, changes = options.weights or scheme.weights, scheme.changes
+    weights, changes = options.weights or scheme.weights or "identity", scheme.changes
     if len(rounds) > 1 and not compound and scheme.source == "inferred":
         changes += lapsed_categories(rounds, answers, scheme.names)
     if compound:
