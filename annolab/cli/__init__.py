@@ -31,7 +31,7 @@ COMMANDS = {
     "feedback": "records",
     "next": "drawing",
     "compare": "analysis",
-    "gate": "analysis",
+    "gate": "gate",
     "judge": "judge",
     "report": "pages",
     "serve": "pages",

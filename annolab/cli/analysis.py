@@ -175,24 +175,3 @@ def compare(earlier: str | None, later: str | None, **options: Any) -> None:
     with _analysing("Comparing the rounds") as analyses:
         result = analyses.compare(earlier, later, **options)
     show(result)
-
-
-@click.command()
-@round_argument
-@click.option("--min", type=float, metavar="K", required=True, help="The kappa to clear.")
-@click.option("--all-objects", is_flag=True, help="Count repeated objects too.")
-@_common_options
-def gate(round_name: str | None, **options: Any) -> None:
-    """Pass or fail a round against a minimum kappa, for CI.
-
-    On the round's fresh objects, exits with 0 if every question's interval is at or above K,
-    3 if one is below, and 4 if that is undecided.
-
-    \b
-    Example:
-      annolab gate week-3 --min 0.6
-    """
-    with _analysing("Measuring agreement") as analyses:
-        result = analyses.gate(round_name, **options)
-    show(result)
-    click.get_current_context().exit(result.exit_code)

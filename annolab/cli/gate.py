@@ -1,0 +1,42 @@
+"""The gate, for a pipeline to act on."""
+
+from typing import Any
+
+import click
+
+from annolab.cli.analysis_options import analysis_options
+from annolab.cli.shared import (
+    csv_option,
+    db_option,
+    json_option,
+    round_argument,
+    show,
+    workflow,
+    working,
+)
+
+
+@click.command()
+@round_argument
+@click.option("--min", type=float, metavar="K", required=True, help="The kappa to clear.")
+@click.option("--all-objects", is_flag=True, help="Count repeated objects too.")
+@analysis_options
+@db_option
+@json_option
+@csv_option
+def gate(round_name: str | None, **options: Any) -> None:
+    """Pass or fail a round against a minimum kappa, for CI.
+
+    On the round's fresh objects, exits with 0 if every question's interval is at or above K,
+    3 if one is below, and 4 if that is undecided.
+
+    \b
+    Example:
+      annolab gate week-3 --min 0.6
+    """
+    with working("Measuring agreement"):
+        from annolab.api.analyses import Analyses
+
+        result = workflow(Analyses).gate(round_name, **options)
+    show(result)
+    click.get_current_context().exit(result.exit_code)
