@@ -56,29 +56,32 @@ def follow_up(
         name = str(names[earlier.blind[row]])
         given.setdefault(int(earlier.objects[row]), Counter())[name] += 1
         codes[name] = int(selection.labels.categories[row])
-    cited: dict[tuple[str, str], list[str | None]] = {}
+    scale = selection.scale.categories
+    cited: dict[tuple[tuple[str, str], tuple[int, int]], list[str | None]] = {}
     for object_id, counts in given.items():
         ruling = rulings[object_id]
         sides = sorted(counts, key=lambda name: (-counts[name], name != ruling.answer, name))[:2]
         if len(sides) == 2:
-            one, other = sorted(sides, key=lambda name: (codes[name], name))
-            cited.setdefault((one, other), []).append(ruling.clause)
-    ranked = sorted(cited, key=lambda pair: (-len(cited[pair]), pair))[:_MOST]
+            one, other = sorted(codes[name] for name in sides)
+            # Ids can change hands, so two categories go by the names that the comparison uses.
+            pair = (scale[one], scale[other]) if one != other else (min(sides), max(sides))
+            cited.setdefault((pair, (one, other)), []).append(ruling.clause)
+    ranked = sorted(cited, key=lambda boundary: (-len(cited[boundary]), boundary))[:_MOST]
     return tuple(
-        _measured(pair, cited[pair], codes, (baseline, fresh), selection.options.level)
-        for pair in ranked
+        _measured(*boundary, cited[boundary], (baseline, fresh), selection.options.level)
+        for boundary in ranked
     )
 
 
 def _measured(
     pair: tuple[str, str],
+    codes: tuple[int, int],
     cited: list[str | None],
-    codes: dict[str, int],
     sets: tuple[CodedLabels, CodedLabels],
     level: float,
 ) -> DiscussedBoundary:
     clauses = tuple(sorted({clause for clause in cited if clause}, key=natural_key))
-    one, other = (codes[name] for name in pair)
+    one, other = codes
     if one == other:
         return DiscussedBoundary(
             categories=pair, rulings=len(cited), clauses=clauses, outcome="merged"

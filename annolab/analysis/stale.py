@@ -9,9 +9,10 @@ import numpy as np
 from annolab.analysis.lineage import in_scheme, versions_after
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.questions import histories
-from annolab.codebook.changes import Change, heirs, mentions, question_changes
+from annolab.codebook.changes import Change, mentions, question_changes
+from annolab.codebook.lineage import Lineage, follow
+from annolab.codebook.links import ids_of
 from annolab.model.answers import categories_of
-from annolab.model.codebook import Question
 from annolab.model.columns import Column, Ints, recode
 from annolab.model.joins import distinct
 from annolab.model.result import NOT_JSON, json_key
@@ -19,7 +20,12 @@ from annolab.model.study import Round, Study
 from annolab.model.text import natural_key
 from annolab.options.analysis import AnalysisOptions
 
-_FATES = {"split": "was split", "removed": "was removed", "definition": "was redefined"}
+_FATES = {
+    "split": "was split",
+    "removed": "was removed",
+    "definition": "was redefined",
+    "unclear": "may have another id now",
+}
 _CLAUSES = {"clause_added": "new", "clause_changed": "reworded", "clause_removed": "removed"}
 
 
@@ -69,10 +75,11 @@ def stale_objects(study: Study, rounds: Sequence[Round], question: str | None) -
 
 def _touched(history: QuestionHistory, round_: Round) -> Iterator[tuple[str, Ints]]:
     old = history.defined_in(round_)
-    later = versions_after(history.study, old.name, round_.codebook) if old else []
-    changes = question_changes([old, *later]) if old and later else []
-    if not (old and changes):
+    versions = versions_after(history.study, old.name, round_.codebook) if old else []
+    changes = question_changes(versions) if versions else []
+    if not changes:
         return
+    lineage = follow(versions)[versions[-1].name]
     labels = history.labels(round_)
     spelt = Column.of(in_scheme(history, labels.answers, round_, round_))
     ticked = [set(categories_of(answer)) for answer in spelt.values]
@@ -103,15 +110,19 @@ def _touched(history: QuestionHistory, round_: Round) -> Iterator[tuple[str, Int
             clause = f"{_CLAUSES[change.kind]} clause {change.subject}"
             cited = [r.object_id for r in rulings if r.clause == change.subject]
             yield f"ruled under {clause}", np.array(cited, np.int32)
-            named = _named(change, old, later)
+            named = _named(change, lineage, ids_of(versions[-1].question))
             for category in named:
                 yield f"{clause} names {category}", np.intersect1d(given(category), split())
             if not named:
                 yield f"split before {clause}", split()
 
 
-def _named(change: Change, old: Question, later: Sequence[Question]) -> list[str]:
-    """List the round's categories that a clause names, as they were or as they are now."""
-    text = f"{change.before or ''}\n{change.after or ''}"
-    fates = heirs((category.id for category in old.categories), later)
-    return [name for name, now in fates.items() if any(mentions(text, n) for n in (name, *now))]
+def _named(change: Change, lineage: Lineage, ids_now: Sequence[str]) -> list[str]:
+    """List the round's categories that a clause named, or names by the ids that they have now."""
+    before, after = change.before or "", change.after or ""
+    return [
+        name
+        for name, heirs in lineage.heirs.items()
+        if mentions(before, name)
+        or any(mentions(after, now) for now in (heirs if name in ids_now else (name, *heirs)))
+    ]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from annolab.analysis.lineage import used_versions
 from annolab.analysis.listing import check_top
 from annolab.analysis.stale import StaleObject, stale_objects
 from annolab.api.base import ProjectBase
@@ -50,6 +51,7 @@ class StaleList(Result):
     """Objects last labelled under an older codebook, and touched by what changed since."""
 
     codebook: str  # the newest
+    codebook_used: bool  # whether any round was labelled under it
     stale: tuple[StaleObject, ...]
     objects: int
     file: str | None
@@ -148,6 +150,7 @@ class Drawing(ProjectBase):
             if output:
                 keep_sources(study, output)
             newest = find_codebook(study.catalogue.codebooks, None).codebook
+            used = newest.name in used_versions(study)
             chosen = study.catalogue.find_round(round)
             rounds = study.rounds() if round is None else [chosen]
             found = stale_objects(study, rounds, question)
@@ -156,6 +159,7 @@ class Drawing(ProjectBase):
             write_tasks(output, tasks, tool, None, spare=spare)
         return StaleList(
             codebook=newest.name,
+            codebook_used=used,
             stale=tuple(found[:top]),
             objects=len({one.object_id for one in found}),
             untraced=tuple(one.name for one in rounds if not one.codebook),

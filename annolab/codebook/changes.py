@@ -1,10 +1,12 @@
 """What changed from one codebook version to a later one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from annolab.codebook.lineage import Lineage, Version, follow
+from annolab.codebook.links import ids_of
 from annolab.model.answers import DEFAULT_QUESTION
 from annolab.model.codebook import Category, Codebook, Question
 from annolab.model.result import Result
@@ -16,8 +18,8 @@ class Change:
     """One difference.
 
     `kind` is `question_added`, `question_removed`, `type`, `weights` or `order`; for a category,
-    `added`, `removed`, `renamed`, `merged`, `split`, `definition`, `value`, `aliases` or
-    `examples`; or `clause_added`, `clause_removed` or `clause_changed`.
+    `added`, `removed`, `renamed`, `merged`, `split`, `unclear`, `definition`, `value`, `aliases`
+    or `examples`; or `clause_added`, `clause_removed` or `clause_changed`.
     """
 
     question: str
@@ -39,15 +41,14 @@ class CodebookDiff(Result):
         return list(map(asdict, self.changes))
 
 
-def codebook_changes(versions: Sequence[Codebook]) -> list[Change]:
-    """Compare the first of some successive versions with the last."""
+def codebook_changes(versions: Sequence[Codebook], used: Collection[str] = ()) -> list[Change]:
+    """Compare the first of some successive versions with the last. Rounds have `used` some."""
     first, last = versions[0], versions[-1]
     found, kept = [], set()
     for question in last.questions:
         if before := counterpart(first, question.name, last):
             kept.add(before.name)
-            chain = [q for book in versions if (q := counterpart(book, question.name, last))]
-            found += question_changes(chain)
+            found += question_changes(question_versions(versions, question.name, last, used))
         else:
             ids = ", ".join(category.id for category in question.categories)
             found.append(Change(question=question.name, kind="question_added", after=ids))
@@ -61,27 +62,15 @@ def counterpart(book: Codebook, name: str, home: Codebook) -> Question | None:
     return book.questions[0] if lone else book.question(name)
 
 
-def heirs(ids: Iterable[str], later: Sequence[Question]) -> dict[str, list[str]]:
-    """Follow categories through later versions: to none, to one, or after a split to several.
-
-    >>> merged = Question(name="q", categories=(Category(id="c", replaces=("a", "b")),))
-    >>> heirs(["a", "b", "x"], [merged])
-    {'a': ['c'], 'b': ['c'], 'x': []}
-    """
-    found = {name: [name] for name in ids}
-    for question in later:
-        present = {fold(name) for names in found.values() for name in names}
-        takers: dict[str, list[str]] = {}
-        for c in question.categories:
-            # A `split_from` that was copied on from an older version splits nothing again.
-            parent = [c.split_from] if c.split_from and fold(c.id) not in present else []
-            for name in {*map(fold, [c.id, *c.aliases, *c.replaces, *parent])}:
-                takers.setdefault(name, []).append(c.id)
-        found = {
-            name: list(dict.fromkeys(new for old in names for new in takers.get(fold(old), ())))
-            for name, names in found.items()
-        }
-    return found
+def question_versions(
+    books: Sequence[Codebook], name: str, home: Codebook, used: Collection[str]
+) -> list[Version]:
+    """Return a question of `home` as each of the codebooks that know it has it."""
+    return [
+        Version(name=book.name, question=question, used=book.name in used, whole=book.questions)
+        for book in books
+        if (question := counterpart(book, name, home))
+    ]
 
 
 def mentions(text: str, category: str) -> bool:
@@ -89,12 +78,13 @@ def mentions(text: str, category: str) -> bool:
     return bool(re.search(rf"(?<!\w){re.escape(fold(category))}(?!\w)", fold(text)))
 
 
-def question_changes(chain: Sequence[Question]) -> list[Change]:
+def question_changes(versions: Sequence[Version]) -> list[Change]:
     """Compare the first of a question's successive versions with the last."""
-    old, new = chain[0], chain[-1]
-    fates = heirs((category.id for category in old.categories), chain[1:])
+    old, new = versions[0].question, versions[-1].question
+    lineage = follow(versions)[versions[-1].name]
     found = [("type", None, old.type, new.type)] if old.type != new.type else []
-    differences = [*found, *_weights(old, new), *_categories(old, new, fates), *_clauses(old, new)]
+    differences = [*found, *_weights(old, new), *_categories(old, new, lineage)]
+    differences += _clauses(old, new)
     return [
         Change(question=new.name, kind=kind, subject=subject, before=before, after=after)
         for kind, subject, before, after in differences
@@ -112,31 +102,31 @@ def _weights(old: Question, new: Question) -> Iterator[_Difference]:
         yield "weights", None, before, after
 
 
-def _categories(old: Question, new: Question, fates: dict[str, list[str]]) -> Iterator[_Difference]:
-    parents: dict[str, list[Category]] = {category.id: [] for category in new.categories}
+def _categories(old: Question, new: Question, lineage: Lineage) -> Iterator[_Difference]:
+    places = {name: place for place, name in enumerate(ids_of(new))}
+    parents: dict[str, list[Category]] = {name: [] for name in places}
     for category in old.categories:
-        became = fates[category.id]
+        became = sorted(lineage.heirs[category.id], key=places.__getitem__)
         for name in became:
             parents[name].append(category)
-        if len(became) != 1:
-            yield (
-                "split" if became else "removed",
-                category.id,
-                category.id,
-                ", ".join(became) or None,
-            )
+        if category.id in lineage.doubts:
+            yield "unclear", category.id, category.id, " or ".join(became)
+        elif len(became) > 1:
+            yield "split", category.id, category.id, ", ".join(became)
+        elif not became:
+            yield "removed", category.id, category.id, None
+    successors = lineage.successors()
     for category in new.categories:
-        sources = parents[category.id]
-        if not sources:
+        sources = [source for source in parents[category.id] if source.id not in lineage.doubts]
+        if not parents[category.id]:
             yield "added", category.id, None, category.definition
         elif len(sources) > 1:
             yield "merged", category.id, ", ".join(source.id for source in sources), category.id
-        elif len(fates[sources[0].id]) == 1:
+        elif sources and sources[0].id in successors:
             yield from _details(sources[0], category)
-    kept = list(dict.fromkeys(names[0] for names in fates.values() if len(names) == 1))
-    order = [category.id for category in new.categories]
-    if new.type == "ordinal" and kept != [name for name in order if name in set(kept)]:
-        yield "order", None, ", ".join(c.id for c in old.categories), ", ".join(order)
+    kept = list(dict.fromkeys(places[successors[c]] for c in ids_of(old) if c in successors))
+    if new.type == "ordinal" and kept != sorted(kept):
+        yield "order", None, ", ".join(ids_of(old)), ", ".join(places)
 
 
 def _details(old: Category, new: Category) -> Iterator[_Difference]:

@@ -19,6 +19,7 @@ _KINDS = {
     "renamed": "renamed",
     "merged": "merged",
     "split": "split",
+    "unclear": "unclear",
     "definition": "redefined",
     "value": "value changed",
     "aliases": "aliases changed",
@@ -27,7 +28,7 @@ _KINDS = {
     "clause_removed": "clause removed",
     "clause_changed": "clause reworded",
 }
-_MOVES = ("renamed", "merged", "split")
+_MOVES = ("renamed", "merged", "split", "unclear")
 
 
 @view.register

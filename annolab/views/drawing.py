@@ -52,6 +52,9 @@ def _(result: StaleList) -> list[Block]:
         text = f"No object's latest labels are touched by a change up to {result.codebook}."
         return [Paragraph(text, "answer"), *notes]
     lead = f"Changes up to codebook {result.codebook} touch {count(result.objects, 'object')}."
+    if not result.codebook_used:
+        unused = f"No round has used {result.codebook} yet. The next will, unless you add another."
+        notes.append(Paragraph(unused, "note"))
     several = len({one.question for one in result.stale}) > 1
     rows = [
         [
