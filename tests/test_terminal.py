@@ -92,8 +92,8 @@ def numbered(run):
 def test_check_takes_an_array_of_weights(numbered):
     columns = {"object_column": "post", "reviewer_column": "who", "label_column": "verdict"}
     found = annolab.check("labels.csv", weights=np.eye(2), **columns)
-    # The reviewers' rates of 1 are 1/4 and 2/3.
-    assert found.question().kappa.pe == pytest.approx(1 / 4 * 2 / 3 + 3 / 4 * 1 / 3)
+    # The reviewers' rates of 1 on the objects that both labelled are 1/3 and 2/3.
+    assert found.question().kappa.pe == pytest.approx(1 / 3 * 2 / 3 + 2 / 3 * 1 / 3)
 
 
 def test_check_suggests_the_ingest_that_reads_the_file_in_the_same_way(run, numbered):
@@ -120,7 +120,7 @@ def test_reviewers_known_by_number_do_not_read_as_counts(run, numbered):
     assert "0: reviewer 7 · 1: reviewer 8" in run("queue").stdout
     status = run("round", "status").stdout
     assert status.startswith("round 2 · 4 objects")
-    assert "Reviewer 8 still owes 1 label." in status
+    assert "reviewer 8 still owes 1 label." in status
 
 
 def test_a_category_that_is_a_digit_is_its_own_key(run, numbered):

@@ -20,11 +20,11 @@ from annolab.analysis.parts import (
 )
 from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.report import Basis, Report, flat
-from annolab.analysis.scale import distance_on
 from annolab.analysis.selection import Selection
+from annolab.analysis.target import can_weight
 from annolab.model.study import Study
 from annolab.options.analysis import AnalysisOptions
-from annolab.stats.coefficients import COEFFICIENTS, Panel, imbalance
+from annolab.stats.coefficients import COEFFICIENTS, imbalance
 from annolab.stats.estimates import Estimate
 from annolab.stats.reading import is_paradox
 
@@ -33,8 +33,6 @@ if TYPE_CHECKING:
     from annolab.analysis.arithmetic import Arithmetic
     from annolab.analysis.spans import SpanAgreement
     from annolab.analysis.ticks import TickAgreement
-
-_LONGEST_SCALE = 101  # weights cost the square of this, too much to spend unasked on more
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +98,7 @@ def agreement(
     rounds = find_rounds(study, round_names)
 
     def analyse(selection: Selection) -> AnyAgreement:
-        return question_agreement(selection, by=by, explain=explain)
+        return question_agreement(selection, by=by, explain=explain, classic=methods)
 
     questions = each_question(study, rounds, options, analyse, any_type=True)
     report = AgreementReport(**report_fields(rounds, options), questions=questions, by=by)
@@ -112,12 +110,13 @@ def agreement(
 
 
 def question_agreement(
-    selection: Selection, *, by: str | None = None, explain: bool = False
+    selection: Selection, *, by: str | None = None, explain: bool = False, classic: bool = True
 ) -> AnyAgreement:
     """Measure one question in the way that its type calls for."""
     found = {
         **basis_fields(selection),
         **agreement_fields(selection),
+        "classic": _classic(selection) if classic else None,
         "by": None if by is None else by_field(selection, by),
         "by_round": by_round(selection),
     }
@@ -150,7 +149,7 @@ def agreement_fields(selection: Selection) -> dict[str, Any]:
     coefficients = estimates(selection.panel, COEFFICIENTS, selection.options)
     shares = (labels.per_category / max(labels.n_labels, 1)).tolist()
     return {
-        **shared_fields(selection),
+        **shared_fields(selection, coefficients[name]),
         "coefficients": coefficients,
         "imbalance": imbalance(labels),
         "shares": dict(zip(selection.scale.categories, shares, strict=True)),
@@ -160,15 +159,16 @@ def agreement_fields(selection: Selection) -> dict[str, Any]:
 
 
 def _weighted(selection: Selection, name: str) -> dict[str, Estimate]:
-    scale, labels = selection.scale, selection.labels
-    wanted = scale.ordinal and selection.weights == "identity" and labels.n_pairable
-    if not wanted or not 3 <= len(scale.categories) <= _LONGEST_SCALE:
+    if not (can_weight(selection) and selection.labels.n_pairable):
         return {}
     return {
-        family: estimate(
-            Panel(labels, distance_on(scale, family, labels, selection.question)),
-            name,
-            selection.options,
-        )
+        family: estimate(selection.weighted(family), name, selection.options)
         for family in ("linear", "quadratic")
     }
+
+
+def _classic(selection: Selection) -> dict[str, Estimate] | None:
+    if selection.type == "spans" or selection.options.interval == "classic":
+        return None
+    names = [selection.headline] if selection.type == "multi" else COEFFICIENTS
+    return estimates(selection.panel, names, replace(selection.options, interval="classic"))

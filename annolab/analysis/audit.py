@@ -30,6 +30,7 @@ class Audit:
     round_name: str
     question: str
     revised: bool
+    keep_singles: bool
     objects: list[str]
     reviewers: list[str]
     categories: tuple[str, ...]
@@ -53,6 +54,7 @@ def audit(study: Study, round_name: str | None, options: AnalysisOptions) -> Aud
         round_name=selection.rounds[0].name,
         question=selection.question,
         revised=options.revised,
+        keep_singles=options.keep_singles,
         objects=study.names(labels.object_ids),
         reviewers=selection.reviewer_names,
         categories=selection.scale.categories,

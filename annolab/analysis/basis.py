@@ -3,9 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from annolab.analysis.report import Counts
 from annolab.analysis.scale import weights_name
 from annolab.analysis.selection import Selection
 from annolab.model.columns import Ints
+from annolab.model.joins import distinct
 from annolab.model.study import Round
 from annolab.model.text import fold, quoted
 from annolab.options.analysis import AnalysisOptions
@@ -30,14 +34,15 @@ def report_fields(rounds: Sequence[Round], options: AnalysisOptions) -> dict[str
 
 def basis_fields(selection: Selection) -> dict[str, Any]:
     """Return the keywords for a `Basis`."""
-    labels = selection.labels
+    labels, singles = selection.labels, selection.singles
     return {
         "question": selection.question,
         "type": selection.type,
-        "objects": labels.n_objects,
+        "objects": labels.n_objects + len(singles),
         "pairable": labels.n_pairable,
-        "reviewers": labels.n_reviewers,
-        "labels": labels.n_labels,
+        "reviewers": len(distinct(np.append(labels.reviewer_ids, singles.reviewers))),
+        "labels": labels.n_labels + len(singles),
+        "counted": Counts.of(labels),
         "groups": None if labels.groups is None else labels.n_pairable_groups,
         "weights": weights_name(selection.weights),
         "scale": selection.scale,
@@ -111,5 +116,5 @@ def _left_out(selection: Selection) -> list[str]:
         notes.append(f"Objects left out because someone skipped them: {selection.incomplete:,}.")
     present = set(map(fold, selection.reviewer_names)) if selection.options.reviewers else set()
     if absent := [name for name in selection.options.reviewers if fold(name) not in present]:
-        notes.append(f"No labels here from {quoted(absent)}.")
+        notes.append(f"No labels count here from {quoted(absent)}.")
     return notes

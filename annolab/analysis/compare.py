@@ -9,14 +9,15 @@ from annolab.analysis.basis import basis_fields, report_fields
 from annolab.analysis.categories import Boundary, boundaries
 from annolab.analysis.compound import COMPOUND
 from annolab.analysis.follow_up import DiscussedBoundary, follow_up
-from annolab.analysis.label_choice import chosen_labels, only_complete
+from annolab.analysis.label_choice import only_complete
 from annolab.analysis.lineage import changes_between
 from annolab.analysis.merges import merge_behind_gain
 from annolab.analysis.objects_needed import objects_needed
-from annolab.analysis.question_history import QuestionHistory, rows_of
+from annolab.analysis.own_pass import OwnPass, own_passes
+from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.questions import answer_each, histories
 from annolab.analysis.report import Basis, Report, Skipped
-from annolab.analysis.round_choice import choose_rounds, nearest_with_panel, panel_of
+from annolab.analysis.round_choice import choose_rounds, compared_labels, nearest_with_panel
 from annolab.analysis.selection import Selection, code_rounds
 from annolab.analysis.two_rounds import measure_rounds
 from annolab.codebook.changes import Change
@@ -74,6 +75,7 @@ class QuestionComparison(Basis):
     change_sought: float | None  # the change that so many would show
     nearest_round: str | None  # one that shares two reviewers, if the earlier does not
     better_rounds: tuple[str, ...]  # that round and the later one, in their order
+    own_passes: tuple[OwnPass, ...]  # where there is no common panel to measure
     codebook_changes: tuple[Change, ...] = ()
     discussed: tuple[DiscussedBoundary, ...] = ()
     revised: Difference | None = None  # the fresh gain with changed and late labels, if any
@@ -165,11 +167,7 @@ def _question(
 def _compare(
     history: QuestionHistory, rounds: tuple[Round, Round], options: AnalysisOptions, everyone: bool
 ) -> QuestionComparison | Skipped:
-    panel, later_panel = (panel_of(history, round_, options) for round_ in rounds)
-    common = np.intersect1d(panel, later_panel)
-    parts = [chosen_labels(history, round_, options) for round_ in rounds]
-    if not everyone:
-        parts = [rows_of(part, np.isin(part.reviewers, common)) for part in parts]
+    parts, common, others = compared_labels(history, rounds, options, everyone=everyone)
     if options.complete_only:
         parts = [only_complete([part])[0][0] for part in parts]
     selection = code_rounds(history, rounds, parts, options, any_type=True, asked_in_all=True)
@@ -177,7 +175,10 @@ def _compare(
         return selection
     comparison = measure_rounds(selection, selection.headline)
     no_panel = len(common) < 2 and not everyone
-    unknown = any(history.traits(round_).anonymous.any() for round_ in rounds)
+    unknown = any(
+        np.isin(history.objects(round_)[history.traits(round_).anonymous], part.objects).any()
+        for round_, part in zip(rounds, parts, strict=True)
+    )
     reason = NO_COMMON_PANEL if no_panel else FRESHNESS_UNKNOWN if unknown else None
     withheld = reason or merge_behind_gain(selection, comparison)
     verdict = None if withheld else comparison.verdict
@@ -200,7 +201,7 @@ def _compare(
         memory=comparison.memory and not reason,
         coefficient=selection.headline if selection.type in COMPOUND else comparison.coefficient,
         common_reviewers=_names(history.study, common),
-        other_reviewers=_names(history.study, np.setxor1d(panel, later_panel)),
+        other_reviewers=_names(history.study, others),
         sets=sets,
         fresh_gain=gain(comparison.fresh_gain, "baseline", "fresh"),
         repeated_gain=gain(comparison.repeated_gain, "repeated_before", "repeated_after"),
@@ -218,6 +219,7 @@ def _compare(
         better_rounds=tuple(
             one.name for one in history.study.rounds() if nearest and one.name in (nearest, later)
         ),
+        own_passes=own_passes(history, *rounds, options) if no_panel else (),
         codebook_changes=tuple(changes_between(history.study, history.question, *rounds)),
         discussed=() if reason else follow_up(selection, parts[0], *fresh_sets),
     )

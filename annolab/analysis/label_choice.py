@@ -1,16 +1,27 @@
 """Which of a round's labels count, as the options choose."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from annolab.analysis.question_history import QuestionHistory, rows_of
 from annolab.errors import InputError
-from annolab.model.columns import MISSING, Mask
+from annolab.model.columns import MISSING, Ints, Mask
 from annolab.model.study import Round, RoundLabels, Study
 from annolab.model.text import fold, suggest
 from annolab.options.analysis import AnalysisOptions
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Singles:
+    """The labels that were left out for being alone on their objects."""
+
+    objects: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    reviewers: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+
+    def __len__(self) -> int:
+        return len(self.objects)
 
 
 def pooled_labels(
@@ -39,6 +50,27 @@ def chosen_labels(history: QuestionHistory, round_: Round, options: AnalysisOpti
         unwanted = find_reviewers(history.study, options.without, models=True)
         keep &= ~np.isin(labels.reviewers, unwanted)
     return rows_of(labels, keep)
+
+
+def shared_objects(labels: RoundLabels) -> Mask:
+    """Mark the labels whose object has another one too."""
+    shared: Mask = (np.bincount(labels.objects) > 1)[labels.objects]
+    return shared
+
+
+def part_singles(
+    parts: Sequence[RoundLabels], options: AnalysisOptions
+) -> tuple[list[RoundLabels], Singles]:
+    """Take out the objects with one label, which say nothing about agreement."""
+    if options.keep_singles:
+        return list(parts), Singles()
+    shared = list(map(shared_objects, parts))
+    lone = [rows_of(part, ~rows) for part, rows in zip(parts, shared, strict=True)]
+    singles = Singles(
+        objects=np.concatenate([part.objects for part in lone]),
+        reviewers=np.concatenate([part.reviewers for part in lone]),
+    )
+    return list(map(rows_of, parts, shared)), singles
 
 
 def only_complete(parts: Sequence[RoundLabels]) -> tuple[list[RoundLabels], int]:

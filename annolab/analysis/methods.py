@@ -23,6 +23,10 @@ _INTERVALS = {
     "classic": "Student t intervals from Gwet's linearised variance, as in the R package irrCAC",
     "bootstrap": "percentile intervals from {samples:,} bootstrap samples of {units} (seed {seed})",
 }
+_CLASSIC = (
+    "Classic intervals are Student t intervals from the linearised variance of Gwet (2008), as in "
+    "the R package irrCAC"
+)
 _WEIGHTS = {"custom": "a custom weight matrix", KRIPPENDORFF: "Krippendorff's ordinal metric"}
 
 
@@ -38,6 +42,7 @@ def methods_text(
     method = _INTERVALS[options.interval].format(
         samples=options.samples, seed=options.seed, units="groups" if grouped else "objects"
     )
+    classic = any(one.classic for one in questions)
     kinds = {one.type for one in questions}
     subject = "The other confidence intervals" if "spans" in kinds else "Confidence intervals"
     closing = [
@@ -46,7 +51,8 @@ def methods_text(
         else "Each label is the reviewer's as first submitted; later changes were not counted.",
         f"{subject} are {method}{', allowing for grouped objects' * grouped}."
         * (kinds != {"spans"}),
-        "The intervals" if "spans" in kinds else "They",
+        _CLASSIC + (", which ignore groups." if grouped else ".") if classic else "",
+        "The intervals" if classic or "spans" in kinds else "They",
         "generalise to further objects, not to other reviewers.",
         f"Figures were computed with annolab {version('annolab-calibration')}.",
     ]
@@ -58,17 +64,24 @@ def methods_text(
 def _design(one: "AnyAgreement", n_rounds: int, options: AnalysisOptions) -> str:
     categories = one.scale.categories
     asked = "" if one.question == DEFAULT_QUESTION else f' for "{one.question}"'
+    counted = one.counted
     text = (
-        f"{one.reviewers:,} reviewers gave {one.labels:,} labels{asked} to {one.objects:,} "
-        f"objects, in {len(categories):,} categories ({quoted(categories, 10)})."
+        f"{counted.reviewers:,} reviewers gave {counted.labels:,} labels{asked} to "
+        f"{counted.objects:,} objects, in {len(categories):,} categories "
+        f"({quoted(categories, 10)})."
     )
-    if one.labels == one.objects * one.reviewers:
+    if counted.labels == counted.objects * counted.reviewers:
         text += " Every reviewer labelled every object."
     else:
         text += (
-            f" Objects had {one.labels / one.objects:.1f} labels on average, and "
-            f"{one.pairable:,} had two or more; missing labels were not imputed."
+            f" Objects had {counted.labels / counted.objects:.1f} labels on average; missing "
+            "labels were not imputed."
         )
+    if singles := one.objects - one.pairable:
+        if counted.objects < one.objects:
+            text += f" Another {singles:,} had one label, and were left out."
+        else:
+            text += f" {singles:,} had one label, which counted only towards chance agreement."
     conditions = {
         f"The {n_rounds} rounds were pooled, each object counting where it first appeared.": (
             n_rounds > 1
@@ -94,7 +107,8 @@ def _measures(one: "AnyAgreement", options: AnalysisOptions) -> str:
         return (
             "A label was a set of categories. Agreement on each category, as a yes/no question, "
             f"was measured by {each}, and on whole sets by Krippendorff's alpha with the MASI "
-            f"distance (Passonneau, 2006). {_figure('α', one.alpha_masi, options.level)}; "
+            f"distance (Passonneau, 2006). "
+            f"{_figure('α', one.alpha_masi, options.level, _classic(one))}; "
             f"{_figure('exact-set agreement', one.exact_agreement, options.level)}."
         )
     if isinstance(one, SpanAgreement):
@@ -111,19 +125,26 @@ def _measures(one: "AnyAgreement", options: AnalysisOptions) -> str:
     return f"{_coefficient(one)} {_result(one, options.level)}"
 
 
-def _figure(symbol: str, found: Estimate, level: float) -> str:
+def _figure(symbol: str, found: Estimate, level: float, classic: Estimate | None = None) -> str:
     if found.value is None:
         return f"{symbol} is undefined, because {found.undefined}"
     interval = ""
     if found.ci:
-        interval = f" ({100 * level:.10g}% CI {found.ci[0]:z.3f} to {found.ci[1]:z.3f})"
+        interval = f"{100 * level:.10g}% CI {found.ci[0]:z.3f} to {found.ci[1]:z.3f}"
+        if classic and classic.ci:
+            interval += f"; classic CI {classic.ci[0]:z.3f} to {classic.ci[1]:z.3f}"
+        interval = f" ({interval})"
     return f"{symbol} = {found.value:z.3f}{interval}"
+
+
+def _classic(one: "AnyAgreement") -> Estimate | None:
+    return one.classic[one.headline] if one.classic else None
 
 
 def _coefficient(one: "QuestionAgreement") -> str:
     if one.headline == "alpha":
         name = "Krippendorff's alpha, since the reviewers' workloads were uneven"
-    elif one.reviewers == 2 and one.pairable == one.objects:
+    elif one.counted.reviewers == 2 and one.pairable == one.counted.objects:
         name = "Cohen's (1960) kappa"
     else:
         name = "Conger's (1980) kappa, which takes chance agreement from each reviewer's own shares"
@@ -139,4 +160,6 @@ def _result(one: "QuestionAgreement", level: float) -> str:
         return f"It is undefined, because {kappa.undefined}."
     kind = "Pairwise" if one.weights == "identity" else "Weighted pairwise"
     observed = one.coefficients["percent"].value
-    return f"{kind} agreement was {observed:.1%}, and {_figure(symbol, kappa, level)}."
+    return (
+        f"{kind} agreement was {observed:.1%}, and {_figure(symbol, kappa, level, _classic(one))}."
+    )

@@ -13,8 +13,9 @@ from annolab.analysis.basis import estimate
 from annolab.analysis.listing import Listing
 from annolab.analysis.pair_ranking import PairBasis, RankedPairs
 from annolab.analysis.selection import Selection
+from annolab.analysis.target import undeclared_linear
 from annolab.errors import UsageError
-from annolab.model.columns import Column, Floats, Ints
+from annolab.model.columns import Column, Floats, Ints, Mask
 from annolab.model.result import NOT_JSON, encode
 from annolab.stats.arrays import Numbers, distinct_rows
 from annolab.stats.coefficients import Panel
@@ -43,7 +44,7 @@ class KappaPairs(RankedPairs):
             objects=pairs.objects,
             figures=[pairs.kappa],
             screen=pairs.screen,
-            below_target=pairs.below_target(selection.options.target),
+            below_target=_below_target(selection, pairs),
         )
         self.revised = _revised_kappas(selection, pairs)
         self._panel = None if self.options.interval == "score" else selection.panel
@@ -125,6 +126,17 @@ class PairList(Listing[PairEntry]):
             "excess": _distinct(np.where(tested, screen.excess[chosen], np.nan)),
             "p_holm": _distinct(np.where(tested, screen.p_holm[chosen], np.nan)),
         }
+
+
+def _below_target(selection: Selection, pairs: Pairs) -> Mask:
+    """On a scale that nobody declared, a pair is low only if it is with linear weights too."""
+    target = selection.options.target
+    below = pairs.below_target(target)
+    if selection.type == "ordinal" and not selection.weights_declared:
+        return np.zeros_like(below)
+    if below.any() and (linear := undeclared_linear(selection)):
+        below &= ~(measure_pairs(linear).kappa >= target)
+    return below
 
 
 def _distinct(numbers: Numbers) -> Column[Any]:

@@ -15,6 +15,8 @@ from annolab.options.analysis import ON_SCREEN
 from annolab.stats.estimates import Estimate
 from annolab.stats.screen import Screen
 
+FEW_SHARED = 5  # objects: the kappa of a pair that shares fewer is an accident
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PairBasis:
@@ -49,7 +51,9 @@ class PairsBasis(Basis, Generic[E]):
     shared_reviewer: str | None  # the reviewer who is in every flagged pair
     # The first few pairs with a flag, which need not have the lowest figures.
     flagged: Sequence[E] = field(metadata=NOT_JSON)
-    typical_overlap: float = field(metadata=NOT_JSON)  # the median of the pairs' objects
+    # The first of `matching_pairs` that share `FEW_SHARED` objects, and how many share fewer.
+    on_screen: Sequence[E] = field(metadata=NOT_JSON)
+    too_few: int = field(metadata=NOT_JSON)
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -106,15 +110,21 @@ class RankedPairs(ABC):
             for flag in ("outlier", "lowest", "below_target")
             for pair in self._lowest_first(np.flatnonzero(self.flags[flag]), ON_SCREEN).tolist()
         )
+        listed = self.listed(self._lowest_first(matching, top))
+        telling = matching[self.objects[matching] >= FEW_SHARED]
+        on_screen = listed
+        if len(telling) < len(matching):
+            on_screen = self.listed(self._lowest_first(telling, ON_SCREEN if top is None else top))
         return {
-            "pairs": self.listed(self._lowest_first(matching, top)),
+            "pairs": listed,
             "total_pairs": total,
             "matching_pairs": len(matching),
             "target": self.options.target,
             "flag_counts": {flag: int(marks.sum()) for flag, marks in self.flags.items()},
             "shared_reviewer": self._shared_reviewer(),
             "flagged": self.listed(np.array(list(flagged)[:ON_SCREEN], dtype=np.intp)),
-            "typical_overlap": float(np.median(self.objects)) if total else 0.0,
+            "on_screen": on_screen,
+            "too_few": len(matching) - len(telling),
         }
 
     def members(self, chosen: Ints) -> tuple[Ints, Ints]:

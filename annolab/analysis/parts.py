@@ -8,8 +8,10 @@ import numpy as np
 
 from annolab.analysis.basis import estimate, revised_estimate
 from annolab.analysis.compound import COMPOUND
+from annolab.analysis.own_pass import OwnPass, latest_own_passes
 from annolab.analysis.report import Basis, flat
 from annolab.analysis.selection import Selection
+from annolab.analysis.target import Standing, standing
 from annolab.errors import InputError
 from annolab.model.columns import Column, Ints
 from annolab.model.study import Study
@@ -42,13 +44,17 @@ class AgreementBasis(Basis):
     headline: str
     unanimous: int  # pairable objects on which everyone gave the same answer
     revised: Estimate | None  # the headline with changed and late labels, if there are any
+    standing: Standing  # the headline beside the team's target
+    own_passes: tuple[OwnPass, ...]  # where no object has two labels, and a round repeats another
+    classic: dict[str, Estimate] | None = None  # with irrCAC's intervals, for a methods paragraph
     by: tuple[Part, ...] | None = None
     by_round: tuple[Part, ...] | None = None  # where rounds are pooled
 
 
 def counts_of(counted: Basis | Part) -> dict[str, int]:
     """Spread what a figure rests on over the columns of a table."""
-    return {"objects": counted.objects, "reviewers": counted.reviewers, "labels": counted.labels}
+    size = counted.counted if isinstance(counted, Basis) else counted
+    return {"objects": size.objects, "reviewers": size.reviewers, "labels": size.labels}
 
 
 def part_row(part: Part) -> dict[str, Any]:
@@ -61,12 +67,16 @@ def part_row(part: Part) -> dict[str, Any]:
     }
 
 
-def shared_fields(selection: Selection) -> dict[str, Any]:
-    """Return the keywords that `AgreementBasis` adds to a `Basis`, all but the parts."""
+def shared_fields(selection: Selection, kappa: Estimate) -> dict[str, Any]:
+    """Return the keywords that `AgreementBasis` adds to a `Basis`, given the headline figure."""
+    history, options = selection.history, selection.options
+    alone = not selection.labels.n_pairable
     return {
         "headline": selection.headline,
         "unanimous": count_unanimous(selection.panel),
         "revised": revised_estimate(selection, selection.headline),
+        "standing": standing(selection, kappa, options.target),
+        "own_passes": latest_own_passes(history, selection.rounds[-1], options) if alone else (),
     }
 
 

@@ -6,6 +6,7 @@ from typing import TypeVar
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.report import Skipped
 from annolab.analysis.selection import Selection, select
+from annolab.analysis.weighting import is_named_by
 from annolab.errors import InputError, UsageError
 from annolab.model.answers import DEFAULT_QUESTION
 from annolab.model.study import Round, Study, find_round
@@ -67,6 +68,12 @@ def histories(
     for round_ in reversed(rounds):
         known = {history.name_in(round_) for history in found}
         found += [QuestionHistory(study, name) for name in round_.questions if name not in known]
+    for pattern, _ in options.type:
+        if not any(is_named_by(pattern, one, one.asked_in(rounds)[-1]) for one in found):
+            raise InputError(
+                f'--type names "{pattern}", which is not one of the questions.',
+                suggest(pattern, (one.question for one in found)),
+            )
     wanted = options.question
     if wanted is None or (wanted == DEFAULT_QUESTION and len(found) == 1):
         return found

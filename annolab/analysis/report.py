@@ -10,6 +10,7 @@ from annolab.model.result import NOT_JSON, Result, json_key
 from annolab.model.text import fold, suggest
 from annolab.options.analysis import AnalysisOptions
 from annolab.stats.estimates import Estimate
+from annolab.stats.labels import CodedLabels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +31,19 @@ class Skipped:
         return cls(question=question, type=kind, skipped=reason[:1].lower() + reason[1:])
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Counts:
+    """How much a figure rests on."""
+
+    objects: int
+    reviewers: int
+    labels: int
+
+    @classmethod
+    def of(cls, labels: CodedLabels) -> "Counts":
+        return cls(objects=labels.n_objects, reviewers=labels.n_reviewers, labels=labels.n_labels)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Basis:
     """The labels that one question's figures rest on. Each analysis adds its own fields."""
@@ -40,6 +54,7 @@ class Basis:
     pairable: int  # objects with two labels or more
     reviewers: int
     labels: int
+    counted: Counts  # the three above, less the objects with one label unless those are kept
     groups: int | None  # groups that hold a pairable object, where objects come in groups
     weights: str
     scale: Scale

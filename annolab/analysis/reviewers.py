@@ -1,6 +1,6 @@
 """Each reviewer beside the panel: workload, habits, and whether they stand apart."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import isnan
 from typing import Any
 
@@ -17,9 +17,10 @@ from annolab.analysis.basis import (
 from annolab.analysis.listing import check_top
 from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.report import Basis, Report
-from annolab.analysis.selection import Selection
+from annolab.analysis.selection import Selection, select
 from annolab.analysis.spans import SpanReviewers, span_reviewers_fields
 from annolab.analysis.ticks import tick_sets
+from annolab.errors import AnnolabError
 from annolab.model.result import NOT_JSON, json_key
 from annolab.model.study import Study
 from annolab.options.analysis import AnalysisOptions
@@ -37,11 +38,12 @@ class ReviewerEntry:
     reviewer: str
     labels: int
     shares: dict[str, float]  # of the categories that they used
-    kappa_without: float | None  # the panel's headline coefficient without them
-    flags: tuple[str, ...]
+    counted: int = 0  # those of their labels that the figures below rest on
+    kappa_without: float | None = None  # the panel's headline coefficient without them
+    flags: tuple[str, ...] = ()
     # Disagreement beyond colleagues' on the same objects; `None` where there are too few.
-    excess: float | None
-    p_holm: float | None
+    excess: float | None = None
+    p_holm: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,9 +102,10 @@ def question_reviewers(selection: Selection, top: int | None) -> QuestionReviewe
     if selection.type == "spans":
         figures = span_reviewers_fields(selection, top)
         return SpanReviewers(**basis_fields(selection), **figures, accuracy=accuracy)
-    labels, name = selection.labels, selection.headline
-    given = one_per_tick(labels, tick_sets(selection)) if selection.type == "multi" else labels
-    members = _members(selection, given, formula_of(name)) if labels.n_labels else []
+    name, whole = selection.headline, _with_singles(selection)
+    labels = whole.labels
+    given = one_per_tick(labels, tick_sets(whole)) if whole.type == "multi" else labels
+    members = _members(whole, given, _figures(selection))
     members.sort(key=lambda one: (not one.flags, -round(one.excess or 0, 12), one.reviewer))
     shares = (given.per_category / max(labels.n_labels, 1)).tolist()
     return QuestionReviewers(
@@ -110,7 +113,7 @@ def question_reviewers(selection: Selection, top: int | None) -> QuestionReviewe
         headline=name,
         kappa=estimate(selection.panel, name, selection.options),
         revised=revised_estimate(selection, name),
-        shares=dict(zip(selection.scale.categories, shares, strict=True)),
+        shares=dict(zip(whole.scale.categories, shares, strict=True)),
         members=tuple(members[:top]),
         total_reviewers=len(members),
         outliers=sum(bool(one.flags) for one in members),
@@ -118,24 +121,53 @@ def question_reviewers(selection: Selection, top: int | None) -> QuestionReviewe
     )
 
 
-def _members(selection: Selection, given: CodedLabels, name: str) -> list[ReviewerEntry]:
-    labels, cells = selection.labels, given.reviewer_cells
+def _with_singles(selection: Selection) -> Selection:
+    """Workloads and habits are of all labels, shared or not."""
+    if not len(selection.singles) or selection.options.complete_only:
+        return selection
+    options = replace(selection.options, keep_singles=True, weights="identity")
+    try:
+        whole = select(selection.history, selection.rounds, options, any_type=True)
+    except AnnolabError:
+        return selection  # a lone label outside the scale must not take the figures with it
+    return whole if isinstance(whole, Selection) else selection
+
+
+def _figures(selection: Selection) -> dict[str, dict[str, Any]]:
+    """Measure and screen each reviewer whose labels count."""
+    labels = selection.labels
+    if not labels.n_labels:
+        return {}
     screen = screen_reviewers(selection.panel)
-    flagged, without = screen.flagged, without_each_reviewer(selection.panel, name).tolist()
-    used = np.array(selection.scale.categories, dtype=object)[cells.columns].tolist()
+    without = without_each_reviewer(selection.panel, formula_of(selection.headline)).tolist()
+    flagged = screen.flagged
+    return {
+        reviewer: {
+            "counted": int(labels.per_reviewer[code]),
+            "kappa_without": None if isnan(without[code]) else without[code],
+            "flags": ("outlier",) if flagged[code] else (),
+            **screen.figures(code),
+        }
+        for code, reviewer in enumerate(selection.reviewer_names)
+    }
+
+
+def _members(
+    whole: Selection, given: CodedLabels, figures: dict[str, dict[str, Any]]
+) -> list[ReviewerEntry]:
+    labels, cells = whole.labels, given.reviewer_cells
+    used = np.array(whole.scale.categories, dtype=object)[cells.columns].tolist()
     shares = (cells.counts / labels.per_reviewer[cells.rows]).tolist()
     starts = np.searchsorted(cells.rows, np.arange(labels.n_reviewers + 1)).tolist()
     members = []
-    for code, reviewer in enumerate(selection.reviewer_names):
+    for code, reviewer in enumerate(whole.reviewer_names):
         own = slice(starts[code], starts[code + 1])
         members.append(
             ReviewerEntry(
                 reviewer=reviewer,
                 labels=int(labels.per_reviewer[code]),
                 shares=dict(zip(used[own], shares[own], strict=True)),
-                kappa_without=None if isnan(without[code]) else without[code],
-                flags=("outlier",) if flagged[code] else (),
-                **screen.figures(code),
+                **figures.get(reviewer, {}),
             )
         )
     return members

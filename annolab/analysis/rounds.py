@@ -11,7 +11,7 @@ from annolab.analysis.basis import estimate, revised_estimate
 from annolab.analysis.label_choice import chosen_labels
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.questions import histories
-from annolab.analysis.report import Skipped, flat
+from annolab.analysis.report import Counts, Skipped, flat
 from annolab.analysis.scale import weights_name
 from annolab.analysis.selection import select
 from annolab.errors import AnnolabError, InputError, UsageError
@@ -33,6 +33,7 @@ class RoundQuestion:
     labels: int
     fresh: float | None  # the share of objects; `None` where nothing identifies them
     kappa: Estimate
+    counted: Counts | None = None  # what `kappa` rests on
     headline: str | None = None
     weights: str | None = None
     fresh_kappa: Estimate | None = None  # on the fresh objects, if there are any
@@ -76,6 +77,8 @@ class RoundsReport(Result):
                 **flat(one.kappa, "kappa"),
                 "fresh_kappa": one.fresh_kappa and one.fresh_kappa.value,
                 "revised_kappa": one.revised and one.revised.value,
+                "weights": one.weights,
+                "counted_objects": one.counted and one.counted.objects,
             }
             for row in self.rounds
             for one in row.questions
@@ -140,12 +143,15 @@ def _measure(
         figures = {"labels": len(chosen.objects), "kappa": Estimate(undefined=selection.skipped)}
     else:
         labels, name = selection.labels, selection.headline
-        objects, reviewers = labels.object_ids, labels.reviewer_ids
+        singles = selection.singles
+        objects = np.append(labels.object_ids, singles.objects)
+        reviewers = distinct(np.append(labels.reviewer_ids, singles.reviewers))
         kappa = fresh_kappa = estimate(selection.panel, name, options)
         if (fresh := labels.of_objects(fresh_ids)) is not labels:
             fresh_kappa = estimate(selection.narrowed(fresh).panel, name, options)
         figures = {
-            "labels": labels.n_labels,
+            "labels": labels.n_labels + len(singles),
+            "counted": Counts.of(labels),
             "headline": name,
             "weights": weights_name(selection.weights),
             "kappa": kappa,

@@ -36,6 +36,11 @@ class Scale:
     # A real scale, not only a list: weighted figures are worth showing unasked.
     ordinal: bool = field(default=False, metadata=NOT_JSON)
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether every category has a place, so that weights can be computed."""
+        return self.values is not None and not np.isnan(self.values).any()
+
 
 def declared_scale(question: Question, source: Source) -> Scale:
     """Take the categories as listed, used or not."""

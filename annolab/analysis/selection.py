@@ -13,11 +13,18 @@ from annolab.analysis.compound import (
     recategorised,
     spellings_in,
 )
-from annolab.analysis.label_choice import find_reviewers, only_complete, pooled_labels
+from annolab.analysis.label_choice import (
+    Singles,
+    find_reviewers,
+    only_complete,
+    part_singles,
+    pooled_labels,
+)
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.report import Skipped
-from annolab.analysis.scale import Scale, declared_scale, distance_on, inferred_scale
+from annolab.analysis.scale import Scale, distance_on
 from annolab.analysis.scheme import lapsed_categories, scheme_for
+from annolab.analysis.weighting import declaration, fitted, scale_of, types_in, weights_of
 from annolab.errors import AnnolabError, InputError
 from annolab.model.answers import Answer
 from annolab.model.codebook import match_categories
@@ -54,6 +61,9 @@ class Selection:
     round_sizes: tuple[int, ...]  # how many labels each round gave, before any narrowing
     not_asked: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # as in a `Scheme`
     changes: tuple[str, ...] = ()  # how the rounds' categories were brought together
+    # False where neither weights nor a type with its order were given, so none are used.
+    weights_declared: bool = True
+    singles: Singles = field(default_factory=Singles)
     incomplete: int = 0  # objects that `complete_only` left out
 
     @property
@@ -92,7 +102,10 @@ class Selection:
         """Find a reviewer who has labels here."""
         (index,) = find_reviewers(self.study, [name])
         if index not in self.labels.reviewer_ids:
-            raise InputError(f'"{name}" has no labels here.', suggest("", self.reviewer_names))
+            raise InputError(
+                f'"{name}" shares no object with another reviewer here.',
+                suggest("", self.reviewer_names),
+            )
         return int(np.searchsorted(self.labels.reviewer_ids, index))
 
     def category_code(self, name: str) -> int:
@@ -109,7 +122,11 @@ class Selection:
 
     def narrowed(self, labels: CodedLabels) -> "Selection":
         """Measure some of the labels, on the same scale."""
-        return replace(self, labels=labels)
+        return replace(self, labels=labels, singles=Singles())
+
+    def weighted(self, family: str) -> Panel:
+        """Measure the same labels under other weights."""
+        return Panel(self.labels, distance_on(self.scale, family, self.labels, self.question))
 
     @cached_property
     def revised(self) -> "Selection | None":
@@ -133,12 +150,14 @@ def select(
 ) -> Selection | Skipped:
     """Choose and code one question's labels. An object counts in the first round that has it."""
     rounds = history.asked_in(rounds)
-    parts = pooled_labels(history, rounds, options)
+    parts, singles = part_singles(pooled_labels(history, rounds, options), options)
     incomplete = 0
     if options.complete_only:
         parts, incomplete = only_complete(parts)
     coded = code_rounds(history, rounds, parts, options, any_type=any_type)
-    return coded if isinstance(coded, Skipped) else replace(coded, incomplete=incomplete)
+    if isinstance(coded, Skipped):
+        return coded
+    return replace(coded, singles=singles, incomplete=incomplete)
 
 
 def code_rounds(
@@ -156,8 +175,8 @@ def code_rounds(
     get a code for each distinct answer, and are skipped unless the caller takes `any_type`.
     `asked_in_all` takes out those of a category that one of the rounds did not ask.
     """
-    kinds = [kind for round_ in rounds for kind in _kinds(history, round_)]
-    kind = next((kind for kind in kinds if kind in COMPOUND), kinds[-1])
+    kinds, declared = types_in(history, rounds), declaration(history, rounds, options)
+    kind = declared.type
     compound = kind in COMPOUND
     if compound and not any_type:
         return Skipped(question=history.question, type=kind, skipped=_NOT_ANALYSED[kind])
@@ -166,12 +185,9 @@ def code_rounds(
         return Skipped(question=history.question, type=kind, skipped=reason)
     answers = [Column(part.blind, part.answers).compact() for part in parts]
     used = [spellings_in(column.values) for column in answers]
-    scheme = scheme_for(history, rounds, used, options.categories, separate=compound)
-    if scheme.source == "inferred":
-        names = list(dict.fromkeys(name for found in scheme.names for name in found.values()))
-        scale = _inferred(history, rounds, names)
-    else:
-        scale = declared_scale(scheme.question, scheme.source)
+    own = fitted(history, rounds, options)
+    scheme = scheme_for(history, rounds, used, own.categories, separate=compound)
+    scale = scale_of(history, rounds, scheme, declared, options)
     left_out = scheme.not_asked if asked_in_all else {}
     coded = Column.concat(
         [recategorised(*each, left_out) for each in zip(answers, scheme.names, strict=True)]
@@ -187,7 +203,8 @@ def code_rounds(
         len(coded.values),
     )
     labels = labels.grouped(history.study.groups(labels.object_ids))
-    weights, changes = options.weights or scheme.weights or "identity", scheme.changes
+    chosen = weights_of(scheme, scale, declared, own)
+    weights, changes = chosen or "identity", scheme.changes
     if len(rounds) > 1 and not compound and scheme.source == "inferred":
         changes += lapsed_categories(rounds, answers, scheme.names)
     if compound:
@@ -209,20 +226,8 @@ def code_rounds(
         round_sizes=tuple(len(part.objects) for part in parts),
         not_asked=scheme.not_asked,
         changes=changes,
+        weights_declared=chosen is not None,
     )
-
-
-def _kinds(history: QuestionHistory, round_: Round) -> list[str]:
-    defined = history.defined_in(round_)
-    return [history.info_in(round_).type, *([defined.type] if defined else [])]
-
-
-def _inferred(history: QuestionHistory, rounds: Sequence[Round], used: Sequence[str]) -> Scale:
-    held = [history.labels(round_).answers for round_ in rounds]
-    seen = {answer for answers in held for answer in answers if isinstance(answer, str)}
-    info = history.info_in(rounds[-1])
-    nominal = info.type_declared and info.type == "nominal"
-    return inferred_scale(used, sorted(seen.union(used)), nominal=nominal)
 
 
 def _joined(arrays: Sequence[Ints]) -> Ints:

@@ -153,10 +153,11 @@ def f1_fields(bootstrap: Bootstrap, units: Ints, counts: Tally) -> dict[str, Any
 def span_agreement_fields(selection: Selection) -> dict[str, Any]:
     """Return the keywords that `SpanAgreement` adds to a `Basis`."""
     panel, times = span_panel(selection), selection.labels.per_category
+    f1s = estimates(panel, F1S, selection.options)
     return {
-        **shared_fields(selection),
+        **shared_fields(selection, f1s[selection.headline]),
         "spans": int(times @ panel.sets.sizes),
-        **estimates(panel, F1S, selection.options),
+        **f1s,
         "outcomes": outcomes_of(panel.per_meeting),
         "nothing_marked": int(times[panel.sets.sizes == 0].sum()),
     }

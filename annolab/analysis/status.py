@@ -11,7 +11,7 @@ from annolab.analysis.causes import Causes, tally
 from annolab.analysis.question_history import QuestionHistory, rounds_before
 from annolab.model.columns import MISSING, Ints
 from annolab.model.joins import distinct
-from annolab.model.result import Result, json_key
+from annolab.model.result import NOT_JSON, Result, json_key
 from annolab.model.study import Round, RoundLabels, Study
 from annolab.model.text import natural_key
 
@@ -41,7 +41,9 @@ class RoundStatus(Result):
     codebook: str | None
     objects: int
     labels: int
-    shared_out: bool  # objects go to part of the panel each, so a missing label is not a debt
+    shared_out: bool  # objects go to part of the panel each, so nobody misses any
+    # Only one reviewer has nearly all: the others are behind, or were to check just a sample.
+    one_leads: bool = field(metadata=NOT_JSON)
     single: int  # objects with a question that only one human answered
     reviewers: tuple[Progress, ...]
     absent: tuple[str, ...]  # labelled the round before, and nothing here
@@ -65,11 +67,12 @@ def round_status(study: Study, round_: Round, person: int | None = None) -> Roun
         for rows in (slice(None), late, changed)
     )
     panel = distinct(who).tolist()
-    shared_out = len(panel) > 2 and all(done[index] / size < _NEARLY_ALL for index in panel)
+    thorough = sum(done[index] / size >= _NEARLY_ALL for index in panel)
+    shared_out = not thorough
     listed = panel if person is None else [person]
     listed.sort(key=lambda index: (done[index], natural_key(people[index].name)))
     most = _EXAMPLES if person is None else None
-    named = () if shared_out and person is None else listed[:_MOST_WITH_EXAMPLES]
+    named = () if shared_out else listed[:_MOST_WITH_EXAMPLES]
     owed = {index: _owed(study, parts, asked, index, most) for index in named if done[index] < size}
     lone = np.concatenate([np.flatnonzero(np.bincount(part.objects) == 1) for part in parts])
     before = set(_panel_before(study, round_)) - set(panel)
@@ -80,12 +83,13 @@ def round_status(study: Study, round_: Round, person: int | None = None) -> Roun
         objects=len(distinct(np.concatenate(asked))),
         labels=len(who),
         shared_out=shared_out,
+        one_leads=thorough == 1 < len(panel),
         single=len(distinct(lone)),
         reviewers=tuple(
             Progress(
                 reviewer=people[index].name,
                 labelled=done[index],
-                missing=size - done[index],
+                missing=0 if shared_out else size - done[index],
                 late=lates[index],
                 changed=changes[index],
                 owed=owed.get(index, ()),

@@ -69,9 +69,10 @@ class TickAgreement(AgreementBasis):
 def tick_agreement_fields(selection: Selection) -> dict[str, Any]:
     """Return the keywords that `TickAgreement` adds to a `Basis`."""
     labels, sizes = selection.labels, tick_sets(selection).sizes
+    alpha = estimate(selection.panel, selection.headline, selection.options)
     return {
-        **shared_fields(selection),
-        "alpha_masi": estimate(selection.panel, selection.headline, selection.options),
+        **shared_fields(selection, alpha),
+        "alpha_masi": alpha,
         "exact_agreement": estimate(Panel(labels), "percent", selection.options),
         "category_coefficient": headline(labels),
         "categories": tick_entries(selection, range(len(selection.scale.categories))),

@@ -8,6 +8,7 @@ import click
 
 from annolab.cli.analysis_options import (
     analysis_options,
+    coefficients_option,
     how_many,
     queue_options,
     target_option,
@@ -63,6 +64,7 @@ def rounds(**options: Any) -> None:
 @click.option("--explain", is_flag=True, help="Show the arithmetic, step by step.")
 @click.option("--by", metavar="FIELD", help="Split by a field of the objects, or by group.")
 @click.option("--methods", is_flag=True, help="Write a paragraph and a table for a paper.")
+@coefficients_option
 @target_option
 @_common_options
 def agreement(round_names: tuple[str, ...], **options: Any) -> None:

@@ -43,12 +43,34 @@ def selection_options(command: F) -> F:
     )(command)
 
 
-def scale_options(command: F) -> F:
-    """Add `--weights` and `--categories`."""
+def weights_option(command: F) -> F:
+    """Add `--weights`."""
     text = f"Credit near misses: {', '.join(FAMILIES)}, or a CSV file holding a matrix."
     families = click.Choice(FAMILIES).shell_complete
-    weights = click.option("--weights", metavar="FAMILY", shell_complete=families, help=text)
-    return stack(weights, categories_option)(command)
+    return click.option("--weights", metavar="FAMILY", shell_complete=families, help=text)(command)
+
+
+def type_option(command: F) -> F:
+    """Add `--type`, to a command that does not read files."""
+    text = "Declare a question nominal or ordinal; a type alone is for all."
+    return click.option("--type", metavar="QUESTION=TYPE", multiple=True, help=text)(command)
+
+
+def singles_option(command: F) -> F:
+    """Add `--keep-singles`."""
+    text = "Count objects with one label towards chance, as irrCAC does."
+    return click.option("--keep-singles", is_flag=True, help=text)(command)
+
+
+def scale_options(command: F) -> F:
+    """Add the options that say how the chosen labels are measured."""
+    return stack(singles_option, type_option, weights_option, categories_option)(command)
+
+
+def coefficients_option(command: F) -> F:
+    """Add `--all-coefficients`."""
+    text = "Show all six coefficients, not only the headline."
+    return click.option("--all-coefficients", is_flag=True, help=text)(command)
 
 
 def categories_option(command: F) -> F:

@@ -5,10 +5,15 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import (
-    analysis_options,
+    categories_option,
+    coefficients_option,
     how_many,
+    interval_options,
+    selection_options,
+    singles_option,
     target_option,
     top_options,
+    weights_option,
 )
 from annolab.cli.completion import FILE
 from annolab.cli.pages import announce, report_options
@@ -28,7 +33,12 @@ _MOST_FILES = 5
 @report_options
 @top_options
 @target_option
-@analysis_options
+@coefficients_option
+@selection_options
+@singles_option
+@weights_option
+@categories_option
+@interval_options
 @reading_options
 @new_reviewer_option
 @unused_db_option

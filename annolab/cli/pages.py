@@ -6,6 +6,7 @@ import click
 
 from annolab.cli.analysis_options import (
     analysis_options,
+    coefficients_option,
     scale_options,
     selection_options,
     target_option,
@@ -47,6 +48,7 @@ def announce(report: str | None) -> None:
 @output_option("FILE.html", "The file to write.")
 @_anonymise
 @click.option("--top", type=int, metavar="N", help="Split objects to list.  [default: 10]")
+@coefficients_option
 @target_option
 @analysis_options
 @db_option

@@ -8,10 +8,12 @@ from typing import Any, Literal, Protocol, get_args
 
 from annolab.errors import UsageError
 from annolab.model.text import fold, quoted, suggest, tidy
+from annolab.options.reading import ReadOptions
 from annolab.options.weights import Weights, as_weights
 
 IntervalMethod = Literal["score", "classic", "bootstrap"]
 INTERVALS: tuple[IntervalMethod, ...] = get_args(IntervalMethod)
+TYPES = ("nominal", "ordinal")  # the others change how a file is read
 MAX_SAMPLES = 1_000_000
 ON_SCREEN = 20  # rows of a long table, unless a number is asked for
 
@@ -36,7 +38,8 @@ class AnalysisOptions:
     keep_singles: bool = False  # objects with one label count towards chance, as in irrCAC
     fresh: bool = False
     revised: bool = False
-    weights: Weights | None = None  # by default the codebook's, else none
+    type: tuple[tuple[str, str], ...] = ()  # a question, or a glob of them, and one of `TYPES`
+    weights: Weights | None = None  # by default the codebook's, else linear if it is ordinal
     categories: tuple[str, ...] = ()  # declares them, in order
     level: float = 0.95
     interval: IntervalMethod = "score"
@@ -44,6 +47,7 @@ class AnalysisOptions:
     samples: int = 2_000
     target: float = 0.60
     margin: float = 0.15
+    all_coefficients: bool = False  # on screens and pages; JSON and CSV always have them
 
     def __post_init__(self) -> None:
         if not (isinstance(self.level, Real) and 0 < float(self.level) < 1):
@@ -59,6 +63,12 @@ class AnalysisOptions:
         require_between("--margin", self.margin, 0, 1)
         require_count("--seed", self.seed, 0)
         require_count("--samples", self.samples, 100, MAX_SAMPLES)
+        for _, kind in self.type:
+            if kind not in TYPES:
+                raise UsageError(
+                    f'Stored labels cannot be analysed as "{kind}".',
+                    f"The choices are {quoted(TYPES)}. Give the other types to ingest.",
+                )
         if len({fold(name) for name in self.categories}) < len(self.categories):
             raise UsageError("--categories names a category twice.", "List each once, in order.")
 
@@ -72,6 +82,8 @@ class AnalysisOptions:
         given = {key: value for key, value in keywords.items() if value is not None}
         for key in given.keys() & {"reviewers", "without", "categories"}:
             given[key] = names(given[key])
+        if "type" in given:
+            given["type"] = ReadOptions.of({"type": given["type"]}).type
         if "weights" in given:
             given["weights"] = as_weights(given["weights"])
         if "question" in given:

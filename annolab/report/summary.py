@@ -58,7 +58,9 @@ def write_summary(book: Book, audit: Audit, totals: Totals) -> None:
     sheet.worksheet.set_column(2, 2, 80)
     sheet.worksheet.set_landscape()
     sheet.worksheet.fit_to_pages(1, 1)
-    title = layout.dotted(audit.round_name, audit.question, layout.weights_title(audit.weights))
+    title = layout.dotted(
+        audit.round_name, audit.question, layout.weights_title(audit.weights) or "unweighted"
+    )
     kind = "labels with later changes" if audit.revised else "blind labels"
     sheet.text(0, 0, f"Conger's kappa: {title}", "title")
     sheet.text(1, 0, f"From the {kind}. Edit one on the Labels sheet, and all follows.", "note")
@@ -76,7 +78,9 @@ def _observed(steps: _Steps, audit: Audit) -> None:
     pairable = (audit.matrix != MISSING).sum(axis=1) > 1
     steps.heading("Observed agreement")
     steps.add("Reviewers", "panel", 'COUNTIF(workloads,">0")', len(audit.reviewers))
-    why = "An object with one label counts only towards its reviewer's shares."
+    why = "An object with one label is left out."
+    if audit.keep_singles:
+        why = "An object with one label counts only towards its reviewer's shares."
     objects = int(pairable.sum())
     steps.add(
         "Objects with two labels or more", "pairable", "COUNT(object_agreement)", objects, why

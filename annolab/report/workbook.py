@@ -116,7 +116,10 @@ def _objects(book: Book, audit: Audit) -> None:
 def _shares(book: Book, audit: Audit) -> Floats:
     """Write three tables, one under another: shares, counts, and gaps from the mean share."""
     sheet, (n, r), q = book.sheets["Shares"], audit.matrix.shape, len(audit.categories)
-    note = "Each reviewer's share of each category, over all the labels that they gave."
+    where = "any object" if audit.keep_singles else "objects with two labels or more"
+    note = f"Each reviewer's share of each category, over their labels on {where}."
+    # An edit can leave an object with one label.
+    paired = "" if audit.keep_singles else f',Objects!{block(TOP, 1, n)},">1"'
     sheet.begin("Shares", note, ["reviewer", "labels", *audit.categories])
     counts = np.array([_counts(column, q) for column in audit.matrix.T])
     shares: Floats = counts / counts.sum(axis=1, keepdims=True)
@@ -131,7 +134,7 @@ def _shares(book: Book, audit: Audit) -> Floats:
         sheet.formula(TOP + at, 1, f"SUM({own})", counts[at].sum(), "count")
         for code in range(q):
             column = code + 2
-            counted = f"COUNTIF(Codes!{block(TOP, at + 1, n)},{code + 1})"
+            counted = f"COUNTIFS(Codes!{block(TOP, at + 1, n)},{code + 1}{paired})"
             sheet.formula(counts_top + at, column, counted, counts[at, code], "count")
             share = f"IF({total}=0,0,{cell(counts_top + at, column)}/{total})"
             sheet.formula(TOP + at, column, share, shares[at, code])
@@ -154,7 +157,7 @@ def _pairs(book: Book, audit: Audit, chance: Floats) -> None:
     sheet, (n, r), q = book.sheets["Pairs"], audit.matrix.shape, len(audit.categories)
     note = (
         "Cohen's kappa uses the objects that both labelled. The panel's chance term (last column) "
-        "uses all of each reviewer's labels; with no label missing, the two chances are equal."
+        "uses each reviewer's overall shares; with no label missing, the two chances are equal."
     )
     headers = ["reviewer", "with", "objects", "observed", "chance", "Cohen's kappa"]
     sheet.begin("Pairs", note, [*headers, "weight (1 − chance)", "chance for the panel"], frozen=2)

@@ -9,10 +9,13 @@ from annolab.analysis.parts import Part
 from annolab.analysis.report import Report, Skipped
 from annolab.stats.coefficients import NOTHING_SHARED
 from annolab.views import layout, words
-from annolab.views.blocks import Block, Heading, Paragraph, Table, view
+from annolab.views.blocks import Block, Caveat, Heading, Paragraph, Table, view
 
 _MOST_CATEGORIES = 8
-_WEIGHTS_HINT = "--weights makes one the headline."
+_UNEVEN = (
+    "Alpha leads where workloads are uneven: Conger's kappa counts every reviewer alike in its "
+    "chance term, however few labels they gave."
+)
 _MOST_PARTS = 40
 _NOTICEABLE = 0.05
 _SOURCES = {
@@ -33,7 +36,7 @@ def _(report: AgreementReport) -> list[Block]:
         blocks += _breakdowns(report, one)
         return blocks + _steps(one)
 
-    many = any(one.reviewers > 2 for one in report.answered())
+    many = any(one.counted.reviewers > 2 for one in report.answered())
     return layout.screen(report, body, layout.next_command(report, "pairs" if many else "queue"))
 
 
@@ -48,25 +51,29 @@ def _steps(one: AnyAgreement) -> list[Block]:
 
 
 def agreement_blocks(report: Report[Any], one: AnyAgreement) -> list[Block]:
-    """Lead with the headline coefficient, then the others and what helps to read them."""
-    lead = Paragraph(_answer(report, one), "answer")
+    """Lead with the headline coefficient, then percent agreement and what helps to read them."""
     if not one.pairable:
-        return [lead, Paragraph("Agreement needs objects that two reviewers or more labelled.")]
-    opening = [lead, *layout.revised_note(one.kappa, one.revised)]
+        own = layout.own_pass_blocks(one.own_passes, report.level)
+        return own or [Paragraph(f"Agreement is undefined: {NOTHING_SHARED}.", "answer")]
+    opening: list[Block] = [Paragraph(_answer(report, one), "answer")]
+    if one.standing.withheld:
+        opening.append(layout.no_verdict(one, one.standing))
+    opening += layout.revised_note(one.kappa, one.revised)
     if not isinstance(one, QuestionAgreement):
         from annolab.views import compound
 
-        own = compound.figures(report, one)
-        return [*opening, *own, *layout.paragraph([_groups(report, one)], "note")]
+        return [*opening, *compound.figures(report, one), *_groups(report, one)]
+    every = report.options.all_coefficients or one.explanation is not None
     return [
         *opening,
-        _table(report, one, words.places_for(one.kappa)),
-        *layout.paragraph(
-            [_unanimity(one), _weighted(one)], hint=_WEIGHTS_HINT * bool(one.weighted)
+        *([_table(report, one, words.places_for(one.kappa))] if every else []),
+        Paragraph(
+            words.spaced(_percent(one), layout.unanimity(one, one.unanimous), _weighted(one))
         ),
-        *layout.paragraph([_uneven(one)], "warning"),
         *layout.paragraph([_paradox(one)], "warning"),
-        *layout.paragraph([_categories(one), _groups(report, one)], "note"),
+        Paragraph(_categories(one), "note"),
+        *([Caveat(_UNEVEN)] if one.headline == "alpha" else []),
+        *_groups(report, one),
     ]
 
 
@@ -75,7 +82,7 @@ def _for_a_paper(report: AgreementReport, methods: str) -> list[Block]:
     for one in (one for one in report.answered() if one.pairable):
         blocks += [Heading(one.question)] * (len(report.questions) > 1)
         if isinstance(one, QuestionAgreement):
-            blocks.append(_table(report, one, places=3))
+            blocks.append(_table(report, one, places=3, for_paper=True))
         else:
             from annolab.views import compound
 
@@ -92,64 +99,60 @@ def _for_a_paper(report: AgreementReport, methods: str) -> list[Block]:
 
 
 def _answer(report: Report[Any], one: AnyAgreement) -> str:
-    title = layout.coefficient_title(one, one.headline)
-    target = report.options.target
+    title = layout.headline_title(one, one.headline)
+    target, side = one.standing.target, one.standing.side
     # A bound that rounds to the target would seem to contradict the sentence.
     close = any(round(bound, 2) == target for bound in one.kappa.ci or ())
     stated = layout.stated(title, one.kappa, report.level, 3 * close)
-    if one.kappa.ci is None:
+    if side is None:
         return f"{stated}."
-    low, high = one.kappa.ci
-    if low >= target or high < target:
-        side = "above" if low >= target else "below"
-        return f"{stated}, clearly {side} the target of {words.figure(target)}."
-    return f"{stated}. It could be on either side of the target of {words.figure(target)}."
+    if side == "unclear":
+        return f"{stated}. It could be on either side of the target of {words.figure(target)}."
+    return f"{stated}, clearly {side} the target of {words.figure(target)}."
 
 
-def _table(report: Report[Any], one: QuestionAgreement, places: int) -> Table:
+def _table(
+    report: Report[Any], one: QuestionAgreement, places: int, *, for_paper: bool = False
+) -> Table:
     names = sorted(one.coefficients, key=lambda name: (name != one.headline, name == "percent"))
+    classic = one.classic if for_paper else None
     estimates = [one.coefficients[name] for name in names]
     rows = [
         [
             layout.coefficient_title(one, name),
             words.figure(found.value, places),
             words.interval(found.ci, places),
+            *([words.interval(classic[name].ci, places)] if classic else []),
             "" if found.pa is None else words.figure(found.pa, places),
             "" if found.pe is None or name == "percent" else words.figure(found.pe, places),
         ]
         for name, found in zip(names, estimates, strict=True)
     ]
-    headers = ["coefficient", "value", layout.interval_header(report.level), "observed", "chance"]
-    return Table(headers, rows, "lrrrr", stressed=[0], caption=layout.reasons(estimates))
+    intervals = [layout.interval_header(report.level), *(["classic"] if classic else [])]
+    headers = ["coefficient", "value", *intervals, "observed", "chance"]
+    align = "l" + "r" * (len(headers) - 1)
+    return Table(headers, rows, align, stressed=[0], caption=layout.reasons(estimates))
 
 
-def _unanimity(one: QuestionAgreement) -> str:
-    text = layout.unanimity(one, one.unanimous)
-    if alone := one.objects - one.pairable:
-        text += f" Another {alone:,} had one label, which counts only towards chance agreement."
-    return text
+def _percent(one: QuestionAgreement) -> str:
+    title = layout.coefficient_title(one, "percent")
+    return f"{title} is {words.percent(one.coefficients['percent'].value)}."
 
 
 def _weighted(one: QuestionAgreement) -> str:
-    if not one.weighted:
+    if not one.weighted or one.standing.withheld:
         return ""
     figures = [f"{words.with_interval(found)} {name}" for name, found in one.weighted.items()]
     return f"With credit for near misses: {', '.join(figures)}."
 
 
-def _uneven(one: QuestionAgreement) -> str:
-    if one.headline != "alpha":
-        return ""
-    return (
-        f"Alpha leads because workloads are uneven (imbalance {one.imbalance:.1f}; 1 is even). "
-        "Conger's kappa counts every reviewer alike in its chance term, however few labels "
-        "they gave, and can mislead here."
-    )
-
-
 def _paradox(one: QuestionAgreement) -> str:
     agreement = one.coefficients["percent"].value
-    return layout.paradox(one.shares, agreement, one.kappa) if one.paradox else ""
+    return (
+        layout.paradox(one.shares, agreement, one.kappa)
+        if one.paradox and not one.standing.withheld
+        else ""
+    )
 
 
 def _categories(one: QuestionAgreement) -> str:
@@ -165,13 +168,13 @@ def _categories(one: QuestionAgreement) -> str:
     return text
 
 
-def _groups(report: Report[Any], one: AnyAgreement) -> str:
+def _groups(report: Report[Any], one: AnyAgreement) -> list[Block]:
     if one.groups is None:
-        return ""
+        return []
     groups = words.count(one.groups, "group")
     if report.interval == "classic" and one.type != "spans":
-        return f"Classic intervals ignore that the objects come in {groups}."
-    return f"Intervals allow for the objects coming in {groups}."
+        return [Caveat(f"Classic intervals ignore that the objects come in {groups}.")]
+    return [Caveat(f"Intervals allow for the objects coming in {groups}.")]
 
 
 def _breakdowns(report: AgreementReport, one: AnyAgreement) -> list[Block]:

@@ -21,7 +21,7 @@ def arithmetic_blocks(one: QuestionAgreement, steps: Arithmetic) -> list[Block]:
         ("Kappa", _kappa(one, steps)),
     ]
     if steps.identities and one.coefficients["conger"].value is not None:
-        if one.reviewers > 2:
+        if one.counted.reviewers > 2:
             sections.append(("The same from the pairs", _pairs(steps.identities)))
         sections.append(("Beside Fleiss' kappa", _fleiss(one, steps.identities)))
     return [
@@ -64,7 +64,7 @@ def _observed(one: QuestionAgreement, steps: Arithmetic) -> list[Block]:
             " Objects have different numbers of labels, and each counts once: its share of "
             f"matching pairs, averaged over objects, is {observed}."
         )
-    if one.reviewers > 2:
+    if one.counted.reviewers > 2:
         text += f" That is not the share of unanimous objects, {one.unanimous:,}/{one.pairable:,}."
     return [Paragraph(text)]
 
@@ -110,10 +110,11 @@ def _kappa(one: QuestionAgreement, steps: Arithmetic) -> list[Block]:
         f"The mean of that over pairs of reviewers is {_exact(conger.pe)}."
     )
     if not steps.complete:
+        own = "on those objects" if one.counted.objects == one.pairable else "on any object"
         text += (
-            " Labels are missing, so Gwet's rule is used: observed agreement comes from the "
+            " Labels are missing, so observed agreement comes from the "
             f"{words.count(one.pairable, 'object')} with two labels or more, and each reviewer's "
-            "shares from all the labels they gave."
+            f"shares from the labels that they gave {own}."
         )
     blocks: list[Block] = [Paragraph(text), _formula("Conger's kappa", conger)]
     if one.headline == "alpha":

@@ -28,6 +28,13 @@ class Paragraph:
 
 
 @dataclass(frozen=True, slots=True)
+class Caveat(Paragraph):
+    """How to read any question's figures. A screen says each once, at its end."""
+
+    tone: Tone = "note"
+
+
+@dataclass(frozen=True, slots=True)
 class Table:
     """Rows of text. `align` has a letter a column: `l`eft, `r`ight, or `w` for text that wraps."""
 

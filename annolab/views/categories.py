@@ -11,7 +11,7 @@ from annolab.analysis.categories import (
 )
 from annolab.analysis.compound import COMPOUND
 from annolab.views import layout, words
-from annolab.views.blocks import Block, Paragraph, Table, view
+from annolab.views.blocks import Block, Caveat, Paragraph, Table, view
 from annolab.views.spans import span_categories_table
 
 
@@ -24,7 +24,7 @@ def _(report: CategoriesReport) -> list[Block]:
         confused = layout.first_rows(one.boundaries, report.top)
         return [
             Paragraph(_answer(one, shown), "answer"),
-            *([_categories(report, one, shown)] if shown else []),
+            *([_categories(report, one, shown), *_caveats(one)] if shown else []),
             *([_boundaries(one, confused)] if confused and _has_boundaries(one) else []),
         ]
 
@@ -35,6 +35,14 @@ def _(report: CategoriesReport) -> list[Block]:
         more += ["--question", confused[0].question] if len(report.questions) > 1 else []
         then = layout.next_command(report, "queue", *more)
     return layout.screen(report, body, then)
+
+
+def _caveats(one: QuestionCategories) -> list[Block]:
+    short = "alpha" if one.headline == "alpha" else "kappa"
+    return [
+        Caveat("Agreement is how often a second reviewer chose the category when one did."),
+        Caveat(f"Each {short} takes one category as a yes/no question, unweighted."),
+    ]
 
 
 def _has_boundaries(one: QuestionCategories | SpanCategories) -> bool:
@@ -87,13 +95,7 @@ def _categories(
         for e in shown
     ]
     short = "alpha" if one.headline == "alpha" else "kappa"
-    caption = words.spaced(
-        "Agreement is how often a second reviewer chose the category when one did.",
-        f"Each {short} takes one category as a yes/no question."
-        if one.type == "multi"
-        else f"Each {short} is of that category against all the others, unweighted.",
-        layout.reasons([entry.kappa for entry in shown]),
-    )
+    caption = layout.reasons([entry.kappa for entry in shown])
     headers = ["category", "labels", "share", "agreement", short]
     table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
     return layout.part_of(table, len(one.scale.categories), "category", "categories")

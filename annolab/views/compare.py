@@ -41,7 +41,10 @@ def _(report: ComparisonReport) -> list[Block]:
     def body(one: QuestionComparison) -> list[Block]:
         lead = Paragraph(_answer(report, one), "answer")
         if one.undefined == NO_COMMON_PANEL:
-            return [lead, _other_ways(one)]
+            own = layout.own_pass_blocks(one.own_passes, report.level)
+            if own and len({*one.common_reviewers, *one.other_reviewers}) == 1:
+                return own  # there is no panel to speak of
+            return [lead, *own, _other_ways(one)]
         return [
             lead,
             *_table(report, one),
@@ -62,14 +65,15 @@ def _(report: ComparisonReport) -> list[Block]:
 def _title(report: ComparisonReport, one: QuestionComparison) -> str:
     before, after = (name or "none" for name in report.codebooks)
     codebook = f"codebook {before}" if before == after else f"codebook {before} → {after}"
+    panel = words.count(len(one.common_reviewers), "common reviewer")
+    if report.all_reviewers:
+        panel = f"all {one.reviewers:,} reviewers"
     return layout.dotted(
         f"{words.round_name(report.earlier)} → {words.round_name(report.later)}",
         layout.question_title(report, one),
-        f"all {one.reviewers:,} reviewers"
-        if report.all_reviewers
-        else words.count(len(one.common_reviewers), "common reviewer"),
+        "" if one.undefined == NO_COMMON_PANEL else panel,
         codebook * any(report.codebooks),
-        layout.weights_title(one.weights),
+        layout.weights_of(one),
         "revised labels" * report.options.revised,
     )
 
@@ -103,7 +107,9 @@ def _table(report: ComparisonReport, one: QuestionComparison) -> list[Block]:
         *_rows(fresh, sets["baseline"], sets["fresh"], one.fresh_gain),
     ]
     reasons = layout.reasons([found for found in sets.values() if found])
-    caption = f"{words.coefficient(one.coefficient)}, with its interval underneath. {reasons}"
+    caption = (
+        f"{layout.headline_title(one, one.coefficient)}, with its interval underneath. {reasons}"
+    )
     stressed = [position for position, row in enumerate(rows) if row[0] == fresh]
     table = Table(
         ["", "objects", "before", "after", "change"], rows, "lrrrr", stressed, caption.strip()
@@ -180,7 +186,8 @@ def _warnings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
 def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     notes = []
     if one.other_reviewers and not report.all_reviewers:
-        notes.append(f"Left out, as not in both rounds: {words.reviewers(one.other_reviewers)}.")
+        who = words.reviewers(one.other_reviewers)
+        notes.append(f"Left out, as not on the panel in both rounds: {who}.")
     if one.left_out:
         objects = words.count(one.left_out, "later object")
         notes.append(
@@ -194,6 +201,8 @@ def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
 
 def _next(report: ComparisonReport) -> list[Block]:
     stuck = [one for one in report.answered() if one.undefined == NO_COMMON_PANEL]
+    if stuck and len({*stuck[0].common_reviewers, *stuck[0].other_reviewers}) < 2:
+        return []
     if stuck and report.stored:
         rounds = stuck[0].better_rounds or (report.earlier, report.later, "--all-reviewers")
         return [Next("compare", *rounds, *layout.option_words(report.options))]

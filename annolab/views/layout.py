@@ -1,19 +1,25 @@
 """The frame that every analysis's screen shares: headings, closing notes and the next command."""
 
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from annolab.analysis.report import Basis, Q, Report, Skipped
+from annolab.analysis.compound import COMPOUND
+from annolab.analysis.own_pass import OwnPass
+from annolab.analysis.report import Basis, Counts, Q, Report, Skipped
+from annolab.analysis.target import Standing
 from annolab.options.analysis import ON_SCREEN, AnalysisOptions
 from annolab.stats.estimates import Estimate
 from annolab.views import words
-from annolab.views.blocks import Block, Heading, Next, Paragraph, Table, Tone
+from annolab.views.blocks import Block, Caveat, Heading, Next, Paragraph, Table, Tone
 
 T = TypeVar("T")
 _FEW_LABELS = 5
 REVISED_HINT = "--revised counts changed and late labels."
 MORE_HINT = "--top N or --all lists more."
+FLAG_CAVEAT = "A flag does not say who is right."
+MASI_CAVEAT = "MASI gives part credit where two reviewers' ticks overlap."
 _WEIGHTS = {"krippendorff": "Krippendorff's ordinal metric", "masi": "multi-label"}
 
 
@@ -36,8 +42,12 @@ def screen(
             continue
         blocks.append(Heading(title(one) if title else heading(report, one)))
         blocks += body(one)
+        blocks += singles_caveat(one) if title is None else []
         blocks += paragraph(one.notes, "note")
-    if intervals and report.answered():
+    caveats = dict.fromkeys(block.text for block in blocks if isinstance(block, Caveat))
+    blocks = [block for block in blocks if not isinstance(block, Caveat)]
+    blocks += paragraph(list(caveats), "note")
+    if intervals and any(one.pairable for one in report.answered()):
         spans = [one.type == "spans" for one in report.answered()]
         blocks.append(Paragraph(interval_note(report.options, report.interval, spans), "note"))
     return [*blocks, *then]
@@ -63,14 +73,29 @@ def question_title(report: Report[Any], one: Basis | Skipped) -> str:
 
 def heading(report: Report[Any], one: Basis) -> str:
     """Say what a question's figures rest on."""
+    noun, counted = "fresh object" if report.options.fresh else "object", one.counted
+    if not counted.objects:
+        counted = Counts(objects=one.objects, reviewers=one.reviewers, labels=one.labels)
+    objects = words.count(counted.objects, noun)
+    if counted.objects < one.objects:
+        objects = f"{counted.objects:,} of {words.count(one.objects, noun)}"
     return dotted(
         round_title(report),
         question_title(report, one),
-        words.count(one.objects, "fresh object" if report.options.fresh else "object"),
-        words.count(one.reviewers, "reviewer"),
-        words.count(one.labels, "revised label" if report.options.revised else "label"),
-        weights_title(one.weights),
+        objects,
+        words.count(counted.reviewers, "reviewer"),
+        words.count(counted.labels, "revised label" if report.options.revised else "label"),
+        weights_of(one),
     )
+
+
+def singles_caveat(one: Basis) -> list[Block]:
+    """Say what became of the objects with one label, if there are any."""
+    if not 0 < one.pairable < one.objects:
+        return []
+    if one.counted.objects == one.objects:
+        return [Caveat("Objects with one label count towards chance agreement, as in irrCAC.")]
+    return [Caveat("Only objects with two labels or more count.")]
 
 
 def weights_title(weights: str) -> str:
@@ -78,11 +103,55 @@ def weights_title(weights: str) -> str:
     return "" if weights == "identity" else _WEIGHTS.get(weights, f"{weights} weights")
 
 
+def weights_of(one: Basis) -> str:
+    """Name a question's weights, and say so if it could have some and has none."""
+    return weights_title(one.weights) or ("" if one.type == "spans" else "unweighted")
+
+
 def coefficient_title(one: Basis, name: str) -> str:
     """Name a coefficient as this question's panel and weights make it known."""
-    # Cohen's kappa leaves out the objects that only one of the two labelled; Conger's does not.
-    reviewers = one.reviewers if one.pairable == one.objects else 0
+    # Cohen's kappa leaves out the objects that only one of the two labelled; Conger's need not.
+    reviewers = one.counted.reviewers if one.pairable == one.counted.objects else 0
     return words.coefficient(name, reviewers=reviewers, weighted=one.weights != "identity")
+
+
+def headline_title(one: Basis, name: str) -> str:
+    """Name a coefficient, with its weights wherever they could make a difference."""
+    title = coefficient_title(one, name)
+    if one.type in COMPOUND or len(one.scale.categories) < 3:
+        return title
+    if one.weights != "identity" or one.scale.ordinal or one.type == "ordinal":
+        return f"{title} ({weights_of(one)})"
+    return title
+
+
+def no_verdict(one: Basis, standing: Standing) -> Paragraph:
+    """Say why a figure is not judged against its target, and what would settle it."""
+    text = f"No verdict: {standing.withheld}."
+    if standing.linear is None:
+        return Paragraph(text, "warning", "List them from lowest to highest: --categories A,B,C.")
+    text += f" With linear weights it is {words.with_interval(standing.linear)}."
+    name = words.question_name(one.question)
+    ordinal, nominal = (
+        shlex.quote(f"{name}={kind}" if name else kind) for kind in ("ordinal", "nominal")
+    )
+    return Paragraph(text, "warning", f"Say which: --type {ordinal} or --type {nominal}.")
+
+
+def own_pass_blocks(passes: Sequence[OwnPass], level: float) -> list[Block]:
+    """Give each reviewer's agreement with their own earlier labels."""
+    lines = []
+    for one in passes:
+        title = words.coefficient(one.coefficient, reviewers=2)
+        if one.coefficient == "conger":
+            title += f" ({weights_title(one.weights) or 'unweighted'})"
+        lines.append(
+            f"{words.reviewers([one.reviewer], opening=True)} in {words.round_name(one.earlier)} "
+            f"and again in {words.round_name(one.later)}, on {words.count(one.objects, 'object')}: "
+            f"{stated(title, one.kappa, level)}."
+        )
+    caveat = Caveat("Agreement with one's own earlier pass shows consistency, and may be memory.")
+    return [Paragraph("\n".join(lines), "answer"), caveat] if lines else []
 
 
 def interval_note(options: AnalysisOptions, method: str, spans: Sequence[bool] = ()) -> str:
@@ -122,7 +191,8 @@ def too_rare(one: Basis, labels: int) -> bool:
     Where workloads differ, the kappa of a handful of labels says only who gave them: one stray
     tick is far below zero from a busy reviewer, and far above from an occasional one.
     """
-    return 0 < labels < _FEW_LABELS and one.labels < one.objects * one.reviewers
+    counted = one.counted
+    return 0 < labels < _FEW_LABELS and counted.labels < counted.objects * counted.reviewers
 
 
 def category_row(
@@ -247,7 +317,9 @@ def option_words(options: AnalysisOptions) -> list[str]:
     for option, names in lists.items():
         found += [option, comma_list(names)] if names else []
     found += ["--weights", options.weights] if isinstance(options.weights, str) else []
+    found += [word for pair in options.type for word in ("--type", "=".join(pair))]
     flags = {
+        "--keep-singles": options.keep_singles,
         "--complete-only": options.complete_only,
         "--fresh": options.fresh,
         "--revised": options.revised,

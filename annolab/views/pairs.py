@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from annolab.analysis.pair_ranking import FEW_SHARED
 from annolab.analysis.pairs import PairsReport, QuestionPairs
 from annolab.analysis.report import Report
 from annolab.views import layout, words
-from annolab.views.blocks import Block, Paragraph, Table, view
+from annolab.views.blocks import Block, Caveat, Paragraph, Table, view
 
 if TYPE_CHECKING:
     from annolab.analysis.span_pairs import SpanPairs
 
-FEW_SHARED = 5
 AnyPairs: TypeAlias = "QuestionPairs | SpanPairs"
 
 
 @view.register
 def _(report: PairsReport) -> list[Block]:
     def body(one: AnyPairs) -> list[Block]:
-        listed: Sequence[Any] = one.pairs
+        listed: Sequence[Any] = one.on_screen
         return pairs_blocks(report, one, layout.first_rows(listed, report.top), report.below)
 
     return layout.screen(report, body, _next(report))
@@ -32,13 +32,23 @@ def pairs_blocks(
         return [Paragraph("No two reviewers labelled the same object.", "answer")]
     blocks: list[Block] = [Paragraph(_answer(one, below), "answer")]
     if shown:
-        blocks.append(layout.part_of(_table(report, one, shown), one.matching_pairs, "pair"))
+        blocks.append(
+            layout.part_of(_table(report, one, shown), one.matching_pairs - one.too_few, "pair")
+        )
     listed = {pair.reviewers for pair in shown}
     # A pair with a handful of objects can have a lower kappa than one that is surely low.
     missed = [p for p in one.flagged if p.reviewers not in listed and below is None]
     if any(not pair.flags for pair in shown) and missed:
         blocks += [Paragraph("Flagged, further down:"), _table(report, one, missed[: len(shown)])]
-    return blocks + layout.paragraph(_cautions(one), "note")
+    if one.too_few and (below is not None or one.too_few < one.total_pairs):
+        pairs = words.count(one.too_few, "pair")
+        text = f"Not listed, for sharing under {FEW_SHARED} objects: {pairs}."
+        blocks.append(Paragraph(text, "note", "--json has them."))
+    if one.type == "multi":
+        blocks.append(Caveat(layout.MASI_CAVEAT))
+    if one.flag_counts["outlier"] or one.flag_counts["below_target"]:
+        blocks.append(Caveat(layout.FLAG_CAVEAT))
+    return blocks
 
 
 def _answer(one: AnyPairs, below: float | None) -> str:
@@ -60,7 +70,9 @@ def _answer(one: AnyPairs, below: float | None) -> str:
     if one.shared_reviewer:
         every = "outlier" if outliers > 1 and low else "flagged pair"
         sentences.append(f"Every {every} includes {words.reviewers([one.shared_reviewer])}.")
-    if not outliers and not low:
+    if not outliers and not low and below is None and one.too_few == one.total_pairs:
+        sentences.append(f"No two reviewers share {FEW_SHARED} objects, so no pair is listed.")
+    elif not outliers and not low:
         apart = "No pair stands apart or is" if one.total_pairs > 1 else "The one pair is not"
         sentences.append(f"{apart} clearly under {target}.")
     if not outliers and any(pair.flags == ("lowest",) for pair in one.flagged):
@@ -101,21 +113,6 @@ def _table(report: Report[Any], one: AnyPairs, pairs: Sequence[Any]) -> Table:
         stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
         caption=layout.reasons([pair.kappa for pair in pairs]),
     )
-
-
-def _cautions(one: AnyPairs) -> list[str]:
-    cautions = ["Kappa and agreement give part credit for overlapping ticks, by MASI."] * (
-        one.type == "multi"
-    )
-    if one.flag_counts["outlier"] or one.flag_counts["below_target"]:
-        cautions.append("A flag does not say who is right.")
-    if one.groups is not None and one.flag_counts["outlier"]:
-        cautions.append("The outlier test ignores groups, so it flags too readily here.")
-    if one.typical_overlap < FEW_SHARED and one.total_pairs > 1:
-        cautions.append(
-            "Most pairs share under five objects, too few for their figures to say much."
-        )
-    return cautions
 
 
 def _next(report: PairsReport) -> list[Block]:

@@ -7,7 +7,7 @@ from annolab.analysis.queue import QuestionQueue, QueueFilter, QueueReport
 from annolab.analysis.queue_list import QueueEntry
 from annolab.model.answers import in_words
 from annolab.views import layout, words
-from annolab.views.blocks import Block, Next, Paragraph, Table, view
+from annolab.views.blocks import Block, Caveat, Next, Paragraph, Table, view
 from annolab.views.causes import tally_blocks
 from annolab.views.marks import span_sides, tick_lines, who
 
@@ -44,9 +44,9 @@ def queue_blocks(one: QuestionQueue, shown: Sequence[QueueEntry], only: QueueFil
         [words.cut(e.name, _TEXT_WIDTH), words.figure(e.score), _details(e, one.type)]
         for e in shown
     ]
-    caption = "A split of 0 is unanimous, and near 1 everyone differs."
-    table = Table(["object", "split", "labels"], rows, "lrw", caption=caption)
-    return [lead, layout.part_of(table, one.queued, "object")]
+    table = Table(["object", "split", "labels"], rows, "lrw")
+    caveat = Caveat("A split of 0 is unanimous, and near 1 everyone differs.")
+    return [lead, layout.part_of(table, one.queued, "object"), caveat]
 
 
 def _filter_words(only: QueueFilter) -> list[str]:

@@ -6,27 +6,28 @@ from annolab.analysis.reviewers import QuestionReviewers, ReviewerEntry, Reviewe
 from annolab.analysis.spans import SpanReviewers
 from annolab.views import layout, words
 from annolab.views.accuracy import accuracy_blocks
-from annolab.views.blocks import Block, Paragraph, Table, view
+from annolab.views.blocks import Block, Caveat, Paragraph, Table, view
 from annolab.views.spans import span_reviewers_table
 
 _MOST_CATEGORIES = 7
 _HEADER_ROOM = 60
+_EXCESS = "Excess is how much more a reviewer disagrees than colleagues, on kappa's scale."
 
 
 @view.register
 def _(report: ReviewersReport) -> list[Block]:
     def body(one: QuestionReviewers | SpanReviewers) -> list[Block]:
-        title = layout.coefficient_title(one, one.headline)
+        title = layout.headline_title(one, one.headline)
         answer = f"{_answer(one)} {layout.stated(title, one.kappa, report.level)}."
-        cautions = ["A flag does not say who is right."] * bool(one.outliers)
-        if one.outliers and one.groups is not None:
-            cautions.append("The test ignores groups, so it flags too readily here.")
+        cautions = [Caveat(layout.FLAG_CAVEAT)] if one.outliers else []
+        if isinstance(one, QuestionReviewers) and any(m.excess is not None for m in one.members):
+            cautions.append(Caveat(_EXCESS))
         return [
             Paragraph(answer, "answer"),
             *layout.revised_note(one.kappa, one.revised),
             *_tables(one, report.top),
             *accuracy_blocks(one.accuracy, report.top),
-            *layout.paragraph(cautions, "note"),
+            *cautions,
         ]
 
     flagged = [(q.question, m.reviewer) for q in report.answered() for m in q.members if m.flags]
@@ -57,26 +58,33 @@ def _answer(one: QuestionReviewers | SpanReviewers) -> str:
 
 
 def _standing(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
+    partly = one.counted.labels < one.labels
     rows = [
         [
             words.cut(member.reviewer, 60),
             f"{member.labels:,}",
-            words.figure(member.kappa_without),
+            *([f"{member.counted:,}"] if partly else []),
+            words.figure(member.kappa_without) if member.counted else "",
             "" if member.excess is None else words.figure(member.excess, signed=True),
             " ".join(member.flags),
         ]
         for member in shown
     ]
     notes = []
-    if any(member.excess is not None for member in shown):
-        notes.append("Excess is how much more they disagree than colleagues, on kappa's scale.")
-    if any(member.kappa_without is None for member in shown):
+    if any(member.counted and member.kappa_without is None for member in shown):
         notes.append("Undefined: the others share no object, or used only one category.")
     short = words.short_name(one.headline)
     table = Table(
-        ["reviewer", "labels", f"{short} without them", "excess", "flags" * bool(one.outliers)],
+        [
+            "reviewer",
+            "labels",
+            *(["shared"] if partly else []),
+            f"{short} without them",
+            "excess",
+            "flags" * bool(one.outliers),
+        ],
         rows,
-        "wrrrl",
+        "wrrrrl" if partly else "wrrrl",
         stressed=[row for row, member in enumerate(shown) if member.flags],
         caption=" ".join(notes),
     )

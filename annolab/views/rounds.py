@@ -32,27 +32,45 @@ def rounds_blocks(rounds: Sequence[RoundRow], level: float) -> list[Block]:
     blocks: list[Block] = []
     for question, cells in by_question.items():
         named = question if len(by_question) > 1 else words.question_name(question)
-        weights = {layout.weights_title(one.weights or "identity") for _, one in cells}
+        weights = {_weights(one) for _, one in cells if one.weights} or {""}
         title = weights.pop() if len(weights) == 1 else "weights differ between rounds"
         blocks.append(Heading(layout.dotted(words.count(len(cells), "round"), named, title)))
         blocks += [Paragraph(_answer(cells, level), "answer"), _table(cells, level)]
     return blocks
 
 
+def _weights(one: RoundQuestion) -> str:
+    named = layout.weights_title(one.weights or "identity")
+    return named or ("" if one.headline == "f1_exact" else "unweighted")
+
+
+def _title(one: RoundQuestion) -> str:
+    title = words.coefficient(one.headline or "conger").replace("Exact", "exact")
+    if one.weights in (None, "identity", "masi"):
+        return title
+    return f"{title} ({_weights(one)})"
+
+
 def _answer(cells: Sequence[_Cell], level: float) -> str:
     (first_round, first), (last_round, last) = cells[0], cells[-1]
-    title = words.coefficient(last.headline or "conger").replace("Exact", "exact")
+    title = _title(last)
     text = f"In {words.round_name(last_round.name)}, {layout.stated(title, last.kappa, level)}."
     if last.fresh is not None and last.fresh < 1:
         if last.fresh_kappa:
             text += f" On its fresh objects alone it is {words.with_interval(last.fresh_kappa)}."
-        else:
-            text += " No object in it was fresh, so memory may have helped."
+        elif last.kappa.value is not None:
+            text += " No object that counts was fresh, so memory may have helped."
     if len(cells) > 1 and first.kappa.value is not None:
-        was = "it" if first.headline == last.headline else words.coefficient(first.headline or "")
+        was = "it" if _title(first) == title else _title(first)
         name = words.round_name(first_round.name)
         text += f" In {name} {was} was {words.figure(first.kappa.value)}."
     return text
+
+
+def _objects(one: RoundQuestion) -> str:
+    if one.counted and one.counted.objects < one.objects:
+        return f"{one.counted.objects:,} of {one.objects:,}"
+    return f"{one.objects:,}"
 
 
 def _table(every: Sequence[_Cell], level: float) -> Table:
@@ -61,17 +79,19 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
     short = " / ".join(sorted(names)) or "kappa"
     codebooks = any(row.codebook for row, _ in cells)
     revised = any(one.revised for _, one in cells)
+    mixed = len({one.weights for _, one in cells if one.weights}) > 1
     rows = [
         [
             words.cut(row.name, 60),
-            f"{one.objects:,}",
-            f"{one.reviewers:,}",
+            _objects(one),
+            f"{one.counted.reviewers if one.counted and one.counted.objects else one.reviewers:,}",
             *[row.codebook or ""] * codebooks,
             "unknown" if one.fresh is None else words.percent(one.fresh),
             words.figure(one.kappa.value, words.places_for(one.kappa))
             + " α" * (one.headline == "alpha"),
             words.interval(one.kappa.ci, words.places_for(one.kappa)),
             *[words.figure(one.revised.value) if one.revised else ""] * revised,
+            *([_weights(one).removesuffix(" weights")] if mixed else []),
         ]
         for row, one in cells
     ]
@@ -79,14 +99,21 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
     notes = [layout.reasons([one.kappa for _, one in cells])]
     if any(one.headline == "alpha" for _, one in cells):
         notes.append("α is Krippendorff's alpha, which leads where workloads are uneven.")
+    if any(" of " in row[1] for row in rows):
+        notes.append("Only objects with two labels or more count.")
     if revised:
         notes.append("Figures are of the blind labels; revised counts changed and late ones.")
     if len(cells) < len(every):
         notes.append(f"The last {len(cells)} of {len(every):,} rounds.")
     return Table(
-        [*headers, layout.interval_header(level), *["revised"] * revised],
+        [
+            *headers,
+            layout.interval_header(level),
+            *["revised"] * revised,
+            *(["weights"] if mixed else []),
+        ],
         rows,
-        "wrr" + "l" * codebooks + "rrr" + "r" * revised,
+        "wrr" + "l" * codebooks + "rrr" + "r" * revised + ("l" if mixed else ""),
         caption=words.spaced(*notes),
         hint="--json has them all." * (len(cells) < len(every)),
     )

@@ -35,7 +35,9 @@ def span_blocks(report: Report[Any], one: SpanAgreement) -> list[Block]:
     ]
     commonest = max(_LESSONS, key=counts.__getitem__)
     clear = [counts[name] for name in _LESSONS].count(counts[commonest]) == 1
-    caption = "A span counts once for each colleague who read its object." * (one.reviewers > 2)
+    caption = "A span counts once for each colleague who read its object." * (
+        one.counted.reviewers > 2
+    )
     marked = f"{words.count(one.spans, 'span')} in all"
     if one.nothing_marked:
         marked += f"; nothing was marked in {words.count(one.nothing_marked, 'label')}"

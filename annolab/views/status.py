@@ -1,5 +1,7 @@
 """Who still owes labels."""
 
+from itertools import compress
+
 from annolab.analysis.status import Progress, RoundStatus
 from annolab.options.analysis import ON_SCREEN
 from annolab.views import words
@@ -14,15 +16,23 @@ def _(status: RoundStatus) -> list[Block]:
     rest = len(status.reviewers) - len(shown)
     caption = f"{words.count(rest, 'more reviewer')}; --csv lists all." if rest else ""
     if len(shown) > 1 and any(one.owed and one.missing > len(one.owed) for one in shown):
-        caption = f"--reviewer NAME lists all that one person owes. {caption}".strip()
+        caption = f"--reviewer NAME lists all that one person lacks. {caption}".strip()
     rows = [
         [x.reviewer, *(f"{n:,}" for n in (x.labelled, x.missing, x.late, x.changed)), _owed(x)]
         for x in shown
     ]
     headers = ["reviewer", "labelled", "missing", "late", "changed", "missing on"]
-    width = len(headers) - (not any(one.owed for one in shown))
-    table = Table(headers[:width], [row[:width] for row in rows], "lrrrrw"[:width], caption=caption)
-    waiting = not status.closed_at and not status.shared_out and any(x.missing for x in shown)
+    hidden = {"missing"} if status.shared_out else set()
+    if not any(one.owed for one in shown):
+        hidden.add("missing on")
+    kept = [header not in hidden for header in headers]
+    table = Table(
+        list(compress(headers, kept)),
+        [list(compress(row, kept)) for row in rows],
+        "".join(compress("lrrrrw", kept)),
+        caption=caption,
+    )
+    waiting = not status.closed_at and any(x.missing for x in shown)
     then = ("ingest", "FILE", "--round") if waiting else ("queue",)
     return [
         Heading(status_title(status)),
@@ -54,6 +64,9 @@ def owing(status: RoundStatus) -> str:
         labels = words.count(sum(one.missing for one in behind), "label")
         verb = "left out" if status.closed_at else f"still {'owe' if behind[1:] else 'owes'}"
         said = [f"{names} {verb} {labels}."]
+        if status.one_leads:
+            names = words.reviewers([one.reviewer for one in behind])
+            said = [f"If everyone is to label every object, {names} {verb} {labels}."]
     else:
         said = [f"{'Everyone' if status.reviewers[1:] else names} has labelled every object."]
     if status.single:

@@ -5,19 +5,19 @@ from typing import Any
 from annolab.analysis.report import Report
 from annolab.analysis.ticks import TickAgreement
 from annolab.views import layout, words
-from annolab.views.blocks import Block, Heading, Paragraph, Table
+from annolab.views.blocks import Block, Caveat, Heading, Paragraph, Table
 
 
 def tick_blocks(report: Report[Any], one: TickAgreement) -> list[Block]:
     """Name the weakest category, list them all, and then sum up."""
     exact = layout.stated("Exact-set agreement", one.exact_agreement, report.level)
-    sizes = f"A label has {one.ticks / one.labels:.1f} ticks on average"
+    sizes = f"A label has {one.ticks / one.counted.labels:.1f} ticks on average"
     sizes += f", and {one.none_apply:,} say that none apply." if one.none_apply else "."
     return [
         *layout.paragraph([_extremes(one)]),
         *([tick_table(report, one)] if one.categories else []),
         Paragraph(f"{exact}. {layout.unanimity(one, one.unanimous)} {sizes}"),
-        Paragraph("MASI gives part credit where two reviewers' ticks overlap.", "note"),
+        Caveat(layout.MASI_CAVEAT),
     ]
 
 

@@ -111,13 +111,10 @@ def test_an_option_that_fits_one_question_leaves_it_answered():
     both = pd.concat([rating.assign(question="rating"), topic.assign(question="topic")])
     found = annolab.agreement(both, weights="linear")
     assert found.question("rating").kappa == annolab.agreement(rating, weights="linear").kappa
-    assert "need an order" in found.to_dict()["questions"][1]["skipped"]
-    assert "need an order" in str(annolab.agreement(both, weights="linear", methods=True))
+    assert found.question("topic").kappa == annolab.agreement(topic).kappa
     linear = AnalysisOptions(weights="linear")
-    assert [q.headline for q in rounds(Project(both), linear).rounds[0].questions] == [
-        "conger",
-        None,
-    ]
+    (row,) = rounds(Project(both), linear).rounds
+    assert [one.weights for one in row.questions] == ["linear", "identity"]
     with pytest.raises(UsageError, match="need an order"):
         annolab.agreement(topic, weights="linear")
     with pytest.raises(UsageError, match="need an order"):

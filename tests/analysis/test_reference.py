@@ -31,6 +31,7 @@ def keywords(case, analysis):
         "categories": case["categories"],
         "weights": analysis["weights"],
         "level": case["level"],
+        "keep_singles": True,
     }
 
 
@@ -60,7 +61,7 @@ def test_a_codebooks_values_and_weights(analysis):
         Category(id=c, value=x) for c, x in zip(case["categories"], case["values"], strict=True)
     ]
     study = Project(frame_of(case), books=[codebook("v1", *scale, weights=analysis["weights"])])
-    assert_coefficients(first(agreement(study, [], AnalysisOptions())), analysis)
+    assert_coefficients(first(agreement(study, [], AnalysisOptions(keep_singles=True))), analysis)
 
 
 @pytest.mark.parametrize(
@@ -122,11 +123,13 @@ def test_queue(case, analysis):
 
 @pytest.mark.parametrize("case", REFERENCE["undefined"], ids=lambda case: case["id"])
 def test_an_undefined_figure_has_a_reason(case):
-    result = annolab.agreement(frame_of(case), categories=case["categories"], explain=True)
+    result = annolab.agreement(
+        frame_of(case), categories=case["categories"], explain=True, keep_singles=True
+    )
     for name, found in first(result)["coefficients"].items():
         assert found["value"] == approx(case["expected"][name], abs=1e-9)
         assert (found["value"] is None) == bool(found["undefined"])
-    assert ("Conger's kappa is undefined" in str(result).replace("Cohen", "Conger")) == (
+    assert (" is undefined: " in str(result).split("\n\n")[1]) == (
         case["expected"]["conger"] is None
     )
 
@@ -150,14 +153,18 @@ def test_compare(case):
 @pytest.mark.parametrize("name", ["outlier_reviewer", "missing"])
 def test_reviewers(name):
     case, frame = CASES[name], frame_of(CASES[name])
-    found = first(reviewers(Project(frame), None, AnalysisOptions()))["reviewers"]
+    found = first(reviewers(Project(frame), None, AnalysisOptions(keep_singles=True)))["reviewers"]
     by_name = {one["reviewer"]: one for one in found}
     for expected in case["analyses"][0]["reviewer_screen"]:
         one = by_name[expected["id"]]
         assert (one["excess"], one["p_holm"]) == approx((expected["excess"], expected["p_holm"]))
         assert one["flags"] == ["outlier"] * expected["flagged"]
     for one in found[:3]:
-        rest = annolab.agreement(frame, without=one["reviewer"]).question().coefficients
+        rest = (
+            annolab.agreement(frame, without=one["reviewer"], keep_singles=True)
+            .question()
+            .coefficients
+        )
         assert one["kappa_without"] == approx(rest[case["headline"]].value)
         own = frame[frame["reviewer"] == one["reviewer"]]["label"]
         assert one["shares"] == approx(own.value_counts(normalize=True).to_dict())

@@ -1,5 +1,6 @@
 """What the screens say, and that any labels fit on them."""
 
+import pandas as pd
 import pytest
 
 import annolab
@@ -61,7 +62,7 @@ def test_the_paradox_is_explained_only_where_it_holds():
 
 def test_uneven_workloads_lead_with_alpha_and_say_why():
     text = prose(annolab.agreement(frame_of(CASES["crowd"])))
-    assert text.index("Krippendorff's alpha is") < text.index("Conger's") < text.index("uneven")
+    assert text.index("Krippendorff's alpha is") < text.index("uneven") < text.index("Conger's")
 
 
 def test_the_methods_paragraph_names_nobody():
@@ -108,3 +109,36 @@ def test_strangers_text_is_printed_as_it_is():
     frame = table("ab", "ba", "aa").replace({"a": "[/INST]", "b": "\x1b[31m[unclear]"})
     text = str(annolab.queue(frame))
     assert "[/INST]" in text and r"\x1b[31m[unclear]" in text
+
+
+def test_a_screen_leads_with_one_coefficient_and_json_keeps_the_six():
+    frame = frame_of(CASES["panel_8x3"])
+    result = annolab.agreement(frame)
+    assert "Percent agreement is" in prose(result)
+    assert "Fleiss" not in prose(result)
+    assert len(result.to_dict()["questions"][0]["coefficients"]) == 6
+    assert "Fleiss' kappa" in prose(annolab.agreement(frame, all_coefficients=True))
+
+
+def test_the_methods_paragraph_gives_irrcacs_interval_beside_ours():
+    case = CASES["panel_8x3"]
+    conger = case["analyses"][0]["coefficients"]["conger"]
+    text = annolab.agreement(frame_of(case), methods=True).methods
+    ours, classic = (f"{ci[0]:.3f} to {ci[1]:.3f}" for ci in (conger["ci"], conger["irrcac"]["ci"]))
+    assert f"95% CI {ours}; classic CI {classic}" in text
+
+
+def test_a_caveat_is_said_once_for_all_questions():
+    frames = [simulated(range(40), 0.3, seed).assign(question=f"q{seed}") for seed in range(3)]
+    pd.concat(frames).to_csv("x.csv", index=False)
+    text = prose(annolab.check("x.csv"))
+    assert [text.count(part) for part in ("A flag does", "A split of 0", "Intervals:")] == [1, 1, 1]
+
+
+def test_screens_leave_out_pairs_that_share_under_five_objects():
+    frame = table(*["aa.", "bb.", "ab."] * 3, "a.b", "b.a", "a.b", "b.a")
+    result = annolab.pairs(frame, top=1)
+    assert [pair.reviewers for pair in result.question().pairs] == [("ann", "cy")]
+    assert "ann & bo" in prose(result)
+    assert "ann & cy" not in prose(result)
+    assert "for sharing under 5 objects: 1 pair" in prose(result)

@@ -146,7 +146,7 @@ def test_a_codebook_attached_later_resolves_aliases():
 
 
 def test_edits_count_only_when_asked_and_show_beside_the_blind_figure():
-    frame, mended = table("aab", "bbb", "aba", "aaa"), table("aaa", "bbb", "aba", "aaa")
+    frame, mended = (table(first, "bbb", "aba", "aaa", "bbb") for first in ("aab", "aaa"))
     study = Project(frame, edits=[("o1", "cy", "a")])
     blind = agreement(study, [], DEFAULTS)
     assert (blind.kappa.value, blind.question().revised.value) == (kappa(frame), kappa(mended))

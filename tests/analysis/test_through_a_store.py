@@ -82,7 +82,8 @@ def answers(labels, rounds, *, revised=False, fresh=False, complete_only=False, 
     return {o: said for o, said in found.items() if not complete_only or set(said) == everyone}
 
 
-def conger(table):
+def conger(table, keep_singles=False):
+    table = {o: said for o, said in table.items() if keep_singles or len(said) > 1}
     pairable = [list(said.values()) for said in table.values() if len(said) > 1]
     observed = mean(mean(a == b for a, b in permutations(said, 2)) for said in pairable)
     counts = {}
@@ -103,9 +104,11 @@ def test_every_choice_of_labels_gives_the_kappa_of_its_definition(study):
         complete = [{"fresh": True, "complete_only": True}] * (len(rounds) == 1)
         for options in choices + complete:
             table = answers(labels, rounds, **options)
-            found = project.agreement(*(f"r{n}" for n in rounds), **options).question()
+            for keep in (False, True):
+                names = (f"r{n}" for n in rounds)
+                found = project.agreement(*names, keep_singles=keep, **options).question()
+                assert found.coefficients["conger"].value == pytest.approx(conger(table, keep))
             assert (found.objects, found.labels) == (len(table), sum(map(len, table.values())))
-            assert found.coefficients["conger"].value == pytest.approx(conger(table))
 
 
 def test_each_value_of_a_field_is_measured_by_itself(study):

@@ -51,7 +51,7 @@ def test_sums_of_distances_equal_the_full_matrix(categories, count, largest):
 @pytest.mark.parametrize("seed", range(4))
 def test_figures_equal_plain_loops_with_missing_labels_and_none_apply(seed):
     frame = simulated_ticks(range(30), seed=seed).sample(frac=0.8, random_state=seed)
-    found = annolab.agreement(frame, empty="none").question()
+    found = annolab.agreement(frame, empty="none", keep_singles=True).question()
     assert found.none_apply == sum(not label for label in frame["label"]) > 0
     assert found.alpha_masi.value == approx(plain_alpha(frame))
     units = [list(group) for _, group in frame.groupby("object")["label"] if len(group) > 1]
@@ -59,7 +59,9 @@ def test_figures_equal_plain_loops_with_missing_labels_and_none_apply(seed):
     assert found.exact_agreement.value == approx(np.mean(same))
     for entry in found.categories:
         ticked = frame["label"].map(lambda label, name=entry.category: name in label)
-        binary = annolab.agreement(frame.assign(label=ticked.map({True: "yes", False: "no"})))
+        binary = annolab.agreement(
+            frame.assign(label=ticked.map({True: "yes", False: "no"})), keep_singles=True
+        )
         assert entry.support == ticked.sum()
         assert entry.kappa.value == approx(binary.kappa.value)
         assert entry.kappa.ci == approx(binary.kappa.ci)

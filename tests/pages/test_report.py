@@ -152,7 +152,7 @@ def test_bad_outputs_are_refused_and_nothing_is_overwritten(panel, run):
 
 def test_results_show_as_tables_and_charts_in_a_notebook(panel):
     with annolab.open() as project:
-        assert "<table>" in project.agreement()._repr_html_()
+        assert "<table>" in project.agreement(all_coefficients=True)._repr_html_()
         assert text_of(project.pairs()._repr_html_()).count("0.50") >= 4  # map and table
         assert "<svg" in project.reviewers()._repr_html_()
         assert "o3" in project.card("r1", "o3")._repr_html_()

@@ -83,7 +83,7 @@ def test_a_workbook_is_of_one_question_with_one_answer_each(run):
 def test_libreoffice_finds_the_same_figures_before_and_after_an_edit(panel, run, tmp_path):
     load_awkward(run)
     run("export", "workbook", "r1", "-o", "panel.xlsx")
-    run("export", "workbook", "gaps", "-o", "gaps.xlsx")
+    run("export", "workbook", "gaps", "-o", "gaps.xlsx", "--keep-singles")
     run("export", "workbook", "gaps", "-o", "weighted.xlsx", "--weights", "quadratic")
     Path("bare").mkdir()
     unedited = ["panel.xlsx", "gaps.xlsx", "weighted.xlsx"]
@@ -94,6 +94,9 @@ def test_libreoffice_finds_the_same_figures_before_and_after_an_edit(panel, run,
         assert [book["Labels"][at].value for at in ("A4", "B3", "B4")] == ["o1", "one", "A"]
         book["Labels"]["B4"] = label
         book.save(f"bare/{name}.xlsx")
+    book = openpyxl.load_workbook("panel.xlsx")
+    book["Labels"]["B4"] = book["Labels"]["C4"] = None
+    book.save("bare/alone.xlsx")
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", "done"]
     subprocess.run([*command, *Path("bare").iterdir()], check=True, capture_output=True)
@@ -102,5 +105,7 @@ def test_libreoffice_finds_the_same_figures_before_and_after_an_edit(panel, run,
     edited = conger(changed(PANEL_ROWS, o1_one="B"))
     assert kappas("done/edited.xlsx") == pytest.approx([edited, edited])
     assert kappas("done/cleared.xlsx") == pytest.approx([conger(PANEL_ROWS[1:])] * 2)
+    others = [row for row in PANEL_ROWS if row[0] != "o1"]
+    assert kappas("done/alone.xlsx") == pytest.approx([conger(others)] * 2)
     for name in unedited:
         assert values(f"done/{name}") == pytest.approx(values(name))

@@ -10,6 +10,7 @@ from annolab.analysis.compare import FRESHNESS_UNKNOWN, QuestionComparison
 from annolab.analysis.findings import MOST_MAPPED
 from annolab.analysis.pair import QuestionPair
 from annolab.analysis.pair_list import PairEntry
+from annolab.analysis.pair_ranking import FEW_SHARED
 from annolab.analysis.pairs import QuestionPairs
 from annolab.analysis.report import Report
 from annolab.analysis.reviewers import QuestionReviewers
@@ -87,9 +88,11 @@ def _(one: QuestionComparison, report: Report[Any]) -> list[Figure]:
 
 @question_charts.register
 def _(one: QuestionPairs | SpanPairs, report: Report[Any]) -> list[Figure]:
-    if not 2 < one.reviewers <= MOST_MAPPED or not 1 < one.total_pairs == len(one.pairs):
+    if not 2 < one.counted.reviewers <= MOST_MAPPED or not 1 < one.total_pairs == len(one.pairs):
         return []
-    pairs: list[PairEntry | SpanPair] = list(one.pairs)
+    pairs: list[PairEntry | SpanPair] = [p for p in one.pairs if p.objects >= FEW_SHARED]
+    if len(pairs) < 2:
+        return []
     names = sorted({name for pair in pairs for name in pair.reviewers}, key=natural_key)
     places = {name: place for place, name in enumerate(names)}
     cells, used = {}, set()
@@ -109,7 +112,7 @@ def _(one: QuestionPairs | SpanPairs, report: Report[Any]) -> list[Figure]:
     title = "exact F1" if isinstance(one, SpanPairs) else "agreement beyond chance"
     caption = f"Each pair's {title}, on the objects that both labelled. Darker is higher."
     if len(pairs) < len(names) * (len(names) - 1) // 2:
-        caption += " A gap is a pair with no object in common."
+        caption += f" A gap is a pair with under {FEW_SHARED} objects in common."
     return [Figure(legend + heat_map(names[1:], names[:-1], cells, names_under=True), caption)]
 
 
