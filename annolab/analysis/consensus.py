@@ -6,18 +6,19 @@ from functools import partial
 
 import numpy as np
 
+from annolab.analysis.accuracy import known_answers
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.report import Skipped
 from annolab.analysis.selection import Selection, select
-from annolab.model.answers import Answer, categories_of, renamed, ticks
+from annolab.model.answers import Answer, categories_of, ticks
 from annolab.model.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.model.study import Round, Ruling
 from annolab.options.analysis import AnalysisOptions
 from annolab.options.judge import ConsensusOptions
 from annolab.stats.arrays import Numbers, sum_by
-from annolab.stats.consensus import Estimator, dawid_skene, tick_shares, vote_shares
+from annolab.stats.consensus import Estimator, medians, tick_shares, vote_shares, weighed_shares
 
-UNRESOLVED = "unresolved"
+RULING, MEDIAN, UNRESOLVED = "ruling", "median", "unresolved"
 MAX_TICKS = 50_000_000  # labels × categories, when each category is estimated by itself
 _SPANS = "reviewers mark spans of text, which cannot be voted on as categories can"
 _TOO_MANY_TICKS = (
@@ -32,6 +33,7 @@ class Outcome:
 
     answers: Column[Answer]  # missing for a tie
     shares: Floats  # behind the answer; of several ticks, behind the least certain
+    by_median: Mask
     tied: Mapping[int, frozenset[str]]
     settled: Mapping[int, frozenset[str]]  # the ticks that won, where others tied
     iterations: int
@@ -46,7 +48,7 @@ class Consensus:
     type: str
     objects: Ints
     answers: Column[Answer]
-    sources: Column[str]  # `ruling`, the method, or `unresolved`
+    sources: Column[str]  # `ruling`, the method, `median` or `unresolved`
     votes: Ints  # labels that gave this answer
     voters: Ints
     shares: Floats  # NaN where the method did not decide
@@ -68,7 +70,7 @@ def consensus(
         return selection
     if (kind := selection.type) == "spans":
         return Skipped(question=history.question, type=kind, skipped=_SPANS)
-    estimator = partial(dawid_skene, iterations=how.iterations) if how.weighs else None
+    estimator = partial(weighed_shares, iterations=how.iterations) if how.weighs else None
     if kind != "multi":
         outcome = _one_category(selection, estimator or vote_shares)
     elif how.weighs and selection.labels.n_labels * len(selection.scale.categories) > MAX_TICKS:
@@ -85,9 +87,17 @@ def _one_category(selection: Selection, estimator: Estimator) -> Outcome:
     tie = np.bincount(objects, minlength=size)[objects] > 1
     codes, shares = np.full(size, MISSING), np.empty(size)
     codes[objects[~tie]], shares[objects] = categories[~tie], support.shares[leading]
+    by_median = np.zeros(size, dtype=bool)
+    if selection.type == "ordinal" and selection.scale.values:
+        middle = medians(selection.labels, selection.scale.values)
+        by_median = (codes == MISSING) & (middle != MISSING)
+        codes[by_median] = middle[by_median]
+        chosen = by_median[support.objects] & (support.categories == middle[support.objects])
+        shares[support.objects[chosen]] = support.shares[chosen]
     return Outcome(
         answers=Column(codes, list(selection.answers)),
         shares=shares,
+        by_median=by_median,
         tied=_sets(objects[tie], categories[tie], list(selection.scale.categories)),
         settled={},
         iterations=support.iterations,
@@ -109,6 +119,7 @@ def _each_category(selection: Selection, estimator: Estimator | None) -> Outcome
     return Outcome(
         answers=Column.of(answers),
         shares=found.certainty,
+        by_median=np.zeros(selection.labels.n_objects, dtype=bool),
         tied=tied,
         settled={code: won[code] for code in tied.keys() & won.keys()},
         iterations=found.iterations,
@@ -140,7 +151,7 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
         return Column(np.where(shown, codes, MISSING), found.values)
 
     ruled = Column.of(map(rulings.get, objects.tolist()))
-    decided = ruled.map(lambda ruling: ruling.answer).map(partial(_spelt, selection))
+    decided = ruled.map(lambda ruling: ruling.answer)
     by_ruling = decided.codes != MISSING
     voted = Column(spread(outcome.answers.codes, MISSING), outcome.answers.values)
     answers = Column.concat([voted, decided]).take(
@@ -153,12 +164,13 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
         [codes.get(answer, MISSING - 1) for answer in selection.answers], dtype=np.intp
     )
     backing = given[labels.categories] == answers.codes[rows][labels.objects]
+    sources = np.select([by_ruling, unresolved, spread(outcome.by_median, False)], [0, 1, 2], 3)
     return Consensus(
         question=selection.question,
         type=selection.type,
         objects=objects,
         answers=answers,
-        sources=Column(np.where(by_ruling, 0, 1 + unresolved), ["ruling", method, UNRESOLVED]),
+        sources=Column(sources, [RULING, UNRESOLVED, MEDIAN, method]),
         votes=spread(sum_by(labels.objects, backing, labels.n_objects).astype(np.intp), 0),
         voters=spread(labels.per_object, 0),
         shares=np.where(by_ruling | unresolved, np.nan, spread(outcome.shares, np.nan)),
@@ -173,24 +185,26 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
 
 
 def _rulings(selection: Selection) -> dict[int, Ruling]:
-    """A discussion's last ruling outranks a gold answer, unless it names no category."""
-    made = selection.history.rulings(selection.rounds)
-    gold = {ruling.object_id: ruling for ruling in made if ruling.cause == "gold"}
-    last = {ruling.object_id: ruling for ruling in made if ruling.cause != "gold"}
-    return last | gold | {key: one for key, one in last.items() if one.answer is not None}
+    """Find what stands for each object, from this round or else the latest one that ruled on it.
+
+    Within a round, a discussion's last ruling outranks a gold answer unless it names no category.
+    """
+    history, (round_,) = selection.history, selection.rounds
+    places = {one.name: place for place, one in enumerate(history.study.rounds())}
+    found = {ruling.object_id: ruling for ruling in history.rulings([round_])}
+    gold, ruled = (known_answers(history, round_, gold=kind).items() for kind in (True, False))
+    by_age = sorted([*gold, *ruled], key=lambda known: places[known[1].round_name])
+    # A question that took several ticks in an earlier round may take one answer now.
+    return found | {
+        object_id: ruling
+        for object_id, ruling in by_age
+        if selection.type == "multi" or isinstance(ruling.answer, str)
+    }
 
 
 def _ruled_without_labels(selection: Selection, rulings: Mapping[int, Ruling]) -> Ints:
     """A ruled object stays in even if its labels are all late, or by reviewers left out."""
     options = selection.options
-    kept = [] if options.fresh or options.complete_only else rulings.values()
-    ruled = np.array([one.object_id for one in kept if one.answer is not None], dtype=np.intp)
+    kept = {} if options.fresh or options.complete_only else rulings
+    ruled = np.array([key for key, ruling in kept.items() if ruling.answer is not None], np.intp)
     return ruled[np.isin(ruled, selection.history.objects(selection.rounds[-1]))]
-
-
-def _spelt(selection: Selection, answer: Answer) -> Answer:
-    """Spell a ruling as a codebook does that was attached since."""
-    defined = selection.history.defined_in(selection.rounds[-1])
-    if defined is None:
-        return answer
-    return renamed(answer, defined.resolve(categories_of(answer)))

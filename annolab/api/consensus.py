@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.analysis.consensus import UNRESOLVED, Consensus, consensus
+from annolab.analysis.consensus import MEDIAN, RULING, UNRESOLVED, Consensus, consensus
 from annolab.analysis.questions import find_rounds, histories
 from annolab.analysis.report import Skipped
 from annolab.api.analyses import Analyses
@@ -25,7 +25,7 @@ from annolab.store.study import StoredStudy
 _REVIEWER = "consensus"
 _COLUMNS = (
     *("round", "question", "object", "reviewer", "label", "source", "votes", "voters", "support"),
-    *("tied", "settled", "cause", "clause", "by", "text"),
+    *("tied", "settled", "cause", "clause", "by", "text", "ruled_in"),
 )
 
 
@@ -39,6 +39,8 @@ class QuestionConsensus:
     ruled: int
     voted: int  # by the method
     unresolved: int
+    median: int  # those of `voted` that tied on a scale
+    carried: int  # those of `ruled` whose ruling is from an earlier round
     single: int  # those of `voted` that rest on one label
     reviewers: int
     iterations: int
@@ -88,7 +90,9 @@ class Consensuses(Analyses):
             method=method,
             file=os.fspath(output),
             exported=sum(len(part["object"]) for part in parts),
-            questions=tuple(one if isinstance(one, Skipped) else _summary(one) for one in found),
+            questions=tuple(
+                one if isinstance(one, Skipped) else _summary(one, round_.name) for one in found
+            ),
         )
 
 
@@ -118,6 +122,7 @@ def _rows(study: StoredStudy, round_name: str, found: Consensus) -> Columns:
         "clause": found.rulings.map(lambda ruling: ruling.clause),
         "by": found.rulings.map(lambda ruling: ruling.by),
         "text": read_texts(study.connection, found.objects),
+        "ruled_in": found.rulings.map(lambda ruling: ruling.round_name),
     }
 
 
@@ -125,9 +130,10 @@ def _counts(counts: Ints) -> Column[str]:
     return Column(counts, list(map(str, range(counts.max(initial=0) + 1))))
 
 
-def _summary(found: Consensus) -> QuestionConsensus:
+def _summary(found: Consensus, round_name: str) -> QuestionConsensus:
     counts = dict(zip(found.sources.values, found.sources.counts().tolist(), strict=True))
-    ruled, unresolved = counts["ruling"], counts[UNRESOLVED]
+    ruled, unresolved = counts[RULING], counts[UNRESOLVED]
+    rulings = zip(found.rulings.values, found.rulings.counts().tolist(), strict=True)
     return QuestionConsensus(
         question=found.question,
         type=found.type,
@@ -135,6 +141,8 @@ def _summary(found: Consensus) -> QuestionConsensus:
         ruled=ruled,
         voted=len(found.objects) - ruled - unresolved,
         unresolved=unresolved,
+        median=counts[MEDIAN],
+        carried=sum(times for ruling, times in rulings if ruling.round_name != round_name),
         single=int((~np.isnan(found.shares) & (found.voters == 1)).sum()),
         reviewers=found.reviewers,
         iterations=found.iterations,

@@ -43,7 +43,8 @@ from annolab.options.judge import MAX_ITERATIONS, METHODS
 def consensus(round_name: str | None, output: str, **options: Any) -> None:
     """Write one answer for each object as CSV.
 
-    The answer is the object's ruling, else the majority's. A tie has no label, and every row says
+    The answer is the object's ruling, from this round or an earlier one, else the majority's. A
+    tie has no label, except on an ordinal question where somebody gave the median. Every row says
     where it came from. ROUND defaults to the latest.
 
     \b

@@ -6,7 +6,8 @@ from itertools import chain
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.model.columns import MISSING, Floats, Ints, Mask
+from annolab.model.joins import find_rows
 from annolab.options.judge import MAX_ITERATIONS
 from annolab.stats.arrays import densify, divide, sum_by, tally
 from annolab.stats.labels import CodedLabels
@@ -21,6 +22,7 @@ MAX_CANDIDATES = 32
 """With more categories, an object's truth is sought among this many of those it was given."""
 _FLOOR = 1e-10  # a mistake that a reviewer has not made yet is unlikely, not impossible
 _TIE = 1e-9
+_NEGLIGIBLE = 1e-250
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -51,6 +53,40 @@ def vote_shares(labels: CodedLabels) -> Support:
     )
 
 
+def weighed_shares(labels: CodedLabels, iterations: int = MAX_ITERATIONS) -> Support:
+    """Back each category that an object was given by its Dawid–Skene probability among those.
+
+    A lone label says nothing of who errs, so it stays as it is and takes no part in the estimates.
+    """
+    votes = vote_shares(labels)
+    model = dawid_skene(labels.subset(labels.pairable[labels.objects]), iterations)
+    objects = np.flatnonzero(labels.pairable)[model.objects]
+    rows = find_rows([objects, model.categories], [votes.objects, votes.categories])
+    # The votes decide where the model has no opinion, or its probabilities underflow.
+    odds = votes.shares * _NEGLIGIBLE
+    odds[rows[rows != MISSING]] += model.shares[rows != MISSING]
+    shares = odds / sum_by(votes.objects, odds, labels.n_objects)[votes.objects]
+    return replace(votes, shares=shares, iterations=model.iterations, converged=model.converged)
+
+
+def medians(labels: CodedLabels, values: Sequence[float]) -> Ints:
+    """Give each object the category of its median label, or `MISSING` if that falls between two.
+
+    `values` places the categories on the scale.
+
+    >>> from annolab.stats.labels import code_labels
+    >>> medians(code_labels([0, 0, 0, 1, 1], [0, 1, 2, 0, 1], [2, 0, 1, 0, 2], 3), [1, 2, 3])
+    array([ 1, -1])
+    """
+    places, sizes = np.array(values), labels.per_object
+    ordered = labels.categories[np.lexsort((places[labels.categories], labels.objects))]
+    low, high = (ordered[starts_of(sizes) + middle] for middle in ((sizes - 1) // 2, sizes // 2))
+    # Two categories may have one value, and then the median cannot choose between them.
+    rival = places[labels.categories] == places[low][labels.objects]
+    rival &= labels.categories != low[labels.objects]
+    return np.where((low == high) & (sum_by(labels.objects, rival, len(sizes)) == 0), low, MISSING)
+
+
 Estimator = Callable[[CodedLabels], Support]
 
 
@@ -73,6 +109,7 @@ def tick_shares(
     """Settle each of `size` categories as yes or no; a label's code stands for one of `sets`.
 
     Without an estimator it is by votes, which need only the ticks that were made.
+    "None apply" has to be somebody's answer too. If it is nobody's, the best backed ticks tie.
     """
     sizes = np.array([len(one) for one in sets], dtype=np.intp)
     ticked = np.fromiter(chain.from_iterable(sets), np.intp)
@@ -80,34 +117,43 @@ def tick_shares(
         label_of, places = _members_of(sizes, labels.categories)
         cells = tally(labels.objects[label_of], ticked[places], labels.n_objects, size)
         shares = cells.counts / labels.per_object[cells.rows]
-        votes = Support(
+        yes = Support(
             objects=cells.rows, categories=cells.columns, shares=shares, n_objects=labels.n_objects
         )
-        return _ticks([votes], labels.n_objects)
-    owners = np.repeat(np.arange(len(sets)), sizes)
-
-    def yes(category: int) -> Support:
-        found = estimator(labels.recoded(np.isin(range(len(sets)), owners[ticked == category]), 2))
-        objects, shares = (one[found.categories == 1] for one in (found.objects, found.shares))
-        categories = np.full(len(objects), category)
-        return replace(found, objects=objects, categories=categories, shares=shares)
-
-    return _ticks(map(yes, range(size)), labels.n_objects)
-
-
-def _ticks(parts: Iterable[Support], n_objects: int) -> Ticks:
-    certainty, kept, iterations, converged = np.ones(n_objects), [], 0, True
-    for part in parts:
-        np.minimum.at(certainty, part.objects, np.maximum(part.shares, 1 - part.shares))
-        keep = part.shares >= 0.5 - _TIE
-        kept.append((part.objects[keep], part.categories[keep], part.shares[keep] <= 0.5 + _TIE))
-        iterations, converged = max(iterations, part.iterations), converged and part.converged
-    objects, categories, tied = map(np.concatenate, zip(*kept, strict=True))
+    else:
+        owners = np.repeat(np.arange(len(sets)), sizes)
+        having = (np.isin(range(len(sets)), owners[ticked == category]) for category in range(size))
+        yes = _yes_of_each(estimator(labels.recoded(has, 2)) for has in having)
+    certainty = np.ones(labels.n_objects)
+    np.minimum.at(certainty, yes.objects, np.maximum(yes.shares, 1 - yes.shares))
+    keep = yes.shares >= 0.5 - _TIE
+    answered = np.zeros(labels.n_objects, dtype=bool)
+    answered[yes.objects[keep]] = True
+    answered[labels.objects[sizes[labels.categories] == 0]] = True
+    keep |= yes.leading() & ~answered[yes.objects]
     return Ticks(
+        objects=yes.objects[keep],
+        categories=yes.categories[keep],
+        tied=yes.shares[keep] <= 0.5 + _TIE,
+        certainty=certainty,
+        iterations=yes.iterations,
+        converged=yes.converged,
+    )
+
+
+def _yes_of_each(parts: Iterable[Support]) -> Support:
+    """Join the backing for yes (code 1), from an estimate for each category in turn."""
+    kept, iterations, converged = [], 0, True
+    for category, part in enumerate(parts):
+        yes = part.categories == 1
+        kept.append((part.objects[yes], np.full(yes.sum(), category), part.shares[yes]))
+        iterations, converged = max(iterations, part.iterations), converged and part.converged
+    objects, categories, shares = map(np.concatenate, zip(*kept, strict=True))
+    return Support(
         objects=objects,
         categories=categories,
-        tied=tied,
-        certainty=certainty,
+        shares=shares,
+        n_objects=part.n_objects,
         iterations=iterations,
         converged=converged,
     )

@@ -55,6 +55,10 @@ def _warnings(answered: list[QuestionConsensus], method: str) -> list[str]:
 
 def _notes(answered: list[QuestionConsensus]) -> list[str]:
     notes = []
+    if carried := sum(one.carried for one in answered):
+        notes.append(f"{words.count(carried, 'ruling is', 'rulings are')} from an earlier round.")
+    if median := sum(one.median for one in answered):
+        notes.append(f"{words.count(median, 'tie')} on a scale took the median label.")
     if single := sum(one.single for one in answered):
         notes.append(f"{words.count(single, 'row rests', 'rows rest')} on a single label.")
     if any(one.edited for one in answered):

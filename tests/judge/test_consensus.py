@@ -1,4 +1,6 @@
 import json
+import random
+import statistics
 from collections import Counter, defaultdict
 from math import prod
 from pathlib import Path
@@ -10,7 +12,9 @@ import annolab
 from annolab.stats.consensus import MAX_CANDIDATES, dawid_skene
 from annolab.stats.labels import code_labels
 from tests.judge.support import read, simulate, write
+from tests.loop.support import add_codebook, flat
 
+CASES = Path(__file__).parents[1] / "cases" / "figures"
 SKILLS = {"ann": 0.9, "bo": 0.8, "cy": 0.4, "di": 0.3}
 
 
@@ -109,10 +113,11 @@ def test_a_ruling_stays_when_its_reviewers_are_left_out(run):
 
 
 def test_ticks_are_settled_one_category_at_a_time(db, run):
-    given = {"new": ["a;b", "b;c", "a;c"], "none": ["a", "b", "c"], "tie": ["a;b", "a"]}
-    load(run, given, "--multi", ";")
+    given = {"new": ["a;b", "b;c", "a;c"], "apart": ["a", "b", "c"], "tie": ["a;b", "a"]}
+    load(run, given | {"none": ["a", "b", "[]"]}, "--multi", ";", "--empty", "none")
     assert picked(exported(run), "label", "source", "tied", "settled") == {
         "new": ('["a", "b", "c"]', "majority", "", ""),
+        "apart": ("", "unresolved", '["a", "b", "c"]', ""),
         "none": ("[]", "majority", "", ""),
         "tie": ("", "unresolved", '["b"]', '["a"]'),
     }
@@ -125,7 +130,9 @@ def test_dawid_skene_takes_ticks_one_category_at_a_time(run):
     for category in "abc":
         expected = plain_em([(o, who, category in label) for o, who, label in rows], 8)
         for name, row in found.items():
-            assert (category in json.loads(row["label"])) == (expected[name][True] > 0.5)
+            sides = {category in label for o, _, label in rows if o == name}
+            wins = max(sides, key=expected[name].get)
+            assert (category in json.loads(row["label"] or "[]")) == wins
 
 
 def test_spans_have_none_and_other_questions_still_do(run):
@@ -194,3 +201,126 @@ def test_refusals_leave_the_store_alone(run):
         with pytest.raises(annolab.UsageError, match="dawid-skene"):
             project.export_consensus("out.csv", method="mace")
         assert project.export_consensus("out.csv", round="one").exported == 1
+
+
+def test_dawid_skene_leaves_lone_labels_alone(run):
+    path = CASES / "production" / "labels.csv"
+    run("ingest", path, "--round", "p")
+    rows = exported(run, "--method", "dawid-skene", "--question", "topic")
+    given = defaultdict(list)
+    for row in read(path):
+        if row["question"] == "topic":
+            given[row["object"]].append(row["label"])
+    lone = {name: labels[0] for name, labels in given.items() if len(labels) == 1}
+    assert len(lone) == 360
+    assert {name: rows[name]["label"] for name in lone} == lone
+    assert all(row["label"] in ("", *given[name]) for name, row in rows.items())
+
+
+@pytest.mark.parametrize("method", ["majority", "dawid-skene"])
+@pytest.mark.parametrize("answers", ["abc", ["a", "a;b", "b;c", "c"], range(MAX_CANDIDATES + 8)])
+@pytest.mark.parametrize("seed", range(3))
+def test_no_answer_is_made_up_and_lone_labels_move_nothing(run, seed, answers, method):
+    rows = simulate(seed, 150, SKILLS, list(map(str, answers)), kept=0.5)
+    given = defaultdict(list)
+    for name, _, label in rows:
+        given[name].append(set(label.split(";")))
+    multi = ["--multi", ";"] if "a;b" in list(answers) else []
+    run("ingest", write("all.csv", rows), "--round", "one", *multi)
+    found = exported(run, "--method", method)
+    for name, row in found.items():
+        if row["source"] != "unresolved":
+            answer = set(json.loads(row["label"])) if multi else {row["label"]}
+            assert set.intersection(*given[name]) <= answer <= set.union(*given[name])
+            assert answer
+    shared = write("shared.csv", [row for row in rows if len(given[row[0]]) > 1])
+    run("ingest", shared, "--round", "one", *multi, "--db", "shared.db")
+    without = exported(run, "--method", method, "--db", "shared.db")
+    assert without == {name: found[name] for name in without}
+
+
+def test_a_ruling_holds_in_later_rounds(db, run):
+    run("ingest", CASES / "consensus-ignores-ruling" / "w1.csv", "--round", "w1")
+    run("decide", "w1", "a1", "--category", "bug")
+    run("ingest", CASES / "consensus-ignores-ruling" / "w2.csv", "--round", "w2")
+    assert picked(exported(run, "w2"), "round", "label", "source", "votes", "ruled_in") == {
+        "a1": ("w2", "bug", "ruling", "0", "w1"),
+        "a2": ("w2", "bug", "majority", "1", ""),
+    }
+    assert set(annolab.read("out.csv")["round"]) == {"w2"}
+    assert "1 ruling is from an earlier round" in flat(run("export", "consensus", "-o", "out.csv"))
+
+
+def test_the_latest_rounds_ruling_stands_and_none_holds_backwards(run):
+    names = ["again", "gold", "open", "later"]
+    for round_name in ("one", "two", "three"):
+        run("ingest", write("l.csv", [(o, round_name, "a") for o in names]), "--round", round_name)
+    run("ingest", write("more.csv", [("b", "ann", "b"), ("c", "ann", "c")]), "--round", "one")
+    for name in names[:3]:
+        run("decide", "one", name, "--category", "b")
+    run("decide", "two", "again", "--category", "c")
+    run("decide", "two", "gold", "--category", "c", "--cause", "gold")
+    run("decide", "two", "open", "--cause", "ambiguous")
+    run("decide", "three", "later", "--category", "c")
+    expected = {"again": ("c",), "gold": ("c",), "open": ("a",), "later": ("a",)}
+    assert picked(exported(run, "two"), "label") == expected
+    assert picked(exported(run, "three"), "label") == expected | {"later": ("c",)}
+
+
+def test_a_ruling_follows_renames_and_an_object_with_a_new_id(run):
+    def ingest(round_name, who, label):
+        rows = [(f"{round_name}-{c}", who, label, f"A simulated text ruled as {c}.") for c in "abc"]
+        file = write("l.csv", rows, ("object", "reviewer", "label", "text"))
+        run("ingest", file, "--round", round_name)
+
+    book = "questions:\n  label:\n    categories: [{}, d]\n".format
+    add_codebook(run, book("a, b, c"))
+    ingest("one", "ann", "d")
+    for category in "abc":
+        run("decide", "one", f"one-{category}", "--category", category)
+    swap = "{id: a, replaces: [b]}, {id: b, replaces: [a]}"
+    add_codebook(run, book(swap + ", {id: c1, split_from: c}, {id: c2, split_from: c}"))
+    ingest("two", "bo", "d")
+    expected = {"two-a": ("b", "ruling"), "two-b": ("a", "ruling"), "two-c": ("d", "majority")}
+    assert picked(exported(run), "label", "source") == expected
+    ingest("two", "cy", "d")
+    run("ingest", write("x.csv", [("x", "di", "d")]), "--round", "two")
+    assert set(exported(run, "--reviewers", "di")) == {"two-a", "two-b", "x"}
+
+
+TIES = {"three": "125", "between": "13", "halves": "1122", "unshared": "1223", "wide": "1155"}
+
+
+def test_a_tie_on_a_declared_scale_takes_the_median_if_somebody_gave_it(db, run):
+    load(run, TIES | {"mode": "1145"}, "--type", "ordinal")
+    assert picked(exported(run), "label", "source", "votes", "support", "tied") == {
+        "three": ("2", "median", "1", "0.333", ""),
+        "between": ("", "unresolved", "0", "", '["1", "3"]'),
+        "halves": ("", "unresolved", "0", "", '["1", "2"]'),
+        "unshared": ("2", "majority", "2", "0.5", ""),
+        "wide": ("", "unresolved", "0", "", '["1", "5"]'),
+        "mode": ("1", "majority", "2", "0.5", ""),
+    }
+    (counts,) = run("export", "consensus", "-o", "out.csv", "--json").json["questions"]
+    assert [counts[key] for key in ("voted", "median", "unresolved")] == [3, 1, 3]
+
+
+def test_an_order_that_is_only_recognised_settles_no_tie(run):
+    load(run, TIES)
+    assert exported(run)["three"]["source"] == "unresolved"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_median_goes_by_the_codebooks_values(run, seed):
+    rng = random.Random(seed)
+    values = dict(zip("vwxyz", rng.sample(range(9), 5), strict=True))
+    listed = ", ".join(f"{{id: {name}, value: {value}}}" for name, value in values.items())
+    add_codebook(run, f"questions:\n  label:\n    type: ordinal\n    categories: [{listed}]\n")
+    given = {f"o{n}": rng.choices("vwxyz", k=rng.randint(1, 7)) for n in range(150)}
+    rows = [(o, f"r{n}", x) for o, labels in given.items() for n, x in enumerate(labels)]
+    run("ingest", write("labels.csv", rows), "--round", "one")
+    for name, row in exported(run).items():
+        modes = statistics.multimode(given[name])
+        median = statistics.median(values[label] for label in given[name])
+        middle = next((label for label in given[name] if values[label] == median), "")
+        assert row["label"] == (modes[0] if len(modes) == 1 else middle)
