@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import time
 from pathlib import Path
 
@@ -270,3 +271,21 @@ def test_a_real_label_studio(tmp_path, pull, run, monkeypatch):
         assert pull(url, "--json", project=number).json["unchanged"] == 48
         table = fetched(url, number)
         assert set(table.labels.reviewers.values) == {"ana@example.com", "ben@example.com"}
+
+
+@pytest.mark.parametrize("host", ["labels.example.test", "localhost.example.test", "192.0.2.7"])
+def test_the_token_goes_over_plain_http_only_to_loopback_unless_allowed(
+    studio, pull, monkeypatch, host
+):
+    asked, resolve = [], socket.getaddrinfo
+
+    def to_the_mock(name, *more, **options):
+        asked.append(name)
+        return resolve("127.0.0.1", *more, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", to_the_mock)
+    url = studio.url.replace("127.0.0.1", host)
+    assert "--allow-http" in pull(url, code=2).stderr
+    assert not asked
+    pull(url, "--allow-http")
+    assert set(asked) == {host}

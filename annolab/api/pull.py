@@ -15,13 +15,21 @@ class Pulling(Loading):
     """The whole project is read before the store is touched."""
 
     def pull_label_studio(
-        self, url: str, project: int, *, timeout: float = 60, **options: Any
+        self,
+        url: str,
+        project: int,
+        *,
+        timeout: float = 60,
+        allow_http: bool = False,
+        **options: Any,
     ) -> Receipt:
         """Load a Label Studio project, with the token in `LABEL_STUDIO_API_KEY`.
 
-        `timeout` is the seconds allowed for each request. The other keywords are those of `ingest`.
+        `timeout` is the seconds allowed for each request. Plain HTTP is only for this machine,
+        unless `allow_http`. The other keywords are those of `ingest`.
         """
         from annolab.ingest import Parsed
+        from annolab.ingest.tools.label_studio.client import require_encryption
         from annolab.ingest.tools.label_studio.server import fetch_project
 
         intake = IntakeOptions.take(options)
@@ -33,5 +41,7 @@ class Pulling(Loading):
         if not (reading.round or reading.round_column):
             remedy = "Give --round NAME, or --round-column if the tasks' data has it."
             raise UsageError("These labels need a round.", remedy)
+        if not allow_http:
+            require_encryption(url)
         raw, origin = fetch_project(url, int(project), reading, timeout)
         return self._ingest(Parsed.of_export(raw, reading, origin), reading, intake)

@@ -29,6 +29,7 @@ def pull() -> None:
 @click.option("--url", required=True, help="The address at which you open Label Studio.")
 @click.option("--project", "number", type=int, required=True, help="The N in /projects/N.")
 @click.option("--timeout", default=60.0, metavar="SECONDS", help="For each request.  [default: 60]")
+@click.option("--allow-http", is_flag=True, help="Send the token unencrypted to another machine.")
 @intake_options
 @reading_options
 @db_option

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import time
+from ipaddress import ip_address
 from typing import Any, Self
 
 import httpx
@@ -131,6 +132,20 @@ class Client:
         for secret in filter(None, (self._token, self._access)):
             text = text.replace(secret, "[token]")
         return text[:200].rstrip(".")
+
+
+def require_encryption(url: str) -> None:
+    """Refuse an address at which the token would cross a network in the clear."""
+    parts = httpx.URL(address := _address(url))
+    try:
+        is_local = parts.host == "localhost" or ip_address(parts.host).is_loopback
+    except ValueError:
+        is_local = False
+    if parts.scheme == "http" and not is_local:
+        raise UsageError(
+            f"Plain HTTP would let anyone on the way to {address} read your token.",
+            "Use its https:// address, or give --allow-http if you trust the network.",
+        )
 
 
 def _member(body: bytes, key: str) -> str:
