@@ -1,14 +1,14 @@
 """One question through the rounds: its human labels, and which objects were fresh when."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from annolab.model.answers import DEFAULT_QUESTION
 from annolab.model.codebook import Question
-from annolab.model.columns import MISSING, Ints, Mask
+from annolab.model.columns import MISSING, Column, Ints, Mask
 from annolab.model.identity import match_objects
 from annolab.model.joins import distinct
 from annolab.model.study import ObjectTraits, Round, RoundLabels, Ruling, Study
@@ -58,7 +58,7 @@ class QuestionHistory:
         if round_.name not in self._labels:
             found = self.study.labels(round_.name, self.name_in(round_) or self.question)
             if self._is_model.any():
-                found = rows_of(found, ~self._is_model[found.reviewers])
+                found = _with_own_answers(rows_of(found, ~self._is_model[found.reviewers]))
             self._labels[round_.name] = found
         return self._labels[round_.name]
 
@@ -121,14 +121,11 @@ class QuestionHistory:
         return match_objects(self.objects(round_), self.traits(round_).digests, others, digests)
 
     def _quoted(self, rounds: Sequence[Round]) -> list[int]:
-        """Return the examples in the codebook versions up to the last of these rounds'."""
-        in_force = next((r.codebook for r in reversed(rounds) if r.codebook), None)
+        """Return the examples in the codebook versions that these rounds used."""
         names: list[str] = []
-        for version in self.study.codebooks() if in_force else ():
+        for version in {r.codebook.name: r.codebook for r in rounds if r.codebook}.values():
             for question in filter(None, map(version.question, self._names)):
                 names += [name for c in question.categories for name in c.examples]
-            if in_force and version.name == in_force.name:
-                break
         found = self.study.find(list(dict.fromkeys(names))) if names else {}
         # Where ids restart, later rounds reuse a quoted one for objects that nobody has seen.
         return [ids[0] for ids in found.values()]
@@ -158,6 +155,13 @@ def rows_of(labels: RoundLabels, keep: Mask) -> RoundLabels:
         revised=labels.revised[keep],
         answers=labels.answers,
     )
+
+
+def _with_own_answers(labels: RoundLabels) -> RoundLabels:
+    """Drop the answers that only others gave: a model's refusal is no point of the scale."""
+    both = Column(np.concatenate([labels.blind, labels.revised]), labels.answers).compact()
+    blind, revised = np.split(both.codes, 2)
+    return replace(labels, blind=blind, revised=revised, answers=both.values)
 
 
 def _names_of(question: str, rounds: Sequence[Round]) -> list[str]:

@@ -5,7 +5,7 @@ from functools import cache
 
 from annolab.model.codebook import Codebook
 from annolab.model.columns import Column, Ints
-from annolab.model.study import ObjectTraits, Reviewer, Round, RoundLabels, Ruling, Study
+from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling, Study
 from annolab.model.table import Content
 
 
@@ -29,6 +29,9 @@ class Snapshot:
 
     def labels(self, round_name: str, question: str) -> RoundLabels:
         return self._labels(round_name, question)
+
+    def prefilled(self, round_name: str, question: str) -> Prefilled:
+        return self._study.prefilled(round_name, question)
 
     def rulings(self, question: str) -> Sequence[Ruling]:
         return self._rulings(question)

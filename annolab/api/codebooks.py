@@ -137,7 +137,9 @@ def check_fit(study: StoredStudy, one: Round, book: Codebook) -> None:
         )
     for name, entry in entries.items():
         labels = study.labels(one.name, name)
-        given = Column(np.concatenate([labels.blind, labels.revised]), labels.answers).compact()
+        humans = study.roster.humans[labels.reviewers]  # a model may answer anything
+        codes = np.concatenate([labels.blind[humans], labels.revised[humans]])
+        given = Column(codes, labels.answers).compact()
         used = {category for answer in given.values for category in categories_of(answer)}
         if strays := sorted(used - entry.resolve(used).keys()):
             raise InputError(

@@ -139,6 +139,7 @@ def _setup(study: StoredStudy, rounds: Sequence[Round]) -> Setup:
                 questions=one.questions,
                 codebook=numbers[one.codebook.name] if one.codebook else None,
                 closed_at=catalogue.closed_at(one.name),
+                unmeasured=one.unmeasured,
             )
             for one in rounds
         },

@@ -22,7 +22,10 @@ from annolab.options.reading import ReadOptions
 
 name = "annolab"
 _NEEDED = ("round", "question", "object", "reviewer", "label")
-_OTHERS = ("type", "model", "note", "time", "created", "revised_time", "duration", "annotation_id")
+_OTHERS = (
+    *("type", "model", "note", "time", "created", "revised_time", "duration", "annotation_id"),
+    "prefilled",
+)
 _OF_OBJECTS = ("id_scope", "text", "group", SETUP_COLUMN)
 # A changed or late label never counts in a file's own figures; a store takes it in afterwards.
 _KINDS = {"label": Kind.LABEL, "revised": Kind.SUPERSEDED, "ruling": Kind.RULING, "gold": Kind.GOLD}
@@ -115,6 +118,7 @@ def _table(sheet: Sheet, header: str, options: ReadOptions) -> RawTable:
         groups=cells("group"),
         notes=cells("note"),
         annotation_ids=cells("annotation_id"),
+        prefills=cells("prefilled"),
         times=times("revised_time" if header == "revised" else "time"),
         created=times("created"),
         durations=np.array([*seconds, None], float)[cells("duration").codes] if seconds else None,

@@ -14,6 +14,7 @@ from annolab.ingest.sources import Source
 from annolab.model.answers import Answer, QuestionType
 from annolab.model.columns import Column, Floats, Ints, Mask
 from annolab.model.setup import Setup
+from annolab.model.table import Unmeasured
 
 
 class Kind(IntEnum):
@@ -72,6 +73,8 @@ class RawTable:
     groups: Column[str] | None = None
     notes: Column[str] | None = None
     annotation_ids: Column[str] | None = None
+    prefills: Column[str] | None = None  # the model from whose prediction the answer began
+    unmeasured: Column[tuple[Unmeasured, ...]] | None = None  # the rest of the row's annotation
     times: Floats | None = None
     created: Floats | None = None
     durations: Floats | None = None
@@ -118,9 +121,11 @@ class RawTable:
 
     def is_human(self) -> Mask:
         """Tell people's answers from models' too."""
-        if not self.models:
-            return self.is_label()
-        return self.is_label() & ~rows_where(self.reviewers, self.models.__contains__)
+        return self.is_label() & ~self.is_model() if self.models else self.is_label()
+
+    def is_model(self) -> Mask:
+        """Mark the models' answers."""
+        return rows_where(self.reviewers, self.models.__contains__)
 
     def first_made(self) -> Floats:
         """Return when each answer was created, else last changed; NaN where nothing says."""
@@ -206,6 +211,8 @@ _COLUMNS = (
     "groups",
     "notes",
     "annotation_ids",
+    "prefills",
+    "unmeasured",
 )
 _ARRAYS = {
     "positions": 0,

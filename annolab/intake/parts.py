@@ -16,6 +16,7 @@ from annolab.model.table import Labels, QuestionInfo
 from annolab.model.text import quoted
 from annolab.options.intake import IntakeOptions
 from annolab.store.labels import add_part, append_labels
+from annolab.store.prefills import add_prefills
 from annolab.store.rulings import Rulings, read_ruling_columns
 
 
@@ -58,8 +59,11 @@ def record_part(
         )
     if (held := serials != MISSING).any():
         rows = _rows(held)
-        answers, corrects = labels.answers.take(rows), outcome.corrects[rows]
-        add_part(study.connection, rq, batch_id, part.info, answers, serials[rows], corrects)
+        used = labels.answers.take(_rows(held & study.roster.humans[labels.reviewers.codes]))
+        serials, corrects = serials[rows], outcome.corrects[rows]
+        part_id = add_part(study.connection, rq, batch_id, part.info, used, serials, corrects)
+        if labels.prefills is not None:
+            add_prefills(study.connection, part_id, serials, labels.prefills.take(rows))
     tally.add(stored, labels, outcome, late, named=part.named)
     if part.correcting:
         tally.counts["uncorrected"] += int((outcome.changed & ~correctable).sum())
@@ -78,7 +82,7 @@ def _late(
     if part.late is not None or not (closed_at or len(discussed)):
         return np.full(len(labels), bool(part.late))
     late, unsure = lateness(labels, deadlines(labels.objects, discussed, closed_at))
-    humans = np.array([not one.is_model for one in study.reviewers()])[labels.reviewers.codes]
+    humans = study.roster.humans[labels.reviewers.codes]
     asked = unsure & outcome.first & humans
     if asked.any() and not (options.blind or options.late):
         row = int(asked.argmax())

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from annolab.model.answers import Answer, QuestionType
-from annolab.model.columns import MISSING, Ints, Mask
+from annolab.model.columns import MISSING, Column, Ints, Mask
 from annolab.model.identity import match_objects
 from annolab.model.joins import distinct
 from annolab.model.result import Result, json_key
 from annolab.model.study import Study
-from annolab.model.table import Labels, LabelTable
+from annolab.model.table import Labels, LabelTable, Unmeasured, summed
 
 _EDIT_SECONDS = 1  # tools stamp creation and update a moment apart even with no edit
 
@@ -68,6 +68,8 @@ class Receipt(Result):
     models: tuple[str, ...]
     skipped_by_kind: Mapping[str, int]
     respelt: int
+    refusals: int  # models' answers outside the declared categories; they are stored, as misses
+    unmeasured: tuple[Unmeasured, ...]  # whole questions of the files; they are among `skipped`
     edited_before_ingest: int  # new labels that the tool shows were edited
     matched_by_text: int = 0  # objects that another round holds under another id
     corrected: int = 0  # changes that count in the blind figures
@@ -99,6 +101,7 @@ def receipt_of(table: LabelTable) -> Receipt:
     names = labels.reviewers.take(rows).compact().values
     superseded = int((labels.answers.codes != MISSING).sum() - rows.sum())
     skipped = Counter(reading.skipped) + Counter(superseded=superseded)
+    held = (labels.unmeasured or Column.constant(None, len(labels))).take(labels.with_unmeasured())
     return Receipt(
         format=reading.format,
         added=per_question.total(),
@@ -120,6 +123,8 @@ def receipt_of(table: LabelTable) -> Receipt:
         models=tuple(name for name in names if name in table.models),
         skipped_by_kind=dict(skipped),
         respelt=reading.respelt,
+        refusals=reading.refusals,
+        unmeasured=summed(zip(held.values, held.counts().tolist(), strict=True)),
         edited_before_ingest=int((edited(labels) & rows).sum()),
         rulings=len(table.rulings),
         remarks=reading.remarks,

@@ -17,6 +17,7 @@ from annolab.intake.scales import check_scale
 from annolab.intake.sheet_rulings import record_rulings
 from annolab.intake.spans import check_stored_texts
 from annolab.intake.tally import Tally
+from annolab.intake.unmeasured import record_unmeasured
 from annolab.model.columns import Column
 from annolab.model.known import Known
 from annolab.model.table import Labels, LabelTable
@@ -26,6 +27,7 @@ from annolab.options.reading import ReadOptions
 from annolab.store.batches import add_batch, next_batch_id, read_batches
 from annolab.store.codebooks import StoredCodebook, find_codebook
 from annolab.store.study import StoredStudy
+from annolab.store.unmeasured import add_round_total
 
 
 def known_to(study: StoredStudy, options: IntakeOptions) -> Known:
@@ -38,6 +40,7 @@ def known_to(study: StoredStudy, options: IntakeOptions) -> Known:
         questions=catalogue.questions,
         categories={question: list(used) for question, used in catalogue.categories.items()},
         reviewer=study.roster.present_name,
+        models=frozenset(person.name for person in study.reviewers() if person.is_model),
     )
 
 
@@ -107,6 +110,9 @@ class Recording:
                 if number:
                     ledger.refresh()
                 record_part(ledger, part, self._batch, options, tally)
+        record_unmeasured(study, labels, self._batch)
+        for name, total in table.unmeasured_totals.items():
+            add_round_total(study.connection, self._batch, study.catalogue.round_id(name), total)
         return tally, record_rulings(study, table.rulings, placed.rulings, self._batch)
 
     def _against_known_objects(

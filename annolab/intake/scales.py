@@ -21,7 +21,8 @@ def check_scale(ledger: Ledger, table: LabelTable, labels: Labels, *, correcting
     rounds = {one.name: one for one in ledger.study.rounds()}
     if rounds.keys().isdisjoint(labels.rounds.values):
         return
-    for (round_name, question), part in labels.parts():
+    humans = ledger.study.roster.humans
+    for (round_name, question), part in labels.take(humans[labels.reviewers.codes]).parts():
         rq = ledger.study.catalogue.find(round_name, question)
         if not (rq and rq.parts) or table.questions[question].categories:
             continue
@@ -30,6 +31,7 @@ def check_scale(ledger: Ledger, table: LabelTable, labels: Labels, *, correcting
             continue  # each label was held against it
         stored = ledger.stored(rq)
         history, rows = stored.history, stored.history.standing.counted
+        rows = rows[humans[history.reviewers[rows]]]
         if correcting:
             rows = rows[~np.isin(history.reviewers[rows], part.reviewers.codes)]
         new, old = _uses(part.answers), _uses(history.answers.take(rows))
@@ -57,12 +59,13 @@ def _apart(new: Counter[str], old: Counter[str]) -> bool:
 
 def _met_elsewhere(ledger: Ledger, stored: Stored, new: Counter[str], old: Counter[str]) -> bool:
     """Say whether the question's other rounds used categories of both sides."""
-    familiar = {
-        category
-        for rq in ledger.asking(stored.rq.question)
-        if rq.id != stored.rq.id
-        for category in _uses(ledger.stored(rq).history.answers)
-    }
+    familiar: set[str] = set()
+    for rq in ledger.asking(stored.rq.question):
+        if rq.id != stored.rq.id:
+            history = ledger.stored(rq).history
+            familiar.update(
+                _uses(history.answers.take(ledger.study.roster.humans[history.reviewers]))
+            )
     return not (familiar.isdisjoint(new) or familiar.isdisjoint(old))
 
 

@@ -43,7 +43,8 @@ class Candidates:
 
     def pass_over(self, study: StoredStudy) -> None:
         """Set aside what any human has labelled, any ruling covers, or any codebook quotes."""
-        names, books, catalogue = self.pool.names, study.codebooks(), study.catalogue
+        names, catalogue = self.pool.names, study.catalogue
+        books = [*filter(None, (one.codebook for one in study.rounds())), *study.codebooks()[-1:]]
         examples = {e for b in books for q in b.questions for c in q.categories for e in c.examples}
         asking = [rq for rq in catalogue.by_id.values() if rq.question in catalogue.questions]
         shown = [

@@ -7,6 +7,7 @@ import numpy as np
 from annolab.loop.cells import Columns, answer_cells
 from annolab.loop.subject import scheme_of
 from annolab.model.columns import MISSING, Column, Ints, recode
+from annolab.model.history import State
 from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.setup import FIELD_PREFIX, ID_SCOPES
 from annolab.model.study import Round
@@ -14,6 +15,7 @@ from annolab.model.text import natural_key
 from annolab.store.contents import read_content_lists
 from annolab.store.labels import read_details
 from annolab.store.objects import read_anonymous, read_scoped
+from annolab.store.prefills import read_prefills
 from annolab.store.rounds import RoundQuestion
 from annolab.store.rulings import read_ruling_columns
 from annolab.store.study import StoredStudy
@@ -36,6 +38,13 @@ def label_rows(
     notes = details.notes.codes
     batches = Column(details.batches[rows], list(range(max(files) + 1)))
     who = Column(history.reviewers[rows], list(people))
+    models, keys = (
+        read_prefills(study.connection, rq, history.serials),
+        [history.objects, history.reviewers],
+    )
+    begun = (models.codes != MISSING) & (history.states != State.SUPERSEDED)
+    marked = find_rows([key[rows] for key in keys], keys, begun)
+    models = models.map(lambda name: study.roster.present_name(name) or name)
     return {
         "round": Column.constant(round_.name, size),
         "question": Column.constant(rq.question, size),
@@ -52,6 +61,7 @@ def label_rows(
         "revised_time": _times(np.where(revised[order] == MISSING, 0, details.updated[last])),
         "duration": Column.of(details.durations).take(rows).map(repr),
         "annotation_id": details.annotation_ids.take(rows),
+        "prefilled": Column(pick(models.codes, marked), models.values),
         "codebook": Column.constant(round_.codebook.name if round_.codebook else None, size),
         "batch": batches.map(str),
         "file": batches.map(files.get),

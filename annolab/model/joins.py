@@ -79,3 +79,21 @@ def distinct(ids: Ints) -> Ints:
     seen = np.zeros(int(ids.max(initial=0)) + 1, bool)
     seen[ids] = True
     return np.flatnonzero(seen)
+
+
+def runs_of(ids: Ints) -> tuple[Ints, Ints]:
+    """Return the first and the last of each run of consecutive ids, given in any order.
+
+    >>> [ends.tolist() for ends in runs_of(np.array([7, 1, 2, 3, 2]))]
+    [[1, 7], [3, 7]]
+    """
+    ids = distinct(ids)
+    begins = np.diff(ids, prepend=-2) > 1
+    return ids[begins], ids[np.roll(begins, -1)]
+
+
+def within_runs(ids: Ints, first: Ints, last: Ints) -> Mask:
+    """Mark the ids that lie in one of some runs, which may overlap."""
+    begun = np.searchsorted(np.sort(first), ids, side="right")
+    inside: Mask = begun > np.searchsorted(np.sort(last), ids)
+    return inside

@@ -18,3 +18,4 @@ class Known:
     categories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # in use, by question
     # The present name of someone already stored or aliased, from any spelling; else None.
     reviewer: Callable[[str], str | None] = lambda name: None
+    models: frozenset[str] = frozenset()  # by their present names

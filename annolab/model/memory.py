@@ -7,8 +7,8 @@ import numpy as np
 
 from annolab.model.codebook import Codebook
 from annolab.model.columns import Column, Ints, Mask
-from annolab.model.study import ObjectTraits, Reviewer, Round, RoundLabels, Ruling
-from annolab.model.table import Content, Labels, LabelTable
+from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
+from annolab.model.table import Content, Labels, LabelTable, Unmeasured, summed
 from annolab.model.text import text_digest
 
 
@@ -24,12 +24,24 @@ class MemoryStudy:
         parts = {key: labels.take(_counted(labels)) for key, labels in self._table.labels.parts()}
         return {key: labels for key, labels in parts.items() if len(labels)}
 
+    @cached_property
+    def _unmeasured(self) -> dict[str, tuple[Unmeasured, ...]]:
+        labels, totals = self._table.labels, dict(self._table.unmeasured_totals)
+        if labels.unmeasured is not None:
+            rows = labels.with_unmeasured()
+            for code, name in enumerate(labels.rounds.values):
+                held = labels.unmeasured.take(rows[labels.rounds.codes[rows] == code])
+                if len(held):
+                    totals[name] = summed(zip(held.values, held.counts().tolist(), strict=True))
+        return totals
+
     def rounds(self) -> Sequence[Round]:
         return [
             Round(
                 name=name,
                 questions={q: self._table.questions[q] for r, q in self._parts if r == name},
                 codebook=self._codebook,
+                unmeasured=self._unmeasured.get(name, ()),
             )
             for name in dict.fromkeys(name for name, _ in self._parts)
         ]
@@ -50,6 +62,12 @@ class MemoryStudy:
             revised=labels.answers.codes,
             answers=labels.answers.values,
         )
+
+    def prefilled(self, round_name: str, question: str) -> Prefilled:
+        labels, people = self._part(round_name, question), self.reviewers()
+        names = labels.prefills or Column.constant(None, len(labels))
+        places = {person.name: index for index, person in enumerate(people)}
+        return Prefilled.of(labels.objects, labels.reviewers.codes, names, people, places.get)
 
     def rulings(self, question: str) -> Sequence[Ruling]:
         return [

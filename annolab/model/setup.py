@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, get_args
 
 from annolab.model.answers import QuestionType
-from annolab.model.table import QuestionInfo
+from annolab.model.table import QuestionInfo, Unmeasured
 
 # The export's last column. Its first row holds the setup, and its header marks the format.
 SETUP_COLUMN = "annolab_setup"
@@ -22,6 +22,7 @@ class RoundSetup:
     questions: Mapping[str, QuestionInfo]
     codebook: int | None  # 1 for v1
     closed_at: int | None
+    unmeasured: tuple[Unmeasured, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,7 +68,13 @@ def _round(found: Any, versions: int) -> RoundSetup:
         )
         for name, info in infos.items()
     }
-    return RoundSetup(questions=questions, codebook=book, closed_at=closed_at)
+    unmeasured = tuple(
+        Unmeasured(str(one["question"]), str(one["what"]), int(one["count"]))
+        for one in found.get("unmeasured", ())
+    )
+    return RoundSetup(
+        questions=questions, codebook=book, closed_at=closed_at, unmeasured=unmeasured
+    )
 
 
 def _texts(members: Any) -> tuple[str, ...]:

@@ -1,15 +1,18 @@
 """A study as the analyses see it, whether it comes from files or from a store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
+
+import numpy as np
 
 from annolab.errors import InputError
 from annolab.model.answers import Answer
 from annolab.model.codebook import Codebook
 from annolab.model.columns import Column, Ints, Mask
-from annolab.model.table import Cause, Content, QuestionInfo, SheetRuling
+from annolab.model.joins import combine
+from annolab.model.table import Cause, Content, QuestionInfo, SheetRuling, Unmeasured
 from annolab.model.text import fold, suggest
 
 
@@ -21,6 +24,7 @@ class Round:
     questions: Mapping[str, QuestionInfo]  # those with labels in this round
     codebook: Codebook | None = None
     closed_at: datetime | None = None
+    unmeasured: tuple[Unmeasured, ...] = ()  # its exports' other questions, such as boxes
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +49,37 @@ class RoundLabels:
     blind: Ints
     revised: Ints
     answers: list[Answer]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prefilled:
+    """The labels that began from a prediction, kept or changed: a row per label and model.
+
+    Where the export does not say which of the study's models it was, there is a row for each.
+    """
+
+    objects: Ints
+    reviewers: Ints  # indexes into `Study.reviewers()`
+    models: Ints  # the same
+
+    @staticmethod
+    def of(
+        objects: Ints,
+        reviewers: Ints,
+        names: Column[str],
+        people: Sequence[Reviewer],
+        find: Callable[[str], int | None],
+    ) -> "Prefilled":
+        """Gather them from the name of the model, if any, behind each of some labels."""
+        every = [index for index, person in enumerate(people) if person.is_model]
+        found = [np.empty((3, 0), np.int32)]
+        for code, index in enumerate(map(find, names.values)):
+            rows = np.flatnonzero(names.codes == code)
+            for model in [index] if index in every else every:
+                found.append(np.stack([objects[rows], reviewers[rows], np.full(len(rows), model)]))
+        table = np.concatenate(found, axis=1)
+        table = table[:, np.unique(combine(table), return_index=True)[1]]
+        return Prefilled(objects=table[0], reviewers=table[1], models=table[2])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -95,6 +130,9 @@ class Study(Protocol):
 
     def labels(self, round_name: str, question: str) -> RoundLabels:
         """Return the labels, models' too; none if the round lacks the question."""
+
+    def prefilled(self, round_name: str, question: str) -> Prefilled:
+        """Return the labels that began from a model's prediction."""
 
     def rulings(self, question: str) -> Sequence[Ruling]:
         """Return all rulings on a question, oldest first; an object's last in a round stands."""

@@ -1,6 +1,7 @@
 """The clean label table: what every reader's work becomes, and what the store takes in."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -8,8 +9,28 @@ import numpy as np
 
 from annolab.model.answers import Answer, QuestionType
 from annolab.model.columns import MISSING, Column, Floats, Ints, Mask
+from annolab.model.joins import combine
 
 Cause = Literal["codebook", "slip", "ambiguous", "gold"]
+UNNAMED_MODEL = "(unnamed model)"  # behind a prediction that an export gives only by its id
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Unmeasured:
+    """Answers to a whole question that annolab cannot measure."""
+
+    question: str
+    what: str  # a plural noun, such as "boxes"
+    count: int
+
+
+def summed(counts: Iterable[tuple[Iterable[Unmeasured], int]]) -> tuple[Unmeasured, ...]:
+    """Total what some annotations held, given how many annotations held each."""
+    totals: Counter[tuple[str, str]] = Counter()
+    for held, times in counts:
+        for one in held:
+            totals[one.question, one.what] += one.count * times
+    return tuple(Unmeasured(*key, total) for key, total in sorted(totals.items()) if total)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -67,6 +88,8 @@ class Labels:
     durations: Floats | None = None  # seconds
     notes: Column[str] | None = None
     annotation_ids: Column[str] | None = None  # the tool's own id for the annotation
+    prefills: Column[str] | None = None  # the model from whose prediction the label began
+    unmeasured: Column[tuple[Unmeasured, ...]] | None = None  # the rest of the label's annotation
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -75,6 +98,15 @@ class Labels:
         """Mark the rows that are labels: not blanks, and not replaced within their own batch."""
         rows: Mask = self.answers.codes != MISSING
         return rows if self.superseded is None else rows & ~self.superseded
+
+    def with_unmeasured(self) -> Ints:
+        """Return one row for each annotation that also held answers which cannot be measured."""
+        if self.unmeasured is None:
+            return np.empty(0, np.int32)
+        held = self.unmeasured.codes != MISSING
+        rows = np.flatnonzero(held if self.superseded is None else held & ~self.superseded)
+        keys = combine(key[rows] for key in (self.rounds.codes, self.objects, self.reviewers.codes))
+        return rows[np.unique(keys, return_index=True)[1]]
 
     def take(self, rows: Ints | Mask | slice) -> "Labels":
         """Select rows, keeping every code."""
@@ -133,6 +165,7 @@ class Reading:
     files: tuple[SourceFile, ...] = ()
     missing: int = 0  # blank answers, and those that say there is none
     skipped: Mapping[str, int] = field(default_factory=dict)  # by kind: duplicate, draft...
+    refusals: int = 0  # models' answers outside the declared categories, kept as they were given
     respelt: int = 0  # labels whose category or reviewer was spelt another way
     used_columns: tuple[str, ...] = ()
     ignored_columns: tuple[str, ...] = ()  # not read as labels; some become `Objects.fields`
@@ -150,5 +183,7 @@ class LabelTable:
     rounds_in_files: bool = False  # the files named the rounds, not `--round`
     models: frozenset[str] = frozenset()  # the reviewers that are models
     rulings: tuple[SheetRuling, ...] = ()
+    # By round, from annolab's own export, which does not say which annotations held them.
+    unmeasured_totals: Mapping[str, tuple[Unmeasured, ...]] = field(default_factory=dict)
     # File and line of a row of `labels`. May be slow: it is for error messages.
     locate: Callable[[int], tuple[str | None, int | None]] = lambda row: (None, None)

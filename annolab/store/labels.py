@@ -155,8 +155,11 @@ def add_part(
     answers: Column[Answer],
     serials: Ints,
     corrects: Mask,
-) -> None:
-    """Record that a batch holds these labels, some of them as corrections."""
+) -> int:
+    """Record that a batch holds these labels, some as corrections; return the part's id.
+
+    `answers` are the humans', whose categories are then in use.
+    """
     used = dict.fromkeys(c for answer in answers.compact().values for c in categories_of(answer))
     part_id = insert_one(
         connection,
@@ -176,6 +179,7 @@ def add_part(
     first, last = edges[:-1][runs], edges[1:][runs] - 1
     values = {"first_serial": first, "last_serial": last, "corrects": marks[first] == 2}
     insert_many(connection, holdings, {"part_id": part_id, **values})
+    return part_id
 
 
 def _next_serial(connection: Connection, rq: RoundQuestion) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from annolab.model import clock
-from annolab.model.columns import Ints
+from annolab.model.columns import Ints, Mask
 from annolab.model.study import Reviewer
 from annolab.model.text import fold
 from annolab.store import schema
@@ -41,6 +41,7 @@ class Roster:
         model_ids = set(run(models).scalars())
         groups = sorted(by_key.values(), key=lambda group: min(group[1]))
         self.people = [Reviewer(name=n, is_model=not model_ids.isdisjoint(i)) for n, i in groups]
+        self.humans: Mask = np.array([not person.is_model for person in self.people], bool)
         self.ids: Ints = np.array([min(ids) for _, ids in groups], np.int32)
         self.person_of_id: Ints = np.zeros(len(stored) + 1, np.int32)
         for person, (_, ids) in enumerate(groups):

@@ -14,6 +14,7 @@ from annolab.store import schema
 from annolab.store.batches import live
 from annolab.store.bulk import insert_one
 from annolab.store.codebooks import read_codebooks
+from annolab.store.unmeasured import read_unmeasured
 
 
 @dataclass(slots=True, kw_only=True)
@@ -54,6 +55,7 @@ class Catalogue:
         }
         self._by_name = {(fold(rq.round_name), fold(rq.question)): rq for rq in self.by_id.values()}
         infos = self._read_parts()
+        self._unmeasured = read_unmeasured(self._connection)
         self.rounds = [self._round(row, infos[row.name]) for row in rows if row.name in infos]
 
     def _read_parts(self) -> dict[str, dict[str, QuestionInfo]]:
@@ -86,6 +88,7 @@ class Catalogue:
             questions=infos,
             codebook=self.codebooks[row.codebook_id - 1].codebook if row.codebook_id else None,
             closed_at=clock.to_datetime(row.closed_at) if row.closed_at else None,
+            unmeasured=self._unmeasured.get(row.id, ()),
         )
 
     def find_round(self, name: str | None) -> Round:

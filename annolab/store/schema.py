@@ -152,6 +152,27 @@ holdings = Table(
     PrimaryKeyConstraint("part_id", "first_serial"),
 )
 
+# Runs of a part's labels that began from a prediction. A model is named as its file named it.
+prefills = Table(
+    "prefills",
+    metadata,
+    _link("part_id", "parts"),
+    _needed("first_serial", Integer),
+    _needed("last_serial", Integer),
+    _needed("model", Text),
+    PrimaryKeyConstraint("part_id", "first_serial"),
+)
+
+# What one annotation held that annolab cannot measure; with no object, what a whole round held.
+unmeasured = _table(
+    "unmeasured",
+    _link("batch_id", "batches"),
+    _link("round_id", "rounds"),
+    _link("object_id", "objects", nullable=True),
+    _link("reviewer_id", "reviewers", nullable=True),
+    _needed("counts", Text),  # JSON: [[question, what, count], ...]
+)
+
 labels = Table(
     "labels",
     metadata,

@@ -9,11 +9,12 @@ from sqlalchemy import Connection
 from annolab.model.codebook import Codebook
 from annolab.model.columns import MISSING, Column, Ints
 from annolab.model.history import History, State
-from annolab.model.study import ObjectTraits, Reviewer, Round, RoundLabels, Ruling
+from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
 from annolab.model.table import Content
 from annolab.store.contents import read_contents, read_fields, read_groups, read_traits
 from annolab.store.labels import read_history, read_sparse
 from annolab.store.objects import find_objects, read_names
+from annolab.store.prefills import prefilling_models, read_prefills
 from annolab.store.roster import Roster
 from annolab.store.rounds import Catalogue
 from annolab.store.rulings import read_rulings
@@ -59,6 +60,16 @@ class StoredStudy:
 
     def labels(self, round_name: str, question: str) -> RoundLabels:
         return self.history(round_name, question).current()
+
+    def prefilled(self, round_name: str, question: str) -> Prefilled:
+        rq, none = self.catalogue.find(round_name, question), np.empty(0, np.int32)
+        if rq is None or not prefilling_models(self.connection, rq):
+            return Prefilled(objects=none, reviewers=none, models=none)
+        history = self.history(round_name, question)
+        rows = history.states != State.SUPERSEDED
+        names = read_prefills(self.connection, rq, history.serials[rows])
+        objects, reviewers = history.objects[rows], history.reviewers[rows]
+        return Prefilled.of(objects, reviewers, names, self.reviewers(), self.roster.find)
 
     def rulings(self, question: str) -> Sequence[Ruling]:
         return read_rulings(self.connection, self.catalogue.of_question(question))

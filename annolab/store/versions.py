@@ -6,7 +6,7 @@ from annolab.bundled import bundled
 from annolab.errors import StoreError
 
 # The newest revision in `migrations/`. Asking Alembic would slow every command down.
-HEAD = "annolab_0001"
+HEAD = "annolab_0002"
 
 
 def stored_version(connection: Connection, name: str) -> str | None:

@@ -118,11 +118,15 @@ def _notices(receipt: Receipt) -> list[str]:
     ]
     counted = {
         "Labels spelt another way, and joined to the usual spelling": receipt.respelt,
+        "Refusals (a model's answers outside the categories, kept as misses)": receipt.refusals,
         "Objects of an earlier round under a new id, known by their text": receipt.matched_by_text,
         "Stored labels that the files no longer hold (they still count)": receipt.absent,
         "Labels edited before their first ingest (counted as blind)": receipt.edited_before_ingest,
     }
     notices += [f"{text}: {number:,}." for text, number in counted.items() if number]
+    if receipt.unmeasured:
+        held = [f'"{one.question}" ({one.what}: {one.count:,})' for one in receipt.unmeasured]
+        notices.append(f"Questions that annolab cannot measure: {listed(held)}.")
     return [*notices, *receipt.remarks]
 
 

@@ -96,3 +96,12 @@ def test_a_question_with_labels_cannot_be_renamed(add, ingest):
     ingest(PANEL_ROWS, "r1")
     assert 'Keep the name "verdict"' in add(BOOK.replace("verdict", "outcome"), code=1)
     assert add(BOOK + "  outcome: {categories: [yes, no]}")["version"] == "v3"
+
+
+def test_a_version_that_no_round_used_quotes_nothing(ingest, run):
+    for quoted in ("o1", "o2"):
+        categories = f"      - id: A\n        examples: [{quoted}]\n      - id: B\n"
+        Path("book.yaml").write_text(f"questions:\n  label:\n    categories:\n{categories}")
+        run("codebook", "add", "book.yaml")
+    ingest(PANEL_ROWS, "r1")
+    assert run("rounds", "--json").json["rounds"][0]["fresh"] == 7 / 8

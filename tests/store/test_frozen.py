@@ -16,6 +16,7 @@ FROZEN = Path(__file__).parent / "frozen"
 FORMATS = sorted(path.stem for path in FROZEN.glob("*.sqlite"))
 
 
+@pytest.mark.xfail(reason="annolab_0002 is still being amended", strict=True)
 def test_the_present_format_is_frozen():
     assert versions.HEAD in FORMATS
 

@@ -7,7 +7,12 @@ import numpy as np
 from annolab.errors import InputError
 from annolab.ingest.cleaning.answers import settle_answers
 from annolab.ingest.cleaning.compound import check_compound
-from annolab.ingest.cleaning.names import settle_reviewers, storable, without_decisions
+from annolab.ingest.cleaning.names import (
+    require_reviewers,
+    settle_reviewers,
+    storable,
+    without_decisions,
+)
 from annolab.ingest.cleaning.objects import describe, identify
 from annolab.ingest.cleaning.overlap import check_id_spellings, check_shared_objects
 from annolab.ingest.cleaning.pooling import check_one_scale
@@ -33,8 +38,9 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     raw, rounds_in_files = settle_rounds(raw, options, known)
     raw = without_decisions(raw, options, known)
     raw = settle_questions(raw, options, known)
-    raw, questions, respelt = settle_answers(raw, options, known)
     raw, renamed = settle_reviewers(raw, options, known)
+    raw, questions, respelt, refusals = settle_answers(raw, options, known)
+    require_reviewers(raw)
     answered = raw.is_label() & (raw.answers.codes != MISSING)
     missing = raw.blanks + np.count_nonzero(raw.is_label() & ~answered)
     respelt_count = int(np.count_nonzero(answered & (respelt | renamed)))
@@ -62,6 +68,7 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
             missing=int(missing),
             skipped=dict(raw.skipped),
             respelt=respelt_count,
+            refusals=refusals,
             used_columns=raw.used_columns,
             ignored_columns=raw.ignored_columns,
             remarks=raw.remarks,
@@ -69,6 +76,11 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
         rounds_in_files=rounds_in_files,
         models=raw.models.intersection(labels.reviewers.values),
         rulings=rulings,
+        unmeasured_totals={
+            name: one.unmeasured
+            for name, one in (raw.setup.rounds.items() if raw.setup else ())
+            if one.unmeasured and name in labels.rounds.values
+        },
         locate=raw.locate,
     )
 
@@ -153,6 +165,8 @@ def _labels(raw: RawTable, owners: Ints) -> Labels:
         durations=raw.durations,
         notes=text(raw.notes),
         annotation_ids=text(raw.annotation_ids),
+        prefills=text(raw.prefills),
+        unmeasured=raw.unmeasured,
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from annolab.errors import InputError, UsageError
-from annolab.ingest.cleaning.categories import Scale, resolve
+from annolab.ingest.cleaning.categories import Scale, resolve, resolve_for_models
 from annolab.ingest.cleaning.questions import codebook_of, entry_of
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
@@ -30,11 +30,16 @@ class _Cases:
         keys = [raw.rounds.codes, raw.questions.codes, raw.answers.codes]
         if raw.kinds is not None:
             keys.append(raw.is_label().astype(np.int8))
+        is_model = raw.is_model()
+        if raw.models:
+            keys.append(is_model.astype(np.int8))
         self.numbers, self.firsts = groups(*keys)
         self.raw = raw
         self.counts = np.bincount(self.numbers, minlength=len(self.firsts)).tolist()
         self.rounds = raw.rounds.take(self.firsts).to_list()
         self.is_label = raw.is_label()[self.firsts].tolist()
+        self.is_model = is_model[self.firsts].tolist()
+        self.refused: set[int] = set()
         self.typed = raw.answers.take(self.firsts).to_list()
         self.answers = list(self.typed)
         self.by_question: dict[str, list[int]] = {}
@@ -48,8 +53,11 @@ class _Cases:
 
 def settle_answers(
     raw: RawTable, options: ReadOptions, known: Known
-) -> tuple[RawTable, dict[str, QuestionInfo], Mask]:
-    """Respell the answers; also return what each question is, and the rows that were respelt."""
+) -> tuple[RawTable, dict[str, QuestionInfo], Mask, int]:
+    """Respell the answers.
+
+    Also return what each question is, the rows that were respelt, and the count of refusals.
+    """
     cases = _Cases(raw)
     questions = {}
     for question, members in cases.by_question.items():
@@ -70,6 +78,7 @@ def settle_answers(
         replace(raw, answers=answers),
         questions,
         rows_where(Column(cases.numbers, respelt), bool),
+        sum(cases.counts[case] for case in cases.refused),
     )
 
 
@@ -111,11 +120,15 @@ def _respell(
     cases: _Cases, members: list[int], question: str, scale: Scale, options: ReadOptions
 ) -> None:
     counts: Counter[str] = Counter()
+    by_models: set[str] = set()
     first_case: dict[str | None, int] = {}
     for case in members:
         for spelling in categories_of(cases.typed[case] or ()):
-            counts[spelling] += cases.counts[case]
-            first_case.setdefault(spelling, case)
+            if cases.is_model[case]:
+                by_models.add(spelling)
+            else:
+                counts[spelling] += cases.counts[case]
+                first_case.setdefault(spelling, case)
 
     def complain(spelling: str | None, cause: str, remedy: str) -> InputError:
         if len(cases.by_question) > 1:
@@ -125,8 +138,12 @@ def _respell(
         return InputError(cause, remedy, file=cases.raw.locate(cases.firsts[members[0]])[0])
 
     meaning = resolve(counts, scale, options, complain)
+    meaning |= resolve_for_models(by_models - meaning.keys(), meaning.values(), scale, options)
+    allowed = set(scale.declared.values())
     for case in members:
-        cases.answers[case] = _in_categories(cases.typed[case], meaning)
+        answer = cases.answers[case] = _in_categories(cases.typed[case], meaning)
+        if allowed and cases.is_model[case] and not allowed.issuperset(categories_of(answer or ())):
+            cases.refused.add(case)
 
 
 def _in_categories(answer: Answer | None, meaning: Mapping[str, str | None]) -> Answer | None:
@@ -157,6 +174,10 @@ def _typed(
     spanned = [case for case, answer in answers.items() if isinstance(answer, tuple)]
     several = [case for case, answer in answers.items() if isinstance(answer, frozenset) and answer]
     kind = declared or (stored.type if stored else "spans" if spanned else "nominal")
+    by_models = [case for case in several if cases.is_model[case]]
+    several = [case for case in several if not cases.is_model[case]]
+    if declared in _SINGLE:
+        cases.refused.update(by_models)
     if several and kind in _SINGLE:
         if declared:
             answer = in_words(answers[several[0]])
@@ -204,5 +225,6 @@ def _order(
     if listed := _listed(question, round_name, options, known):
         return listed
     offered = tuple(map(tidy, cases.raw.categories.get(question, ())))
-    used = {name for case in members for name in categories_of(cases.answers[case] or ())}
+    given = (cases.answers[case] for case in members if not cases.is_model[case])
+    used = {name for answer in given for name in categories_of(answer or ())}
     return offered if info.type == "ordinal" and offered and used <= set(offered) else None

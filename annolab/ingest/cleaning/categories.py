@@ -14,7 +14,7 @@ from annolab.ingest.cells import (
     plain_number,
     spelling_key,
 )
-from annolab.ingest.cleaning.names import commonest, name_problem
+from annolab.ingest.cleaning.names import commonest, name_problem, storable_text
 from annolab.ingest.limits import too_many_categories
 from annolab.model.codebook import match_categories
 from annolab.model.text import fold, number, numeric_key, quoted, suggest, tidy
@@ -41,8 +41,7 @@ def resolve(
     """Map each spelling, given how often it is used, to its category or to `None` for missing."""
     if len(counts) > 4 * options.limits.categories:
         _check_count(len({fold(spelling) for spelling in counts}), scale, options, complain)
-    mapped = {fold(old): new for old, new in options.map}
-    meant = {s: plain_number(tidy(mapped.get(fold(tidy(s)), s))) for s in counts}
+    meant = _mapped(counts, options)
     uses: Counter[str] = Counter()
     for spelling, label in meant.items():
         uses[label] += counts[spelling]
@@ -57,6 +56,27 @@ def resolve(
     else:
         categories = _as_used(uses, scale, options, refuse)
     return {spelling: categories.get(label) for spelling, label in meant.items()}
+
+
+def resolve_for_models(
+    spellings: Iterable[str], used: Iterable[str | None], scale: Scale, options: ReadOptions
+) -> dict[str, str | None]:
+    """Do as `resolve` does, but keep as it was given whatever is none of the humans' categories."""
+    meant = _mapped(spellings, options)
+    names = scale.declared or {name: name for name in (*filter(None, used), *scale.familiar)}
+    kept = {fold(name) for name in (*options.keep, *names)}
+    absent = {"", *map(fold, options.missing)} | ((BLANKS | DOUBTFUL) - kept)
+    labels = {label for label in meant.values() if fold(label) not in absent}
+    key = _key(names or labels)
+    by_key = commonest(dict.fromkeys(labels, 1), key) | {key(n): c for n, c in names.items()}
+    found = {label: storable_text(by_key[key(label)]) for label in labels}
+    found |= match_categories(labels, names)
+    return {spelling: found.get(label) for spelling, label in meant.items()}
+
+
+def _mapped(spellings: Iterable[str], options: ReadOptions) -> dict[str, str]:
+    mapped = {fold(old): new for old, new in options.map}
+    return {s: plain_number(tidy(mapped.get(fold(tidy(s)), s))) for s in spellings}
 
 
 def _missing(

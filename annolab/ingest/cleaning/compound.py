@@ -70,10 +70,10 @@ def _without_lists(raw: RawTable, questions: Mapping[str, QuestionInfo]) -> RawT
     labels = {answer for answer in raw.answers.values if isinstance(answer, str)}
     for separator in _SEPARATORS:
         lists = {x for x in labels if separator in x and labels >= set(_parts(x, separator))}
-        if (
-            not lists
-            or not (rows := np.flatnonzero(rows_where(raw.answers, lists.__contains__))).size
-        ):
+        if not lists:
+            continue
+        rows = np.flatnonzero(rows_where(raw.answers, lists.__contains__) & ~raw.is_model())
+        if not len(rows):
             continue
         ticked = rows_where(raw.questions, lambda name: questions[name].type == "multi")[rows]
         row = int(rows[ticked.argmax()])

@@ -110,10 +110,6 @@ def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> tuple
     named = tidied(typed).map(aliased)
     check_names(raw, named, "reviewer's name", options)
     reviewers = respelled(named, known.reviewer)
-    nameless = (reviewers.codes == MISSING) & (raw.answers.codes != MISSING) & raw.is_label()
-    if nameless.any():
-        remedy = "Fill it in or, if the file is one person's, give --reviewer or --name-pattern."
-        raise raw.error(nameless.argmax(), "This label has no reviewer.", remedy)
     present = {spelling_key(name): name for name in reviewers.values}
 
     def final(name: str) -> str:
@@ -127,5 +123,14 @@ def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> tuple
     renamed = rows_where(
         typed, lambda n: final(n) != n and spelling_key(final(n)) == spelling_key(n)
     )
-    models = frozenset(map(final, (*raw.models, *options.models)))
-    return replace(raw, reviewers=reviewers, models=models), renamed
+    models = known.models.union(map(final, (*raw.models, *options.models)))
+    prefills = raw.prefills and raw.prefills.map(final)
+    return replace(raw, reviewers=reviewers, models=models, prefills=prefills), renamed
+
+
+def require_reviewers(raw: RawTable) -> None:
+    """Refuse a label that is nobody's."""
+    nameless = (raw.reviewers.codes == MISSING) & (raw.answers.codes != MISSING) & raw.is_label()
+    if nameless.any():
+        remedy = "Fill it in or, if the file is one person's, give --reviewer or --name-pattern."
+        raise raw.error(nameless.argmax(), "This label has no reviewer.", remedy)

@@ -22,12 +22,14 @@ def check_one_scale(raw: RawTable, questions: Mapping[str, QuestionInfo], known:
     """Stop if a question's columns or files fall into groups that share no category."""
     if len(raw.places.values) < 2 or raw.rounds is None:
         return
-    numbers, firsts = groups(raw.questions.codes, raw.places.codes, raw.answers.codes)
+    is_human = raw.is_human()
+    numbers, firsts = groups(
+        raw.questions.codes, raw.places.codes, raw.answers.codes, is_human.astype(np.int8)
+    )
     firsts_counts = zip(firsts.tolist(), np.bincount(numbers).tolist(), strict=True)
-    is_label = raw.is_label()
     uses: dict[str, dict[Place, Counter[str]]] = {}
     for row, count in firsts_counts:
-        if raw.answers.codes[row] != MISSING and is_label[row]:
+        if raw.answers.codes[row] != MISSING and is_human[row]:
             places = uses.setdefault(str(raw.questions.at(row)), {})
             used = places.setdefault(raw.places.values[raw.places.codes[row]], Counter())
             used.update(dict.fromkeys(categories_of(raw.answers.at(row) or ()), count))

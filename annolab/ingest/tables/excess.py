@@ -78,8 +78,8 @@ def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
         if _has_far_over(sheet.columns[i], limits.reviewers + len(options.alias)):
             raise sheet.place.error(*too_many_reviewers(limits))
     set_aside = any(kind in ("note", "ignore") for _, kind in options.type)
-    if options.multi or set_aside or options.categories:
-        return  # a cell is then no category, or one that is checked against a list
+    if options.multi or set_aside or options.categories or options.models:
+        return  # a cell may then be no category, or one that is checked against a list
     questions = max([1, *(len(sheet.columns[i].values) for i in roles["question"])])
     most = limits.categories * questions + len(options.map) + len(options.missing)
     for column in (sheet.columns[label.index] for label in roles.labels):

@@ -12,7 +12,7 @@ from annolab.ingest.tools.neighbours import beside
 from annolab.ingest.tools.offsets import from_browser, span
 from annolab.ingest.tools.records import Record, records
 from annolab.ingest.tools.signs import ARGILLA_SIDE_FILES
-from annolab.ingest.tools.submissions import Answers, Format, Submissions, choice
+from annolab.ingest.tools.submissions import Answers, Format, Submissions, choice, model_name
 from annolab.model.answers import Answer, QuestionType
 from annolab.model.text import quoted
 from annolab.options.reading import ReadOptions
@@ -30,6 +30,10 @@ _TYPES: dict[str, QuestionType] = {
     "span": "spans",
 }
 _SKIPS = {"draft": "draft", "discarded": "skip"}
+_SUGGESTED = (
+    "Responses to records with a suggestion, which Argilla fills in for the annotator: {count}. "
+    "Reviewers who see one suggestion agree more than they would alone."
+)
 _NO_STATUS = (
     "Argilla leaves each response's status out of this file, so a draft or a discarded response "
     f"can pass for a submitted one. {ARGILLA.export}"
@@ -95,6 +99,8 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
     by_user: dict[tuple[Any, Any], Answers] = defaultdict(dict)
     for question, user, status, value in _nested(record) if nested else _flat(record):
         by_user[user, status][question] = _answer(question, value, data, dataset, work)
+    # Argilla opens a pending record with its suggestions filled in.
+    prefills = {question: model_name(agent) for question, agent, _ in _suggestions(record, nested)}
     for (user, status), answers in by_user.items():
         if user is None:
             work.skip("response of a deleted user", answers.values())
@@ -109,7 +115,8 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
             work.skip("draft or discarded", answers.values())
         else:
             work.noticed[_NO_STATUS] += status is None
-            work.submit(user, answers)
+            work.noticed[_SUGGESTED] += bool(prefills)
+            work.submit(user, answers, prefills=prefills)
     by_agent: dict[Any, Answers] = defaultdict(dict)
     for question, agent, value in _suggestions(record, nested):
         by_agent[agent][question] = _answer(question, value, {}, dataset, work)

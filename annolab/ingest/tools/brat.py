@@ -21,12 +21,12 @@ BRAT = Format(
 )
 _SPAN = re.compile(r"T\S*\t(\S+) (\d{1,12} \d{1,12}(?:;\d{1,12} \d{1,12})*)\t(.*)")
 _OTHER_LINES = {
-    "A": "answer about a region",
-    "M": "answer about a region",
-    "N": "answer about a region",
-    "R": "relation",
-    "*": "relation",
-    "E": "event",
+    "A": ("answer about a region", "attributes"),
+    "M": ("answer about a region", "attributes"),
+    "N": ("answer about a region", "normalisations"),
+    "R": ("relation", "relations"),
+    "*": ("relation", "relations"),
+    "E": ("event", "events"),
 }
 _EMPTY = "Empty .ann files, which count as read with nothing marked: {count}."
 
@@ -72,7 +72,8 @@ def _answers(content: str, text: str | None, work: Submissions) -> Answers:
         elif line.startswith("#") and line.count("\t") >= 2:
             notes.append(line.split("\t", 2)[2])
         elif line[:1] in _OTHER_LINES and "\t" in line:
-            work.skipped[_OTHER_LINES[line[0]]] += 1
+            kind, what = _OTHER_LINES[line[0]]
+            work.cannot_measure(kind, what, what)
         elif line.strip():
             raise work.error("This line is not in brat's standoff format.", "Mend or remove it.")
     work.noticed[_EMPTY] += not content.strip()

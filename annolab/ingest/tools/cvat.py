@@ -18,6 +18,8 @@ from annolab.options.reading import ReadOptions
 _HOW = 'Give each person a job, assign it, and export each job as "CVAT for images 1.1".'
 CVAT = Format(name="cvat", title="CVAT", export=_HOW, name_reviewers=_HOW)
 _TAGS = "tag"
+_SHAPES = {"box": "boxes", "points": "sets of points"}
+_AUTOMATIC = "automatic annotation"
 _DEEPEST = 20
 
 
@@ -89,13 +91,16 @@ def _read_image(image: Element, job: _Job, work: Submissions) -> None:
         if child.tag == _TAGS:
             by_source[child.get("source", "manual")].append(child)
         else:
-            work.skipped["shape"] += 1
-    own = by_source.pop("manual", []) + by_source.pop("semi-auto", [])
+            work.cannot_measure("shape", child.tag, _SHAPES.get(child.tag, f"{child.tag}s"))
+    mended = by_source.pop("semi-auto", [])  # automatic ones that the assignee changed
+    own = by_source.pop("manual", []) + mended
     # A job's times change with any edit and say nothing of one label; its id stays the same.
     job_id = job.id and f"job {job.id}"
-    work.submit(job.assignee, _answers(own) if own else {_TAGS: None}, annotation_id=job_id)
+    answers: Answers = _answers(own) if own else {_TAGS: None}
+    prefills = dict.fromkeys(_answers(mended), _AUTOMATIC)
+    work.submit(job.assignee, answers, annotation_id=job_id, prefills=prefills)
     if automatic := by_source.pop("auto", None):
-        work.predict("automatic annotation", _answers(automatic))
+        work.predict(_AUTOMATIC, _answers(automatic))
     work.skipped["imported"] += sum(map(len, by_source.values()))
 
 

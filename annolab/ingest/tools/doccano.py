@@ -127,7 +127,7 @@ def _answers(
             answers[key] = spans(from_browser(span(*triple), text) for triple in triples)
         else:
             answers[key] = choice(row[key])
-    work.skipped["relation"] += len(row.get("relations") or ())
+    work.cannot_measure("relation", "relations", "relations", len(row.get("relations") or ()))
     comments = (c["comment"] if isinstance(c, dict) else c for c in row.get("Comments") or ())
     return answers | {"Comments": "\n".join(comments) or None}
 

@@ -43,6 +43,8 @@ def _regions(name: str, regions: list[dict[str, Any]], text: Any, work: Submissi
     if all("startOffset" in region for region in regions):
         marked = (span(r["startOffset"], r["endOffset"], r["label"]) for r in regions)
         return {name: spans(from_browser(one, text) for one in marked)}
-    shapes = not _SHAPE_KEYS.isdisjoint(regions[0])
-    work.skipped["shape" if shapes else "other kind of answer"] += len(regions)
+    if _SHAPE_KEYS.isdisjoint(regions[0]):
+        work.cannot_measure("other kind of answer", name, "answers", len(regions))
+    else:
+        work.cannot_measure("shape", name, "shapes", len(regions))
     return {}

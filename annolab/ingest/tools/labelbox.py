@@ -12,6 +12,7 @@ from annolab.ingest.tools.submissions import Answers, Format, Submissions, choic
 from annolab.options.reading import ReadOptions
 
 _HOW = 'Export the project\'s data with "Label details" and "Performance details" ticked.'
+_SHAPES = {"bounding_box": "boxes", "polygon": "polygons", "mask": "masks", "point": "points"}
 LABELBOX = Format(
     name="labelbox", title="Labelbox", export=_HOW, name_reviewers=_HOW, omits_unanswered=True
 )
@@ -97,13 +98,24 @@ def _answers(annotations: Record, text: Any, work: Submissions) -> Answers:
             found = found._replace(end=found.end + 1)  # Labelbox's end is inclusive
             marked.append(by_quotation(found, text, where.get("token")))
         else:
-            work.skipped["shape"] += 1
-        work.skipped["answer about a region"] += len(region.get("classifications") or ())
-    work.skipped["relation"] += len(annotations.get("relationships") or ())
+            what = next((noun for key, noun in _SHAPES.items() if key in region), "shapes")
+            work.cannot_measure("shape", region.get("name") or what, what)
+        _skip_parts(region, "answer about a region", "answers about regions", work)
+    relations = len(annotations.get("relationships") or ())
+    work.cannot_measure("relation", "relations", "relations", relations)
     for frame in (annotations.get("frames") or {}).values():
-        work.skipped["shape"] += len(frame.get("objects") or ())
-        work.skipped["answer about a frame"] += len(frame.get("classifications") or ())
+        work.cannot_measure("shape", "frames", "shapes", len(frame.get("objects") or ()))
+        _skip_parts(frame, "answer about a frame", "answers about frames", work)
     return answers | ({"spans": spans(marked)} if marked else {})
+
+
+def _skip_parts(part: Record, kind: str, what: str, work: Submissions) -> None:
+    """Count the answers about one region or frame."""
+    for classification in part.get("classifications") or ():
+        if "text_answer" in classification:
+            work.skipped[kind] += 1  # a note
+        else:
+            work.cannot_measure(kind, classification.get("name") or what, what)
 
 
 def _classifications(found: list[Record], parent: str, work: Submissions) -> Answers:
@@ -119,7 +131,7 @@ def _classifications(found: list[Record], parent: str, work: Submissions) -> Ans
         if chosen is None and "radio_answer" in classification:
             chosen = [classification["radio_answer"]]
         if chosen is None:
-            work.skipped["other kind of answer"] += 1
+            work.cannot_measure("other kind of answer", question, "answers")
             continue
         answers[question] = choice([option["name"] for option in chosen])
         if "checklist_answers" in classification:

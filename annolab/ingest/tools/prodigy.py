@@ -24,6 +24,7 @@ PRODIGY = Format(
 )
 _ANSWER_KEYS = {"accept", "answer", "flagged", "label", "relations", "spans", "user_input"}
 _NOT_DATA = _ANSWER_KEYS | {
+    "audio_spans",
     "config",
     "meta",
     "options",
@@ -170,8 +171,9 @@ def _answers(line: Record, work: Submissions) -> Answers:
         answers[_question(line)] = choice(line.get("accept") or [])
     if _marks_spans(line):
         marked = [s for s in line.get("spans") or () if "start" in s]
-        work.skipped["shape"] += len(line.get("spans") or ()) - len(marked)
-        work.skipped["relation"] += len(line.get("relations") or ())
+        work.cannot_measure("shape", "shapes", "shapes", len(line.get("spans") or ()) - len(marked))
+        work.cannot_measure("relation", "relations", "relations", len(line.get("relations") or ()))
+        work.cannot_measure("segment", "segments", "segments", len(line.get("audio_spans") or ()))
         if "image" not in line and "audio" not in line:
             answers["spans"] = spans(
                 by_quotation(

@@ -12,6 +12,7 @@ import numpy as np
 from annolab.errors import AnnolabError, InputError
 from annolab.ingest.cells import cell_text
 from annolab.ingest.collector import Collector
+from annolab.ingest.grouping import combined, rows_where
 from annolab.ingest.limits import too_many_labels
 from annolab.ingest.raw import Kind, Place, RawTable
 from annolab.ingest.sources import Source
@@ -19,10 +20,13 @@ from annolab.ingest.tools.content import text_field, unsigned
 from annolab.ingest.tools.questions import Pair, Questions, names_field
 from annolab.model.answers import Answer, ticks
 from annolab.model.columns import Column, Ints, Mask
+from annolab.model.table import Unmeasured
 from annolab.options.reading import ReadOptions
 
 Answers = dict[str, Answer | None]
+_Prefills = tuple[tuple[str, str], ...]  # questions, each with the model that filled it in
 _BATCH = 50_000  # submissions held as Python objects before they become columns
+_SET_ASIDE = ("note", "ignore")
 _SHAPE_ERRORS = (AttributeError, LookupError, OverflowError, TypeError, ValueError)
 
 
@@ -46,6 +50,12 @@ def choice(value: Any) -> Answer | None:
         return value[0]
     names = (" > ".join(map(str, v)) if isinstance(v, list) else cell_text(v) for v in value)
     return ticks(frozenset(filter(None, names)))
+
+
+def model_name(version: Any) -> str:
+    """Name a model after what its tool calls it."""
+    name = cell_text(version) or "model"
+    return name if any(map(str.isalpha, name)) else f"model {name}"  # version 2 is not user 2
 
 
 class Submissions:
@@ -73,6 +83,10 @@ class Submissions:
         self._pairs = array("i")  # per answer
         # Per submission: its number of answers, its task, and its file and model together.
         self._sizes, self._tasks, self._scopes = array("i"), array("i"), array("i")
+        self._prefills: dict[int, _Prefills] = {}  # by submission
+        self._unmeasured: dict[int, tuple[Unmeasured, ...]] = {}
+        self._pending: Counter[tuple[str, str]] = Counter()  # for the submission being read
+        self._alike: dict[Any, Any] = {}  # most submissions share their few values of those
 
     @contextmanager
     def file(self, origin: Source | Place) -> Iterator[None]:
@@ -120,8 +134,18 @@ class Submissions:
         created: Any = None,
         duration: Any = None,
         annotation_id: Any = None,
+        prefills: Mapping[str, str] | None = None,
     ) -> None:
-        """Add a person's answers; `reviewer` is `None` if the file does not say who."""
+        """Add a person's answers; `reviewer` is `None` if the file does not say who.
+
+        `prefills` names, for each question that began from a prediction, the model behind it.
+        """
+        if prefills:
+            pairs = tuple(prefills.items())
+            self._prefills[len(self._sizes)] = self._alike.setdefault(pairs, pairs)
+        if self._pending:
+            held = tuple(Unmeasured(*key, count) for key, count in self._pending.items())
+            self._unmeasured[len(self._sizes)] = self._alike.setdefault(held, held)
         self._collector.add(
             self._item,
             reviewer,
@@ -134,9 +158,7 @@ class Submissions:
 
     def predict(self, model: Any, answers: Answers, *, updated: Any = None) -> None:
         """Add a model's answers."""
-        name = cell_text(model) or "model"
-        if not any(map(str.isalpha, name)):
-            name = f"model {name}"  # version 2 is not user 2
+        name = model_name(model)
         self._collector.add(self._item, name, updated=updated, model=True)
         self._keep(answers, name)
 
@@ -149,6 +171,12 @@ class Submissions:
         """Count a submission that is no label: once for each answer in it, and at least once."""
         self.skipped[kind] += max(sum(answer not in (None, "") for answer in answers), 1)
 
+    def cannot_measure(self, kind: str, question: str, what: str, count: int = 1) -> None:
+        """Skip answers of the submission that is added next. `what` is a plural noun."""
+        if count:
+            self.skipped[kind] += count
+            self._pending[question, what] += count
+
     def table(self) -> RawTable:
         """Finish; an export with no labels, or that names no reviewers, is refused."""
         self._flush()
@@ -158,12 +186,22 @@ class Submissions:
         owners = np.repeat(np.arange(len(shared), dtype=np.int32), np.asarray(self._sizes))
         pairs = Column(np.asarray(self._pairs), list(self._pair_codes))
         kept, notes = self.questions.sort(pairs, owners, len(shared), self.skipped, self.noticed)
+        unmeasured = self._unmeasured_questions(owners, pairs, kept, shared)
         owners, pairs = owners[kept], pairs.take(kept).compact()
         self._require_labels(pairs)
         if self._tool.omits_unanswered:
             owners, pairs = self._with_unanswered(owners, pairs, shared)
-        raw = replace(shared, notes=notes).take(owners)
+        if unmeasured:  # a submission with no answer needs a row to carry them
+            bare = np.setdiff1d(np.flatnonzero(unmeasured.codes >= 0), owners).astype(np.int32)
+            blank: Pair = (pairs.values[0][0], None)
+            owners = np.concatenate([owners, bare])
+            pairs = Column.concat([pairs, Column.constant(blank, len(bare))]).compact()
+        raw = replace(shared, notes=notes, unmeasured=unmeasured).take(owners)
         questions = pairs.map(lambda pair: pair[0])
+        if self._prefills:
+            begun = Column.of(list(map(self._prefills.get, range(len(shared))))).take(owners)
+            models = combined([begun, questions], lambda given, name: dict(given or ()).get(name))
+            raw = replace(raw, prefills=models)
         raw = replace(
             raw,
             questions=questions,
@@ -178,7 +216,30 @@ class Submissions:
         self._require_reviewers(raw)
         return raw
 
+    def _unmeasured_questions(
+        self, owners: Ints, pairs: Column[Pair], kept: Mask, shared: RawTable
+    ) -> Column[tuple[Unmeasured, ...]] | None:
+        """Give each person's submission its answers to questions of which nothing is measured."""
+        found, rankings = self._unmeasured, self.questions.rankings
+        if rankings:
+            ranked = rows_where(pairs, lambda pair: pair[0] in rankings and pair[1])
+            for row in np.flatnonzero(ranked & shared.is_human()[owners]).tolist():
+                owner, (question, _) = int(owners[row]), pairs.values[pairs.codes[row]]
+                found[owner] = (*found.get(owner, ()), Unmeasured(question, "rankings", 1))
+        if not found:
+            return None
+        measured = {name for name, answer in pairs.take(kept).compact().values if answer}
+
+        def whole(held: tuple[Unmeasured, ...]) -> tuple[Unmeasured, ...] | None:
+            wanted = (one for one in held if self.questions.typed(one.question) not in _SET_ASIDE)
+            return tuple(one for one in wanted if one.question not in measured) or None
+
+        column = Column.of(list(map(found.get, range(len(shared))))).map(whole)
+        return column if column.values else None
+
     def _keep(self, answers: Answers, model: str | None) -> None:
+        if self._pending:
+            self._pending.clear()
         codes = self._pair_codes
         for pair in answers.items():
             code = codes.get(pair)

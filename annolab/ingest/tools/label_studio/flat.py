@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from annolab.ingest.cells import filled
 from annolab.ingest.raw import Place
 from annolab.ingest.records import Cells, sheet_of_records
 from annolab.ingest.sheet import Sheet
@@ -17,6 +16,7 @@ from annolab.ingest.tools.label_studio.columns import (
 )
 from annolab.ingest.tools.label_studio.results import answers_of, task_data
 from annolab.ingest.tools.label_studio.tasks import LABEL_STUDIO
+from annolab.ingest.tools.questions import is_note_name
 from annolab.ingest.tools.records import Record, parse_cell
 from annolab.ingest.tools.sheets import load_sheet, seconds
 from annolab.ingest.tools.submissions import Answers, Submissions
@@ -31,6 +31,7 @@ class FlatExports:
         self._work = work
         self._sheets: list[Sheet] = []
         self._after_id: set[str] = set()
+        self._about_regions: list[str] = []
 
     def add_table(self, source: Source) -> None:
         """Take in a CSV or TSV file."""
@@ -56,8 +57,8 @@ class FlatExports:
         with self._work.file(self._sheets[0].place):
             questions = find_questions(columns, self._after_id, self._work)
         self._work.questions.unknown.update(questions)
-        for name in [name for name in questions if self._is_about_regions(columns[name])]:
-            self._work.skipped["answer about a region"] += filled(columns[name])
+        self._about_regions = [name for name in questions if self._is_about_regions(columns[name])]
+        for name in self._about_regions:
             questions.remove(name)
             names.remove(name)
         data = [name for name in names if name not in (*questions, *OWN, *ENTERPRISE)]
@@ -78,6 +79,11 @@ class FlatExports:
         for question in questions:
             if cell := row.get(question):
                 answers |= self._answers(question, cell, data)
+        for question in filter(row.get, self._about_regions):
+            if is_note_name(question):
+                work.skipped["answer about a region"] += 1
+            else:
+                work.cannot_measure("answer about a region", question, "answers about regions")
         work.item(row["id"], data, task=(row["id"], *data.values()))
         work.submit(
             row["annotator"],

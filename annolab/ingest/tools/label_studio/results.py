@@ -15,6 +15,17 @@ _TEXT_LABELS = ("labels", "hypertextlabels")
 _SHAPE_KEYS = frozenset({"x", "points", "rle", "sequence", "vertices", "imageDataURL"})
 REGION_KEYS = _SHAPE_KEYS | {"start", "ranges"}
 VALUE_KEYS = REGION_KEYS | {*_CHOICES, "ranker", "datetime"}
+# What a region is, by the first of these keys that it has.
+_REGIONS = {
+    "sequence": "video tracks",
+    "rle": "masks",
+    "imageDataURL": "masks",
+    "points": "polygons",
+    "vertices": "vectors",
+    "radiusX": "ellipses",
+    "height": "boxes",
+    "x": "points",
+}
 _UPLOAD = re.compile(r"/data/upload/\d+/[0-9a-f]{8}-")
 
 
@@ -26,23 +37,28 @@ def task_data(data: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
+def question_of(result: Record) -> Any:
+    """Name a result's question. Each of several images shown together is asked by itself."""
+    if "item_index" in result and REGION_KEYS.isdisjoint(result["value"]):
+        return f"{result['from_name']}[{result['item_index']}]"
+    return result["from_name"]
+
+
 def answers_of(results: list[Record], data: Mapping[str, Any], work: Submissions) -> Answers:
     """Return the answers about the whole object, and its spans; count the other results."""
     answers: Answers = {}
     marked: dict[str, list[Span]] = {}
     for result in results:
         if "from_id" in result:
-            work.skipped["relation"] += 1
+            work.cannot_measure("relation", "relations", "relations")
             continue
-        question, value = result["from_name"], result["value"]
+        question, value = question_of(result), result["value"]
         if not REGION_KEYS.isdisjoint(value):
             if found := _text_spans(result, data):
                 marked.setdefault(question, []).extend(found)
             else:
-                work.skipped[_region_kind(value)] += 1
+                _skip_region(question, value, work)
             continue
-        if "item_index" in result:  # one of several images shown together
-            question = f"{question}[{result['item_index']}]"
         for key in _CHOICES:
             if key in value:
                 answers[question] = choice(value[key])
@@ -52,8 +68,11 @@ def answers_of(results: list[Record], data: Mapping[str, Any], work: Submissions
                 text = value["text"]
                 answers[question] = text if isinstance(text, str) else "\n".join(text)
                 work.questions.free_text.add(question)
+            elif "ranker" in value:
+                work.cannot_measure("ranking", question, "rankings")
             else:
-                work.skipped["ranking" if "ranker" in value else "other kind of answer"] += 1
+                what = "dates" if "datetime" in value else "answers"
+                work.cannot_measure("other kind of answer", question, what)
     for question, found in marked.items():
         answers[question] = spans(found)
     return answers
@@ -79,9 +98,13 @@ def _text_spans(result: Record, data: Mapping[str, Any]) -> list[Span]:
     return found
 
 
-def _region_kind(value: Record) -> str:
-    if not any(key.endswith("labels") for key in value) and (
-        "text" in value or not value.keys().isdisjoint(_CHOICES)
-    ):
-        return "answer about a region"
-    return "segment" if _SHAPE_KEYS.isdisjoint(value) else "shape"
+def _skip_region(question: str, value: Record, work: Submissions) -> None:
+    labelled = any(key.endswith("labels") for key in value)
+    if not labelled and not value.keys().isdisjoint(_CHOICES):
+        work.cannot_measure("answer about a region", question, "answers about regions")
+    elif not labelled and "text" in value:
+        work.skipped["answer about a region"] += 1  # a note
+    elif _SHAPE_KEYS.isdisjoint(value):
+        work.cannot_measure("segment", question, "segments")
+    else:
+        work.cannot_measure("shape", question, next(_REGIONS[k] for k in _REGIONS if k in value))

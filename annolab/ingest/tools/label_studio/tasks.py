@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from annolab.ingest.tools.label_studio.results import answers_of, task_data
+from annolab.ingest.tools.label_studio.results import answers_of, question_of, task_data
 from annolab.ingest.tools.records import Record
-from annolab.ingest.tools.submissions import Format, Submissions
+from annolab.ingest.tools.submissions import Format, Submissions, model_name
+from annolab.model.table import UNNAMED_MODEL
 
 LABEL_STUDIO = Format(
     name="label-studio",
@@ -18,6 +19,7 @@ _FROM_MODEL = (
     "Annotations begun from a model's prediction: {count}. "
     "Reviewers who see one suggestion agree more than they would alone."
 )
+_FROM_PREDICTION = ("prediction", "prediction-changed")
 _EDITED = "Annotations last saved by someone other than their author: {count}."
 _FIXED = "Annotations fixed in review, and read as their author left them: {count}."
 _GROUND_TRUTH = "Annotations marked as ground truth, and counted as their author's labels: {count}."
@@ -38,7 +40,7 @@ def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None =
         elif _is_rejected(annotation):
             work.skip("rejected", _questions(annotation))
         else:
-            _read_annotation(annotation, data, work, users)
+            _read_annotation(annotation, task, data, work, users)
     for draft in task.get("drafts") or ():
         work.skip("draft", _questions(draft) if isinstance(draft, dict) else ())
     for prediction in task.get("predictions") or ():
@@ -51,7 +53,11 @@ def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None =
 
 
 def _read_annotation(
-    annotation: Record, data: Record, work: Submissions, users: Mapping[int, str] | None
+    annotation: Record,
+    task: Record,
+    data: Record,
+    work: Submissions,
+    users: Mapping[int, str] | None,
 ) -> None:
     get = annotation.get
     author = get("completed_by")
@@ -62,7 +68,7 @@ def _read_annotation(
         work.noticed[_FIXED] += 1
     elif get("updated_by") not in (None, user):
         work.noticed[_EDITED] += 1
-    if get("parent_prediction"):
+    if prefills := _prefills(annotation, results or [], task.get("predictions") or []):
         work.noticed[_FROM_MODEL] += 1
     if get("ground_truth"):
         work.noticed[_GROUND_TRUTH] += 1
@@ -79,7 +85,28 @@ def _read_annotation(
         created=created,
         duration=get("lead_time"),
         annotation_id=imported or get("id"),
+        prefills=prefills,
     )
+
+
+def _prefills(annotation: Record, results: list[Record], predictions: list[Any]) -> dict[str, str]:
+    """Name the model behind each question that was filled in for the annotator."""
+    parent = annotation.get("parent_prediction")
+    copied = [one for one in results if one.get("origin") in _FROM_PREDICTION]
+    if not (parent or copied):
+        return {}
+    if parent:
+        predictions = [*predictions, annotation.get("prediction")]
+        predictions = [p for p in predictions if isinstance(p, dict) and p.get("id") == parent]
+    names = {
+        model_name(one.get("model_version")) if isinstance(one, dict) else UNNAMED_MODEL
+        for one in predictions
+    }
+    if parent:
+        # An answer that was cleared and given again is `manual`: only the prediction can tell.
+        copied += (predictions[0].get("result") or []) if predictions else results
+    model = names.pop() if len(names) == 1 else UNNAMED_MODEL
+    return {question_of(one): model for one in copied if "from_name" in one}
 
 
 def _questions(annotation: Record) -> set[str | None]:

@@ -1,0 +1,71 @@
+"""The answers that an export held and annolab could not measure, counted for each annotation."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, func, select
+
+from annolab.model.columns import Column, Ints
+from annolab.model.table import Unmeasured, summed
+from annolab.store.batches import live
+from annolab.store.bulk import insert_many, insert_one, next_id, read_ints
+from annolab.store.schema import unmeasured
+
+
+def add_unmeasured(
+    connection: Connection,
+    batch_id: int,
+    round_ids: Ints,
+    object_ids: Ints,
+    reviewer_ids: Ints,
+    counts: Column[tuple[Unmeasured, ...]],
+) -> None:
+    """Record what each of some annotations held."""
+    first = next_id(connection, unmeasured)
+    columns = {
+        "id": range(first, first + len(counts)),
+        "batch_id": batch_id,
+        "round_id": round_ids,
+        "object_id": object_ids,
+        "reviewer_id": reviewer_ids,
+        "counts": counts.map(_encoded).to_list(),
+    }
+    insert_many(connection, unmeasured, columns)
+
+
+def add_round_total(
+    connection: Connection, batch_id: int, round_id: int, total: Sequence[Unmeasured]
+) -> None:
+    """Record what annolab's own export says of a whole round."""
+    insert_one(connection, unmeasured, batch_id=batch_id, round_id=round_id, counts=_encoded(total))
+
+
+def recorded_annotations(connection: Connection) -> list[Ints]:
+    """Return the round, object and reviewer ids of the annotations that live batches recorded."""
+    c = unmeasured.c
+    query = select(c.round_id, c.object_id, c.reviewer_id)
+    return read_ints(connection, query.where(live(c.batch_id), c.object_id.is_not(None)))
+
+
+def read_unmeasured(connection: Connection) -> dict[int, tuple[Unmeasured, ...]]:
+    """Total each round's, by its id. An annotation counts once, as it was last loaded."""
+    c = unmeasured.c
+    last = select(func.max(c.id)).where(live(c.batch_id))
+    last = last.group_by(c.round_id, c.object_id, c.reviewer_id)
+    keys = (c.round_id, c.object_id.is_(None), c.counts)
+    query = select(*keys, func.count()).where(c.id.in_(last)).group_by(*keys)
+    found: dict[tuple[int, bool], list[tuple[list[Unmeasured], int]]] = defaultdict(list)
+    for round_id, is_total, counts, times in connection.execute(query):
+        found[round_id, is_total].append(([Unmeasured(*one) for one in json.loads(counts)], times))
+    rounds: dict[int, dict[tuple[str, str], Unmeasured]] = defaultdict(dict)
+    for (round_id, _), held in found.items():
+        # A total from annolab's own export counts the same answers as the tool's export does.
+        for one in summed(held):
+            key = one.question, one.what
+            rounds[round_id][key] = max(one, rounds[round_id].get(key, one))
+    return {round_id: tuple(sorted(ones.values())) for round_id, ones in rounds.items()}
+
+
+def _encoded(counts: Sequence[Unmeasured]) -> str:
+    return json.dumps([[one.question, one.what, one.count] for one in counts], ensure_ascii=False)
