@@ -106,14 +106,21 @@ def span_f1(trial):
     return _close(question(trial.ours)["f1_exact"]["value"], expected)
 
 
-def consensus(trial):
-    """crowd-kit breaks the ties that annolab leaves open; everything else must be equal."""
-    ours, theirs = (
-        pd.read_csv(trial.bench.folder / name, index_col="object")["label"].sort_index()
-        for name in ("ours.csv", "theirs.csv")
-    )
-    equally_long = question(trial.ours)["iterations"] == trial.theirs["iterations"]
-    return equally_long and ours.count() > len(ours) / 2 and ours.fillna(theirs).equals(theirs)
+def consensus(file):
+    """crowd-kit breaks ties, and may choose a category that nobody gave; the rest must be equal."""
+
+    def agree(trial):
+        ours, theirs = (
+            pd.read_csv(trial.bench.folder / name, index_col="object")["label"].sort_index()
+            for name in ("ours.csv", "theirs.csv")
+        )
+        labels = pd.read_csv(trial.bench.file(file))
+        given = labels["object"][labels["label"] == labels["object"].map(theirs)]
+        compared = ours.notna() & ours.index.isin(given)
+        equally_long = question(trial.ours)["iterations"] == trial.theirs["iterations"]
+        return equally_long and compared.mean() > 0.5 and ours[compared].equals(theirs[compared])
+
+    return agree
 
 
 def report(trial):

@@ -72,7 +72,7 @@ class Bench(ExitStack):
     def store(self, name, database):
         if (name, database) not in self._stores:
             file, address = f"{name.partition('/')[0]}.csv", self.new_store(database)
-            with self._file(file).open() as lines:
+            with self.file(file).open() as lines:
                 named = "" if "round" in next(lines) else "--round main"
             self._stores[name, database] = address
             try:
@@ -96,9 +96,9 @@ class Bench(ExitStack):
             return address
         if word.startswith("db:"):
             return self.store(word[3:], database)
-        return str(self._file(word[1:])) if word.startswith("@") else word
+        return str(self.file(word[1:])) if word.startswith("@") else word
 
-    def _file(self, name):
+    def file(self, name):
         path = self._files / name
         if not path.exists():
             workloads.write(path, self._scale)

@@ -25,7 +25,14 @@ def against_crowd_kit(name, iterations, full=False):
     command = f"annolab export consensus -o ours.csv {options}"
     peer = side("crowd-kit", f"peers/dawid_skene.py @{name}.csv {iterations} theirs.csv")
     return Case(
-        title, command, peer, agree.consensus, faster=2, postgres="full", full=full, once=True
+        title,
+        command,
+        peer,
+        agree.consensus(f"{name}.csv"),
+        faster=2,
+        postgres="full",
+        full=full,
+        once=True,
     )
 
 

@@ -1,6 +1,6 @@
 """Evidence for the default interval, the flags and the verdicts, from simulated labels.
 
-    python benchmarks/simulate.py [--seed 0] [--effort 1]
+    python benchmarks/simulate.py [--seed 0] [--effort 1] [PART...]
 
 The truth is known by construction, and every figure comes from `annolab.stats`. It prints the
 Markdown tables of docs/methods.md.
@@ -8,7 +8,7 @@ Markdown tables of docs/methods.md.
 
 import argparse
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import numpy as np
@@ -65,9 +65,27 @@ def team(reviewers, shares, kappa, *, alike=True):
     return Team(shares, (1 - misses) * np.eye(len(shares)) + misses * guesses[:, None, :])
 
 
-def coded(table, categories, kept=None):
+def coded(table, categories, kept=None, groups=None):
     objects, reviewers = np.nonzero(np.ones(table.shape) if kept is None else kept)
-    return code_labels(objects, reviewers, table[objects, reviewers], categories)
+    of_labels = None if groups is None else groups[objects]
+    return code_labels(objects, reviewers, table[objects, reviewers], categories, groups=of_labels)
+
+
+def default_estimates(panels):
+    """Return the kappas that are defined, and the two bounds of their default intervals."""
+    panels = [panel for panel in panels if not panel.undefined("conger")]
+    points = [point_estimate(panel.terms("conger")) for panel in panels]
+    found = with_score_intervals(points, [panel.spread("conger") for panel in panels], 0.95)
+    return np.array([(one.value, *one.ci) for one in found]).T
+
+
+def covered(truth, low, high):
+    return np.mean((low <= truth) & (truth <= high))
+
+
+def outliers(panel):
+    """Say whether any pair is flagged, and whether any reviewer is."""
+    return measure_pairs(panel).screen.flagged.any(), screen_reviewers(panel).flagged.any()
 
 
 def print_table(title, headers, rows):
@@ -78,6 +96,10 @@ def print_table(title, headers, rows):
 
 def percent(share):
     return f"{100 * share:.1f}"
+
+
+def mean_and_worst(rates, worst=np.max):
+    return f"{percent(np.mean(rates))} ({percent(worst(rates))})"
 
 
 def cover(rng, samples, scale, objects, reviewers, kappa, alike):
@@ -100,7 +122,7 @@ def cover(rng, samples, scale, objects, reviewers, kappa, alike):
     truth, figures = people.kappa(distance), []
     for estimates in (with_score_intervals(points, spreads, 0.95), classic):
         low, high = np.array([one.ci for one in estimates]).T
-        figures += [np.mean((low <= truth) & (truth <= high)), np.mean(high - low)]
+        figures += [covered(truth, low, high), np.mean(high - low)]
     return figures
 
 
@@ -124,8 +146,8 @@ def intervals(rng, samples):
 def coverage_row(scale, objects, found):
     default, default_width, classic, classic_width = np.array(list(found.values())).T
     row = [scale, objects]
-    for covered, width in ((default, default_width), (classic, classic_width)):
-        row += [percent(covered.mean()), percent(covered.min()), f"{width.mean():.2f}"]
+    for coverage, width in ((default, default_width), (classic, classic_width)):
+        row += [percent(coverage.mean()), percent(coverage.min()), f"{width.mean():.2f}"]
     return row
 
 
@@ -144,11 +166,100 @@ def flags(rng, samples):
                 raised = (pairs.screen.flagged, each.flagged, pairs.below_target(0.6))
                 alarms.append([one.any() for one in raised])
             rates.append(np.mean(alarms, axis=0))
-        cells = [f"{percent(rate.mean())} ({percent(rate.max())})" for rate in np.array(rates).T]
-        rows.append([reviewers, objects, *cells])
+        rows.append([reviewers, objects, *map(mean_and_worst, np.array(rates).T)])
     headers = ["Reviewers", "Objects", "Outlier pair", "Outlier reviewer", "Below target"]
     title = f"Rounds with any false flag: mean (worst) of the scales, {samples} samples each"
     print_table(title, headers, rows)
+
+
+def share_out(rng, people, chances, labels_each):
+    """Give 400 objects one reviewer each, and some `labels_each`, by their true category."""
+    truths = people.truths(rng, 400)
+    table = people.label(rng, truths)
+    sizes = np.where(rng.random(len(truths)) < chances[truths], labels_each, 1)
+    return coded(table, len(chances), rng.random(table.shape).argsort(axis=1) < sizes[:, None])
+
+
+def overlap_row(rng, samples, reviewers, labels_each, chances):
+    """Return bias and coverage, without lone labels and with them, and false flags."""
+    people, distance = team(reviewers, [0.7, 0.3], 0.6), family_distance("identity", 2)
+    shares = people.shares * chances
+    truth = Team(shares / shares.sum(), people.answers).kappa(distance)
+    rounds = [share_out(rng, people, chances, labels_each) for _ in range(samples)]
+    shared = [Panel(labels.subset(labels.pairable[labels.objects])) for labels in rounds]
+    figures = [f"{truth:.2f}"]
+    for panels in (shared, list(map(Panel, rounds))):
+        values, low, high = default_estimates(panels)
+        figures += [f"{values.mean() - truth:+.3f}", percent(covered(truth, low, high))]
+    alarms = []
+    for panel in shared:
+        pairs = measure_pairs(panel)
+        raised = (pairs.screen.flagged, screen_reviewers(panel).flagged, pairs.below_target(truth))
+        alarms.append([one.any() for one in raised])
+    return [*figures, " / ".join(map(percent, np.mean(alarms, axis=0)))]
+
+
+def overlap(rng, samples):
+    """15% of the objects get further labels: any, or mostly those of one true category."""
+    chosen = {"at random": [0.15, 0.15], "rarer category": [0.05, 0.115 / 0.3]}
+    chosen["commoner category"] = [0.2, 0.01 / 0.3]
+    rows = [
+        [name, *design, *overlap_row(rng, samples, *design, np.array(chances))]
+        for (name, chances), design in product(chosen.items(), [(2, 2), (5, 2), (5, 5)])
+    ]
+    headers = ["Overlap", "Reviewers", "Labels", "Its kappa", "Bias", "Coverage"]
+    headers += ["Bias with singles", "Coverage with singles", "False flags"]
+    print_table(f"Partial overlap, {samples} samples a row", headers, rows)
+
+
+def documents(rng, habit, skills, n_groups, *, even):
+    """Label 200 objects in documents. A reviewer sees the truth with the chance in `skills`."""
+    groups = np.arange(200) % n_groups
+    if not even:
+        lengths = rng.dirichlet(np.full(n_groups, 2.0))
+        groups[n_groups:] = rng.choice(n_groups, 200 - n_groups, p=lengths)
+
+    def blur(truths, chances):
+        guesses = rng.integers(3, size=(len(truths), len(skills)))
+        return np.where(rng.random(guesses.shape) < chances, truths, guesses)
+
+    if habit == "error rate":
+        by_document = rng.beta(3 * skills, 3 * (1 - skills), (n_groups, len(skills)))
+        table = blur(rng.integers(3, size=(200, 1)), by_document[groups])
+    else:
+        readings = blur(rng.integers(3, size=(n_groups, 1)), skills / 0.9)
+        table = blur(readings[groups], 0.9)
+    return coded(table, 3, None if even else rng.random(table.shape) >= 0.3, groups)
+
+
+def group_rates(rng, samples, habit, n_groups, reviewers, even):
+    """Return coverage, false flags, false flags if groups are ignored, and power."""
+    skills = np.full(reviewers, np.sqrt(0.6))
+    panels = [Panel(documents(rng, habit, skills, n_groups, even=even)) for _ in range(samples)]
+    fewer = panels[: max(samples // 8, 20)]
+    ignoring = (Panel(replace(panel.labels, object_group_ids=None)) for panel in fewer)
+    skills[0] = 0.4
+    weak = (Panel(documents(rng, habit, skills, n_groups, even=even)) for _ in fewer)
+    return [
+        covered(0.6, *default_estimates(panels)[1:]),
+        *np.mean(list(map(outliers, panels)), axis=0),
+        *np.mean(list(map(outliers, ignoring)), axis=0),
+        np.mean([screen_reviewers(panel).flagged[0] for panel in weak]),
+    ]
+
+
+def groups(rng, samples):
+    """Reviewers are alike, but each has an error rate, or a reading, for each document."""
+    rows, teams = [], [(3, True), (5, True), (8, False)]
+    for setting in product(("error rate", "reading"), (5, 10, 20, 40)):
+        found = np.array([group_rates(rng, samples, *setting, *one) for one in teams]).T
+        coverage, pair, reviewer, *ignoring, power = found
+        row = [mean_and_worst(coverage, np.min), mean_and_worst(pair), mean_and_worst(reviewer)]
+        ignored = " / ".join(percent(rates.mean()) for rates in ignoring)
+        rows.append([*setting, *row, ignored, " / ".join(f"{100 * x:.0f}" for x in power)])
+    headers = ["Varies by document", "Groups", "Coverage", "Outlier pair", "Outlier reviewer"]
+    headers += ["Groups ignored", "Finds the weak one"]
+    print_table(f"Groups: mean (worst) of three teams, {samples} samples each", headers, rows)
 
 
 def verdict(rng, truth, reviewers, categories, objects):
@@ -203,13 +314,21 @@ def plans(rng, samples):
     print_table(f"Plans for a width of 0.2, {samples} samples each", headers, rows)
 
 
+PARTS = {intervals: 500, flags: 4000, overlap: 2000, groups: 2000, verdicts: 200, plans: 400}
+
+
 def main():
+    names = ", ".join(part.__name__ for part in PARTS)
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--effort", type=float, default=1, help="multiplies the samples drawn")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"some of {names}; by default all")
     given = parser.parse_args()
-    for part, samples in ((intervals, 500), (flags, 4000), (verdicts, 200), (plans, 400)):
-        part(np.random.default_rng(given.seed), max(20, round(samples * given.effort)))
+    if set(given.parts) - {part.__name__ for part in PARTS}:
+        parser.error(f"the parts are {names}")
+    for part, samples in PARTS.items():
+        if part.__name__ in given.parts or not given.parts:
+            part(np.random.default_rng(given.seed), max(20, round(samples * given.effort)))
     print(f"\n{time.process_time():.0f} s of processor time")
 
 

@@ -1,5 +1,6 @@
 """Cohen's kappa and the flags of every pair of reviewers who share an object."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import isnan
@@ -19,7 +20,13 @@ from annolab.stats.interval import (
     score_interval,
 )
 from annolab.stats.meetings import Meetings, meetings
-from annolab.stats.screen import FALSE_ALARM_RATE, Screen, pair_score_moments, screen_sums
+from annolab.stats.screen import (
+    FALSE_ALARM_RATE,
+    Screen,
+    allow_for_groups,
+    pair_score_moments,
+    screen_sums,
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -98,10 +105,10 @@ def _estimate(
 
 def measure_pairs(panel: Panel) -> Pairs:
     """Measure each pair on the objects both labelled, and screen it against the other pairs."""
-    labels, moments = panel.labels, pair_score_moments(panel)
-    chunks = meetings(labels) if labels.n_pairable else [_NOBODY]
+    labels = panel.labels
+    moments = allow_for_groups(labels, pair_score_moments(panel), _scores(panel))
     most = min(int(panel.ordered_pairs.sum()), labels.n_reviewers**2) // 2
-    found = join_chunks((_measure(panel, met, *moments) for met in chunks), most)
+    found = join_chunks((_measure(panel, met, *moments) for met in _chunks(panel)), most)
     bounded = found["bounded"]
     return Pairs(
         first=found["first"],
@@ -136,6 +143,17 @@ _NOBODY = Meetings(
 )
 
 
+def _chunks(panel: Panel) -> Iterable[Meetings]:
+    return meetings(panel.labels) if panel.labels.n_pairable else [_NOBODY]
+
+
+def _scores(panel: Panel) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """Each meeting's pair, object and score, a chunk at a time."""
+    for met in _chunks(panel):
+        distances = panel.distance.between(met.first_categories, met.second_categories)
+        yield met.pairs, met.objects, distances - panel.disagreement[met.objects]
+
+
 class _Tables:
     """The confusion tables of a chunk's pairs, as occupied cells, and their margins."""
 
@@ -163,7 +181,7 @@ class _Tables:
 
 
 def _measure(panel: Panel, met: Meetings, variance: Floats, skew: Floats) -> dict[str, Numbers]:
-    """Everything about one chunk's pairs. `variance` and `skew` are `pair_score_moments`."""
+    """Everything about one chunk's pairs. `variance` and `skew` are by object."""
     tables = _Tables(panel, met)
 
     def total(per_object: Numbers) -> Floats:

@@ -2,9 +2,11 @@
 
 If reviewers are interchangeable, a candidate's score on an object is a random draw from all the
 scores on that object. Summing gives a z statistic, corrected for skew. Objects with two labels
-offer no colleagues, and score zero.
+offer no colleagues, and score zero. Where objects come in groups, what is drawn is a candidate's
+sum over a group.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,10 +14,11 @@ from typing import Any
 import numpy as np
 
 from annolab.model.columns import Floats, Ints, Mask
-from annolab.stats.arrays import divide, sum_by
+from annolab.stats.arrays import divide, sum_by, tally
 from annolab.stats.coefficients import Panel
 from annolab.stats.distributions import normal_tail
 from annolab.stats.interval import TINY
+from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
 
 FALSE_ALARM_RATE = 0.05
@@ -66,6 +69,9 @@ def screen_reviewers(panel: Panel) -> Screen:
     scores = divide(panel.to_rest, sizes[cells.rows] - 1) - panel.disagreement[cells.rows]
     scores *= tested[cells.rows]
     squares = panel.cell_shares * scores**2
+    own = scores[cells.cell_of]
+    moments = cells.row_sums(squares), cells.row_sums(squares * scores)
+    variance, skew = allow_for_groups(labels, moments, [(labels.reviewers, labels.objects, own)])
 
     def total(per_label: Floats) -> Floats:
         return sum_by(labels.reviewers, per_label, labels.n_reviewers)
@@ -73,9 +79,9 @@ def screen_reviewers(panel: Panel) -> Screen:
     return screen_sums(
         panel,
         objects=np.bincount(labels.reviewers[tested[labels.objects]], minlength=labels.n_reviewers),
-        score=total(scores[cells.cell_of]),
-        variance=total(cells.row_sums(squares)[labels.objects]),
-        skew=total(cells.row_sums(squares * scores)[labels.objects]),
+        score=total(own),
+        variance=total(variance[labels.objects]),
+        skew=total(skew[labels.objects]),
         # A reviewer is part of the mean they are compared with; m/(m−2) takes them out of it.
         excess=total((scores * divide(sizes, sizes - 2)[cells.rows])[cells.cell_of]),
     )
@@ -96,6 +102,32 @@ def pair_score_moments(panel: Panel) -> tuple[Floats, Floats]:
     # Left alone, rounding errors on objects whose pairs all score alike would add up to a variance.
     varies = variance > 1e-15
     return variance * varies, (cube - mean * (3 * square - 2 * mean**2)) * varies
+
+
+def allow_for_groups(
+    labels: CodedLabels,
+    moments: tuple[Floats, Floats],
+    scored: Iterable[tuple[Ints, Ints, Floats]],
+) -> tuple[Floats, Floats]:
+    """Rescale each object's second and third moments to how the scores add up within its group.
+
+    A reviewer who misreads one document is off on all its sentences, which is one piece of
+    evidence and not many. `scored` gives candidates, objects and scores, in chunks that divide no
+    candidate; it is read only if there are groups. A group of one object keeps its moments.
+    """
+    groups = labels.groups
+    if groups is None:
+        return moments
+    variance, size = moments[0], int(groups.max(initial=0)) + 1
+    independent, squares, cubes = np.zeros((3, size))
+    for candidates, objects, scores in scored:
+        cells = tally(candidates, groups[objects], int(candidates.max(initial=0)) + 1, size)
+        sums = sum_by(cells.cell_of, scores, len(cells.rows))
+        independent += sum_by(groups[objects], variance[objects], size)
+        squares += sum_by(cells.columns, sums**2, size)
+        cubes += sum_by(cells.columns, sums**3, size)
+    shares = divide(variance, independent[groups])
+    return shares * squares[groups], shares * cubes[groups]
 
 
 def screen_sums(

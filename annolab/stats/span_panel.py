@@ -13,7 +13,7 @@ from annolab.stats.coefficients import Panel
 from annolab.stats.labels import CodedLabels
 from annolab.stats.meetings import meetings
 from annolab.stats.ragged import positions_by_code
-from annolab.stats.screen import Screen, screen_sums
+from annolab.stats.screen import Screen, allow_for_groups, screen_sums
 from annolab.stats.span_matching import Matches, SpanDistance, match_spans, span_distance
 from annolab.stats.weights import Distance
 
@@ -161,10 +161,13 @@ class SpanPanel(Panel):
 
         def moment(power: int) -> Floats:
             sums = sum_by(self.objects, scores**power, self.labels.n_objects)
-            return sum_by(pairs, divide(2 * sums, self.ordered_pairs)[self.objects], len(first))
+            return divide(2 * sums, self.ordered_pairs)
 
+        scored = [(pairs, self.objects, scores)]
+        moments = allow_for_groups(self.labels, (moment(2), moment(3)), scored)
+        variance, skew = (sum_by(pairs, each[self.objects], len(first)) for each in moments)
         score = sum_by(pairs, scores, len(first))
         tested = np.bincount(pairs[self.labels.per_object[self.objects] >= 3], minlength=len(first))
         return screen_sums(
-            self, objects=tested, score=score, variance=moment(2), skew=moment(3), excess=score
+            self, objects=tested, score=score, variance=variance, skew=skew, excess=score
         )

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -42,9 +43,11 @@ def test_reference_pairs_and_screens(case):
         for row, found, objects in zip(analysis["pairs"], estimates, pairs.objects, strict=True):
             assert (objects, found.pa, found.value) == approx((row["n"], row["pa"], row["kappa"]))
             assert found.ci == approx(row["ci"], abs=1e-7)
-        check_screen(pairs.screen, ids, analysis["pair_screen"], numbers)
+        # The reference screens take no account of groups; tests/stats/test_groups.py does.
+        alone = Panel(replace(panel.labels, object_group_ids=None), panel.distance)
+        check_screen(measure_pairs(alone).screen, ids, analysis["pair_screen"], numbers)
         check_screen(
-            screen_reviewers(panel), panel.labels.reviewer_ids, analysis["reviewer_screen"], number
+            screen_reviewers(alone), panel.labels.reviewer_ids, analysis["reviewer_screen"], number
         )
         lowest, expected = pairs.screen.lowest, analysis["lowest_pair"]
         assert (None if lowest is None else ids[lowest]) == (expected and numbers(expected))
