@@ -14,6 +14,7 @@ from annolab.analysis.categories import CategoriesReport, question_categories
 from annolab.analysis.causes import discussed
 from annolab.analysis.compare import ComparisonReport, compare
 from annolab.analysis.compound import COMPOUND
+from annolab.analysis.judge import JudgeReport, QuestionJudgement, question_judgement
 from annolab.analysis.listing import check_top
 from annolab.analysis.methods import methods_text
 from annolab.analysis.pair import PairReport, pair
@@ -32,13 +33,16 @@ from annolab.errors import AnnolabError
 from annolab.model.mentions import Mentions
 from annolab.model.result import Result
 from annolab.model.study import Round, Study
+from annolab.model.table import Unmeasured
 from annolab.options.analysis import ON_SCREEN, AnalysisOptions
+from annolab.options.judge import JudgeOptions
 
 MOST_MAPPED = 64  # reviewers whose pairs are all kept, for a heat map
 _MOST_ONE_BY_ONE = 12  # reviewers whose pairs can all have a classic or bootstrap interval
 _MOST_RULINGS = 60
 _MOST_REVISIONS = 3
 _LISTED = 10
+_TEST = JudgeOptions()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +65,9 @@ class Findings:
     pair: PairReport | None  # where the panel is of two
     reviewers: ReviewersReport
     categories: CategoriesReport
+    judge: JudgeReport | None  # where a model answered
     discussions: tuple[Discussion, ...]
+    unmeasured: tuple[Unmeasured, ...]
     codebook: str | None
     codebook_changes: tuple[CodebookDiff, ...]  # newest first
     receipt: Result | None  # of the files, where nothing is stored
@@ -98,7 +104,16 @@ def findings(
         agreement = replace(agreement, methods=methods_text(agreement.answered(), 1, options))
     pairs = PairsReport(**fields("pairs"), below=None, top=_LISTED)
     discussions = tuple(one["discussion"] for one in found if not isinstance(one, Skipped))
+    judged = JudgeReport(
+        **fields("judge"),
+        epsilon=_TEST.epsilon,
+        kappa_margin=_TEST.kappa_margin,
+        score=_TEST.score,
+        top=_LISTED,
+    )
     ids = [entry.name for one in discussions for entry in (*one.waiting.queue, *one.ruled)]
+    models = [model for one in judged.answered() for model in one.models]
+    ids += [entry.name for model in models for entry in model.departures]
     return Findings(
         agreement=agreement,
         rounds=_rounds_until(study, chosen, options),
@@ -107,11 +122,15 @@ def findings(
         pair=_pair(study, chosen, options, pairs),
         reviewers=ReviewersReport(**fields("reviewers"), top=ON_SCREEN),
         categories=CategoriesReport(**fields("categories"), top=ON_SCREEN),
+        judge=judged if models else None,
         discussions=discussions,
+        unmeasured=chosen.unmeasured,
         codebook=chosen.codebook.name if chosen.codebook else None,
         codebook_changes=_codebook_changes(study, chosen),
         receipt=receipt,
-        hidden=anonymous.remaining(ids, options.categories) if anonymous else None,
+        hidden=anonymous.remaining(ids, chosen.unmeasured, options.categories)
+        if anonymous
+        else None,
     )
 
 
@@ -127,8 +146,16 @@ def _analyse(selection: Selection, top: int) -> dict[str, Any]:
         "pairs": pairs,
         "reviewers": question_reviewers(selection, ON_SCREEN),
         "categories": replace(categories, boundaries=categories.boundaries[:_LISTED]),
+        "judge": _judged(selection),
         "discussion": _discussion(selection, waiting),
     }
+
+
+def _judged(selection: Selection) -> QuestionJudgement | Skipped:
+    try:
+        return question_judgement(selection, _TEST, _LISTED)
+    except AnnolabError as error:  # the humans' own figures still stand
+        return Skipped.by(error, selection.question, selection.type)
 
 
 def _discussion(selection: Selection, waiting: QuestionQueue) -> Discussion:

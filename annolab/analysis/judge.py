@@ -1,35 +1,35 @@
 """Whether a model can stand in for the humans."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from annolab.analysis.basis import basis_fields, estimate, report_fields
 from annolab.analysis.listing import check_top
-from annolab.analysis.model_answers import ModelAnswers, model_answers
-from annolab.analysis.question_history import QuestionHistory
-from annolab.analysis.questions import answer_each, find_rounds, histories
+from annolab.analysis.model_answers import Model, ModelAnswers, find_model, with_singles
+from annolab.analysis.model_figures import (
+    ModelComparison,
+    ModelFigures,
+    compare_models,
+    figure_fields,
+)
+from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.report import Basis, Report, Skipped, flat
-from annolab.analysis.selection import Selection, select
+from annolab.analysis.selection import Selection
+from annolab.analysis.snapshot import Snapshot
 from annolab.errors import InputError, UsageError
 from annolab.model.answers import Answer
 from annolab.model.columns import Floats, Ints
 from annolab.model.result import NOT_JSON, json_key
-from annolab.model.study import Round, Study
-from annolab.model.text import quoted
+from annolab.model.study import Study
+from annolab.model.text import natural_key, quoted
 from annolab.options.analysis import AnalysisOptions
 from annolab.options.judge import JudgeOptions
-from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
-from annolab.stats.judge import (
-    Contest,
-    Verdict,
-    beside_humans,
-    contest,
-    unanimous_answers,
-    verdict,
-)
+from annolab.stats.judge import Contest, contest, shared_part, unanimous_answers
+from annolab.stats.labels import CodedLabels
+from annolab.stats.model_verdict import Gap, Reason, Verdict, model_verdict
 
 _NO_MODEL = "no model answered it"
 _SPANS = "the test needs a category for each object, and here reviewers mark spans of text"
@@ -60,17 +60,20 @@ class Departure:
     text: str | None = field(metadata=NOT_JSON)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ModelEntry:
-    """One model. The two figures of the test are `None` where no human has enough objects."""
+@dataclass(frozen=True, kw_only=True)
+class ModelEntry(ModelFigures):
+    """One model's verdict, which rests on the objects with two human labels or more."""
 
-    model: str
     verdict: Verdict
-    winning_rate: float | None
+    reason: Reason | None  # why it does not pass
+    winning_rate: float | None  # `None`, like the next two, where no human could be tested
     advantage_probability: float | None
-    coverage: float | None  # its share of the objects with two human labels
-    kappa: Estimate  # with a human, on the objects it answered; `pa` is the plain agreement
+    gap: Gap | None
+    coverage: float | None  # the share that it answered
+    missed: tuple[str, ...]  # categories of which it finds far fewer than a human does
+    outliers: tuple[str, ...]  # humans who stand apart, and are left out of the gap
     tests: tuple[HumanTest, ...]
+    unanimous: int
     departed: int
     departures: tuple[Departure, ...]  # may be cut short
 
@@ -90,6 +93,7 @@ class QuestionJudgement(Basis):
     """One question's models, by name."""
 
     models: tuple[ModelEntry, ...]
+    comparisons: tuple[ModelComparison, ...]
     baseline: Baseline
     headline: str
     human_kappa: Estimate
@@ -110,6 +114,10 @@ class QuestionJudgement(Basis):
                 "human_agreement": self.human_kappa.pa,
                 "human_kappa": self.human_kappa.value,
                 "baseline_winning_rate": self.baseline.winning_rate,
+                "reason": one.reason,
+                "gap": one.gap and one.gap.value,
+                "accuracy": one.accuracy.value,
+                "refusals": one.refusals,
             }
             for one in self.models
         ]
@@ -120,6 +128,7 @@ class JudgeReport(Report[QuestionJudgement]):
     """What `judge` finds."""
 
     epsilon: float
+    kappa_margin: float
     score: str
     top: int | None = field(metadata=NOT_JSON)
 
@@ -134,10 +143,10 @@ def judge(
 ) -> JudgeReport:
     """Test each model of a round, and list its first `top` departures from a unanimous panel."""
     check_top(top)
+    study = Snapshot(study)
     rounds = find_rounds(study, [round_name])
-    found = histories(study, rounds, options)
-    questions = answer_each(
-        found, rounds, lambda one: _question(one, rounds[0], options, test, top)
+    questions = each_question(
+        study, rounds, options, lambda one: question_judgement(one, test, top), any_type=True
     )
     reasons = {one.skipped if isinstance(one, Skipped) else None for one in questions}
     if reasons == {_NO_MODEL}:
@@ -148,85 +157,113 @@ def judge(
         )
     if reasons == {_UNORDERED}:
         raise UsageError(
-            f"--score rmse needs an ordered scale, unlike {quoted(h.question for h in found)}.",
+            f"--score rmse needs an ordered scale, unlike {quoted(q.question for q in questions)}.",
             "List the categories in order with --categories, or use --score accuracy.",
         )
     return JudgeReport(
         **report_fields(rounds, options),
         questions=questions,
         epsilon=test.epsilon,
+        kappa_margin=test.kappa_margin,
         score=test.score,
         top=top,
     )
 
 
-def _question(
-    history: QuestionHistory,
-    round_: Round,
-    options: AnalysisOptions,
-    test: JudgeOptions,
-    top: int | None,
+def question_judgement(
+    selection: Selection, test: JudgeOptions, top: int | None
 ) -> QuestionJudgement | Skipped:
-    selection = select(history, [round_], options, any_type=True)
-    if isinstance(selection, Skipped):
-        return selection
-    if (kind := selection.type) == "spans":
-        return Skipped(question=history.question, type=kind, skipped=_SPANS)
-    said = model_answers(selection)
-    if not said.by_model:
-        return Skipped(question=history.question, type=kind, skipped=_NO_MODEL)
+    """Judge the models that answered one question."""
+    question, kind, study = selection.question, selection.type, selection.study
+    against = None if test.against is None else find_model(study, str(test.against))
+    if kind == "spans":
+        return Skipped(question=question, type=kind, skipped=_SPANS)
+    if not any(one.is_model for one in study.reviewers()):
+        return Skipped(question=question, type=kind, skipped=_NO_MODEL)
+    # Objects with one human label add to a model's figures, and have no part in its verdict.
+    said = whole = ModelAnswers(selection)
+    if not said.models:
+        return Skipped(question=question, type=kind, skipped=_NO_MODEL)
+    if (wider := with_singles(selection)) is not selection:
+        whole = ModelAnswers(wider)
+    if not selection.labels.n_pairable:
+        said = whole
     values = said.values if test.score == "rmse" else None
     if test.score == "rmse" and values is None:
-        return Skipped(question=history.question, type=kind, skipped=_UNORDERED)
+        return Skipped(question=question, type=kind, skipped=_UNORDERED)
 
-    baseline, constant = _baseline(selection, said, test, values)
-    agreed = unanimous_answers(said.humans)
-    models = []
-    for name, answers in said.by_model.items():
-        found = contest(said.humans, answers, test.epsilon, values)
-        departed = np.flatnonzero((agreed >= 0) & (answers >= 0) & (answers != agreed))
-        entry = ModelEntry(
-            model=name,
-            verdict=verdict(found, constant),
-            winning_rate=found.winning_rate,
-            advantage_probability=found.advantage_probability,
-            coverage=float((answers >= 0).mean()) if len(answers) else None,
-            kappa=_with_a_human(selection, said, answers),
-            tests=_tests(selection.study, said, found),
-            departed=len(departed),
-            departures=_departures(selection.study, said, departed, agreed, answers, top),
+    names = [one.name for one in study.reviewers()]
+    models = {
+        at: whole.model(at) for at in sorted(said.models, key=lambda m: natural_key(names[m]))
+    }
+    entries = tuple(
+        ModelEntry(
+            **figure_fields(whole, model),
+            **_verdict_fields(said, model if said is whole else said.model(at), test, values, top),
         )
-        models.append(entry)
-    basis = basis_fields(selection)
-    basis["notes"] += _notes(selection, said)
+        for at, model in models.items()
+    )
+    first = models.get(said.models[0] if against is None else against)
+    others = [model for model in models.values() if model is not first]
+    baseline, constant = _baseline(said, test, values)
+    basis = basis_fields(said.selection)
+    basis["notes"] += _notes(whole)
     return QuestionJudgement(
         **basis,
-        models=tuple(models),
+        models=entries,
+        comparisons=tuple(compare_models(whole, one, first) for one in others) if first else (),
         baseline=baseline,
         headline=selection.headline,
-        human_kappa=estimate(selection.panel, selection.headline, options),
+        human_kappa=estimate(selection.panel, selection.headline, selection.options),
         tested=len(constant.reviewers),
-        unanimous=int((agreed >= 0).sum()),
+        unanimous=int((unanimous_answers(said.humans) >= 0).sum()),
     )
 
 
-def _with_a_human(selection: Selection, said: ModelAnswers, answers: Ints) -> Estimate:
-    pairs = Panel(beside_humans(said.humans, answers, len(said.answers)), said.distance)
-    options = selection.options
-    if options.interval == "classic":  # it would count an object once for each of its humans
-        options = replace(options, interval="score")
-    return estimate(pairs, "alpha" if selection.type == "multi" else "conger", options)
+def _verdict_fields(
+    said: ModelAnswers, model: Model, test: JudgeOptions, values: Floats | None, top: int | None
+) -> dict[str, Any]:
+    humans, answers = shared_part(model.humans, model.answers)
+    found = model_verdict(
+        humans,
+        answers,
+        said.distances,
+        epsilon=test.epsilon,
+        margin=test.kappa_margin,
+        level=said.selection.options.level,
+        values=values,
+        sets=said.sets,
+        known=said.known(humans.object_ids),
+    )
+    study = said.selection.study
+    agreed = unanimous_answers(humans)
+    departed = np.flatnonzero((agreed >= 0) & (answers >= 0) & (answers != agreed))
+    return {
+        "verdict": found.verdict,
+        "reason": found.reason,
+        "winning_rate": found.contest.winning_rate,
+        "advantage_probability": found.contest.advantage_probability,
+        "gap": found.gap,
+        "coverage": float((answers >= 0).mean()) if len(answers) else None,
+        "missed": tuple(said.categories[code] for code in found.missed),
+        "outliers": tuple(sorted(study.reviewers()[index].name for index in found.outliers)),
+        "tests": _tests(study, humans, found.contest),
+        "unanimous": int((agreed >= 0).sum()),
+        "departed": len(departed),
+        "departures": _departures(said, model, humans, departed, agreed, top),
+    }
 
 
 def _baseline(
-    selection: Selection, said: ModelAnswers, test: JudgeOptions, values: Floats | None
+    said: ModelAnswers, test: JudgeOptions, values: Floats | None
 ) -> tuple[Baseline, Contest]:
-    labels = selection.labels
-    commonest = selection.answers[int(labels.per_category.argmax())] if labels.n_labels else None
-    code = 0 if commonest is None else said.answers.index(commonest)
-    found = contest(said.humans, np.full(said.humans.n_objects, code), test.epsilon, values)
+    humans = said.humans
+    code = int(
+        (humans.pairable_per_category if humans.n_pairable else humans.per_category).argmax()
+    )
+    found = contest(*shared_part(humans, np.full(humans.n_objects, code)), test.epsilon, values)
     baseline = Baseline(
-        category=commonest,
+        category=said.answers[code] if humans.n_labels else None,
         winning_rate=found.winning_rate,
         advantage_probability=found.advantage_probability,
         passes=found.passes,
@@ -234,7 +271,7 @@ def _baseline(
     return baseline, found
 
 
-def _tests(study: Study, said: ModelAnswers, found: Contest) -> tuple[HumanTest, ...]:
+def _tests(study: Study, humans: CodedLabels, found: Contest) -> tuple[HumanTest, ...]:
     everyone = study.reviewers()
     tests = (
         HumanTest(
@@ -245,38 +282,45 @@ def _tests(study: Study, said: ModelAnswers, found: Contest) -> tuple[HumanTest,
             p=float(found.p[at]),
             won=bool(found.won[at]),
         )
-        for at, index in enumerate(said.humans.reviewer_ids[found.reviewers].tolist())
+        for at, index in enumerate(humans.reviewer_ids[found.reviewers].tolist())
     )
     return tuple(sorted(tests, key=lambda one: one.reviewer))
 
 
 def _departures(
-    study: Study, said: ModelAnswers, departed: Ints, agreed: Ints, answers: Ints, top: int | None
+    said: ModelAnswers,
+    model: Model,
+    humans: CodedLabels,
+    departed: Ints,
+    agreed: Ints,
+    top: int | None,
 ) -> tuple[Departure, ...]:
     """List them from the largest panel down, then by name."""
-    humans = said.humans
-    names, sizes = study.names(humans.object_ids[departed]), humans.per_object[departed].tolist()
+    study, ids = said.selection.study, humans.object_ids[departed]
+    names, sizes = study.names(ids), humans.per_object[departed].tolist()
     order = sorted(range(len(names)), key=lambda at: (-sizes[at], names[at]))[:top]
-    contents = study.contents(humans.object_ids[departed[order]])
+    given = said.given(model.index, ids)
     return tuple(
         Departure(
             name=names[at],
             panel=said.answers[agreed[departed[at]]],
             humans=sizes[at],
-            label=said.answers[answers[departed[at]]],
+            label=said.labels.answers[given[at]],
             text=content.text,
         )
-        for at, content in zip(order, contents, strict=True)
+        for at, content in zip(order, study.contents(ids[order]), strict=True)
     )
 
 
-def _notes(selection: Selection, said: ModelAnswers) -> tuple[str, ...]:
-    notes = [_WHOLE_SETS] if selection.type == "multi" else []
-    if selection.options.interval == "classic":
+def _notes(said: ModelAnswers) -> tuple[str, ...]:
+    notes = [_WHOLE_SETS] if said.multi else []
+    if said.selection.options.interval == "classic":
         notes.append("A model's kappa has no classic interval, so it keeps the default one.")
     if said.changed:
+        everyone = said.selection.study.reviewers()
         notes.append(
-            f"{quoted(sorted(said.changed))} answered some objects again, and the first answers "
-            "count. Load each run of a model under a name of its own, or give --revised."
+            f"{quoted(sorted(everyone[at].name for at in said.changed))} answered some objects "
+            "again, and the first answers count. Load each run of a model under a name of its "
+            "own, or give --revised."
         )
     return tuple(notes)

@@ -1,77 +1,233 @@
-"""The models' answers to a question, coded on the same scale as the humans'."""
+"""The models' answers to a question, on the humans' scale, and the labels that count for each."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from math import nan
 
 import numpy as np
 
+from annolab.analysis.accuracy import known_answers
 from annolab.analysis.compound import compound_distance, spellings_in
 from annolab.analysis.label_choice import find_reviewers
 from annolab.analysis.order import detect_order
 from annolab.analysis.question_history import rows_of
-from annolab.analysis.scale import Scale, distance_on, inferred_scale
-from annolab.analysis.selection import Selection
-from annolab.model.answers import Answer, renamed
+from annolab.analysis.scale import Scale, distance_on, inferred_scale, weights_name
+from annolab.analysis.selection import Selection, select
+from annolab.analysis.target import undeclared_linear
+from annolab.errors import AnnolabError, InputError
+from annolab.model.answers import Answer, categories_of, renamed
 from annolab.model.codebook import match_categories
-from annolab.model.columns import MISSING, Column, Floats, Ints
-from annolab.model.study import RoundLabels
-from annolab.model.text import natural_key
+from annolab.model.columns import MISSING, Column, Floats, Ints, Mask
+from annolab.model.joins import find_rows
+from annolab.model.study import Ruling, Study
+from annolab.model.text import fold, suggest
+from annolab.stats.judge import copied_human, repeats_mistakes, without_labels
 from annolab.stats.labels import CodedLabels
+from annolab.stats.masi import MasiDistance, TickSets
 from annolab.stats.weights import Distance
+
+OFF_SCALE = "(off the scale)"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    """A model beside the human labels that owe nothing to it."""
+
+    index: int  # in the study's reviewers
+    name: str
+    humans: CodedLabels
+    answers: Ints  # a code for each of those objects, or `MISSING`
+    prefilled: int  # human labels left out because they began from an answer of these models:
+    prefilled_by: tuple[str, ...]
+    copies: str | None  # the human left out because it repeats their labels
+
+
 class ModelAnswers:
-    """Codes stand for `answers`: the humans' scale, then whatever else the models said."""
+    """The models of a selection's round. Codes stand for `answers`, whose last is `OFF_SCALE`."""
 
-    humans: CodedLabels  # on the objects with two human labels or more
-    by_model: dict[str, Ints]  # a code for each of those objects, or `MISSING`
-    changed: frozenset[str]  # the models that answered an object again, differently
-    answers: list[Answer]
-    values: Floats | None  # places on an ordered scale; NaN for an answer that is not on it
-    distance: Distance
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        study, round_ = selection.study, selection.rounds[-1]
+        asked = round_.name, selection.history.name_in(round_) or selection.question
+        is_model = np.array([reviewer.is_model for reviewer in study.reviewers()], dtype=bool)
+        labels = study.labels(*asked)
+        labels = rows_of(labels, is_model[labels.reviewers])
+        self._prefilled = study.prefilled(*asked)
+        counted = labels.revised if selection.options.revised else labels.blind
+        unwanted = find_reviewers(study, selection.options.without, models=True)
+        self.models: list[int] = np.setdiff1d(labels.reviewers, unwanted).tolist()
+        self.changed = set(labels.reviewers[counted != labels.revised].tolist()) - set(unwanted)
+        said = Column(counted, labels.answers).compact()
+        known = Column.of([ruling.answer for ruling in self._rulings.values()])
+        spelling = _spellings(selection, [*said.values, *known.values])
+        said, known = (one.map(lambda answer: renamed(answer, spelling)) for one in (said, known))
+        # As given: an answer off the scale keeps its own text.
+        self.labels = replace(labels, blind=said.codes, answers=said.values)
+
+        self.multi = selection.type == "multi"
+        self.scale = selection.scale if self.multi else _widened(selection.scale, said.values)
+        listed: Sequence[Answer] = self.scale.categories
+        if self.multi:
+            listed = list(dict.fromkeys([*selection.answers, *said.values, *known.values]))
+        self.answers: list[Answer] = [*listed, OFF_SCALE]
+        self._codes = {answer: code for code, answer in enumerate(listed)}
+        self.humans = selection.labels.recoded(self.coded(selection.answers), len(self.answers))
+        ruled = self.coded(known.values)[known.codes]
+        on_scale = ruled < len(listed)
+        self._known = np.array(list(self._rulings), dtype=np.intp)[on_scale], ruled[on_scale]
+
+    def coded(self, answers: Sequence[Answer]) -> Ints:
+        """Code some answers."""
+        return np.array([self._codes.get(one, len(self._codes)) for one in answers], dtype=np.intp)
+
+    def given(self, model: int, object_ids: Ints) -> Ints:
+        """Return a model's answer on each object, as a place in `labels.answers`, or `MISSING`."""
+        own = self.labels.reviewers == model
+        return _looked_up(object_ids, self.labels.objects[own], self.labels.blind[own])
+
+    def answers_of(self, model: int, object_ids: Ints) -> Ints:
+        """Return a model's code for each object, or `MISSING`."""
+        return np.append(self.coded(self.labels.answers), MISSING)[self.given(model, object_ids)]
+
+    def known(self, object_ids: Ints) -> Ints:
+        """Return the code of each object's ruling or gold answer, or `MISSING`."""
+        return _looked_up(object_ids, *self._known)
+
+    def refusals(self, model: int, object_ids: Ints) -> int:
+        """Count a model's answers on these objects that are not of the question's categories."""
+        categories = set(self.scale.categories)
+        off = [not categories.issuperset(categories_of(one)) for one in self.labels.answers]
+        return int(np.array([*off, False])[self.given(model, object_ids)].sum())
+
+    def prefilled(self, labels: CodedLabels, models: Sequence[int]) -> Mask:
+        """Mark the human labels that began from an answer of one of the models."""
+        begun = self._prefilled
+        own = np.isin(begun.models, models)
+        if not own.any():
+            return np.zeros(labels.n_labels, dtype=bool)
+        keys = labels.object_ids[labels.objects], labels.reviewer_ids[labels.reviewers]
+        return np.asarray(find_rows(keys, [begun.objects, begun.reviewers], own) != MISSING)
+
+    def sources(self, model: int) -> list[int]:
+        """List the models whose pre-filled labels do not count for one: itself, and its twins."""
+        humans, found = self.humans, []
+        for source in np.unique(self._prefilled.models).tolist():
+            begun = self.prefilled(humans, [source])
+            offered, given = (
+                self.answers_of(one, humans.object_ids)[humans.objects[begun]]
+                for one in (source, model)
+            )
+            if begun.any() and repeats_mistakes(humans.categories[begun], offered, given):
+                found.append(source)
+        return found
+
+    def model(self, index: int) -> Model:
+        """Set a model beside the labels that it neither pre-filled nor copied."""
+        everyone, humans = self.selection.study.reviewers(), self.humans
+        sources = self.sources(index)
+        prefilled = self.prefilled(humans, sources)
+        humans, answers = without_labels(
+            humans, self.answers_of(index, humans.object_ids), prefilled
+        )
+        copies = None
+        if (copied := copied_human(humans, answers)) is not None:
+            copies = everyone[humans.reviewer_ids[copied]].name
+            humans, answers = without_labels(humans, answers, humans.reviewers == copied)
+        return Model(
+            index=index,
+            name=everyone[index].name,
+            humans=humans,
+            answers=answers,
+            prefilled=int(prefilled.sum()),
+            prefilled_by=tuple(everyone[source].name for source in sources),
+            copies=copies,
+        )
+
+    @property
+    def values(self) -> Floats | None:
+        """Each code's place on an ordered scale."""
+        if self.multi or self.scale.values is None:
+            return None
+        return np.array([*self.scale.values, nan])
+
+    @cached_property
+    def distances(self) -> dict[str, Distance]:
+        """By their weights: those in use, then linear ones if an order is only recognised."""
+        selection = self.selection
+        if self.multi:
+            return {"masi": compound_distance("multi", self.answers, self.categories)}
+        families = [selection.weights, *(["linear"] if undeclared_linear(selection) else [])]
+        labels = replace(self.humans, n_categories=len(self.scale.categories))
+        return {
+            weights_name(one): padded(distance_on(self.scale, one, labels, selection.question), 1)
+            for one in families
+        }
+
+    @property
+    def distance(self) -> Distance:
+        """The distance under the weights in use."""
+        return next(iter(self.distances.values()))
+
+    @property
+    def sets(self) -> TickSets | None:
+        """What each code ticks, as places in `categories`, for a multi-label question."""
+        return self.distance.sets if isinstance(self.distance, MasiDistance) else None
+
+    @cached_property
+    def categories(self) -> list[str]:
+        """The scale's categories, then whatever else was answered."""
+        return list(dict.fromkeys([*self.scale.categories, *spellings_in(self.answers)]))
+
+    @cached_property
+    def _rulings(self) -> dict[int, Ruling]:
+        history, round_ = self.selection.history, self.selection.rounds[-1]
+        return known_answers(history, round_, gold=True) | known_answers(
+            history, round_, gold=False
+        )
 
 
-def model_answers(selection: Selection) -> ModelAnswers:
-    """Gather the models of a selection's round."""
-    labels = _model_labels(selection)
-    counted = labels.revised if selection.options.revised else labels.blind
-    said = Column(counted, labels.answers).compact()
-    spelling = _spellings(selection, said.values)
-    said = said.map(lambda answer: renamed(answer, spelling))
-    scale = None if selection.type == "multi" else _widened(selection.scale, said.values)
-    answers = list(
-        dict.fromkeys([*(scale.categories if scale else selection.answers), *said.values])
-    )
-    codes = {answer: code for code, answer in enumerate(answers)}
-    humans = selection.labels.subset(selection.labels.pairable[selection.labels.objects])
-    humans = humans.recoded([codes[answer] for answer in selection.answers], len(answers))
+def with_singles(selection: Selection) -> Selection:
+    """Add the objects with one human label, on which a model can still be marked.
 
-    given = np.array([*(codes[answer] for answer in said.values), MISSING])[said.codes]
-    judged = np.isin(labels.objects, humans.object_ids)
-    everyone, by_model = selection.study.reviewers(), {}
-    for index in np.unique(labels.reviewers).tolist():
-        own = judged & (labels.reviewers == index)
-        found = by_model[everyone[index].name] = np.full(humans.n_objects, MISSING, dtype=np.intp)
-        found[np.searchsorted(humans.object_ids, labels.objects[own])] = given[own]
-    changed = np.unique(labels.reviewers[counted != labels.revised]).tolist()
-    strays = len(answers) - len(scale.categories) if scale else 0
-    return ModelAnswers(
-        humans=humans,
-        by_model={name: by_model[name] for name in sorted(by_model, key=natural_key)},
-        changed=frozenset(everyone[index].name for index in changed),
-        answers=answers,
-        values=np.array([*scale.values, *[nan] * strays]) if scale and scale.values else None,
-        distance=_distance(selection, scale, strays) if scale else _between_sets(answers),
-    )
+    They stay out if one of them is off the scale that the shared objects are weighted on.
+    """
+    if not len(selection.singles):
+        return selection
+    shared = selection.labels.n_labels > 0
+    options = replace(selection.options, keep_singles=True)
+    try:
+        found = select(selection.history, selection.rounds, options, any_type=True)
+    except AnnolabError:
+        if shared:
+            return selection
+        raise
+    if isinstance(found, Selection) and (found.weights == selection.weights or not shared):
+        return found
+    return selection
 
 
-def _model_labels(selection: Selection) -> RoundLabels:
-    study, round_ = selection.study, selection.rounds[-1]
-    labels = study.labels(round_.name, selection.history.name_in(round_) or selection.question)
-    wanted = np.array([reviewer.is_model for reviewer in study.reviewers()], dtype=bool)
-    wanted[find_reviewers(study, selection.options.without, models=True)] = False
-    return rows_of(labels, wanted[labels.reviewers])
+def find_model(study: Study, name: str) -> int:
+    """Return a model's index among the study's reviewers."""
+    models = {one.name: at for at, one in enumerate(study.reviewers()) if one.is_model}
+    for known, index in models.items():
+        if fold(known) == fold(name):
+            return index
+    hint = "Name the reviewers that are models when loading them: annolab ingest FILE --models A,B"
+    raise InputError(f'There is no model "{name}".', suggest(name, models) if models else hint)
+
+
+def padded(distance: Distance, strays: int) -> Distance:
+    """Add answers that are off the scale, and so as far from every category as can be."""
+    matrix = distance.matrix
+    if matrix is not None:
+        matrix = np.pad(matrix, (0, strays), constant_values=1)
+        np.fill_diagonal(matrix, 0)
+    return Distance(distance.size + strays, matrix)
+
+
+def _looked_up(wanted: Ints, objects: Ints, codes: Ints) -> Ints:
+    return np.append(codes, MISSING)[find_rows([wanted], [objects])]
 
 
 def _spellings(selection: Selection, said: list[Answer]) -> dict[str, str]:
@@ -90,20 +246,7 @@ def _widened(scale: Scale, said: list[Answer]) -> Scale:
         return scale
     extra = (one for one in said if isinstance(one, str) and one not in scale.categories)
     names = [*scale.categories, *(one for one in extra if detect_order([*scale.categories, one]))]
-    return inferred_scale(names, names) if len(names) > len(scale.categories) else scale
-
-
-def _distance(selection: Selection, scale: Scale, strays: int) -> Distance:
-    """An answer off the scale is as far from every category as can be."""
-    places = {name: code for code, name in enumerate(scale.categories)}
-    codes = [places[name] for name in selection.scale.categories]
-    labels = selection.labels.recoded(codes, len(places))
-    matrix = distance_on(scale, selection.weights, labels, selection.question).matrix
-    if matrix is not None:
-        matrix = np.pad(matrix, (0, strays), constant_values=1)
-        np.fill_diagonal(matrix, 0)
-    return Distance(len(places) + strays, matrix)
-
-
-def _between_sets(answers: list[Answer]) -> Distance:
-    return compound_distance("multi", answers, spellings_in(answers))
+    if len(names) == len(scale.categories):
+        return scale
+    wider = inferred_scale(names, names, nominal=not scale.ordinal)
+    return wider if wider.values else scale  # two extra answers may be one point, or of two scales

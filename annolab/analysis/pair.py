@@ -7,10 +7,12 @@ import numpy as np
 
 from annolab.analysis.basis import basis_fields, estimate, report_fields
 from annolab.analysis.label_choice import find_reviewers
+from annolab.analysis.model_pair import with_models
 from annolab.analysis.questions import each_question, find_rounds
 from annolab.analysis.report import Basis, Report, Skipped, flat
 from annolab.analysis.scale import distance_on
 from annolab.analysis.selection import Selection
+from annolab.analysis.target import LONGEST_SCALE
 from annolab.errors import InputError, UsageError
 from annolab.model.columns import Ints
 from annolab.model.study import Study
@@ -24,7 +26,7 @@ from annolab.stats.two_reviewers import against_chance, cohen_classic, confusion
 SPARSE_CELL = 5
 # The matrix costs the square of the categories: past this many, unused ones are left out of it.
 _MOST_LISTED = 200
-_LONGEST_SCALE = 1001
+_LIST_PAIRS = '"annolab pairs" lists the pairs who do, among the labels that the options choose.'
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -91,6 +93,7 @@ class PairReport(Report[QuestionPair]):
     """What `pair` finds."""
 
     reviewers: tuple[str, str]
+    models: tuple[str, ...]  # those of the two that are models
 
 
 def pair(
@@ -98,15 +101,19 @@ def pair(
 ) -> PairReport:
     """Compare two reviewers on the round's scale, which is the one that `pairs` uses."""
     rounds = find_rounds(study, [round_name])
-    a, b = find_reviewers(study, [first, second])
+    a, b = find_reviewers(study, [first, second], models=True)
     everyone = study.reviewers()
     names = everyone[a].name, everyone[b].name
     if a == b:
         raise UsageError(f'"{names[0]}" is named twice.', "Name two different reviewers.")
     apart = f'"{names[0]}" and "{names[1]}" have no object in common'
+    models = [index for index in (a, b) if everyone[index].is_model]
 
     def analyse(selection: Selection) -> QuestionPair | Skipped:
+        if models:
+            selection = with_models(selection, [a, b], models)
         either = selection.labels.of_reviewers([a, b])
+        alone = int(np.isin(selection.singles.reviewers, [a, b]).sum())
         if not either.n_pairable:
             return Skipped(question=selection.question, type=selection.type, skipped=apart)
         shared = selection.narrowed(either.complete())
@@ -114,8 +121,8 @@ def pair(
             **basis_fields(shared),
             **_table_fields(shared, names, swapped=a > b),
             **_kappa_fields(shared),
-            left_out=either.n_objects - either.n_pairable,
-            revised=_revised(selection, [a, b]),
+            left_out=either.n_objects - either.n_pairable + alone,
+            revised=None if models else _revised(selection, [a, b]),
         )
 
     questions = each_question(study, rounds, options, analyse)
@@ -123,9 +130,14 @@ def pair(
     if apart in reasons and None not in reasons:
         raise InputError(
             f'{apart} in round "{rounds[0].name}".',
-            '"annolab pairs" lists the pairs who do, among the labels that the options choose.',
+            "Labels that a model pre-filled do not count for it." if models else _LIST_PAIRS,
         )
-    return PairReport(**report_fields(rounds, options), questions=questions, reviewers=names)
+    return PairReport(
+        **report_fields(rounds, options),
+        questions=questions,
+        reviewers=names,
+        models=tuple(everyone[index].name for index in models),
+    )
 
 
 def _table_fields(shared: Selection, names: tuple[str, str], *, swapped: bool) -> dict[str, Any]:
@@ -196,12 +208,12 @@ def _why_unweighted(shared: Selection) -> str | None:
     scale = shared.scale
     if len(scale.categories) < 3:
         return "with fewer than three categories there are no near misses to credit"
-    if len(scale.categories) > _LONGEST_SCALE:
+    if len(scale.categories) > LONGEST_SCALE:
         return "the scale is too long to weight unasked; choose weights with --weights"
     asked = scale.source == "option" or shared.weights in ("linear", "quadratic")
-    if scale.values is None or not (scale.ordinal or asked) or np.isnan(scale.values).any():
+    if scale.values is None or not (scale.ordinal or asked):
         return "the categories have no known order; if they have one, give it with --categories"
-    return None
+    return None if scale.is_ordered else "some of the answers have no place on the scale"
 
 
 def _revised(selection: Selection, reviewer_ids: list[int]) -> Estimate | None:

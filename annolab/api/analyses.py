@@ -3,7 +3,7 @@
 Each imports its analysis when called: loading them all would add a tenth to a command's time.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from annolab.api.base import ProjectBase
@@ -123,16 +123,30 @@ class Analyses(ProjectBase):
         self,
         round_name: str | None = None,
         *,
-        min: float,  # noqa: A002
+        min: float | None = None,  # noqa: A002
+        model: str | None = None,
+        min_recall: Mapping[str, float] | Sequence[str] | None = None,
         all_objects: bool = False,
         **options: Any,
     ) -> "GateReport":
-        """Say whether every question's interval, on fresh objects, is at or above `min`."""
+        """Say whether every question's interval, on fresh objects, is at or above `min`.
+
+        With `model`, that is its kappa with the humans, and `min_recall` gives categories a least
+        recall. The result is true only for a pass, so it can be asserted.
+        """
         from annolab.analysis.gate import gate
 
         round_name, chosen = self._round_and_options(round_name, options)
         with self._measuring() as study:
-            return gate(study, round_name, chosen, minimum=min, all_objects=all_objects)
+            return gate(
+                study,
+                round_name,
+                chosen,
+                minimum=min,
+                all_objects=all_objects,
+                model=_text(model),
+                min_recall=min_recall,
+            )
 
 
 def _text(name: object) -> str | None:

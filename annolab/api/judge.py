@@ -4,7 +4,7 @@ from typing import Any
 
 from annolab.analysis.judge import JudgeReport, judge
 from annolab.api.analyses import Analyses
-from annolab.options.judge import EPSILON, JudgeOptions
+from annolab.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions
 
 
 class Judging(Analyses):
@@ -15,12 +15,16 @@ class Judging(Analyses):
         round_name: str | None = None,
         *,
         epsilon: float = EPSILON,
+        kappa_margin: float = KAPPA_MARGIN,
         score: str = "accuracy",
+        against: str | None = None,
         top: int | None = None,
         **options: Any,
     ) -> JudgeReport:
         """Say whether each model can stand in for the humans. `top` cuts the lists of objects."""
-        test = JudgeOptions(epsilon=epsilon, score=score)
+        test = JudgeOptions(
+            epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against
+        )
         round_name, chosen = self._round_and_options(round_name, options)
         with self._measuring() as study:
             return judge(study, round_name, chosen, test, top=top)

@@ -22,9 +22,9 @@ class Pair(ProjectBase):
         anonymise: bool = False,
         **options: Any,
     ) -> PairReport:
-        """Compare two reviewers on the objects both labelled; a round of `None` is the latest.
+        """Compare two reviewers, human or model, on the objects both labelled.
 
-        `report` is the path of an HTML file to write too.
+        A round of `None` is the latest. `report` is the path of an HTML file to write too.
         """
         require_report(report, anonymise)
         named, chosen = self._round_and_options(round_name, options)
@@ -33,7 +33,7 @@ class Pair(ProjectBase):
             result = shown = pair(study, named, str(first), str(second), chosen)
             if anonymise:
                 anonymous = AnonymousStudy(study, other_names(stored))
-                a, b = anonymous.aliases([str(first), str(second)])
+                a, b = anonymous.aliases([str(first), str(second)], models=True)
                 shown = pair(anonymous, named, a, b, anonymous.options(chosen))
                 hidden = anonymous.remaining(chosen.categories)
         if report:

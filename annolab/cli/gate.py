@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import analysis_options
+from annolab.cli.completion import REVIEWERS
 from annolab.cli.shared import (
     csv_option,
     db_option,
@@ -18,21 +19,34 @@ from annolab.cli.shared import (
 
 @click.command()
 @round_argument
-@click.option("--min", type=float, metavar="K", required=True, help="The kappa to clear.")
+@click.option("--min", type=float, metavar="K", help="The kappa to clear.")
+@click.option(
+    "--model",
+    metavar="NAME",
+    shell_complete=REVIEWERS,
+    help="Gate this model's kappa with the humans, not theirs with each other.",
+)
+@click.option(
+    "--min-recall",
+    metavar="CATEGORY=R",
+    multiple=True,
+    help="The share of a category that the model must find. May be repeated.",
+)
 @click.option("--all-objects", is_flag=True, help="Count repeated objects too.")
 @analysis_options
 @db_option
 @json_option
 @csv_option
 def gate(round_name: str | None, **options: Any) -> None:
-    """Pass or fail a round against a minimum kappa, for CI.
+    """Pass or fail a round or a model against a minimum, for CI.
 
     On the round's fresh objects, exits with 0 if every question's interval is at or above K,
     3 if one is below, and 4 if that is undecided.
 
     \b
-    Example:
+    Examples:
       annolab gate week-3 --min 0.6
+      annolab gate week-3 --model large --min 0.6 --min-recall absent=0.8
     """
     with working("Measuring agreement"):
         from annolab.api.analyses import Analyses

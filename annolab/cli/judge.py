@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import analysis_options, how_many, top_options
+from annolab.cli.completion import REVIEWERS
 from annolab.cli.shared import (
     csv_option,
     db_option,
@@ -14,7 +15,7 @@ from annolab.cli.shared import (
     show,
     working,
 )
-from annolab.options.judge import EPSILON, SCORES
+from annolab.options.judge import EPSILON, KAPPA_MARGIN, SCORES
 
 _DEPARTURES_ON_SCREEN = 5
 
@@ -29,11 +30,25 @@ _DEPARTURES_ON_SCREEN = 5
     help="The lead over the model that a human may have: lower is stricter.",
 )
 @click.option(
+    "--kappa-margin",
+    type=float,
+    metavar="D",
+    default=KAPPA_MARGIN,
+    show_default=True,
+    help="How far the model's kappa may be under the humans' own.",
+)
+@click.option(
     "--score",
     type=click.Choice(SCORES),
     default=SCORES[0],
     show_default=True,
     help="Count matches with the other humans, or the distance from their ratings.",
+)
+@click.option(
+    "--against",
+    metavar="MODEL",
+    shell_complete=REVIEWERS,
+    help="The model to compare the others with.  [default: the first loaded]",
 )
 @top_options
 @analysis_options
@@ -43,14 +58,16 @@ _DEPARTURES_ON_SCREEN = 5
 def judge(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
     """Say whether a model can stand in for the humans.
 
-    Each human is left out in turn, to see whether they or the model come closer to the others.
-    Load a model's labels into the humans' round, with --models. --top and --all are for the
-    objects on which a model departs from a unanimous panel.
+    A model passes if it agrees with the humans about as well as they do with each other. With
+    one human there is no verdict, and still kappa, recall and precision. Load a model's labels
+    into the humans' round, with --models. --top and --all are for the objects on which a model
+    departs from a unanimous panel.
 
     \b
     Examples:
       annolab judge week-3
       annolab judge week-3 --score rmse --epsilon 0.1
+      annolab judge week-3 --against small
     """
     with working("Testing the models"):
         most = how_many(top, everything, _DEPARTURES_ON_SCREEN)

@@ -33,7 +33,7 @@ def pair(names: tuple[str, ...], **options: Any) -> None:
     """Show where two reviewers differ.
 
     It gives their confusion matrix and Cohen's kappa, on the objects that both labelled.
-    ROUND defaults to the latest.
+    Either may be a model. ROUND defaults to the latest.
 
     \b
     Example:

@@ -8,6 +8,7 @@ from annolab.options.analysis import require_between, require_count
 
 SCORES = ("accuracy", "rmse")
 EPSILON = 0.15
+KAPPA_MARGIN = 0.08  # a model as good as a human is usually within this on 200 objects
 METHODS = ("majority", "dawid-skene")
 MAX_ITERATIONS = 1_000
 
@@ -17,10 +18,13 @@ class JudgeOptions:
     """How much worse than a human a model may be, and how answers are scored."""
 
     epsilon: float = EPSILON
+    kappa_margin: float = KAPPA_MARGIN
     score: str = SCORES[0]
+    against: str | None = None  # the model that others are compared with; by default the first
 
     def __post_init__(self) -> None:
         require_between("--epsilon", self.epsilon, 0, 1)
+        require_between("--kappa-margin", self.kappa_margin, 0, 1)
         if self.score not in SCORES:
             raise UsageError(
                 f'"{self.score}" is not a score.', f"The choices are {quoted(SCORES)}."

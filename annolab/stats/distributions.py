@@ -16,7 +16,7 @@ def student_quantile(level: float, df: ArrayLike) -> Floats:
     return np.asarray(-stdtrit(distinct, (1 - level) / 2))[position]
 
 
-def student_tail(t: float, df: int) -> float:
+def student_tail(t: float, df: float) -> float:
     """The chance that a Student variable exceeds t."""
     from scipy.special import stdtr
 

@@ -1,11 +1,11 @@
 """The alternative annotator test (Calderon, Reichart and Dror, 2025), and a model's agreement.
 
-A model's answers are a category code for each object, negative where it gave none.
+A model's answers are a category code for each object, negative where it gave none. The last
+category is one that no human gave, and stands for any answer that is off the scale.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
-from typing import Literal
 
 import numpy as np
 
@@ -13,11 +13,17 @@ from annolab.model.columns import Floats, Ints, Mask
 from annolab.stats.arrays import sum_by
 from annolab.stats.distributions import student_tail
 from annolab.stats.labels import CodedLabels, code_labels
+from annolab.stats.means import means_by
 
-Verdict = Literal["pass", "fail", "uninformative", "too_few_objects"]
 MIN_OBJECTS = 30
 FALSE_DISCOVERY_RATE = 0.05
 PASS_MARK = 0.5
+# A model that errs independently sides with a human in about half of their disputes. One that
+# does so in nine of ten, of ten or more, has the same source as that human's labels.
+_FEWEST_DISPUTES = 10
+_COPY_SHARE = 0.1
+# An independent model makes about half of the corrections that humans made to another's answers.
+_TWIN_SHARE = 0.25
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -54,13 +60,16 @@ def contest(humans: CodedLabels, answers: Ints, epsilon: float, values: Floats |
     given = answers[humans.objects]
     lead = _matches_lead(humans, given) if values is None else _rmse_lead(humans, given, values)
     lead = np.where(given < 0, 1, lead)
-    tested = np.flatnonzero(humans.per_reviewer >= MIN_OBJECTS)
-    sizes = humans.per_reviewer[tested]
+    groups = None if humans.groups is None else humans.groups[humans.objects]
+    leads = means_by(humans.reviewers, np.sign(lead), groups, humans.n_reviewers)
+    tested = np.flatnonzero((leads.sizes >= MIN_OBJECTS) & (leads.units > 1))
+    sizes = leads.sizes[tested]
     ahead, behind = (
         sum_by(humans.reviewers, side, humans.n_reviewers)[tested] / sizes
         for side in (lead > 0, lead < 0)
     )
-    p = np.array([_p_value(*one, epsilon) for one in zip(ahead, behind, sizes, strict=True)])
+    tests = zip(leads.means[tested], leads.variances[tested], leads.freedom[tested], strict=True)
+    p = np.array([_p_value(*test, epsilon) for test in tests])
     return Contest(
         reviewers=tested,
         objects=sizes,
@@ -69,15 +78,6 @@ def contest(humans: CodedLabels, answers: Ints, epsilon: float, values: Floats |
         p=p,
         won=benjamini_yekutieli(p, FALSE_DISCOVERY_RATE),
     )
-
-
-def verdict(model: Contest, baseline: Contest) -> Verdict:
-    """Withhold a pass that a constant answer earns too."""
-    if not len(model.reviewers):
-        return "too_few_objects"
-    if not model.passes:
-        return "fail"
-    return "uninformative" if baseline.passes else "pass"
 
 
 def benjamini_yekutieli(p: Floats, rate: float) -> Mask:
@@ -91,26 +91,71 @@ def benjamini_yekutieli(p: Floats, rate: float) -> Mask:
     return np.asarray(p <= under.max(initial=-1))
 
 
-def beside_humans(humans: CodedLabels, answers: Ints, n_categories: int) -> CodedLabels:
+def beside_humans(humans: CodedLabels, answers: Ints) -> CodedLabels:
     """Pair each human label with the model's answer, as the labels of two reviewers.
 
-    The pairs of one object form a group, so that intervals do not take them for independent.
+    The pairs of one object form a group, so that intervals do not take them for independent. It
+    has the id that the object has as a unit of the humans' panel, so the two can be compared.
     """
     rows = np.flatnonzero(answers[humans.objects] >= 0)
     objects = humans.objects[rows]
-    return code_labels(
+    pairs = code_labels(
         np.tile(rows, 2),
         np.repeat([0, 1], len(rows)),
         np.concatenate([humans.categories[rows], answers[objects]]),
-        n_categories,
-        groups=np.tile(objects if humans.groups is None else humans.groups[objects], 2),
+        humans.n_categories,
     )
+    units = -1 - humans.object_ids if humans.object_group_ids is None else humans.object_group_ids
+    return replace(pairs, object_group_ids=units[objects])
+
+
+def without_labels(humans: CodedLabels, answers: Ints, unwanted: Mask) -> tuple[CodedLabels, Ints]:
+    """Leave out some human labels, and the model's answers on objects that then have none."""
+    kept = humans.subset(~unwanted)
+    return kept, answers[np.searchsorted(humans.object_ids, kept.object_ids)]
+
+
+def shared_part(humans: CodedLabels, answers: Ints) -> tuple[CodedLabels, Ints]:
+    """Keep the objects with two human labels or more."""
+    return without_labels(humans, answers, ~humans.pairable[humans.objects])
+
+
+def unanswered_as_misses(humans: CodedLabels, answers: Ints) -> Ints:
+    """Put an answer off the scale wherever the model gave none."""
+    return np.where(answers < 0, humans.n_categories - 1, answers)
+
+
+def copied_human(humans: CodedLabels, answers: Ints) -> int | None:
+    """Find the one human whom a model follows even where colleagues differ, if there is one.
+
+    Several such humans bear each other out: they and the model are all simply right.
+    """
+    cells, given = humans.object_cells, answers[humans.objects]
+    panel = humans.per_object[humans.objects]
+    compared = (panel > 1) & (given >= 0)
+    against = (panel - cells.counts[cells.cell_of]) / np.maximum(panel - 1, 1)
+    disputes, differences = (
+        sum_by(humans.reviewers, np.where(compared, each, 0), humans.n_reviewers)
+        for each in (against, given != humans.categories)
+    )
+    followed = (disputes >= _FEWEST_DISPUTES) & (differences <= _COPY_SHARE * disputes)
+    return int(followed.argmax()) if np.count_nonzero(followed) == 1 else None
+
+
+def repeats_mistakes(labels: Ints, offered: Ints, given: Ints) -> bool:
+    """Say whether a model hardly ever joins the humans where they changed a pre-filled answer.
+
+    Then it is the model that `offered` those answers, or so like it that it would be credited with
+    every one that the humans merely accepted. The arrays have an entry for each pre-filled label.
+    """
+    changed = labels != offered
+    return bool(np.sum(given[changed] == labels[changed]) <= _TWIN_SHARE * changed.sum())
 
 
 def unanimous_answers(humans: CodedLabels) -> Ints:
-    """Give each object the category that all its humans chose, or −1."""
+    """Give each object the category that all its humans chose, if there are two or more, or −1."""
     cells = humans.object_cells
-    whole = cells.counts == humans.per_object[cells.rows]
+    whole = (cells.counts == humans.per_object[cells.rows]) & (cells.counts > 1)
     answers = np.full(humans.n_objects, -1, dtype=np.intp)
     answers[cells.rows[whole]] = cells.columns[whole]
     return answers
@@ -134,10 +179,8 @@ def _rmse_lead(humans: CodedLabels, given: Ints, values: Floats) -> Floats:
     return np.asarray(np.nan_to_num(lead, nan=1))
 
 
-def _p_value(ahead: float, behind: float, size: int, epsilon: float) -> float:
-    """A one-sided t-test on differences that are 1, −1 or 0, from the shares of the first two."""
-    mean = ahead - behind
-    variance = (ahead + behind - mean**2) * size / (size - 1)
+def _p_value(mean: float, variance: float, freedom: float, epsilon: float) -> float:
+    """A one-sided t-test that a mean is under epsilon."""
     if variance <= 0:
         return float(mean >= epsilon)
-    return student_tail((epsilon - mean) / sqrt(variance / size), size - 1)
+    return student_tail((epsilon - mean) / sqrt(variance), freedom)

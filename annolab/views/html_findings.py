@@ -8,7 +8,7 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from annolab.analysis.agreement import AnyAgreement
+from annolab.analysis.agreement import AnyAgreement, QuestionAgreement
 from annolab.analysis.compare import ComparisonReport
 from annolab.analysis.findings import Discussion, Findings
 from annolab.analysis.queue import QueueFilter
@@ -18,6 +18,7 @@ from annolab.model.result import Result
 from annolab.views import layout, words
 from annolab.views.blocks import Heading, Paragraph, Table, describe
 from annolab.views.causes import tally_blocks
+from annolab.views.gate import not_measured
 from annolab.views.html import Part, for_readers, illustrated, render
 from annolab.views.html_objects import entry_html
 from annolab.views.html_text import joined, tag
@@ -45,6 +46,7 @@ def findings_html(found: Findings) -> Markup:
         "Agreement in this round": _results(replace(report, methods=None), notes=True),
         **_people(found),
         "Categories and confused boundaries": _results(found.categories),
+        "Models as judges": _results(found.judge, notes=True),
         "Objects to discuss": _each(found, _waiting),
         "Rulings": _each(found, _ruled),
         "Codebook changes": joined(_results(one, headings=True) for one in found.codebook_changes),
@@ -56,6 +58,9 @@ def findings_html(found: Findings) -> Markup:
         Markup('<section id="{}"><h2>{}</h2>{}</section>').format(*section) for section in shown
     ]
     verdicts = [_verdict(found, one) for one in report.questions]
+    if found.unmeasured:
+        text = f"This is not the whole round: {not_measured(found.unmeasured)}."
+        verdicts.insert(0, tag("p", text, "warning"))
     page = [tag("h1", "Agreement report"), tag("p", subtitle(found), "subtitle"), *verdicts]
     return without_names(joined([*page, tag("nav", links, "contents"), *parts]), found.hidden)
 
@@ -92,6 +97,8 @@ def _people(found: Findings) -> dict[str, Markup]:
 def _against_target(one: AnyAgreement, target: float) -> list[str]:
     if one.kappa.ci is None:
         return []
+    if isinstance(one, QuestionAgreement) and one.standing.withheld:
+        return [f"No verdict: {one.standing.withheld}."]
     low, high = one.kappa.ci
     if low >= target:
         return ["The reviewers agree well enough to meet the target."]
@@ -113,12 +120,15 @@ def _verdict(found: Findings, one: AnyAgreement | Skipped) -> Markup:
         if change.question == one.question and change.verdict:
             lead = [_answer(comparison, change)]
     said = [*lead, _answer(replace(report, methods=None), one)]
+    if found.judge:
+        judged = (each for each in found.judge.answered() if each.question == one.question)
+        said += [line for each in judged for line in _answer(found.judge, each).splitlines()]
     parts += [tag("p", said[0], "answer"), *(tag("p", text) for text in said[1:])]
     discussion = next(d for d in found.discussions if d.waiting.question == one.question)
     figures = {
-        layout.coefficient_title(one, one.headline): words.figure(one.kappa.value),
-        "objects": f"{one.objects:,}",
-        "reviewers": f"{one.reviewers:,}",
+        layout.headline_title(one, one.headline): words.figure(one.kappa.value),
+        "objects": f"{one.counted.objects or one.objects:,}",
+        "reviewers": f"{one.counted.reviewers or one.reviewers:,}",
         "split, with no ruling yet": f"{discussion.waiting.queued:,}",
     }
     tiles = [tag("div", [tag("b", value), tag("span", name)]) for name, value in figures.items()]

@@ -43,6 +43,8 @@ def _(report: PairReport) -> list[Block]:
 
     split = any(one.largest_confusion for one in report.answered())
     then = layout.next_command(report, "queue", "--pair", layout.comma_list(report.reviewers))
+    if report.models:  # the queue holds only the humans' splits
+        then = layout.next_command(report, "judge")
     return layout.screen(report, body, then if split else (), title=title)
 
 

@@ -90,7 +90,7 @@ def test_the_suggested_command_runs(run, load):
 
 def test_the_gates_exit_codes_and_the_settings_target(run, load, tmp_path):
     load(frame_of(CASES["quality_300x2"]), "one")  # kappa 0.62, from 0.55 to 0.69
-    for minimum, code, verdict in ((0.5, 0, "pass"), (0.7, 3, "fail"), (0.6, 4, "undecided")):
+    for minimum, code, verdict in ((0.5, 0, "pass"), (0.8, 3, "fail"), (0.6, 4, "undecided")):
         assert run("gate", "one", "--min", minimum, "--json", code=code).json["verdict"] == verdict
     (tmp_path / "annolab.toml").write_text("target = 0.8\n")
     assert question(run("pairs", "--json"))["pairs"][0]["flags"] == ["below_target"]

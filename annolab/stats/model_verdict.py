@@ -1,0 +1,180 @@
+"""The verdict on a model: the alternative annotator test, and what a pass needs beyond it.
+
+That test counts objects, so where one category is common it passes a model that misses the others.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from annolab.model.columns import MISSING, Floats, Ints
+from annolab.stats.coefficients import Panel, headline
+from annolab.stats.comparison import difference
+from annolab.stats.estimates import estimate
+from annolab.stats.judge import (
+    MIN_OBJECTS,
+    Contest,
+    beside_humans,
+    contest,
+    shared_part,
+    unanswered_as_misses,
+    without_labels,
+)
+from annolab.stats.labels import CodedLabels
+from annolab.stats.masi import TickSets
+from annolab.stats.scorecard import AnswerKey, Scorecard, answer_key
+from annolab.stats.screen import screen_reviewers
+from annolab.stats.weights import Distance
+
+Verdict = Literal["pass", "fail", "uninformative", "too_few_objects"]
+Reason = Literal[
+    "few_objects",
+    "one_group",
+    "constant",
+    "low_kappa",
+    "missed_category",
+    "test",
+    "humans_disagree",
+    "inconclusive",
+]
+VERDICTS: dict[Reason | None, Verdict] = {
+    "few_objects": "too_few_objects",
+    "one_group": "too_few_objects",
+    "low_kappa": "fail",
+    "missed_category": "fail",
+    "test": "fail",
+    "constant": "uninformative",
+    "humans_disagree": "uninformative",
+    "inconclusive": "uninformative",
+    None: "pass",
+}
+# How far past the margin the gap's interval may reach: its usual half-width on 200 objects.
+SAMPLING_ALLOWANCE = 0.12
+# Below this the humans are so near chance that a model which guesses is close to them.
+LEAST_HUMAN_KAPPA = 0.2
+# On fewer objects outside the commonest category, a good kappa may be luck.
+FEWEST_UNCOMMON = 10
+# A category is missed when its recall is clearly this far under a human's, on enough objects.
+RECALL_MARGIN = 0.2
+FEWEST_IN_CATEGORY = 5
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Gap:
+    """A model's kappa with the humans, less theirs with each other on the same objects."""
+
+    value: float | None
+    ci: tuple[float, float] | None
+    model: float | None
+    humans: float | None
+    weights: str
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ModelVerdict:
+    """A verdict, as its reason, with the evidence. A pass has no reason."""
+
+    reason: Reason | None
+    contest: Contest
+    gap: Gap | None = None
+    missed: tuple[int, ...] = ()
+    """The categories of which the model finds far fewer than a human does."""
+    outliers: tuple[int, ...] = ()
+    """The ids of the humans whom the gap leaves out."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return VERDICTS[self.reason]
+
+
+def model_verdict(
+    humans: CodedLabels,
+    answers: Ints,
+    distances: Mapping[str, Distance],
+    *,
+    epsilon: float,
+    margin: float,
+    level: float = 0.95,
+    values: Floats | None = None,
+    sets: TickSets | None = None,
+    known: Ints | None = None,
+) -> ModelVerdict:
+    """Judge a model on objects that each have two human labels.
+
+    The gap must hold under each of the `distances`, which are named by their weights. See `contest`
+    for `values`, and `answer_key` for `sets` and `known`.
+    """
+    test = contest(humans, answers, epsilon, values)
+    if not len(test.reviewers):
+        enough = humans.per_reviewer.max(initial=0) >= MIN_OBJECTS
+        return ModelVerdict(reason="one_group" if enough else "few_objects", contest=test)
+    filled = unanswered_as_misses(humans, answers)
+    # A careless human lowers the humans' kappa more than the model's, and so would lower the bar.
+    apart = screen_reviewers(Panel(humans, next(iter(distances.values())))).flagged
+    key = answer_key(humans, sets, known)
+    gaps = []
+    for reading in _readings(key, filled):
+        careful, theirs = shared_part(*without_labels(humans, reading, apart[humans.reviewers]))
+        gaps += [_gap(careful, theirs, name, one, level) for name, one in distances.items()]
+    # Under rmse a near miss earns credit, which recall does not give.
+    missed = _missed(Scorecard(key, filled), level) if values is None else ()
+
+    too_low = [gap for gap in gaps if gap.value is not None and gap.value < -margin]
+    no_bar = [gap for gap in gaps if gap.humans is not None and gap.humans < LEAST_HUMAN_KAPPA]
+    wide = [gap for gap in gaps if not gap.ci or gap.ci[0] < -margin - SAMPLING_ALLOWANCE]
+    objections: dict[Reason, object] = {
+        "constant": test.passes and len(np.unique(answers[answers != MISSING])) == 1,
+        "low_kappa": too_low,
+        "missed_category": missed,
+        "test": not test.passes,
+        "humans_disagree": no_bar,
+        "inconclusive": wide or _uncommon_objects(humans) < FEWEST_UNCOMMON,
+    }
+    return ModelVerdict(
+        reason=next((reason for reason, holds in objections.items() if holds), None),
+        contest=test,
+        gap=(too_low or no_bar or wide or gaps)[0],
+        missed=missed,
+        outliers=tuple(humans.reviewer_ids[apart].tolist()),
+    )
+
+
+def _readings(key: AnswerKey, answers: Ints) -> list[Ints]:
+    """List the answers as given and, if it differs, with each refusal as the usual mistake.
+
+    Kappa punishes a refusal less than giving the commonest category wrongly, and a model must not
+    gain by declining the rare ones.
+    """
+    refused = answers == key.humans.n_categories - 1
+    if key.sets or not refused.any():
+        return [answers]
+    usual = np.full(len(answers), key.humans.per_category.argmax())
+    mistaken = refused & key.settled & ~Scorecard(key, usual).right
+    return [answers, np.where(mistaken, usual, answers)] if mistaken.any() else [answers]
+
+
+def _gap(humans: CodedLabels, answers: Ints, weights: str, distance: Distance, level: float) -> Gap:
+    panel, pairs = Panel(humans, distance), Panel(beside_humans(humans, answers), distance)
+    name = "alpha" if weights == "masi" else headline(humans)
+    own = estimate(panel, name, level=level)
+    model = estimate(pairs, "alpha" if weights == "masi" else "conger", level=level)
+    found = difference(name, panel, own, pairs, model)
+    return Gap(value=found.value, ci=found.ci, model=model.value, humans=own.value, weights=weights)
+
+
+def _uncommon_objects(humans: CodedLabels) -> float:
+    """Count each object by the share of its labels that are not the commonest category."""
+    uncommon = humans.objects[humans.categories != humans.per_category.argmax()]
+    return float((1 / humans.per_object[uncommon]).sum())
+
+
+def _missed(card: Scorecard, level: float) -> tuple[int, ...]:
+    return tuple(
+        category
+        for category, recall in enumerate(card.recall(level))
+        if card.support[category] >= FEWEST_IN_CATEGORY
+        and recall.ci
+        and recall.ci[1] < card.key.human_recall[category] - RECALL_MARGIN
+    )
