@@ -180,7 +180,7 @@ def _pair(
     answered = pairs.answered()
     if any(one.type in COMPOUND for one in answered):
         return None
-    if not answered or any((one.reviewers, one.total_pairs) != (2, 1) for one in answered):
+    if not answered or any((one.counted.reviewers, one.total_pairs) != (2, 1) for one in answered):
         return None
     names, *others = {one.pairs[0].reviewers for one in answered}
     return None if others else replace(pair(study, round_.name, *names, options), stored=False)

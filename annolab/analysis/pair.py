@@ -1,5 +1,6 @@
 """The two-reviewer report, on the objects that both labelled."""
 
+import shlex
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -105,7 +106,11 @@ def pair(
     everyone = study.reviewers()
     names = everyone[a].name, everyone[b].name
     if a == b:
-        raise UsageError(f'"{names[0]}" is named twice.', "Name two different reviewers.")
+        raise UsageError(
+            f'"{names[0]}" is named twice.',
+            "Name two different reviewers. For one against their own earlier pass: "
+            f"annolab compare --reviewers {shlex.quote(names[0])}",
+        )
     apart = f'"{names[0]}" and "{names[1]}" have no object in common'
     models = [index for index in (a, b) if everyone[index].is_model]
 

@@ -29,7 +29,7 @@ class Paragraph:
 
 @dataclass(frozen=True, slots=True)
 class Caveat(Paragraph):
-    """How to read any question's figures. A screen says each once, at its end."""
+    """How to read any question's figures. A screen says each once, a line each, at its end."""
 
     tone: Tone = "note"
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from html import unescape
 from typing import Any
 
 from markupsafe import Markup, escape
 
-from annolab.analysis.agreement import AnyAgreement, QuestionAgreement
+from annolab.analysis.agreement import AnyAgreement
 from annolab.analysis.compare import ComparisonReport
 from annolab.analysis.findings import Discussion, Findings
 from annolab.analysis.queue import QueueFilter
@@ -16,7 +17,7 @@ from annolab.analysis.report import Report, Skipped
 from annolab.model.mentions import Mentions
 from annolab.model.result import Result
 from annolab.views import layout, words
-from annolab.views.blocks import Heading, Paragraph, Table, describe
+from annolab.views.blocks import Caveat, Heading, Paragraph, Table, describe
 from annolab.views.causes import tally_blocks
 from annolab.views.gate import not_measured
 from annolab.views.html import Part, for_readers, illustrated, render
@@ -31,6 +32,11 @@ _KAPPA = (
     "reach by guessing at their usual rates."
 )
 _MEANINGS = {"spans": "F1 is the share of one reviewer's marks that another made too."}
+_SIDES = {
+    "above": "The reviewers agree well enough to meet the target.",
+    "below": "The reviewers do not yet agree well enough to meet the target.",
+    "unclear": "It is not yet clear whether the reviewers agree well enough to meet the target.",
+}
 _READING = (
     "An interval shows how far a figure could move on other objects of the same kind. "
     "Agreement is not correctness."
@@ -40,16 +46,18 @@ _READING = (
 def findings_html(found: Findings) -> Markup:
     """Lead with the verdict, then the sections that have anything to say."""
     report = found.agreement
+    said: set[str] = set()  # caveats
+    drawn = partial(_results, said=said)
     sections = {
-        "Round by round": _results(found.rounds, headings=len(report.questions) > 1),
-        "Repeated versus fresh objects": _comparison(found.comparison),
-        "Agreement in this round": _results(replace(report, methods=None), notes=True),
-        **_people(found),
-        "Categories and confused boundaries": _results(found.categories),
-        "Models as judges": _results(found.judge, notes=True),
+        "Round by round": drawn(found.rounds, headings=len(report.questions) > 1),
+        "Repeated versus fresh objects": _comparison(found.comparison, said),
+        "Agreement in this round": drawn(replace(report, methods=None), notes=True),
+        **_people(found, said),
+        "Categories and confused boundaries": drawn(found.categories),
+        "Models as judges": drawn(found.judge, notes=True),
         "Objects to discuss": _each(found, _waiting),
         "Rulings": _each(found, _ruled),
-        "Codebook changes": joined(_results(one, headings=True) for one in found.codebook_changes),
+        "Codebook changes": joined(drawn(one, headings=True) for one in found.codebook_changes),
         "Methods": _methods(found),
     }
     shown = [(f"part-{at}", *section) for at, section in enumerate(sections.items()) if section[1]]
@@ -88,23 +96,19 @@ def without_names(page: Markup, hidden: Mentions | None) -> Markup:
     return Markup(_TEXT_NODE.sub(lambda node: escape(hidden.hide(unescape(node[0]))), text))
 
 
-def _people(found: Findings) -> dict[str, Markup]:
+def _people(found: Findings, said: set[str]) -> dict[str, Markup]:
     if found.pair and len(found.pair.answered()) == len(found.agreement.answered()):
-        return {"The two reviewers": _results(found.pair, headings=True)}
-    return {"Pairs of reviewers": _results(found.pairs), "Reviewers": _results(found.reviewers)}
+        return {"The two reviewers": _results(found.pair, said, headings=True)}
+    return {
+        "Pairs of reviewers": _results(found.pairs, said),
+        "Reviewers": _results(found.reviewers, said),
+    }
 
 
-def _against_target(one: AnyAgreement, target: float) -> list[str]:
-    if one.kappa.ci is None:
-        return []
-    if isinstance(one, QuestionAgreement) and one.standing.withheld:
-        return [f"No verdict: {one.standing.withheld}."]
-    low, high = one.kappa.ci
-    if low >= target:
-        return ["The reviewers agree well enough to meet the target."]
-    if high < target:
-        return ["The reviewers do not yet agree well enough to meet the target."]
-    return ["It is not yet clear whether the reviewers agree well enough to meet the target."]
+def _against_target(one: AnyAgreement) -> list[str]:
+    if one.standing.withheld:
+        return [layout.no_verdict(one, one.standing).text]
+    return [_SIDES[one.standing.side]] if one.standing.side else []
 
 
 def _verdict(found: Findings, one: AnyAgreement | Skipped) -> Markup:
@@ -114,7 +118,7 @@ def _verdict(found: Findings, one: AnyAgreement | Skipped) -> Markup:
     if isinstance(one, Skipped):
         parts.append(tag("p", f"No figures for this question: {one.skipped}."))
         return tag("div", parts, "verdict")
-    lead = _against_target(one, report.options.target)
+    lead = _against_target(one)
     comparison = found.comparison
     for change in comparison.answered() if isinstance(comparison, ComparisonReport) else ():
         if change.question == one.question and change.verdict:
@@ -141,7 +145,9 @@ def _answer(report: Any, one: object) -> str:
     return next(b.text for b in blocks if isinstance(b, Paragraph) and b.tone == "answer")
 
 
-def _results(result: Result | None, *, headings: bool = False, notes: bool = False) -> Markup:
+def _results(
+    result: Result | None, said: set[str], *, headings: bool = False, notes: bool = False
+) -> Markup:
     """Draw a command's screen, less what the page says once elsewhere."""
     if result is None:
         return Markup("")
@@ -153,9 +159,9 @@ def _results(result: Result | None, *, headings: bool = False, notes: bool = Fal
         parts = illustrated(replace(result, questions=tuple(answered)))
         # Codebook changes have a section of their own.
         parts = [p for p in parts if not (isinstance(p, Table) and "codebook change" in p.headers)]
-        return render(_tidied(parts if headings else _retitled(parts, titles)))
+        return render(_tidied(parts if headings else _retitled(parts, titles), said))
     parts = illustrated(result)
-    return render(_tidied(parts if headings else _retitled(parts, [])))
+    return render(_tidied(parts if headings else _retitled(parts, []), said))
 
 
 def _retitled(parts: Iterable[Part], titles: list[str]) -> Iterator[Part]:
@@ -166,15 +172,20 @@ def _retitled(parts: Iterable[Part], titles: list[str]) -> Iterator[Part]:
             yield Heading(titles.pop(0))
 
 
-def _tidied(parts: Iterable[Part]) -> list[Part]:
-    kept = for_readers(parts)
-    return [p for p in kept if not (isinstance(p, Paragraph) and p.text.startswith("Intervals: "))]
+def _tidied(parts: Iterable[Part], said: set[str]) -> Iterator[Part]:
+    """Leave out the hints, and the caveats that the page has `said` already."""
+    for part in for_readers(parts):
+        if not isinstance(part, Caveat):
+            yield part
+        elif new := [line for line in part.text.splitlines() if line not in said]:
+            said.update(new)
+            yield Caveat(" ".join(new))
 
 
-def _comparison(comparison: ComparisonReport | str | None) -> Markup:
+def _comparison(comparison: ComparisonReport | str | None, said: set[str]) -> Markup:
     if isinstance(comparison, str):
         return tag("p", f"The rounds cannot be compared. {comparison}", "warning")
-    return _results(comparison, headings=True, notes=True)
+    return _results(comparison, said, headings=True, notes=True)
 
 
 def _each(found: Findings, body: Callable[[Discussion], list[Markup]]) -> Markup:
@@ -211,7 +222,7 @@ def _methods(found: Findings) -> Markup:
     report = found.agreement
     parts = [tag("p", text) for text in (report.methods or "").split("\n\n") if text]
     for one in report.answered():
-        kappa, title = one.kappa, layout.coefficient_title(one, one.headline)
+        kappa, title = one.kappa, layout.headline_title(one, one.headline)
         if kappa.value is not None and kappa.pa is not None and kappa.pe is not None:
             observed, chance, value = (
                 words.figure(x, 4) for x in (kappa.pa, kappa.pe, kappa.value)

@@ -44,12 +44,13 @@ def screen(
         blocks += body(one)
         blocks += singles_caveat(one) if title is None else []
         blocks += paragraph(one.notes, "note")
-    caveats = dict.fromkeys(block.text for block in blocks if isinstance(block, Caveat))
+    caveats = [block.text for block in blocks if isinstance(block, Caveat)]
     blocks = [block for block in blocks if not isinstance(block, Caveat)]
-    blocks += paragraph(list(caveats), "note")
     if intervals and any(one.pairable for one in report.answered()):
         spans = [one.type == "spans" for one in report.answered()]
-        blocks.append(Paragraph(interval_note(report.options, report.interval, spans), "note"))
+        caveats.append(interval_note(report.options, report.interval, spans))
+    if caveats:
+        blocks.append(Caveat("\n".join(dict.fromkeys(caveats))))
     return [*blocks, *then]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from annolab.analysis.rounds import RoundQuestion, RoundRow, RoundsReport
 from annolab.views import layout, words
-from annolab.views.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
+from annolab.views.blocks import INGEST_NEXT, Block, Caveat, Heading, Next, Paragraph, Table, view
 
 _MOST_ROUNDS = 60
 _Cell = tuple[RoundRow, RoundQuestion]
@@ -18,7 +18,7 @@ def _(report: RoundsReport) -> list[Block]:
     command = ["compare"] if len(report.rounds) > 1 else ["agreement", report.rounds[-1].name]
     return [
         *rounds_blocks(report.rounds, report.level),
-        Paragraph(layout.interval_note(report.options, report.interval, spans), "note"),
+        Caveat(layout.interval_note(report.options, report.interval, spans)),
         Next(*command, *layout.option_words(report.options)),
     ]
 

@@ -150,3 +150,15 @@ def test_weights_for_a_rubric_pass_over_a_codebooks_unordered_list():
     found = annolab.check("x.csv", codebook="book.yaml", weights="quadratic")
     assert found.question("tone").kappa.value == approx(cohen(tone, "quadratic"))
     assert found.question("topic").kappa.value == approx(cohen(topic))
+
+
+def test_the_gate_and_the_report_wait_for_an_undeclared_scale_to_be_declared(run):
+    near_misses().to_csv("x.csv", index=False)
+    run("ingest", "x.csv", "--round", "r")
+    assert "No verdict" in run("gate", "--min", 0.6, code=4).stdout
+    run("gate", "--min", 0.6, "--type", "ordinal")
+    run("gate", "--min", 0.6, "--type", "nominal", code=3)
+    run("report", "-o", "r.html")
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert "No verdict" in page
+    assert "well enough" not in page
