@@ -21,6 +21,7 @@ from annolab.stats.pairs import measure_pairs
 from annolab.stats.planning import plan_from_assumptions
 from annolab.stats.screen import screen_reviewers
 from annolab.stats.weights import family_distance
+from benchmarks.simulate_judges import judges, print_table
 
 SCALES = {
     "two, even": ([0.5, 0.5], "identity"),
@@ -86,12 +87,6 @@ def covered(truth, low, high):
 def outliers(panel):
     """Say whether any pair is flagged, and whether any reviewer is."""
     return measure_pairs(panel).screen.flagged.any(), screen_reviewers(panel).flagged.any()
-
-
-def print_table(title, headers, rows):
-    print(f"\n{title}\n")
-    for row in (headers, ["---"] * len(headers), *rows):
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 
 def percent(share):
@@ -314,7 +309,15 @@ def plans(rng, samples):
     print_table(f"Plans for a width of 0.2, {samples} samples each", headers, rows)
 
 
-PARTS = {intervals: 500, flags: 4000, overlap: 2000, groups: 2000, verdicts: 200, plans: 400}
+PARTS = {
+    intervals: 500,
+    flags: 4000,
+    overlap: 2000,
+    groups: 2000,
+    verdicts: 200,
+    plans: 400,
+    judges: 1000,
+}
 
 
 def main():

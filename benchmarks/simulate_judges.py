@@ -1,12 +1,10 @@
 """Evidence for the verdicts of `judge`, from simulated humans and models.
 
-    python -m benchmarks.simulate_judges [--seed 0] [--effort 1]
-
-The truth is known by construction, and every verdict comes from `annolab.stats`. It prints the
-Markdown tables of docs/judges.md.
+The truth is known by construction, and every verdict comes from `annolab.stats`. `simulate.py`
+runs it.
 """
 
-import argparse
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +15,6 @@ from annolab.stats.labels import code_labels
 from annolab.stats.model_verdict import model_verdict
 from annolab.stats.weights import Distance
 
-SAMPLES = 1000
 RIGHT = 0.95
 HUMANS = (RIGHT,) * 3
 
@@ -173,13 +170,6 @@ def by_groups(rng, samples):
     print_table(title, headers, rows)
 
 
-def main(seed=0, effort=1.0):
+def judges(rng, samples):
     for part in (by_share, by_size, by_panel, by_groups):
-        part(np.random.default_rng(seed), max(20, round(SAMPLES * effort)))
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--effort", type=float, default=1, help="multiplies the samples drawn")
-    main(**vars(parser.parse_args()))
+        part(deepcopy(rng), samples)

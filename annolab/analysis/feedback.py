@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from annolab.analysis.accuracy import Marked, Score, known_answers, mark, score
+from annolab.analysis.lineage import used_versions
 from annolab.analysis.listing import check_top
 from annolab.analysis.question_history import QuestionHistory
 from annolab.model.answers import Answer, in_words
@@ -124,7 +125,9 @@ def _misses(history: QuestionHistory, round_: Round, marked: Marked, rows: Ints)
     study, objects = history.study, marked.objects[rows]
     question = history.name_in(round_) or history.question
     notes = study.notes(round_.name, question, objects)
-    versions = filter(None, (book.question(question) for book in study.codebooks()))
+    books, used = study.codebooks(), used_versions(study)
+    counted = [book for book in books if book.name in used or book is books[-1]]
+    versions = filter(None, (book.question(question) for book in counted))
     clauses = {number: text for one in versions for number, text in one.clauses.items()}
     for row, name, content in zip(rows, study.names(objects), study.contents(objects), strict=True):
         object_id, first, last = int(marked.objects[row]), marked.first[row], marked.last[row]

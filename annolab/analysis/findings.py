@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from annolab.analysis.causes import discussed
 from annolab.analysis.compare import ComparisonReport, compare
 from annolab.analysis.compound import COMPOUND
 from annolab.analysis.judge import JudgeReport, QuestionJudgement, question_judgement
+from annolab.analysis.lineage import revisions
 from annolab.analysis.listing import check_top
 from annolab.analysis.methods import methods_text
 from annolab.analysis.pair import PairReport, pair
@@ -28,7 +28,7 @@ from annolab.analysis.reviewers import ReviewersReport, question_reviewers
 from annolab.analysis.rounds import RoundsReport, rounds
 from annolab.analysis.selection import Selection
 from annolab.analysis.snapshot import Snapshot
-from annolab.codebook.changes import CodebookDiff, codebook_changes
+from annolab.codebook.changes import CodebookDiff
 from annolab.errors import AnnolabError
 from annolab.model.mentions import Mentions
 from annolab.model.result import Result
@@ -126,7 +126,7 @@ def findings(
         discussions=discussions,
         unmeasured=chosen.unmeasured,
         codebook=chosen.codebook.name if chosen.codebook else None,
-        codebook_changes=_codebook_changes(study, chosen),
+        codebook_changes=tuple(reversed(revisions(study, chosen)[-_MOST_REVISIONS:])),
         receipt=receipt,
         hidden=anonymous.remaining(ids, chosen.unmeasured, options.categories)
         if anonymous
@@ -204,13 +204,3 @@ def _comparison(
         return compare(study, None, later.name, options)
     except AnnolabError as error:
         return error.cause  # the round's own figures still stand
-
-
-def _codebook_changes(study: Study, round_: Round) -> tuple[CodebookDiff, ...]:
-    """Return the last revisions up to the round's version, and the one that followed it."""
-    books = list(study.codebooks())
-    known = books[: books.index(round_.codebook) + 2] if round_.codebook else books
-    return tuple(
-        CodebookDiff(earlier=a.name, later=b.name, changes=tuple(codebook_changes([a, b])))
-        for a, b in reversed(list(pairwise(known))[-_MOST_REVISIONS:])
-    )

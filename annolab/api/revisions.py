@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from annolab.analysis.causes import discussed
-from annolab.analysis.lineage import successors, versions_after
+from annolab.analysis.lineage import successors, used_versions, versions_after
 from annolab.analysis.scale import inferred_scale
 from annolab.api.base import ProjectBase
 from annolab.codebook.changes import Change, CodebookDiff, codebook_changes
@@ -102,7 +102,7 @@ class Revisions(ProjectBase):
                 last = find_codebook(stored, later).id
                 first = find_codebook(stored, earlier).id if earlier else max(last - 1, 1)
                 chain = books[min(first, last) - 1 : max(first, last)]
-        changes = tuple(codebook_changes(chain))
+            changes = tuple(codebook_changes(chain, used_versions(study)))
         return CodebookDiff(earlier=chain[0].name, later=chain[-1].name, changes=changes)
 
     def codebook_draft(

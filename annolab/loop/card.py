@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from annolab.analysis.causes import Decision
+from annolab.analysis.lineage import in_scheme
 from annolab.codebook.changes import mentions
 from annolab.loop.names import mentions_in
-from annolab.loop.subject import Subject, decision, respelt, scheme_of, standing
+from annolab.loop.subject import Subject, decision, respelt, standing
 from annolab.model.answers import Answer, QuestionType, categories_of, in_words
 from annolab.model.columns import MISSING
 from annolab.model.mentions import HIDDEN
@@ -203,7 +204,9 @@ def _precedents(subject: Subject, boundary: Sequence[str], hide: bool) -> Iterat
         last = {ruling.object_id: ruling for ruling in rulings}
         shown = zip(ids.tolist(), study.names(ids), study.contents(ids), strict=True)
         for object_id, name, content in shown:
-            ruling = decision(last[object_id], hide_name=hide)
+            made = last[object_id]
+            (now,) = in_scheme(history, [made.answer], rounds[rq_id], subject.round_)
+            ruling = decision(made if now is None else replace(made, answer=now), hide_name=hide)
             yield Precedent(round_name=rq.round_name, name=name, text=content.text, ruling=ruling)
 
 
@@ -215,10 +218,8 @@ def _split_along(
     held = study.history(round_.name, question, np.array(objects, np.int32)).current()
     humans = np.array([not person.is_model for person in study.reviewers()])
     counted = humans[held.reviewers] & (held.blind != MISSING)
-    # Under an older codebook, a category may have had one of the names that it now replaces.
-    former = {old: c.id for c in subject.scheme.categories for old in (*c.replaces, *c.aliases)}
-    answers = respelt(held.answers, scheme_of(study, round_, question))
-    names = [{former.get(name, name) for name in categories_of(answer)} for answer in answers]
+    answers = in_scheme(subject.history, held.answers, round_, subject.round_)
+    names = [set(categories_of(answer or ())) for answer in answers]
     kept = set(objects)
     for category in boundary:
         gave = np.array([category in one for one in names] + [False])[held.blind]

@@ -394,3 +394,25 @@ def test_a_report_lists_the_revisions_between_used_versions_and_the_newest():
     )
     assert first == [("v1", "v3", ["added"])]
     assert second == [*first, ("v3", "v5", ["added"])]
+
+
+def test_precedents_the_diff_and_the_report_follow_a_renumbering(run):
+    add_codebook(run, source("1 2 3"))
+    rows = [("x", "ana", "1"), ("x", "ben", "3"), ("y", "ana", "2"), ("y", "ben", "3")]
+    run("ingest", write("r1.csv", rows), "--round", "r1")
+    run("decide", "r1", "x", "--category", "1")
+    run("decide", "r1", "y", "--category", "2")
+    add_codebook(run, source("1 2<3"))
+    add_codebook(run, source("1<2 2<1 3"))
+    rows = [("z", "ana", "2"), ("z", "ben", "3"), ("w", "ana", "1"), ("w", "ben", "3")]
+    run("ingest", write("r2.csv", rows), "--round", "r2")
+    run("decide", "r2", "w", "--category", "1")
+    with annolab.open() as project:
+        shown = project.card("r2", "z").precedents
+    assert [(one.name, one.ruling.category) for one in shown] == [("x", "2")]
+    run("report", "-o", "report.html")
+    page = Path("report.html").read_text(encoding="utf-8")
+    assert "From v1 to v3: renamed (2)." in page and "From v1 to v2" not in page
+    add_codebook(run, source("1 2 3=Defined"))
+    kinds = [one["kind"] for one in run("codebook", "diff", "v1", "v4", "--json").json["changes"]]
+    assert kinds == ["renamed", "renamed", "definition"]

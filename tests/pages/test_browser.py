@@ -92,6 +92,7 @@ def marked_up(run):
     ]
     Path("first.yaml").write_text("questions:\n  label:\n    categories: [plain, other]\n")
     run("codebook", "add", "first.yaml")
+    run("ingest", write("first.csv", [("o1", "bo", "plain")]), "--round", "first")
     run("codebook", "add", "book.yaml")
     run("ingest", write("x.csv", rows, "text", "note"), "--round", markup("round"))
     ruling = ["--category", label, "--reason", markup("reason")]
