@@ -114,6 +114,11 @@ def _left_out(selection: Selection) -> list[str]:
     notes = []
     if selection.incomplete:
         notes.append(f"Objects left out because someone skipped them: {selection.incomplete:,}.")
+    if selection.n_prefilled:
+        notes.append(
+            f"Labels that began from a model's prediction: {selection.n_prefilled:,}. "
+            "Accepting the same suggestion raises agreement."
+        )
     present = set(map(fold, selection.reviewer_names)) if selection.options.reviewers else set()
     if absent := [name for name in selection.options.reviewers if fold(name) not in present]:
         notes.append(f"No labels count here from {quoted(absent)}.")

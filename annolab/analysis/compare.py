@@ -19,13 +19,14 @@ from annolab.analysis.questions import answer_each, histories
 from annolab.analysis.report import Basis, Report, Skipped
 from annolab.analysis.round_choice import choose_rounds, compared_labels, nearest_with_panel
 from annolab.analysis.selection import Selection, code_rounds
+from annolab.analysis.target import UNDECLARED_SCALE, undeclared_linear
 from annolab.analysis.two_rounds import measure_rounds
 from annolab.codebook.changes import Change
 from annolab.errors import AnnolabError
 from annolab.model.columns import Ints
 from annolab.model.study import Round, Study
 from annolab.options.analysis import AnalysisOptions
-from annolab.stats.comparison import Difference, ObjectSet
+from annolab.stats.comparison import Comparison, Difference, ObjectSet
 from annolab.stats.estimates import Estimate
 
 SETS = ("baseline", "repeated_before", "repeated_after", "fresh")
@@ -181,6 +182,7 @@ def _compare(
     )
     reason = NO_COMMON_PANEL if no_panel else FRESHNESS_UNKNOWN if unknown else None
     withheld = reason or merge_behind_gain(selection, comparison)
+    withheld = withheld or _undeclared_scale(selection, comparison)
     verdict = None if withheld else comparison.verdict
     sets = {name: None if no_panel else _set(getattr(comparison, name)) for name in SETS}
     earlier_pairable = np.count_nonzero(np.bincount(parts[0].objects) >= 2)
@@ -223,6 +225,15 @@ def _compare(
         codebook_changes=tuple(changes_between(history.study, history.question, *rounds)),
         discussed=() if reason else follow_up(selection, parts[0], *fresh_sets),
     )
+
+
+def _undeclared_scale(selection: Selection, unweighted: Comparison) -> str | None:
+    """Give no verdict where linear weights would turn the change round, and nobody has chosen."""
+    if not (panel := undeclared_linear(selection)):
+        return None
+    linear = measure_rounds(replace(selection, distance=panel.distance), selection.headline)
+    opposite = (linear.fresh_gain.value or 0) * (unweighted.fresh_gain.value or 0) < 0
+    return UNDECLARED_SCALE if opposite and linear.verdict != unweighted.verdict else None
 
 
 def _overlap(selection: Selection, no_verdict: str | None) -> OverlapChange:

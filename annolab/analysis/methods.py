@@ -87,6 +87,7 @@ def _design(one: "AnyAgreement", n_rounds: int, options: AnalysisOptions) -> str
             n_rounds > 1
         ),
         "Only objects not shown in an earlier round or in the codebook were used.": options.fresh,
+        f"{one.prefilled:,} of the labels began from a model's prediction.": one.prefilled,
         "Objects that any reviewer skipped were left out.": options.complete_only,
         "The figures are for a subset of the reviewers.": options.reviewers or options.without,
     }

@@ -22,8 +22,9 @@ from annolab.model.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.model.joins import find_rows
 from annolab.model.study import Ruling, Study
 from annolab.model.text import fold, suggest
+from annolab.options.weights import Weights
 from annolab.stats.judge import copied_human, repeats_mistakes, without_labels
-from annolab.stats.labels import CodedLabels
+from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.masi import MasiDistance, TickSets
 from annolab.stats.weights import Distance
 
@@ -144,6 +145,26 @@ class ModelAnswers:
             copies=copies,
         )
 
+    def with_gold(self, model: Model) -> Model:
+        """Add the objects that have a known answer and no human label, as if a human gave it."""
+        history, rounds = self.selection.history, self.selection.rounds
+        ids, codes = self._known
+        wanted = ~np.isin(ids, history.objects(rounds[-1]))
+        wanted &= self.answers_of(model.index, ids) != MISSING
+        if not wanted.any():
+            return model
+        humans, nobody = model.humans, len(self.selection.study.reviewers())
+        labels = code_labels(
+            np.append(humans.object_ids[humans.objects], ids[wanted]),
+            np.append(humans.reviewer_ids[humans.reviewers], np.full(wanted.sum(), nobody)),
+            np.append(humans.categories, codes[wanted]),
+            humans.n_categories,
+        )
+        labels = labels.grouped(self.selection.study.groups(labels.object_ids))
+        return replace(
+            model, humans=labels, answers=self.answers_of(model.index, labels.object_ids)
+        )
+
     @property
     def values(self) -> Floats | None:
         """Each code's place on an ordered scale."""
@@ -158,11 +179,20 @@ class ModelAnswers:
         if self.multi:
             return {"masi": compound_distance("multi", self.answers, self.categories)}
         families = [selection.weights, *(["linear"] if undeclared_linear(selection) else [])]
+        return {weights_name(one): padded(self.on_scale(one), 1) for one in families}
+
+    def on_scale(self, weights: Weights) -> Distance:
+        """Measure the scale's points in units of the humans' own range.
+
+        Otherwise one wild rating, by any model, would shrink every other distance.
+        """
         labels = replace(self.humans, n_categories=len(self.scale.categories))
-        return {
-            weights_name(one): padded(distance_on(self.scale, one, labels, selection.question), 1)
-            for one in families
-        }
+        distance = distance_on(self.scale, weights, labels, self.selection.question)
+        own = self.coded(self.selection.scale.categories)
+        if distance.matrix is None or len(own) == distance.size:
+            return distance
+        widest = distance.matrix[np.ix_(own, own)].max(initial=0) or 1
+        return Distance(distance.size, distance.matrix / widest)
 
     @property
     def distance(self) -> Distance:
@@ -182,9 +212,15 @@ class ModelAnswers:
     @cached_property
     def _rulings(self) -> dict[int, Ruling]:
         history, round_ = self.selection.history, self.selection.rounds[-1]
-        return known_answers(history, round_, gold=True) | known_answers(
-            history, round_, gold=False
-        )
+        # `known_answers` is of the objects that humans labelled; a model is marked on the rest too.
+        labelled = set(history.objects(round_).tolist()) if history.rulings([round_]) else set()
+        others = {
+            ruling.object_id: ruling
+            for ruling in sorted(history.rulings([round_]), key=lambda one: one.cause != "gold")
+            if ruling.answer is not None and ruling.object_id not in labelled
+        }
+        gold, ruled = (known_answers(history, round_, gold=kind) for kind in (True, False))
+        return others | gold | ruled
 
 
 def with_singles(selection: Selection) -> Selection:

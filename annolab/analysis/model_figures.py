@@ -73,7 +73,9 @@ class ModelComparison:
 def figure_fields(said: ModelAnswers, model: Model) -> dict[str, Any]:
     """Return the keywords for `ModelFigures`."""
     level = said.selection.options.level
-    card = Scorecard(key_of(said, model.humans), model.answers)
+    card = beside = Scorecard(key_of(said, model.humans), model.answers)
+    if (wider := said.with_gold(model)) is not model:
+        card = Scorecard(key_of(said, wider.humans), wider.answers)
     answered = int(np.count_nonzero(model.answers != MISSING))
     return {
         "model": model.name,
@@ -89,7 +91,7 @@ def figure_fields(said: ModelAnswers, model: Model) -> dict[str, Any]:
         "accuracy": card.accuracy(level),
         "classes": category_scores(said, card),
         "confusion": None if said.multi else _confusion(said, card),
-        "leniency": _leniency(said, model, card),
+        "leniency": _leniency(said, model, beside),
     }
 
 

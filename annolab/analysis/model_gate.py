@@ -135,12 +135,17 @@ def _question(
         bar, withheld = _bar(None, minimum, kappa, strict), _withheld(said, model, kappa, minimum)
         bars.append(replace(bar, verdict="undecided") if withheld else bar)
     if recalls:
-        whole = category_scores(said, Scorecard(key_of(said, model.humans), filled))
+        wider = said.with_gold(model)
+        filled = unanswered_as_misses(wider.humans, wider.answers)
+        whole = category_scores(said, Scorecard(key_of(said, wider.humans), filled))
         bars += [
             _bar(one.category, recalls[one.category], one.recall, other.recall if partial else None)
             for one, other in zip(figures["classes"], whole, strict=True)
             if one.category in recalls
         ]
+    if model.copies is not None:
+        # Or both are nearly always right, and the best human is the one who was left out.
+        bars = [replace(bar, verdict="undecided") if bar.verdict == "fail" else bar for bar in bars]
     return ModelGate(
         **basis_fields(said.selection) | figures,
         verdict=all_of([bar.verdict for bar in bars]),

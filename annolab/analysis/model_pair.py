@@ -23,7 +23,7 @@ def with_models(selection: Selection, reviewers: Sequence[int], models: Sequence
     said = ModelAnswers(with_singles(selection))
     selection, scale = said.selection, said.scale
     humans = said.humans.of_reviewers(reviewers)
-    prefilled = said.prefilled(humans, models)
+    prefilled = said.prefilled(humans, [one for model in models for one in said.sources(model)])
     humans = humans.subset(~prefilled)
     counted = np.isin(said.labels.reviewers, models) & (said.labels.blind != MISSING)
     if selection.options.fresh or selection.options.complete_only:
@@ -40,18 +40,19 @@ def with_models(selection: Selection, reviewers: Sequence[int], models: Sequence
         np.concatenate([humans.categories, recode(given.codes, [codes[x] for x in given.values])]),
         len(names),
     )
-    size, strays = len(scale.categories), len(names) - len(scale.categories)
-    on_scale = replace(labels.subset(labels.categories < size), n_categories=size)
-    notes = [f"Labels left out because the model pre-filled them: {prefilled.sum():,}."]
+    strays = len(names) - len(scale.categories)
+    if said.scale.categories:
+        distance = said.on_scale(selection.weights)
+    else:
+        distance = distance_on(scale, selection.weights, labels, selection.question)
+    notes = [f"Labels left out because the model, or a twin, pre-filled them: {prefilled.sum():,}."]
     return replace(
         selection,
         labels=labels.grouped(selection.study.groups(labels.object_ids)),
         scale=replace(
             scale, categories=tuple(names), values=scale.values and (*scale.values, *[nan] * strays)
         ),
-        distance=padded(
-            distance_on(scale, selection.weights, on_scale, selection.question), strays
-        ),
+        distance=padded(distance, strays),
         answers=names,
         changes=(*selection.changes, *(notes if prefilled.any() else [])),
     )

@@ -37,7 +37,7 @@ class KappaPairs(RankedPairs):
     """A question's pairs, lowest kappa first."""
 
     def __init__(self, selection: Selection) -> None:
-        self.pairs = pairs = measure_pairs(selection.panel)
+        self.pairs = pairs = selection.pairs
         super().__init__(
             selection,
             reviewers=(pairs.first, pairs.second),

@@ -44,6 +44,7 @@ class AgreementBasis(Basis):
     headline: str
     unanimous: int  # pairable objects on which everyone gave the same answer
     revised: Estimate | None  # the headline with changed and late labels, if there are any
+    prefilled: int  # labels that began from a model's prediction
     standing: Standing  # the headline beside the team's target
     own_passes: tuple[OwnPass, ...]  # where no object has two labels, and a round repeats another
     classic: dict[str, Estimate] | None = None  # with irrCAC's intervals, for a methods paragraph
@@ -75,6 +76,7 @@ def shared_fields(selection: Selection, kappa: Estimate) -> dict[str, Any]:
         "headline": selection.headline,
         "unanimous": count_unanimous(selection.panel),
         "revised": revised_estimate(selection, selection.headline),
+        "prefilled": selection.n_prefilled,
         "standing": standing(selection, kappa, options.target),
         "own_passes": latest_own_passes(history, selection.rounds[-1], options) if alone else (),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,7 +29,8 @@ from annolab.analysis.weighting import declaration, fitted, scale_of, types_in, 
 from annolab.errors import AnnolabError, InputError
 from annolab.model.answers import Answer
 from annolab.model.codebook import match_categories
-from annolab.model.columns import Column, Ints
+from annolab.model.columns import MISSING, Column, Ints
+from annolab.model.joins import find_rows
 from annolab.model.study import Round, RoundLabels, Study
 from annolab.model.text import suggest
 from annolab.options.analysis import AnalysisOptions
@@ -36,6 +38,9 @@ from annolab.options.weights import Weights
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.weights import Distance
+
+if TYPE_CHECKING:
+    from annolab.stats.pairs import Pairs
 
 _NOT_ANALYSED = {
     "multi": "a reviewer can tick several categories, and this analysis needs one answer each",
@@ -86,6 +91,25 @@ class Selection:
         from annolab.stats.span_panel import SpanPanel
 
         return SpanPanel(self.labels, self.distance)
+
+    @cached_property
+    def pairs(self) -> "Pairs":
+        """Every pair of reviewers who share an object; not for spans."""
+        from annolab.stats.pairs import measure_pairs
+
+        return measure_pairs(self.panel)
+
+    @cached_property
+    def n_prefilled(self) -> int:
+        """How many of the labels began from a model's prediction."""
+        labels = self.labels
+        marked = np.zeros(labels.n_labels, dtype=bool)
+        for round_ in self.rounds:
+            begun = self.study.prefilled(round_.name, self.history.name_in(round_) or self.question)
+            if len(begun.objects):
+                keys = labels.object_ids[labels.objects], labels.reviewer_ids[labels.reviewers]
+                marked |= find_rows(keys, [begun.objects, begun.reviewers]) != MISSING
+        return int(marked.sum())
 
     @cached_property
     def reviewer_names(self) -> list[str]:
@@ -154,6 +178,7 @@ def select(
     incomplete = 0
     if options.complete_only:
         parts, incomplete = only_complete(parts)
+        incomplete, singles = incomplete + len(singles), Singles()
     coded = code_rounds(history, rounds, parts, options, any_type=any_type)
     if isinstance(coded, Skipped):
         return coded

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annolab.model.columns import Column, Floats, Ints, Mask
-from annolab.stats.arrays import Numbers, distinct_rows, divide, join_chunks, sum_by, tally
+from annolab.stats.arrays import Numbers, distinct_rows, divide, inner, join_chunks, sum_by, tally
 from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, ONE_OBJECT, Estimate
@@ -76,6 +76,17 @@ class Pairs:
     @cached_property
     def _places_in_spread(self) -> Ints:
         return np.cumsum(self.bounded) - 1
+
+    def pooled_kappa(self) -> float | None:
+        """One kappa for all pairs, each against its own chance; `None` if most met only once.
+
+        A pair's chance leaves out each object's meeting with itself, which biases a small table.
+        """
+        sizes, observed = self.objects.astype(np.float64), 1 - self.agreement
+        expected = inner(sizes, 1 - self.chance) - observed.sum()
+        if 2 * np.count_nonzero(sizes == 1) > sizes.sum() or expected < TINY:
+            return None
+        return float(1 - inner(sizes - 1, observed) / expected)
 
     def below_target(self, target: float) -> Mask:
         """Whether each pair is clearly under the target, allowing for how many pairs there are."""

@@ -7,6 +7,7 @@ from annolab.analysis.compare import (
     MeasuredSet,
     QuestionComparison,
 )
+from annolab.analysis.target import UNDECLARED_SCALE
 from annolab.stats.comparison import MIN_OBJECTS, Difference
 from annolab.views import layout, words
 from annolab.views.blocks import Block, Next, Paragraph, Table, view
@@ -39,7 +40,8 @@ _OVERLAP = {"generalised": "rose", "worse": "fell"}
 @view.register
 def _(report: ComparisonReport) -> list[Block]:
     def body(one: QuestionComparison) -> list[Block]:
-        lead = Paragraph(_answer(report, one), "answer")
+        hint = layout.type_hint(one) if one.undefined == UNDECLARED_SCALE else ""
+        lead = Paragraph(_answer(report, one), "answer", hint)
         if one.undefined == NO_COMMON_PANEL:
             own = layout.own_pass_blocks(one.own_passes, report.level)
             if own and len({*one.common_reviewers, *one.other_reviewers}) == 1:

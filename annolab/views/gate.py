@@ -109,6 +109,8 @@ def _against_bar(one: ModelGate, bar: Bar, level: float) -> str:
         least, strict = words.confidence(bar.minimum), bar.with_misses and share(bar.with_misses)
     if bar.found.ci is None or (bar.category is None and one.standing):
         return f"{text}."
+    if bar.verdict == "undecided" and bar.found.ci[1] < bar.minimum:
+        return f"{text}. That is below {least}, but the human left out may be the one who is right."
     if bar.verdict == "undecided" and bar.found.ci[0] >= bar.minimum:
         return f"{text}, but {strict} if each unanswered object is a miss, and the bar is {least}."
     return f"{text}. The interval is {_SIDES[bar.verdict]} {least}."

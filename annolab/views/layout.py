@@ -129,14 +129,22 @@ def headline_title(one: Basis, name: str) -> str:
 def no_verdict(one: Basis, standing: Standing) -> Paragraph:
     """Say why a figure is not judged against its target, and what would settle it."""
     text = f"No verdict: {standing.withheld}."
+    if standing.within_pairs is not None:
+        text += f" Within pairs it is {words.figure(standing.within_pairs)}."
+        return Paragraph(text, "warning", "Share the objects out at random, or give --reviewers.")
     if standing.linear is None:
         return Paragraph(text, "warning", "List them from lowest to highest: --categories A,B,C.")
     text += f" With linear weights it is {words.with_interval(standing.linear)}."
+    return Paragraph(text, "warning", type_hint(one))
+
+
+def type_hint(one: Basis) -> str:
+    """Say how to declare whether a question is a scale."""
     name = words.question_name(one.question)
     ordinal, nominal = (
         shlex.quote(f"{name}={kind}" if name else kind) for kind in ("ordinal", "nominal")
     )
-    return Paragraph(text, "warning", f"Say which: --type {ordinal} or --type {nominal}.")
+    return f"Say which: --type {ordinal} or --type {nominal}."
 
 
 def own_pass_blocks(passes: Sequence[OwnPass], level: float) -> list[Block]:

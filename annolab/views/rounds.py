@@ -63,7 +63,10 @@ def _answer(cells: Sequence[_Cell], level: float) -> str:
     if len(cells) > 1 and first.kappa.value is not None:
         was = "it" if _title(first) == title else _title(first)
         name = words.round_name(first_round.name)
-        text += f" In {name} {was} was {words.figure(first.kappa.value)}."
+        text += f" In {name} {was} was {words.figure(first.kappa.value)}"
+        if first_round.codebook != last_round.codebook:
+            text += ", under another codebook, which can move it by itself"
+        text += "."
     return text
 
 

@@ -162,3 +162,27 @@ def test_the_gate_and_the_report_wait_for_an_undeclared_scale_to_be_declared(run
     page = Path("r.html").read_text(encoding="utf-8")
     assert "No verdict" in page
     assert "well enough" not in page
+
+
+def test_compare_gives_no_verdict_where_an_undeclared_scale_turns_the_change_round():
+    earlier = near_misses(objects=600)
+    later = earlier.assign(object=earlier["object"] + 600)
+    ann = later[later["reviewer"] == "ann"]
+    far = ann["label"].map(lambda point: "7" if int(point) < 4 else "1")
+    later = pd.concat(
+        [ann, ann.assign(reviewer="bo", label=far.where(ann["object"] % 3 == 0, ann["label"]))]
+    )
+    assert cohen(later) > cohen(earlier)
+    assert cohen(later, "linear") < cohen(earlier, "linear")
+    assert annolab.compare(earlier, later).verdict is None
+    assert "--type ordinal" in prose(annolab.compare(earlier, later))
+    assert annolab.compare(earlier, later, type="nominal").verdict == "generalised"
+    assert annolab.compare(earlier, later, type="ordinal").verdict == "worse"
+
+
+def test_a_forced_choice_scale_has_no_gap_in_its_middle():
+    order = ["strongly_disagree", "disagree", "agree", "strongly_agree"]
+    frame = near_misses(" ".join(order))
+    assert annolab.agreement(frame, type="ordinal").kappa.value == approx(
+        cohen(frame, "linear", order)
+    )

@@ -29,7 +29,7 @@ def kappa(frame, **options):
         (["Poor", "Fair", "Good", "Excellent"], [1, 2, 3, 4]),
         (["Poor", "Good", "Excellent"], [1, 3, 4]),
         (["Poor", "Fair", "Good", "Very good", "Excellent"], [1, 2, 3, 4, 5]),
-        (["strongly_disagree", "disagree", "agree", "strongly_agree"], [1, 2, 4, 5]),
+        (["strongly_disagree", "disagree", "agree", "strongly_agree"], [1, 2, 3, 4]),
         (["never", "rarely", "sometimes", "often", "always"], [1, 2, 3, 4, 5]),
         (["none", "mild", "moderate", "severe"], [1, 2, 3, 4]),
         (["LOW", "MEDIUM", "HIGH"], [1, 2, 3]),

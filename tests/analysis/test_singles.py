@@ -10,7 +10,7 @@ from pytest import approx
 from sklearn.metrics import cohen_kappa_score
 
 import annolab
-from tests.analysis.support import simulated
+from tests.analysis.support import simulated, table
 
 CASES = Path(__file__).parents[1] / "cases" / "figures"
 MAY_DIFFER = {"objects", "labels", "reviewers", "notes", "other_reviewers", "left_out"}
@@ -125,3 +125,31 @@ def test_one_reviewer_is_measured_against_their_own_earlier_pass(db, run):
         assert "ana in march and again in april, on 20 objects" in said
         assert "is 0.46" in said
         assert "undefined" not in said
+
+
+def test_pairs_with_batches_of_their_own_get_no_credit_for_the_batches(run):
+    rng = random.Random(0)
+    rows = [
+        (f"{pair}{n}", who, "yes" if rng.random() < share else "no")
+        for pair, share in (("ab", 0.92), ("cd", 0.08))
+        for n in range(500)
+        for who in pair
+    ]
+    pd.DataFrame(rows, columns=["object", "reviewer", "label"]).to_csv("x.csv", index=False)
+    run("ingest", "x.csv", "--round", "r")
+    (found,) = run("gate", "--min", 0.6, "--json", code=4).json["questions"]
+    assert found["kappa"]["ci"][0] > 0.6
+    assert found["standing"]["within_pairs"] == approx(0, abs=0.1)
+    assert "No verdict" in run("agreement").stdout
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_objects_shared_out_at_random_keep_their_verdict(seed):
+    frame = simulated(range(300), 0.9, seed, " ".join(f"w{n}" for n in range(4 + 3 * seed)))
+    frame = frame.groupby("object").sample(2, random_state=seed)
+    assert annolab.agreement(frame).question().standing.side == "above"  # the truth is 0.81
+
+
+def test_complete_only_counts_every_object_that_it_leaves_out():
+    result = annolab.agreement(table("aaa", "bbb", "ab.", "a..", ".b."), complete_only=True)
+    assert "someone skipped them: 3" in prose(result)
