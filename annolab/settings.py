@@ -7,9 +7,10 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from annolab.errors import InputError
+from annolab.errors import InputError, UsageError
 from annolab.model.text import suggest
 from annolab.options.limits import Limits
+from annolab.options.zones import find_zone
 
 SETTINGS_FILE = "annolab.toml"
 DEFAULT_STORE = "annolab.db"
@@ -28,6 +29,7 @@ class Settings:
     db: str = DEFAULT_STORE
     target: float = 0.60  # the kappa that the team aims for
     margin: float = 0.15  # a change of kappa smaller than this counts as none
+    timezone: str | None = None  # of the times that name none
     limits: Limits = field(default_factory=Limits)
     profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # reading options
 
@@ -49,6 +51,11 @@ def load_settings() -> Settings:
     for key, value in found.items():
         if key in ("target", "margin"):
             _require(type(value) in (int, float) and 0 <= value <= 1, key, "a number from 0 to 1")
+        elif key == "timezone":
+            try:
+                find_zone(str(value))
+            except UsageError as error:
+                raise _bad(error.cause, error.remedy) from None
         elif key == "db":
             _require(isinstance(value, str) and value != "", key, "a path or a URL, in quotes")
         else:

@@ -11,8 +11,7 @@ from annolab.analysis.lineage import in_scheme
 from annolab.analysis.question_history import QuestionHistory, rounds_before
 from annolab.model.answers import Answer
 from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.identity import match_objects
-from annolab.model.joins import distinct, find_rows
+from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.study import Round, Ruling
 from annolab.model.text import natural_key
 from annolab.options.analysis import AnalysisOptions
@@ -63,9 +62,8 @@ def known_answers(history: QuestionHistory, round_: Round, *, gold: bool) -> dic
         if not last:
             continue
         ruled, objects = np.array(sorted(last)), history.objects(round_)
-        digests = history.traits(round_).digests, history.study.traits(ruled).digests
-        matches = match_objects(objects, digests[0], ruled, digests[1])
-        met = matches != MISSING
+        matches = objects if one is round_ else history.matches_with(round_, one, ruled)
+        met = np.isin(matches, ruled)
         rulings = [last[object_id] for object_id in matches[met].tolist()]
         answers = in_scheme(history, [ruling.answer for ruling in rulings], one, round_)
         for object_id, ruling, answer in zip(objects[met].tolist(), rulings, answers, strict=True):
@@ -74,10 +72,11 @@ def known_answers(history: QuestionHistory, round_: Round, *, gold: bool) -> dic
 
 
 def mark(history: QuestionHistory, round_: Round, rulings: dict[int, Ruling]) -> Marked:
-    """Set the labels on some objects beside their known answers."""
+    """Set the labels on some objects beside their known answers, but for an answer's author's."""
     labels = history.labels(round_)
     places = find_rows([labels.objects], [np.array(list(rulings), np.int64)])
-    rows = np.flatnonzero(places != MISSING)
+    authors = np.array([MISSING if r.author is None else r.author for r in rulings.values()], int)
+    rows = np.flatnonzero((places != MISSING) & (pick(authors, places) != labels.reviewers))
     given = in_scheme(history, labels.answers, round_, round_)
     united = Column.of([*given, *(ruling.answer for ruling in rulings.values())])
     first = np.where(labels.blind == MISSING, labels.revised, labels.blind)[rows]

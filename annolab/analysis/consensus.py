@@ -65,6 +65,7 @@ def consensus(
     history: QuestionHistory, round_: Round, options: AnalysisOptions, how: ConsensusOptions
 ) -> Consensus | Skipped:
     """Settle each object of a round on one question."""
+    history = history.without_deleted(round_)
     selection = select(history, [round_], replace(options, keep_singles=True), any_type=True)
     if isinstance(selection, Skipped):
         return selection

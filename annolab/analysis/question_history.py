@@ -1,6 +1,7 @@
 """One question through the rounds: its human labels, and which objects were fresh when."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import numpy as np
 from annolab.model.answers import DEFAULT_QUESTION
 from annolab.model.codebook import Question
 from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.identity import match_objects
+from annolab.model.identity import Matches, match_objects
 from annolab.model.joins import distinct
 from annolab.model.study import ObjectTraits, Round, RoundLabels, Ruling, Study
 from annolab.model.table import QuestionInfo
@@ -62,6 +63,16 @@ class QuestionHistory:
             self._labels[round_.name] = found
         return self._labels[round_.name]
 
+    def without_deleted(self, round_: Round) -> "QuestionHistory":
+        """Leave out of one round the labels whose annotations were deleted in their tool."""
+        labels = self.labels(round_)
+        if (standing := labels.revised != MISSING).all():
+            return self
+        self.objects(round_)  # rulings and freshness are still those of all its objects
+        narrowed = copy(self)
+        narrowed._labels = self._labels | {round_.name: rows_of(labels, standing)}
+        return narrowed
+
     def edited(self, rounds: Sequence[Round]) -> bool:
         """Say whether these rounds hold any changed or late label."""
         return any(not np.array_equal(one.blind, one.revised) for one in map(self.labels, rounds))
@@ -87,8 +98,15 @@ class QuestionHistory:
         return [ruling for ruling in self._rulings if ruling.round_name in names]
 
     def matches(self, round_: Round, other: Round) -> Ints:
-        """Give each of a round's `objects` its id in the other round, or `MISSING`."""
-        return self._matches(round_, self.objects(other), self.traits(other).digests)
+        """Give each of a round's `objects` its id in the other round, if it has just one there."""
+        return self._matches(round_, self.objects(other), self.traits(other).digests).ids
+
+    def matches_with(self, round_: Round, other: Round, ruled: Ints) -> Ints:
+        """Do as `matches` does, where the other round also has rulings on unlabelled objects."""
+        if np.isin(ruled, self.objects(other)).all():
+            return self.matches(round_, other)
+        others = np.union1d(self.objects(other), ruled)
+        return self._matches(round_, others, self.study.traits(others).digests).ids
 
     def seen_in(self, round_: Round, others: Sequence[Round]) -> Mask:
         """Mark each of a round's `objects` that one of the other rounds holds too."""
@@ -102,7 +120,7 @@ class QuestionHistory:
         for other in others if len(texts) else ():
             theirs = self.traits(other).digests
             if (texts.take(np.searchsorted(texts, theirs), mode="clip") == theirs).any():
-                seen |= self.matches(round_, other) != MISSING
+                seen |= self._matches(round_, self.objects(other), theirs).seen
         return seen
 
     def freshness(self, round_: Round) -> Freshness:
@@ -112,13 +130,16 @@ class QuestionHistory:
         seen = self.seen_in(round_, asked)
         ruled = [ruling.object_id for ruling in self.rulings(earlier)] if earlier else []
         shown = np.unique(np.array(ruled + self._quoted([*earlier, round_]), dtype=np.int64))
+        if len(shown) and asked:  # those were matched beside the rest of their rounds
+            shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
         if len(shown):
-            seen |= self._matches(round_, shown, self.study.traits(shown).digests) != MISSING
+            seen |= self._matches(round_, shown, self.study.traits(shown).digests).seen
         unknown = self.traits(round_).anonymous & ~seen & bool(asked)
         return Freshness(objects=self.objects(round_), fresh=~seen & ~unknown, unknown=unknown)
 
-    def _matches(self, round_: Round, others: Ints, digests: Ints) -> Ints:
-        return match_objects(self.objects(round_), self.traits(round_).digests, others, digests)
+    def _matches(self, round_: Round, others: Ints, digests: Ints) -> Matches:
+        own = self.objects(round_), self.traits(round_).digests
+        return match_objects(*own, others, digests, self.study.fields)
 
     def _quoted(self, rounds: Sequence[Round]) -> list[int]:
         """Return the examples in the codebook versions that these rounds used."""

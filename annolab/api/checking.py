@@ -10,6 +10,7 @@ from annolab.api.sources import READING, parse_sources, split_options
 from annolab.ingest import clean
 from annolab.intake.doubles import check_table
 from annolab.intake.receipt import Receipt, count_text_matches, receipt_of
+from annolab.intake.restarts import check_restarts
 from annolab.model.known import Known
 from annolab.model.memory import MemoryStudy
 from annolab.options.analysis import AnalysisOptions
@@ -49,6 +50,7 @@ def _study_of(
     """Read files into a study, and return it with its receipt and the options for analysing it."""
     path: str | os.PathLike[str] | None = options.pop("codebook", None)
     vouched = IntakeOptions.take({"new_reviewer": options.pop("new_reviewer", None)}).new_reviewer
+    repeat = options.pop("repeat", False)
     only_round = options.pop("round", None) or None
     # The command line passes its unset options too, which must not hide what is declared.
     given = {key: value for key, value in options.items() if key not in READING or value}
@@ -58,8 +60,11 @@ def _study_of(
         from annolab.codebook.parsing import read_codebook
 
         codebook = read_codebook(path)[0]
-    table = clean(parse_sources(sources, reading), reading, Known(codebook=codebook))
+    parsed = parse_sources(sources, reading)
+    table = clean(parsed, reading, Known(codebook=codebook))
     check_table(table, vouched)
+    if not (repeat or parsed.raw.setup):
+        check_restarts(table, table.labels, table.human_rows())
     study = MemoryStudy(table, codebook)
     return (
         study,

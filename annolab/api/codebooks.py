@@ -1,6 +1,7 @@
 """A project's codebook versions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError
+from annolab.intake.shifts import Shift, measure, shifts_since
 from annolab.model import clock
 from annolab.model.answers import categories_of
 from annolab.model.codebook import Category, Codebook, Question
@@ -17,8 +19,10 @@ from annolab.model.result import NOT_JSON, Result
 from annolab.model.study import Round
 from annolab.model.text import quoted, suggest
 from annolab.output.writing import FilePath
+from annolab.store import schema
 from annolab.store.codebooks import StoredCodebook, add_codebook, find_codebook
 from annolab.store.study import StoredStudy
+from annolab.store.withdrawals import withdraw
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +46,17 @@ class CodebookAdded(CodebookVersion):
     is_new: bool
     created_store: str | None
     bare_rounds: tuple[str, ...] = field(metadata=NOT_JSON)  # those with no codebook
+    shifts: tuple[Shift, ...]  # of the rounds that it was attached to
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodebookWithdrawn(Result):
+    """A version that no longer counts. Its number is not used again."""
+
+    version: str
+    newest: str | None  # which new rounds now take
+    rounds: Mapping[str, str | None]  # those that had it, and the version that each has now
+    shifts: tuple[Shift, ...]
 
 
 class Codebooks(ProjectBase):
@@ -69,6 +84,7 @@ class Codebooks(ProjectBase):
             # An older version may be attached to an older round; only the newest serves new ones.
             candidates = catalogue.codebooks if names else catalogue.codebooks[-1:]
             same = [one.id for one in candidates if one.codebook.questions == book.questions]
+            before = measure(study, [catalogue.find_round(name).name for name in names])
             version_id = same[-1] if same else add_codebook(study.connection, book, source)
             for name in names:
                 one = catalogue.find_round(name)
@@ -76,10 +92,31 @@ class Codebooks(ProjectBase):
                 catalogue.update_round(one.name, codebook_id=version_id)
             catalogue.reload()
             return CodebookAdded(
-                **_version_fields(study, catalogue.codebooks[version_id - 1]),
+                **_version_fields(study, find_codebook(catalogue.codebooks, str(version_id))),
                 is_new=not same,
                 created_store=self._database.name if is_new_store else None,
                 bare_rounds=tuple(one.name for one in study.rounds() if not one.codebook),
+                shifts=shifts_since(before, study),
+            )
+
+    def codebook_withdraw(self, version: str) -> CodebookWithdrawn:
+        """Take a version back. A round that had it takes the last earlier one that fits, if any."""
+        with self._changing() as study:
+            catalogue = study.catalogue
+            stored = find_codebook(catalogue.codebooks, version)
+            earlier = [one for one in catalogue.codebooks if one.id < stored.id]
+            using = [one for one in study.rounds() if one.codebook == stored.codebook]
+            before = measure(study, None if using else ())
+            for one in using:
+                catalogue.update_round(one.name, codebook_id=_last_fitting(study, one, earlier))
+            withdraw(study.connection, schema.codebooks, np.array([stored.id]))
+            catalogue.reload()
+            books = {one.name: catalogue.by_name[one.name].codebook for one in using}
+            return CodebookWithdrawn(
+                version=stored.codebook.name,
+                newest=next((book.name for book in study.codebooks()[-1:]), None),
+                rounds={name: book.name if book else None for name, book in books.items()},
+                shifts=shifts_since(before, study),
             )
 
     def codebook_show(self, version: str | None = None) -> CodebookVersion:
@@ -87,6 +124,14 @@ class Codebooks(ProjectBase):
         with self._study() as study:
             stored = find_codebook(study.catalogue.codebooks, version)
             return CodebookVersion(**_version_fields(study, stored))
+
+
+def _last_fitting(study: StoredStudy, one: Round, versions: Sequence[StoredCodebook]) -> int | None:
+    for stored in reversed(versions):
+        with suppress(InputError):
+            check_fit(study, one, stored.codebook)
+            return stored.id
+    return None
 
 
 def _version_fields(study: StoredStudy, stored: StoredCodebook) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Drawing the next round's objects."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +12,7 @@ from annolab.analysis.lineage import used_versions
 from annolab.analysis.listing import check_top
 from annolab.analysis.stale import StaleObject, stale_objects
 from annolab.api.base import ProjectBase
-from annolab.errors import UsageError
+from annolab.errors import StoreError, UsageError
 from annolab.loop.candidates import Candidates, Repeats, alike, draw_repeats, stale_tasks
 from annolab.loop.sources import keep_sources
 from annolab.model.result import Result, json_key
@@ -19,6 +21,7 @@ from annolab.options.reading import ReadOptions
 from annolab.output.tasks import task_format, write_tasks
 from annolab.output.writing import FilePath
 from annolab.store.codebooks import find_codebook
+from annolab.store.tasks import add_draw
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,6 +120,7 @@ class Drawing(ProjectBase):
             tasks = [replace(task, name=names[at]) for at, task in enumerate(tasks)]
         header = listed.text_header if listed else None
         write_tasks(output, [tasks[at] for at in order], tool, header, spare=path)
+        self._note_draw(repeats.objects)
         return Draw(
             file=os.fspath(output),
             format=tool,
@@ -157,6 +161,7 @@ class Drawing(ProjectBase):
             tasks = stale_tasks(study, found) if tool else []
         if output and tool and tasks:
             write_tasks(output, tasks, tool, None, spare=spare)
+            self._note_draw(list({one.object_id for one in found}))
         return StaleList(
             codebook=newest.name,
             codebook_used=used,
@@ -167,6 +172,13 @@ class Drawing(ProjectBase):
             round_name=None if round is None else chosen.name,
             total=len(found),
         )
+
+    def _note_draw(self, objects: Sequence[int]) -> None:
+        """Record the repeats, so that ingest need not ask whether their labels are new."""
+        if objects:
+            # The tasks are good all the same if the store may only be read.
+            with suppress(StoreError), self._changing() as study:
+                add_draw(study.connection, objects)
 
     def _pool(self, source: Any, reading: dict[str, Any]) -> "Pool | None":
         if source is None:

@@ -99,7 +99,7 @@ def _chosen(
     question: str | None,
     emptied: bool = False,
 ) -> list[tuple[Round, RoundQuestion]]:
-    """Pick rounds' questions, in order. Rulings outlive a round `emptied` by undo."""
+    """Pick rounds' questions, in order. Rulings by `decide` outlive a round `emptied` by undo."""
     catalogue = study.catalogue
     listed = [names] if isinstance(names, str | int) else list(names or ())
     wanted = {catalogue.find_round(name).name for name in listed}
@@ -124,7 +124,7 @@ def _chosen(
 
 def _setup(study: StoredStudy, rounds: Sequence[Round]) -> Setup:
     catalogue = study.catalogue
-    numbers = {stored.codebook.name: stored.id for stored in catalogue.codebooks}
+    numbers = {book.name: number for number, book in enumerate(study.codebooks(), 1)}
     categories = {name: dict(used) for name, used in catalogue.categories.items()}
     for round_ in rounds:
         for name in round_.questions:

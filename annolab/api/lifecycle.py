@@ -1,10 +1,11 @@
 """Closing, ordering and naming rounds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError, UsageError
+from annolab.intake.shifts import Shift, measure, shifts_since
 from annolab.model import clock
 from annolab.model.result import Result, json_key
 from annolab.model.text import fold, tidy
@@ -22,6 +23,7 @@ class RoundChanged(Result):
     former_name: str
     closed_at: datetime | None
     order: tuple[str, ...]
+    shifts: tuple[Shift, ...] = ()  # a move changes what is fresh
 
 
 class Lifecycle(ProjectBase):
@@ -65,17 +67,19 @@ class Lifecycle(ProjectBase):
                 if other == name:
                     raise UsageError("A round cannot be moved past itself.", "Name another.")
                 order.insert(order.index(other) + (before is None), name)
+            before_move = measure(study, [a for a, b in zip(was, order, strict=True) if a != b])
             study.catalogue.move_round(name, order)
-            return _changed(study, "move", name, changed=order != was)
+            moved = _changed(study, "move", name, changed=order != was)
+            return replace(moved, shifts=shifts_since(before_move, study))
 
     def round_rename(self, round_name: str, new_name: str) -> RoundChanged:
-        """Rename a round, keeping its labels, rulings and place."""
+        """Rename a round, keeping its labels, rulings and place. The old name still finds it."""
         new = checked_name(new_name, self.settings.limits.id_bytes)
         with self._changing() as study:
             old = study.catalogue.find_round(round_name).name
             if any(fold(one.name) == fold(new) and one.name != old for one in study.rounds()):
                 raise InputError(f'There is a round "{new}" already.', "Choose another name.")
-            study.catalogue.update_round(old, name=new)
+            study.catalogue.rename_round(old, new)
             return _changed(study, "rename", new, changed=new != old, former=old)
 
 

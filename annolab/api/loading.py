@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from annolab.api.base import ProjectBase
 from annolab.api.codebooks import check_fit
-from annolab.errors import InputError, UsageError
+from annolab.errors import InputError
 from annolab.intake.batches import BatchList, Undone, list_batches, undo
 from annolab.intake.receipt import Receipt
 from annolab.model.known import Known
-from annolab.model.table import LabelTable
 from annolab.options.intake import IntakeOptions
 from annolab.options.reading import ReadOptions
 from annolab.output.writing import FilePath
@@ -49,16 +48,21 @@ class Loading(ProjectBase):
         with self._study() as study:
             return list_batches(study)
 
-    def undo(self, batch: int) -> Undone:
-        """Withdraw one batch. Nothing is deleted, and rulings stay."""
+    def undo(self, batch: int, *, correction: bool = False) -> Undone:
+        """Withdraw one batch, with the rulings and texts that came only in its files.
+
+        If later batches changed its labels, `correction` must say that they mend mistakes.
+        """
         with self._changing() as study:
-            return undo(study, int(batch))
+            return undo(study, int(batch), correction=correction)
 
     def _ingest(self, parsed: "Parsed", reading: ReadOptions, options: IntakeOptions) -> Receipt:
+        from annolab.intake.recording import Recording, clean_for_store
+
         database, table = self._database, None
         if is_new := not database.exists():
             # Whatever an empty store would refuse is refused before one is created.
-            table = _clean(parsed, reading, options, Known())
+            table = clean_for_store(parsed, reading, options, Known())
             _check_for_empty_store(options)
             database = Database(IN_MEMORY) if options.dry_run else database
         rows = len(parsed.raw)
@@ -66,52 +70,13 @@ class Loading(ProjectBase):
             study = StoredStudy(connection)
             if study.reviewers() or study.codebooks():
                 is_new, table = False, None
-            receipt = _record(study, parsed, table, reading, options)
+            receipt = Recording(study, parsed, reading, options, table).record()
+            for one in study.rounds() if parsed.raw.setup else ():
+                if one.codebook and one.name in receipt.rounds:
+                    check_fit(study, one, one.codebook)
         return replace(
             receipt, created_store=database.name if is_new and not options.dry_run else None
         )
-
-
-def _record(
-    study: StoredStudy,
-    parsed: "Parsed",
-    table: LabelTable | None,
-    reading: ReadOptions,
-    options: IntakeOptions,
-) -> Receipt:
-    """Store a batch. `table` spares a second cleaning where the store knows nothing."""
-    from annolab.intake.recording import Recording, known_to
-    from annolab.intake.restoring import begin_restoring
-
-    known, restoring = known_to(study, options), None
-    if setup := parsed.raw.setup:
-        restoring = begin_restoring(study, setup, with_codebooks=not options.codebook)
-        if restoring.with_codebooks:  # each new round keeps the one that it had
-            known = replace(known, codebook=None)
-    table = table or _clean(parsed, reading, options, known)
-    receipt = Recording(study, table, reading, options, restoring).record()
-    for one in study.rounds() if restoring else ():
-        if one.codebook and one.name in receipt.rounds:
-            check_fit(study, one, one.codebook)
-    return receipt
-
-
-def _clean(
-    parsed: "Parsed", reading: ReadOptions, options: IntakeOptions, known: Known
-) -> LabelTable:
-    from annolab.ingest import clean
-    from annolab.intake.doubles import check_table
-
-    table = clean(parsed, reading, known)
-    if not (reading.round or table.rounds_in_files):
-        raise UsageError(
-            "These labels need a round.", "Give --round NAME, or --round-column if a column has it."
-        )
-    stored = [
-        name for name in table.labels.reviewers.values if known.reviewer(name) or parsed.raw.setup
-    ]
-    check_table(table, [*options.new_reviewer, *stored])
-    return table
 
 
 def _check_for_empty_store(options: IntakeOptions) -> None:

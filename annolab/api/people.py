@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from annolab.analysis.feedback import Feedback, feedback
 from annolab.analysis.questions import histories
 from annolab.api.base import ProjectBase
 from annolab.api.lifecycle import checked_name
 from annolab.errors import InputError
+from annolab.intake.merging import check_merge
+from annolab.intake.shifts import Shift, measure, shifts_since
 from annolab.loop.names import mentions_in
-from annolab.model.columns import MISSING
-from annolab.model.joins import find_rows
 from annolab.model.result import Result
-from annolab.model.text import suggest, tidy
+from annolab.model.text import quoted, suggest, tidy
 from annolab.options.analysis import AnalysisOptions
 from annolab.store.study import StoredStudy
 
@@ -27,6 +25,16 @@ class ReviewerRenamed(Result):
     merged: bool
     shared: int = 0  # answers that both names gave to one question of one object in one round
     differing: int = 0
+    shifts: tuple[Shift, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewerUnmerged(Result):
+    """Each label is again under the name that its file had."""
+
+    reviewer: str
+    other: str  # whose name it was read as
+    shifts: tuple[Shift, ...]
 
 
 class People(ProjectBase):
@@ -69,29 +77,42 @@ class People(ProjectBase):
             return ReviewerRenamed(former_name=former, reviewer=name, merged=False)
 
     def reviewer_merge(self, old: str, new: str, *, force: bool = False) -> ReviewerRenamed:
-        """Give `old`'s labels to `new`, for good. Where they differ, only `force` goes on."""
+        """Give `old`'s labels to `new`. Where they differ, only `force` goes on."""
         with self._changing() as study:
             one, other = find_reviewer(study, old), find_reviewer(study, new)
-            former, kept = study.reviewers()[one], study.reviewers()[other]
+            former, kept = study.reviewers()[one].name, study.reviewers()[other].name
             if one == other:
                 raise InputError(f'"{old}" and "{new}" are one reviewer already.')
-            if former.is_model != kept.is_model:
-                raise InputError("A model and a human cannot be one reviewer.")
-            shared, differing = _overlap(study, one, other)
-            if differing and not force:
-                raise InputError(
-                    f'"{former.name}" and "{kept.name}" gave different answers on {differing:,} '
-                    f"of the {shared:,} objects that both labelled, so they may be two people.",
-                    "If they are one, give --force: the label ingested first is then the blind "
-                    "one. A merge cannot be undone.",
-                )
-            study.roster.add_aliases([(former.name, kept.name)])
+            remedy = (
+                "If they are one, give --force: the label ingested first is then the blind one."
+            )
+            shared, differing = check_merge(study, one, other, remedy, force=force)
+            before = measure(study)
+            study.roster.add_aliases([(former, kept)])
             return ReviewerRenamed(
-                former_name=former.name,
-                reviewer=kept.name,
+                former_name=former,
+                reviewer=kept,
                 merged=True,
                 shared=shared,
                 differing=differing,
+                shifts=shifts_since(before, study),
+            )
+
+    def reviewer_unmerge(self, name: str) -> ReviewerUnmerged:
+        """Reverse the merge or the `--alias` by which `name` became another's."""
+        with self._changing() as study:
+            other = study.reviewers()[find_reviewer(study, name)].name
+            before = measure(study)
+            if not (former := study.roster.withdraw_aliases(tidy(str(name)))):
+                merged = [
+                    n for n in study.roster.former_names() if study.roster.present_name(n) == other
+                ]
+                raise InputError(
+                    f'"{other}" was not merged into anybody.',
+                    f"Name the one that was merged away: {quoted(merged)}." if merged else "",
+                )
+            return ReviewerUnmerged(
+                reviewer=former, other=other, shifts=shifts_since(before, study)
             )
 
 
@@ -102,16 +123,3 @@ def find_reviewer(study: StoredStudy, name: str) -> int:
         known = (one.name for one in study.reviewers())
         raise InputError(f'There is no reviewer "{name}".', suggest(str(name), known))
     return person
-
-
-def _overlap(study: StoredStudy, one: int, other: int) -> tuple[int, int]:
-    shared = differing = 0
-    for round_ in study.rounds():
-        for question in round_.questions:
-            labels = study.labels(round_.name, question)
-            answers = np.where(labels.blind == MISSING, labels.revised, labels.blind)
-            own = np.flatnonzero(labels.reviewers == one)
-            met = find_rows([labels.objects[own]], [labels.objects], labels.reviewers == other)
-            shared += int((met != MISSING).sum())
-            differing += int(((met != MISSING) & (answers[own] != answers[met])).sum())
-    return shared, differing

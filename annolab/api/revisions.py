@@ -21,7 +21,7 @@ from annolab.model.codebook import Category, Codebook, Question
 from annolab.model.result import Result, json_key, plain
 from annolab.model.study import Round
 from annolab.output.writing import FilePath, write_text
-from annolab.store.codebooks import find_codebook
+from annolab.store.codebooks import find_codebook, next_version
 from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
 
@@ -94,14 +94,16 @@ class Revisions(ProjectBase):
                 from annolab.codebook.parsing import read_codebook
 
                 if books or earlier:
-                    chain = books[find_codebook(stored, earlier).id - 1 :]
+                    chain = books[stored.index(find_codebook(stored, earlier)) :]
                 else:  # a first draft
                     chain = [Codebook(name="no codebook", questions=())]
                 chain.append(read_codebook(later)[0])
             else:
-                last = find_codebook(stored, later).id
-                first = find_codebook(stored, earlier).id if earlier else max(last - 1, 1)
-                chain = books[min(first, last) - 1 : max(first, last)]
+                last = stored.index(find_codebook(stored, later))
+                first = (
+                    stored.index(find_codebook(stored, earlier)) if earlier else max(last - 1, 0)
+                )
+                chain = books[min(first, last) : max(first, last) + 1]
             changes = tuple(codebook_changes(chain, used_versions(study)))
         return CodebookDiff(earlier=chain[0].name, later=chain[-1].name, changes=changes)
 
@@ -122,7 +124,8 @@ class Revisions(ProjectBase):
         with self._study() as study:
             round_ = study.catalogue.find_round(round_name if round is None else round)
             books = study.codebooks()
-            name = os.fspath(output or f"codebook-v{len(books) + 1}.yaml")
+            number = next_version(study.connection)
+            name = os.fspath(output or f"codebook-v{number}.yaml")
             keep_sources(study, name)
             questions = {q.name: q for q in (books[-1].questions if books else ())}
             proposals, rulings = {}, 0
@@ -136,7 +139,7 @@ class Revisions(ProjectBase):
         if not force and os.path.lexists(os.path.expanduser(name)):
             remedy = "Choose another name with -o, or replace it with --force."
             raise InputError("It exists, and may hold your edits.", remedy, file=name)
-        title = f"A draft of codebook v{len(books) + 1}, with the rulings of {round_.name}."
+        title = f"A draft of codebook v{number}, with the rulings of {round_.name}."
         write_text(name, [draft_text(title, list(questions.values()), proposals)])
         made = proposals.values()
         return CodebookDraft(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import get_args
+from typing import Literal, get_args, overload
 
 from annolab.analysis.causes import Decision
 from annolab.api.base import ProjectBase
@@ -15,7 +15,8 @@ from annolab.model.result import Result, json_key
 from annolab.model.study import Ruling
 from annolab.model.table import Cause
 from annolab.model.text import suggest, tidy
-from annolab.store.rulings import add_rulings
+from annolab.store import schema, withdrawals
+from annolab.store.rulings import add_rulings, read_ruling_columns
 
 CAUSES: tuple[Cause, ...] = get_args(Cause)
 
@@ -35,6 +36,16 @@ class Decided(Result):
     replaced: Decision | None  # it stays in the object's history
     revision: int
     new_clause: bool  # the round's codebook has no clause of that number
+
+
+@dataclass(frozen=True, kw_only=True)
+class RulingWithdrawn(Result):
+    """The ruling that stood. Those that it had replaced are withdrawn with it."""
+
+    round_name: str = field(metadata=json_key("round"))
+    question: str
+    name: str = field(metadata=json_key("object"))
+    withdrawn: Decision
 
 
 class Rulings(ProjectBase):
@@ -57,6 +68,19 @@ class Rulings(ProjectBase):
         with self._study() as study:
             return make_card(find_subject(study, round_name, object_id, question), hide_names)
 
+    @overload
+    def decide(
+        self,
+        round_name: str | None,
+        object_id: str,
+        *,
+        withdraw: Literal[True],
+        cause: str | None = None,
+        question: str | None = None,
+        revision: int | None = None,
+    ) -> RulingWithdrawn: ...
+
+    @overload
     def decide(
         self,
         round_name: str | None,
@@ -69,13 +93,39 @@ class Rulings(ProjectBase):
         by: str | None = None,
         question: str | None = None,
         revision: int | None = None,
-    ) -> Decided:
+    ) -> Decided: ...
+
+    def decide(
+        self,
+        round_name: str | None,
+        object_id: str,
+        *,
+        category: str | Iterable[str | Span] | None = None,
+        cause: str | None = None,
+        clause: str | None = None,
+        reason: str | None = None,
+        by: str | None = None,
+        question: str | None = None,
+        revision: int | None = None,
+        withdraw: bool = False,
+    ) -> Decided | RulingWithdrawn:
         """Record a ruling. It alters no label, and a later one on the object replaces it.
 
         `category` lists a multi-label answer's ticks, or spans as `CATEGORY:START-END`; an empty
         list means that none apply. Give the `revision` of the card that was discussed, and a
         ruling made by somebody else since raises `RulingConflict` instead of being replaced.
+
+        `withdraw` takes the object's rulings back, or with `cause="gold"` its gold answer.
         """
+        if withdraw:
+            if category is not None or clause or reason or by or cause not in (None, "gold"):
+                raise UsageError("--withdraw makes no new ruling.", "Give it by itself.")
+            with self._changing() as study:
+                return _withdraw(
+                    find_subject(study, round_name, object_id, question, ruled=True),
+                    cause == "gold",
+                    revision,
+                )
         given = _listed(category)
         checked = _cause(cause, has_category=given is not None)
         with self._changing() as study:
@@ -104,6 +154,29 @@ class Rulings(ProjectBase):
                 revision=len(before) + 1,
                 new_clause=bool(ruling.clause and ruling.clause not in subject.scheme.clauses),
             )
+
+
+def _withdraw(subject: Subject, gold: bool, revision: int | None) -> RulingWithdrawn:
+    before = subject.rulings()
+    if revision is not None and revision != len(before):
+        raise _conflict(subject, before)
+    last = standing(ruling for ruling in before if ruling.cause == "gold" or not gold)
+    if last is None:
+        raise InputError(
+            f'"{subject.name}" has no {"gold answer" if gold else "ruling"} in round '
+            f'"{subject.round_.name}".',
+            "To see which rounds have one: annolab history OBJECT",
+        )
+    connection = subject.study.connection
+    stored = read_ruling_columns(connection, [subject.rq], subject.ids)
+    ids = stored.ids[stored.is_gold == (last.cause == "gold")]
+    withdrawals.withdraw(connection, schema.rulings, ids)
+    return RulingWithdrawn(
+        round_name=subject.round_.name,
+        question=subject.question,
+        name=subject.name,
+        withdrawn=decision(last),
+    )
 
 
 def _listed(category: str | Iterable[str | Span] | None) -> list[str | Span] | None:

@@ -17,7 +17,13 @@ from annolab.cli.analysis_options import (
 )
 from annolab.cli.completion import FILE
 from annolab.cli.pages import announce, report_options
-from annolab.cli.reading import ReadingCommand, new_reviewer_option, reading_options, reading_words
+from annolab.cli.reading import (
+    ReadingCommand,
+    new_reviewer_option,
+    reading_options,
+    reading_words,
+    repeat_option,
+)
 from annolab.cli.shared import json_option, show, unused_db_option, working
 
 _ON_SCREEN = 5
@@ -41,6 +47,7 @@ _MOST_FILES = 5
 @interval_options
 @reading_options
 @new_reviewer_option
+@repeat_option
 @unused_db_option
 @json_option
 def check(files: tuple[str, ...], top: int | None, everything: bool, **options: Any) -> None:

@@ -48,6 +48,22 @@ def add(file: str, rounds: tuple[str, ...]) -> None:
     show(project().codebook_add(file, round=rounds))
 
 
+@codebook.command()
+@click.argument("version")
+@db_option
+@json_option
+def withdraw(version: str) -> None:
+    """Take back a version that was added by mistake.
+
+    A round that has it takes the last earlier version that allows its labels, or none.
+
+    \b
+    Example:
+      annolab codebook withdraw v2
+    """
+    show(project().codebook_withdraw(version))
+
+
 @codebook.command("show")
 @click.argument("version", required=False)
 @click.option("--source", is_flag=True, help="Print the file as it was added.")

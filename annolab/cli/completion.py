@@ -28,7 +28,7 @@ def stored(*kinds: str) -> Callable[[click.Context, click.Parameter, str], list[
 
 
 def _names(store: str | None, kinds: tuple[str, ...]) -> list[str]:
-    """Find none if the store is missing, locked, or slow to answer."""
+    """Find none if the store is missing, locked, slow to answer, or in need of an upgrade."""
     from annolab.api.base import ProjectBase
     from annolab.api.site import Site
 
@@ -36,8 +36,9 @@ def _names(store: str | None, kinds: tuple[str, ...]) -> list[str]:
 
     def read() -> None:
         with suppress(AnnolabError), ProjectBase(store) as opened:
-            choices = Site(opened).queue_choices()
-            names.extend(name for kind in kinds for name in getattr(choices, kind))
+            if opened._database.is_current():
+                choices = Site(opened).queue_choices()
+                names.extend(name for kind in kinds for name in getattr(choices, kind))
 
     reader = threading.Thread(target=read, daemon=True)
     reader.start()

@@ -105,7 +105,7 @@ def move(name: str, **place: Any) -> None:
 @db_option
 @json_option
 def rename_round(name: str, new_name: str) -> None:
-    """Give a round another name.
+    """Give a round another name; the old one still finds it.
 
     \b
     Example:
@@ -117,7 +117,7 @@ def rename_round(name: str, new_name: str) -> None:
 @click.group()
 @db_option
 def reviewer() -> None:
-    """Rename a reviewer, or merge one person's two names.
+    """Rename a reviewer, or merge and unmerge two names.
 
     \b
     Example:
@@ -149,7 +149,7 @@ def rename_reviewer(old: str, new: str) -> None:
 def merge(old: str, new: str, force: bool) -> None:
     """Count OLD's labels as NEW's, in later files too.
 
-    It cannot be undone.
+    To reverse it, unmerge OLD.
 
     \b
     Example:
@@ -157,4 +157,22 @@ def merge(old: str, new: str, force: bool) -> None:
     """
     with working("Comparing their labels"):
         result = project().reviewer_merge(old, new, force=force)
+    show(result)
+
+
+@reviewer.command()
+@click.argument("old")
+@db_option
+@json_option
+def unmerge(old: str) -> None:
+    """Give OLD their own labels again.
+
+    It reverses a merge, or an --alias.
+
+    \b
+    Example:
+      annolab reviewer unmerge ben@example.com
+    """
+    with working("Parting their labels"):
+        result = project().reviewer_unmerge(old)
     show(result)

@@ -28,9 +28,9 @@ def intake_options(command: F) -> F:
     flags = {
         "--dry-run": "Show the receipt, and store nothing.",
         "--correction": "The changes mend mistakes, so they count; a blank withdraws its label.",
-        "--blind": "Labels with no time were made before the ruling or the round's close.",
-        "--late": "Labels with no time were made after it.",
-        "--new-only": "The file is a running total: earlier rounds keep their labels.",
+        "--blind": "Labels whose time cannot tell were made before the ruling or the close.",
+        "--late": "They were made after it.",
+        "--new-only": "The file is a running total: earlier rounds keep their objects.",
         "--repeat": "Objects of an earlier round were labelled again.",
         "--update-text": "Accept new text for an id that is already stored.",
     }
@@ -112,17 +112,20 @@ def batches() -> None:
 
 @click.command()
 @click.argument("batch", type=int)
+@click.option(
+    "--correction", is_flag=True, help="Later edits of its labels mend mistakes, and become blind."
+)
 @db_option
 @json_option
-def undo(batch: int) -> None:
+def undo(batch: int, correction: bool) -> None:
     """Withdraw one batch; nothing is deleted.
 
-    Labels that another batch also holds stay, and so do all rulings.
+    The labels, rulings and texts that came only in its files no longer count.
 
     \b
     Example:
       annolab undo 3
     """
     with working("Undoing the batch"):
-        result = project().undo(batch)
+        result = project().undo(batch, correction=correction)
     show(result)

@@ -104,6 +104,7 @@ _SECTIONS = {
         _choice("--on-conflict", "Which of a reviewer's two answers counts."),
         ("--ids-per-round", {"is_flag": True, "help": "Ids start again in each round."}),
         _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
+        _one("--timezone", "ZONE", "The zone of times that name none: Europe/Berlin, +09:00."),
         _one("--format", "NAME", "A tool's name, or table, if the file is not recognised."),
         _one("--encoding", "NAME", "The text encoding, if it is not UTF-8."),
     ],
@@ -120,6 +121,17 @@ def new_reviewer_option(command: F) -> F:
         metavar="NAME",
         multiple=True,
         help="This reviewer is a person of their own, however like another they look.",
+    )(command)
+
+
+def repeat_option(command: F) -> F:
+    """Add `--repeat` to a command that reads files and stores nothing."""
+    return click.option(
+        "--repeat",
+        cls=_ReadingOption,
+        section="Where a file is ambiguous",
+        is_flag=True,
+        help="The same number in two rounds is the same object.",
     )(command)
 
 

@@ -45,13 +45,16 @@ from annolab.errors import UsageError
 @click.option("--clause", metavar="NUMBER", help="The clause that settles it, or a new number.")
 @click.option("--reason", metavar="TEXT", help="Why; a draft codebook proposes it as a clause.")
 @click.option("--by", metavar="NAME", help="Who ruled.")
+@click.option(
+    "--withdraw", is_flag=True, help="Take the ruling back; with --cause gold, the gold answer."
+)
 @question_option
 @db_option
 @json_option
 def decide(
     names: tuple[str, ...], category: tuple[str, ...], none_apply: bool, **options: Any
 ) -> None:
-    """Record a ruling on one object.
+    """Record a ruling on one object, or withdraw it.
 
     Give a category, a cause or both. No label is altered, and a later ruling replaces this one.
 
@@ -59,8 +62,9 @@ def decide(
     Examples:
       annolab decide week-1 essay-17 --category implied --cause slip
       annolab decide week-1 essay-4 --cause codebook --reason 'A quote is no reason.'
+      annolab decide week-1 essay-17 --withdraw
     """
-    # The round has no default: a repeated object is in several, and a ruling cannot be deleted.
+    # The round has no default, since a repeated object is in several.
     if len(names := with_round(names)) != 2:
         raise click.UsageError("Name a round and an object, as in: annolab decide week-1 essay-17")
     if category and none_apply:

@@ -10,7 +10,7 @@ import numpy as np
 from annolab.ingest.cells import cell_text, text_column
 from annolab.ingest.raw import Kind, Place, RawTable
 from annolab.ingest.sources import Source
-from annolab.ingest.times import parse_times
+from annolab.ingest.times import parse_times, zone_offsets
 from annolab.model.answers import DEFAULT_QUESTION, Answer, QuestionType, Span
 from annolab.model.columns import Column, Floats
 from annolab.options.reading import ReadOptions
@@ -149,7 +149,13 @@ class Collector:
             skipped=+self._skipped,
             remarks=tuple(self._remarks),
         )
-        return replace(raw, times=self._times(updated, raw), created=self._times(created, raw))
+        timed = [c for c in (updated, created) if c.count(None) < len(c)]
+        return replace(
+            raw,
+            times=self._times(updated, raw),
+            created=self._times(created, raw),
+            zone_offsets=zone_offsets(text_column(timed[0])) if timed else None,
+        )
 
     def _times(self, cells: list[Any], raw: RawTable) -> Floats | None:
         if cells.count(None) == len(cells):

@@ -9,13 +9,13 @@ import numpy as np
 
 from annolab.ingest.cells import plain_number
 from annolab.ingest.delimited import read_delimited
-from annolab.ingest.grouping import combined, first_row
+from annolab.ingest.grouping import combined, first_row, rows_where
 from annolab.ingest.raw import Kind, RawTable
 from annolab.ingest.sheet import Sheet
 from annolab.ingest.sources import Source
 from annolab.ingest.times import parse_times
 from annolab.model.answers import Answer, QuestionType, Span, ticks
-from annolab.model.columns import MISSING, Column, Floats, recode
+from annolab.model.columns import MISSING, Column, Floats, Mask, recode
 from annolab.model.setup import FIELD_PREFIX, ID_SCOPES, SETUP_COLUMN, Setup
 from annolab.model.text import number, quoted
 from annolab.options.reading import ReadOptions
@@ -24,7 +24,7 @@ name = "annolab"
 _NEEDED = ("round", "question", "object", "reviewer", "label")
 _OTHERS = (
     *("type", "model", "note", "time", "created", "revised_time", "duration", "annotation_id"),
-    "prefilled",
+    *("prefilled", "deleted", "gold_by"),
 )
 _OF_OBJECTS = ("id_scope", "text", "group", SETUP_COLUMN)
 # A changed or late label never counts in a file's own figures; a store takes it in afterwards.
@@ -95,8 +95,10 @@ def _table(sheet: Sheet, header: str, options: ReadOptions) -> RawTable:
         column = cells(title)
         return parse_times(column, options.time_format, sheet.error) if column.values else None
 
+    def flagged(title: str) -> Mask:
+        return rows_where(cells(title), lambda cell: cell.strip().upper() == "TRUE")
+
     kind, size, scopes = _KINDS[header], len(sheet), cells("id_scope")
-    flagged = cells("model").map(lambda cell: cell if cell.strip().upper() == "TRUE" else None)
     typed = combined([cells("question"), cells("type")], lambda *pair: pair).values
     kinds: tuple[QuestionType, ...] = ("multi", "spans")
     seconds = [number(plain_number(cell)) for cell in cells("duration").values]
@@ -119,11 +121,13 @@ def _table(sheet: Sheet, header: str, options: ReadOptions) -> RawTable:
         notes=cells("note"),
         annotation_ids=cells("annotation_id"),
         prefills=cells("prefilled"),
+        authors=cells("gold_by") if kind == Kind.GOLD else None,
+        deleted=flagged("deleted") if kind == Kind.LABEL and "deleted" in sheet.header else None,
         times=times("revised_time" if header == "revised" else "time"),
         created=times("created"),
         durations=np.array([*seconds, None], float)[cells("duration").codes] if seconds else None,
         fields={title.removeprefix(FIELD_PREFIX): cells(title) for title in fields},
-        models=frozenset(cells("reviewer").take(flagged.codes != MISSING).compact().values),
+        models=frozenset(cells("reviewer").take(flagged("model")).compact().values),
         types={str(question): one for question, said in typed for one in kinds if one == said},
         used_columns=tuple(title for title in sheet.header if title in known),
         ignored_columns=tuple(title for title in sheet.header if title not in known),

@@ -73,11 +73,18 @@ class RawTable:
     groups: Column[str] | None = None
     notes: Column[str] | None = None
     annotation_ids: Column[str] | None = None
+    tasks: Column[str] | None = None  # the tool's id for this copy of the object
+    signatures: Column[str] | None = None  # the reviewers before any renaming
+    authors: Column[str] | None = None  # of gold answers that were somebody's annotations
     prefills: Column[str] | None = None  # the model from whose prediction the answer began
     unmeasured: Column[tuple[Unmeasured, ...]] | None = None  # the rest of the row's annotation
     times: Floats | None = None
     created: Floats | None = None
+    zone_offsets: Floats | None = None  # as `Labels` has them
     durations: Floats | None = None
+    ground_truth: Mask | None = None  # the tool marks the row's annotation so
+    imported: Mask | None = None
+    deleted: Mask | None = None
     fields: Mapping[str, Column[str]] = field(default_factory=dict)
 
     models: frozenset[str] = frozenset()
@@ -88,6 +95,7 @@ class RawTable:
     is_export: bool = False  # a tool wrote it, and named its questions
     none_apply: bool = False  # an empty set is an answer, whatever `--empty` says
     setup: Setup | None = None  # from annolab's own export
+    whole_tasks: frozenset[str] = frozenset()  # the `tasks` that came with every annotation
     blanks: int = 0  # blank answers that were given no row
     skipped: Mapping[str, int] = field(default_factory=dict)
     id_columns: tuple[str, ...] = ("id",)  # as `--object-column` would name them
@@ -187,6 +195,7 @@ class RawTable:
                 *(set(t.questions.values) - t.lone_questions for t in tables)
             ),
             setup=next((table.setup for table in tables if table.setup), None),
+            whole_tasks=frozenset().union(*(table.whole_tasks for table in tables)),
             none_apply=any(table.none_apply for table in tables),
             is_export=all(table.is_export for table in tables),
             types={name: kind for table in tables for name, kind in table.types.items()},
@@ -211,6 +220,9 @@ _COLUMNS = (
     "groups",
     "notes",
     "annotation_ids",
+    "tasks",
+    "signatures",
+    "authors",
     "prefills",
     "unmeasured",
 )
@@ -221,7 +233,11 @@ _ARRAYS = {
     "pieces": False,
     "times": np.nan,
     "created": np.nan,
+    "zone_offsets": 0.0,
     "durations": np.nan,
+    "ground_truth": False,
+    "imported": False,
+    "deleted": False,
 }
 
 

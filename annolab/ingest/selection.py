@@ -10,7 +10,7 @@ from annolab.ingest.cells import compound_id, paragraphs
 from annolab.ingest.grouping import filled_from, groups, rows_where, without
 from annolab.ingest.patterns import SLOTS, exactly, fill_slots, header_key, matching
 from annolab.ingest.raw import Place, RawTable
-from annolab.ingest.times import parse_times
+from annolab.ingest.times import parse_times, zone_offsets
 from annolab.model.columns import MISSING, Column, Mask
 from annolab.model.text import fold, quoted, suggest
 from annolab.options.reading import Pairs, ReadOptions
@@ -38,8 +38,9 @@ def use_fields(raw: RawTable, options: ReadOptions) -> RawTable:
         people = without(named([options.reviewer_column])[0], ~raw.is_human())
         raw = replace(raw, reviewers=filled_from(people, raw.reviewers).compact())
     if options.time_column:
-        times = parse_times(named([options.time_column])[0], options.time_format, raw.error)
-        raw = replace(raw, times=times, created=None)
+        cells = named([options.time_column])[0]
+        times = parse_times(cells, options.time_format, raw.error)
+        raw = replace(raw, times=times, created=None, zone_offsets=zone_offsets(cells))
     return raw
 
 

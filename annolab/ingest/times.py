@@ -1,4 +1,4 @@
-"""Reading times, as seconds since 1970 in UTC. A time with no zone is taken to be in UTC."""
+"""Reading times, as seconds since 1970 in UTC. A time with no zone is read as UTC at first."""
 
 import re
 from collections.abc import Callable
@@ -30,6 +30,9 @@ _CLOCK = re.compile(
 )
 _MINUTES = re.compile(r"([0-5]\d)(?::([0-5]\d))?(?!\d)", re.ASCII)
 _CLOCK_FORMAT = re.compile(r"[^:]*%[HI]:%M(:%S|(?!:)).*")
+_ZEROS = str.maketrans("123456789", "0" * 9)
+# With every digit a 0: a count since 1970, or ISO 8601 with no colons and a zone.
+_ZONED = re.compile(r"(0{9,13}|0{15,})([.,]0*)?|0[.,]?0*e\+?0+|.*t[0.,]+(z|[+-]0+)")
 _FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|at|of")
 
 
@@ -58,6 +61,22 @@ def parse_times(column: Column[str], time_format: str | None, complain: Complain
             raise refuse(rest[differing.argmax()], "could have the day or the month first")
         seconds[rest] = one
     return np.append(seconds, np.nan)[column.codes]
+
+
+def zone_offsets(column: Column[str]) -> Floats | None:
+    """Give NaN to each time that names no zone and 0 to the others, or `None` if all name one."""
+    shapes = Column.of("\0".join(column.values).translate(_ZEROS).split("\0"))
+    zoneless = np.array(
+        [not _has_zone(shape.strip().lower()[:100]) for shape in shapes.values], bool
+    )
+    if not column.values or not zoneless.any():
+        return None
+    return np.append(np.where(zoneless, np.nan, 0)[shapes.codes], 0)[column.codes]
+
+
+def _has_zone(shape: str) -> bool:
+    clock = _CLOCK.search(shape)
+    return bool(clock["zone"] or clock["sign"] if clock else _ZONED.fullmatch(shape))
 
 
 def is_time(text: str) -> bool:

@@ -6,13 +6,21 @@ from datetime import datetime
 from typing import Any
 
 from annolab.errors import InputError
+from annolab.intake.edits import edits_made_blind
+from annolab.intake.shifts import Shift, measure, shifts_since
 from annolab.model import clock
 from annolab.model.columns import MISSING, Column
+from annolab.model.history import History
 from annolab.model.joins import find_rows, pick
 from annolab.model.result import Result, json_key, plain
-from annolab.model.study import RoundLabels
+from annolab.model.study import RoundLabels, rounds_by_name
+from annolab.model.text import fold, tidy
+from annolab.store import schema
 from annolab.store.batches import StoredBatch, read_batches, undo_batch
+from annolab.store.labels import holding_batches
+from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
+from annolab.store.withdrawals import withdraw_undone
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -66,6 +74,9 @@ class Undone(Result):
     effects: tuple[Effect, ...]
     emptied_rounds: tuple[str, ...]
     aliases: tuple[str, ...]  # forgotten with the batch
+    rulings: int  # withdrawn with it
+    renamed_rounds: Mapping[str, str]  # each to the name that a later batch had asked for
+    shifts: tuple[Shift, ...]
 
     def rows(self) -> list[dict[str, Any]]:
         return list(map(plain, self.effects))
@@ -76,7 +87,7 @@ def list_batches(study: StoredStudy) -> BatchList:
     return BatchList(batches=tuple(map(_batch, read_batches(study.connection))))
 
 
-def undo(study: StoredStudy, batch_id: int) -> Undone:
+def undo(study: StoredStudy, batch_id: int, *, correction: bool = False) -> Undone:
     """Withdraw a batch. A label that another live batch holds still stands."""
     batch = next((one for one in read_batches(study.connection) if one.id == batch_id), None)
     if batch is None:
@@ -85,26 +96,69 @@ def undo(study: StoredStudy, batch_id: int) -> Undone:
         raise InputError(
             f"Batch {batch_id} is already undone.", "To bring it back, ingest it again."
         )
-    keys = [
-        (rq.round_name, rq.question)
-        for rq in study.catalogue.by_id.values()
-        if batch_id in rq.batches
-    ]
-    rounds = [one.name for one in study.rounds()]
-    undo_batch(study.connection, batch_id)
+    connection, before = study.connection, study.as_it_is()
+    held = [rq for rq in before.catalogue.by_id.values() if batch_id in rq.batches]
+    undo_batch(connection, batch_id)
     # Both sides are read under today's names, which the batch's own aliases may have changed.
-    study.roster = StoredStudy(study.connection).roster
-    before = [study.labels(*key) for key in keys]
-    study.catalogue.reload()
-    remaining = {one.name for one in study.rounds()}
+    after, renamed = StoredStudy(connection), StoredStudy(connection)
+    renamed.catalogue = before.catalogue
+    effects = []
+    for rq in held:
+        old, new = (one.history(rq.round_name, rq.question) for one in (renamed, after))
+        if not correction:
+            _check_no_edit_turns_blind(after, rq, old, new, batch_id)
+        effects.append(_effect(rq, old.current(), new.current()))
+    names = [one.name for one in before.rounds()]
+    moved = {one.round_name for one in effects if one.withdrawn or one.altered}
+    start = next((place for place, name in enumerate(names) if name in moved), len(names))
+    if before.reviewers() != after.reviewers():
+        start = 0
+    figures = measure(before, after.catalogue.by_name.keys() & names[start:])
+    rulings = withdraw_undone(connection, schema.rulings)
+    withdraw_undone(connection, schema.contents)
+    shifts = shifts_since(figures, after)
     return Undone(
         batch=batch_id,
-        effects=tuple(
-            _effect(key, old, study.labels(*key)) for key, old in zip(keys, before, strict=True)
-        ),
-        emptied_rounds=tuple(name for name in rounds if name not in remaining),
+        effects=tuple(effects),
+        emptied_rounds=tuple(name for name in names if name not in after.catalogue.by_name),
         aliases=tuple(map(str, batch.options.get("alias", ()))),
+        rulings=rulings,
+        renamed_rounds=_take_asked_names(after, batch),
+        shifts=shifts,
     )
+
+
+def _check_no_edit_turns_blind(
+    study: StoredStudy, rq: RoundQuestion, old: History, new: History, batch_id: int
+) -> None:
+    edits = edits_made_blind(old, new) & study.roster.humans[new.reviewers]
+    if edits.any():
+        left = study.catalogue.by_id[rq.id]
+        later = int(holding_batches(study.connection, left, new)[edits].max())
+        raise InputError(
+            f"Batch {later} has edits of the labels that batch {batch_id} brought to round "
+            f'"{rq.round_name}", and {int(edits.sum()):,} of them would replace blind ones.',
+            f"If the edits mend mistakes, run: annolab undo {batch_id} --correction. If they were "
+            f"made after a discussion, keep batch {batch_id}: its labels are the blind ones.",
+        )
+
+
+def _take_asked_names(study: StoredStudy, undone: StoredBatch) -> dict[str, str]:
+    """Rename a round that only the undone batch named, if the others asked for one of their own.
+
+    That is a file loaded under a mistyped name, and then again under the right one.
+    """
+    catalogue, renamed = study.catalogue, {}
+    batches = {one.id: one for one in read_batches(study.connection) if not one.undone_at}
+    named = {fold(name) for one in batches.values() for name in one.receipt["rounds"]}
+    for one in filter(None, map(catalogue.by_name.get, undone.receipt["rounds"])):
+        if named.isdisjoint(map(fold, (one.name, *one.former_names))):
+            holder = batches[min(rq.batches[0] for rq in catalogue.of_round(one.name))]
+            asked = tidy(holder.options.get("round", ""))
+            if asked and fold(asked) not in rounds_by_name(catalogue.rounds):
+                catalogue.update_round(one.name, name=asked)
+                renamed[one.name] = asked
+    return renamed
 
 
 def _batch(stored: StoredBatch) -> Batch:
@@ -118,15 +172,15 @@ def _batch(stored: StoredBatch) -> Batch:
     )
 
 
-def _effect(key: tuple[str, str], old: RoundLabels, new: RoundLabels) -> Effect:
+def _effect(rq: RoundQuestion, old: RoundLabels, new: RoundLabels) -> Effect:
     rows = find_rows([new.objects, new.reviewers], [old.objects, old.reviewers])
     altered = rows == MISSING
     for was, now in ((old.blind, new.blind), (old.revised, new.revised)):
         both = Column.concat([Column(pick(was, rows), old.answers), Column(now, new.answers)])
         altered |= both.codes[: len(rows)] != both.codes[len(rows) :]
     return Effect(
-        round_name=key[0],
-        question=key[1],
+        round_name=rq.round_name,
+        question=rq.question,
         withdrawn=len(old.objects) - int((rows != MISSING).sum()),
         altered=int(altered.sum()),
         remaining=len(new.objects),

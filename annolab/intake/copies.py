@@ -3,9 +3,9 @@
 import numpy as np
 
 from annolab.errors import InputError
+from annolab.intake.annotations import same_minute
 from annolab.intake.ledger import Ledger, Stored
-from annolab.model import clock
-from annolab.model.columns import MISSING, Ints, Mask
+from annolab.model.columns import MISSING
 from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.stamps import Stamps
 from annolab.model.table import Labels
@@ -15,39 +15,36 @@ _FEWEST = 3  # matches; chance explains fewer
 _NEARLY_ALL = 0.8
 
 
-def same_minute(one: Ints, other: Ints) -> Mask:
-    """Compare times, of which a spreadsheet may have cut the seconds."""
-    close: Mask = np.abs(one - other) < 60 * clock.SECOND
-    return close
-
-
 def check_copies(ledger: Ledger, labels: Labels, *, repeat: bool) -> None:
     """Refuse a tool's annotations, or its tasks, that are stored under other ids."""
-    if labels.annotation_ids is None or not ledger.study.rounds():
+    stamped = (labels.annotation_ids, labels.times, labels.created)
+    if all(stamp is None for stamp in stamped) or not ledger.study.rounds():
         return
     labels = labels.take(labels.answered() & ~np.isin(labels.objects, ledger.objects()))
     for (round_name, question), part in labels.parts():
         for rq in ledger.asking(question):
             if not repeat:
                 _check_annotations(ledger, ledger.stored(rq), part)
-            if rq.round_name == round_name:
+            if rq.round_name == round_name and labels.annotation_ids is not None:
                 _check_tasks(ledger, ledger.stored(rq), part)
 
 
 def _check_annotations(ledger: Ledger, stored: Stored, labels: Labels) -> None:
     new, old, history = Stamps.of_labels(labels), stored.stamps, stored.history
-    wanted, among = [labels.reviewers.codes, new.tags], [history.reviewers, old.tags]
-    found = find_rows(wanted, among, old.tags != 0)
-    rows = np.flatnonzero(found != MISSING)
-    if len(rows) < _FEWEST:
-        return
-    found = found[rows]
-    here, there = labels.objects[rows], history.objects[found]
+    people, texts = labels.reviewers.codes, ledger.study.traits(labels.objects).digests
+    old_texts = ledger.study.traits(history.objects).digests
+    tagged = find_rows([people, new.tags], [history.reviewers, old.tags], old.tags != 0)
     # Importing an export into another project keeps the annotations' ids, but not their times.
-    digests = [ledger.study.traits(objects).digests for objects in (here, there)]
-    imported = (digests[0] != 0) & (digests[0] == digests[1])
-    imported &= (labels.answers.codes[rows] == stored.answers(found))[imported].all()
-    same = imported | ((new.instants[rows] != 0) & same_minute(new.made[rows], old.made[found]))
+    alike = (texts != 0) & (texts == pick(old_texts, tagged, 0))
+    alike |= (new.instants != 0) & same_minute(new.made, pick(old.made, tagged, 0))
+    timed = find_rows(
+        [people, texts, new.instants],
+        [history.reviewers, old_texts, old.instants],
+        (old_texts != 0) & (old.instants != 0),
+    )
+    found = np.where(alike, tagged, timed)
+    same = found != MISSING
+    here, there = labels.objects, history.objects[found]
     if same.sum() >= _FEWEST:
         mine, theirs = (quoted(ledger.study.names(ids[same][:1])) for ids in (here, there))
         raise InputError(

@@ -69,7 +69,9 @@ def check_twins(works: Sequence[Work], names: Sequence[str], suspects: Mask, hum
     pairs = combine([work.reviewers[one], work.reviewers[other]])
     _, first, counts = np.unique(pairs, return_index=True, return_counts=True)
     a, b = work.reviewers[one[first]], work.reviewers[other[first]]
-    likely = (counts >= _NEARLY_ALL * np.minimum(loads[a], loads[b])) & (suspects[a] | suspects[b])
+    same_id = (work.tags[one[first]] != 0) & (work.tags[one[first]] == work.tags[other[first]])
+    likely = same_id | (counts >= _NEARLY_ALL * np.minimum(loads[a], loads[b]))
+    likely &= suspects[a] | suspects[b]
     twins = []
     for place in np.flatnonzero(likely & (counts >= _FEWEST)).tolist():
         shared = pairs == pairs[first[place]]
@@ -77,11 +79,12 @@ def check_twins(works: Sequence[Work], names: Sequence[str], suspects: Mask, hum
         tagged = (work.tags[one[shared]] != 0) & (work.tags[other[shared]] != 0)
         apart = (work.tags[one[shared]] != work.tags[other[shared]])[tagged].any()
         instants = len(np.unique(work.instants[one[shared]]))
-        if alike.mean() >= _NEARLY_ALL and instants >= _FEWEST and not apart:
+        # The same annotation ids are proof, however many answers were edited since.
+        if (tagged.all() or alike.mean() >= _NEARLY_ALL) and instants >= _FEWEST and not apart:
             old, new = (a[place], b[place]) if suspects[b[place]] else (b[place], a[place])
             twins.append((names[old], names[new]))
     if twins:
-        raise _one_person(twins, "the same labels at the same times")
+        raise _one_person(twins, "they have the same labels at the same times")
 
 
 def _moments(work: Work, humans: Mask) -> tuple[Ints, Ints]:
@@ -98,22 +101,35 @@ def _one_time_an_object(work: Work, humans: Mask) -> bool:
 
 
 def check_replaced(
-    incoming: Work, stored: Work, names: Sequence[str], suspects: Mask, *, reloaded: bool
+    incoming: Work,
+    stored: Work,
+    names: Sequence[str],
+    suspects: Mask,
+    *,
+    reloaded: bool,
+    same_round: bool,
 ) -> None:
-    """Refuse a suspect who, in a file loaded before, stands label for label where another stood."""
+    """Refuse a suspect who, in a file loaded before, stands label for label where another stood.
+
+    Beside the others' labels of the `same_round`, some may have been edited or deleted.
+    """
     present = np.bincount(incoming.reviewers, minlength=len(names)) > 0
     again = find_rows([incoming.objects, incoming.reviewers], [stored.objects, stored.reviewers])
-    if not (reloaded or (again != MISSING).any()):
+    beside_others = bool((again != MISSING).any())
+    if not (reloaded or beside_others):
         return
     loads = np.bincount(stored.reviewers, minlength=len(names))
     gone = (~present & (loads >= _FEWEST_REPLACED))[stored.reviewers]
     for new in np.flatnonzero(suspects & present).tolist() if gone.any() else ():
         found = find_rows([stored.objects[gone]], [incoming.objects], incoming.reviewers == new)
         same = pick(incoming.answers, found) == stored.answers[gone]
-        repeated = np.bincount(stored.reviewers[gone][same], minlength=len(names))
-        if (whole := (repeated == loads) & (loads > 0)).any():
+        whole = np.bincount(stored.reviewers[gone][same], minlength=len(names)) == loads
+        if same_round and beside_others:
+            taken = np.bincount(stored.reviewers[gone][found != MISSING], minlength=len(names))
+            whole = 2 * taken > loads
+        if (whole := whole & (loads > 0)).any():
             pair = names[whole.argmax()], names[new]
-            raise _one_person([pair], "the same label on every object")
+            raise _one_person([pair], "one is gone from the file, and the other has their objects")
 
 
 def marked(names: Sequence[str], chosen: Collection[str]) -> Mask:
@@ -127,6 +143,6 @@ def _one_person(pairs: Sequence[tuple[str, str]], evidence: str) -> InputError:
     aliases = " ".join(f"--alias {shlex.quote('='.join(pair))}" for pair in pairs[:20])
     more = f" So do {len(others):,} more pair(s)." * bool(others)
     return InputError(
-        f'"{new}" and "{old}" look like one person: they have {evidence}.{more}',
+        f'"{new}" and "{old}" look like one person: {evidence}.{more}',
         f"If so, give {aliases}. If they are two, give --new-reviewer {shlex.quote(new)}.",
     )

@@ -1,5 +1,7 @@
 """When labels stopped being blind, and which were made after that."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from annolab.model import clock
@@ -12,6 +14,15 @@ from annolab.store.rulings import Rulings
 _NEVER = np.iinfo(np.int64).max
 
 
+@dataclass(frozen=True, slots=True)
+class Lateness:
+    """A row per label."""
+
+    late: Mask
+    unsure: Mask  # its time cannot tell
+    needs_zone: Mask  # of those, the ones whose time zone would
+
+
 def deadlines(objects: Ints, discussed: Rulings, closed_at: int | None) -> Ints:
     """Return each object's first ruling's time or the round's close, whichever came first."""
     newest_first = discussed.take(slice(None, None, -1))
@@ -19,9 +30,15 @@ def deadlines(objects: Ints, discussed: Rulings, closed_at: int | None) -> Ints:
     return np.minimum(ruled_at, closed_at or _NEVER)
 
 
-def lateness(labels: Labels, due: Ints) -> tuple[Mask, Mask]:
-    """Mark the labels made after they were due, and those whose time cannot tell."""
-    made = Stamps.of_labels(labels).made
-    same_day = (made % clock.DAY == 0) & (made == due - due % clock.DAY)
-    unsure = (due != _NEVER) & ((made == 0) | same_day)
-    return (made > due) & ~unsure, unsure
+def lateness(labels: Labels, due: Ints) -> Lateness:
+    """Find the labels that were made, or last edited, after they were due."""
+    stamp = Stamps.of_labels(labels).changed
+    offsets = np.zeros(len(labels)) if labels.zone_offsets is None else labels.zone_offsets
+    zoneless, is_date = np.isnan(offsets), stamp % clock.DAY == 0
+    start = stamp - np.where(is_date, clock.from_seconds(offsets, len(labels)), 0)
+    earliest = start - np.where(zoneless, clock.MOST_AHEAD, 0)
+    latest = start + np.where(is_date, clock.DAY, 0) + np.where(zoneless, clock.MOST_BEHIND, 0)
+    if labels.imported is not None:  # it was made at some time before that
+        earliest[labels.imported] = 0
+    unsure = (due != _NEVER) & ((stamp == 0) | ((earliest <= due) & (due < latest)))
+    return Lateness(earliest > due, unsure, unsure & zoneless & (stamp != 0))

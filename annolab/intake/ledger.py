@@ -1,7 +1,7 @@
 """The stored labels that one ingest compares with, each round's read at most once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 
@@ -13,39 +13,104 @@ from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.stamps import Stamps
 from annolab.model.table import Labels
 from annolab.store.labels import read_sparse, read_times
+from annolab.store.objects import find_objects
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
+from annolab.store.tasks import read_tasks
+
+
+class Ledger:
+    """The store as it was before this batch's labels."""
+
+    def __init__(self, study: StoredStudy) -> None:
+        self.study = study
+        self.incoming: Sequence[Answer] = ()
+        self._histories: dict[int, History] = {}
+        self._stamps: dict[int, Stamps] = {}
+        self._stored: dict[int, Stored] = {}
+        self._found: tuple[list[str], tuple[Ints, Ints, Ints]] | None = None
+
+    def expect(self, answers: Sequence[Answer]) -> None:
+        """From now on, code the stored answers as a batch with these does."""
+        self.incoming = answers
+        self._stored.clear()
+
+    def find_objects(self, names: list[str]) -> tuple[Ints, Ints, Ints]:
+        """Return, for every stored object with one of these names: its place, scope and id."""
+        if self._found is None or self._found[0] != names:
+            self._found = names, find_objects(self.study.connection, names)
+        return self._found[1]
+
+    def history(self, rq: RoundQuestion) -> History:
+        """Return what one question of one round holds, spelt as it is stored."""
+        if rq.id not in self._histories:
+            self._histories[rq.id] = self.study.history(rq.round_name, rq.question)
+        return self._histories[rq.id]
+
+    def stamps(self, rq: RoundQuestion) -> Stamps:
+        """Return the times and annotation ids of the rows of `history`."""
+        if rq.id not in self._stamps:
+            connection, history = self.study.connection, self.history(rq)
+            ids = read_sparse(connection, rq, history, "annotation_id")
+            self._stamps[rq.id] = Stamps.of(*read_times(connection, rq, history), ids)
+        return self._stamps[rq.id]
+
+    def tasks(self, round_name: str, objects: Ints, reviewers: Ints) -> Ints:
+        """Return the digest of the task of each of a round's annotations, or 0."""
+        study = self.study
+        round_id = study.catalogue.round_id(round_name)
+        return read_tasks(study.connection, round_id, study.roster, objects, reviewers)
+
+    def stored(self, rq: RoundQuestion) -> "Stored":
+        """Return `history` in the incoming labels' terms."""
+        if rq.id not in self._stored:
+            self._stored[rq.id] = Stored(self, rq, self.history(rq))
+        return self._stored[rq.id]
+
+    def asking(self, question: str) -> list[RoundQuestion]:
+        """List the rounds that hold labels on a question."""
+        return [rq for rq in self.study.catalogue.of_question(question) if rq.parts]
+
+    def refresh(self) -> None:
+        """Take in what this batch has stored so far."""
+        self.study.catalogue.reload()
+        for read in (self._histories, self._stamps, self._stored):
+            read.clear()
+
+    def objects(self, round_name: str | None = None) -> Ints:
+        """Return the objects that hold a label in one round, or in any."""
+        rounds = [round_name] if round_name else [one.name for one in self.study.rounds()]
+        asked = (rq for name in rounds for rq in self.study.catalogue.of_round(name))
+        held = [self.history(rq).objects for rq in asked]
+        return distinct(np.concatenate([np.empty(0, np.int32), *held]))
 
 
 class Stored:
     """One question of one round, with its answers coded as the incoming labels' are."""
 
-    def __init__(self, study: StoredStudy, rq: RoundQuestion, incoming: list[Answer]) -> None:
-        self._study, self.rq = study, rq
-        history = study.history(rq.round_name, rq.question)
-        names = self._respelling(history, incoming)
+    def __init__(self, ledger: Ledger, rq: RoundQuestion, history: History) -> None:
+        self._ledger, self.rq = ledger, rq
+        names = self._respelling(history) if len(history) else {}
         answers = history.answers.map(lambda answer: renamed(answer, names))
-        both = Column.concat([Column(np.empty(0, np.int32), incoming), answers])
+        both = Column.concat([Column(np.empty(0, np.int32), list(ledger.incoming)), answers])
         self.history: History = replace(history, answers=both)
 
-    def _respelling(self, history: History, incoming: list[Answer]) -> dict[str, str]:
+    def _respelling(self, history: History) -> dict[str, str]:
         """A codebook attached since may know the stored labels under other names."""
         stored = {name for answer in history.answers.values for name in categories_of(answer)}
-        arriving = {name: name for answer in incoming for name in categories_of(answer)}
+        arriving = {n: n for answer in self._ledger.incoming for n in categories_of(answer)}
         names = {
             old: new
             for old, new in match_categories(stored - set(arriving), arriving).items()
             if new not in stored
         }
-        round_ = next((r for r in self._study.rounds() if r.name == self.rq.round_name), None)
+        round_ = self._ledger.study.catalogue.by_name.get(self.rq.round_name)
         entry = round_.codebook.question(self.rq.question) if round_ and round_.codebook else None
         return names | (entry.resolve(stored) if entry else {})
 
-    @cached_property
+    @property
     def stamps(self) -> Stamps:
-        connection, history = self._study.connection, self.history
-        ids = read_sparse(connection, self.rq, history, "annotation_id")
-        return Stamps.of(*read_times(connection, self.rq, history), ids)
+        return self._ledger.stamps(self.rq)
 
     def find(self, labels: Labels) -> Ints:
         """Find each label's object and reviewer among `history.standing`, or `MISSING`."""
@@ -56,37 +121,3 @@ class Stored:
     def answers(self, rows: Ints) -> Ints:
         """Return the answer codes of some rows of the history; `MISSING` rows have none."""
         return pick(self.history.answers.codes, rows, MISSING)
-
-
-class Ledger:
-    """The store as it was before this batch's labels."""
-
-    def __init__(self, study: StoredStudy, incoming: list[Answer]) -> None:
-        self.study = study
-        self._incoming = incoming
-        self._stored: dict[int, Stored] = {}
-
-    def stored(self, rq: RoundQuestion) -> Stored:
-        """Return what one question of one round holds."""
-        if rq.id not in self._stored:
-            self._stored[rq.id] = Stored(self.study, rq, self._incoming)
-        return self._stored[rq.id]
-
-    def of_round(self, name: str) -> list[Stored]:
-        """Return what each question of a round holds."""
-        return [self.stored(rq) for rq in self.study.catalogue.of_round(name)]
-
-    def asking(self, question: str) -> list[RoundQuestion]:
-        """List the rounds that hold labels on a question."""
-        return [rq for rq in self.study.catalogue.of_question(question) if rq.parts]
-
-    def refresh(self) -> None:
-        """Take in what this batch has stored so far."""
-        self.study.catalogue.reload()
-        self._stored.clear()
-
-    def objects(self, round_name: str | None = None) -> Ints:
-        """Return the objects that hold a label in one round, or in any."""
-        rounds = [round_name] if round_name else [one.name for one in self.study.rounds()]
-        held = [stored.history.objects for name in rounds for stored in self.of_round(name)]
-        return distinct(np.concatenate([np.empty(0, np.int32), *held]))

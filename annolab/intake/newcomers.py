@@ -20,13 +20,14 @@ def check_reviewers(
     if not suspects.any() or not ledger.study.rounds():
         return
     timed = labels.times is not None or labels.created is not None
-    for (_, question), part in labels.parts():
-        stored = map(ledger.stored, ledger.asking(question))
-        incoming, works = Work.of(part), [_work(one, timed) for one in stored]
+    for (round_name, question), part in labels.parts():
+        asking = ledger.asking(question)
+        incoming, works = Work.of(part), [_work(ledger.stored(rq), timed) for rq in asking]
         if timed:
             check_twins([*works, incoming], names, suspects, humans)
-        for work in works:
-            check_replaced(incoming, work, names, suspects, reloaded=reloaded)
+        for rq, work in zip(asking, works, strict=True):
+            here = rq.round_name == round_name
+            check_replaced(incoming, work, names, suspects, reloaded=reloaded, same_round=here)
 
 
 def _work(stored: Stored, timed: bool) -> Work:

@@ -1,6 +1,5 @@
 """Finding a table's objects in the store, and adding those that are new."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import eq
 
@@ -12,8 +11,10 @@ from annolab.model.columns import MISSING, Ints, Mask, recode
 from annolab.model.joins import combine, distinct, find_rows, pick
 from annolab.model.table import Content, LabelTable
 from annolab.model.text import quoted, tidy
+from annolab.store import schema
 from annolab.store.contents import Contents, add_contents, read_content_lists
-from annolab.store.objects import ANY_ROUND, add_objects, find_objects
+from annolab.store.objects import ANY_ROUND, add_objects
+from annolab.store.withdrawals import restate
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,12 +31,11 @@ def place_objects(ledger: Ledger, table: LabelTable, batch_id: int, *, update_te
     connection, objects, names = ledger.study.connection, table.objects, table.labels.rounds.values
     round_ids = np.array(list(map(ledger.study.catalogue.round_id, names)), np.int32)
     ruled_rows = np.array([ruling.object_row for ruling in table.rulings], np.int32)
-    ruled_in = np.array([names.index(ruling.round_name) for ruling in table.rulings], np.int32)
+    places = {name: place for place, name in enumerate(names)}
+    ruled_in = np.array([places[ruling.round_name] for ruling in table.rulings], np.int32)
     rows = np.concatenate([table.labels.objects, ruled_rows])
     rounds = round_ids[np.concatenate([table.labels.rounds.codes, ruled_in])]
-    scope_ids = [
-        round_ids[names.index(n)] if n in names else ANY_ROUND for n in objects.scopes.values
-    ]
+    scope_ids = [round_ids[places[n]] if n in places else ANY_ROUND for n in objects.scopes.values]
     scopes = np.maximum(recode(objects.scopes.codes, scope_ids), ANY_ROUND)
 
     ids = _find(ledger, objects.names, scopes, rows, rounds)
@@ -54,9 +54,9 @@ def place_objects(ledger: Ledger, table: LabelTable, batch_id: int, *, update_te
     return Placed(labels=ids[:size], rulings=ids[size:], any_known=bool(known.any()))
 
 
-def _find(ledger: Ledger, names: Sequence[str], scopes: Ints, rows: Ints, rounds: Ints) -> Ints:
+def _find(ledger: Ledger, names: list[str], scopes: Ints, rows: Ints, rounds: Ints) -> Ints:
     """Within a round a name means one object, whether or not its ids restart there."""
-    places, found_scopes, found_ids = find_objects(ledger.study.connection, names)
+    places, found_scopes, found_ids = ledger.find_objects(names)
     everywhere = found_scopes == ANY_ROUND
     shared = np.full(len(names), MISSING, np.int32)
     shared[places[everywhere]] = found_ids[everywhere]
@@ -87,16 +87,15 @@ def _store_contents(
     batch_id: int,
     update_text: bool,
 ) -> None:
+    connection = ledger.study.connection
     contents = Contents.of(table.objects, rows)
     wanted = np.fromiter(map(any, contents.rows()), bool, len(rows))
     again = known & wanted
-    stored, is_live = read_content_lists(ledger.study.connection, ids[again])
-    # What an undone batch said of an object holds only while some label on it stands.
-    holds = is_live if is_live.all() else is_live | np.isin(ids[again], ledger.objects())
-    same = np.fromiter(map(eq, stored.rows(), contents.take(again).rows()), bool, len(is_live))
+    stored, content_ids = read_content_lists(connection, ids[again])
+    same = np.fromiter(map(eq, stored.rows(), contents.take(again).rows()), bool, len(content_ids))
     places = np.flatnonzero(again)
-    wanted[places[same & is_live]] = False
-    for at in np.flatnonzero(~same & holds).tolist():
+    wanted[places[same]] = False
+    for at in np.flatnonzero(~same & (content_ids != MISSING)).tolist():
         place = int(places[at])
         old, new = stored.at(at), contents.at(place)
         same_text = not (new.text and old.text) or _same(new.text, old.text)
@@ -108,8 +107,10 @@ def _store_contents(
             fields={**old.fields, **new.fields},
         )
         contents.put(place, merged)
-        wanted[place] = merged != old or not is_live[at]
-    add_contents(ledger.study.connection, ids[wanted], contents.take(wanted), batch_id)
+        wanted[place] = merged != old
+        same[at] = merged == old and bool(new.text or not old.text)
+    restate(connection, schema.contents, content_ids[same], batch_id)
+    add_contents(connection, ids[wanted], contents.take(wanted), batch_id)
 
 
 def _same(one: str, other: str) -> bool:

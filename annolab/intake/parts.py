@@ -6,6 +6,7 @@ import numpy as np
 
 from annolab.errors import InputError
 from annolab.intake.changes import Outcome, compare_with_stored
+from annolab.intake.edits import check_against_undone, looks_mended
 from annolab.intake.lateness import deadlines, lateness
 from annolab.intake.ledger import Ledger
 from annolab.intake.tally import Tally
@@ -15,6 +16,7 @@ from annolab.model.joins import pick
 from annolab.model.table import Labels, QuestionInfo
 from annolab.model.text import quoted
 from annolab.options.intake import IntakeOptions
+from annolab.options.zones import ASK_FOR_ZONE
 from annolab.store.labels import add_part, append_labels
 from annolab.store.prefills import add_prefills
 from annolab.store.rulings import Rulings, read_ruling_columns
@@ -30,6 +32,7 @@ class Part:
     info: QuestionInfo
     named: bool  # the batch is meant for this round, and does not merely repeat labels of it
     reloaded: bool  # an answer that was since changed is no change back
+    files: frozenset[str]  # their hashes
     correcting: bool
     selected: bool  # by `--where`, which lets a correction reach objects that have a ruling
     late: bool | None = None  # for all its labels, where an export says; else their times tell
@@ -47,6 +50,9 @@ def record_part(
     if part.correcting and not part.selected:
         correctable &= ~np.isin(labels.objects, discussed.objects)
     outcome = compare_with_stored(stored, labels, correctable, reloaded=part.reloaded)
+    mends = np.zeros(len(labels), bool)
+    if part.late is None and rq.undone:
+        mends = check_against_undone(ledger, rq, labels, outcome.first, part.files, options)
     late = _late(ledger, part, outcome, discussed, options)
     serials = pick(stored.history.serials, outcome.held)
     if outcome.fresh.any():
@@ -60,11 +66,14 @@ def record_part(
     if (held := serials != MISSING).any():
         rows = _rows(held)
         used = labels.answers.take(_rows(held & study.roster.humans[labels.reviewers.codes]))
-        serials, corrects = serials[rows], outcome.corrects[rows]
+        serials, corrects = serials[rows], (outcome.corrects | mends)[rows]
         part_id = add_part(study.connection, rq, batch_id, part.info, used, serials, corrects)
         if labels.prefills is not None:
             add_prefills(study.connection, part_id, serials, labels.prefills.take(rows))
     tally.add(stored, labels, outcome, late, named=part.named)
+    if part.named and not part.correcting and not study.catalogue.closed_at(part.round_name):
+        open_changes = outcome.changed & ~np.isin(labels.objects, discussed.objects)
+        tally.counts["mended"] += looks_mended(stored, labels, outcome.before, open_changes)
     if part.correcting:
         tally.counts["uncorrected"] += int((outcome.changed & ~correctable).sum())
 
@@ -81,19 +90,21 @@ def _late(
     closed_at = study.catalogue.closed_at(part.round_name)
     if part.late is not None or not (closed_at or len(discussed)):
         return np.full(len(labels), bool(part.late))
-    late, unsure = lateness(labels, deadlines(labels.objects, discussed, closed_at))
+    found = lateness(labels, deadlines(labels.objects, discussed, closed_at))
     humans = study.roster.humans[labels.reviewers.codes]
-    asked = unsure & outcome.first & humans
+    asked = found.unsure & outcome.first & humans
     if asked.any() and not (options.blind or options.late):
-        row = int(asked.argmax())
+        by_zone = (asked & found.needs_zone).any()
+        row = int((asked & found.needs_zone if by_zone else asked).argmax())
         (name,) = study.names(labels.objects[row : row + 1])
+        lack = "their times have no zone" if by_zone else "no time says when they were made"
         raise InputError(
             f"Some new labels ({int(asked.sum()):,}) arrive after their object's ruling or "
-            f'the close of round "{part.round_name}", and no time says when they were '
-            f"made. The first is {labels.reviewers.at(row)}'s on {quoted([name])}.",
-            "If they were made before the discussion, give --blind. If after, give --late.",
+            f'the close of round "{part.round_name}", and {lack}. '
+            f"The first is {labels.reviewers.at(row)}'s on {quoted([name])}.",
+            f"{ASK_FOR_ZONE if by_zone else ''} If they were made before the discussion, give "
+            "--blind. If after, give --late.".lstrip(),
         )
     # A change is marked too, so that undoing the label before it cannot make it blind.
-    late |= unsure & (not options.blind)
-    late &= humans
-    return late
+    late = found.late if options.blind else found.late | found.unsure
+    return late & humans

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from annolab.intake.shifts import Shift
 from annolab.model.answers import Answer, QuestionType
-from annolab.model.columns import MISSING, Column, Ints, Mask
+from annolab.model.columns import MISSING, Column, Mask
 from annolab.model.identity import match_objects
 from annolab.model.joins import distinct
 from annolab.model.result import Result, json_key
 from annolab.model.study import Study
 from annolab.model.table import Labels, LabelTable, Unmeasured, summed
 
+MOST_LISTED = 1_000  # changes, and deletions
 _EDIT_SECONDS = 1  # tools stamp creation and update a moment apart even with no edit
 
 
@@ -28,6 +30,15 @@ class Change:
     reviewer: str
     before: Answer | None
     after: Answer | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Deletion:
+    """An annotation that its tool no longer has."""
+
+    round_name: str = field(metadata=json_key("round"))
+    object_id: str = field(metadata=json_key("object"))
+    reviewer: str
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,9 +83,16 @@ class Receipt(Result):
     unmeasured: tuple[Unmeasured, ...]  # whole questions of the files; they are among `skipped`
     edited_before_ingest: int  # new labels that the tool shows were edited
     matched_by_text: int = 0  # objects that another round holds under another id
+    looks_mended: int = 0  # changes that seem to mend typos or pre-filled cells
     corrected: int = 0  # changes that count in the blind figures
     absent: int = 0  # stored labels of these reviewers that the files no longer hold
     kept_in_other_rounds: Mapping[str, int] = field(default_factory=dict)
+    joined: int = 0  # of those that were added or late, the ones on other rounds' tasks or objects
+    # By round: labels that these reviewers gave there too, which nothing shows to be new.
+    taken_as_repeats: Mapping[str, int] = field(default_factory=dict)
+    deleted: int = 0  # stored annotations that their tool no longer has
+    deletions: tuple[Deletion, ...] = ()  # the first thousand
+    shifts: tuple[Shift, ...] = ()  # of stored rounds' figures, but for the latest one's growing
     rulings: int = 0
     changes: tuple[Change, ...] = ()  # the first thousand
     remarks: tuple[str, ...] = ()
@@ -117,7 +135,7 @@ def receipt_of(table: LabelTable) -> Receipt:
             fields=tuple(table.objects.fields),
         ),
         files=tuple(file.name for file in reading.files),
-        rounds=tuple(labels.rounds.values),
+        rounds=tuple(table.named_rounds),
         objects=len(distinct(labels.objects[rows])),
         reviewers=tuple(name for name in names if name not in table.models),
         models=tuple(name for name in names if name in table.models),
@@ -132,24 +150,29 @@ def receipt_of(table: LabelTable) -> Receipt:
 
 
 def count_text_matches(study: Study, table: LabelTable) -> int:
-    """Count the objects of a table's rounds that an earlier round holds under another id."""
-    rounds, counted = list(study.rounds()), table.labels.rounds.values
+    """Count the objects of a table's rounds whose content an earlier one has under another id."""
+    rounds, counted = list(study.rounds()), set(table.named_rounds)
     while rounds and rounds[-1].name not in counted:
         rounds.pop()
     if len(rounds) < 2 or not table.objects.texts.values:
         return 0
-    seen: list[tuple[Ints, Ints]] = []
-    total = 0
-    for one in rounds:
-        objects = distinct(
-            np.concatenate([study.labels(one.name, q).objects for q in one.questions])
-        )
-        digests = study.traits(objects).digests
-        if one.name in counted:
-            matched = np.zeros(len(objects), bool)
-            for earlier in seen:
-                found = match_objects(objects, digests, *earlier)
-                matched |= (found != MISSING) & (found != objects)
-            total += int(matched.sum())
-        seen.append((objects, digests))
-    return total
+    held = [
+        distinct(np.concatenate([study.labels(one.name, q).objects for q in one.questions]))
+        for one in rounds
+    ]
+    objects, sizes = np.concatenate(held), list(map(len, held))
+    digests = study.traits(objects).digests
+    _, firsts, texts = np.unique(digests, return_index=True, return_inverse=True)
+    origins = firsts[texts]  # each text's first row
+    places = np.repeat(np.arange(len(rounds)), sizes)
+    suspect = (digests != 0) & (places[origins] < places) & (objects[origins] != objects)
+    texts_of = np.split(digests, np.cumsum(sizes)[:-1])
+    matched = {place: np.zeros(size, bool) for place, size in enumerate(sizes)}
+    pairs = set(zip(places[suspect].tolist(), places[origins[suspect]].tolist(), strict=True))
+    for place, earlier in pairs:
+        if rounds[place].name in counted:
+            found = match_objects(
+                held[place], texts_of[place], held[earlier], texts_of[earlier], study.fields
+            )
+            matched[place] |= found.seen & (found.ids != held[place])
+    return sum(int(rows.sum()) for rows in matched.values())

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 from annolab.intake.parts import Part
 from annolab.model.setup import RoundSetup, Setup
+from annolab.model.study import rounds_by_name
+from annolab.model.text import fold
 from annolab.store.codebooks import add_codebook
 from annolab.store.study import StoredStudy
 
@@ -14,12 +16,13 @@ class Restoring:
     """What an export says of the rounds that the store lacks."""
 
     new_rounds: Mapping[str, RoundSetup]
-    with_codebooks: bool  # the store numbers the versions as the export does
+    with_codebooks: bool  # the store has the export's versions, in the same order
 
     def set_up(self, study: StoredStudy, round_name: str) -> None:
         """Give a round that was just opened its closing time and its codebook."""
         if setup := self.new_rounds.get(round_name):
-            book = {"codebook_id": setup.codebook} if self.with_codebooks else {}
+            ids = [None, *(stored.id for stored in study.catalogue.codebooks)]
+            book = {"codebook_id": ids[setup.codebook or 0]} if self.with_codebooks else {}
             study.catalogue.update_round(round_name, closed_at=setup.closed_at, **book)
 
     def in_order(self, part: Part, *, declared: bool) -> Iterator[Part]:
@@ -48,15 +51,15 @@ class Restoring:
 
 def begin_restoring(study: StoredStudy, setup: Setup, *, with_codebooks: bool) -> Restoring:
     """Find the export's new rounds, and if wanted add the codebook versions that are new."""
-    stored = {one.name for one in study.rounds()}
+    stored = rounds_by_name(study.rounds())
     return Restoring(
-        new_rounds={name: one for name, one in setup.rounds.items() if name not in stored},
+        new_rounds={name: one for name, one in setup.rounds.items() if fold(name) not in stored},
         with_codebooks=with_codebooks and _add_codebooks(study, setup),
     )
 
 
 def _add_codebooks(study: StoredStudy, setup: Setup) -> bool:
-    """Add the export's versions that the store lacks; say whether the two number them alike."""
+    """Add the export's versions that the store lacks; say whether the two list them alike."""
     from annolab.codebook.parsing import parse_codebook
 
     books = [

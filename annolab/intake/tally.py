@@ -8,13 +8,11 @@ import numpy as np
 from annolab.errors import InputError
 from annolab.intake.changes import Outcome
 from annolab.intake.ledger import Stored
-from annolab.intake.receipt import Change, Receipt, edited
+from annolab.intake.receipt import MOST_LISTED, Change, Receipt, edited
 from annolab.model.columns import MISSING, Column, Mask
 from annolab.model.table import Labels
 from annolab.options.limits import Limits
 from annolab.store.study import StoredStudy
-
-_LISTED_CHANGES = 1_000
 
 
 @dataclass
@@ -25,6 +23,8 @@ class Tally:
     counts: Counter[str] = field(default_factory=Counter)
     elsewhere: Counter[str] = field(default_factory=Counter)  # labels that stayed in other rounds
     sizes: dict[tuple[str, str], int] = field(default_factory=dict)  # by round and question
+    grown: set[str] = field(default_factory=set)  # rounds with more blind labels by humans
+    corrected: set[str] = field(default_factory=set)
     changes: list[Change] = field(default_factory=list)
 
     def add(
@@ -42,14 +42,21 @@ class Tally:
         }
         self.counts.update({name: int(rows.sum()) for name, rows in counted.items()})
         round_name, question = stored.rq.round_name, stored.rq.question
+        if (counted["added"] & self.study.roster.humans[labels.reviewers.codes]).any():
+            self.grown.add(round_name)
+        if outcome.corrects.any():
+            self.corrected.add(round_name)
         # An export's changed labels come as a second part, which is not the whole export again.
         if (round_name, question) not in self.sizes:
             self.counts["absent"] += outcome.absent
         size = len(stored.history.standing.first) + int(outcome.first.sum())
         self.sizes[round_name, question] = size
         if not named:
+            self.counts["joined"] += int(outcome.first.sum())
             self.elsewhere[round_name] += int(labels.answered().sum())
-        rows = np.flatnonzero(outcome.changed)[: _LISTED_CHANGES - len(self.changes)]
+        rows = np.flatnonzero(outcome.changed)[: MOST_LISTED - len(self.changes)]
+        if not len(rows):
+            return
         before = Column(outcome.before, stored.history.answers.values)
         self.changes += [
             Change(
@@ -98,6 +105,8 @@ class Tally:
             late=counts["late"],
             missing=receipt.missing - counts["withdrawn"],
             corrected=counts["corrected"],
+            looks_mended=counts["mended"],
+            joined=counts["joined"],
             absent=counts["absent"],
             edited_before_ingest=counts["edited"],
             rounds=tuple(name for name in receipt.rounds if name in filled),

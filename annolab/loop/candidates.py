@@ -9,11 +9,12 @@ import numpy as np
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.stale import StaleObject
 from annolab.errors import InputError
-from annolab.model.columns import MISSING, Ints, Mask
+from annolab.model.columns import MISSING, Column, Ints, Mask
+from annolab.model.identity import content_digest, content_keys
 from annolab.model.joins import distinct, pick
 from annolab.model.study import Round
 from annolab.model.table import Content
-from annolab.model.text import quoted, text_digest
+from annolab.model.text import quoted
 from annolab.output.tasks import Task
 from annolab.store.objects import ANY_ROUND, find_objects, read_scoped
 from annolab.store.rulings import read_ruling_columns
@@ -29,6 +30,7 @@ class Repeats(NamedTuple):
     tasks: Sequence[Task] = ()
     need_ids: bool = False  # their own meant them in one round only
     known_by_text: bool = False  # some come back under another id
+    objects: Sequence[int] = ()  # their stored ids
 
 
 class Candidates:
@@ -36,8 +38,9 @@ class Candidates:
 
     def __init__(self, pool: "Pool") -> None:
         self.pool = pool
-        digests = np.fromiter(map(text_digest, pool.texts.values), np.int64)
+        digests = np.fromiter(map(content_digest, pool.texts.values), np.int64)
         self.digests: Ints = pick(digests, pool.texts.codes, 0)
+        self._keys = content_keys(self.digests, np.zeros(len(pool.names), bool), self._fields)
         self._stored = np.zeros(len(pool.names), bool)  # rows whose id names a stored object
         self._seen = np.zeros(len(pool.names), bool)
 
@@ -60,19 +63,41 @@ class Candidates:
         by_id = np.fromiter(map(examples.__contains__, names.values), bool)
         by_id[places[np.isin(ids, met)]] = True
         by_id = by_id[names.codes]
-        texts = np.concatenate([study.traits(met).digests, self.digests[by_id]])
-        self._seen = by_id | (np.isin(self.digests, texts) & (self.digests != 0))
+        self._seen = by_id | (np.isin(self._keys, self._keys[by_id]) & (self._keys != 0))
+        unlabelled = np.setdiff1d(met, np.concatenate([met[:0], *labelled]))
+        for objects in (*labelled, unlabelled) if self.pool.texts.values else ():
+            self._pass_over_content(study, objects)
+
+    def _pass_over_content(self, study: StoredStudy, objects: Ints) -> None:
+        """Set aside the candidates with the content of one of a round's objects."""
+        digests = study.traits(objects).digests
+        rows = np.flatnonzero(np.isin(self.digests, digests[digests != 0]))
+
+        def fields(chosen: Ints) -> dict[str, Column[str]]:
+            own = self._fields(rows[chosen[chosen < len(rows)]])
+            stored = study.fields(objects[chosen[chosen >= len(rows)] - len(rows)])
+            return {
+                name: Column.concat([own[name], stored[name]]) for name in own if name in stored
+            }
+
+        is_stored = np.arange(len(rows) + len(objects)) >= len(rows)
+        keys = content_keys(np.concatenate([self.digests[rows], digests]), is_stored, fields)
+        self._seen[rows] |= np.isin(keys[~is_stored], keys[is_stored & (keys != 0)])
+
+    def _fields(self, rows: Ints) -> dict[str, Column[str]]:
+        columns = {**self.pool.fields, "group": self.pool.groups}
+        return {name: column.take(rows) for name, column in columns.items()}
 
     def draw(self, size: int, generator: np.random.Generator) -> tuple[list[Task], int]:
-        """Choose among the unseen candidates, each id and each text once; also count those."""
+        """Choose among the unseen candidates, each id and each content once; also count those."""
         names = self.pool.names
         codes, rows = np.unique(names.codes, return_index=True)
         # In order of name, so that the order of the pool's rows cannot change the draw.
         spelt = [names.values[code] for code in codes.tolist()]
         rows = rows[sorted(range(len(spelt)), key=spelt.__getitem__)]
         rows = rows[~self._seen[rows]]
-        first = self.digests[rows] == 0
-        first[np.unique(self.digests[rows], return_index=True)[1]] = True
+        first = self._keys[rows] == 0
+        first[np.unique(self._keys[rows], return_index=True)[1]] = True
         rows = rows[first]
         if size > len(rows):
             raise InputError(
@@ -91,7 +116,7 @@ class Candidates:
         `by_text` takes the pool's id.
         """
         names, wanted = self.pool.names, {task.name for task in repeats}
-        digests = [text_digest(task.content.text) for task in repeats]
+        digests = [content_digest(task.content.text) for task in repeats]
         rows = np.flatnonzero(
             np.fromiter(map(wanted.__contains__, names.values), bool)[names.codes]
         )
@@ -144,7 +169,9 @@ def draw_repeats(
     renumber = any(scoped[row] for at, row in enumerate(chosen) if at not in listed)
     by_pool = any(scoped[chosen[at]] or one.name != tasks[at].name for at, one in listed.items())
     tasks = [listed.get(at, task) for at, task in enumerate(tasks)]
-    return Repeats(tasks, need_ids=renumber, known_by_text=renumber or by_pool)
+    return Repeats(
+        tasks, need_ids=renumber, known_by_text=renumber or by_pool, objects=ids[chosen].tolist()
+    )
 
 
 def stale_tasks(study: StoredStudy, stale: Sequence[StaleObject]) -> list[Task]:

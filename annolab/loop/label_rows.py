@@ -29,6 +29,7 @@ def label_rows(
     standing, scheme = history.standing, scheme_of(study, round_, rq.question)
     answers = answer_cells(Column.of(history.answers.values), scheme)
     blind, revised = (recode(codes, answers.codes) for codes in history.blind_and_revised())
+    deleted = np.where(revised == MISSING, 0, MISSING)
     revised = np.where(revised == blind, MISSING, revised)
     ranks = np.argsort(sorted(range(len(people)), key=lambda at: natural_key(people[at].name)))
     order = np.lexsort((ranks[history.reviewers[standing.first]], history.objects[standing.first]))
@@ -51,6 +52,7 @@ def label_rows(
         "reviewer": who.map(lambda person: person.name),
         "label": Column(blind[order], answers.values),
         "revised": Column(revised[order], answers.values),
+        "deleted": Column(deleted[order], ["TRUE"]),
         "type": Column.constant(scheme.type if scheme.type in ("multi", "spans") else None, size),
         "model": who.map(lambda person: "TRUE" if person.is_model else None),
         "note": Column(
@@ -88,11 +90,15 @@ def _objects(study: StoredStudy, round_: Round, rq: RoundQuestion, owners: Ints)
 def _decisions(study: StoredStudy, round_: Round, rq: RoundQuestion, ids: Ints) -> Columns:
     rulings = read_ruling_columns(study.connection, [rq])
     cells = answer_cells(rulings.answers, scheme_of(study, round_, rq.question))
-    return {
+    found = {
         name: Column(pick(cells.codes, find_rows([ids], [rulings.objects], rows)), cells.values)
         for name, rows in (("ruling", ~rulings.is_gold), ("gold", rulings.is_gold))
         if rows.any()
     }
+    authors = rulings.authors.map(lambda name: study.roster.present_name(name) or name)
+    codes = np.where(rulings.batches != 0, authors.codes, MISSING)  # of annotations only
+    gold = find_rows([ids], [rulings.objects], rulings.is_gold)
+    return found | {"gold_by": Column(pick(codes, gold), authors.values)}
 
 
 def _times(moments: Ints) -> Column[str]:

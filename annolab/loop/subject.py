@@ -8,11 +8,13 @@ from functools import cached_property
 import numpy as np
 
 from annolab.analysis.causes import Decision
+from annolab.analysis.lineage import used_versions
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.questions import histories
+from annolab.codebook.names import category_names
 from annolab.errors import InputError, UsageError
 from annolab.model.answers import Answer, Span, categories_of, renamed, ticks
-from annolab.model.codebook import Category, Question
+from annolab.model.codebook import Category, Question, match_categories
 from annolab.model.columns import Ints
 from annolab.model.study import Round, RoundLabels, Ruling
 from annolab.model.text import natural_key, quoted, suggest, tidy
@@ -65,6 +67,11 @@ class Subject:
     def _category(self, name: str) -> str:
         if found := self.scheme.resolve([name]):
             return found[name]
+        if book := self.round_.codebook:
+            used = used_versions(self.study)
+            names = category_names(self.scheme, book, self.study.codebooks(), used)
+            if found := match_categories([name], names):
+                return found[name]
         raise InputError(
             f'"{self.question}" has no category {quoted([name])} in round "{self.round_.name}".',
             suggest(name, (category.id for category in self.scheme.categories))
@@ -91,8 +98,10 @@ def find_subject(
     object_id: str,
     question: str | None,
     categories: Sequence[str | Span] = (),
+    *,
+    ruled: bool = False,
 ) -> Subject:
-    """Find an object's question: the one named, the only one, or the only one with `categories`."""
+    """Find an object's question: the one named, the only one with `categories`, or `ruled` on."""
     round_ = study.catalogue.find_round(round_name)
     name = tidy(str(object_id))
     ids = np.array(study.find([name]).get(name, []), np.int32)
@@ -122,6 +131,8 @@ def find_subject(
         )
     spelt = {str(category) for category in categories}
     fitting = [one for one in found if one.scheme.resolve(spelt).keys() == spelt] or found
+    if ruled:
+        fitting = [one for one in found if one.rulings()] or found[:1]
     if len(fitting) > 1:
         raise UsageError(
             f"{quoted([name])} was asked {quoted(one.question for one in fitting)}.",

@@ -13,7 +13,7 @@ from annolab.loop.subject import decision
 from annolab.model import clock
 from annolab.model.answers import Answer, in_words
 from annolab.model.codebook import Codebook
-from annolab.model.columns import Ints
+from annolab.model.columns import MISSING, Ints
 from annolab.model.history import History, State
 from annolab.model.identity import match_objects
 from annolab.model.result import Result, json_key, plain
@@ -28,11 +28,11 @@ from annolab.store.trails import holding
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PastLabel:
-    """`status` is `blind`, `late`, `changed`, `corrected`, `correction` or `superseded`."""
+    """One version of a reviewer's label."""
 
     reviewer: str
-    label: Answer | None  # none where a correction withdrew it
-    status: str
+    label: Answer | None  # none where it was withdrawn or deleted
+    status: str  # blind, late, changed, deleted, corrected, correction or superseded
     model: bool
     time: datetime | None
     note: str | None
@@ -144,7 +144,7 @@ def _recognised(
     for own, digests in known:
         if (mine := np.isin(own, ids)).any():
             for others in known:
-                yield from match_objects(own, digests, *others)[mine].tolist()
+                yield from match_objects(own, digests, *others, study.fields).ids[mine].tolist()
 
 
 def _stop(study: StoredStudy, rq: RoundQuestion, object_id: int, *, with_text: bool) -> Stop:
@@ -188,6 +188,7 @@ def _labels(
 def _statuses(history: History) -> list[str]:
     standing = history.standing
     statuses = np.full(len(history), "changed", object)
+    statuses[history.answers.codes == MISSING] = "deleted"
     statuses[history.states == State.SUPERSEDED] = "superseded"
     statuses[standing.first] = "corrected"
     statuses[standing.counted] = "correction"

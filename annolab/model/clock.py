@@ -8,7 +8,10 @@ import numpy as np
 from annolab.model.columns import Floats, Ints
 
 SECOND = 1_000_000
-DAY = 86_400 * SECOND
+HOUR = 3_600 * SECOND
+DAY = 24 * HOUR
+# How far the world's clocks are ahead of UTC, and behind it.
+MOST_AHEAD, MOST_BEHIND = 14 * HOUR, 12 * HOUR
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 

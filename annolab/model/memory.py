@@ -1,15 +1,16 @@
 """A study held in memory, for analysing files and frames without a store."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from annolab.model.codebook import Codebook
 from annolab.model.columns import Column, Ints, Mask
+from annolab.model.identity import content_digest
 from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
 from annolab.model.table import Content, Labels, LabelTable, Unmeasured, summed
-from annolab.model.text import text_digest
 
 
 class MemoryStudy:
@@ -70,8 +71,11 @@ class MemoryStudy:
         return Prefilled.of(labels.objects, labels.reviewers.codes, names, people, places.get)
 
     def rulings(self, question: str) -> Sequence[Ruling]:
+        people = {name: index for index, name in enumerate(self._table.labels.reviewers.values)}
         return [
-            Ruling.of_sheet(ruling, ruling.object_row)
+            replace(
+                Ruling.of_sheet(ruling, ruling.object_row), author=people.get(ruling.author or "")
+            )
             for ruling in self._table.rulings
             if ruling.question == question
         ]
@@ -90,7 +94,7 @@ class MemoryStudy:
     @cached_property
     def _digests(self) -> Ints:
         texts = self._table.objects.texts
-        return np.array([*map(text_digest, texts.values), 0], dtype=np.int64)[texts.codes]
+        return np.array([*map(content_digest, texts.values), 0], dtype=np.int64)[texts.codes]
 
     def traits(self, objects: Ints) -> ObjectTraits:
         return ObjectTraits(

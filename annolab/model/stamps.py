@@ -1,11 +1,13 @@
 """The marks that tell one annotation from a later one of the same object by the same reviewer."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from annolab.model import clock
 from annolab.model.columns import Column, Ints
+from annolab.model.identity import content_digest
 from annolab.model.table import Labels
 
 
@@ -19,11 +21,10 @@ class Stamps:
 
     @staticmethod
     def of(created: Ints, updated: Ints, ids: Column[str] | None) -> "Stamps":
-        hashes = np.array([*map(hash, ids.values), 0] if ids else [0], np.int64)
         return Stamps(
             made=np.where(created != 0, created, updated),
             changed=np.where(updated != 0, updated, created),
-            tags=hashes[ids.codes] if ids else np.zeros(len(created), np.int64),
+            tags=_hashed(ids, hash, len(created)),
         )
 
     @staticmethod
@@ -37,3 +38,14 @@ class Stamps:
     def instants(self) -> Ints:
         """`made`, but for bare dates, which a second pass on the same day would share."""
         return np.where(self.made % clock.DAY != 0, self.made, 0)
+
+
+def task_digests(labels: Labels) -> Ints:
+    """Give each label its task's id as the store keeps it, or 0."""
+    return _hashed(labels.tasks, content_digest, len(labels))
+
+
+def _hashed(ids: Column[str] | None, digest: Callable[[str], int], size: int) -> Ints:
+    if not ids:
+        return np.zeros(size, np.int64)
+    return np.array([*map(digest, ids.values), 0], np.int64)[ids.codes]

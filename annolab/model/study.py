@@ -24,6 +24,7 @@ class Round:
     questions: Mapping[str, QuestionInfo]  # those with labels in this round
     codebook: Codebook | None = None
     closed_at: datetime | None = None
+    former_names: tuple[str, ...] = ()  # by which it is still known
     unmeasured: tuple[Unmeasured, ...] = ()  # its exports' other questions, such as boxes
 
 
@@ -40,8 +41,9 @@ class RoundLabels:
     """One question's labels in one round: a row per object and reviewer, in no set order.
 
     `blind` and `revised` index `answers`, and are `MISSING` where there is none: a late label
-    has no blind answer. Answers are spelt as ingested; a codebook attached since may know
-    them under an alias. `answers` may hold some that no row uses.
+    has no blind answer, and one deleted in its tool has no revised one. Answers are spelt as
+    ingested; a codebook attached since may know them under an alias. `answers` may hold some
+    that no row uses.
     """
 
     objects: Ints  # the same in every round of the study; small, but with gaps
@@ -86,7 +88,7 @@ class Prefilled:
 class ObjectTraits:
     """What some objects can be recognised by, in the order asked."""
 
-    digests: Ints  # `text_digest` of the text
+    digests: Ints  # `content_digest` of the text
     anonymous: Mask  # neither id nor text, so freshness is unknown
 
 
@@ -103,6 +105,7 @@ class Ruling:
     reason: str | None = None
     by: str | None = None
     at: datetime | None = None
+    author: int | None = None  # the reviewer whose own annotation this gold answer is
 
     @staticmethod
     def of_sheet(found: SheetRuling, object_id: int) -> "Ruling":
@@ -113,6 +116,7 @@ class Ruling:
             object_id=object_id,
             answer=found.answer,
             cause="gold" if found.gold else None,
+            by=found.author,
         )
 
 
@@ -159,6 +163,12 @@ class Study(Protocol):
         """Return the reviewers' notes on these objects, by object and reviewer."""
 
 
+def rounds_by_name(rounds: Sequence[Round]) -> dict[str, Round]:
+    """Index rounds by their folded names, former ones too."""
+    former = {fold(name): one for one in rounds for name in one.former_names}
+    return former | {fold(one.name): one for one in rounds}
+
+
 def find_round(rounds: Sequence[Round], name: str | None) -> Round:
     """Return the round of that name, or the latest if there is no name."""
     if not rounds:
@@ -166,7 +176,6 @@ def find_round(rounds: Sequence[Round], name: str | None) -> Round:
     if name is None:
         return rounds[-1]
     name = str(name)  # Python callers number their rounds
-    for candidate in rounds:
-        if fold(candidate.name) == fold(name):
-            return candidate
+    if found := rounds_by_name(rounds).get(fold(name)):
+        return found
     raise InputError(f'There is no round "{name}".', suggest(name, (r.name for r in rounds)))

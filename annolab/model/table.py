@@ -88,6 +88,13 @@ class Labels:
     durations: Floats | None = None  # seconds
     notes: Column[str] | None = None
     annotation_ids: Column[str] | None = None  # the tool's own id for the annotation
+    tasks: Column[str] | None = None  # the tool's own id for this copy of the object
+    # Seconds by which the label's clock was ahead of UTC. NaN where nothing gives its zone, and
+    # its times are read as UTC. A bare date is always kept as midnight UTC.
+    zone_offsets: Floats | None = None
+    signatures: Column[str] | None = None  # the reviewer as the file has it, where it has another
+    imported: Mask | None = None  # into its tool, so that its times are the import's
+    deleted: Mask | None = None  # since, in its tool; only annolab's own export says so
     prefills: Column[str] | None = None  # the model from whose prediction the label began
     unmeasured: Column[tuple[Unmeasured, ...]] | None = None  # the rest of the label's annotation
 
@@ -147,6 +154,7 @@ class SheetRuling:
     object_row: int
     answer: Answer
     gold: bool
+    author: str | None = None  # of the annotation that a tool marks as ground truth
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -170,6 +178,7 @@ class Reading:
     used_columns: tuple[str, ...] = ()
     ignored_columns: tuple[str, ...] = ()  # not read as labels; some become `Objects.fields`
     remarks: tuple[str, ...] = ()  # whole sentences for the receipt
+    whole_tasks: frozenset[str] = frozenset()  # a tool's tasks, of which every annotation was read
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -181,9 +190,22 @@ class LabelTable:
     questions: Mapping[str, QuestionInfo]
     reading: Reading
     rounds_in_files: bool = False  # the files named the rounds, not `--round`
+    carried: frozenset[str] = frozenset()  # stored rounds of which the files repeat labels
     models: frozenset[str] = frozenset()  # the reviewers that are models
     rulings: tuple[SheetRuling, ...] = ()
     # By round, from annolab's own export, which does not say which annotations held them.
     unmeasured_totals: Mapping[str, tuple[Unmeasured, ...]] = field(default_factory=dict)
     # File and line of a row of `labels`. May be slow: it is for error messages.
     locate: Callable[[int], tuple[str | None, int | None]] = lambda row: (None, None)
+
+    def human_rows(self) -> Mask:
+        """Mark the rows of `labels` that are people's."""
+        reviewers = self.labels.reviewers
+        return np.array([name not in self.models for name in reviewers.values], bool)[
+            reviewers.codes
+        ]
+
+    @property
+    def named_rounds(self) -> list[str]:
+        """The rounds that the labels are meant for."""
+        return [name for name in self.labels.rounds.values if name not in self.carried]

@@ -1,13 +1,11 @@
 """When two spellings name the same reviewer, category or text."""
 
 import difflib
-import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
-MIN_MATCH_LENGTH = 20
 INVISIBLE = "\u200b\u2060\ufeff"
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)", re.ASCII)
 _TRUTH = {"true": "1", "false": "0"}
@@ -44,17 +42,6 @@ def number(text: str) -> Decimal | None:
 def numeric_key(text: str) -> Decimal | None:
     """Return the key that `1`, `1.0` and `TRUE` share, where a scale lets them."""
     return number(_TRUTH.get(fold(text), text))
-
-
-def text_digest(text: str | None) -> int:
-    """Return a 63-bit fingerprint of a text long enough to identify an object, else 0.
-
-    Stores keep these, so the recipe must not change.
-    """
-    words = same_words(text or "")
-    if len(words) < MIN_MATCH_LENGTH:
-        return 0
-    return int.from_bytes(hashlib.blake2b(words.encode(), digest_size=8).digest()) >> 1
 
 
 def natural_key(name: str) -> list[tuple[int, str, str]]:

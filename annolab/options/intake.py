@@ -23,8 +23,6 @@ class IntakeOptions:
     def __post_init__(self) -> None:
         if self.blind and self.late:
             raise UsageError("--blind and --late cannot be combined.", "Choose one.")
-        if self.repeat and self.new_only:
-            raise UsageError("--repeat and --new-only cannot be combined.", "Choose one.")
 
     @staticmethod
     def take(keywords: dict[str, Any]) -> "IntakeOptions":

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from annolab.errors import UsageError
 from annolab.model.text import quoted, suggest
 from annolab.options.limits import Limits
+from annolab.options.zones import find_zone
 
 if TYPE_CHECKING:
     from annolab.settings import Settings
@@ -46,6 +47,7 @@ class ReadOptions:
     note_column: tuple[str, ...] = ()
     time_column: str | None = None
     time_format: str | None = None
+    timezone: str | None = None
     group_column: str | None = None
     ruling_column: tuple[str, ...] = ()
     gold_column: tuple[str, ...] = ()
@@ -77,7 +79,8 @@ class ReadOptions:
         """
         given = dict(keywords)
         profile = _profile(given.pop("profile", None), settings)
-        values = {**_checked(profile), **_checked(given)}
+        usual = {"timezone": settings and settings.timezone}
+        values = {**_checked(usual), **_checked(profile), **_checked(given)}
         options = ReadOptions(**values, limits=settings.limits if settings else Limits())
         _check_together(options)
         return options
@@ -86,6 +89,11 @@ class ReadOptions:
     def names_reviewers(self) -> bool:
         """Whether `--reviewer` or the files' names say who gave the labels."""
         return bool(self.reviewer) or "{reviewer}" in (self.name_pattern or "")
+
+    @property
+    def selects(self) -> bool:
+        """Whether only some of a file's rows may be read."""
+        return bool(self.where or self.since or self.until)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the options that were set, in JSON's types, as `of` accepts them."""
@@ -178,6 +186,8 @@ def _check_together(options: ReadOptions) -> None:
             raise UsageError(f"--wide and {flag(other)} cannot be combined.", "Choose one.")
     if both := set(options.keep) & set(options.missing):
         raise UsageError(f"{quoted(sorted(both))} is given to both --keep and --missing.")
+    if options.timezone:
+        find_zone(options.timezone)
     if options.encoding:
         try:
             "".encode(codecs.lookup(options.encoding).name)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import compress
 from typing import Any
 
+import numpy as np
 from sqlalchemy import Connection, select
 
 from annolab.errors import InputError
@@ -11,7 +13,8 @@ from annolab.model import clock
 from annolab.model.codebook import Category, Codebook, Question
 from annolab.model.text import fold
 from annolab.store import schema
-from annolab.store.bulk import insert_one
+from annolab.store.bulk import insert_one, next_id
+from annolab.store.withdrawals import withdrawn
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,7 +28,9 @@ class StoredCodebook:
 
 
 def read_codebooks(connection: Connection) -> list[StoredCodebook]:
-    """Return every version, oldest first."""
+    """Return every version that was not withdrawn, oldest first."""
+    rows = connection.execute(select(schema.codebooks).order_by(schema.codebooks.c.id)).all()
+    gone = withdrawn(connection, schema.codebooks, np.array([row.id for row in rows], np.int32))
     return [
         StoredCodebook(
             id=row.id,
@@ -33,7 +38,7 @@ def read_codebooks(connection: Connection) -> list[StoredCodebook]:
             source=row.source,
             created_at=row.created_at,
         )
-        for row in connection.execute(select(schema.codebooks).order_by(schema.codebooks.c.id))
+        for row in compress(rows, ~gone)
     ]
 
 
@@ -58,6 +63,11 @@ def add_codebook(connection: Connection, codebook: Codebook, source: str) -> int
     return insert_one(
         connection, schema.codebooks, questions=questions, source=source, created_at=clock.now()
     )
+
+
+def next_version(connection: Connection) -> int:
+    """Return the number that the next version will have; a withdrawn one keeps its own."""
+    return next_id(connection, schema.codebooks)
 
 
 def _question(stored: dict[str, Any]) -> Question:

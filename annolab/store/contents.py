@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Integer, Text, cast, func, select
+from sqlalchemy import ColumnElement, Connection, Text, cast, func, select
 
 from annolab.model.columns import MISSING, Column, Ints, Mask, recode
+from annolab.model.identity import content_digest
 from annolab.model.joins import combine, find_rows, pick
 from annolab.model.study import ObjectTraits
 from annolab.model.table import Content, Objects
-from annolab.model.text import text_digest
-from annolab.store.batches import live
 from annolab.store.bulk import among, insert_many, next_id, read_ints
 from annolab.store.objects import around, read_anonymous
 from annolab.store.schema import contents, object_groups
+from annolab.store.withdrawals import withdrawn
 
 _CONTENTS_A_STRING = 2_000  # both databases limit a string to a gigabyte
 _GROUP_ID = func.coalesce(contents.c.group_id, MISSING)
@@ -69,17 +69,17 @@ class Contents:
         return _field_columns(Column.of(self.fields))
 
 
-def read_content_lists(connection: Connection, ids: Ints) -> tuple[Contents, Mask]:
-    """Return the objects' contents, and whether each came with a batch that still stands."""
+def read_content_lists(connection: Connection, ids: Ints) -> tuple[Contents, Ints]:
+    """Return the objects' contents, and the id of each, or `MISSING`."""
     c = contents.c
-    content_ids, is_live = _standing(connection, ids)
+    (content_ids,) = _standing(connection, ids)
     query = select(c.id, c.text, object_groups.c.name, c.fields).outerjoin(object_groups)
     query = query.where(among(connection, c.id, content_ids[content_ids != MISSING]))
     found = connection.execute(query).all()
     rows = find_rows([content_ids], [np.array([row[0] for row in found], np.int64)]).tolist()
     # An object without contents has the row `MISSING`, which is the `None` at the end.
     columns = ([*(row[at] for row in found), None] for at in (1, 2, 3))
-    return Contents(*(list(map(cells.__getitem__, rows)) for cells in columns)), is_live == 1
+    return Contents(*(list(map(cells.__getitem__, rows)) for cells in columns)), content_ids
 
 
 def read_contents(connection: Connection, ids: Ints) -> list[Content]:
@@ -115,7 +115,7 @@ def read_fields(connection: Connection, ids: Ints) -> dict[str, Column[str]]:
     """Return the objects' fields and groups, a column each, without reading their texts."""
     names = list(connection.scalars(select(object_groups.c.name).order_by(object_groups.c.id)))
     if names:
-        content_ids, _, group_ids = _standing(connection, ids, _GROUP_ID)
+        content_ids, group_ids = _standing(connection, ids, _GROUP_ID)
         groups = Column(np.maximum(group_ids - 1, MISSING), names)
     else:
         content_ids, groups = _standing(connection, ids)[0], Column.constant(None, len(ids))
@@ -132,6 +132,14 @@ def with_texts(connection: Connection, digests: Ints) -> Ints:
     return read_ints(connection, query)[0]
 
 
+def with_several_texts(connection: Connection, ids: Ints) -> Mask:
+    """Mark the objects that once had another text, if only in an undone batch."""
+    c = contents.c
+    query = select(c.object_id, c.digest).where(around(connection, c.object_id, ids), c.digest != 0)
+    owners, digests = read_ints(connection, query, wide=True)
+    return np.isin(ids, owners[digests != digests[find_rows([owners], [owners])]])
+
+
 def add_contents(connection: Connection, ids: Ints, new: Contents, batch_id: int) -> None:
     """Give objects their contents, or newer ones."""
     groups: dict[str | None, int | None] = {None: None}
@@ -145,7 +153,7 @@ def add_contents(connection: Connection, ids: Ints, new: Contents, batch_id: int
         "id": np.arange(first, first + len(ids)),
         "object_id": ids,
         "batch_id": batch_id,
-        "digest": np.fromiter(map(text_digest, new.texts), np.int64, len(ids)),
+        "digest": np.fromiter(map(content_digest, new.texts), np.int64, len(ids)),
     }
     optional: dict[str, Sequence[object]] = {
         "group_id": list(map(groups.__getitem__, new.groups)),
@@ -190,15 +198,11 @@ def _encoded_fields(connection: Connection, content_ids: Ints) -> tuple[Ints, li
 
 
 def _standing(connection: Connection, ids: Ints, *columns: ColumnElement[int]) -> list[Ints]:
-    """Find each object's standing content: its id, whether its batch is live, and these columns.
-
-    All are `MISSING` where it has none.
-    """
+    """Find each object's standing content: its id, and these columns. `MISSING` is for none."""
     c = contents.c
-    query = select(c.object_id, c.id, cast(live(c.batch_id), Integer), *columns)
-    owners, content_ids, is_live, *values = read_ints(
-        connection, query.where(around(connection, c.object_id, ids)), wide=True
-    )
-    order = np.lexsort((content_ids, is_live))
+    query = select(c.object_id, c.id, *columns).where(around(connection, c.object_id, ids))
+    owners, content_ids, *values = read_ints(connection, query, wide=True)
+    order = np.argsort(content_ids)
+    order = order[~withdrawn(connection, contents, content_ids[order])]
     rows = pick(order, find_rows([ids], [owners[order]]))
-    return [pick(column, rows) for column in (content_ids, is_live, *values)]
+    return [pick(column, rows) for column in (content_ids, *values)]

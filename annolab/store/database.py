@@ -45,6 +45,10 @@ class Database:
         """Say whether there is a store here already."""
         return self._version() is not None
 
+    def is_current(self) -> bool:
+        """Say whether there is a store here that can be read with no upgrade."""
+        return self._version() == versions.HEAD
+
     def close(self) -> None:
         """Let go of pooled connections."""
         if "_engine" in vars(self):

@@ -41,7 +41,7 @@ def read_history(
     columns = {
         c.state: max(State),
         func.coalesce(c.answer_id, 0): next_id(connection, schema.answers),
-        c.reviewer_id: len(roster.person_of_id),
+        c.reviewer_id: next_id(connection, schema.reviewers),
         c.object_id: next_id(connection, schema.objects),
         c.serial: _next_serial(connection, rq),
     }
@@ -129,7 +129,7 @@ def append_labels(
         "round_question_id": rq.id,
         "object_id": new.objects,
         "serial": np.arange(first, first + size, dtype=np.int32),
-        "reviewer_id": roster.ids[new.reviewers.codes],
+        "reviewer_id": roster.signed_ids(new.reviewers.codes, new.signatures),
         "answer_id": _null_where(ids, ids == MISSING),
         "state": states[order] if states.any() else int(State.BLIND),
     }

@@ -1,5 +1,6 @@
 """Rounds, their questions, and the parts of batches that fill them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from annolab.model import clock
-from annolab.model.study import Round, find_round
+from annolab.model.study import Round, find_round, rounds_by_name
 from annolab.model.table import QuestionInfo
 from annolab.model.text import fold
 from annolab.store import schema
@@ -27,6 +28,12 @@ class RoundQuestion:
     question_id: int
     parts: list[int] = field(default_factory=list)  # those of live batches
     batches: list[int] = field(default_factory=list)
+    undone: list[tuple[int, int]] = field(default_factory=list)  # the other parts, with batches
+
+    def with_undone(self) -> "RoundQuestion":
+        """Return it as if no batch had been undone."""
+        both = sorted([*zip(self.parts, self.batches, strict=True), *self.undone])
+        return replace(self, parts=[p for p, _ in both], batches=[b for _, b in both], undone=[])
 
 
 class Catalogue:
@@ -54,17 +61,29 @@ class Catalogue:
             for row in run(select(schema.round_questions).order_by(schema.round_questions.c.id))
         }
         self._by_name = {(fold(rq.round_name), fold(rq.question)): rq for rq in self.by_id.values()}
+        self._of_round: dict[str, list[RoundQuestion]] = defaultdict(list)
+        self._of_question: dict[str, list[RoundQuestion]] = defaultdict(list)
+        for (round_key, question_key), rq in self._by_name.items():
+            self._of_round[round_key].append(rq)
+            self._of_question[question_key].append(rq)
+        self._former: dict[int, list[str]] = defaultdict(list)
+        for row in run(select(schema.round_names).order_by(schema.round_names.c.id)):
+            self._former[row.round_id].append(row.name)
         infos = self._read_parts()
         self._unmeasured = read_unmeasured(self._connection)
         self.rounds = [self._round(row, infos[row.name]) for row in rows if row.name in infos]
+        self.by_name = {one.name: one for one in self.rounds}
 
     def _read_parts(self) -> dict[str, dict[str, QuestionInfo]]:
         self.questions: dict[str, QuestionInfo] = {}  # as last ingested
         self.categories: dict[str, dict[str, None]] = {}  # in use, in order of arrival
         infos: dict[str, dict[str, QuestionInfo]] = {}
-        parts = select(schema.parts).where(live(schema.parts.c.batch_id))
+        parts = select(schema.parts, live(schema.parts.c.batch_id).label("is_live"))
         for part in self._connection.execute(parts.order_by(schema.parts.c.id)):
             rq = self.by_id[part.round_question_id]
+            if not part.is_live:
+                rq.undone.append((part.id, part.batch_id))
+                continue
             rq.parts.append(part.id)
             rq.batches.append(part.batch_id)
             of_round = infos.setdefault(rq.round_name, {})
@@ -86,7 +105,8 @@ class Catalogue:
         return Round(
             name=row.name,
             questions=infos,
-            codebook=self.codebooks[row.codebook_id - 1].codebook if row.codebook_id else None,
+            codebook=next((v.codebook for v in self.codebooks if v.id == row.codebook_id), None),
+            former_names=tuple(self._former.get(row.id, ())),
             closed_at=clock.to_datetime(row.closed_at) if row.closed_at else None,
             unmeasured=self._unmeasured.get(row.id, ()),
         )
@@ -109,11 +129,16 @@ class Catalogue:
 
     def of_round(self, name: str) -> list[RoundQuestion]:
         """Return a round's questions that hold labels."""
-        return [rq for rq in self.by_id.values() if rq.parts and fold(rq.round_name) == fold(name)]
+        return [rq for rq in self._of_round.get(fold(name), ()) if rq.parts]
+
+    def ever_filled(self, name: str) -> bool:
+        """Say whether a round has labels, or had some until they were undone."""
+        known = fold(name) in rounds_by_name(self.rounds)
+        return known or any(rq.undone for rq in self._of_round.get(fold(name), ()))
 
     def of_question(self, name: str) -> list[RoundQuestion]:
         """Return a question in each round that ever asked it, emptied ones too."""
-        return [rq for rq in self.by_id.values() if fold(rq.question) == fold(name)]
+        return list(self._of_question.get(fold(name), ()))
 
     def open_rounds(self, names: Sequence[str], codebook_id: int | None) -> None:
         """Make ready to take labels the rounds that have none."""
@@ -152,6 +177,14 @@ class Catalogue:
         self._update(name, values)
         self.reload()
 
+    def rename_round(self, name: str, new_name: str) -> None:
+        """Rename a round, which is then known by both names."""
+        if fold(name) != fold(new_name):
+            insert_one(
+                self._connection, schema.round_names, round_id=self.round_id(name), name=name
+            )
+        self.update_round(name, name=new_name)
+
     def ensure(self, round_name: str, question: str) -> RoundQuestion:
         """Return where to keep one question's labels in an open round."""
         if found := self.find(round_name, question):
@@ -169,6 +202,8 @@ class Catalogue:
             question_id=question_id,
         )
         self.by_id[rq.id] = self._by_name[fold(round_name), fold(question)] = rq
+        self._of_round[fold(round_name)].append(rq)
+        self._of_question[fold(question)].append(rq)
         return rq
 
     def _reorder(self, keys: Sequence[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import get_args
 
 import numpy as np
@@ -15,8 +16,10 @@ from annolab.model.study import Ruling
 from annolab.model.table import Cause
 from annolab.store.answers import answer_ids, read_answers
 from annolab.store.bulk import among, insert_many, next_id, read_ints
+from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import rulings
+from annolab.store.withdrawals import withdrawn
 
 _CAUSES: list[Cause] = list(get_args(Cause))
 _DISCUSSED = rulings.c.cause.is_distinct_from("gold")
@@ -27,6 +30,7 @@ _NUMBERS = select(
     func.coalesce(rulings.c.answer_id, 0),
     case({cause: code for code, cause in enumerate(_CAUSES)}, value=rulings.c.cause, else_=MISSING),
     rulings.c.created_at,
+    func.coalesce(rulings.c.batch_id, 0),
 )
 # Text comes row by row, so only for the rulings that have any: a sheet's have none.
 _WORDS = select(rulings.c.id, rulings.c.clause, rulings.c.reason, rulings.c.made_by).where(
@@ -38,6 +42,8 @@ _WORDS = select(rulings.c.id, rulings.c.clause, rulings.c.reason, rulings.c.made
 class Rulings:
     """Rulings as columns, oldest first: a sheet can bring a gold answer for every object."""
 
+    ids: Ints
+    batches: Ints  # 0 for a ruling that came in no file
     rq_ids: Ints
     objects: Ints
     answers: Column[Answer]
@@ -69,8 +75,12 @@ def read_ruling_columns(
     objects: Ints | None = None,
     *,
     gold: bool = True,
+    taken_back: bool = False,
 ) -> Rulings:
-    """Return the rulings on some rounds' questions, on all objects or on some, `gold` ones too."""
+    """Return the rulings on some rounds' questions, on all objects or on some, `gold` ones too.
+
+    Withdrawn ones are left out, unless those `taken_back` are wanted.
+    """
     c = rulings.c
     wanted: list[ColumnElement[bool]] = [c.round_question_id.in_([rq.id for rq in asking])]
     if objects is not None:
@@ -79,13 +89,17 @@ def read_ruling_columns(
         wanted.append(_DISCUSSED)
     found = read_ints(connection, _NUMBERS.where(*wanted), wide=True)
     order = np.argsort(found[0])
-    ids, rq_ids, object_ids, answers, causes, times = (column[order] for column in found)
+    if len(order) and not taken_back:
+        order = order[~withdrawn(connection, rulings, found[0][order])]
+    ids, rq_ids, object_ids, answers, causes, times, batches = (column[order] for column in found)
 
     worded = connection.execute(_WORDS.where(*wanted)).all() if len(ids) else []
     rows = find_rows([ids], [np.array([row[0] for row in worded], np.int64)])
     columns = (Column.of([row[at] for row in worded]) for at in (1, 2, 3))
     clauses, reasons, authors = (Column(pick(one.codes, rows), one.values) for one in columns)
     return Rulings(
+        ids=ids,
+        batches=batches,
         rq_ids=rq_ids,
         objects=object_ids,
         answers=read_answers(connection, answers) if len(ids) else Column(answers, []),
@@ -103,12 +117,23 @@ def read_rulings(
     objects: Ints | None = None,
     *,
     gold: bool = True,
+    roster: Roster | None = None,
 ) -> list[Ruling]:
-    """Return what `read_ruling_columns` does, one ruling at a time."""
+    """Return what `read_ruling_columns` does, one at a time. A `roster` finds gold's authors."""
     found = read_ruling_columns(connection, asking, objects, gold=gold)
     by_id = {rq.id: rq for rq in asking}
     times = Column.of(found.times.tolist()).map(clock.to_datetime)
-    said = (found.answers, found.causes, found.clauses, found.reasons, found.authors, times)
+    annotated = np.where(found.is_gold & (found.batches != 0), found.authors.codes, MISSING)
+    authors = Column(annotated, found.authors.values).map(lambda name: roster and roster.find(name))
+    said = (
+        found.answers,
+        found.causes,
+        found.clauses,
+        found.reasons,
+        found.authors,
+        times,
+        authors,
+    )
     return [
         Ruling(
             round_name=by_id[rq_id].round_name,
@@ -120,8 +145,9 @@ def read_rulings(
             reason=reason,
             by=by,
             at=at,
+            author=author,
         )
-        for rq_id, object_id, answer, cause, clause, reason, by, at in zip(
+        for rq_id, object_id, answer, cause, clause, reason, by, at, author in zip(
             found.rq_ids.tolist(),
             found.objects.tolist(),
             *(column.to_list() for column in said),
@@ -135,11 +161,13 @@ def recently_ruled(
 ) -> dict[int, list[int]]:
     """Return the objects of the newest rulings but gold, by round and question, newest first."""
     c = rulings.c
-    query = select(c.round_question_id, c.object_id).where(
+    query = select(c.id, c.round_question_id, c.object_id).where(
         c.round_question_id.in_(rq_ids), _DISCUSSED
     )
     found: dict[int, dict[int, None]] = {}
-    for rq_id, object_id in connection.execute(query.order_by(c.id.desc()).limit(most)):
+    rows = connection.execute(query.order_by(c.id.desc()).limit(most)).all()
+    gone = withdrawn(connection, rulings, np.array([row.id for row in rows], np.int32))
+    for _, rq_id, object_id in compress(rows, ~gone):
         found.setdefault(rq_id, {})[object_id] = None
     return {rq_id: list(objects) for rq_id, objects in found.items()}
 

@@ -66,6 +66,8 @@ rounds = _table(
     Column("closed_at", BigInteger),
 )
 
+round_names = _table("round_names", _link("round_id", "rounds"), _needed("name", Text))  # former
+
 questions = _table("questions", _needed("name", Text))
 
 round_questions = _table(
@@ -119,7 +121,7 @@ objects = _table(
 
 object_groups = _table("object_groups", _needed("name", Text))
 
-# An object's last content from a live batch stands; failing that, its last.
+# An object's last content that was not withdrawn stands.
 contents = _table(
     "contents",
     _link("object_id", "objects", index=True),
@@ -180,7 +182,7 @@ labels = Table(
     _needed("object_id", Integer),
     _needed("serial", Integer),  # order of ingest within the round and question, from 0
     _needed("reviewer_id", Integer),
-    Column("answer_id", Integer),  # null where a correction withdraws the label
+    Column("answer_id", Integer),  # null where the label is withdrawn, or deleted in its tool
     _needed("state", SmallInteger),  # see `model.history.State`
     Column("created_at", BigInteger),
     Column("updated_at", BigInteger),
@@ -207,6 +209,31 @@ rulings = _table(
     Column("clause", Text),
     Column("reason", Text),
     Column("made_by", Text),
-    _link("batch_id", "batches", nullable=True),  # where it came from; undoing that keeps it
+    _link("batch_id", "batches", nullable=True),  # the sheet that it came from, if any
     _needed("created_at", BigInteger),
 )
+
+# The task of each annotation, as the digest of the tool's id. The last row for one stands. It is
+# read only through a label's object and reviewer, so their keys are not checked row by row.
+tasks = _table(
+    "tasks",
+    _link("round_id", "rounds", index=True),
+    _needed("object_id", Integer),
+    _needed("reviewer_id", Integer),
+    _needed("digest", BigInteger),
+)
+
+# The ids of the objects that `next` wrote out to be labelled again, before batch `next_batch`.
+draws = _table("draws", _needed("next_batch", Integer), _needed("objects", JSON))
+
+
+def _run() -> list[Column[Any]]:
+    """A run of rows of the table that `kind` names."""
+    return [_needed("kind", Text), _needed("first_id", Integer), _needed("last_id", Integer)]
+
+
+# Rulings and contents that a batch's files had, and that were stored already.
+restatements = _table("restatements", _link("batch_id", "batches"), *_run())
+
+# Rulings, contents, aliases and codebooks that no longer count.
+withdrawals = _table("withdrawals", *_run(), _needed("created_at", BigInteger))

@@ -34,6 +34,12 @@ class StoredStudy:
     def roster(self) -> Roster:
         return Roster(self.connection)
 
+    def as_it_is(self) -> "StoredStudy":
+        """Return a study whose rounds, labels and names stay as they are now, whatever is added."""
+        frozen = StoredStudy(self.connection)
+        frozen.catalogue, frozen.roster = Catalogue(self.connection), Roster(self.connection)
+        return frozen
+
     def rounds(self) -> Sequence[Round]:
         return self.catalogue.rounds
 
@@ -72,7 +78,9 @@ class StoredStudy:
         return Prefilled.of(objects, reviewers, names, self.reviewers(), self.roster.find)
 
     def rulings(self, question: str) -> Sequence[Ruling]:
-        return read_rulings(self.connection, self.catalogue.of_question(question))
+        return read_rulings(
+            self.connection, self.catalogue.of_question(question), roster=self.roster
+        )
 
     def names(self, objects: Ints) -> list[str]:
         return read_names(self.connection, objects)

@@ -2,6 +2,7 @@
 
 from annolab.intake.batches import Batch, BatchList, Undone
 from annolab.views.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
+from annolab.views.shifts import shift_blocks
 from annolab.views.words import count, cut, listed
 
 _SHOWN = 30
@@ -47,10 +48,16 @@ def _(result: Undone) -> list[Block]:
         said.append(f"For {count(altered, 'label')}, another version now stands.")
     if not (withdrawn or altered):
         said.append("No label changes: other batches hold the same ones.")
-    notes = [f"No labels are left in {listed(result.emptied_rounds)}."] * bool(
-        result.emptied_rounds
-    )
-    notes += [f"These aliases went with it: {listed(result.aliases)}."] * bool(result.aliases)
+    if result.rulings:
+        said.append(f"{count(result.rulings, 'ruling')} from its files went with it.")
+    notes = [
+        f"Round {old} is now {new}, as a later batch asked."
+        for old, new in result.renamed_rounds.items()
+    ]
+    if result.emptied_rounds:
+        notes.append(f"No labels are left in {listed(result.emptied_rounds)}.")
+    if result.aliases:
+        notes.append(f"These aliases went with it: {listed(result.aliases)}.")
     rows = [
         [
             cut(e.round_name, 30),
@@ -62,6 +69,7 @@ def _(result: Undone) -> list[Block]:
     return [
         Paragraph(" ".join(said), "answer"),
         Table(["round", "question", "withdrawn", "altered", "remaining"], rows, "wwrrr"),
-        Paragraph(" ".join([*notes, "Nothing was deleted, and rulings stay."])),
+        Paragraph(" ".join([*notes, "Nothing was deleted, and rulings by decide stay."])),
+        *shift_blocks(result.shifts),
         Next("rounds"),
     ]

@@ -1,8 +1,9 @@
 """A codebook version."""
 
-from annolab.api.codebooks import CodebookAdded, CodebookVersion
+from annolab.api.codebooks import CodebookAdded, CodebookVersion, CodebookWithdrawn
 from annolab.model.codebook import Category, Question
-from annolab.views.blocks import INGEST_NEXT, Block, Heading, Paragraph, Table, view
+from annolab.views.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
+from annolab.views.shifts import shift_blocks
 from annolab.views.words import count, listed
 
 
@@ -34,7 +35,18 @@ def _(result: CodebookAdded) -> list[Block]:
             "this version, run the command again with --round NAME."
         )
         blocks.append(Paragraph(text, "note"))
-    return [*blocks, INGEST_NEXT]
+    return [*blocks, *shift_blocks(result.shifts), INGEST_NEXT]
+
+
+@view.register
+def _(result: CodebookWithdrawn) -> list[Block]:
+    said = [f"Withdrew codebook {result.version}.", f"New rounds take {result.newest or 'none'}."]
+    said += [f"{name} now has {book or 'no codebook'}." for name, book in result.rounds.items()]
+    return [
+        Paragraph(" ".join(said), "answer"),
+        *shift_blocks(result.shifts),
+        Next("codebook", "log"),
+    ]
 
 
 def _question(question: Question) -> list[Block]:

@@ -2,6 +2,7 @@
 
 from annolab.api.lifecycle import RoundChanged
 from annolab.views.blocks import Block, Next, Paragraph, view
+from annolab.views.shifts import shift_blocks
 
 
 @view.register
@@ -26,8 +27,9 @@ def _(result: RoundChanged) -> list[Block]:
         "rename": (
             f"Renamed {result.former_name} to {name}.",
             f"{name} has that name already.",
-            "A file that names its own rounds must use the new name, or it will start a new round.",
+            f"Files and commands may still call it {result.former_name}.",
         ),
     }[result.action]
     then = Next("review", name) if result.action == "close" else Next("rounds")
-    return [Paragraph(done if result.changed else already, "answer"), Paragraph(meaning), then]
+    lead = Paragraph(done if result.changed else already, "answer")
+    return [lead, Paragraph(meaning), *shift_blocks(result.shifts), then]

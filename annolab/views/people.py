@@ -1,7 +1,10 @@
-"""A reviewer's new name."""
+"""A reviewer's new name, or their old one again."""
 
-from annolab.api.people import ReviewerRenamed
+import shlex
+
+from annolab.api.people import ReviewerRenamed, ReviewerUnmerged
 from annolab.views.blocks import Block, Paragraph, view
+from annolab.views.shifts import shift_blocks
 from annolab.views.words import count
 
 
@@ -14,4 +17,19 @@ def _(result: ReviewerRenamed) -> list[Block]:
         said.append(f"{count(result.shared, 'label')} that both names gave now count once.")
     if result.differing:
         said.append(f"Where they differ ({result.differing:,}), the first ingested is blind.")
-    return [Paragraph(done, "answer"), Paragraph(" ".join(said))]
+    if result.merged:
+        said.append(f"To reverse it: annolab reviewer unmerge {shlex.quote(old)}")
+    return [Paragraph(done, "answer"), Paragraph(" ".join(said)), *shift_blocks(result.shifts)]
+
+
+@view.register
+def _(result: ReviewerUnmerged) -> list[Block]:
+    said = (
+        "Each label is under the name that its file had. Where both gave the same answer while "
+        "they were merged it was stored once: ingest that file again."
+    )
+    return [
+        Paragraph(f"{result.reviewer} is no longer read as {result.other}.", "answer"),
+        Paragraph(said),
+        *shift_blocks(result.shifts),
+    ]

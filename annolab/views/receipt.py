@@ -3,6 +3,7 @@
 from annolab.intake.receipt import Receipt
 from annolab.model.answers import DEFAULT_QUESTION, in_words
 from annolab.views.blocks import Block, Next, Paragraph, Table, view
+from annolab.views.shifts import shift_blocks
 from annolab.views.words import count, cut, listed, reviewer_title
 
 _CHANGES_SHOWN = 10
@@ -15,6 +16,7 @@ _SKIP_KINDS = {
     "decision": "a final answer, not a reviewer's",
     "other round": "of another round",
     "imported": "imported into the tool",
+    "later category": "an earlier round's, edited to a category that it lacked",
 }
 
 
@@ -31,6 +33,9 @@ def _(receipt: Receipt) -> list[Block]:
         blocks.append(Paragraph(text, "note"))
     if receipt.changes:
         blocks += _changes(receipt)
+    if receipt.deletions:
+        blocks += _deletions(receipt)
+    blocks += shift_blocks(receipt.shifts)
     if receipt.dry_run or not receipt.rounds:
         return blocks
     several = len(receipt.rounds) > 1
@@ -58,6 +63,10 @@ def _headline(receipt: Receipt) -> str:
     noun = "rounds" if len(receipt.rounds) > 1 else "round"
     place = f" to {noun} {listed(receipt.rounds)}" if receipt.rounds else ""
     added = count(receipt.added + receipt.late, "label")
+    if receipt.joined:
+        place = f", {receipt.joined:,} of them to earlier rounds' objects" + (
+            "," if receipt.changed and not receipt.dry_run else ""
+        )
     if receipt.dry_run:
         return f"Dry run: this would add {added}{place}. Nothing was stored."
     created = f"Created the store {receipt.created_store}. " if receipt.created_store else ""
@@ -116,6 +125,15 @@ def _notices(receipt: Receipt) -> list[str]:
         f"{count(number, 'label belongs', 'labels belong')} to round {name}, and stayed there."
         for name, number in receipt.kept_in_other_rounds.items()
     ]
+    if receipt.kept_in_other_rounds and not (
+        receipt.rounds or receipt.added or receipt.changed or receipt.late or receipt.rulings
+    ):
+        notices.append("No round was made. To rename one: annolab round rename OLD NEW")
+    notices += [
+        f"{count(number, 'label counts as a repeat', 'labels count as repeats')} from round "
+        f"{name}. If they are old rows carried forward, {_again(receipt)} --new-only."
+        for name, number in receipt.taken_as_repeats.items()
+    ]
     counted = {
         "Labels spelt another way, and joined to the usual spelling": receipt.respelt,
         "Refusals (a model's answers outside the categories, kept as misses)": receipt.refusals,
@@ -150,11 +168,35 @@ def _changes(receipt: Receipt) -> list[Block]:
     caption = f"{more:,} more; --json lists up to 1,000." if more else ""
     blocks: list[Block] = [Table(headers, rows, "w" * len(headers), caption=caption)]
     uncounted = receipt.changed - receipt.corrected
-    if uncounted > _MANY_CHANGES * (receipt.changed + receipt.unchanged):
-        undo = "" if receipt.dry_run else f"run annolab undo {receipt.batch}, then "
+    if receipt.looks_mended:
+        text = (
+            f"{count(receipt.looks_mended, 'change looks', 'changes look')} like mending typos or "
+            "pre-filled cells. If so, ingest this again with --correction, and its changes count "
+            "as blind. If they follow a discussion, leave them."
+        )
+        blocks.append(Paragraph(text, "warning"))
+    elif uncounted > _MANY_CHANGES * (receipt.changed + receipt.unchanged):
+        option = "--repeat" if receipt.kept_in_other_rounds else "another --round"
         text = (
             "That is over a tenth of the labels already stored. No blind figure has moved. "
-            f"Did you mean a new round? If so, {undo}ingest it with another --round."
+            f"Did you mean a new round? If so, {_again(receipt)} {option}."
         )
         blocks.append(Paragraph(text, "warning"))
     return blocks
+
+
+def _deletions(receipt: Receipt) -> list[Block]:
+    text = (
+        f"{count(receipt.deleted, 'annotation was', 'annotations were')} deleted in the tool. "
+        "Blind figures keep them; revised figures and the consensus do not."
+    )
+    shown = receipt.deletions[:_CHANGES_SHOWN]
+    rows = [[cut(text, 24) for text in (d.round_name, d.object_id, d.reviewer)] for d in shown]
+    more = receipt.deleted - len(shown)
+    caption = f"{more:,} more; --json lists up to 1,000." if more else ""
+    return [Paragraph(text), Table(["round", "object", "reviewer"], rows, "www", caption=caption)]
+
+
+def _again(receipt: Receipt) -> str:
+    undo = "" if receipt.dry_run else f"run annolab undo {receipt.batch}, then "
+    return f"{undo}ingest it with"

@@ -39,7 +39,7 @@ def test_the_teaching_example(db, run, load):
 def test_every_command_has_a_screen_json_csv_and_a_method(db, run, load):
     case = COMPARISONS["memorised"]
     load(frame_of(case, "earlier"), "one")
-    load(frame_of(case, "later"), "two")
+    load(frame_of(case, "later"), "two", "--repeat")
     with annolab.open(db) as project:
         for command in COMMANDS:
             result = getattr(project, command)()

@@ -136,7 +136,7 @@ def test_groups_fields_times_questions_and_order_come_back(run):
         columns = ("object", "reviewer", "size", "tone", "group", "site", "time", "duration")
         write("in.csv", rows, columns=columns)
         load_one = ["ingest", "in.csv", "--round", name, "--label-column"]
-        run(*load_one, "size", "--label-column", "tone")
+        run(*load_one, "size", "--label-column", "tone", "--repeat")
     same_after_export(run)
     by_site = [
         run(*store, "agreement", "2", "--by", "site", "--csv").output for store in ((), COPY)

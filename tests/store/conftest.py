@@ -3,6 +3,7 @@ from itertools import count
 import pytest
 from sqlalchemy import func, select
 
+import annolab
 from annolab.store import schema
 from annolab.store.database import Database
 from tests.labels import write
@@ -34,3 +35,9 @@ def sizes(db):
         return found
 
     return sizes
+
+
+@pytest.fixture
+def project(db):
+    with annolab.open(db) as opened:
+        yield opened

@@ -122,7 +122,7 @@ def test_of_two_timed_answers_in_a_batch_the_later_counts_and_both_are_kept(inge
 def test_undo_keeps_what_another_batch_holds(ingest, run, sizes):
     ingest(PANEL_ROWS, "r1")
     ingest(CONCEDED[:16], "r1")
-    effect = run("undo", 1, "--json").json["effects"][0]
+    effect = run("undo", 1, "--correction", "--json").json["effects"][0]
     assert (effect["withdrawn"], effect["altered"], effect["remaining"]) == (8, 2, 16)
     assert stored("r1")["o3", "two"] == ("A", "A")
     assert sizes()["labels"] == 26
@@ -188,7 +188,7 @@ def test_a_refusal_creates_no_store(run, options, code):
 
 def test_many_changes_ask_whether_a_new_round_was_meant(ingest, run):
     ingest(PANEL_ROWS, "r1")
-    name = write("next.csv", [(o, who, "A") for o, who, _ in PANEL_ROWS])
+    name = write("next.csv", [(o, who, "AB"[int(o[1]) % 2]) for o, who, _ in PANEL_ROWS])
     screen = " ".join(run("ingest", name, "--round", "r1").stdout.split())
     assert "Did you mean a new round?" in screen
     assert "annolab undo 2" in screen

@@ -1,14 +1,20 @@
-"""Random ingests, corrections, rulings and undos agree with a naive list of batches."""
+"""Random histories agree with a naive list of batches, and with a simulated team's truth."""
 
+import os
 import random
 
 import pandas as pd
 import pytest
 
 import annolab
+from annolab.model import clock
 from tests.labels import counts, stored
+from tests.store.simulated_team import MEDIA, Team
+from tests.store.weeks import conger
 
 KEYS = [(f"o{o}", who) for o in range(4) for who in ("one", "two")]
+
+SEEDS = range(int(os.environ.get("ANNOLAB_TEST_SEEDS", "3")))
 
 
 class Naive:
@@ -54,7 +60,7 @@ def test_the_store_agrees_with_a_naive_version(db, seed):
         for _ in range(30):
             if len(naive.batches) > 1 and chance.random() < 0.3:
                 batch = chance.choice(list(naive.batches))
-                project.undo(batch)
+                project.undo(batch, correction=True)
                 del naive.batches[batch]
             elif naive.batches and chance.random() < 0.15:
                 name = chance.choice(sorted(naive.labels()))[0]
@@ -67,9 +73,36 @@ def test_the_store_agrees_with_a_naive_version(db, seed):
                 correction = bool(naive.batches) and chance.random() < 0.3
                 rows = [(*key, answer) for key, answer in labels.items()]
                 frame = pd.DataFrame(rows, columns=["object", "reviewer", "label"])
-                receipt = project.ingest(
-                    frame, round="r", correction=correction, late=late, blind=not late
-                )
+                try:
+                    receipt = project.ingest(
+                        frame, round="r", correction=correction, late=late, blind=not late
+                    )
+                except annolab.InputError as error:
+                    assert "undone batch" in error.cause
+                    continue
                 assert sum(counts(receipt.to_dict()).values()) == len(rows)
                 naive.ingest(receipt.batch, labels, correction, late)
             assert stored("r") == naive.labels()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("medium", MEDIA)
+def test_a_simulated_team_gets_its_true_figures_or_a_question_that_leads_to_them(
+    project, monkeypatch, medium, seed
+):
+    team = Team(project, random.Random(f"{medium} {seed}"), medium)
+    monkeypatch.setattr(clock, "now", lambda: round(team.now.timestamp()) * clock.SECOND)
+    for _ in range(4):
+        team.week()
+        rounds = project.rounds().rounds
+        assert [one.name for one in rounds] == team.weeks
+        for week, found in enumerate(rounds):
+            labels, fresh = team.truth(week)
+            # An undo takes its batch's aliases with it, so a person may have either name.
+            held = stored(found.name).items()
+            blind = {(name, who.rstrip("x")): first for (name, who), (first, _) in held if first}
+            assert len(blind) == found.labels
+            assert blind == labels
+            assert found.fresh == pytest.approx(fresh)
+            rows = [(*key, label) for key, label in labels.items()]
+            assert found.questions[0].kappa.value == pytest.approx(conger(rows))

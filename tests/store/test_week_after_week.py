@@ -38,9 +38,10 @@ def test_a_cumulative_export_leaves_timed_labels_in_their_round(ingest):
     assert stored("r1")["o3", "two"] == ("B", "A")
 
 
-def test_labels_with_new_times_are_a_repeat(ingest, run):
+def test_new_times_do_not_prove_labels_new(ingest, run):
     ingest(timed(PANEL_ROWS, 1), "r1", more=["time"])
-    assert counts(ingest(timed(PANEL_ROWS, 8), "r2", more=["time"])) == {"added": 24}
+    assert "--repeat" in ingest(timed(PANEL_ROWS, 8), "r2", more=["time"], code=1)
+    assert counts(ingest(timed(PANEL_ROWS, 8), "r2", "--repeat", more=["time"])) == {"added": 24}
     assert fresh_shares(run) == [1, 0]
 
 
@@ -188,4 +189,5 @@ def test_a_newcomer_to_sheets_with_one_time_a_row_is_no_twin(db, run):
             (f"o{i}", f"2024-03-0{week}T10:0{i}:30Z", *["AB"[i % 2]] * len(panel)) for i in range(8)
         ]
         name = write(f"week{week}.csv", rows, columns=("id", "time", *panel))
-        assert run("ingest", name, "--round", week, "--json").json["added"] == 8 * len(panel)
+        receipt = run("ingest", name, "--round", week, "--repeat", "--json").json
+        assert receipt["added"] == 8 * len(panel)

@@ -9,6 +9,7 @@ from annolab.ingest.cleaning.answers import settle_answers
 from annolab.ingest.cleaning.compound import check_compound
 from annolab.ingest.cleaning.names import (
     require_reviewers,
+    respelt_reviewers,
     settle_reviewers,
     storable,
     without_decisions,
@@ -16,16 +17,16 @@ from annolab.ingest.cleaning.names import (
 from annolab.ingest.cleaning.objects import describe, identify
 from annolab.ingest.cleaning.overlap import check_id_spellings, check_shared_objects
 from annolab.ingest.cleaning.pooling import check_one_scale
-from annolab.ingest.cleaning.questions import settle_questions
+from annolab.ingest.cleaning.questions import check_questions, settle_questions
 from annolab.ingest.cleaning.repeats import settle_repeats
 from annolab.ingest.cleaning.rounds import settle_rounds, without_carried_over
-from annolab.ingest.grouping import rows_where
+from annolab.ingest.cleaning.zones import in_utc, within_times
+from annolab.ingest.grouping import filled_from, rows_where, without
 from annolab.ingest.limits import too_many_labels
 from annolab.ingest.parsing import Parsed
 from annolab.ingest.raw import Kind, RawTable
-from annolab.ingest.times import parse_moment
 from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.known import Known
+from annolab.model.known import Arrivals, Known
 from annolab.model.table import Labels, LabelTable, Reading, SheetRuling
 from annolab.model.text import quoted
 from annolab.options.reading import ReadOptions
@@ -34,16 +35,20 @@ from annolab.options.reading import ReadOptions
 def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> LabelTable:
     """Respell, check and account for every answer. Nothing that is passed in changes."""
     known = known or Known()
-    raw = _within_times(parsed.raw, options)
+    raw = within_times(in_utc(parsed.raw, options), options)
     raw, rounds_in_files = settle_rounds(raw, options, known)
     raw = without_decisions(raw, options, known)
     raw = settle_questions(raw, options, known)
-    raw, renamed = settle_reviewers(raw, options, known)
+    raw = settle_reviewers(raw, options, known)
+    raw, known = _routed(raw, options, known, rounds_in_files)
+    check_questions(
+        raw, known, {name: name for name in raw.questions.values if name in known.questions}
+    )
     raw, questions, respelt, refusals = settle_answers(raw, options, known)
     require_reviewers(raw)
     answered = raw.is_label() & (raw.answers.codes != MISSING)
     missing = raw.blanks + np.count_nonzero(raw.is_label() & ~answered)
-    respelt_count = int(np.count_nonzero(answered & (respelt | renamed)))
+    respelt_count = int(np.count_nonzero(answered & (respelt | respelt_reviewers(raw))))
     raw = _without_empty_parts(raw, parsed.raw, known)
     check_one_scale(raw, questions, known)
     raw = without_carried_over(raw, options)
@@ -52,7 +57,7 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     objects = describe(raw, identity, options)
     raw = check_compound(raw, identity.owners, objects, questions, options)
     raw, owners = settle_repeats(raw, identity.owners, identity.names, questions, options)
-    rulings = _rulings(raw, owners)
+    rulings = _rulings(raw, owners) + _ground_truth(raw, owners)
     if raw.kinds is not None:
         raw, owners = raw.take(raw.is_label()), owners[raw.is_label()]
     check_shared_objects(raw, owners, objects, options)
@@ -72,8 +77,10 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
             used_columns=raw.used_columns,
             ignored_columns=raw.ignored_columns,
             remarks=raw.remarks,
+            whole_tasks=frozenset() if options.selects else raw.whole_tasks,
         ),
         rounds_in_files=rounds_in_files,
+        carried=known.carried,
         models=raw.models.intersection(labels.reviewers.values),
         rulings=rulings,
         unmeasured_totals={
@@ -85,17 +92,41 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     )
 
 
-def _within_times(raw: RawTable, options: ReadOptions) -> RawTable:
-    """Cut by the time a label was first made, so that an edit does not move it across the cut."""
-    if not (options.since or options.until) or not len(raw):
-        return raw
-    since = parse_moment(options.since, "--since") if options.since else -np.inf
-    until = parse_moment(options.until, "--until") if options.until else np.inf
-    times = raw.first_made()
-    if (untimed := np.isnan(times) & raw.is_human() & (raw.answers.codes != MISSING)).any():
-        cause = "This label has no time, so --since and --until cannot place it."
-        raise raw.error(untimed.argmax(), cause, "Name the times with --time-column.")
-    return raw.skip((times < since) | (times >= until), "outside the period")
+def _routed(
+    raw: RawTable, options: ReadOptions, known: Known, named: bool
+) -> tuple[RawTable, Known]:
+    """Send rows back to the stored rounds that hold them, to be read under those rounds' terms."""
+    assert raw.rounds is not None
+    asked = set(raw.rounds.values)
+    fixed = named and "{round}" not in (options.name_pattern or "")
+    nowhere_else = fixed or (len(asked) == 1 and asked.issuperset(known.by_name))
+    if not (known.route and len(raw)) or (nowhere_else and raw.ground_truth is None):
+        return raw, known
+    raw, identity = identify(raw, options)
+    types = {name: info.type for name, info in known.questions.items()} | dict(raw.types)
+    compound = rows_where(raw.questions, lambda name: types.get(name) in ("multi", "spans"))
+    arrivals = Arrivals(
+        labels=_labels(raw, identity.owners),
+        names=identity.names,
+        lasting=identity.scopes.codes == MISSING,
+        humans=raw.is_human() & (raw.reviewers.codes != MISSING),
+        ground_truth=np.zeros(len(raw), bool) if raw.ground_truth is None else raw.ground_truth,
+        pieces=np.zeros(len(raw), bool) if raw.pieces is None else raw.pieces & compound,
+        has_texts=bool(raw.texts and raw.texts.values),
+        fixed=fixed,
+        named=named,
+    )
+    routes = known.route(arrivals)
+    raw = replace(raw, rounds=routes.rounds)
+    if (gold := routes.only_gold).any():
+        authors = without(raw.reviewers, ~gold)
+        raw = replace(
+            raw,
+            kinds=np.where(gold, Kind.GOLD, Kind.LABEL if raw.kinds is None else raw.kinds),
+            authors=filled_from(authors, raw.authors or authors),
+            reviewers=without(raw.reviewers, gold).compact(),
+        )
+    return raw, replace(known, carried=frozenset(routes.rounds.values) - asked)
 
 
 def _without_empty_parts(raw: RawTable, parsed: RawTable, known: Known) -> RawTable:
@@ -135,8 +166,23 @@ def _rulings(raw: RawTable, owners: Ints) -> tuple[SheetRuling, ...]:
             object_row=int(owners[row]),
             answer=raw.answers.values[raw.answers.codes[row]],
             gold=bool(raw.kinds[row] == Kind.GOLD),
+            author=raw.authors.at(row) if raw.authors else None,
         )
         for row in np.flatnonzero(~raw.is_label()).tolist()
+    )
+
+
+def _ground_truth(raw: RawTable, owners: Ints) -> tuple[SheetRuling, ...]:
+    """Give the labels that their tool marks as ground truth a second time, as gold answers."""
+    if raw.ground_truth is None:
+        return ()
+    rows = raw.ground_truth & (raw.answers.codes != MISSING)
+    if raw.kinds is not None:
+        rows &= raw.kinds == Kind.LABEL
+    marked = raw.take(rows)
+    return _rulings(
+        replace(marked, kinds=np.full(len(marked), Kind.GOLD), authors=marked.reviewers),
+        owners[rows],
     )
 
 
@@ -165,6 +211,11 @@ def _labels(raw: RawTable, owners: Ints) -> Labels:
         durations=raw.durations,
         notes=text(raw.notes),
         annotation_ids=text(raw.annotation_ids),
+        tasks=raw.tasks,
+        zone_offsets=raw.zone_offsets,
+        signatures=raw.signatures,
+        imported=raw.imported,
+        deleted=raw.deleted,
         prefills=text(raw.prefills),
         unmeasured=raw.unmeasured,
     )

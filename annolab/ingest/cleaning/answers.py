@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from annolab.codebook.names import category_names
 from annolab.errors import InputError, UsageError
 from annolab.ingest.cleaning.categories import Scale, resolve, resolve_for_models
 from annolab.ingest.cleaning.questions import codebook_of, entry_of
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
 from annolab.model.answers import Answer, QuestionType, Span, categories_of, in_words, ticks
-from annolab.model.codebook import Question
+from annolab.model.codebook import Question, match_categories
 from annolab.model.columns import Column, Mask
 from annolab.model.known import Known
 from annolab.model.table import QuestionInfo
@@ -40,6 +41,7 @@ class _Cases:
         self.is_label = raw.is_label()[self.firsts].tolist()
         self.is_model = is_model[self.firsts].tolist()
         self.refused: set[int] = set()
+        self.too_new: set[int] = set()
         self.typed = raw.answers.take(self.firsts).to_list()
         self.answers = list(self.typed)
         self.by_question: dict[str, list[int]] = {}
@@ -61,19 +63,31 @@ def settle_answers(
     cases = _Cases(raw)
     questions = {}
     for question, members in cases.by_question.items():
-        rounds = list(dict.fromkeys(str(cases.rounds[case]) for case in members))
-        scales = {name: _scale(raw, question, name, options, known) for name in rounds}
-        for scale in _distinct(list(scales.values())):
-            alike = [case for case in members if scales[str(cases.rounds[case])] == scale]
-            _respell(cases, alike, question, scale, options)
-        info = _typed(
-            cases, members, question, entry_of(question, rounds[-1], known), options, known
-        )
-        questions[question] = replace(
-            info, categories=_order(cases, question, info, options, known)
-        )
+        by_round: dict[str, list[int]] = {}
+        for case in members:
+            by_round.setdefault(str(cases.rounds[case]), []).append(case)
+        # Rounds with the same codebook and declared categories are respelt together.
+        alike: dict[object, list[str]] = {}
+        for name in by_round:
+            book = codebook_of(name, known)
+            key = id(book), _listed(question, name, options, known), name in known.carried
+            alike.setdefault(key, []).append(name)
+        for names in alike.values():
+            some = sorted(case for name in names for case in by_round[name])
+            scale = _scale(raw, question, names[0], options, known)
+            if names[0] in known.carried and scale.declared:
+                some = _without_later_categories(cases, some, question, scale, known)
+            _respell(cases, some, question, scale, options)
+        last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
+        info = _typed(cases, members, question, entry_of(question, last[-1], known), options, known)
+        order = _order(cases, question, last[-1], info, options, known)
+        questions[question] = replace(info, categories=order)
     respelt = [bool(a and b and a != b) for a, b in zip(cases.typed, cases.answers, strict=True)]
     answers = Column.of(cases.answers).take(cases.numbers)
+    if too_new := sum(cases.counts[case] for case in cases.too_new):
+        # Their rows stay, to show that the annotations are still there, but are not missing.
+        skipped = {**raw.skipped, "later category": too_new}
+        raw = replace(raw, skipped=skipped, blanks=raw.blanks - too_new)
     return (
         replace(raw, answers=answers),
         questions,
@@ -82,22 +96,31 @@ def settle_answers(
     )
 
 
-def _distinct(scales: list[Scale]) -> list[Scale]:
-    found: list[Scale] = []
-    for scale in scales:
-        if scale not in found:
-            found.append(scale)
-    return found
+def _without_later_categories(
+    cases: _Cases, members: list[int], question: str, scale: Scale, known: Known
+) -> list[int]:
+    """Blank an old round's answers that were edited to a category which it never had."""
+    entries = filter(None, (book.question(question) for book in known.codebooks))
+    spellings = {name for case in members for name in categories_of(cases.typed[case] or ())}
+    spellings -= match_categories(spellings, scale.declared).keys()
+    later = {name for entry in entries for name in entry.resolve(spellings)}
+    for case in members:
+        if cases.is_label[case] and not later.isdisjoint(categories_of(cases.typed[case] or ())):
+            cases.answers[case] = None
+            cases.too_new.add(case)
+    return [case for case in members if case not in cases.too_new]
 
 
 def _listed(question: str, round_name: str, options: ReadOptions, known: Known) -> tuple[str, ...]:
     """Return the categories that `--categories` declares, now or in an earlier ingest."""
+    stored = known.by_name[round_name].questions if round_name in known.by_name else {}
+    if round_name in known.carried:
+        return stored.get(question, QuestionInfo()).categories or ()
     if options.categories:
         names = tuple(map(tidy, options.categories))
         if len(set(map(fold, names))) < len(names):
             raise UsageError("--categories names a category twice.")
         return names
-    stored = next((r.questions for r in known.rounds if r.name == round_name), {})
     info = stored.get(question) or known.questions.get(question)
     return (info.categories or ()) if info else ()
 
@@ -107,7 +130,8 @@ def _scale(
 ) -> Scale:
     book, entry = codebook_of(round_name, known), entry_of(question, round_name, known)
     if book and entry and entry.categories:
-        names = {name: c.id for c in entry.categories for name in (*c.aliases, c.id)}
+        used = {one.name for one in (known.codebook, *(r.codebook for r in known.rounds)) if one}
+        names = category_names(entry, book, known.codebooks, used)
         return Scale(declared=names, declared_by=f"codebook {book.name}")
     if listed := _listed(question, round_name, options, known):
         by = "--categories" if options.categories else "the categories declared with --categories"
@@ -214,11 +238,15 @@ def _settle_empties(
 
 
 def _order(
-    cases: _Cases, question: str, info: QuestionInfo, options: ReadOptions, known: Known
+    cases: _Cases,
+    question: str,
+    round_name: str,
+    info: QuestionInfo,
+    options: ReadOptions,
+    known: Known,
 ) -> tuple[str, ...] | None:
     """Return the declared categories: those of `--categories`, or the points of a tool's scale."""
     members = cases.by_question[question]
-    round_name = str(cases.rounds[members[-1]])
     entry = entry_of(question, round_name, known)
     if entry and entry.categories:
         return None

@@ -6,9 +6,11 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+
 from annolab.errors import InputError
 from annolab.ingest.cells import may_exceed, runs, spelling_key, tidied
-from annolab.ingest.grouping import first_row, rows_where, without
+from annolab.ingest.grouping import combined, first_row, rows_where, without
 from annolab.ingest.headers import names_a_decision
 from annolab.ingest.limits import Refusal, too_long, too_many_reviewers
 from annolab.ingest.raw import RawTable
@@ -93,8 +95,8 @@ def without_decisions(raw: RawTable, options: ReadOptions, known: Known) -> RawT
     )
 
 
-def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> tuple[RawTable, Mask]:
-    """Name every label's reviewer; also return the rows whose name was spelt another way."""
+def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> RawTable:
+    """Name every label's reviewer."""
     typed = raw.reviewers if raw.kinds is None else without(raw.reviewers, ~raw.is_label())
     typed = typed.compact()
     limit = options.limits.reviewers
@@ -120,12 +122,28 @@ def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> tuple
         if spelling_key(final(name)) not in present and not known.reviewer(name):
             cause = f'--models names "{name}", who is not among the reviewers.'
             raise InputError(cause, suggest(name, reviewers.values))
-    renamed = rows_where(
-        typed, lambda n: final(n) != n and spelling_key(final(n)) == spelling_key(n)
-    )
     models = known.models.union(map(final, (*raw.models, *options.models)))
     prefills = raw.prefills and raw.prefills.map(final)
-    return replace(raw, reviewers=reviewers, models=models, prefills=prefills), renamed
+    # A merge can be reversed only if each label is kept under the name that it came with.
+    others = any(final(name) != name for name in typed.values)
+    return replace(
+        raw,
+        reviewers=reviewers,
+        models=models,
+        prefills=prefills,
+        authors=raw.authors and raw.authors.map(final),
+        signatures=typed if others else None,
+    )
+
+
+def respelt_reviewers(raw: RawTable) -> Mask:
+    """Mark the rows whose reviewer's name was only spelt another way."""
+    if raw.signatures is None:
+        return np.zeros(len(raw), bool)
+    pairs = combined([raw.signatures, raw.reviewers], lambda *names: names if all(names) else None)
+    return rows_where(
+        pairs, lambda n: n[0] != n[1] and spelling_key(tidy(n[0])) == spelling_key(n[1])
+    )
 
 
 def require_reviewers(raw: RawTable) -> None:

@@ -25,7 +25,7 @@ V = TypeVar("V")
 
 def codebook_of(round_name: str, known: Known) -> Codebook | None:
     """Return the codebook that a round's labels must follow."""
-    return next((r.codebook for r in known.rounds if r.name == round_name), known.codebook)
+    return known.by_name[round_name].codebook if round_name in known.by_name else known.codebook
 
 
 def entry_of(question: str, round_name: str, known: Known) -> Question | None:
@@ -81,8 +81,7 @@ def _typed(names: list[str], options: ReadOptions) -> tuple[dict[str, str], list
 
 
 def _final_names(raw: RawTable, questions: Column[str], known: Known) -> dict[str, str]:
-    assert raw.rounds is not None
-    books = [book for name in raw.rounds.values if (book := codebook_of(name, known))]
+    books = _codebooks(raw, known)
     in_books = list(dict.fromkeys(question.name for book in books for question in book.questions))
     stored = {header_key(name): name for name in (*in_books, *known.questions)}
     lone = {fold(name) for name in raw.lone_questions}
@@ -105,15 +104,30 @@ def _final_names(raw: RawTable, questions: Column[str], known: Known) -> dict[st
         return DEFAULT_QUESTION if is_lone and (only or role_of(name) == "label") else name
 
     names = {name: final(name) for name in questions.values}
-    if not books:
-        return names
-    answered = without(questions, raw.answers.codes == MISSING).compact()
-    for name in answered.values:
-        if not any(book.question(names[name]) for book in books):
-            cause = f'The question "{name}" is not in codebook {books[0].name}.'
-            remedy = f"{suggest(name, in_books)} To leave it out, give --type '{name}=ignore'."
-            raise raw.error(first_row(answered, name), cause, remedy)
+    # A stored question may be here only in the rows that an earlier round takes.
+    check_questions(
+        raw, known, {old: new for old, new in names.items() if new not in known.questions}
+    )
     return names
+
+
+def check_questions(raw: RawTable, known: Known, names: Mapping[str, str]) -> None:
+    """Refuse an answer to one of these questions, by their final names, that no codebook asks."""
+    if not (books := _codebooks(raw, known)):
+        return
+    answered = without(raw.questions, raw.answers.codes == MISSING).compact()
+    for name in filter(names.__contains__, answered.values):
+        if not any(book.question(names[name]) for book in books):
+            choices = [question.name for book in books for question in book.questions]
+            cause = f'The question "{name}" is not in codebook {books[0].name}.'
+            remedy = f"{suggest(name, choices)} To leave it out, give --type '{name}=ignore'."
+            raise raw.error(first_row(answered, name), cause, remedy)
+
+
+def _codebooks(raw: RawTable, known: Known) -> list[Codebook]:
+    assert raw.rounds is not None
+    books = filter(None, (codebook_of(name, known) for name in raw.rounds.values))
+    return list({id(book): book for book in books}.values())
 
 
 def _as_notes(raw: RawTable, rows: Mask) -> RawTable:

@@ -13,6 +13,7 @@ from annolab.ingest.raw import RawTable
 from annolab.ingest.times import dates_of
 from annolab.model.columns import MISSING, Column, recode
 from annolab.model.known import Known
+from annolab.model.study import rounds_by_name
 from annolab.model.text import fold, natural_key, quoted, tidy
 from annolab.options.reading import ReadOptions
 
@@ -21,9 +22,10 @@ DEFAULT_ROUND = "round-1"
 
 def settle_rounds(raw: RawTable, options: ReadOptions, known: Known) -> tuple[RawTable, bool]:
     """Name every row's round, and say whether the files did."""
-    stored = {fold(stored.name): stored.name for stored in known.rounds}
+    stored = {key: one.name for key, one in rounds_by_name(known.rounds).items()}
     asked = tidy(options.round or DEFAULT_ROUND)
-    given = Column.constant(stored.get(fold(asked), asked), len(raw))
+    asked = stored.get(fold(asked), asked)
+    given = Column.constant(asked, len(raw))
     rounds = respelled(raw.rounds.compact(), lambda n: stored.get(fold(n))) if raw.rounds else None
     in_files = rounds is not None and bool(rounds.values)
     if rounds is None or not in_files:
@@ -35,7 +37,7 @@ def settle_rounds(raw: RawTable, options: ReadOptions, known: Known) -> tuple[Ra
         rounds = _in_order(rounds, raw)
     elif fold(asked) in map(fold, rounds.values):
         raw = raw.skip(rows_where(rounds, lambda name: fold(name) != fold(asked)), "other round")
-        rounds = Column.constant(given.values[0], len(raw))
+        rounds = Column.constant(asked, len(raw))
     elif len(rounds.values) == 1:
         raw = raw.remark(f'Round {quoted(rounds.values)} of the file is read as "{asked}".')
         rounds, in_files = given, False
@@ -82,7 +84,10 @@ def _order(rounds: Column[str], raw: RawTable) -> list[str]:
 
 
 def without_carried_over(raw: RawTable, options: ReadOptions) -> RawTable:
-    """Where each round's export repeats the last, leave an annotation in its first round alone."""
+    """Where each round's export repeats the last, leave an annotation in its first round alone.
+
+    A later annotation of the same task joins it there.
+    """
     by_file = "{round}" in (options.name_pattern or "")
     if not by_file or raw.rounds is None or len(raw.rounds.values) < 2 or raw.created is None:
         return raw
@@ -92,4 +97,10 @@ def without_carried_over(raw: RawTable, options: ReadOptions) -> RawTable:
     annotations, firsts = groups(instants, *(key.codes[rows] for key in keys))
     carried = np.zeros(len(raw), bool)
     carried[rows] = per_group(annotations, len(firsts), raw.rounds.codes[rows])[1]
+    if raw.tasks is not None and carried.any():
+        tasks, firsts = groups(raw.objects.codes, raw.tasks.codes)
+        repeated = np.isin(tasks, tasks[carried & (raw.tasks.codes != MISSING)])
+        timed = np.where(np.isnan(raw.created), MISSING, raw.rounds.codes)
+        homes = np.where(repeated, per_group(tasks, len(firsts), timed)[0][tasks], raw.rounds.codes)
+        raw = replace(raw, rounds=Column(homes, raw.rounds.values))
     return raw.skip(carried, "already in an earlier round")

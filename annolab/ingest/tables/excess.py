@@ -23,7 +23,7 @@ _SPARE_ROWS = 1_000
 def check_length(source: Source, options: ReadOptions, *, quoting: bool) -> None:
     """Refuse a file of one round with more rows than a round has labels, without loading it."""
     most = options.limits.labels + _SPARE_ROWS
-    if _selects(options) or options.round_column or not _may_have_more_lines(source, most):
+    if options.selects or options.round_column or not _may_have_more_lines(source, most):
         return
     top = " ".join(source.head.decode("latin-1").splitlines()[:SEARCHED_ROWS])
     if any(role_of(cell) == "round" for cell in re.findall(r"\w+", top)):
@@ -53,11 +53,6 @@ def _has_more_lines(source: Source, most: int, *, quoting: bool) -> bool:
     return lines > most
 
 
-def _selects(options: ReadOptions) -> bool:
-    """Say whether only some of a file's rows may be read."""
-    return bool(options.where or options.since or options.until)
-
-
 def check_preview(sheet: Sheet, options: ReadOptions) -> None:
     """Check the first rows of a file, where options or headers leave no doubt of the columns."""
     try:
@@ -71,7 +66,7 @@ def check_preview(sheet: Sheet, options: ReadOptions) -> None:
 
 def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
     """Refuse a column of reviewers or labels that has far too many different values."""
-    if _selects(options) or (roles["round"] and options.round):
+    if options.selects or (roles["round"] and options.round):
         return
     limits = options.limits
     for i in roles["reviewer"]:

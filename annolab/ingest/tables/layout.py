@@ -16,7 +16,7 @@ from annolab.ingest.tables.margins import without_second_header, without_strays,
 from annolab.ingest.tables.panel import LabelColumn, label_key
 from annolab.ingest.tables.roles import Roles, find_roles
 from annolab.ingest.tables.stack import Stack
-from annolab.ingest.times import parse_times
+from annolab.ingest.times import parse_times, zone_offsets
 from annolab.model.answers import DEFAULT_QUESTION, Answer, QuestionType
 from annolab.model.columns import MISSING, Column, Floats
 from annolab.model.text import number, quoted
@@ -163,6 +163,7 @@ def _stacked(
         for label in labels
     ]
     rounds = named("round", [label.round_name for label in labels])
+    offsets = zone_offsets(cells("time")[0]) if roles["time"] else None
     whole = options.multi or roles.one_hot
     return RawTable(
         format="table",
@@ -178,6 +179,7 @@ def _stacked(
         groups=joined("group"),
         notes=stack.joined(_notes(sheet, roles, labels)) if roles["note"] else None,
         times=seconds("time"),
+        zone_offsets=None if offsets is None else stack.tiled(offsets),
         durations=seconds("duration"),
     )
 

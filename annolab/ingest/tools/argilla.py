@@ -95,7 +95,8 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
         data = {**(record.get("metadata") or {}), **record["fields"]}
     else:
         data = {key: value for key, value in record.items() if _is_data(key)}
-    work.item(record.get("id", record.get("_server_id")), data)
+    server_id = record.get("_server_id")  # a record holds one response for each user
+    work.item(record.get("id", server_id), data, task_id=server_id)
     by_user: dict[tuple[Any, Any], Answers] = defaultdict(dict)
     for question, user, status, value in _nested(record) if nested else _flat(record):
         by_user[user, status][question] = _answer(question, value, data, dataset, work)
@@ -116,7 +117,7 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
         else:
             work.noticed[_NO_STATUS] += status is None
             work.noticed[_SUGGESTED] += bool(prefills)
-            work.submit(user, answers, prefills=prefills)
+            work.submit(user, answers, annotation_id=server_id, prefills=prefills)
     by_agent: dict[Any, Answers] = defaultdict(dict)
     for question, agent, value in _suggestions(record, nested):
         by_agent[agent][question] = _answer(question, value, {}, dataset, work)

@@ -97,7 +97,7 @@ def _read_member(
         data = {key: value for key, value in row.items() if key not in _NOT_DATA}
         if "text" not in data and "data" in data:
             data["text"] = data.pop("data")
-        work.item(row["id"], data)
+        work.item(row["id"], data, task_id=row["id"])
         if "annotations" in row:
             _read_early_version(row, span_keys, work)
             continue

@@ -36,10 +36,11 @@ def _read_row(row: Record, work: Submissions) -> None:
     data = {field["schema_name"]: field.get("value") for field in row.get("metadata_fields") or ()}
     data |= {key: data_row[key] for key in ("global_key", "external_id") if key in data_row}
     data["text"] = text
-    projects = [project for project in (row.get("projects") or {}).values() if project["labels"]]
-    _check_projects(projects, work)
-    for project in projects:
-        work.item(data_row["id"], {**data, "project": project.get("name")})
+    projects = row.get("projects") or {}
+    _check_projects([project for project in projects.values() if project["labels"]], work)
+    for key, project in projects.items():
+        fields = {**data, "project": project.get("name")}
+        work.item(data_row["id"], fields, task_id=f"{key}/{data_row['id']}", whole=True)
         for label in project["labels"]:
             _read_label(label, text, work)
     for experiment in (row.get("experiments") or {}).values():

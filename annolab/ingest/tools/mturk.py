@@ -116,7 +116,7 @@ def _read_row(row: dict[str, str], form: Record, numbers: set[int], work: Submis
             object_id = f"{object_id}/{number}"
             if OWN_ID in inputs[None]:
                 data[OWN_ID] = inputs[number].get(OWN_ID) or f"{data[OWN_ID]}/{number}"
-        work.item(object_id, data)
+        work.item(object_id, data, task_id=object_id)
         work.submit(
             row["WorkerId"] or None,
             form_answers(answers, max(inputs[number].values(), key=len, default=""), work),

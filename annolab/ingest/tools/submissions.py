@@ -40,6 +40,7 @@ class Format:
     name_reviewers: str = ""  # how to get an export that says who gave each label
     # An unanswered question is simply absent, so a file's questions count as put to everyone.
     omits_unanswered: bool = False
+    in_utc: bool = False  # its times are UTC, whether or not they say so
 
 
 def choice(value: Any) -> Answer | None:
@@ -73,7 +74,10 @@ class Submissions:
         self._tool = tool
         self._places: list[Place] = []
         self._line = self._item = self._task = 0  # of the record being read
-        self._items_begun = 0
+        self._task_ids: list[str | None] = []  # by item
+        self._whole_tasks: set[str] = set()
+        self._ground_truth: list[int] = []  # submissions
+        self._imported: list[int] = []
         self._held = 0  # submissions in the collector
         self._collector = Collector(tool.name, options)
         self._batches: list[RawTable] = []
@@ -113,16 +117,27 @@ class Submissions:
         """Make an error that points at the record being read."""
         return self._places[-1].error(cause, remedy, self._line or None)
 
-    def item(self, object_id: Any, data: Mapping[str, Any], *, task: Hashable = None) -> None:
+    def item(
+        self,
+        object_id: Any,
+        data: Mapping[str, Any],
+        *,
+        task: Hashable = None,
+        task_id: Any = None,
+        whole: bool = False,
+    ) -> None:
         """Begin an object. Of one reviewer's submissions on one `task`, only the latest stands.
 
-        Without a `task`, the object's record is a task of its own.
+        Without a `task`, the object's record is a task of its own. `task_id` is the tool's id for
+        this copy of the object, and `whole` says that the export has every submission on it.
         """
+        self._task_ids.append(name := cell_text(task_id))
+        if whole and name:
+            self._whole_tasks.add(name)
         if self._held >= _BATCH:
             self._flush()
         self._item = self._collector.item(object_id, None, data, line=self._line)
-        self._items_begun += 1
-        new = self._items_begun
+        new = len(self._task_ids) - 1
         self._task = new if task is None else self._task_codes.setdefault(task, new)
 
     def submit(
@@ -135,11 +150,17 @@ class Submissions:
         duration: Any = None,
         annotation_id: Any = None,
         prefills: Mapping[str, str] | None = None,
+        ground_truth: bool = False,
+        imported: bool = False,
     ) -> None:
         """Add a person's answers; `reviewer` is `None` if the file does not say who.
 
         `prefills` names, for each question that began from a prediction, the model behind it.
         """
+        if imported:
+            self._imported.append(len(self._sizes))
+        if ground_truth:
+            self._ground_truth.append(len(self._sizes))
         if prefills:
             pairs = tuple(prefills.items())
             self._prefills[len(self._sizes)] = self._alike.setdefault(pairs, pairs)
@@ -181,7 +202,7 @@ class Submissions:
         """Finish; an export with no labels, or that names no reviewers, is refused."""
         self._flush()
         shared = _with_superseded(RawTable.concat(self._batches), self._tasks)
-        shared = _with_content(shared, self.options)
+        shared = self._with_tasks(_with_content(shared, self.options))
         self._batches.clear()
         owners = np.repeat(np.arange(len(shared), dtype=np.int32), np.asarray(self._sizes))
         pairs = Column(np.asarray(self._pairs), list(self._pair_codes))
@@ -215,6 +236,22 @@ class Submissions:
         )
         self._require_reviewers(raw)
         return raw
+
+    def _with_tasks(self, shared: RawTable) -> RawTable:
+        """Add what is known of each submission's task and origin."""
+        tasks, ids = np.asarray(self._tasks), Column.of(self._task_ids)
+
+        def marked(submissions: list[int]) -> Mask | None:
+            return np.isin(np.arange(len(shared)), submissions) if submissions else None
+
+        return replace(
+            shared,
+            tasks=ids.take(tasks) if ids.values else None,
+            whole_tasks=frozenset(self._whole_tasks),
+            ground_truth=marked(self._ground_truth),
+            imported=marked(self._imported),
+            zone_offsets=None if self._tool.in_utc else shared.zone_offsets,
+        )
 
     def _unmeasured_questions(
         self, owners: Ints, pairs: Column[Pair], kept: Mask, shared: RawTable

@@ -43,7 +43,7 @@ def _read_row(row: dict[str, str], work: Submissions) -> None:
         work.skip(kind, under("OUTPUT:", row).values())
         return
     object_id = assignment.get("task_id") or _object_id(inputs)
-    work.item(object_id, inputs)
+    work.item(object_id, inputs, task_id=assignment.get("task_id"))
     # The times are those of a whole page of tasks, so they give no duration for one.
     time = assignment.get("submitted")
     work.submit(

@@ -8,7 +8,7 @@ import numpy as np
 from annolab.ingest.raw import RawTable
 from annolab.ingest.sources import Source
 from annolab.ingest.tools.label_studio.flat import FlatExports
-from annolab.ingest.tools.label_studio.tasks import LABEL_STUDIO, read_task
+from annolab.ingest.tools.label_studio.tasks import LABEL_STUDIO, PART_OF_TASK, read_task
 from annolab.ingest.tools.records import Record, records
 from annolab.ingest.tools.signs import is_json
 from annolab.ingest.tools.submissions import Submissions
@@ -48,7 +48,13 @@ def _tasks(found: Iterator[Record]) -> Iterator[Record]:
         elif "result" in record and "task" in record:
             task = record["task"]  # cloud storage writes the whole task into each annotation
             task = task if isinstance(task, dict) else {"id": task, "data": {}}
-            yield {**task, "annotations": [record], "drafts": [], "predictions": []}
+            yield {
+                **task,
+                "annotations": [record],
+                "drafts": [],
+                "predictions": [],
+                PART_OF_TASK: True,
+            }
         else:
             yield record
 

@@ -84,7 +84,7 @@ class FlatExports:
                 work.skipped["answer about a region"] += 1
             else:
                 work.cannot_measure("answer about a region", question, "answers about regions")
-        work.item(row["id"], data, task=(row["id"], *data.values()))
+        work.item(row["id"], data, task=(row["id"], *data.values()), task_id=row["id"], whole=True)
         work.submit(
             row["annotator"],
             answers,

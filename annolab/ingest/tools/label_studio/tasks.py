@@ -14,7 +14,9 @@ LABEL_STUDIO = Format(
     export="In the project, choose Export and then JSON.",
     name_reviewers="In the project, choose Export and then JSON.",
     omits_unanswered=True,
+    in_utc=True,
 )
+PART_OF_TASK = "annolab_part"  # marks a task made up around one of its annotations
 _FROM_MODEL = (
     "Annotations begun from a model's prediction: {count}. "
     "Reviewers who see one suggestion agree more than they would alone."
@@ -22,14 +24,17 @@ _FROM_MODEL = (
 _FROM_PREDICTION = ("prediction", "prediction-changed")
 _EDITED = "Annotations last saved by someone other than their author: {count}."
 _FIXED = "Annotations fixed in review, and read as their author left them: {count}."
-_GROUND_TRUTH = "Annotations marked as ground truth, and counted as their author's labels: {count}."
+_ALL_TRUE = (
+    "Annotations that share a task's mark of ground truth, as imported ones do, and so give no "
+    "gold answer: {count}."
+)
 _IMPORTED = "Annotations imported into Label Studio, whose times are the import's: {count}."
 
 
 def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None = None) -> None:
     """Add a task's annotations and predictions. `users` names those given only by number."""
     data = task_data(task["data"])
-    work.item(task.get("id"), data)
+    work.item(task.get("id"), data, task_id=task.get("id"), whole=not task.get(PART_OF_TASK))
     annotations = task.get("annotations", task.get("completions"))
     if annotations is None and task.get("total_annotations"):
         cause = "These tasks were fetched without their annotations."
@@ -70,8 +75,10 @@ def _read_annotation(
         work.noticed[_EDITED] += 1
     if prefills := _prefills(annotation, results or [], task.get("predictions") or []):
         work.noticed[_FROM_MODEL] += 1
-    if get("ground_truth"):
-        work.noticed[_GROUND_TRUTH] += 1
+    is_true = bool(get("ground_truth"))
+    if is_true and sum(bool(one.get("ground_truth")) for one in task.get("annotations") or ()) > 1:
+        is_true = False
+        work.noticed[_ALL_TRUE] += 1
     if imported := get("import_id"):
         work.noticed[_IMPORTED] += 1
     if isinstance(author, dict):
@@ -86,6 +93,8 @@ def _read_annotation(
         duration=get("lead_time"),
         annotation_id=imported or get("id"),
         prefills=prefills,
+        ground_truth=is_true,
+        imported=bool(imported),
     )
 
 
