@@ -21,15 +21,19 @@ def test_the_present_format_is_frozen():
     assert versions.HEAD in FORMATS
 
 
-@pytest.fixture(params=FORMATS)
-def frozen(request, db):
+def thaw(stem, db):
     if db.startswith("postgresql:"):
         import psycopg
 
         with psycopg.connect(db) as connection:
-            connection.execute((FROZEN / f"{request.param}.postgres.sql").read_text())
+            connection.execute(Path(f"{stem}.postgres.sql").read_text())
     else:
-        shutil.copy(FROZEN / f"{request.param}.sqlite", db)
+        shutil.copy(f"{stem}.sqlite", db)
+
+
+@pytest.fixture(params=FORMATS)
+def frozen(request, db):
+    thaw(FROZEN / request.param, db)
 
 
 def test_its_figures_and_history_are_whole(frozen, run):
