@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import annolab
+from annolab.model.table import Unmeasured
 from annolab.store import versions
 from tests.labels import PANEL_ROWS, counts, kappa, stored
 
@@ -16,7 +18,6 @@ FROZEN = Path(__file__).parent / "frozen"
 FORMATS = sorted(path.stem for path in FROZEN.glob("*.sqlite"))
 
 
-@pytest.mark.xfail(reason="annolab_0002 is still being amended", strict=True)
 def test_the_present_format_is_frozen():
     assert versions.HEAD in FORMATS
 
@@ -63,3 +64,13 @@ def test_it_can_still_be_written(frozen, ingest, run):
     assert kappa("third") == pytest.approx(5 / 13)
     run("undo", 2)
     assert stored("first")["o1", "one"] == ("B", "B")
+
+
+def test_what_the_second_format_added_is_whole(db, run):
+    thaw(FROZEN / "annolab_0002", db)
+    assert stored("tool")["101", "7"] == ("A", None)  # deleted in the tool
+    assert run("agreement", "week", "--json").json == run("agreement", "tool", "--json").json
+    with annolab.open() as project, project._study() as study:
+        assert study.names(study.prefilled("tool", "label").objects) == ["101", "102"]
+        assert study.rounds()[-1].unmeasured == (Unmeasured("box", "boxes", 2),)
+        assert [ruling.round_name for ruling in study.rulings("label")] == ["first"]
