@@ -1,78 +1,171 @@
-"""Finding people's names in free text."""
+"""Finding people's names in users' text, and hiding them in everything that a result holds."""
 
+import dataclasses
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Container, Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import accumulate, permutations
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 HIDDEN = "[name]"
+# Metadata for dataclass fields. Any other field's text has its names replaced by `HIDDEN`.
+VERBATIM = {"names": "keep"}  # categories, and annolab's own words
+SAME_LENGTH = {"names": "blot"}  # a text that spans point into
+
 _ROLES = {"annotator", "coder", "expert", "judge", "labeler", "rater", "reviewer", "user", "worker"}
-_WORD = re.compile(r"[^\W\d_]+")
+_CJK = "\u1100-\u11ff\u3040-\u9fff\uac00-\ud7af"
 # Scripts that put no spaces between words, or that attach particles to a name.
-_UNSPACED = re.compile("[\u0590-\u08ff\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]")
-_LETTER = r"[^\W\d_\u0e00-\u0eff\u3040-\u9fff\uac00-\ud7af]"
-_HUMP = "(?-i:(?<=[a-z])(?=[A-Z]))"
-# Accented Latin letters and their plain ones, one for one, so that places in a text hold.
-_UNACCENTED = {
-    code: unicodedata.normalize("NFD", chr(code))[0]
-    for code in (*range(0xC0, 0x250), *range(0x1E00, 0x1F00))
-} | str.maketrans("øØłŁđĐı’", "oOlLdDi'")
+_UNSPACED = f"\u0590-\u08ff\u0e00-\u0eff{_CJK}"
+_INDIC = "\u0900-\u0dff"  # their vowel signs are no letters to `\w`
+_WORD = re.compile(rf"([{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}\u0300-\u036f])+")
+_PLAIN = str.maketrans("øłđı", "oldi") | dict.fromkeys(range(0x300, 0x370))
+_MOST_WORDS = 8  # of a whole name
+_LONGEST_UNSPACED = 24  # letters of a name, in Hangul's separate consonants and vowels
+_LONGEST_ENDING = 3  # Novak, Novaks, Novakova
+_SHORTEST_STEM = 4  # a shorter name with any ending would be too many ordinary words
+_SHORTEST_NUMBER = 5  # digits: a shorter one names nobody in a sentence
 
 
 class Mentions:
-    """Finds people in free text: by whole name, first or last name, in any case and accent.
+    """Finds people by whole name, by its parts and by user names made of them.
 
-    A lone letter or a short number names nobody in a sentence, and is left alone.
+    Case and accents do not matter. A lone letter or a short number is left alone.
 
-    >>> Mentions(["Ann Lee", "bo@example.org", "A"]).hide("A note: ANN and bo_2 planned it")
-    'A note: [name] and [name]_2 planned it'
+    >>> Mentions.of(["Ann Lee", "bo@example.org", "A"]).hide("A note: ANN, alee and bo_2 plan")
+    'A note: [name], [name] and [name]_2 plan'
     """
 
-    def __init__(self, names: Iterable[str]) -> None:
-        whole = set(filter(_identifies, (name.translate(_UNACCENTED).lower() for name in names)))
-        parts = Counter(p for name in whole for p in set(_WORD.findall(name.partition("@")[0])))
-        telling = {part for part in parts if _identifies(part) and part not in _ROLES}
-        # In a code such as A3KX9QB2, runs of letters are not names.
-        coded = {
-            p for name in whole if len(re.findall(r"\d+", name)) > 1 for p in _WORD.findall(name)
-        }
-        self._pattern = _pattern(whole | (telling - coded))
+    def __init__(self, forms: Container[str]) -> None:
+        """`forms` holds what `name_forms` gives for each person."""
+        self._forms = forms
+        self._ids: dict[str, str] = {}
+        self._times: dict[str, int] = {}
 
-    def hide(self, text: str) -> str:
-        """Replace every mention."""
-        return self._replace(text, lambda length: HIDDEN)
+    @classmethod
+    def of(cls, names: Iterable[str]) -> "Mentions":
+        """Find these people."""
+        return cls({form for name in names for form in name_forms(name)})
 
-    def blot(self, text: str) -> str:
-        """Cover every mention letter for letter, so that spans keep their places."""
-        return self._replace(text, lambda length: "█" * length)
+    def hide(self, value: T) -> T:
+        """Take the names out of a text, or out of every text in a dataclass, mapping or list."""
+        hidden: Any = value
+        if isinstance(value, str):
+            hidden = self._ids.get(value) or self.replace(value, HIDDEN)
+        elif dataclasses.is_dataclass(value) and not isinstance(value, type):
+            fields = {f.name: self._hidden_field(value, f) for f in dataclasses.fields(value)}
+            hidden = dataclasses.replace(value, **fields)
+        elif isinstance(value, Mapping):
+            hidden = {self.hide_id(key): self.hide(member) for key, member in value.items()}
+        elif isinstance(value, tuple | list):
+            hidden = type(value)(map(self.hide, value))
+        return hidden  # type: ignore[no-any-return]
 
-    def among(self, texts: Iterable[str]) -> "Mentions":
-        """Keep the names that occur in these texts, and find them cut short by an ellipsis too."""
-        plain = (text.translate(_UNACCENTED) for text in texts)
-        found = {name for text in plain for name in self._pattern.findall(text)}
-        kept = Mentions(())
-        cut = [f"{name[:end].rstrip()}…" for name in found for end in range(2, len(name))]
-        kept._pattern = _pattern([*found, *cut])
-        return kept
+    def hide_id(self, name: T) -> T:
+        """Hide a name that must stay distinct from others, alike wherever it is met again."""
+        if isinstance(name, str) and (hidden := self.hide(name)) != name and name not in self._ids:
+            times = self._times[hidden] = self._times.get(hidden, 0) + 1
+            self._ids[name] = hidden if times == 1 else f"{hidden} ({times})"
+        return self.hide(name)
 
-    def _replace(self, text: str, cover: Callable[[int], str]) -> str:
+    def replace(self, text: str, by: str | None) -> str:
+        """Replace every mention; `None` covers it letter for letter."""
         pieces, done = [], 0
-        for found in self._pattern.finditer(text.translate(_UNACCENTED)):
-            pieces += [text[done : found.start()], cover(len(found[0]))]
-            done = found.end()
+        for start, end in sorted(self._find(text)):
+            if pieces and (start <= done or (by and text[done:start].isspace())):
+                pieces.append("" if by else "█" * (end - done))  # it goes on from the last
+            else:
+                pieces += [text[done:start], by or "█" * (end - start)]
+            done = max(done, end)
         return "".join([*pieces, text[done:]])
 
+    def _hidden_field(self, owner: Any, field: "dataclasses.Field[Any]") -> Any:
+        value, rule = getattr(owner, field.name), field.metadata.get("names")
+        if rule == "blot":
+            return value and self.replace(value, None)
+        return value if rule == "keep" else self.hide(value)
 
-def _identifies(name: str) -> bool:
-    if _UNSPACED.search(name):
-        return len(name) > 1
-    return len(name) > (1 if _WORD.search(name) else 4)
+    def _find(self, text: str) -> Iterator[tuple[int, int]]:
+        words = list(_WORD.finditer(text))
+        keys = [_key(word[0]) for word in words]
+        for at, word in enumerate(words):
+            for size in range(2, min(_MOST_WORDS, len(words) - at) + 1):
+                if " ".join(keys[at : at + size]) in self._forms:
+                    yield word.start(), words[at + size - 1].end()
+            within = self._in_unspaced(word[0]) if word[1] else self._in_word(word[0])
+            yield from ((word.start() + start, word.start() + end) for start, end in within)
+
+    def _in_word(self, word: str) -> Iterator[tuple[int, int]]:
+        """Try the word, and each of the words in one such as `askedZoeA`."""
+        humps = [at for at in range(1, len(word)) if word[at].isupper() and word[at - 1].islower()]
+        for start, end in {(0, len(word)), *zip([0, *humps], [*humps, len(word)], strict=True)}:
+            key = _key(word[start:end])
+            stems = (f"{key[: len(key) - size]}*" for size in range(_LONGEST_ENDING + 1))
+            if key in self._forms or any(stem in self._forms for stem in stems):
+                yield start, end
+
+    def _in_unspaced(self, run: str) -> Iterator[tuple[int, int]]:
+        key = "".join(map(_key, run))
+        places = {
+            place: at for at, place in enumerate(accumulate(map(len, map(_key, run)), initial=0))
+        }
+        for start in places:
+            for end in range(start + 2, start + _LONGEST_UNSPACED + 1):
+                if end in places and key[start:end] in self._forms:
+                    yield places[start], places[end]
 
 
-def _pattern(names: Iterable[str]) -> re.Pattern[str]:
-    names = sorted(names, key=len, reverse=True)
-    spelt = {name: r"\s+".join(map(re.escape, name.split())) for name in names}
-    loose = [text for name, text in spelt.items() if _UNSPACED.search(name)]
-    bounded = "|".join(text for name, text in spelt.items() if not _UNSPACED.search(name))
-    apart = f"(?:(?<!{_LETTER})|{_HUMP})(?:{bounded or '(?!)'})(?:(?!{_LETTER})|{_HUMP})"
-    return re.compile("|".join([apart, *loose]), re.IGNORECASE)
+def name_forms(name: str) -> set[str]:
+    """List the ways in which a text may spell a person. One that ends in `*` takes endings.
+
+    >>> sorted(name_forms("Mei Chen"))
+    ['chen*', 'chenm', 'chenmei*', 'cmei', 'mchen*', 'mei', 'mei chen', 'meic', 'meichen*', 'meis']
+    """
+    name = unicodedata.normalize("NFC", name)
+    words = [word[0] for word in _WORD.finditer(name)]
+    whole = " ".join(map(_key, words))
+    if len("".join(words)) < (_SHORTEST_NUMBER if "".join(words).isdigit() else 2):
+        return set()
+    own, at, domain = name.partition("@")
+    if (len(words) == 1 and not _is_part(words[0])) or len(re.findall(r"\d+", own)) > 1:
+        return {whole}  # in a code such as A3KX9QB2, runs of letters are not names
+    parts = [word[0] for word in _WORD.finditer(_split_humps(own)) if _is_part(word[0])]
+    forms = {whole} if len(words) > 1 else set()
+    for part in [*parts, *(word[0] for word in _WORD.finditer(own) if _is_part(word[0]))]:
+        forms |= _part_forms(part)
+    for first, second in permutations(map(_key, parts[:_MOST_WORDS]), 2):
+        forms |= {f"{first}{second}*", first + second[0]}
+        forms.add(f"{first[0]}{second}*" if len(second) >= _SHORTEST_STEM else first[0] + second)
+    if at:
+        forms.add(" ".join(_key(word[0]) for word in _WORD.finditer(domain)))
+    if at and len(parts) == 1 and len(key := _key(parts[0])) > _SHORTEST_STEM:
+        forms |= {f"{key[1:]}*", key[:-1]}  # jsmith and smithj are Smith
+    return forms
+
+
+def _is_part(word: str) -> bool:
+    return len(word) > 1 and not word.isdigit() and _key(word) not in _ROLES
+
+
+def _part_forms(part: str) -> set[str]:
+    key = _key(part)
+    if re.match(f"[{_CJK}]", part):  # the family name and the given name are not set apart
+        cuts = range(2, len(part) + 1)
+        return {_key(piece) for size in cuts for piece in (part[:size], part[-size:])}
+    if re.match(f"[{_UNSPACED}]", part):
+        return {key}
+    if len(key) < _SHORTEST_STEM:
+        return {key, f"{key}s"} if len(key) == _SHORTEST_STEM - 1 else {key}
+    # Where names are declined, as in Russian, the last letter gives way to the ending.
+    return {f"{key}*"} if key.isascii() else {f"{key}*", f"{key[:-1]}*"}
+
+
+def _split_humps(name: str) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+@lru_cache(maxsize=65_536)
+def _key(word: str) -> str:
+    return unicodedata.normalize("NFKD", word.casefold()).translate(_PLAIN)
