@@ -1,16 +1,16 @@
 """A study in which nobody is named."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cached_property
 
 from annolab.analysis.label_choice import find_reviewers
 from annolab.analysis.snapshot import Snapshot
-from annolab.model.columns import Ints
+from annolab.model.codebook import Codebook
+from annolab.model.columns import Column, Ints
 from annolab.model.mentions import Mentions
-from annolab.model.result import plain
-from annolab.model.study import Reviewer, RoundLabels, Ruling, Study
+from annolab.model.study import Prefilled, Reviewer, Round, RoundLabels, Ruling, Study, find_round
 from annolab.model.table import Content
 from annolab.model.text import fold
 from annolab.options.analysis import AnalysisOptions
@@ -21,15 +21,15 @@ _TITLES = ("Reviewer", "Person", "Member", "Anonymous")
 class AnonymousStudy(Snapshot):
     """A `Study` with the same figures, whose reviewers are numbered at random.
 
-    Names are also taken out of free text. Those in the names of objects, rounds, questions and
-    categories must stay, since results depend on them: `remaining` finds them in a finished page.
+    All that it gives has been through `Mentions.hide`, so no result made from it can hold a name,
+    and annolab's own sentences need no searching. Categories stay as they are.
     """
 
     def __init__(self, study: Study, other_names: Iterable[str] = ()) -> None:
         """`other_names` are those that the study does not list: former ones, and who ruled."""
         super().__init__(study)
         people = study.reviewers()
-        self.mentions = Mentions([*(person.name for person in people), *other_names])
+        self._mentions = Mentions.of([*(person.name for person in people), *other_names])
         taken = " ".join(fold(person.name) for person in people)
         title = next((title for title in _TITLES if fold(title) not in taken), "No.")
         # Any fixed order would let whoever knows the team's names work out who is who.
@@ -38,12 +38,26 @@ class AnonymousStudy(Snapshot):
             replace(person, name=f"{title} {number}")
             for person, number in zip(people, numbers, strict=True)
         ]
-        self._answers: set[str] = set()
+        self._real: dict[str, str] = {}  # the names of rounds, questions and examples
+        for round_ in study.rounds():
+            self._rename([round_.name, *round_.questions])
+        for question in (question for book in study.codebooks() for question in book.questions):
+            self._rename([question.name, *(e for c in question.categories for e in c.examples)])
+
+    def _rename(self, names: Iterable[str]) -> None:
+        self._real.update((self._mentions.hide_id(name), name) for name in names)
+
+    def round_name(self, name: str | None) -> str:
+        """Return what a round, by default the latest, is called here."""
+        return self._mentions.hide(find_round(self._study.rounds(), name).name)
 
     def options(self, options: AnalysisOptions) -> AnalysisOptions:
-        """Translate the options that name reviewers."""
+        """Translate the options that name reviewers and questions."""
+        known = {fold(real): shown for shown, real in self._real.items()}
         return replace(
             options,
+            question=options.question and known.get(fold(options.question), options.question),
+            type=tuple((known.get(fold(name), name), kind) for name, kind in options.type),
             reviewers=self.aliases(options.reviewers),
             without=self.aliases(options.without, models=True),
         )
@@ -53,47 +67,49 @@ class AnonymousStudy(Snapshot):
         found = find_reviewers(self._study, names, models=models)
         return tuple(self._people[index].name for index in found)
 
-    def remaining(self, *others: Any) -> Mentions:
-        """Return the names that the study's own terms, or these other results, still hold."""
-        questions = [
-            [one.name, *one.questions, [info.categories for info in one.questions.values()]]
-            for one in self.rounds()
-        ]
-        clauses = [list(q.clauses) for book in self.codebooks() for q in book.questions]
-        held = plain([questions, clauses, self.codebooks(), others])
-        return self.mentions.among([*self._answers, *_texts(held)])
+    def rounds(self) -> Sequence[Round]:
+        return self._rounds
+
+    @cached_property
+    def _rounds(self) -> Sequence[Round]:
+        return self._mentions.hide(list(super().rounds()))
 
     def reviewers(self) -> Sequence[Reviewer]:
         return self._people
 
+    def codebooks(self) -> Sequence[Codebook]:
+        return self._codebooks
+
+    @cached_property
+    def _codebooks(self) -> Sequence[Codebook]:
+        return self._mentions.hide(list(super().codebooks()))
+
     def labels(self, round_name: str, question: str) -> RoundLabels:
-        labels = super().labels(round_name, question)
-        self._answers.update(_texts(plain(labels.answers)))
-        return labels
+        return super().labels(*self._as_stored(round_name, question))
+
+    def prefilled(self, round_name: str, question: str) -> Prefilled:
+        return super().prefilled(*self._as_stored(round_name, question))
 
     def rulings(self, question: str) -> Sequence[Ruling]:
-        hide, rulings = self.mentions.hide, super().rulings(question)
-        self._answers.update(_texts(plain([ruling.answer for ruling in rulings])))
-        return [
-            replace(
-                r, by=None, reason=r.reason and hide(r.reason), clause=r.clause and hide(r.clause)
-            )
-            for r in rulings
-        ]
+        rulings = super().rulings(*self._as_stored(question))
+        return self._mentions.hide([replace(ruling, by=None) for ruling in rulings])
+
+    def names(self, objects: Ints) -> list[str]:
+        return self._mentions.hide(super().names(objects))
+
+    def find(self, names: Sequence[str]) -> dict[str, list[int]]:
+        return self._mentions.hide(super().find(self._as_stored(*names)))
 
     def contents(self, objects: Ints) -> list[Content]:
-        texts = (content.text for content in self._study.contents(objects))
-        return [Content(text=text and self.mentions.blot(text)) for text in texts]
+        return self._mentions.hide(super().contents(objects))
+
+    def fields(self, objects: Ints) -> Mapping[str, Column[str]]:
+        hide = self._mentions.hide_id
+        return {hide(name): column.map(hide) for name, column in super().fields(objects).items()}
 
     def notes(self, round_name: str, question: str, objects: Ints) -> dict[tuple[int, int], str]:
-        notes = self._study.notes(round_name, question, objects)
-        return {key: self.mentions.hide(note) for key, note in notes.items()}
+        round_name, question = self._as_stored(round_name, question)
+        return self._mentions.hide(super().notes(round_name, question, objects))
 
-
-def _texts(value: Any) -> Iterator[str]:
-    """Walk JSON for its strings, keys aside."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for member in value.values() if isinstance(value, dict) else value:
-            yield from _texts(member)
+    def _as_stored(self, *names: str) -> list[str]:
+        return [self._real.get(name, name) for name in names]

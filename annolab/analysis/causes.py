@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from annolab.model.answers import Answer
+from annolab.model.mentions import VERBATIM
 from annolab.model.study import Ruling
 
 
@@ -27,8 +28,8 @@ class Causes:
 class Decision:
     """The ruling that stands on an object."""
 
-    category: Answer | None
-    cause: str | None
+    category: Answer | None = field(metadata=VERBATIM)
+    cause: str | None = field(metadata=VERBATIM)
     clause: str | None
     reason: str | None
     by: str | None

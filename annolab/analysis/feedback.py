@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from annolab.analysis.listing import check_top
 from annolab.analysis.question_history import QuestionHistory
 from annolab.model.answers import Answer, in_words
 from annolab.model.columns import Ints
-from annolab.model.mentions import Mentions
+from annolab.model.mentions import VERBATIM, Mentions
 from annolab.model.result import Result, json_key, plain
 from annolab.model.study import Round, Study
 from annolab.model.text import natural_key
@@ -30,11 +30,11 @@ class Miss:
     question: str
     name: str = field(metadata=json_key("object"))
     text: str | None
-    label: Answer
-    changed_to: Answer | None
+    label: Answer = field(metadata=VERBATIM)
+    changed_to: Answer | None = field(metadata=VERBATIM)
     note: str | None
-    ruling: Answer
-    cause: str | None
+    ruling: Answer = field(metadata=VERBATIM)
+    cause: str | None = field(metadata=VERBATIM)
     clause: str | None
     clause_text: str | None  # in the newest version that has it
     reason: str | None
@@ -45,8 +45,8 @@ class Habit:
     """The same miss, made more than once."""
 
     question: str
-    label: Answer
-    ruling: Answer
+    label: Answer = field(metadata=VERBATIM)
+    ruling: Answer = field(metadata=VERBATIM)
     times: int
 
 
@@ -54,7 +54,7 @@ class Habit:
 class Feedback(Result):
     """It names nobody else, so it can be sent as it is. The latest round's misses come first."""
 
-    reviewer: str
+    reviewer: str = field(metadata=VERBATIM)
     rounds: tuple[str, ...]
     rulings: Score | None
     gold: Score | None
@@ -101,7 +101,7 @@ def feedback(
         for first, last, size in counts.values()
     )
     habits = Counter((one.question, one.label, one.ruling) for one in missed).most_common(_HABITS)
-    return Feedback(
+    result = Feedback(
         reviewer=study.reviewers()[person].name,
         rounds=tuple(rounds),
         rulings=rulings,
@@ -112,13 +112,9 @@ def feedback(
             for (question, label, ruling), times in habits
             if times > 1
         ),
-        missed=tuple(_without(colleagues, miss) for miss in missed[:top]),
+        missed=tuple(missed[:top]),
     )
-
-
-def _without(colleagues: Mentions, miss: Miss) -> Miss:
-    note, reason = (text and colleagues.hide(text) for text in (miss.note, miss.reason))
-    return replace(miss, note=note, reason=reason)
+    return colleagues.hide(result)
 
 
 def _misses(history: QuestionHistory, round_: Round, marked: Marked, rows: Ints) -> Iterator[Miss]:

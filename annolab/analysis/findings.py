@@ -30,7 +30,6 @@ from annolab.analysis.selection import Selection
 from annolab.analysis.snapshot import Snapshot
 from annolab.codebook.changes import CodebookDiff
 from annolab.errors import AnnolabError
-from annolab.model.mentions import Mentions
 from annolab.model.result import Result
 from annolab.model.study import Round, Study
 from annolab.model.table import Unmeasured
@@ -71,7 +70,7 @@ class Findings:
     codebook: str | None
     codebook_changes: tuple[CodebookDiff, ...]  # newest first
     receipt: Result | None  # of the files, where nothing is stored
-    hidden: Mentions | None  # if anonymised: the names that a page has yet to take out
+    anonymised: bool
 
 
 def findings(
@@ -86,9 +85,11 @@ def findings(
 ) -> Findings:
     """Analyse a round, the latest by default. `top` is how many open objects to list."""
     check_top(top)
-    anonymous = AnonymousStudy(study, other_names) if anonymise else None
-    study = anonymous or Snapshot(study)
-    options = anonymous.options(options) if anonymous else options
+    if anonymise:
+        study = anonymous = AnonymousStudy(study, other_names)
+        round_name, options = anonymous.round_name(round_name), anonymous.options(options)
+    else:
+        study = Snapshot(study)
     (chosen,) = find_rounds(study, [round_name])
     listed = _LISTED if top is None else top
     found = each_question(
@@ -111,9 +112,6 @@ def findings(
         score=_TEST.score,
         top=_LISTED,
     )
-    ids = [entry.name for one in discussions for entry in (*one.waiting.queue, *one.ruled)]
-    models = [model for one in judged.answered() for model in one.models]
-    ids += [entry.name for model in models for entry in model.departures]
     return Findings(
         agreement=agreement,
         rounds=_rounds_until(study, chosen, options),
@@ -122,15 +120,13 @@ def findings(
         pair=_pair(study, chosen, options, pairs),
         reviewers=ReviewersReport(**fields("reviewers"), top=ON_SCREEN),
         categories=CategoriesReport(**fields("categories"), top=ON_SCREEN),
-        judge=judged if models else None,
+        judge=judged if any(one.models for one in judged.answered()) else None,
         discussions=discussions,
         unmeasured=chosen.unmeasured,
         codebook=chosen.codebook.name if chosen.codebook else None,
         codebook_changes=tuple(reversed(revisions(study, chosen)[-_MOST_REVISIONS:])),
         receipt=receipt,
-        hidden=anonymous.remaining(ids, chosen.unmeasured, options.categories)
-        if anonymous
-        else None,
+        anonymised=anonymise,
     )
 
 

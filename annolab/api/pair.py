@@ -29,15 +29,16 @@ class Pair(ProjectBase):
         require_report(report, anonymise)
         named, chosen = self._round_and_options(round_name, options)
         with self._measuring() as stored:
-            study, hidden = Snapshot(stored), None
+            study = Snapshot(stored)
             result = shown = pair(study, named, str(first), str(second), chosen)
             if anonymise:
                 anonymous = AnonymousStudy(study, other_names(stored))
                 a, b = anonymous.aliases([str(first), str(second)], models=True)
-                shown = pair(anonymous, named, a, b, anonymous.options(chosen))
-                hidden = anonymous.remaining(chosen.categories)
+                shown = pair(
+                    anonymous, anonymous.round_name(named), a, b, anonymous.options(chosen)
+                )
         if report:
             from annolab.report.page import write_pair_report
 
-            write_pair_report(report, shown, hidden)
+            write_pair_report(report, shown)
         return result

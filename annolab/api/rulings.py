@@ -8,7 +8,7 @@ from annolab.analysis.causes import Decision
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError, UsageError
 from annolab.loop.card import Card, make_card
-from annolab.loop.subject import Subject, decision, find_subject, standing
+from annolab.loop.subject import decision, find_subject, standing
 from annolab.loop.trail import ObjectHistory, object_history
 from annolab.model.answers import Span, in_words
 from annolab.model.result import Result, json_key
@@ -132,7 +132,7 @@ class Rulings(ProjectBase):
             subject = find_subject(study, round_name, object_id, question, given or ())
             before = subject.rulings()
             if revision is not None and revision != len(before):
-                raise _conflict(subject, before)
+                raise _conflict(before)
             ruling = Ruling(
                 round_name=subject.round_.name,
                 question=subject.question,
@@ -205,10 +205,10 @@ def _text(given: object) -> str | None:
     return text or None
 
 
-def _conflict(subject: Subject, rulings: list[Ruling]) -> RulingConflict:
+def _conflict(rulings: list[Ruling]) -> RulingConflict:
     last = rulings[-1] if rulings else None
     said = last and (last.cause if last.answer is None else in_words(last.answer))
     return RulingConflict(
-        f'Somebody else ruled on "{subject.name}" meanwhile{f": {said}" if said else ""}.',
+        f"Somebody else ruled on this object meanwhile{f': {said}' if said else ''}.",
         "Your ruling was not stored. Look at theirs, and rule again to replace it.",
     )

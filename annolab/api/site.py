@@ -7,7 +7,8 @@ from annolab.analysis.findings import Findings, findings
 from annolab.api.analyses import Analyses
 from annolab.api.base import ProjectBase
 from annolab.api.rulings import Rulings
-from annolab.loop.names import other_names
+from annolab.loop.names import mentions_in, other_names
+from annolab.model.mentions import Mentions
 from annolab.model.study import find_round
 from annolab.model.text import natural_key
 
@@ -41,6 +42,11 @@ class Site(Analyses, Rulings):
         with self._study() as study:
             others = other_names(study)
             return findings(study, named, chosen, top=top, anonymise=anonymise, other_names=others)
+
+    def mentions(self) -> Mentions:
+        """Return what finds the names of everyone who labelled or ruled."""
+        with self._study() as study:
+            return mentions_in(study)
 
     def queue_choices(self, round_name: str | None = None) -> QueueChoices:
         """List the rounds, one round's questions and the reviewers, without reading any label."""

@@ -48,17 +48,19 @@ class Meeting:
         click.echo()
         show_blocks([*self._said, *closing(self._report, made, self._size)])
 
-    def _card(self) -> Card:
+    def _subject(self) -> tuple[str, str]:
+        """Return the object's id and its question, which a card may show with names hidden."""
         at = self._position
         for one in self._report.answered():
             if at < len(one.queue):
                 break
             at -= len(one.queue)
+        return one.queue[at].name, one.question
+
+    def _card(self) -> Card:
+        name, question = self._subject()
         return self._project.card(
-            self._report.round_name,
-            one.queue[at].name,
-            question=one.question,
-            hide_names=self._hide,
+            self._report.round_name, name, question=question, hide_names=self._hide
         )
 
     def _discuss(self, card: Card) -> bool:
@@ -122,11 +124,11 @@ class Meeting:
             self._save(card, [answer] if isinstance(answer, str) else list(answer))
 
     def _save(self, card: Card, category: Sequence[Any] | None) -> None:
-        pending = self._pending
+        pending, (name, question) = self._pending, self._subject()
         result = self._project.decide(
-            card.round_name,
-            card.name,
-            question=card.question,
+            self._report.round_name,
+            name,
+            question=question,
             category=category,
             cause=pending.cause,
             clause=pending.clause,
@@ -135,5 +137,5 @@ class Meeting:
             revision=card.revision,
         )
         self._ruled[self._position] = pending.cause or "unstated"
-        self._said = saved(result)
+        self._said = saved(card, result)
         self._position += 1

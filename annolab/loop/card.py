@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -16,12 +15,11 @@ from annolab.loop.names import mentions_in
 from annolab.loop.subject import Subject, decision, respelt, standing
 from annolab.model.answers import Answer, QuestionType, categories_of, in_words
 from annolab.model.columns import MISSING
-from annolab.model.mentions import HIDDEN
+from annolab.model.mentions import SAME_LENGTH, VERBATIM
 from annolab.model.result import Result, json_key
 from annolab.model.study import Round
 from annolab.model.text import natural_key
 from annolab.store.rulings import read_rulings, recently_ruled
-from annolab.store.study import StoredStudy
 
 _PRECEDENTS = 3
 # Only so many of the newest rulings are searched, which keeps a card's cost fixed.
@@ -32,9 +30,11 @@ _SEARCHED = 300
 class GivenLabel:
     """One reviewer's answer. A late label has no blind one."""
 
-    reviewer: str
-    label: Answer | None
-    revised: Answer | None  # differs from `label` where it was changed or late
+    reviewer: str = field(metadata=VERBATIM)
+    label: Answer | None = field(metadata=VERBATIM)
+    revised: Answer | None = field(
+        metadata=VERBATIM
+    )  # differs from `label` where it was changed or late
     note: str | None
     model: bool
 
@@ -43,7 +43,7 @@ class GivenLabel:
 class Choice:
     """A category that a ruling may name."""
 
-    id: str
+    id: str = field(metadata=VERBATIM)
     definition: str | None
     given: int  # by so many humans, blind
 
@@ -64,15 +64,17 @@ class Card(Result):
 
     round_name: str = field(metadata=json_key("round"))
     question: str
-    type: QuestionType
+    type: QuestionType = field(metadata=VERBATIM)
     name: str = field(metadata=json_key("object"))
-    text: str | None
+    text: str | None = field(metadata=SAME_LENGTH)
     group: str | None
     fields: Mapping[str, str]
     labels: tuple[GivenLabel, ...]
-    codebook: str | None
+    codebook: str | None = field(metadata=VERBATIM)
     categories: tuple[Choice, ...]  # all of them, in order
-    boundary: tuple[str, ...]  # the two most given that not everyone gave
+    boundary: tuple[str, ...] = field(
+        metadata=VERBATIM
+    )  # the two most given that not everyone gave
     clauses: Mapping[str, str]  # those that name a category given, or that a ruling here cites
     other_clauses: Mapping[str, str]
     precedents: tuple[Precedent, ...]  # newest first
@@ -123,30 +125,7 @@ def make_card(subject: Subject, hide_names: bool) -> Card:
         ruling=decision(present, hide_name=hide_names) if present else None,
         revision=len(rulings),
     )
-    return _without_mentions(card, subject.study) if hide_names else card
-
-
-def _without_mentions(card: Card, study: StoredStudy) -> Card:
-    """Take names out of notes and reasons, and out of fields that hold nothing else."""
-    people = cache(lambda: mentions_in(study))  # slow for a crowd, and often not needed
-
-    def hide(text: str | None) -> str | None:
-        return text and people().hide(text)
-
-    def ruling(one: Decision) -> Decision:
-        return replace(one, reason=hide(one.reason))
-
-    def fact(text: str) -> str:
-        return text if text.isdigit() or study.roster.find(text) is None else HIDDEN
-
-    return replace(
-        card,
-        group=card.group and fact(card.group),
-        fields={name: fact(text) for name, text in card.fields.items()},
-        labels=tuple(replace(one, note=hide(one.note)) for one in card.labels),
-        precedents=tuple(replace(one, ruling=ruling(one.ruling)) for one in card.precedents),
-        ruling=card.ruling and ruling(card.ruling),
-    )
+    return mentions_in(subject.study).hide(card) if hide_names else card
 
 
 def _labels(subject: Subject) -> list[GivenLabel]:

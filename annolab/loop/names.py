@@ -13,4 +13,4 @@ def other_names(study: StoredStudy) -> list[str]:
 def mentions_in(study: StoredStudy, but: int | None = None) -> Mentions:
     """Return what finds everyone who labelled or ruled, `but` one reviewer."""
     names = [*(person.name for person in study.reviewers()), *other_names(study)]
-    return Mentions(name for name in names if but is None or study.roster.find(name) != but)
+    return Mentions.of(name for name in names if but is None or study.roster.find(name) != but)

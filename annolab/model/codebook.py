@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from annolab.model.answers import DEFAULT_QUESTION, QuestionType
+from annolab.model.mentions import VERBATIM
 from annolab.model.text import fold, numeric_key
 
 
@@ -12,12 +13,14 @@ from annolab.model.text import fold, numeric_key
 class Category:
     """An answer that a question allows."""
 
-    id: str
+    id: str = field(metadata=VERBATIM)
     definition: str | None = None
     value: float | None = None  # its place on the scale, for weights
-    aliases: tuple[str, ...] = ()
-    replaces: tuple[str, ...] = ()  # ids of the previous version that merge into this one
-    split_from: str | None = None
+    aliases: tuple[str, ...] = field(default=(), metadata=VERBATIM)
+    replaces: tuple[str, ...] = field(
+        default=(), metadata=VERBATIM
+    )  # ids of the previous version that merge into this one
+    split_from: str | None = field(default=None, metadata=VERBATIM)
     examples: tuple[str, ...] = ()  # ids of objects, which are then no longer fresh
 
 
@@ -26,9 +29,11 @@ class Question:
     """One thing asked of each object."""
 
     name: str
-    type: QuestionType = "nominal"
+    type: QuestionType = field(default="nominal", metadata=VERBATIM)
     categories: tuple[Category, ...] = ()
-    weights: str | tuple[tuple[float, ...], ...] | None = None  # a family or a matrix
+    weights: str | tuple[tuple[float, ...], ...] | None = field(
+        default=None, metadata=VERBATIM
+    )  # a family or a matrix
     clauses: Mapping[str, str] = field(default_factory=dict)
 
     def resolve(self, spellings: Iterable[str]) -> dict[str, str]:
@@ -41,7 +46,9 @@ class Question:
 class Codebook:
     """An immutable version of a team's instructions."""
 
-    name: str  # `v1`, `v2`..., or the file's name where nothing is stored
+    name: str = field(
+        metadata=VERBATIM
+    )  # `v1`, `v2`..., or the file's name where nothing is stored
     questions: tuple[Question, ...]
 
     def question(self, name: str) -> Question | None:

@@ -72,7 +72,8 @@ class Mentions:
 
     def replace(self, text: str, by: str | None) -> str:
         """Replace every mention; `None` covers it letter for letter."""
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end in sorted(self._find(text)):
             if pieces and (start <= done or (by and text[done:start].isspace())):
                 pieces.append("" if by else "█" * (end - done))  # it goes on from the last

@@ -1,7 +1,7 @@
 """A study as the analyses see it, whether it comes from files or from a store."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
 
@@ -12,6 +12,7 @@ from annolab.model.answers import Answer
 from annolab.model.codebook import Codebook
 from annolab.model.columns import Column, Ints, Mask
 from annolab.model.joins import combine
+from annolab.model.mentions import VERBATIM
 from annolab.model.table import Cause, Content, QuestionInfo, SheetRuling, Unmeasured
 from annolab.model.text import fold, suggest
 
@@ -99,8 +100,8 @@ class Ruling:
     round_name: str
     question: str
     object_id: int
-    answer: Answer | None = None
-    cause: Cause | None = None
+    answer: Answer | None = field(default=None, metadata=VERBATIM)
+    cause: Cause | None = field(default=None, metadata=VERBATIM)
     clause: str | None = None
     reason: str | None = None
     by: str | None = None

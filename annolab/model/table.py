@@ -10,6 +10,7 @@ import numpy as np
 from annolab.model.answers import Answer, QuestionType
 from annolab.model.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.model.joins import combine
+from annolab.model.mentions import SAME_LENGTH, VERBATIM
 
 Cause = Literal["codebook", "slip", "ambiguous", "gold"]
 UNNAMED_MODEL = "(unnamed model)"  # behind a prediction that an export gives only by its id
@@ -20,7 +21,7 @@ class Unmeasured:
     """Answers to a whole question that annolab cannot measure."""
 
     question: str
-    what: str  # a plural noun, such as "boxes"
+    what: str = field(metadata=VERBATIM)  # a plural noun, such as "boxes"
     count: int
 
 
@@ -37,7 +38,7 @@ def summed(counts: Iterable[tuple[Iterable[Unmeasured], int]]) -> tuple[Unmeasur
 class Content:
     """What there is to show of an object."""
 
-    text: str | None = None
+    text: str | None = field(default=None, metadata=SAME_LENGTH)
     group: str | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
 
@@ -140,9 +141,11 @@ class Labels:
 class QuestionInfo:
     """What is known of a question apart from any codebook."""
 
-    type: QuestionType = "nominal"
+    type: QuestionType = field(default="nominal", metadata=VERBATIM)
     type_declared: bool = False  # by an option or by the tool's configuration
-    categories: tuple[str, ...] | None = None  # declared by `--categories`, in order
+    categories: tuple[str, ...] | None = field(
+        default=None, metadata=VERBATIM
+    )  # declared by `--categories`, in order
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

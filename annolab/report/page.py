@@ -9,12 +9,11 @@ from markupsafe import Markup
 
 from annolab.analysis.findings import Findings
 from annolab.analysis.pair import PairReport
-from annolab.model.mentions import Mentions
 from annolab.output.writing import FilePath, require_suffix, write_text
 from annolab.output.written import Written
 from annolab.views import layout, words
 from annolab.views.html import for_readers, illustrated, render, stylesheet
-from annolab.views.html_findings import findings_html, without_names
+from annolab.views.html_findings import findings_html
 from annolab.views.html_text import tag
 
 _SUFFIXES = (".html", ".htm")
@@ -46,21 +45,21 @@ def write_report(output: FilePath, gather: Callable[[], Findings]) -> Written:
     found = gather()
     name = found.agreement.round_name
     title = layout.dotted("Agreement report", name)
-    write_text(output, _document(title, findings_html(found), found.hidden))
-    return Written(file=str(output), kind="report", round_name=name, anonymised=bool(found.hidden))
+    write_text(output, _document(title, findings_html(found)))
+    return Written(file=str(output), kind="report", round_name=name, anonymised=found.anonymised)
 
 
-def write_pair_report(output: FilePath, result: PairReport, hidden: Mentions | None) -> None:
+def write_pair_report(output: FilePath, result: PairReport) -> None:
     """Write the two-reviewer report."""
     require_suffix(output, *_SUFFIXES)
     title = f"Agreement of {words.listed(result.reviewers)}"
     body = tag("h1", title) + render(for_readers(illustrated(replace(result, stored=False))))
-    write_text(output, _document(title, without_names(body, hidden), hidden))
+    write_text(output, _document(title, body))
 
 
-def _document(title: str, body: Markup, hidden: Mentions | None) -> list[str]:
+def _document(title: str, body: Markup) -> list[str]:
     page = _DOCUMENT.format(
-        title=hidden.hide(title) if hidden else title,
+        title=title,
         style=Markup(stylesheet()),
         body=body,
         version=version("annolab-calibration"),

@@ -1,20 +1,17 @@
 """The overview of a round, as the report and the browser both show it."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from html import unescape
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from annolab.analysis.agreement import AnyAgreement
 from annolab.analysis.compare import ComparisonReport
 from annolab.analysis.findings import Discussion, Findings
 from annolab.analysis.queue import QueueFilter
 from annolab.analysis.report import Report, Skipped
-from annolab.model.mentions import Mentions
 from annolab.model.result import Result
 from annolab.views import layout, words
 from annolab.views.blocks import Caveat, Heading, Paragraph, Table, describe
@@ -26,7 +23,6 @@ from annolab.views.html_text import joined, tag
 from annolab.views.queue import queue_blocks
 from annolab.views.receipt import reading_summary
 
-_TEXT_NODE = re.compile(r"(?<=>)[^<]+(?=<)")
 _KAPPA = (
     "Kappa and alpha are agreement beyond chance: 1 is perfect, and 0 is what reviewers would "
     "reach by guessing at their usual rates."
@@ -70,7 +66,7 @@ def findings_html(found: Findings) -> Markup:
         text = f"This is not the whole round: {not_measured(found.unmeasured)}."
         verdicts.insert(0, tag("p", text, "warning"))
     page = [tag("h1", "Agreement report"), tag("p", subtitle(found), "subtitle"), *verdicts]
-    return without_names(joined([*page, tag("nav", links, "contents"), *parts]), found.hidden)
+    return joined([*page, tag("nav", links, "contents"), *parts])
 
 
 def subtitle(found: Findings) -> str:
@@ -83,17 +79,8 @@ def subtitle(found: Findings) -> str:
         "fresh objects only" * options.fresh,
         "revised labels" * options.revised,
         "part of the panel" * bool(options.reviewers or options.without),
-        "names hidden" * bool(found.hidden),
+        "names hidden" * found.anonymised,
     )
-
-
-def without_names(page: Markup, hidden: Mentions | None) -> Markup:
-    """Take names out of a finished page. Users' text is never in an attribute, so this is all."""
-    if hidden is None:
-        return page
-    # Isolates would part a name that mixes scripts from its other half.
-    text = re.sub(r"<bdi>([^<]*)</bdi>", "\u2068\\1\u2069", page)
-    return Markup(_TEXT_NODE.sub(lambda node: escape(hidden.hide(unescape(node[0]))), text))
 
 
 def _people(found: Findings, said: set[str]) -> dict[str, Markup]:
@@ -234,7 +221,7 @@ def _methods(found: Findings) -> Markup:
             )
             parts.append(tag("p", text, "ruling"))
     receipt: Any = found.receipt
-    if receipt and found.hidden:
+    if receipt and found.anonymised:
         # Files and columns are often named after reviewers, if only by an initial.
         text = f"Read {words.count(receipt.added, 'label')}; {receipt.skipped:,} were skipped."
         parts.append(tag("p", text, "note"))

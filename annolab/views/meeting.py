@@ -81,10 +81,10 @@ def turn(
     return [*reference_blocks(card), heading, *describe(bare)[1:], *said, keys]
 
 
-def saved(result: Decided) -> list[Block]:
+def saved(card: Card, result: Decided) -> list[Block]:
     """Confirm the last ruling, in a line."""
     ruling = words.cut(ruling_in_words(replace(result.ruling, by=None, reason=None)), 40)
-    return [Paragraph(f"Saved {words.cut(result.name, 30)}: {ruling}", "note")]
+    return [Paragraph(f"Saved {words.cut(card.name, 30)}: {ruling}", "note")]
 
 
 def closing(report: QueueReport, made: Causes, size: int) -> list[Block]:

@@ -1,5 +1,6 @@
 """The pages and calls of the server. Each makes one call to the project and shows its result."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ from annolab.views.queue import queue_blocks
 from annolab.views.rulings import ruling_in_words
 from annolab.web.cards import card_context
 from annolab.web.guard import Access, guard
-from annolab.web.media import inside, origin_of
+from annolab.web.media import inside, media_of, origin_of
 
 MOST_QUEUED = 1_000  # more than any meeting gets through; a reload brings the next
 _RULING_TEXTS = ("round", "object", "question", "cause", "clause", "reason", "by")
@@ -46,7 +47,16 @@ def _both(name: str) -> list[str]:
     return [value for value in request.args.getlist(name) if value]
 
 
+def _shown(site: Site) -> Callable[[Any], Any]:
+    """Return what takes the names out of a value, if the request hides them."""
+    return site.mentions().hide if _given("hide") else lambda value: value
+
+
 def _add_pages(app: Flask, site: Site) -> None:
+    @app.context_processor
+    def hiding() -> dict[str, Any]:
+        return {"shown": _shown(site)} if request.endpoint in ("overview", "queue") else {}
+
     @app.get("/")
     def overview() -> str:
         choices = site.queue_choices(_given("round"))
@@ -98,11 +108,12 @@ def _queue(site: Site, round_name: str, question: str) -> dict[str, Any]:
 def _add_rulings(app: Flask, site: Site, folder: Path | None) -> None:
     @app.get("/card")
     def card() -> str:
-        hide = bool(_given("hide"))
-        found = site.card(
-            _given("round"), request.args["object"], question=_given("question"), hide_names=hide
-        )
-        return render_template("card.html", **card_context(found, folder))
+        subject = _given("round"), request.args["object"]
+        stored = shown = site.card(*subject, question=_given("question"))
+        if _given("hide"):
+            shown = site.card(*subject, question=_given("question"), hide_names=True)
+        context = card_context(shown, media_of(stored, folder), _shown(site))
+        return render_template("card.html", **context)
 
     @app.post("/rulings")
     def rule() -> dict[str, str]:
@@ -113,7 +124,8 @@ def _add_rulings(app: Flask, site: Site, folder: Path | None) -> None:
         more = {key: sent.get(key) for key in (*_RULING_TEXTS[2:], "category", "revision")}
         decided = site.decide(round_name, object_id, **more)
         # Without its author, since names may be hidden on the screen.
-        return {"ruling": ruling_in_words(replace(decided.ruling, by=None))}
+        name, ruling = _shown(site)((decided.name, replace(decided.ruling, by=None)))
+        return {"object": name, "ruling": ruling_in_words(ruling)}
 
 
 def _is_ruling(sent: Any) -> bool:

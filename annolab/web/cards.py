@@ -1,8 +1,8 @@
 """What the meeting's page shows of one object, and the choices it offers."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from annolab.loop.card import Card
@@ -11,7 +11,7 @@ from annolab.views import words
 from annolab.views.card import KEYS, choice_keys, given_by, label_in_words
 from annolab.views.html_objects import marked, passage, remark, ruling_html, sides_html
 from annolab.views.html_text import joined
-from annolab.web.media import media_of
+from annolab.web.media import Media
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,10 +24,9 @@ class Option:
     given: int
 
 
-def card_context(card: Card, folder: Path | None) -> dict[str, Any]:
-    """Return what the card's template needs."""
-    media = media_of(card, folder)
-    named = {one.source for one in media}
+def card_context(card: Card, media: list[Media], shown: Callable[[Any], Any]) -> dict[str, Any]:
+    """Return what the card's template needs. `shown` hides names as they are hidden on the card."""
+    named = {shown(one.source) for one in media}
     facts = {"group": card.group, **card.fields}
     options = _spans(card) if card.type == "spans" else _categories(card)
     keys = choice_keys(card, [one.value for one in options])
@@ -37,6 +36,7 @@ def card_context(card: Card, folder: Path | None) -> dict[str, Any]:
         "card": card,
         "text": text and passage(text.strip()),
         "media": media,
+        "shown": shown,
         "facts": {name: value for name, value in facts.items() if value and value not in named},
         "sides": _sides(card),
         "notes": joined(remark(one.reviewer, one.note) for one in card.labels if one.note),

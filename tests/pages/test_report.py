@@ -69,8 +69,8 @@ def test_the_verdict_comes_first_and_each_round_is_read_once(run, monkeypatch):
 @pytest.mark.parametrize("stored", [True, False])
 def test_an_anonymised_report_names_nobody_and_keeps_its_figures(run, stored):
     rows = [
-        (f"{o} of Okafor", NAMES[at], label.replace("B", "ask the very patient Bartholomew"),
-         f"Zoë wrote {o}", "ALICE told ليلى" + ", says oldname" * stored)
+        (f"{o} of Okafor", NAMES[at], label,
+         f"Zoë wrote {o} for Bartholomew", "ALICE told ليلى" + ", says oldname" * stored)
         for o, who, label in PANEL_ROWS
         for at in [["one", "two", "three"].index(who)]
     ]  # fmt: skip
@@ -93,13 +93,13 @@ def test_an_anonymised_report_names_nobody_and_keeps_its_figures(run, stored):
 
 
 def test_names_are_found_as_words_only():
-    mentions = Mentions(["Ann", "rater 2", "1", "张伟", "A3KX9QB2"])
+    mentions = Mentions.of(["Ann", "rater 2", "1", "张伟", "A3KX9QB2"])
     assert mentions.hide("Annual plan: 1 rater") == "Annual plan: 1 rater"
     assert (
         mentions.hide("Rater 2, ann's, 问张伟吧, a3kx9qb2")
         == "[name], [name]'s, 问[name]吧, [name]"
     )
-    assert mentions.blot("ask Ann now") == "ask ███ now"
+    assert mentions.replace("ask Ann now", None) == "ask ███ now"
 
 
 def test_check_writes_the_report_with_no_store_and_keeps_its_json_alone(run):

@@ -6,8 +6,12 @@ const meeting = byId("meeting");
 const objects = JSON.parse(meeting?.dataset.objects ?? "[]");
 const subject = { round: meeting?.dataset.round, question: meeting?.dataset.question };
 
-const linked = new URLSearchParams(location.hash.slice(1)).get("object");
-let place = Math.max(0, objects.indexOf(linked));
+const hide = filters.elements.hide.checked ? "1" : "";
+
+// An id can hold a name, so while names are hidden the address has only the place in the queue.
+const linked = new URLSearchParams(location.hash.slice(1));
+const linkedPlace = Number(linked.get("place") ?? 0) - 1;
+let place = linkedPlace in objects ? linkedPlace : Math.max(0, objects.indexOf(linked.get("object")));
 let pending = Promise.resolve();
 let saving = false;
 
@@ -26,7 +30,6 @@ function say(text, warning = false) {
 }
 
 async function show(wanted) {
-  const hide = filters.elements.hide.checked ? "1" : "";
   const query = new URLSearchParams({ ...subject, object: objects[wanted], hide });
   const response = await fetch(`/card?${query}`);
   const text = await response.text();
@@ -40,7 +43,8 @@ async function show(wanted) {
   byId("place").textContent = `${place + 1} of ${total}`;
   byId("back").disabled = place === 0;
   byId("next").disabled = place === objects.length - 1;
-  history.replaceState(null, "", `#${new URLSearchParams({ object: objects[place] })}`);
+  const here = hide ? { place: place + 1 } : { object: objects[place] };
+  history.replaceState(null, "", `#${new URLSearchParams(here)}`);
   scrollTo(0, 0);
 }
 
@@ -59,7 +63,7 @@ async function save() {
   for (const name of ["cause", "clause", "reason", "by"]) ruling[name] = draft.get(name) ?? "";
   if (!ruling.category && !ruling.cause) return say("Choose a category or a cause first.", true);
   sessionStorage.setItem("by", ruling.by);
-  const response = await fetch("/rulings", {
+  const response = await fetch(`/rulings?hide=${hide}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(ruling),
@@ -69,7 +73,8 @@ async function save() {
     restore(draft);
   }
   if (!response.ok) throw new Error(await response.text());
-  const saved = `Saved ${ruling.object}: ${(await response.json()).ruling}`;
+  const stored = await response.json();
+  const saved = `Saved ${stored.object}: ${stored.ruling}`;
   const last = place === objects.length - 1;
   await show(last ? place : place + 1);
   const more = objects.length < meeting.dataset.total ? "Reload for more." : "That was the last.";
@@ -107,8 +112,10 @@ function submit() {
 filters.addEventListener("change", ({ target }) => {
   // Another round or question has other categories, and its own first object.
   const elsewhere = ["round", "question"].includes(target.name);
-  const kept = [...new FormData(filters)].filter(([name]) => !(elsewhere && name === "between"));
-  const hash = target.name === "hide" ? location.hash : "";
+  const dropped = elsewhere ? "between" : target.name === "hide" ? "reviewer" : "";
+  const kept = [...new FormData(filters)].filter(([name]) => name !== dropped);
+  const here = new URLSearchParams(objects.length ? { object: objects[place] } : {});
+  const hash = target.name === "hide" ? `#${here}` : "";
   location.assign(`?${new URLSearchParams(kept)}${hash}`);
 });
 
