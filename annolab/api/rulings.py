@@ -8,7 +8,7 @@ from annolab.analysis.causes import Decision
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError, UsageError
 from annolab.loop.card import Card, make_card
-from annolab.loop.subject import decision, find_subject, standing
+from annolab.loop.subject import Subject, decision, find_subject, standing
 from annolab.loop.trail import ObjectHistory, object_history
 from annolab.model.answers import Span, in_words
 from annolab.model.result import Result, json_key
@@ -159,7 +159,7 @@ class Rulings(ProjectBase):
 def _withdraw(subject: Subject, gold: bool, revision: int | None) -> RulingWithdrawn:
     before = subject.rulings()
     if revision is not None and revision != len(before):
-        raise _conflict(subject, before)
+        raise _conflict(before)
     last = standing(ruling for ruling in before if ruling.cause == "gold" or not gold)
     if last is None:
         raise InputError(
