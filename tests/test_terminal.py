@@ -128,7 +128,7 @@ def test_a_category_that_is_a_digit_is_its_own_key(run, numbered):
     with annolab.open() as project:
         card = project.card("r", "a")
     assert offered(card) == {"0": "0", "1": "1"}
-    in_browser = card_context(card, None)["keyed"]
+    in_browser = card_context(card, [], str)["keyed"]
     assert [(key, option.value) for key, option in in_browser] == [("0", "0"), ("1", "1")]
 
 

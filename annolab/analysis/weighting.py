@@ -36,7 +36,8 @@ def types_in(history: QuestionHistory, rounds: Sequence[Round]) -> list[Question
     types: list[QuestionType] = []
     for round_ in rounds:
         types.append(history.info_in(round_).type)
-        if defined := history.defined_in(round_):
+        defined = history.defined_in(round_)
+        if defined and (defined.type_stated or types[-1] != "ordinal"):
             types.append(defined.type)
     return types
 
@@ -52,7 +53,8 @@ def declaration(
     for pattern, chosen in reversed(options.type):
         if is_named_by(pattern, history, rounds[-1]):
             return Declaration(type="ordinal" if chosen == "ordinal" else "nominal", declared=True)
-    declared = bool(history.defined_in(rounds[-1])) or history.info_in(rounds[-1]).type_declared
+    defined = history.defined_in(rounds[-1])
+    declared = bool(defined and not defined.undecided) or history.info_in(rounds[-1]).type_declared
     return Declaration(type=types[-1], declared=declared)
 
 
@@ -71,6 +73,11 @@ def scale_of(
     options: AnalysisOptions,
 ) -> Scale:
     """Put a scheme's categories in order."""
+    nominal = declared.declared and declared.type == "nominal"
+    defined = history.defined_in(rounds[-1])
+    if scheme.source == "codebook" and defined and defined.undecided:
+        listed = [category.id for category in scheme.question.categories]
+        return replace(inferred_scale(listed, listed, nominal=nominal), source="codebook")
     if scheme.source != "inferred":
         return declared_scale(replace(scheme.question, type=declared.type), scheme.source)
     used = list(dict.fromkeys(name for found in scheme.names for name in found.values()))
@@ -79,7 +86,6 @@ def scale_of(
         if not seen.issuperset(history.labels(round_).answers):
             held = _answers_in(history, round_, options)
             seen.update(answer for answer in held if isinstance(answer, str))
-    nominal = declared.declared and declared.type == "nominal"
     return inferred_scale(used, sorted(seen), nominal=nominal)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from annolab.ingest import clean, parse
-from annolab.ingest.frames import ATTRIBUTE
+from annolab.ingest.frames import ATTRIBUTE, PREFILLED
 from annolab.ingest.grouping import rows_where
 from annolab.model.answers import DEFAULT_QUESTION, categories_of
 from annolab.model.columns import Column
@@ -21,9 +21,9 @@ def read(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], **opt
 
     The keywords are the command line's reading options: `object_column="id"`, `wide="rater*"`.
     The columns are `object`, `reviewer` and `label`, and then `question`, `round`, `text`,
-    `group`, `note` and `time` where the files have them. A multi-label answer is a frozenset,
-    and spans take a row each, with `start` and `end`. Blanks, answers that were replaced and
-    models' labels are left out.
+    `group`, `note`, `prefilled_by` and `time` where the files have them. A multi-label answer is
+    a frozenset, and spans take a row each, with `start` and `end`. Blanks, answers that were
+    replaced and models' labels are left out.
     """
     import pandas as pd
 
@@ -60,6 +60,7 @@ def _columns(table: LabelTable, labels: Labels, *, with_rounds: bool) -> dict[st
         "text": objects.texts.take(labels.objects),
         "group": objects.groups.take(labels.objects),
         "note": labels.notes,
+        PREFILLED: labels.prefills,
     }
     return {
         "object": Column(labels.objects, names).to_list(),
@@ -91,11 +92,8 @@ def _declarations(table: LabelTable, labels: Labels) -> dict[str, Any]:
             used[question] |= dict.fromkeys(categories_of(answer))
     infos = table.questions.items()
     return {
-        "types": {
-            name: "ordinal" if info.categories and info.type == "nominal" else info.type
-            for name, info in infos
-            if info.type != "nominal" or info.categories
-        },
+        "types": {name: i.type for name, i in infos if i.type != "nominal" or i.type_declared},
+        "ordered": tuple(name for name, info in infos if info.categories),
         "categories": {name: info.categories or tuple(used[name]) for name, info in infos},
         "none_apply": frozenset() in labels.answers.values,
     }

@@ -9,7 +9,7 @@ import numpy as np
 
 from annolab.analysis.causes import discussed
 from annolab.analysis.lineage import successors, used_versions, versions_after
-from annolab.analysis.scale import inferred_scale
+from annolab.analysis.scale import declared_scale, inferred_scale
 from annolab.api.base import ProjectBase
 from annolab.codebook.changes import Change, CodebookDiff, codebook_changes
 from annolab.errors import InputError
@@ -160,11 +160,16 @@ def _is_file(name: str | None) -> bool:
 def _inferred(study: StoredStudy, round_: Round, asked: str) -> Question:
     """Without a codebook, start from the categories in use, in the order that they suggest."""
     scheme = scheme_of(study, round_, asked)
-    if round_.questions[asked].categories:
-        return scheme
-    used = [category.id for category in scheme.categories]
-    ordered = inferred_scale(used, used, nominal=False).categories
-    return replace(scheme, categories=tuple(Category(id=name) for name in ordered))
+    info, used = round_.questions[asked], [category.id for category in scheme.categories]
+    if info.categories:
+        scale = declared_scale(scheme, "ingest")
+    else:
+        scale = inferred_scale(used, used)
+        scheme = replace(scheme, categories=tuple(Category(id=name) for name in scale.categories))
+    # Writing a type here would settle what the labels leave open.
+    may_be_a_scale = info.type == "nominal" and not info.type_declared and scale.ordinal
+    has_no_order = info.type == "ordinal" and not scale.is_ordered
+    return replace(scheme, undecided=len(used) > 2 and (may_be_a_scale or has_no_order))
 
 
 def _ruled(study: StoredStudy, round_: Round, asked: str, question: Question) -> list["Ruled"]:

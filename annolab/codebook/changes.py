@@ -82,7 +82,7 @@ def question_changes(versions: Sequence[Version]) -> list[Change]:
     """Compare the first of a question's successive versions with the last."""
     old, new = versions[0].question, versions[-1].question
     lineage = follow(versions)[versions[-1].name]
-    found = [("type", None, old.type, new.type)] if old.type != new.type else []
+    found = [("type", None, old.type_name, new.type_name)] if old.type_name != new.type_name else []
     differences = [*found, *_weights(old, new), *_categories(old, new, lineage)]
     differences += _clauses(old, new)
     return [

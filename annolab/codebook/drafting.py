@@ -97,7 +97,10 @@ def draft_text(
 
 def _question(question: Question, proposals: Proposals) -> Iterator[str]:
     yield f"  {_scalar(question.name)}:"
-    yield f"    type: {question.type}"
+    if question.undecided:
+        yield "    # Write nominal; or ordinal, with the categories listed from lowest to highest."
+    if question.type_stated or question.undecided:
+        yield f"    type: {question.type_name}"
     if isinstance(question.weights, str):
         yield f"    weights: {question.weights}"
     elif question.weights:

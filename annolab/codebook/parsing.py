@@ -8,7 +8,7 @@ from typing import Any, get_args
 from annolab.codebook.nodes import Node, compose
 from annolab.errors import InputError, UsageError
 from annolab.model.answers import DEFAULT_QUESTION, QuestionType
-from annolab.model.codebook import Category, Codebook, Question
+from annolab.model.codebook import UNDECIDED, Category, Codebook, Question
 from annolab.model.text import fold, number, suggest
 from annolab.options.weights import FAMILIES, WeightMatrix
 
@@ -48,7 +48,7 @@ def parse_codebook(source: str, name: str, earlier: Sequence[Codebook] | None = 
 def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Question:
     entries = node.entries(_QUESTION_KEYS)
     kind: Any = fold(entries["type"].text()) if "type" in entries else "nominal"
-    if kind not in _TYPES:
+    if kind not in (*_TYPES, UNDECIDED):
         raise entries["type"].error(f'"{kind}" is not a type of question.', suggest(kind, _TYPES))
     nodes = entries["categories"].items() if "categories" in entries else []
     if not nodes:
@@ -61,7 +61,9 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
     clauses = entries["clauses"].entries() if "clauses" in entries else {}
     return Question(
         name=name,
-        type=kind,
+        type="nominal" if kind == UNDECIDED else kind,
+        undecided=kind == UNDECIDED,
+        type_stated="type" in entries and kind != UNDECIDED,
         categories=categories,
         weights=_weights(entries["weights"], len(nodes)) if "weights" in entries else None,
         clauses={key: clause.text() for key, clause in clauses.items()},

@@ -13,6 +13,7 @@ from annolab.ingest.raw import Place, RawTable
 from annolab.ingest.sheet import Sheet, trimmed
 from annolab.model.columns import Column
 
+PREFILLED = "prefilled_by"  # the column that names the model whose prediction a label began from
 # Where `annolab.read` leaves what a frame's cells cannot say, such as that `NA` is a category.
 ATTRIBUTE = "annolab"
 
@@ -25,6 +26,7 @@ def sheet_of_frame(frame: Any, title: str = "the frame") -> Sheet:
         cause = f"Labels must be in a pandas DataFrame, not a {type(frame).__name__}."
         raise UsageError(cause, "annolab.read(path) gives one from a file.")
     named = [(str(name).strip(), frame.iloc[:, i]) for i, name in enumerate(frame.columns)]
+    named = [(name, series) for name, series in named if name != PREFILLED]
     for level, name in reversed(list(enumerate(frame.index.names))):
         values = frame.index.get_level_values(level)
         if values.dtype.kind not in "iu" if name is None else name not in frame.columns:
@@ -67,6 +69,9 @@ def with_declarations(raw: RawTable, frame: Any) -> RawTable:
     return replace(
         raw,
         types={**types, **raw.types},
+        chosen_types=frozenset(name for name, kind in types.items() if kind == "nominal"),
         categories={**raw.categories, **categories},
+        ordered=frozenset(told.get("ordered", ())),
+        prefills=_column(frame[PREFILLED]).take(raw.positions - 1) if PREFILLED in frame else None,
         none_apply=told.get("none_apply", False),
     )

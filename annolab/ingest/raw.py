@@ -90,6 +90,8 @@ class RawTable:
     models: frozenset[str] = frozenset()
     types: Mapping[str, QuestionType] = field(default_factory=dict)  # declared, by question
     categories: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # declared, in order
+    chosen_types: frozenset[str] = frozenset()  # questions whose type a person gave, not a tool
+    ordered: frozenset[str] = frozenset()  # questions with no type whose `categories` are in order
     # Questions named only after a table's single label column.
     lone_questions: frozenset[str] = frozenset()
     is_export: bool = False  # a tool wrote it, and named its questions
@@ -199,6 +201,8 @@ class RawTable:
             none_apply=any(table.none_apply for table in tables),
             is_export=all(table.is_export for table in tables),
             types={name: kind for table in tables for name, kind in table.types.items()},
+            chosen_types=frozenset().union(*(table.chosen_types for table in tables)),
+            ordered=frozenset().union(*(table.ordered for table in tables)),
             categories={name: c for table in tables for name, c in table.categories.items()},
             blanks=sum(table.blanks for table in tables),
             skipped=sum((Counter(table.skipped) for table in tables), Counter()),

@@ -8,6 +8,8 @@ from annolab.model.answers import DEFAULT_QUESTION, QuestionType
 from annolab.model.mentions import VERBATIM
 from annolab.model.text import fold, numeric_key
 
+UNDECIDED = "undecided"
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Category:
@@ -35,6 +37,14 @@ class Question:
         default=None, metadata=VERBATIM
     )  # a family or a matrix
     clauses: Mapping[str, str] = field(default_factory=dict)
+    # A draft cannot tell a scale from codes. Until somebody says, its list gives no order.
+    undecided: bool = False
+    type_stated: bool = field(default=True, compare=False)  # else `type` is only the default
+
+    @property
+    def type_name(self) -> str:
+        """The type as a codebook file spells it."""
+        return UNDECIDED if self.undecided else self.type
 
     def resolve(self, spellings: Iterable[str]) -> dict[str, str]:
         """Map each spelling that names a category, by id or alias, to its id."""

@@ -54,7 +54,7 @@ def _question(question: Question) -> list[Block]:
     weights = f", {family} weights" if question.weights else ""
     rows = [[category.id, _about(category)] for category in question.categories]
     blocks: list[Block] = [
-        Heading(f"{question.name} ({question.type}{weights})"),
+        Heading(f"{question.name} ({question.type_name}{weights})"),
         Table(["category", "definition"], rows, "lw"),
     ]
     if question.clauses:

@@ -12,6 +12,8 @@ import annolab
 from annolab.errors import InputError, UsageError
 from tests.analysis.support import simulated
 from tests.analysis.test_singles import CASES, prose
+from tests.ingest.tools.loopback import PERSONAL, Studio, serving
+from tests.ingest.tools.support import annotation, picked, task
 
 SENTIMENT = CASES / "declared-ordinal" / "sentiment.csv"
 
@@ -186,3 +188,83 @@ def test_a_forced_choice_scale_has_no_gap_in_its_middle():
     assert annolab.agreement(frame, type="ordinal").kappa.value == approx(
         cohen(frame, "linear", order)
     )
+
+
+@pytest.mark.parametrize(
+    ("names", "given"), [("1 2 3 4 5 6 7", []), ("nil faint plain loud", ["--type", "ordinal"])]
+)
+def test_a_draft_that_is_added_unedited_settles_nothing(db, run, names, given):
+    near_misses(names).to_csv("x.csv", index=False)
+    run("ingest", "x.csv", "--round", "r", *given)
+    run("codebook", "draft", "-o", "draft.yaml")
+    assert "type: undecided" in Path("draft.yaml").read_text(encoding="utf-8")
+    run("codebook", "add", "draft.yaml", "--round", "r")
+    assert "No verdict" in run("gate", "--min", 0.6, code=4).stdout
+    ordered = run(
+        "agreement", "--type", "ordinal", "--categories", ",".join(names.split()), "--json"
+    )
+    found = ordered.json["questions"][0]["coefficients"]["conger"]["value"]
+    assert found == approx(cohen(near_misses(names), "linear", names.split()))
+    text = Path("draft.yaml").read_text(encoding="utf-8").replace("undecided", "nominal")
+    Path("draft.yaml").write_text(text, encoding="utf-8")
+    run("codebook", "add", "draft.yaml", "--round", "r")
+    run("gate", "--min", 0.6, code=3)
+
+
+def test_a_type_at_ingest_counts_beside_a_silent_codebook_and_cannot_contradict_one():
+    book = "questions:\n  label: {categories: [1, 2, 3, 4, 5]%s}\n"
+    Path("silent.yaml").write_text(book % "")
+    Path("stated.yaml").write_text(book % ", type: nominal")
+    assert annolab.check(SENTIMENT, codebook="silent.yaml").question().weights == "identity"
+    assert (
+        annolab.check(SENTIMENT, codebook="silent.yaml", type="ordinal").question().weights
+        == "linear"
+    )
+    with pytest.raises(UsageError, match="codebook says"):
+        annolab.check(SENTIMENT, codebook="stated.yaml", type="ordinal")
+
+
+def test_a_tools_radio_buttons_do_not_say_that_numbers_are_no_scale(monkeypatch):
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", PERSONAL)
+    frame = near_misses()
+    tasks = [
+        task(
+            n,
+            *(
+                annotation(2 * n + u, u + 1, picked(label, question="tone"))
+                for u, label in enumerate(own["label"])
+            ),
+        )
+        for n, own in frame.groupby("object")
+    ]
+    users = [{"id": n, "email": f"{n}@example.com"} for n in (1, 2)]
+    choices = "".join(f'<Choice value="{point}"/>' for point in range(1, 8))
+    config = f'<View><Choices name="tone" toName="text">{choices}</Choices></View>'
+    with (
+        serving(Studio({"label_config": config}, users, tasks)) as studio,
+        annolab.open() as project,
+    ):
+        project.pull_label_studio(studio.url, 1, round="r")
+        assert project.agreement().question().standing.withheld
+
+
+def test_a_frame_remembers_its_list_of_categories_and_no_type():
+    order = ["nil", "faint", "plain", "loud"]
+    frame = near_misses(" ".join(order))
+    frame.to_csv("x.csv", index=False)
+    read = annolab.read("x.csv", categories=order)
+    assert annolab.agreement(read).kappa.value == approx(cohen(frame))
+    assert annolab.agreement(read, weights="linear").kappa.value == approx(
+        cohen(frame, "linear", order)
+    )
+
+
+def test_check_takes_one_list_of_categories_for_a_rubric():
+    order = ["nil", "faint", "plain", "loud"]
+    tone, topic = near_misses(" ".join(order)), simulated(range(300), reviewers="ann bo")
+    pd.concat([tone.assign(question="tone"), topic.assign(question="topic")]).to_csv(
+        "x.csv", index=False
+    )
+    found = annolab.check("x.csv", categories=order, type="tone=ordinal")
+    assert found.question("tone").kappa.value == approx(cohen(tone, "linear", order))
+    assert found.question("topic").kappa.value == approx(cohen(topic))

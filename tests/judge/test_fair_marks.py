@@ -3,8 +3,10 @@
 import random
 from pathlib import Path
 
+import pandas as pd
 from pytest import approx
 
+import annolab
 from tests.judge.support import simulate, write
 
 PRELABELLED = Path(__file__).parents[1] / "cases" / "figures" / "prelabelled" / "tasks.json"
@@ -52,3 +54,13 @@ def test_gold_objects_that_no_human_labelled_count_in_accuracy_and_recall(run):
 def test_a_methods_paragraph_says_that_labels_were_pre_filled(run):
     run("ingest", PRELABELLED, "--round", "r")
     assert "180 of the labels began from" in run("agreement", "--methods", "--json").json["methods"]
+
+
+def test_a_frame_keeps_which_labels_were_pre_filled():
+    humans = annolab.read(PRELABELLED)
+    answers = humans.drop_duplicates("object")[["object", "question", "label"]].assign(
+        reviewer="llm-weak"
+    )
+    frame = pd.concat([answers, humans])
+    (model,) = annolab.judge(frame, models=["llm-weak"]).question().models
+    assert (model.prefilled, model.verdict) == (180, "too_few_objects")

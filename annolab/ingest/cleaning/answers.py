@@ -1,7 +1,7 @@
 """Each question's type, and every answer in its categories' one spelling."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -61,8 +61,10 @@ def settle_answers(
     Also return what each question is, the rows that were respelt, and the count of refusals.
     """
     cases = _Cases(raw)
-    questions = {}
+    questions, given = {}, options
+    listed_for = _users_of(given.categories, cases)
     for question, members in cases.by_question.items():
+        options = given if question in listed_for else replace(given, categories=())
         by_round: dict[str, list[int]] = {}
         for case in members:
             by_round.setdefault(str(cases.rounds[case]), []).append(case)
@@ -94,6 +96,20 @@ def settle_answers(
         rows_where(Column(cases.numbers, respelt), bool),
         sum(cases.counts[case] for case in cases.refused),
     )
+
+
+def _users_of(categories: Sequence[str], cases: _Cases) -> Collection[str]:
+    """In a rubric, `--categories` is for the questions that use any of them; failing that, all."""
+    listed = {name: name for name in categories}
+    users = [
+        question
+        for question, members in cases.by_question.items()
+        if listed
+        and match_categories(
+            {name for case in members for name in categories_of(cases.typed[case] or ())}, listed
+        )
+    ]
+    return users or cases.by_question
 
 
 def _without_later_categories(
@@ -191,9 +207,7 @@ def _typed(
 ) -> QuestionInfo:
     """Decide a question's type, check the answers against it, and settle the empty ones."""
     stored = known.questions.get(question)
-    declared: QuestionType | None = entry.type if entry else cases.raw.types.get(question)
-    if declared is None and stored and stored.type_declared:
-        declared = stored.type
+    declared, settled = _declared(cases.raw, question, entry, stored)
     answers = {case: cases.answers[case] for case in members}
     spanned = [case for case, answer in answers.items() if isinstance(answer, tuple)]
     several = [case for case, answer in answers.items() if isinstance(answer, frozenset) and answer]
@@ -218,7 +232,30 @@ def _typed(
         remedy = "Spans need --start-column and --end-column, and a question of their own."
         raise cases.error(wrong[0], cause, remedy)
     kind = _settle_empties(cases, members, kind, bool(declared), options)
-    return QuestionInfo(type=kind, type_declared=bool(declared))
+    return QuestionInfo(type=kind, type_declared=settled)
+
+
+def _declared(
+    raw: RawTable, question: str, entry: Question | None, stored: QuestionInfo | None
+) -> tuple[QuestionType | None, bool]:
+    """Return a question's declared type, and whether that settles if it is a scale.
+
+    A tool's single choice does not: people put scales on radio buttons too.
+    """
+    given, chosen = raw.types.get(question), question in raw.chosen_types
+    before = stored.type if stored and stored.type_declared else None
+    if entry and entry.type_stated:
+        if chosen and given != entry.type and {given, entry.type} == set(_SINGLE):
+            raise UsageError(
+                f'The codebook says that "{question}" is {entry.type}, and not {given}.',
+                "Change it there, or leave --type out.",
+            )
+        return entry.type, True
+    if entry and not entry.undecided:
+        return "ordinal" if given == "ordinal" else entry.type, True
+    if given == "nominal" and not chosen:
+        return (before, True) if before in _SINGLE else (given, False)
+    return given or before, bool(given or before)
 
 
 def _settle_empties(
@@ -255,4 +292,5 @@ def _order(
     offered = tuple(map(tidy, cases.raw.categories.get(question, ())))
     given = (cases.answers[case] for case in members if not cases.is_model[case])
     used = {name for answer in given for name in categories_of(answer or ())}
-    return offered if info.type == "ordinal" and offered and used <= set(offered) else None
+    in_order = info.type == "ordinal" or question in cases.raw.ordered
+    return offered if in_order and offered and used <= set(offered) else None

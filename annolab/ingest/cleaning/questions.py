@@ -64,7 +64,9 @@ def settle_questions(raw: RawTable, options: ReadOptions, known: Known) -> RawTa
         raw,
         questions=questions.map(names.__getitem__),
         types=renamed({**raw.types, **declared}),
+        chosen_types=frozenset(renamed(dict.fromkeys([*raw.chosen_types, *declared]))),
         categories=renamed(raw.categories),
+        ordered=frozenset(renamed(dict.fromkeys(raw.ordered))),
     )
 
 
