@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
+from annolab.access import UNRESTRICTED
 from annolab.analysis.check import CheckReport
 from annolab.analysis.check import check as check_study
 from annolab.api.sources import READING, parse_sources, split_options
@@ -39,7 +40,9 @@ def check(
         from annolab.report.page import write_report
 
         write_report(
-            report, lambda: findings(study, None, chosen, anonymise=anonymise, receipt=receipt)
+            report,
+            lambda: findings(study, None, chosen, anonymise=anonymise, receipt=receipt),
+            UNRESTRICTED,
         )
     return replace(check_study(study, chosen, top=top), receipt=receipt)
 

@@ -84,7 +84,7 @@ class Consensuses(Analyses):
             if all(isinstance(one, Skipped) for one in found):
                 raise InputError(" ".join(_refusals(found)), "Nothing was written.")
             parts = [_rows(study, round_.name, one) for one in found if isinstance(one, Consensus)]
-        write_text(output, csv_lines(_COLUMNS, parts))
+        write_text(output, csv_lines(_COLUMNS, parts), self._database.access)
         return ConsensusFile(
             round_name=round_.name,
             method=method,

@@ -119,7 +119,9 @@ class Drawing(ProjectBase):
             names = {at: f"draw{rounds + 1}-{seed}-{n}" for n, at in enumerate(order, 1)}
             tasks = [replace(task, name=names[at]) for at, task in enumerate(tasks)]
         header = listed.text_header if listed else None
-        write_tasks(output, [tasks[at] for at in order], tool, header, spare=path)
+        write_tasks(
+            output, [tasks[at] for at in order], tool, header, self._database.access, spare=path
+        )
         self._note_draw(repeats.objects)
         return Draw(
             file=os.fspath(output),
@@ -160,7 +162,7 @@ class Drawing(ProjectBase):
             found = stale_objects(study, rounds, question)
             tasks = stale_tasks(study, found) if tool else []
         if output and tool and tasks:
-            write_tasks(output, tasks, tool, None, spare=spare)
+            write_tasks(output, tasks, tool, None, self._database.access, spare=spare)
             self._note_draw(list({one.object_id for one in found}))
         return StaleList(
             codebook=newest.name,

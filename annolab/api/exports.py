@@ -60,7 +60,7 @@ class Exports(ProjectBase):
         for part in parts[:1]:
             first = np.where(np.arange(len(part["label"])), MISSING, 0)
             part[SETUP_COLUMN] = Column(first, [setup.to_json()])
-        write_text(output, csv_lines(header, parts))
+        write_text(output, csv_lines(header, parts), self._database.access)
         return Exported(
             what="labels",
             file=os.fspath(output),
@@ -84,7 +84,7 @@ class Exports(ProjectBase):
             chosen = _chosen(study, round, question, emptied=True)
             found = (ruling_rows(study, round_, rq, replaced) for round_, rq in chosen)
             parts = [part for part in found if len(part["round"])]
-        write_text(output, csv_lines(RULING_COLUMNS, parts))
+        write_text(output, csv_lines(RULING_COLUMNS, parts), self._database.access)
         return Exported(
             what="rulings",
             file=os.fspath(output),

@@ -16,7 +16,9 @@ class Pages(ProjectBase):
         from annolab.api.site import Site
         from annolab.report.page import write_report
 
-        return write_report(output, lambda: Site(self).findings(round_name, **options))
+        return write_report(
+            output, lambda: Site(self).findings(round_name, **options), self._database.access
+        )
 
     def export_workbook(
         self, output: FilePath, round_name: str | None = None, **options: Any
@@ -29,7 +31,7 @@ class Pages(ProjectBase):
         with self._study() as study:
             keep_sources(study, output)
             found = audit(study, named, chosen)
-        return write_workbook(output, found)
+        return write_workbook(output, found, self._database.access)
 
     def serve(
         self,

@@ -40,5 +40,5 @@ class Pair(ProjectBase):
         if report:
             from annolab.report.page import write_pair_report
 
-            write_pair_report(report, shown)
+            write_pair_report(report, shown, self._database.access)
         return result

@@ -140,7 +140,9 @@ class Revisions(ProjectBase):
             remedy = "Choose another name with -o, or replace it with --force."
             raise InputError("It exists, and may hold your edits.", remedy, file=name)
         title = f"A draft of codebook v{number}, with the rulings of {round_.name}."
-        write_text(name, [draft_text(title, list(questions.values()), proposals)])
+        write_text(
+            name, [draft_text(title, list(questions.values()), proposals)], self._database.access
+        )
         made = proposals.values()
         return CodebookDraft(
             file=name,

@@ -1,12 +1,13 @@
 """Keeping the store itself: upgrading it, backing it up and moving it."""
 
 import os
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from annolab.api.base import ProjectBase
 from annolab.errors import InputError, StoreError
 from annolab.model.result import Result
-from annolab.output.writing import FilePath, replacing
+from annolab.output.writing import FilePath, file_errors, replacing
 from annolab.store.copying import copy_rows, is_empty
 from annolab.store.database import Database
 from annolab.store.versions import HEAD
@@ -58,7 +59,7 @@ class Upkeep(ProjectBase):
             raise InputError("It exists, and stays as it is.", "Choose another name.", file=target)
         with database.reading():
             pass  # refuses a store that is missing or not annolab's
-        with replacing(target) as scratch:
+        with replacing(target, database.access) as scratch:
             if database.address.path:
                 database.backup(scratch)
             else:
@@ -67,15 +68,21 @@ class Upkeep(ProjectBase):
 
     def db_copy(self, url: FilePath) -> Copied:
         """Copy everything into a new file or an empty Postgres database."""
-        target = Database(os.fspath(url))
-        try:
-            with self._database.reading() as source, target.writing(create=True) as connection:
+        target, access = Database(os.fspath(url)), self._database.access
+        path = target.address.path
+        existing = path if path and os.path.lexists(path) else None
+        with self._database.reading() as source, closing(target):
+            if path and not existing:
+                with suppress(OSError):  # opening it will say what is wrong
+                    access.create(path)
+            with target.writing(create=True) as connection:
                 if not is_empty(connection):
                     raise StoreError(
                         f"{target.name} holds a store already, so nothing was copied.",
                         "Name a new file or an empty database.",
                     )
+                if existing:
+                    with file_errors(target.name):
+                        access.restrict(existing, existing.stat().st_mode)
                 copied = copy_rows(source, connection)
-        finally:
-            target.close()
         return Copied(store=self._database.name, target=target.name, copied=copied)

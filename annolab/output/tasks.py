@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from annolab.access import Access
 from annolab.errors import InputError, UsageError
 from annolab.model.columns import Column
 from annolab.model.table import Content
@@ -48,6 +49,7 @@ def write_tasks(
     tasks: Sequence[Task],
     tool: str,
     text_header: str | None,
+    access: Access,
     *,
     spare: FilePath | None,
 ) -> None:
@@ -55,7 +57,7 @@ def write_tasks(
     if tool == "csv" and _is_labelled(real_path(path)):
         cause = "It has a label column, so it may hold someone's work."
         raise InputError(cause, "Choose another name.", file=os.fspath(path))
-    write_text(path, _lines(tasks, tool, text_header), spare=[spare])
+    write_text(path, _lines(tasks, tool, text_header), access, spare=[spare])
 
 
 def _is_labelled(path: Path) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from annolab.access import Access
 from annolab.errors import InputError, UsageError
 from annolab.model.columns import Column
 from annolab.model.formulas import guard
@@ -20,39 +21,48 @@ _QUOTED = re.compile(r'[,";\t\r\n]')
 
 
 @contextmanager
-def replacing(path: FilePath, *, spare: Iterable[FilePath | None] = ()) -> Iterator[Path]:
+def replacing(
+    path: FilePath, access: Access, *, spare: Iterable[FilePath | None] = ()
+) -> Iterator[Path]:
     """Give a scratch path that takes the place of `path` once all has gone well.
 
-    No database, no settings file and none of the files to `spare` is ever replaced.
+    It allows no more than `access`, nor than a file that it replaces. No database, no settings
+    file and none of the files to `spare` is ever replaced.
     """
     name = os.fspath(path)
     if name in ("", "-"):
         raise UsageError("The output must be a file.", "Give its name.")
-    scratch = None
-    try:
+    with file_errors(name):
         target = real_path(name)
         _check_target(target, name, spare)
         scratch = target.with_name(f".annolab-{secrets.token_hex(6)}.part")
-        scratch.touch(exist_ok=False)
-        yield scratch
-        if target.exists():
-            scratch.chmod(target.stat().st_mode)
-        scratch.replace(target)
-    except OSError as error:
-        remedy = "Check that its folder exists, has room, and may be written to."
-        raise InputError(f"It cannot be written: {error.strerror}.", remedy, file=name) from None
-    finally:
-        if scratch:
+        try:
+            access.create(scratch)
+            yield scratch
+            if target.exists():
+                access.restrict(scratch, target.stat().st_mode)
+            scratch.replace(target)
+        finally:
             with suppress(OSError):
                 scratch.unlink()
 
 
+@contextmanager
+def file_errors(name: str) -> Iterator[None]:
+    """Turn the system's refusal to write a file into annolab's."""
+    try:
+        yield
+    except OSError as error:
+        remedy = "Check that its folder exists, has room, and may be written to."
+        raise InputError(f"It cannot be written: {error.strerror}.", remedy, file=name) from None
+
+
 def write_text(
-    path: FilePath, pieces: Iterable[str], *, spare: Iterable[FilePath | None] = ()
+    path: FilePath, pieces: Iterable[str], access: Access, *, spare: Iterable[FilePath | None] = ()
 ) -> None:
     """Write text in UTF-8, as `replacing` does."""
     with (
-        replacing(path, spare=spare) as scratch,
+        replacing(path, access, spare=spare) as scratch,
         scratch.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         file.writelines(pieces)

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from markupsafe import Markup
 
+from annolab.access import Access
 from annolab.analysis.findings import Findings
 from annolab.analysis.pair import PairReport
 from annolab.output.writing import FilePath, require_suffix, write_text
@@ -39,22 +40,22 @@ body {{ margin: 0; background: #fff; }}
 """)
 
 
-def write_report(output: FilePath, gather: Callable[[], Findings]) -> Written:
+def write_report(output: FilePath, gather: Callable[[], Findings], access: Access) -> Written:
     """Check the file's name, then gather a round's overview and write it."""
     require_suffix(output, *_SUFFIXES)
     found = gather()
     name = found.agreement.round_name
     title = layout.dotted("Agreement report", name)
-    write_text(output, _document(title, findings_html(found)))
+    write_text(output, _document(title, findings_html(found)), access)
     return Written(file=str(output), kind="report", round_name=name, anonymised=found.anonymised)
 
 
-def write_pair_report(output: FilePath, result: PairReport) -> None:
+def write_pair_report(output: FilePath, result: PairReport, access: Access) -> None:
     """Write the two-reviewer report."""
     require_suffix(output, *_SUFFIXES)
     title = f"Agreement of {words.listed(result.reviewers)}"
     body = tag("h1", title) + render(for_readers(illustrated(replace(result, stored=False))))
-    write_text(output, _document(title, body))
+    write_text(output, _document(title, body), access)
 
 
 def _document(title: str, body: Markup) -> list[str]:

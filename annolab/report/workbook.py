@@ -11,6 +11,7 @@ from math import nan
 import numpy as np
 from xlsxwriter import Workbook
 
+from annolab.access import Access
 from annolab.analysis.audit import Audit
 from annolab.model.columns import MISSING, Floats, Ints
 from annolab.output.writing import FilePath, replacing, require_suffix
@@ -21,7 +22,7 @@ from annolab.report.summary import Totals, product, write_summary
 _SHEETS = ["Kappa", "Labels", "Shares", "Pairs", "Objects", "Codes", "Categories"]
 
 
-def write_workbook(output: FilePath, audit: Audit) -> Written:
+def write_workbook(output: FilePath, audit: Audit, access: Access) -> Written:
     """Write the XLSX file."""
     require_suffix(output, ".xlsx")
     file = io.BytesIO()
@@ -41,7 +42,7 @@ def write_workbook(output: FilePath, audit: Audit) -> Written:
             chance=float(chance[np.triu_indices(len(shares), 1)].mean()),
         )
         write_summary(book, audit, totals)
-    with replacing(output) as scratch:
+    with replacing(output, access) as scratch:
         scratch.write_bytes(file.getvalue())
     return Written(file=str(output), kind="workbook", round_name=audit.round_name)
 

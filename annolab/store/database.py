@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
+from annolab.access import OWNER_ONLY, Access
 from annolab.errors import InputError, StoreError
 from annolab.store import versions
 from annolab.store.address import Address, parse_address
@@ -48,6 +49,11 @@ class Database:
     def is_current(self) -> bool:
         """Say whether there is a store here that can be read with no upgrade."""
         return self._version() == versions.HEAD
+
+    @property
+    def access(self) -> Access:
+        """The most that a file written from this store may allow."""
+        return Access.of(self.address.path) if self.address.path else OWNER_ONLY
 
     def close(self) -> None:
         """Let go of pooled connections."""
@@ -87,7 +93,10 @@ class Database:
             if self.address.path:
                 backup = self.backup_path(version)
                 # Named only when whole, so that a killed copy cannot pass for a backup.
-                self.backup(backup.with_suffix(".partial")).replace(backup)
+                partial = backup.with_suffix(".partial")
+                with suppress(OSError):  # opening it will say what is wrong
+                    self.access.create(partial)
+                self.backup(partial).replace(backup)
             versions.migrate(connection)
             self._commit(connection)
         return version, backup

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from annolab.access import UNRESTRICTED
 from annolab.output.writing import write_text
 from tests.labels import PANEL_ROWS, stored, write
 from tests.loop.support import ANSWERS, CODEBOOK, add_codebook, figures, load, read_csv, start
@@ -242,7 +243,7 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else():
 
     Path("out.csv").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        write_text("out.csv", pieces())
+        write_text("out.csv", pieces(), UNRESTRICTED)
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.csv", "old")]
 
 
