@@ -70,13 +70,14 @@ class Codebooks(ProjectBase):
     ) -> CodebookAdded:
         """Store a file as the next version, for new rounds and for the existing ones named."""
         from annolab.codebook.parsing import parse_codebook, read_codebook
+        from annolab.codebook.scrubbing import scrub_source
 
         book, source = read_codebook(path)
         names = [round] if isinstance(round, str | int) else list(round or ())
         if is_new_store := not self._database.exists():
             parse_codebook(source, book.name, [])
         with self._changing(create=not names) as study:
-            catalogue = study.catalogue
+            catalogue, source = study.catalogue, scrub_source(source, study.scrubber)
             book = parse_codebook(
                 source, book.name, [*study.codebooks(), _categories_in_use(study)]
             )

@@ -14,6 +14,7 @@ from annolab.analysis.stale import StaleObject, stale_objects
 from annolab.api.base import ProjectBase
 from annolab.errors import StoreError, UsageError
 from annolab.loop.candidates import Candidates, Repeats, alike, draw_repeats, stale_tasks
+from annolab.loop.erased_pool import still_whole, without_erased
 from annolab.loop.sources import keep_sources
 from annolab.model.result import Result, json_key
 from annolab.options.analysis import require_count
@@ -106,6 +107,8 @@ class Drawing(ProjectBase):
         if repeat or self._database.exists():
             with self._study() as study:
                 keep_sources(study, output)
+                if listed and study.scrubber:
+                    candidates = Candidates(without_erased(listed, study))
                 if candidates:
                     candidates.pass_over(study)
                 if repeat:
@@ -160,6 +163,8 @@ class Drawing(ProjectBase):
             chosen = study.catalogue.find_round(round)
             rounds = study.rounds() if round is None else [chosen]
             found = stale_objects(study, rounds, question)
+            whole = set(still_whole(study, np.array([one.object_id for one in found], np.int32)))
+            found = [one for one in found if one.object_id in whole]
             tasks = stale_tasks(study, found) if tool else []
         if output and tool and tasks:
             write_tasks(output, tasks, tool, None, self._database.access, spare=spare)

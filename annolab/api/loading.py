@@ -57,6 +57,7 @@ class Loading(ProjectBase):
             return undo(study, int(batch), correction=correction)
 
     def _ingest(self, parsed: "Parsed", reading: ReadOptions, options: IntakeOptions) -> Receipt:
+        from annolab.intake.erased_input import scrub_input
         from annolab.intake.recording import Recording, clean_for_store
 
         database, table = self._database, None
@@ -68,7 +69,9 @@ class Loading(ProjectBase):
         rows = len(parsed.raw)
         with database.writing(create=True, dry_run=options.dry_run, rows=rows) as connection:
             study = StoredStudy(connection)
-            if study.reviewers() or study.codebooks():
+            if study.scrubber:
+                parsed, reading, options = scrub_input(parsed, reading, options, study.scrubber)
+            if study.scrubber or study.reviewers() or study.codebooks():
                 is_new, table = False, None
             receipt = Recording(study, parsed, reading, options, table).record()
             for one in study.rounds() if parsed.raw.setup else ():

@@ -7,6 +7,7 @@ from annolab.api.base import ProjectBase
 from annolab.api.codebooks import Codebooks
 from annolab.api.consensus import Consensuses
 from annolab.api.drawing import Drawing
+from annolab.api.erasing import Erasing
 from annolab.api.exports import Exports
 from annolab.api.judge import Judging
 from annolab.api.lifecycle import Lifecycle
@@ -39,6 +40,7 @@ class Project(
     Overviews,
     Exports,
     Upkeep,
+    Erasing,
     Pair,
     Planning,
     Pages,

@@ -140,8 +140,8 @@ class Rulings(ProjectBase):
                 answer=None if given is None else subject.answer(given),
                 cause=checked,
                 clause=_text(clause),
-                reason=_text(reason),
-                by=_text(by),
+                reason=_text(reason and study.scrubber.prose(reason)),
+                by=_text(by and study.scrubber.reviewer(by)),
             )
             add_rulings(study.connection, subject.rq, [ruling])
             replaced = standing(r for r in before if (r.cause == "gold") == (checked == "gold"))

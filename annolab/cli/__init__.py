@@ -39,6 +39,7 @@ COMMANDS = {
     "calc": "planning",
     "export": "export",
     "db": "upkeep",
+    "erase": "erasing",
 }
 
 

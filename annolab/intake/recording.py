@@ -7,6 +7,7 @@ from annolab.errors import InputError, UsageError
 from annolab.ingest import Parsed, clean
 from annolab.intake.copies import check_copies
 from annolab.intake.doubles import check_table
+from annolab.intake.erased_input import scrub_objects, scrub_record
 from annolab.intake.ledger import Ledger
 from annolab.intake.merging import apply_aliases
 from annolab.intake.newcomers import check_reviewers
@@ -25,7 +26,7 @@ from annolab.intake.tally import Tally
 from annolab.intake.tasks import record_deletions, record_tasks, restore_deletions
 from annolab.intake.unmeasured import record_unmeasured
 from annolab.model.columns import MISSING, Column
-from annolab.model.known import Known
+from annolab.model.known import Arrivals, Known, Routes
 from annolab.model.table import Labels, LabelTable
 from annolab.model.text import fold, quoted
 from annolab.options.intake import IntakeOptions
@@ -89,6 +90,8 @@ class Recording:
             self._table = table or clean_for_store(parsed, reading, options, self._known(book))
         except InputError as error:  # old labels taken for new ones may be all that is wrong
             raise self._router.question or error from None
+        if study.scrubber:
+            self._table = scrub_objects(self._table, study.scrubber)
         if self._restoring:
             # The export says which labels were blind, and its reviewers were told apart already.
             everyone = tuple(self._table.labels.reviewers.values)
@@ -104,8 +107,14 @@ class Recording:
             categories={question: list(used) for question, used in catalogue.categories.items()},
             reviewer=study.roster.present_name,
             models=frozenset(person.name for person in study.reviewers() if person.is_model),
-            route=self._router if catalogue.rounds else None,
+            route=self._route if catalogue.rounds else None,
         )
+
+    def _route(self, arrivals: Arrivals) -> Routes:
+        """Rows find their rounds by ids as the store spells them."""
+        if scrubber := self._study.scrubber:
+            arrivals = replace(arrivals, names=list(map(scrubber.object_id, arrivals.names)))
+        return self._router(arrivals)
 
     def record(self) -> Receipt:
         """Store the batch."""
@@ -134,12 +143,12 @@ class Recording:
             deletions=tuple(deletions[:MOST_LISTED]),
             shifts=self._shifts(tally),
         )
-        add_batch(
-            study.connection,
-            files=[asdict(file) for file in table.reading.files],
-            options={**self._reading.to_dict(), **options.to_dict()},
-            receipt=replace(receipt, changes=(), deletions=()).to_dict(),
-        )
+        record = {
+            "files": [asdict(file) for file in table.reading.files],
+            "options": {**self._reading.to_dict(), **options.to_dict()},
+            "receipt": replace(receipt, changes=(), deletions=()).to_dict(),
+        }
+        add_batch(study.connection, **scrub_record(record, study.scrubber))
         return receipt
 
     def _check(self, labels: Labels, newcomers: list[str] | None) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.stale import StaleObject
 from annolab.errors import InputError
+from annolab.loop.erased_pool import still_whole
 from annolab.model.columns import MISSING, Column, Ints, Mask
 from annolab.model.identity import content_digest, content_keys
 from annolab.model.joins import distinct, pick
@@ -150,7 +151,7 @@ def draw_repeats(
     generator: np.random.Generator,
 ) -> Repeats:
     """Choose among all of a round's objects, split or not."""
-    ids = _labelled(study, round_, pairable=True)
+    ids = still_whole(study, _labelled(study, round_, pairable=True))
     names, digests = study.names(ids), study.traits(ids).digests
     scoped = read_scoped(study.connection, ids)
     _, codes, times = np.unique(digests, return_inverse=True, return_counts=True)

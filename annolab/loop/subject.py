@@ -16,6 +16,7 @@ from annolab.errors import InputError, UsageError
 from annolab.model.answers import Answer, Span, categories_of, renamed, ticks
 from annolab.model.codebook import Category, Question, match_categories
 from annolab.model.columns import Ints
+from annolab.model.spans import room_in
 from annolab.model.study import Round, RoundLabels, Ruling
 from annolab.model.text import natural_key, quoted, suggest, tidy
 from annolab.options.analysis import AnalysisOptions
@@ -84,7 +85,7 @@ class Subject:
                 raise UsageError(f'"{self.question}" takes spans.', "Give CATEGORY:START-END.")
             given = Span(int(parts[2]), int(parts[3]), parts[1])
         text = self.study.contents(self.ids)[0].text
-        if not 0 <= given.start < given.end <= (len(text) if text else given.end):
+        if not 0 <= given.start < given.end <= room_in(text):
             raise InputError(
                 f'The span {given.start}–{given.end} is not within the text of "{self.name}".',
                 "Count characters from 0, and end after the last one.",

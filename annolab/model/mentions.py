@@ -9,6 +9,7 @@ from itertools import accumulate, permutations
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+Place = tuple[int, int]  # from one character up to another
 
 HIDDEN = "[name]"
 # Metadata for dataclass fields. Any other field's text has its names replaced by `HIDDEN`.
@@ -16,13 +17,16 @@ VERBATIM = {"names": "keep"}  # categories, and annolab's own words
 SAME_LENGTH = {"names": "blot"}  # a text that spans point into
 
 _ROLES = {"annotator", "coder", "expert", "judge", "labeler", "rater", "reviewer", "user", "worker"}
+_ROLES |= {"erased"}  # as in a pseudonym
 _CJK = "\u1100-\u11ff\u3040-\u9fff\uac00-\ud7af"
 # Scripts that put no spaces between words, or that attach particles to a name.
 _UNSPACED = f"\u0590-\u08ff\u0e00-\u0eff{_CJK}"
 _INDIC = "\u0900-\u0dff"  # their vowel signs are no letters to `\w`
 _WORD = re.compile(rf"([{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}\u0300-\u036f])+")
+_WORD_OR_LETTER = re.compile(f"[{_UNSPACED}]|{_WORD.pattern}")
 _PLAIN = str.maketrans("øłđı", "oldi") | dict.fromkeys(range(0x300, 0x370))
-_MOST_WORDS = 8  # of a whole name
+_MOST_PARTS = 8  # of a name
+_MOST_RUNS = 40  # of letters or digits in a whole name, which may be a UUID
 _LONGEST_UNSPACED = 24  # letters of a name, in Hangul's separate consonants and vowels
 _LONGEST_ENDING = 3  # Novak, Novaks, Novakova
 _SHORTEST_STEM = 4  # a shorter name with any ending would be too many ordinary words
@@ -74,7 +78,7 @@ class Mentions:
         """Replace every mention; `None` covers it letter for letter."""
         pieces: list[str] = []
         done = 0
-        for start, end in sorted(self._find(text)):
+        for start, end in sorted(self.find(text)):
             if pieces and (start <= done or (by and text[done:start].isspace())):
                 pieces.append("" if by else "█" * (end - done))  # it goes on from the last
             else:
@@ -88,17 +92,19 @@ class Mentions:
             return value and self.replace(value, None)
         return value if rule == "keep" else self.hide(value)
 
-    def _find(self, text: str) -> Iterator[tuple[int, int]]:
+    def find(self, text: str) -> Iterator[Place]:
+        """Yield where each mention starts and ends. They may overlap."""
         words = list(_WORD.finditer(text))
         keys = [_key(word[0]) for word in words]
         for at, word in enumerate(words):
-            for size in range(2, min(_MOST_WORDS, len(words) - at) + 1):
+            most = min(_MOST_RUNS, len(words) - at) if f"{keys[at]}+" in self._forms else 0
+            for size in range(2, most + 1):
                 if " ".join(keys[at : at + size]) in self._forms:
                     yield word.start(), words[at + size - 1].end()
             within = self._in_unspaced(word[0]) if word[1] else self._in_word(word[0])
             yield from ((word.start() + start, word.start() + end) for start, end in within)
 
-    def _in_word(self, word: str) -> Iterator[tuple[int, int]]:
+    def _in_word(self, word: str) -> Iterator[Place]:
         """Try the word, and each of the words in one such as `askedZoeA`."""
         humps = [at for at in range(1, len(word)) if word[at].isupper() and word[at - 1].islower()]
         for start, end in {(0, len(word)), *zip([0, *humps], [*humps, len(word)], strict=True)}:
@@ -107,7 +113,7 @@ class Mentions:
             if key in self._forms or any(stem in self._forms for stem in stems):
                 yield start, end
 
-    def _in_unspaced(self, run: str) -> Iterator[tuple[int, int]]:
+    def _in_unspaced(self, run: str) -> Iterator[Place]:
         key = "".join(map(_key, run))
         places = {
             place: at for at, place in enumerate(accumulate(map(len, map(_key, run)), initial=0))
@@ -119,14 +125,24 @@ class Mentions:
 
 
 def name_forms(name: str) -> set[str]:
-    """List the ways in which a text may spell a person. One that ends in `*` takes endings.
+    """List the ways in which a text may spell a person.
 
-    >>> sorted(name_forms("Mei Chen"))
-    ['chen*', 'chenm', 'chenmei*', 'cmei', 'mchen*', 'mei', 'mei chen', 'meic', 'meichen*', 'meis']
+    One that ends in `*` takes endings, and `+` marks the first word of a longer one.
+
+    >>> sorted(name_forms("Bo Chen"))
+    ['bchen*', 'bo', 'bo chen', 'bo+', 'boc', 'bochen*', 'cbo', 'chen*', 'chenb', 'chenbo*']
     """
+    return with_starts(_spellings(name))
+
+
+def with_starts(forms: Iterable[str]) -> set[str]:
+    """Add the first word of each form that has several, by which `Mentions` finds it."""
+    return {one for f in forms for one in (f, f"{f.partition(' ')[0]}+" if " " in f else f)}
+
+
+def _spellings(name: str) -> set[str]:
     name = unicodedata.normalize("NFC", name)
-    words = [word[0] for word in _WORD.finditer(name)]
-    whole = " ".join(map(_key, words))
+    words, whole = [word[0] for word in _WORD.finditer(name)], phrase_key(name)
     if len("".join(words)) < (_SHORTEST_NUMBER if "".join(words).isdigit() else 2):
         return set()
     own, at, domain = name.partition("@")
@@ -136,14 +152,24 @@ def name_forms(name: str) -> set[str]:
     forms = {whole} if len(words) > 1 else set()
     for part in [*parts, *(word[0] for word in _WORD.finditer(own) if _is_part(word[0]))]:
         forms |= _part_forms(part)
-    for first, second in permutations(map(_key, parts[:_MOST_WORDS]), 2):
+    for first, second in permutations(map(_key, parts[:_MOST_PARTS]), 2):
         forms |= {f"{first}{second}*", first + second[0]}
         forms.add(f"{first[0]}{second}*" if len(second) >= _SHORTEST_STEM else first[0] + second)
     if at:
-        forms.add(" ".join(_key(word[0]) for word in _WORD.finditer(domain)))
+        forms.add(phrase_key(domain))
     if at and len(parts) == 1 and len(key := _key(parts[0])) > _SHORTEST_STEM:
         forms |= {f"{key[1:]}*", key[:-1]}  # jsmith and smithj are Smith
     return forms
+
+
+def phrase_key(text: str) -> str:
+    """Return the key that some words have, whatever their case, accents and punctuation."""
+    return " ".join(_key(word[0]) for word in _WORD.finditer(text))
+
+
+def words_in(text: str) -> list[tuple[str, Place]]:
+    """List each word's key and place; letter by letter where a script has no spaces."""
+    return [(_key(word[0]), word.span()) for word in _WORD_OR_LETTER.finditer(text)]
 
 
 def _is_part(word: str) -> bool:

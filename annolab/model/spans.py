@@ -8,6 +8,7 @@ import numpy as np
 
 from annolab.model.answers import Answer, Span
 from annolab.model.columns import Column, Ints
+from annolab.model.erasure import is_placeholder
 
 _ADDRESS = re.compile(r"([a-z][a-z0-9+]*://|/data/)\S+")
 OFFSETS = "Offsets count characters from 0, an emoji as one, and the end is exclusive."
@@ -21,7 +22,7 @@ def reaches(answers: Column[Answer]) -> Ints:
 
 def room_in(text: str | None, fields: Iterable[str] = ()) -> int:
     """Return the highest offset that can be right. A tool may have shown one of the `fields`."""
-    if not text or _ADDRESS.fullmatch(text):  # the text itself is elsewhere
+    if not text or is_placeholder(text) or _ADDRESS.fullmatch(text):  # the text is elsewhere
         return maxsize
     return max([len(text), *map(len, fields)])
 

@@ -1,7 +1,7 @@
 """Objects' texts, groups and fields, of which each batch may bring a newer version."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -38,7 +38,7 @@ class Contents:
         _, firsts, kinds = np.unique(
             combine(cells or [np.zeros_like(rows)]), return_index=True, return_inverse=True
         )
-        encoded = list(map(_encoded, objects.contents(rows[firsts])))
+        encoded = [encoded_fields(one.fields) for one in objects.contents(rows[firsts])]
         return Contents(
             objects.texts.take(rows).to_list(),
             objects.groups.take(rows).to_list(),
@@ -62,7 +62,7 @@ class Contents:
     def put(self, row: int, content: Content) -> None:
         """Replace one object's content."""
         self.texts[row], self.groups[row] = content.text, content.group
-        self.fields[row] = _encoded(content)
+        self.fields[row] = encoded_fields(content.fields)
 
     def field_columns(self) -> dict[str, Column[str]]:
         """Return a column for each field."""
@@ -119,7 +119,7 @@ def read_fields(connection: Connection, ids: Ints) -> dict[str, Column[str]]:
         groups = Column(np.maximum(group_ids - 1, MISSING), names)
     else:
         content_ids, groups = _standing(connection, ids)[0], Column.constant(None, len(ids))
-    held, encoded = _encoded_fields(connection, content_ids)
+    held, encoded = _read_encoded(connection, content_ids)
     fields = Column.of(encoded)
     codes = pick(fields.codes, find_rows([content_ids], [held]))
     return _field_columns(Column(codes, fields.values)) | {"group": groups}
@@ -164,8 +164,9 @@ def add_contents(connection: Connection, ids: Ints, new: Contents, batch_id: int
     insert_many(connection, contents, columns | filled)
 
 
-def _encoded(content: Content) -> str | None:
-    return _JSON.encode(content.fields) if content.fields else None
+def encoded_fields(fields: Mapping[str, str]) -> str | None:
+    """Spell an object's fields as the store does."""
+    return _JSON.encode(fields) if fields else None
 
 
 def _decoded(encoded: list[str]) -> list[dict[str, str]]:
@@ -181,7 +182,7 @@ def _field_columns(encoded: Column[str]) -> dict[str, Column[str]]:
     return columns
 
 
-def _encoded_fields(connection: Connection, content_ids: Ints) -> tuple[Ints, list[str]]:
+def _read_encoded(connection: Connection, content_ids: Ints) -> tuple[Ints, list[str]]:
     """Read contents' ids and fields as long strings, which is much quicker than as rows."""
     c, ordered = contents.c, np.sort(content_ids[content_ids != MISSING])
     query = select(

@@ -1,5 +1,6 @@
 """Connections and transactions, and the one place where database errors become annolab's."""
 
+import glob
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -15,6 +16,7 @@ from annolab.access import OWNER_ONLY, Access
 from annolab.errors import InputError, StoreError
 from annolab.store import versions
 from annolab.store.address import Address, parse_address
+from annolab.store.schema import metadata
 
 _LOCK_KEY = int.from_bytes(b"annolab")
 _LOCK_WAIT_SECONDS = 300
@@ -100,6 +102,21 @@ class Database:
             versions.migrate(connection)
             self._commit(connection)
         return version, backup
+
+    def compact(self) -> None:
+        """Write the store anew, so that nothing overwritten lingers in free space or statistics."""
+        with self._translated(), self._engine.connect() as connection:
+            if connection.dialect.name == "sqlite":
+                connection.exec_driver_sql("VACUUM")
+            else:
+                connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(
+                    f"VACUUM (FULL, ANALYZE) {', '.join(metadata.tables)}"
+                )
+
+    def backups(self) -> list[Path]:
+        """List the backups that `backup_path` has named."""
+        path = self.address.path or Path("annolab.db")
+        return sorted(path.parent.glob(f"{glob.escape(path.stem)}.*-*-*-*.db"))
 
     def backup_path(self, tag: str) -> Path:
         """Name a backup beside the SQLite file."""

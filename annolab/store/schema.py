@@ -1,7 +1,7 @@
 """The tables. `migrations/` creates them, and a test holds the two equal.
 
-Triggers refuse to update or delete a row of any table but `rounds`. Ids count
-from 1 and are given out under the write lock. Times are microseconds since 1970, in UTC.
+Triggers refuse to update or delete a row of any table but `rounds`; only `erase` lifts them.
+Ids count from 1 and are given out under the write lock. Times are microseconds since 1970, in UTC.
 """
 
 from typing import Any
@@ -237,3 +237,6 @@ restatements = _table("restatements", _link("batch_id", "batches"), *_run())
 
 # Rulings, contents, aliases and codebooks that no longer count.
 withdrawals = _table("withdrawals", *_run(), _needed("created_at", BigInteger))
+
+# A `model.erasure.Erasure`: salted digests, by which later files are kept from bringing it back.
+erasures = _table("erasures", _needed("record", JSON), _needed("created_at", BigInteger))

@@ -8,10 +8,12 @@ from sqlalchemy import Connection
 
 from annolab.model.codebook import Codebook
 from annolab.model.columns import MISSING, Column, Ints
+from annolab.model.erasure import Scrubber
 from annolab.model.history import History, State
 from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
 from annolab.model.table import Content
 from annolab.store.contents import read_contents, read_fields, read_groups, read_traits
+from annolab.store.erasures import read_scrubber
 from annolab.store.labels import read_history, read_sparse
 from annolab.store.objects import find_objects, read_names
 from annolab.store.prefills import prefilling_models, read_prefills
@@ -33,6 +35,11 @@ class StoredStudy:
     @cached_property
     def roster(self) -> Roster:
         return Roster(self.connection)
+
+    @cached_property
+    def scrubber(self) -> Scrubber:
+        """What keeps erased names and texts out of whatever is added."""
+        return read_scrubber(self.connection)
 
     def as_it_is(self) -> "StoredStudy":
         """Return a study whose rounds, labels and names stay as they are now, whatever is added."""

@@ -100,6 +100,7 @@ STEPS = [
     ),
     _step("reviewer unmerge", "{b}", lambda p, n: p.reviewer_unmerge(n["b"])),
     _step("codebook withdraw", "v2", lambda p, n: p.codebook_withdraw("v2")),
+    _step("erase", "--reviewer {b} --yes", lambda p, n: p.erase(reviewer=n["b"], yes=True)),
     _step("db upgrade", "", lambda p, n: p.db_upgrade()),
     _step("db backup", "", lambda p, n: p.db_backup()),
     _step("db copy", "{copy}", lambda p, n: p.db_copy(n["copy"])),

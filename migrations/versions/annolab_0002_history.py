@@ -1,4 +1,4 @@
-"""Tasks, withdrawals, former names, pre-filled labels and digests of short texts."""
+"""Tasks, withdrawals, erasures, former names, pre-filled labels and digests of short texts."""
 
 import hashlib
 import unicodedata
@@ -50,6 +50,7 @@ def upgrade() -> None:
     table("round_names", number, link("round_names", "round_id", "rounds"), ("name", sa.Text))
     table("restatements", number, link("restatements", "batch_id", "batches"), *run)
     table("withdrawals", number, *run, ("created_at", sa.BigInteger))
+    table("erasures", number, ("record", sa.JSON), ("created_at", sa.BigInteger))
 
     digest_short_texts()
     batches = query(

@@ -7,11 +7,13 @@ an alias, a rename, a ruling and an undone batch; and a second round of ticks an
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import annolab
 from annolab.model.table import Unmeasured
 from annolab.store import versions
+from tests.ingest.tools.support import task
 from tests.labels import PANEL_ROWS, counts, kappa, stored
 
 FROZEN = Path(__file__).parent / "frozen"
@@ -74,3 +76,10 @@ def test_what_the_second_format_added_is_whole(db, run):
         assert study.names(study.prefilled("tool", "label").objects) == ["101", "102"]
         assert study.rounds()[-1].unmeasured == (Unmeasured("box", "boxes", 2),)
         assert [ruling.round_name for ruling in study.rulings("label")] == ["first"]
+        text = task(102)["data"]["text"]
+        assert study.scrubber.reviewer("8") == "erased-1"
+        assert (
+            study.scrubber.text(text)
+            == study.contents(np.array(study.find(["102"])["102"]))[0].text
+            != text
+        )

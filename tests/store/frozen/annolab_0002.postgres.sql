@@ -58,6 +58,11 @@ CREATE TABLE public.draws (
     next_batch integer NOT NULL,
     objects json NOT NULL
 );
+CREATE TABLE public.erasures (
+    id integer NOT NULL,
+    record json NOT NULL,
+    created_at bigint NOT NULL
+);
 CREATE TABLE public.holdings (
     part_id integer NOT NULL,
     first_serial integer NOT NULL,
@@ -194,8 +199,8 @@ INSERT INTO public.batches VALUES (4, '[{"name": "d.csv", "sha256": "ddf4f92fc37
 INSERT INTO public.batches VALUES (5, '[{"name": "e.csv", "sha256": "2a3e25e953cd61516ae1dd00d6ee282a2862e5a6958c37445d981301bc3b5a99"}]', '{"round": "first", "late": true}', '{"batch": 5, "format": "csv", "added": 0, "changed": 0, "unchanged": 0, "late": 1, "skipped": 0, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 1}}, "columns": {"used": ["object", "reviewer", "label"], "ignored": [], "fields": []}, "files": ["e.csv"], "rounds": ["first"], "objects": 1, "reviewers": ["four"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527523697);
 INSERT INTO public.batches VALUES (6, '[{"name": "f.csv", "sha256": "4a03857142b4cc862d3044ea4cb42013eff6be070c4869f12210df54555a4073"}]', '{"round": "second", "label_column": ["tags"], "multi": ";"}', '{"batch": 6, "format": "csv", "added": 4, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"tags": {"type": "multi", "labels": 4}}, "columns": {"used": ["object", "reviewer", "tags"], "ignored": [], "fields": []}, "files": ["f.csv"], "rounds": ["second"], "objects": 2, "reviewers": ["one", "two"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527558990);
 INSERT INTO public.batches VALUES (7, '[{"name": "g.csv", "sha256": "8ed4e25ddd6f9dffbc15f8a347452514c9856412fbeefe5e989582ff500b4162"}]', '{"round": "second"}', '{"batch": 7, "format": "csv", "added": 4, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"marks": {"type": "spans", "labels": 4}}, "columns": {"used": ["object", "reviewer", "label", "start", "end", "question"], "ignored": [], "fields": []}, "files": ["g.csv"], "rounds": ["second"], "objects": 2, "reviewers": ["one", "two"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527595393);
-INSERT INTO public.batches VALUES (8, '[{"name": "tasks.json", "sha256": "7595897b091283b8759d101b9c2563aebd62ac8f075b340b3eab8a6107f1f147"}]', '{"round": "week"}', '{"batch": 8, "format": "label-studio", "added": 8, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "7", "8"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1798921380584762);
-INSERT INTO public.batches VALUES (9, '[{"name": "tasks.json", "sha256": "ea5b7cc9166cc6b946db4b03af7f1b48ea5d5b9c9f39da9c00b9e6a495ed30a0"}]', '{"round": "week"}', '{"batch": 9, "format": "label-studio", "added": 1, "changed": 0, "unchanged": 7, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "9", "8", "7"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 1, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1798921380669011);
+INSERT INTO public.batches VALUES (8, '[{"name": "tasks.json", "sha256": "7595897b091283b8759d101b9c2563aebd62ac8f075b340b3eab8a6107f1f147"}]', '{"round": "week"}', '{"batch": 8, "format": "label-studio", "added": 8, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "7", "erased-1"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799078755115585);
+INSERT INTO public.batches VALUES (9, '[{"name": "tasks.json", "sha256": "ea5b7cc9166cc6b946db4b03af7f1b48ea5d5b9c9f39da9c00b9e6a495ed30a0"}]', '{"round": "week"}', '{"batch": 9, "format": "label-studio", "added": 1, "changed": 0, "unchanged": 7, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "9", "erased-1", "7"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 1, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799078755342014);
 INSERT INTO public.codebooks VALUES (1, '[{"name": "label", "type": "nominal", "categories": [{"id": "A", "definition": "First.", "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}, {"id": "B", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {"1": "Simulated."}}, {"name": "tags", "type": "multi", "categories": [{"id": "x", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}, {"id": "y", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {}}, {"name": "marks", "type": "spans", "categories": [{"id": "x", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {}}]', 'questions:
   label:
     categories:
@@ -215,8 +220,10 @@ INSERT INTO public.contents VALUES (6, 6, 1, 2, 5988624468483323314, NULL, 'Simu
 INSERT INTO public.contents VALUES (7, 7, 1, 3, 8399822120630162194, NULL, 'Simulated text of object o7');
 INSERT INTO public.contents VALUES (8, 8, 1, 4, 1277988698133234424, NULL, 'Simulated text of object o8');
 INSERT INTO public.contents VALUES (9, 11, 8, NULL, 3938232792104118990, NULL, 'Simulated message number 101.');
-INSERT INTO public.contents VALUES (10, 12, 8, NULL, 4392360759810189986, NULL, 'Simulated message number 102.');
+INSERT INTO public.contents VALUES (10, 12, 8, NULL, 124736378434814285, NULL, '[erased 911756509256]');
 INSERT INTO public.draws VALUES (1, 10, '[11, 12]');
+INSERT INTO public.erasures VALUES (1, '{"salt": "53b23044be60f04b49b4e08597c06c6e", "pseudonym": "erased-1", "digests": {"763f8f1227be06676782e149781b0185": "erased-1"}}', 1799078755505711);
+INSERT INTO public.erasures VALUES (2, '{"salt": "53b23044be60f04b49b4e08597c06c6e", "pseudonym": null, "digests": {"89d1725b6d55258e9409cf21f675e232": ""}}', 1799078755592260);
 INSERT INTO public.holdings VALUES (1, 0, 24, false);
 INSERT INTO public.holdings VALUES (2, 25, 25, true);
 INSERT INTO public.holdings VALUES (3, 26, 27, false);
@@ -328,9 +335,9 @@ INSERT INTO public.reviewers VALUES (4, 'bot');
 INSERT INTO public.reviewers VALUES (5, 'four');
 INSERT INTO public.reviewers VALUES (6, '1');
 INSERT INTO public.reviewers VALUES (7, '7');
-INSERT INTO public.reviewers VALUES (8, '8');
 INSERT INTO public.reviewers VALUES (9, 'weak');
 INSERT INTO public.reviewers VALUES (10, '9');
+INSERT INTO public.reviewers VALUES (8, 'erased-1');
 INSERT INTO public.round_names VALUES (1, 3, 'week');
 INSERT INTO public.round_questions VALUES (1, 1, 1);
 INSERT INTO public.round_questions VALUES (2, 2, 2);
@@ -340,7 +347,7 @@ INSERT INTO public.rounds VALUES (1, 'first', 1, 1, 1798894527492962);
 INSERT INTO public.rounds VALUES (2, 'second', 2, 1, NULL);
 INSERT INTO public.rounds VALUES (3, 'tool', 3, 1, NULL);
 INSERT INTO public.rulings VALUES (1, 1, 3, 2, 'slip', '1', 'Simulated.', 'lead', NULL, 1798894527484210);
-INSERT INTO public.rulings VALUES (2, 4, 11, 1, 'slip', NULL, NULL, NULL, NULL, 1798921380688696);
+INSERT INTO public.rulings VALUES (2, 4, 11, 1, 'slip', NULL, NULL, NULL, NULL, 1799078755384263);
 INSERT INTO public.tasks VALUES (1, 3, 11, 6, 735322677739008977);
 INSERT INTO public.tasks VALUES (2, 3, 11, 7, 735322677739008977);
 INSERT INTO public.tasks VALUES (3, 3, 11, 8, 735322677739008977);
@@ -353,7 +360,7 @@ INSERT INTO public.unmeasured VALUES (1, 8, 3, 11, 6, '[["box", "boxes", 1]]');
 INSERT INTO public.unmeasured VALUES (2, 8, 3, 12, 6, '[["box", "boxes", 1]]');
 INSERT INTO public.unmeasured VALUES (3, 9, 3, 11, 6, '[["box", "boxes", 1]]');
 INSERT INTO public.unmeasured VALUES (4, 9, 3, 12, 6, '[["box", "boxes", 1]]');
-INSERT INTO public.withdrawals VALUES (1, 'rulings', 2, 2, 1798921380709032);
+INSERT INTO public.withdrawals VALUES (1, 'rulings', 2, 2, 1799078755432134);
 ALTER TABLE ONLY public.alembic_version
     ADD CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num);
 ALTER TABLE ONLY public.aliases
@@ -368,6 +375,8 @@ ALTER TABLE ONLY public.contents
     ADD CONSTRAINT pk_contents PRIMARY KEY (id);
 ALTER TABLE ONLY public.draws
     ADD CONSTRAINT pk_draws PRIMARY KEY (id);
+ALTER TABLE ONLY public.erasures
+    ADD CONSTRAINT pk_erasures PRIMARY KEY (id);
 ALTER TABLE ONLY public.holdings
     ADD CONSTRAINT pk_holdings PRIMARY KEY (part_id, first_serial);
 ALTER TABLE ONLY public.labels
@@ -420,6 +429,7 @@ CREATE TRIGGER batches_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public
 CREATE TRIGGER codebooks_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.codebooks FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER contents_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.contents FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER draws_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.draws FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
+CREATE TRIGGER erasures_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.erasures FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER holdings_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.holdings FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER labels_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.labels FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER labels_keys AFTER INSERT ON public.labels REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_label_keys();

@@ -47,6 +47,8 @@ def write(store):
         project.decide("tool", "101", question="label", category="B", cause="slip")
         project.decide("tool", "101", question="label", withdraw=True)
         project.next(None, "next.csv", repeat=2, round="tool")
+        project.erase(reviewer="8", yes=True)
+        project.erase(object="102", yes=True)
 
 
 def dump(url):
