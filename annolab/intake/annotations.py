@@ -108,12 +108,13 @@ def find_same(new: Annotations, past: Annotations, labels: Labels) -> tuple[Ints
 
 
 def pair_rows(
-    new: Annotations, past: Annotations, labels: Ints, same: Ints
+    new: Annotations, past: Annotations, labels: Ints, same: Ints, *, newest_first: bool
 ) -> tuple[Ints, Ints, Ints]:
     """Pair a sheet's several rows for one label with the rounds that had it, both in order.
 
     `labels` numbers each row's label, or is `MISSING`; `same` has the rounds of the rows that are
     known already. Returns the other rows, a round for each, and the rows left over.
+    Times give the order, and where they cannot, the rows do: perhaps with the `newest_first`.
     """
     counted = np.flatnonzero(labels != MISSING)
     rows = counted[np.bincount(labels[counted])[labels[counted]] > 1]
@@ -127,7 +128,9 @@ def pair_rows(
     worked = set(zip(past.reviewers[firsts].tolist(), past.rounds[firsts].tolist(), strict=True))
     paired: dict[int, int] = {}
     left: list[int] = []
-    ordered = rows[np.lexsort((new.instants[rows], labels[rows]))].tolist()
+    times = np.where(new.instants != 0, new.instants, new.changed)[rows]
+    times[np.isin(labels[rows], labels[rows][times == 0])] = 0
+    ordered = rows[np.lexsort((-rows if newest_first else rows, times, labels[rows]))].tolist()
     for _, group in groupby(ordered, labels.__getitem__):
         own = list(group)
         rounds, person = held[new.objects[own[0]]], new.reviewers[own[0]]

@@ -1,14 +1,15 @@
 """One person under two names, who would pass for two reviewers in perfect agreement."""
 
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from annolab.errors import InputError
 from annolab.model.columns import MISSING, Ints, Mask
-from annolab.model.joins import combine, distinct, find_rows, pick
+from annolab.model.joins import combine, distinct, find_rows
 from annolab.model.stamps import Stamps
 from annolab.model.table import Labels, LabelTable
 from annolab.model.text import fold
@@ -105,31 +106,72 @@ def check_replaced(
     stored: Work,
     names: Sequence[str],
     suspects: Mask,
+    humans: Mask,
     *,
     reloaded: bool,
     same_round: bool,
 ) -> None:
     """Refuse a suspect who, in a file loaded before, stands label for label where another stood.
 
-    Beside the others' labels of the `same_round`, some may have been edited or deleted.
+    Some labels may have been edited or deleted, if they are beside the others' of the
+    `same_round`, or if most of a panel is replaced at once.
     """
-    present = np.bincount(incoming.reviewers, minlength=len(names)) > 0
+    present = (np.bincount(incoming.reviewers, minlength=len(names)) > 0) & humans
+    loads = np.bincount(stored.reviewers, minlength=len(names))
     again = find_rows([incoming.objects, incoming.reviewers], [stored.objects, stored.reviewers])
     beside_others = bool((again != MISSING).any())
-    if not (reloaded or beside_others):
+    if not (reloaded or beside_others or (same_round and present.sum() > 1)):
         return
-    loads = np.bincount(stored.reviewers, minlength=len(names))
-    gone = (~present & (loads >= _FEWEST_REPLACED))[stored.reviewers]
-    for new in np.flatnonzero(suspects & present).tolist() if gone.any() else ():
-        found = find_rows([stored.objects[gone]], [incoming.objects], incoming.reviewers == new)
-        same = pick(incoming.answers, found) == stored.answers[gone]
-        whole = np.bincount(stored.reviewers[gone][same], minlength=len(names)) == loads
-        if same_round and beside_others:
-            taken = np.bincount(stored.reviewers[gone][found != MISSING], minlength=len(names))
-            whole = 2 * taken > loads
-        if (whole := whole & (loads > 0)).any():
-            pair = names[whole.argmax()], names[new]
-            raise _one_person([pair], "one is gone from the file, and the other has their objects")
+    gone = humans & ~present & (loads >= _FEWEST_REPLACED)
+    places = sorted(
+        _places_taken(incoming, stored, present & (suspects | (loads == 0)), gone, loads),
+        key=lambda p: (p.alike < loads[p.old], -_likeness(names[p.old], names[p.new]), -p.alike),
+    )
+    paired: dict[int, Place] = {}
+    taken: set[int] = set()
+    for place in places:
+        if place.old not in taken and place.new not in paired:
+            paired[place.new] = place
+            taken.add(place.old)
+    panel = 2 * len(paired) > max(present.sum(), 2) and (same_round or reloaded)
+    edited = panel or (same_round and beside_others)
+    pairs = [
+        (names[place.old], names[new])
+        for new, place in paired.items()
+        if suspects[new]
+        and (edited or (place.alike == loads[place.old] and (reloaded or beside_others)))
+    ]
+    if pairs:
+        raise _one_person(pairs, "one is gone from the file, and the other has their objects")
+
+
+class Place(NamedTuple):
+    """A newcomer who has over half of the objects of somebody who is gone."""
+
+    old: int
+    new: int
+    alike: int  # answers
+
+
+def _places_taken(
+    incoming: Work, stored: Work, new: Mask, gone: Mask, loads: Ints
+) -> Iterator[Place]:
+    rows = np.flatnonzero(gone[stored.reviewers] & np.isin(stored.objects, incoming.objects))
+    for person in np.flatnonzero(new).tolist() if len(rows) else ():
+        own = np.flatnonzero(incoming.reviewers == person)
+        met = rows[np.isin(stored.objects[rows], incoming.objects[own])]
+        found = own[find_rows([stored.objects[met]], [incoming.objects[own]])]
+        same = incoming.answers[found] == stored.answers[met]
+        shared, alike = (
+            np.bincount(stored.reviewers[some], minlength=len(loads)) for some in (met, met[same])
+        )
+        for old in np.flatnonzero(2 * shared > loads).tolist():
+            yield Place(old, person, int(alike[old]))
+
+
+def _likeness(one: str, other: str) -> bool:
+    """Say whether one name has the other in it, which edited answers may leave as the only clue."""
+    return fold(one) in fold(other) or fold(other) in fold(one)
 
 
 def marked(names: Sequence[str], chosen: Collection[str]) -> Mask:
@@ -141,8 +183,9 @@ def marked(names: Sequence[str], chosen: Collection[str]) -> Mask:
 def _one_person(pairs: Sequence[tuple[str, str]], evidence: str) -> InputError:
     (old, new), *others = pairs
     aliases = " ".join(f"--alias {shlex.quote('='.join(pair))}" for pair in pairs[:20])
+    vouched = " ".join(f"--new-reviewer {shlex.quote(name)}" for _, name in pairs[:20])
     more = f" So do {len(others):,} more pair(s)." * bool(others)
     return InputError(
         f'"{new}" and "{old}" look like one person: {evidence}.{more}',
-        f"If so, give {aliases}. If they are two, give --new-reviewer {shlex.quote(new)}.",
+        f"If so, give {aliases}. If they are two, give {vouched}.",
     )

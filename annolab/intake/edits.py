@@ -40,17 +40,15 @@ def check_against_undone(
     blind = pick(past.history.blind_and_revised()[0], places)
     answers = labels.answers.codes
     met = labels.answered() & (blind != MISSING) & study.roster.humans[labels.reviewers.codes]
-    edits: Mask = first & met & (blind != answers)
-    if edits.any() and not _related(blind[met], answers[met]):
-        edits &= answers == past.answers(pick(past.history.standing.last, places))  # known edits
+    last = past.answers(pick(past.history.standing.last, places))
+    edits = first & edits_of(blind, last, answers, met)
     if not edits.any():
         return edits
     rows = pick(past.history.standing.counted, places)
     batches = pick(holding_batches(study.connection, rq, past.history), rows)
-    reread = [
-        b.id for b in read_batches(study.connection) if any(f["sha256"] in files for f in b.files)
-    ]
-    edits &= ~np.isin(batches, reread) & ~with_several_texts(study.connection, labels.objects)
+    edits &= ~np.isin(batches, reread(ledger, files)) & ~with_several_texts(
+        study.connection, labels.objects
+    )
     if edits.any() and not options.correction:
         row = int(edits.argmax())
         (name,) = study.names(labels.objects[row : row + 1])
@@ -64,10 +62,31 @@ def check_against_undone(
     return edits
 
 
+def reread(ledger: Ledger, files: Collection[str]) -> list[int]:
+    """List the batches that had a file with one of these hashes."""
+    batches = read_batches(ledger.study.connection)
+    return [one.id for one in batches if any(file["sha256"] in files for file in one.files)]
+
+
+def edits_of(blind: Ints, last: Ints, answers: Ints, met: Mask) -> Mask:
+    """Mark the answers that edit the blind ones which they `met`.
+
+    If the two match only by chance they are other work, but for the edits that were stored `last`.
+    """
+    edits: Mask = met & (blind != answers)
+    if edits.any() and not _related(blind[met], answers[met]):
+        edits &= answers == last
+    return edits
+
+
 def _related(old: Ints, new: Ints) -> bool:
     """Say whether two lists of answers match over two standard errors more than by chance."""
-    chance = (np.bincount(old, minlength=new.max() + 1) / len(old))[new].mean()
-    return bool((old == new).mean() > chance + 2 * sqrt(chance * (1 - chance) / len(old)))
+    size = int(np.append(old, new).max()) + 1
+    p, q = (np.bincount(side, minlength=size) / len(side) for side in (old, new))
+    chance = float(p @ q)
+    # That of kappa where there is no agreement. It is small if one answer is most of them.
+    variance = max(chance + chance**2 - float((p * q) @ (p + q)), 1e-12)
+    return bool((old == new).mean() > chance + 2 * sqrt(variance / len(old)))
 
 
 def edits_made_blind(before: History, after: History) -> Mask:

@@ -41,4 +41,8 @@ def lateness(labels: Labels, due: Ints) -> Lateness:
     if labels.imported is not None:  # it was made at some time before that
         earliest[labels.imported] = 0
     unsure = (due != _NEVER) & ((stamp == 0) | ((earliest <= due) & (due < latest)))
-    return Lateness(earliest > due, unsure, unsure & zoneless & (stamp != 0))
+    needs_zone = unsure & zoneless & (stamp != 0)
+    if labels.row_timed is not None:  # the cell may have been filled in at any time after that
+        unsure |= labels.row_timed & (due != _NEVER) & (earliest <= due)
+        needs_zone &= ~labels.row_timed
+    return Lateness(earliest > due, unsure, needs_zone)

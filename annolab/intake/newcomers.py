@@ -27,7 +27,9 @@ def check_reviewers(
             check_twins([*works, incoming], names, suspects, humans)
         for rq, work in zip(asking, works, strict=True):
             here = rq.round_name == round_name
-            check_replaced(incoming, work, names, suspects, reloaded=reloaded, same_round=here)
+            check_replaced(
+                incoming, work, names, suspects, humans, reloaded=reloaded, same_round=here
+            )
 
 
 def _work(stored: Stored, timed: bool) -> Work:

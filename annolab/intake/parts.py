@@ -98,6 +98,8 @@ def _late(
         row = int((asked & found.needs_zone if by_zone else asked).argmax())
         (name,) = study.names(labels.objects[row : row + 1])
         lack = "their times have no zone" if by_zone else "no time says when they were made"
+        if labels.row_timed is not None and labels.row_timed[row]:
+            lack = "a row's time does not say when each of its cells was filled in"
         raise InputError(
             f"Some new labels ({int(asked.sum()):,}) arrive after their object's ruling or "
             f'the close of round "{part.round_name}", and {lack}. '

@@ -81,7 +81,8 @@ class Receipt(Result):
     respelt: int
     refusals: int  # models' answers outside the declared categories; they are stored, as misses
     unmeasured: tuple[Unmeasured, ...]  # whole questions of the files; they are among `skipped`
-    edited_before_ingest: int  # new labels that the tool shows were edited
+    edited_before_ingest: int  # of those added, the ones that the tool shows were edited
+    revised_in_files: int = 0  # new labels of which the files also have a later answer
     matched_by_text: int = 0  # objects that another round holds under another id
     looks_mended: int = 0  # changes that seem to mend typos or pre-filled cells
     corrected: int = 0  # changes that count in the blind figures
@@ -117,12 +118,15 @@ def receipt_of(table: LabelTable) -> Receipt:
     counts = labels.questions.take(rows).counts().tolist()
     per_question = Counter(dict(zip(labels.questions.values, counts, strict=True)))
     names = labels.reviewers.take(rows).compact().values
-    superseded = int((labels.answers.codes != MISSING).sum() - rows.sum())
+    revisions = 0 if labels.revisions is None else int(labels.revisions.sum())
+    superseded = int((labels.answers.codes != MISSING).sum() - rows.sum()) - revisions
     skipped = Counter(reading.skipped) + Counter(superseded=superseded)
     held = (labels.unmeasured or Column.constant(None, len(labels))).take(labels.with_unmeasured())
     return Receipt(
         format=reading.format,
         added=per_question.total(),
+        changed=revisions,
+        revised_in_files=revisions,
         skipped=skipped.total(),
         missing=reading.missing,
         questions={

@@ -5,10 +5,11 @@ from dataclasses import asdict, replace
 
 from annolab.errors import InputError, UsageError
 from annolab.ingest import Parsed, clean
-from annolab.intake.copies import check_copies
+from annolab.intake.copies import LEAVE_OUT_OLD, check_copies
 from annolab.intake.doubles import check_table
 from annolab.intake.erased_input import scrub_objects, scrub_record
 from annolab.intake.ledger import Ledger
+from annolab.intake.logs import in_order
 from annolab.intake.merging import apply_aliases
 from annolab.intake.newcomers import check_reviewers
 from annolab.intake.numbered_rows import check_numbered_rows
@@ -24,6 +25,7 @@ from annolab.intake.shifts import Shift, measure, shifts_since
 from annolab.intake.spans import check_stored_texts
 from annolab.intake.tally import Tally
 from annolab.intake.tasks import record_deletions, record_tasks, restore_deletions
+from annolab.intake.undone import moved_edits
 from annolab.intake.unmeasured import record_unmeasured
 from annolab.model.columns import MISSING, Column
 from annolab.model.known import Arrivals, Known, Routes
@@ -41,6 +43,11 @@ def clean_for_store(
     parsed: Parsed, reading: ReadOptions, options: IntakeOptions, known: Known
 ) -> LabelTable:
     """Clean what some files hold, and refuse what no store would take."""
+    if options.new_only and reading.ids_per_round:
+        raise UsageError(
+            "--new-only and --ids-per-round cannot be combined: old rows are known by their ids.",
+            f"If an id means one object in all rounds, leave out --ids-per-round. {LEAVE_OUT_OLD}",
+        )
     table = clean(parsed, reading, known)
     if not (reading.round or table.rounds_in_files):
         raise UsageError(
@@ -131,7 +138,7 @@ class Recording:
         study.catalogue.reload()
         tally.check(self._reading.limits)
         if self._restoring:  # what its reader marks as superseded are changed and late labels
-            table = replace(table, labels=replace(table.labels, superseded=None))
+            table = replace(table, labels=replace(table.labels, superseded=None, revisions=None))
         receipt = replace(
             tally.amend(receipt_of(table)),
             batch=None if options.dry_run else self._batch,
@@ -154,8 +161,15 @@ class Recording:
     def _check(self, labels: Labels, newcomers: list[str] | None) -> None:
         """Ask what must be asked. `newcomers` is `None` if all the objects are new."""
         ledger, table, options = self._ledger, self._table, self._options
+        asked = table.named_rounds or [self._reading.round or ""]
+        unfilled = options.correction and not any(map(self._before.catalogue.ever_filled, asked))
+        if unfilled and not moved_edits(ledger, labels, self._files):
+            raise InputError(
+                f"Round {quoted(asked)} has no labels to correct.",
+                "Name the round that holds the mistakes, or leave --correction out.",
+            )
         check_numbered_rows(ledger, table, labels, repeat=options.repeat)
-        check_copies(ledger, labels, repeat=options.repeat)
+        check_copies(ledger, labels, repeat=options.repeat, scoped=self._reading.ids_per_round)
         if newcomers is not None:
             check_stored_texts(self._study, table, labels.objects)
             names = {file["name"] for batch in self._loaded for file in batch.files}
@@ -165,6 +179,9 @@ class Recording:
             check_restarts(table, labels, table.human_rows(), self._blind_labels)
         if self._router.question:
             raise self._router.question
+        answered = options.correction or options.repeat or self._restoring
+        if not answered and (question := moved_edits(ledger, labels, self._files)):
+            raise question
         check_scale(ledger, table, labels, correcting=options.correction)
 
     def _blind_labels(self, question: str) -> Iterator[Given]:
@@ -202,12 +219,6 @@ class Recording:
                     f'Round "{one.name}" exists, and --codebook is for new rounds.',
                     "To change its codebook: annolab codebook add FILE --round NAME",
                 )
-        asked = names or [self._reading.round or ""]
-        if self._options.correction and not any(map(catalogue.ever_filled, asked)):
-            raise InputError(
-                f"Round {quoted(asked)} has no labels to correct.",
-                "Name the round that holds the mistakes, or leave --correction out.",
-            )
         catalogue.open_rounds(names, book.id if book else None)
         if self._restoring:
             for name in names:
@@ -245,7 +256,9 @@ class Recording:
             selected=bool(self._reading.where),
         )
         declared = bool(self._reading.categories or self._reading.type)
-        return self._restoring.in_order(part, declared=declared) if self._restoring else [part]
+        if self._restoring:
+            return self._restoring.in_order(part, declared=declared)
+        return in_order(self._ledger, part)
 
     def _reloaded(self, round_name: str, question: str) -> bool:
         """Say whether these very files were loaded there before."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,12 +10,13 @@ from annolab.errors import InputError
 from annolab.ingest.grouping import groups
 from annolab.intake.annotations import Annotations, arriving, find_same, pair_rows, read_past
 from annolab.intake.ledger import Ledger
+from annolab.intake.passes import choose, in_blocks
 from annolab.model.answers import Answer, categories_of, renamed
 from annolab.model.codebook import match_categories
 from annolab.model.columns import MISSING, Column, Ints, Mask, recode
 from annolab.model.joins import combine, distinct, find_rows, pick
 from annolab.model.known import Arrivals, Routes
-from annolab.model.text import fold, tidy
+from annolab.model.text import fold, quoted, tidy
 from annolab.options.intake import IntakeOptions
 from annolab.options.reading import Pairs
 from annolab.store.tasks import drawn_since
@@ -45,8 +47,14 @@ class Router:
         for name in () if arrivals.fixed else named.values:
             rows = np.flatnonzero(known & (named.codes == named.values.index(name)))
             if len(rows):
-                some = arrivals.take(rows)
-                homes[rows] = _Batch(self, some, new.take(rows), past, names, places[name]).homes()
+                read = partial(
+                    _Batch, self, arrivals.take(rows), new.take(rows), past, names, places[name]
+                )
+                batch = read(newest_first=False)
+                if self.options.new_only and batch.has_passes:
+                    unseen = ~known & (named.codes == named.values.index(name))
+                    batch = self._choose([batch, read(newest_first=True)], arrivals, rows, unseen)
+                homes[rows] = batch.homes()
         # Named rounds keep their order, in which the new ones are created.
         order = list(
             dict.fromkeys([*(name for name in stored if name not in named.values), *named.values])
@@ -55,6 +63,41 @@ class Router:
         return Routes(
             rounds=Column(recode(homes, [final[name] for name in names]), order).compact(),
             only_gold=_added_by_outsiders(arrivals, replace(new, rounds=homes), past),
+        )
+
+    def _choose(
+        self, readings: list["_Batch"], arrivals: Arrivals, rows: Ints, unseen: Mask
+    ) -> "_Batch":
+        """Choose between reading some `rows` from the top and from the bottom, or ask.
+
+        The rows that are `unseen` are on objects that no round has.
+        """
+        labels, (down, up) = arrivals.labels, readings
+        rounds = [one.paired_rounds() for one in readings]
+        moved = np.flatnonzero(rounds[0] != rounds[1])
+        answers = [down.labels[moved], labels.answers.codes[rows[moved]]]
+        kept = find_rows([*answers, rounds[0][moved]], [*answers, rounds[1][moved]]) != MISSING
+        if kept.all():
+            return down
+        series = groups(labels.questions.codes, labels.reviewers.codes)[0]
+        blocks, departing = [], []
+        for one, places in zip(readings, rounds, strict=True):
+            old, new = np.zeros(len(labels), bool), unseen & arrivals.humans & labels.answered()
+            old[rows] = one.standing & (places != MISSING) & (places != one.target)
+            new[rows] = one.standing & (places == one.target)
+            blocks.append(in_blocks(series, old, new, newest_first=one is up))
+            departs = one.departs(np.where(one.second, MISSING, places))
+            departing.append(np.bincount(one.labels, departs))
+        misses = [int((a > b).sum()) for a, b in (departing, departing[::-1])]
+        if (chosen := choose(blocks, misses)) is not None:
+            return readings[chosen]
+        row = int(rows[moved[~kept][0]])
+        raise InputError(
+            f"{labels.reviewers.at(row)} has several rows on "
+            f"{quoted([arrivals.names[labels.objects[row]]])}, and neither times, the rows' order "
+            "nor the stored answers show which is the later.",
+            "Name a column of rounds with --round-column, or one of times with --time-column. "
+            "Or load the new round's rows alone, with --repeat.",
         )
 
 
@@ -69,6 +112,8 @@ class _Batch:
         past: Annotations,
         names: list[str],
         target: int,
+        *,
+        newest_first: bool,
     ) -> None:
         self.router, self.arrivals, self.options = router, arrivals, router.options
         self.names, self.target = names, target
@@ -86,12 +131,22 @@ class _Batch:
         self.labels = groups(labels.questions.codes, labels.objects, labels.reviewers.codes)[0]
         in_sheet = self.given & (new.tasks == 0) & (new.tags == 0) & ~arrivals.pieces
         rows, rounds, left = pair_rows(
-            new, past.take(comparable), np.where(in_sheet, self.labels, MISSING), self.same
+            new,
+            past.take(comparable),
+            np.where(in_sheet, self.labels, MISSING),
+            self.same,
+            newest_first=newest_first,
         )
+        self.has_passes = len(rows) + len(left) > 0
         self.earlier[rows] = rounds
         held = pick(past.rounds, find_rows([new.objects[left]], [past.objects], comparable))
         self.earlier[left] = held
         self.second = np.isin(np.arange(len(labels)), left)  # beside the row for each stored label
+
+    def paired_rounds(self) -> Ints:
+        """Give each row the round of the stored label that it stands for; a second row is new."""
+        paired = np.where(self.second, self.target, self.earlier)
+        return np.where(self.same != MISSING, self.same, paired)
 
     def homes(self) -> Ints:
         """Give each row its round."""
@@ -211,28 +266,34 @@ class _Batch:
 
     def _edited(self) -> Mask:
         """Mark the rows of stored annotations that have a later time or another answer now."""
-        ledger, labels = self.router.ledger, self.arrivals.labels
         known = (self.same != MISSING) & (self.same != self.target)
         edited: Mask = self.new.changed > pick(self.past.changed, self.same_rows, 0)
         edited &= self.new.instants == pick(self.past.instants, self.same_rows, 0)
-        mapped = {fold(old): new for old, new in self.router.respellings}
-        own = replace(labels, objects=self.new.objects, reviewers=Column(self.new.reviewers, []))
         # Rows that each hold one tick or span cannot be compared with a whole answer.
         whole = known & (np.bincount(self.labels)[self.labels] == 1)
+        edited |= self.departs(np.where(whole, self.same, MISSING))
+        edited &= known
+        return edited
+
+    def departs(self, rounds: Ints) -> Mask:
+        """Mark the rows that have neither the blind nor the revised answer of a round for each."""
+        ledger, labels = self.router.ledger, self.arrivals.labels
+        departs = np.zeros(len(labels), bool)
+        mapped = {fold(old): new for old, new in self.router.respellings}
+        own = replace(labels, objects=self.new.objects, reviewers=Column(self.new.reviewers, []))
         ledger.expect(())
-        for place in distinct(self.same[whole]).tolist():
+        for place in distinct(rounds[rounds != MISSING]).tolist():
             for rq in ledger.study.catalogue.of_round(self.names[place]):
                 asked = np.array([name == rq.question for name in labels.questions.values])
-                rows = np.flatnonzero(whole & (self.same == place) & asked[labels.questions.codes])
+                rows = np.flatnonzero((rounds == place) & asked[labels.questions.codes])
                 stored = ledger.stored(rq)
                 places, standing = stored.find(own.take(rows)), stored.history.standing
                 given = _coded_as(labels.answers.take(rows), stored.history.answers.values, mapped)
                 before = [
                     stored.answers(pick(kept, places)) for kept in (standing.counted, standing.last)
                 ]
-                edited[rows] |= (places != MISSING) & (given != before[0]) & (given != before[1])
-        edited &= known
-        return edited
+                departs[rows] = (places != MISSING) & (given != before[0]) & (given != before[1])
+        return departs
 
     def _with_the_rest(self, homes: Ints, by_task: Ints) -> Ints:
         """Send second labels, blanks, models' answers and rulings after their task or object."""

@@ -38,8 +38,10 @@ class Tally:
             "unchanged": outcome.unchanged,
             "corrected": outcome.corrects,
             "withdrawn": outcome.changed & (labels.answers.codes == MISSING),
-            "edited": outcome.first & edited(labels),
+            "edited": outcome.first & ~late & edited(labels),
         }
+        if labels.revisions is not None and labels.superseded is None:  # a log's second part
+            counted["revised"] = labels.revisions
         self.counts.update({name: int(rows.sum()) for name, rows in counted.items()})
         round_name, question = stored.rq.round_name, stored.rq.question
         if (counted["added"] & self.study.roster.humans[labels.reviewers.codes]).any():
@@ -97,8 +99,14 @@ class Tally:
                 f"{counts['uncorrected']:,}. If they mend mistakes, select them with --where.",
             )
         filled = {one.name for one in self.study.rounds()}
+        # A log's later answer that met a stored label has replaced the log's first.
+        replaced = receipt.revised_in_files - counts["revised"]
+        skipped = Counter(receipt.skipped_by_kind) + Counter(superseded=replaced)
         return replace(
             receipt,
+            skipped=skipped.total(),
+            skipped_by_kind=dict(skipped),
+            revised_in_files=counts["revised"],
             added=counts["added"],
             changed=counts["changed"],
             unchanged=counts["unchanged"],

@@ -83,7 +83,9 @@ class Labels:
     objects: Ints  # rows of `Objects`
     reviewers: Column[str]
     answers: Column[Answer]  # missing for a blank, which a correction uses to withdraw a label
-    superseded: Mask | None = None  # replaced by a later answer in this batch; history only
+    superseded: Mask | None = None  # beside the answer of this batch that is the label
+    # Of those superseded rows, a reviewer's last answer in a log whose first answer is the label.
+    revisions: Mask | None = None
     times: Floats | None = None  # last change, in seconds since 1970 UTC; NaN where unknown
     created: Floats | None = None  # first made, where a tool tells the two apart
     durations: Floats | None = None  # seconds
@@ -95,6 +97,7 @@ class Labels:
     zone_offsets: Floats | None = None
     signatures: Column[str] | None = None  # the reviewer as the file has it, where it has another
     imported: Mask | None = None  # into its tool, so that its times are the import's
+    row_timed: Mask | None = None  # its time is that of a row with a cell for each reviewer
     deleted: Mask | None = None  # since, in its tool; only annolab's own export says so
     prefills: Column[str] | None = None  # the model from whose prediction the label began
     unmeasured: Column[tuple[Unmeasured, ...]] | None = None  # the rest of the label's annotation

@@ -132,6 +132,15 @@ def with_texts(connection: Connection, digests: Ints) -> Ints:
     return read_ints(connection, query)[0]
 
 
+def last_digests(connection: Connection, ids: Ints) -> Ints:
+    """Return the digest of each object's last text, if only in an undone batch, or 0."""
+    c = contents.c
+    query = select(c.object_id, c.digest).where(around(connection, c.object_id, ids), c.digest != 0)
+    owners, digests, content_ids = read_ints(connection, query.add_columns(c.id), wide=True)
+    order = np.argsort(content_ids)
+    return pick(digests[order], find_rows([ids], [owners[order]]), 0)
+
+
 def with_several_texts(connection: Connection, ids: Ints) -> Mask:
     """Mark the objects that once had another text, if only in an undone batch."""
     c = contents.c

@@ -142,6 +142,11 @@ def _notices(receipt: Receipt) -> list[str]:
         "Labels edited before their first ingest (counted as blind)": receipt.edited_before_ingest,
     }
     notices += [f"{text}: {number:,}." for text, number in counted.items() if number]
+    if receipt.revised_in_files and not receipt.corrected:
+        notices.append(
+            f"{count(receipt.revised_in_files, 'label has', 'labels have')} a later answer too. "
+            "The first counts as blind; --on-conflict last would count the later."
+        )
     if receipt.unmeasured:
         held = [f'"{one.question}" ({one.what}: {one.count:,})' for one in receipt.unmeasured]
         notices.append(f"Questions that annolab cannot measure: {listed(held)}.")
@@ -167,7 +172,7 @@ def _changes(receipt: Receipt) -> list[Block]:
     more = receipt.changed - len(shown)
     caption = f"{more:,} more; --json lists up to 1,000." if more else ""
     blocks: list[Block] = [Table(headers, rows, "w" * len(headers), caption=caption)]
-    uncounted = receipt.changed - receipt.corrected
+    uncounted = receipt.changed - receipt.corrected - receipt.revised_in_files
     if receipt.looks_mended:
         text = (
             f"{count(receipt.looks_mended, 'change looks', 'changes look')} like mending typos or "

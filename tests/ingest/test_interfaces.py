@@ -126,8 +126,8 @@ def test_read_gives_only_labels_that_count():
         {
             "object": "a",
             "reviewer": "ana",
-            "label": "y",
-            "time": pd.Timestamp("2026-03-02", tz="UTC"),
+            "label": "x",
+            "time": pd.Timestamp("2026-03-01", tz="UTC"),
         }
     ]
 

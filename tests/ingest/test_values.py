@@ -134,11 +134,12 @@ def test_two_answers_need_times_or_a_rule():
     assert answers(load(content, on_conflict="last")) == ["y"]
 
 
-def test_the_later_answer_wins_and_both_are_kept():
+def test_the_earlier_answer_is_the_label_and_both_are_kept():
     content = "id,rater,label,time\n1,ana,x,2026-03-02\n1,ana,y,{}\n"
     table = load(content.format("2026-03-01"))
-    assert answers(table) == ["x"]
-    assert table.labels.superseded.tolist() == [False, True]
+    assert answers(table) == ["y"]
+    assert table.labels.revisions.tolist() == [True, False]
+    assert answers(load(content.format("2026-03-01"), on_conflict="last")) == ["x"]
     assert "--on-conflict" in refusal(content.format("2026-03-02"))
     assert "--on-conflict" in refusal(content.format(""))
 

@@ -103,3 +103,21 @@ def test_an_unknown_zone_is_refused(run, zone):
     assert "not a time zone" in run("check", name, f"--timezone={zone}", code=2).stderr
     Path("annolab.toml").write_text(f'timezone = "{zone}"')
     assert "annolab.toml" in run("check", name, code=1).stderr
+
+
+@pytest.mark.parametrize(("answer", "late"), [("late", 60), ("blind", 0)])
+def test_a_rows_time_says_nothing_of_a_cell_filled_in_afterwards(project, answer, late):
+    def wide(filled):
+        rows = [
+            (a[0], a[3], a[2], b[2], c[2] if filled else "")
+            for a, b, c in zip(W1[::3], W1[1::3], W1[2::3], strict=True)
+        ]
+        return write("a.csv", rows, columns=("id", "time", "rater1", "rater2", "rater3"))
+
+    project.ingest(wide(filled=False), round="w1")
+    project.round_close("w1")
+    question = stop(project.ingest, wide(filled=True), round="w1")
+    assert f"--{answer}" in question
+    assert "--timezone" not in question
+    receipt = project.ingest("a.csv", round="w1", **{answer: True})
+    assert (receipt.added, receipt.late) == (60 - late, late)

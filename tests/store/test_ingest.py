@@ -107,15 +107,15 @@ def test_a_first_label_after_a_ruling_is_late(ingest):
     assert [stored("r1")[f"o{i}", "four"][0] for i in (1, 2, 3, 4)] == [None, "A", "A", None]
 
 
-def test_of_two_timed_answers_in_a_batch_the_later_counts_and_both_are_kept(ingest, sizes):
+def test_of_two_timed_answers_in_a_batch_the_earlier_is_blind_and_both_are_kept(ingest, sizes):
     rows = [
         ("o1", "one", "B", "2024-01-02T10:00Z"),
         ("o1", "one", "A", "2024-01-01T10:00Z"),
         ("o1", "two", "A", "2024-01-01T11:00Z"),
     ]
-    assert counts(ingest(rows, "r1", more=["time"])) == {"added": 2, "skipped": 1}
+    assert counts(ingest(rows, "r1", more=["time"])) == {"added": 2, "changed": 1}
     assert counts(ingest(rows, "r1", more=["time"])) == {"unchanged": 2, "skipped": 1}
-    assert stored("r1")["o1", "one"] == ("B", "B")
+    assert stored("r1")["o1", "one"] == ("A", "B")
     assert sizes()["labels"] == 3
 
 

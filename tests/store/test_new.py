@@ -9,7 +9,7 @@ import pytest
 
 from tests.ingest.tools.support import annotation, picked, task
 from tests.labels import stored, write
-from tests.store.weeks import TEAM, expected, figures, sheet, stop, weeks
+from tests.store.weeks import TEAM, expected, export, figures, sheet, stop, weeks
 
 W1, W2, TRUTH = weeks()
 MENDED = [(name, who, TRUTH[name], time) for name, who, _, time in W1]
@@ -171,3 +171,55 @@ def test_a_running_sheets_rulings_and_second_labels_stay_with_their_objects(proj
     assert figures(project) == expected(w1=W1, w2=W2)
     assert project.card("w1", "w1-5").ruling.category == "yes"
     assert [(one.before.labels, one.after.labels) for one in receipt.shifts] == [(179, 180)]
+
+
+def second_pass(rows):
+    """Give other answers, a week later, to two objects in three."""
+    return [
+        (name, who, label if i % 9 < 3 else W2[i][2], time + timedelta(days=7))
+        for i, (name, who, label, time) in enumerate(rows)
+    ]
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+@pytest.mark.parametrize("dates", [False, True])
+@pytest.mark.parametrize("first", [W1, MENDED], ids=["as loaded", "edited"])
+@pytest.mark.parametrize(("repeats", "fresh"), [(30, W2), (180, [])])
+def test_two_passes_keep_their_rounds_whichever_is_on_top(
+    project, newest_first, dates, first, repeats, fresh
+):
+    def dated(name, rows):
+        return sheet(name, [(*row[:3], row[3].date()) for row in rows], "date" if dates else None)
+
+    project.ingest(dated("a.csv", W1), round="w1")
+    second = second_pass(W1[:repeats]) + fresh
+    running = dated("b.csv", second + first if newest_first else first + second)
+    project.ingest(running, round="w2", new_only=True, repeat=True)
+    assert figures(project) == expected(w1=W1, w2=second)
+    assert {key: both[1] for key, both in stored("w1").items()} == {r[:2]: r[2] for r in first}
+
+
+def test_two_passes_in_no_order_are_asked_about(project):
+    project.ingest(sheet("a.csv", W1), round="w1")
+    again = second_pass(W1)
+    name = sheet("b.csv", again[:90] + W1 + again[90:])
+    assert "which is the later" in stop(
+        project.ingest, name, round="w2", new_only=True, repeat=True
+    )
+
+
+def test_a_running_total_cannot_have_ids_that_start_again(project, run):
+    project.ingest(sheet("a.csv", W1), round="w1")
+    words = ("ingest", sheet("b.csv", W1 + W2), "--round", "w2", "--ids-per-round", "--new-only")
+    assert "cannot be combined" in run(*words, code=2).stderr
+
+
+def test_an_export_whose_ids_start_again_is_told_how_to_leave_out_old_tasks(project):
+    old = [task(i, annotation(i, 1, picked("A"))) for i in range(1, 5)]
+    later = "2026-03-08T10:00:00Z"
+    new = task(5, annotation(5, 1, picked("A"), created_at=later, updated_at=later))
+    project.ingest(export(old), round="w1", ids_per_round=True)
+    assert "--since" in stop(project.ingest, export([*old, new]), round="w2", ids_per_round=True)
+    assert (
+        project.ingest("export.json", round="w2", ids_per_round=True, since="2026-03-05").added == 1
+    )

@@ -56,12 +56,17 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     check_id_spellings(raw, identity)
     objects = describe(raw, identity, options)
     raw = check_compound(raw, identity.owners, objects, questions, options)
-    raw, owners = settle_repeats(raw, identity.owners, identity.names, questions, options)
+    raw, owners, revisions = settle_repeats(
+        raw, identity.owners, identity.names, questions, options
+    )
     rulings = _rulings(raw, owners) + _ground_truth(raw, owners)
     if raw.kinds is not None:
-        raw, owners = raw.take(raw.is_label()), owners[raw.is_label()]
+        owners, revisions = owners[raw.is_label()], revisions[raw.is_label()]
+        raw = raw.take(raw.is_label())
     check_shared_objects(raw, owners, objects, options)
     labels = _labels(raw if len(raw) == len(parsed.raw) else _compacted(raw), owners)
+    if revisions.any():
+        labels = replace(labels, revisions=revisions)
     _check_size(labels, options)
     return LabelTable(
         labels=labels,
@@ -195,6 +200,7 @@ def _compacted(raw: RawTable) -> RawTable:
 def _labels(raw: RawTable, owners: Ints) -> Labels:
     assert raw.rounds is not None
     superseded = None if raw.kinds is None else raw.kinds == Kind.SUPERSEDED
+    wide = None if raw.times is None else rows_where(raw.places, lambda place: place.column)
 
     def text(column: Column[str] | None) -> Column[str] | None:
         return storable(column.compact()) if column and column.values else None
@@ -215,6 +221,7 @@ def _labels(raw: RawTable, owners: Ints) -> Labels:
         zone_offsets=raw.zone_offsets,
         signatures=raw.signatures,
         imported=raw.imported,
+        row_timed=wide if wide is not None and wide.any() else None,
         deleted=raw.deleted,
         prefills=text(raw.prefills),
         unmeasured=raw.unmeasured,

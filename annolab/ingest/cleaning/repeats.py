@@ -22,22 +22,40 @@ def settle_repeats(
     names: list[str],
     questions: Mapping[str, QuestionInfo],
     options: ReadOptions,
-) -> tuple[RawTable, Ints]:
-    """Leave one current answer for each label. `owners` gives each row's object."""
+) -> tuple[RawTable, Ints, Mask]:
+    """Leave one answer for each label, and mark the rows that revise one.
+
+    `owners` gives each row's object.
+    """
     assert raw.rounds is not None
     kinds = np.broadcast_to(np.int8(Kind.LABEL), len(raw)) if raw.kinds is None else raw.kinds
     keys = row_keys(raw.rounds.codes, raw.questions.codes, owners, raw.reviewers.codes, kinds)
     if not len(repeated := repeats(keys)):
-        return raw, owners
+        return raw, owners, np.zeros(len(raw), bool)
     rows = np.flatnonzero(np.isin(keys, repeated) & (kinds != Kind.SUPERSEDED))
     raw, merged = _merge_pieces(raw, rows, keys, questions)
     rows = rows[~merged[rows]]
-    rows, winners = _ranked(raw, rows, keys, options)
+    rows, winners = _ranked(raw, rows, keys, first=options.on_conflict == "first")
     answers = raw.answers.codes
     lost = rows != winners
     differing = lost & (answers[rows] != answers[winners]) & (answers[rows] != MISSING)
+    revisions = np.zeros(len(raw), bool)
     if options.on_conflict is None:
         _check_conflicts(raw, rows, winners, differing, keys, Column(owners, names))
+        # A person's later answer may follow a discussion, so it is their first that is blind.
+        logs = np.isin(winners, winners[differing]) & raw.is_human()[rows]
+        logs &= answers[rows] != MISSING
+        if logs.any():
+            log, firsts = _ranked(raw, rows[logs], keys, first=True)
+            edits = (log != firsts) & (answers[log] != np.roll(answers[log], 1))
+            _check_conflicts(raw, log, firsts, edits, keys, Column(owners, names))
+            rows[logs], winners[logs], differing[logs], lost[logs] = (
+                log,
+                firsts,
+                edits,
+                log != firsts,
+            )
+            revisions[log[edits][np.diff(firsts[edits], append=MISSING) != 0]] = True
     is_label = kinds[rows] == Kind.LABEL
     history = differing & is_label & (options.on_conflict != "first")
     kinds = kinds.copy()
@@ -49,7 +67,7 @@ def settle_repeats(
         marked = np.zeros(len(kept), bool)
         marked[rows[dropped]] = True
         raw, kept = raw.skip(marked[kept], kind), kept & ~marked
-    return raw, owners[kept]
+    return raw, owners[kept], revisions[kept]
 
 
 def _merge_pieces(
@@ -95,10 +113,10 @@ def _notes_kept(raw: RawTable, rows: Ints, heirs: Ints, dropped: Mask) -> Column
     return Column(codes, raw.notes.values)
 
 
-def _ranked(raw: RawTable, rows: Ints, keys: Ints, options: ReadOptions) -> tuple[Ints, Ints]:
-    """Sort rows by label, and give each the row that wins: the latest that is not blank."""
+def _ranked(raw: RawTable, rows: Ints, keys: Ints, *, first: bool) -> tuple[Ints, Ints]:
+    """Sort rows by label, and give each the `first` row that is not blank, or else the last."""
     times = np.zeros(len(rows)) if raw.times is None else np.nan_to_num(raw.times[rows])
-    sign = 1 if options.on_conflict == "first" else -1
+    sign = 1 if first else -1
     blank = raw.answers.codes[rows] == MISSING
     rows = rows[np.lexsort((sign * rows, sign * times, blank, keys[rows]))]
     numbers, firsts = groups(keys[rows])
@@ -111,7 +129,7 @@ def _check_conflicts(
     """Stop at the first two answers that differ, unless their times say which came later."""
     unsettled = differing
     if raw.times is not None:
-        unsettled = differing & ~(raw.times[rows] < raw.times[winners])
+        unsettled = differing & ~(np.abs(raw.times[rows] - raw.times[winners]) > 0)
     # Times settle a change of mind, but not a whole table that lacks part of its id.
     widespread = differing.any() and 3 * np.count_nonzero(rows != winners) > len(raw)
     if not (unsettled.any() or widespread):
