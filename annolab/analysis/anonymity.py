@@ -1,7 +1,7 @@
 """A study in which nobody is named."""
 
 import random
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -106,6 +106,9 @@ class AnonymousStudy(Snapshot):
     def fields(self, objects: Ints) -> Mapping[str, Column[str]]:
         hide = self._mentions.hide_id
         return {hide(name): column.map(hide) for name, column in super().fields(objects).items()}
+
+    def worded_fields(self) -> Collection[str]:
+        return list(map(self._mentions.hide_id, super().worded_fields()))
 
     def notes(self, round_name: str, question: str, objects: Ints) -> dict[tuple[int, int], str]:
         round_name, question = self._as_stored(round_name, question)

@@ -10,9 +10,9 @@ import numpy as np
 from annolab.model.answers import DEFAULT_QUESTION
 from annolab.model.codebook import Question
 from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.identity import Matches, match_objects
+from annolab.model.identity import Shown, match_objects, may_match
 from annolab.model.joins import distinct
-from annolab.model.study import ObjectTraits, Round, RoundLabels, Ruling, Study
+from annolab.model.study import ObjectTraits, Round, RoundLabels, Ruling, Study, shown_by
 from annolab.model.table import QuestionInfo
 
 
@@ -36,6 +36,7 @@ class QuestionHistory:
         self._labels: dict[str, RoundLabels] = {}
         self._objects: dict[str, Ints] = {}
         self._traits: dict[str, ObjectTraits] = {}
+        self._shown: dict[str, Shown] = {}
 
     def name_in(self, round_: Round) -> str | None:
         """Return what a round calls the question, or `None` if it did not ask it."""
@@ -99,14 +100,14 @@ class QuestionHistory:
 
     def matches(self, round_: Round, other: Round) -> Ints:
         """Give each of a round's `objects` its id in the other round, if it has just one there."""
-        return self._matches(round_, self.objects(other), self.traits(other).digests).ids
+        return match_objects(self._content(round_), self._content(other)).ids
 
     def matches_with(self, round_: Round, other: Round, ruled: Ints) -> Ints:
         """Do as `matches` does, where the other round also has rulings on unlabelled objects."""
         if np.isin(ruled, self.objects(other)).all():
             return self.matches(round_, other)
         others = np.union1d(self.objects(other), ruled)
-        return self._matches(round_, others, self.study.traits(others).digests).ids
+        return match_objects(self._content(round_), shown_by(self.study, others)).ids
 
     def seen_in(self, round_: Round, others: Sequence[Round]) -> Mask:
         """Mark each of a round's `objects` that one of the other rounds holds too."""
@@ -114,13 +115,9 @@ class QuestionHistory:
         if not others:
             return np.zeros(len(objects), dtype=bool)
         seen = np.isin(objects, np.concatenate([self.objects(other) for other in others]))
-        digests = self.traits(round_).digests
-        # Matching by text goes round by round, so it is kept for rounds that share a text.
-        texts = np.sort(digests[~seen & (digests != 0)])
-        for other in others if len(texts) else ():
-            theirs = self.traits(other).digests
-            if (texts.take(np.searchsorted(texts, theirs), mode="clip") == theirs).any():
-                seen |= self._matches(round_, self.objects(other), theirs).seen
+        for other in () if seen.all() else others:
+            if may_match(here := self._content(round_), there := self._content(other)):
+                seen |= match_objects(here, there).seen
         return seen
 
     def freshness(self, round_: Round) -> Freshness:
@@ -133,13 +130,15 @@ class QuestionHistory:
         if len(shown) and asked:  # those were matched beside the rest of their rounds
             shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
         if len(shown):
-            seen |= self._matches(round_, shown, self.study.traits(shown).digests).seen
+            seen |= match_objects(self._content(round_), shown_by(self.study, shown)).seen
         unknown = self.traits(round_).anonymous & ~seen & bool(asked)
         return Freshness(objects=self.objects(round_), fresh=~seen & ~unknown, unknown=unknown)
 
-    def _matches(self, round_: Round, others: Ints, digests: Ints) -> Matches:
-        own = self.objects(round_), self.traits(round_).digests
-        return match_objects(*own, others, digests, self.study.fields)
+    def _content(self, round_: Round) -> Shown:
+        if round_.name not in self._shown:
+            own = self.objects(round_), self.traits(round_).digests
+            self._shown[round_.name] = Shown(*own, self.study.fields, self.study.worded_fields())
+        return self._shown[round_.name]
 
     def _quoted(self, rounds: Sequence[Round]) -> list[int]:
         """Return the examples in the codebook versions that these rounds used."""

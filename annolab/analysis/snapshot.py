@@ -1,6 +1,6 @@
 """A study that remembers what it has read, so that several analyses cost one reading."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 from annolab.model.codebook import Codebook
@@ -59,3 +59,6 @@ class Snapshot:
 
     def fields(self, objects: Ints) -> Mapping[str, Column[str]]:
         return self._study.fields(objects)
+
+    def worded_fields(self) -> Collection[str]:
+        return self._study.worded_fields()

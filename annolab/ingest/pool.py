@@ -14,7 +14,7 @@ from annolab.ingest.sheet import Sheet
 from annolab.ingest.sources import Source, expand
 from annolab.ingest.tables import load_sheets
 from annolab.ingest.tables.ids import id_by_header, is_prose
-from annolab.ingest.tables.layout import is_content
+from annolab.ingest.tables.layout import describes, is_content
 from annolab.ingest.tables.margins import without_second_header, without_totals
 from annolab.ingest.tables.picker import Picker
 from annolab.model.columns import MISSING, Column
@@ -33,6 +33,7 @@ class Pool:
     texts: Column[str]
     groups: Column[str]
     fields: dict[str, Column[str]]
+    unshown: dict[str, Column[str]]  # of `left_out`, those that may as well be content
     text_header: str | None
     left_out: tuple[str, ...]  # columns that may hold an answer
 
@@ -65,11 +66,15 @@ def read_pool(source: Any, options: ReadOptions) -> Pool:
     kept = [
         i for i in others if is_content(sheet.header[i]) and role_of(sheet.header[i]) not in _JUDGED
     ]
+    own = [i for i in others if i not in kept and describes(sheet, i, names)]
+    if not texts:  # there may be nothing else to show
+        kept, own = sorted(kept + own), []
     return Pool(
         names=names,
         texts=text,
         groups=blank if group is None else sheet.columns[group],
         fields={sheet.header[i]: sheet.columns[i] for i in (*media, *kept)},
+        unshown={sheet.header[i]: sheet.columns[i] for i in own},
         text_header=sheet.header[texts[0]] if len(texts) == 1 else None,
         left_out=tuple(sheet.header[i] for i in others if i not in kept),
     )

@@ -10,7 +10,7 @@ import numpy as np
 from annolab.intake.shifts import Shift
 from annolab.model.answers import Answer, QuestionType
 from annolab.model.columns import MISSING, Column, Mask
-from annolab.model.identity import match_objects
+from annolab.model.identity import Shown, match_objects, origins, worded_fields
 from annolab.model.joins import distinct
 from annolab.model.result import Result, json_key
 from annolab.model.study import Study
@@ -56,6 +56,7 @@ class Columns:
     used: tuple[str, ...]
     ignored: tuple[str, ...]
     fields: tuple[str, ...]
+    worded: tuple[str, ...]  # the fields that hold words, by which an object may be known again
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,6 +138,7 @@ def receipt_of(table: LabelTable) -> Receipt:
             used=reading.used_columns,
             ignored=reading.ignored_columns,
             fields=tuple(table.objects.fields),
+            worded=worded_fields(table.objects.fields),
         ),
         files=tuple(file.name for file in reading.files),
         rounds=tuple(table.named_rounds),
@@ -158,25 +160,20 @@ def count_text_matches(study: Study, table: LabelTable) -> int:
     rounds, counted = list(study.rounds()), set(table.named_rounds)
     while rounds and rounds[-1].name not in counted:
         rounds.pop()
-    if len(rounds) < 2 or not table.objects.texts.values:
+    worded = worded_fields(table.objects.fields)
+    if len(rounds) < 2 or not (table.objects.texts.values or worded):
         return 0
     held = [
         distinct(np.concatenate([study.labels(one.name, q).objects for q in one.questions]))
         for one in rounds
     ]
-    objects, sizes = np.concatenate(held), list(map(len, held))
-    digests = study.traits(objects).digests
-    _, firsts, texts = np.unique(digests, return_index=True, return_inverse=True)
-    origins = firsts[texts]  # each text's first row
-    places = np.repeat(np.arange(len(rounds)), sizes)
-    suspect = (digests != 0) & (places[origins] < places) & (objects[origins] != objects)
-    texts_of = np.split(digests, np.cumsum(sizes)[:-1])
-    matched = {place: np.zeros(size, bool) for place, size in enumerate(sizes)}
-    pairs = set(zip(places[suspect].tolist(), places[origins[suspect]].tolist(), strict=True))
-    for place, earlier in pairs:
+    texts = np.split(study.traits(np.concatenate(held)).digests, np.cumsum(list(map(len, held))))
+    known = {*worded, *study.worded_fields()}
+    shown = [Shown(*one, study.fields, known) for one in zip(held, texts[:-1], strict=True)]
+    matched = 0
+    for place, earlier in origins(shown).items():
         if rounds[place].name in counted:
-            found = match_objects(
-                held[place], texts_of[place], held[earlier], texts_of[earlier], study.fields
-            )
-            matched[place] |= found.seen & (found.ids != held[place])
-    return sum(int(rows.sum()) for rows in matched.values())
+            found = (match_objects(shown[place], shown[other]) for other in earlier)
+            renamed = [one.seen & (one.ids != held[place]) for one in found]
+            matched += int(np.any(renamed, axis=0).sum())
+    return matched

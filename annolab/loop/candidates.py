@@ -10,10 +10,10 @@ from annolab.analysis.question_history import QuestionHistory
 from annolab.analysis.stale import StaleObject
 from annolab.errors import InputError
 from annolab.loop.erased_pool import still_whole
-from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.identity import content_digest, content_keys
-from annolab.model.joins import distinct, pick
-from annolab.model.study import Round
+from annolab.model.columns import MISSING, Ints, Mask
+from annolab.model.identity import Shown, content_digest, digests_of, match_objects, worded_fields
+from annolab.model.joins import distinct
+from annolab.model.study import Round, shown_by
 from annolab.model.table import Content
 from annolab.model.text import quoted
 from annolab.output.tasks import Task
@@ -23,6 +23,8 @@ from annolab.store.study import StoredStudy
 
 if TYPE_CHECKING:
     from annolab.ingest.pool import Pool
+
+_BELOW = MISSING - 1
 
 
 class Repeats(NamedTuple):
@@ -39,9 +41,18 @@ class Candidates:
 
     def __init__(self, pool: "Pool") -> None:
         self.pool = pool
-        digests = np.fromiter(map(content_digest, pool.texts.values), np.int64)
-        self.digests: Ints = pick(digests, pool.texts.codes, 0)
-        self._keys = content_keys(self.digests, np.zeros(len(pool.names), bool), self._fields)
+        self.digests = digests_of(pool.texts)
+        fields = {**pool.fields, **pool.unshown, "group": pool.groups}
+        self._rows = np.unique(pool.names.codes, return_index=True)[1]  # the first of each id
+        # Its objects are numbered below every stored one, and below `MISSING`.
+        self._shown = Shown(
+            _BELOW - self._rows,
+            self.digests[self._rows],
+            lambda _: {name: column.take(self._rows) for name, column in fields.items()},
+            worded_fields({**pool.fields, **pool.unshown}),
+        )
+        self._keys = np.zeros(len(pool.names), np.int64)
+        self._keys[self._rows] = self._shown.keys()
         self._stored = np.zeros(len(pool.names), bool)  # rows whose id names a stored object
         self._seen = np.zeros(len(pool.names), bool)
 
@@ -66,35 +77,20 @@ class Candidates:
         by_id = by_id[names.codes]
         self._seen = by_id | (np.isin(self._keys, self._keys[by_id]) & (self._keys != 0))
         unlabelled = np.setdiff1d(met, np.concatenate([met[:0], *labelled]))
-        for objects in (*labelled, unlabelled) if self.pool.texts.values else ():
-            self._pass_over_content(study, objects)
+        for objects in (*labelled, unlabelled):
+            self._seen[self._rows] |= match_objects(self._shown, shown_by(study, objects)).seen
 
-    def _pass_over_content(self, study: StoredStudy, objects: Ints) -> None:
-        """Set aside the candidates with the content of one of a round's objects."""
-        digests = study.traits(objects).digests
-        rows = np.flatnonzero(np.isin(self.digests, digests[digests != 0]))
-
-        def fields(chosen: Ints) -> dict[str, Column[str]]:
-            own = self._fields(rows[chosen[chosen < len(rows)]])
-            stored = study.fields(objects[chosen[chosen >= len(rows)] - len(rows)])
-            return {
-                name: Column.concat([own[name], stored[name]]) for name in own if name in stored
-            }
-
-        is_stored = np.arange(len(rows) + len(objects)) >= len(rows)
-        keys = content_keys(np.concatenate([self.digests[rows], digests]), is_stored, fields)
-        self._seen[rows] |= np.isin(keys[~is_stored], keys[is_stored & (keys != 0)])
-
-    def _fields(self, rows: Ints) -> dict[str, Column[str]]:
-        columns = {**self.pool.fields, "group": self.pool.groups}
-        return {name: column.take(rows) for name, column in columns.items()}
+    def twins(self, shown: Shown) -> Ints:
+        """Give each of a round's objects the one row that has its content under a new id."""
+        found = match_objects(shown, self._shown).ids
+        rows = np.where(found == MISSING, MISSING, _BELOW - found)
+        return np.where(self._stored[rows], MISSING, rows)
 
     def draw(self, size: int, generator: np.random.Generator) -> tuple[list[Task], int]:
         """Choose among the unseen candidates, each id and each content once; also count those."""
-        names = self.pool.names
-        codes, rows = np.unique(names.codes, return_index=True)
+        names, rows = self.pool.names, self._rows
         # In order of name, so that the order of the pool's rows cannot change the draw.
-        spelt = [names.values[code] for code in codes.tolist()]
+        spelt = [names.values[code] for code in names.codes[rows].tolist()]
         rows = rows[sorted(range(len(spelt)), key=spelt.__getitem__)]
         rows = rows[~self._seen[rows]]
         first = self._keys[rows] == 0
@@ -110,11 +106,11 @@ class Candidates:
         chosen = rows[generator.choice(len(rows), size, replace=False)].tolist()
         return [self._task(row) for row in chosen], len(rows)
 
-    def listed(self, repeats: Sequence[Task], by_id: Mask, by_text: Mask) -> dict[int, Task]:
+    def listed(self, repeats: Sequence[Task], by_id: Mask, twins: Ints) -> dict[int, Task]:
         """Return the repeats that the pool lists, by place, spelt as its other rows are.
 
-        A tool's own ids would mark them among the pool's, so one that a later round can know
-        `by_text` takes the pool's id.
+        A tool's own ids would mark them among the pool's, so one that has a row among `twins`
+        takes the pool's id.
         """
         names, wanted = self.pool.names, {task.name for task in repeats}
         digests = [content_digest(task.content.text) for task in repeats]
@@ -122,13 +118,11 @@ class Candidates:
             np.fromiter(map(wanted.__contains__, names.values), bool)[names.codes]
         )
         named = {names.at(row): row for row in rows.tolist()}
-        rows = np.flatnonzero(np.isin(self.digests, digests) & ~self._stored)
-        same_text = {int(self.digests[row]): row for row in rows.tolist()}
         found = {}
         for at, (task, digest) in enumerate(zip(repeats, digests, strict=True)):
             row = named.get(task.name) if by_id[at] else None
             if row is None or (digest and self.digests[row] not in (0, digest)):
-                row = same_text.get(digest) if by_text[at] else None
+                row = None if twins[at] == MISSING else int(twins[at])
             if row is not None:
                 listed = self._task(row)
                 # Ingest would refuse a text that differs from the stored one.
@@ -152,7 +146,8 @@ def draw_repeats(
 ) -> Repeats:
     """Choose among all of a round's objects, split or not."""
     ids = still_whole(study, _labelled(study, round_, pairable=True))
-    names, digests = study.names(ids), study.traits(ids).digests
+    names, shown = study.names(ids), shown_by(study, ids)
+    digests = shown.texts
     scoped = read_scoped(study.connection, ids)
     _, codes, times = np.unique(digests, return_inverse=True, return_counts=True)
     by_text = (digests != 0) & (times[codes] == 1)
@@ -166,7 +161,10 @@ def draw_repeats(
         )
     chosen = [usable[at] for at in generator.choice(len(usable), size, replace=False).tolist()]
     tasks = list(map(Task, (names[at] for at in chosen), study.contents(ids[chosen])))
-    listed = candidates.listed(tasks, ~scoped[chosen], by_text[chosen]) if candidates else {}
+    listed = {}
+    if candidates:
+        twins = np.where(by_text, candidates.twins(shown), MISSING)
+        listed = candidates.listed(tasks, ~scoped[chosen], twins[chosen])
     renumber = any(scoped[row] for at, row in enumerate(chosen) if at not in listed)
     by_pool = any(scoped[chosen[at]] or one.name != tasks[at].name for at, one in listed.items())
     tasks = [listed.get(at, task) for at, task in enumerate(tasks)]

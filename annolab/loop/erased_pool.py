@@ -28,6 +28,7 @@ def without_erased(pool: "Pool", study: StoredStudy) -> "Pool":
         texts=pool.texts.take(~gone),
         groups=pool.groups.take(~gone),
         fields={name: column.take(~gone) for name, column in pool.fields.items()},
+        unshown={name: column.take(~gone) for name, column in pool.unshown.items()},
     )
 
 

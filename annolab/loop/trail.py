@@ -17,6 +17,7 @@ from annolab.model.columns import MISSING, Ints
 from annolab.model.history import History, State
 from annolab.model.identity import match_objects
 from annolab.model.result import Result, json_key, plain
+from annolab.model.study import shown_by
 from annolab.model.text import fold, natural_key, quoted
 from annolab.store.contents import with_texts
 from annolab.store.labels import read_details
@@ -136,15 +137,16 @@ def _recognised(
     study: StoredStudy, ids: Ints, held: Sequence[tuple[RoundQuestion, Ints]]
 ) -> Iterator[int]:
     """Yield what each round holds under a new id, by the rule that decides what is fresh."""
-    # Most rounds and questions hold the same few objects.
-    kinds = {objects.tobytes(): objects for _, objects in held}.values()
-    if len(kinds) < 2:
+    if all(np.isin(objects, ids).all() for _, objects in held):
         return
-    known = [(objects, study.traits(objects).digests) for objects in kinds]
-    for own, digests in known:
-        if (mine := np.isin(own, ids)).any():
+    # Which fields are content shows only in whole rounds. Their questions hold the same objects.
+    whole = (np.union1d(few, study.labels(rq.round_name, rq.question).objects) for rq, few in held)
+    kinds = {objects.tobytes(): objects for objects in whole}.values()
+    known = [shown_by(study, objects) for objects in kinds]
+    for own in known:
+        if (mine := np.isin(own.objects, ids)).any():
             for others in known:
-                yield from match_objects(own, digests, *others, study.fields).ids[mine].tolist()
+                yield from match_objects(own, others).ids[mine].tolist()
 
 
 def _stop(study: StoredStudy, rq: RoundQuestion, object_id: int, *, with_text: bool) -> Stop:

@@ -1,6 +1,6 @@
 """A study held in memory, for analysing files and frames without a store."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.model.codebook import Codebook
 from annolab.model.columns import Column, Ints, Mask
-from annolab.model.identity import content_digest
+from annolab.model.identity import digests_of, worded_fields
 from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
 from annolab.model.table import Content, Labels, LabelTable, Unmeasured, summed
 
@@ -93,8 +93,7 @@ class MemoryStudy:
 
     @cached_property
     def _digests(self) -> Ints:
-        texts = self._table.objects.texts
-        return np.array([*map(content_digest, texts.values), 0], dtype=np.int64)[texts.codes]
+        return digests_of(self._table.objects.texts)
 
     def traits(self, objects: Ints) -> ObjectTraits:
         return ObjectTraits(
@@ -111,6 +110,13 @@ class MemoryStudy:
     def fields(self, objects: Ints) -> Mapping[str, Column[str]]:
         columns = {**self._table.objects.fields, "group": self._table.objects.groups}
         return {name: column.take(objects) for name, column in columns.items()}
+
+    @cached_property
+    def _worded(self) -> Collection[str]:
+        return worded_fields(self._table.objects.fields)
+
+    def worded_fields(self) -> Collection[str]:
+        return self._worded
 
     def notes(self, round_name: str, question: str, objects: Ints) -> dict[tuple[int, int], str]:
         labels = self._part(round_name, question)

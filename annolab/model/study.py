@@ -1,6 +1,6 @@
 """A study as the analyses see it, whether it comes from files or from a store."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Protocol
@@ -11,6 +11,7 @@ from annolab.errors import InputError
 from annolab.model.answers import Answer
 from annolab.model.codebook import Codebook
 from annolab.model.columns import Column, Ints, Mask
+from annolab.model.identity import Shown
 from annolab.model.joins import combine
 from annolab.model.mentions import VERBATIM
 from annolab.model.table import Cause, Content, QuestionInfo, SheetRuling, Unmeasured
@@ -160,8 +161,16 @@ class Study(Protocol):
     def fields(self, objects: Ints) -> Mapping[str, Column[str]]:
         """Return the objects' fields, and their `group`, without their texts."""
 
+    def worded_fields(self) -> Collection[str]:
+        """Name the fields that held words, and not numbers or times, when they were read."""
+
     def notes(self, round_name: str, question: str, objects: Ints) -> dict[tuple[int, int], str]:
         """Return the reviewers' notes on these objects, by object and reviewer."""
+
+
+def shown_by(study: Study, objects: Ints) -> Shown:
+    """Return what some distinct objects can be recognised by."""
+    return Shown(objects, study.traits(objects).digests, study.fields, study.worded_fields())
 
 
 def rounds_by_name(rounds: Sequence[Round]) -> dict[str, Round]:

@@ -1,6 +1,6 @@
 """A store, as the analyses see it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from annolab.model.erasure import Scrubber
 from annolab.model.history import History, State
 from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
 from annolab.model.table import Content
+from annolab.store.batches import read_batches
 from annolab.store.contents import read_contents, read_fields, read_groups, read_traits
 from annolab.store.erasures import read_scrubber
 from annolab.store.labels import read_history, read_sparse
@@ -110,6 +111,16 @@ class StoredStudy:
 
     def fields(self, objects: Ints) -> Mapping[str, Column[str]]:
         return read_fields(self.connection, objects)
+
+    @cached_property
+    def _worded(self) -> Collection[str]:
+        live = (batch for batch in read_batches(self.connection) if not batch.undone_at)
+        listed = (batch.receipt.get("columns", {}) for batch in live)
+        # An older receipt does not say which of its fields held words.
+        return {name for one in listed for name in one.get("worded", one.get("fields", ()))}
+
+    def worded_fields(self) -> Collection[str]:
+        return self._worded
 
     def notes(self, round_name: str, question: str, objects: Ints) -> dict[tuple[int, int], str]:
         rq = self.catalogue.find(round_name, question)

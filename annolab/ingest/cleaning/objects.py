@@ -17,8 +17,10 @@ from annolab.ingest.grouping import (
     per_group,
     without,
 )
+from annolab.ingest.headers import role_of
 from annolab.ingest.raw import RawTable
 from annolab.model.columns import MISSING, Column, Ints, Mask
+from annolab.model.joins import distinct
 from annolab.model.table import Objects
 from annolab.model.text import quoted, same_words
 from annolab.options.reading import ReadOptions
@@ -147,7 +149,11 @@ def describe(raw: RawTable, identity: Identity, options: ReadOptions) -> Objects
         name = identity.names[identity.owners[differing.argmax()]]
         cause = f"The object {quoted([name])} is in two groups."
         raise raw.error(differing.argmax(), cause, "Mend it, or add the group to --object-column.")
-    fields = {name: gathered(column) for name, column in raw.fields.items()}
+    fields = {
+        name: gathered(column)
+        for name, column in raw.fields.items()
+        if not _is_own_note(raw, identity, name)
+    }
     return Objects(
         names=identity.names,
         scopes=identity.scopes,
@@ -160,6 +166,16 @@ def describe(raw: RawTable, identity: Identity, options: ReadOptions) -> Objects
             if differing is None and column.values
         },
     )
+
+
+def _is_own_note(raw: RawTable, identity: Identity, name: str) -> bool:
+    """Say whether a column was read as notes, and most objects have it from just one reviewer."""
+    if raw.notes is None or role_of(name) != "note" or name not in raw.used_columns:
+        return False
+    rows = raw.fields[name].codes != MISSING
+    owners = identity.owners[rows]
+    others = per_group(owners, len(identity.names), raw.reviewers.codes[rows])[1]
+    return 2 * len(distinct(owners[others])) <= len(distinct(owners))
 
 
 def _check_texts(raw: RawTable, identity: Identity) -> None:

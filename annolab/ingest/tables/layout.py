@@ -19,10 +19,13 @@ from annolab.ingest.tables.stack import Stack
 from annolab.ingest.times import parse_times, zone_offsets
 from annolab.model.answers import DEFAULT_QUESTION, Answer, QuestionType
 from annolab.model.columns import MISSING, Column, Floats
+from annolab.model.identity import worded_fields
 from annolab.model.text import number, quoted
 from annolab.options.reading import ReadOptions
 
 _FEW = 50
+_FEWEST_OWN = 4  # so few values may be categories
+_NEARLY_ALL = 0.8
 _NEEDED = {"object": "an object", "round": "a round", "question": "a question"}
 
 
@@ -66,6 +69,12 @@ def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
     ignored = [i for i in range(len(sheet.header)) if i not in used]
     like_labels = _like_labels(sheet, roles, ignored)
     content = [i for i in ignored if i not in like_labels and is_content(sheet.header[i])]
+    # A "comment" may be what was labelled. Whether its reviewers share it shows when files meet.
+    doubtful = [*ignored, *([] if roles.wide or options.note_column else roles["note"])]
+    if doubtful := [i for i in doubtful if i not in like_labels and i not in content]:
+        ids = [sheet.columns[i] for i in roles["object"] or roles["text"]]
+        owners = compound_id(ids) if ids else None
+        content = sorted(content + [i for i in doubtful if describes(sheet, i, owners)])
     offered = {DEFAULT_QUESTION: tuple(map(sheet.title, roles.one_hot))} if roles.one_hot else {}
     return replace(
         raw,
@@ -225,6 +234,17 @@ def is_content(header: str) -> bool:
     last = words(header)[-1:]
     derived = is_aside(header) and not mentions(header, "time") and last != ["date"]
     return bool(header) and not (judged or derived or last in (["label"], ["code"], ["annotation"]))
+
+
+def describes(sheet: Sheet, index: int, owners: Column[str] | None) -> bool:
+    """Say whether a column gives nearly every object words of its own, as no label or note does."""
+    header, column = sheet.header[index], sheet.columns[index]
+    if not header or mentions(header, "verdict", "reviewer") or reviewer_in(header):
+        return False
+    if filled(column) < _NEARLY_ALL * len(sheet) or not worded_fields({header: column}):
+        return False
+    objects = len(sheet) if owners is None else len(owners.compact().values)
+    return len(column.compact().values) > max(objects / 2, _FEWEST_OWN)
 
 
 def _remarks(sheet: Sheet, roles: Roles, options: ReadOptions, like_labels: list[int]) -> list[str]:
