@@ -9,6 +9,7 @@ from annolab.model.columns import MISSING
 from annolab.model.identity import match_objects
 from annolab.model.joins import distinct, find_rows, pick
 from annolab.model.stamps import Stamps
+from annolab.model.study import shown_by
 from annolab.model.table import Labels
 from annolab.model.text import quoted
 
@@ -49,8 +50,7 @@ def _check_texts(ledger: Ledger, stored: Stored, labels: Labels) -> None:
     if not absent.any():
         return
     new, old = distinct(labels.objects[rows]), distinct(history.objects[absent])
-    digests, old_digests = study.traits(new).digests, study.traits(old).digests
-    seen = match_objects(new, digests, old, old_digests, study.fields).seen
+    seen = match_objects(shown_by(study, new), shown_by(study, old)).seen
     if 2 * seen.sum() > min(len(new), len(old)):
         raise InputError(
             f"These reviewers have labelled {int(seen.sum()):,} of these texts in round "
