@@ -3,36 +3,36 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from annolab.errors import AnnolabError, InputError, StoreError, UsageError
+from annolab.core.errors import AnnolabError, InputError, StoreError, UsageError
 
 if TYPE_CHECKING:
-    from annolab.api.checking import check as check
-    from annolab.api.demo import run_demo as run_demo
-    from annolab.api.frames import agreement as agreement
-    from annolab.api.frames import compare as compare
-    from annolab.api.frames import pairs as pairs
-    from annolab.api.frames import queue as queue
-    from annolab.api.judge_frame import judge as judge
-    from annolab.api.planning import calc as calc
-    from annolab.api.planning import plan as plan
-    from annolab.api.project import Project as Project
-    from annolab.api.project import open as open
-    from annolab.api.reading import read as read
+    from annolab.demo.run import run_demo as run_demo
+    from annolab.features.check.api import check as check
+    from annolab.features.frames import agreement as agreement
+    from annolab.features.frames import compare as compare
+    from annolab.features.frames import judge as judge
+    from annolab.features.frames import pairs as pairs
+    from annolab.features.frames import queue as queue
+    from annolab.features.loading.read import read as read
+    from annolab.features.planning.api import calc as calc
+    from annolab.features.planning.api import plan as plan
+    from annolab.project import Project as Project
+    from annolab.project import open as open
 
-# Each public name and its module in `annolab.api`, loaded on first use to keep start-up quick.
+# Each public name and its module, loaded on first use to keep start-up quick.
 _API = {
-    "run_demo": "demo",
-    "check": "checking",
+    "run_demo": "demo.run",
+    "check": "features.check.api",
     "Project": "project",
     "open": "project",
-    "agreement": "frames",
-    "compare": "frames",
-    "pairs": "frames",
-    "queue": "frames",
-    "judge": "judge_frame",
-    "read": "reading",
-    "calc": "planning",
-    "plan": "planning",
+    "agreement": "features.frames",
+    "compare": "features.frames",
+    "pairs": "features.frames",
+    "queue": "features.frames",
+    "judge": "features.frames",
+    "read": "features.loading.read",
+    "calc": "features.planning.api",
+    "plan": "features.planning.api",
 }
 
 __all__ = ["AnnolabError", "InputError", "StoreError", "UsageError"]
@@ -42,7 +42,7 @@ __all__ += list(_API)
 def __getattr__(name: str) -> Any:
     if name not in _API:
         raise AttributeError(f"module 'annolab' has no attribute {name!r}")
-    return getattr(import_module(f"annolab.api.{_API[name]}"), name)
+    return getattr(import_module(f"annolab.{_API[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annolab.options.judge import EPSILON, KAPPA_MARGIN
+from annolab.core.options.judge import EPSILON, KAPPA_MARGIN
 from annolab.stats.judge import contest, copied_human, shared_part, without_labels
 from annolab.stats.labels import code_labels
 from annolab.stats.model_verdict import model_verdict

@@ -23,7 +23,7 @@ def changed(rows, **labels):
 
 def stored(round_name, question="label"):
     """Return {(object, reviewer): (blind, revised)} from the default store."""
-    with annolab.open() as project, project._study() as study:
+    with annolab.open() as project, project.reading() as study:
         labels = study.labels(round_name, question)
         answers = [*labels.answers, None]
         people = study.reviewers()

@@ -5,14 +5,13 @@ from contextlib import contextmanager
 
 from waitress import wasyncore
 
-from annolab.api.site import Site
 from annolab.web.server import listen
 
 
 @contextmanager
 def serving(project, media=None, token=False):
     """Serve a project, and give the link."""
-    server, link = listen(Site(project), port=0, host="127.0.0.1", media=media, token=token)
+    server, link = listen(project, port=0, host="127.0.0.1", media=media, token=token)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()
     try:

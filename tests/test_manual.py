@@ -18,7 +18,7 @@ from tests.manual_study import write_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These three start from the demo; tests/loop/test_tutorial.py follows the tutorial.
+# These three start from the demo; tests/features/loop/test_tutorial.py follows the tutorial.
 REFERENCE = [page for page in PAGES if page.name not in ("README.md", "python.md", "tutorial.md")]
 EXAMPLE_STORE = "postgresql://lead@db.example.com/labels"
 # Examples that build the project, or name somebody else's server. `serve` is in a console block.
@@ -196,4 +196,4 @@ def test_commands_load_only_what_they_need(run, words, unwanted):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in loaded
-    assert not loaded & {*unwanted, "rich.console", "annolab.views.spans"}
+    assert not loaded & {*unwanted, "rich.console", "annolab.kinds.spans.view"}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from annolab.model.mentions import SAME_LENGTH, VERBATIM, Mentions
+from annolab.core.mentions import SAME_LENGTH, VERBATIM, Mentions
 
 PEOPLE = [
     "zoe.adams@example.org",

@@ -9,7 +9,7 @@ from pytest import approx
 from sklearn.metrics import cohen_kappa_score
 
 import annolab
-from tests.analysis.support import CASES, frame_of, simulated, table
+from tests.features.analyses.support import CASES, frame_of, simulated, table
 
 QUALITY = CASES["quality_300x2"]
 

@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import annolab
-from tests.analysis.support import REFERENCE, simulated, table
+from tests.features.analyses.support import REFERENCE, simulated, table
 
 RATES = ("--rates", "0.25,0.55,0.40")
 

@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 
 import annolab
-from annolab.ingest import Parsed, clean
-from annolab.ingest.tools.label_studio import client
-from annolab.ingest.tools.label_studio.server import fetch_project
-from annolab.options.reading import ReadOptions
-from tests.ingest.tools import real_studio
-from tests.ingest.tools.loopback import LEGACY, PERSONAL, Studio, serving
-from tests.ingest.tools.support import annotation, answers, load, picked, result, rows, task
+from annolab.core.options.reading import ReadOptions
+from annolab.ingest.cleaning import clean
+from annolab.ingest.parsing import Parsed
+from annolab.tools.label_studio import client
+from annolab.tools.label_studio.server import fetch_project
+from tests.tools import real_studio
+from tests.tools.loopback import LEGACY, PERSONAL, Studio, serving
+from tests.tools.support import annotation, answers, load, picked, result, rows, task
 
 CONFIG = """<View>
   <Text name="text" value="$text"/>

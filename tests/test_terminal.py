@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import annolab
-from annolab.views.blocks import Paragraph, Table
-from annolab.views.meeting import offered
-from annolab.views.terminal import Screen
+from annolab.features.meeting.review_view import offered
+from annolab.render.blocks import Paragraph, Table
+from annolab.render.terminal import Screen
 from annolab.web.cards import card_context
 
 TEXTS = st.text("ab 語é\n", max_size=120)

@@ -6,11 +6,15 @@ from typing import Any
 
 import click
 
-from annolab.cli.completion import QUESTIONS, REVIEWERS
-from annolab.cli.shared import F, shared_value, stack
-from annolab.errors import UsageError
-from annolab.options.analysis import INTERVALS, ON_SCREEN, names
-from annolab.options.weights import FAMILIES
+from annolab.cli.completion import FILE, QUESTIONS, REVIEWERS
+from annolab.cli.shared import F, csv_option, db_option, json_option, shared_value, stack
+from annolab.core.errors import UsageError
+from annolab.core.options.analysis import INTERVALS, ON_SCREEN, names
+from annolab.core.options.weights import FAMILIES
+
+anonymise_option = click.option(
+    "--anonymise", "--anonymize", "anonymise", is_flag=True, help="Name nobody in the report."
+)
 
 
 def _listed(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> Any:
@@ -144,3 +148,21 @@ def how_many(top: int | None, everything: bool, on_screen: int = ON_SCREEN) -> i
     if top is not None or shared_value("json") or shared_value("csv"):
         return top
     return on_screen
+
+
+def common_options(command: F) -> F:
+    return stack(analysis_options, db_option, json_option, csv_option)(command)
+
+
+def report_options(command: F) -> F:
+    """Add `--report` and `--anonymise` to a command that prints a screen."""
+    also = click.option(
+        "--report", type=FILE, metavar="FILE.html", help="Also write a page to send round."
+    )
+    return stack(also, anonymise_option)(command)
+
+
+def announce(report: str | None) -> None:
+    """Say where the report is, on standard error so that JSON stays alone."""
+    if report:
+        click.echo(f"\nWrote the report to {click.format_filename(report)}.", err=True)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import click
 
-from annolab.errors import AnnolabError
+from annolab.core.errors import AnnolabError
 
 # Checks nothing, since the readers' own errors say more. Without it, Tab would offer no files.
 FILE = click.Path(readable=False)
@@ -29,15 +29,14 @@ def stored(*kinds: str) -> Callable[[click.Context, click.Parameter, str], list[
 
 def _names(store: str | None, kinds: tuple[str, ...]) -> list[str]:
     """Find none if the store is missing, locked, slow to answer, or in need of an upgrade."""
-    from annolab.api.base import ProjectBase
-    from annolab.api.site import Site
+    from annolab.workspace import Workspace, queue_choices
 
     names: list[str] = []
 
     def read() -> None:
-        with suppress(AnnolabError), ProjectBase(store) as opened:
-            if opened._database.is_current():
-                choices = Site(opened).queue_choices()
+        with suppress(AnnolabError), Workspace(store) as opened:
+            if opened.database.is_current():
+                choices = queue_choices(opened)
                 names.extend(name for kind in kinds for name in getattr(choices, kind))
 
     reader = threading.Thread(target=read, daemon=True)

@@ -6,14 +6,14 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from annolab.cli import COMMANDS
+from annolab.cli import COMMANDS, OVERVIEW
 from annolab.cli.shared import db_option, json_option, project, shared_value, show, working
-from annolab.errors import AnnolabError
+from annolab.core.errors import AnnolabError
 
 # The help's headings, each by the first command under it.
 _SECTIONS = {
@@ -54,8 +54,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        members = vars(import_module(f"annolab.cli.{COMMANDS[cmd_name]}")).values()
-        return next(m for m in members if isinstance(m, click.Command) and m.name == cmd_name)
+        command: click.Command = resolve_name(f"annolab.{COMMANDS[cmd_name]}")
+        return command
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         # click suggests names only from the commands that are loaded.
@@ -87,7 +87,7 @@ class _Commands(click.Group):
             with _output_failures():
                 return super().invoke(ctx)
         except AnnolabError as error:
-            from annolab.views.literal import literal
+            from annolab.render.literal import literal
 
             lines = [f"Error: {error}", *getattr(error, "__notes__", ())]
             click.echo(literal("\n".join(lines)), err=True)
@@ -123,9 +123,9 @@ def commands() -> None:
     if context.invoked_subcommand:
         return
     opened = project()
-    if not shared_value("db") and not opened.exists():
+    if not shared_value("db") and not opened.database.exists():
         click.echo(context.get_help())
         return
     with working("Looking at the latest round"):
-        result = opened.overview()
+        result = resolve_name(OVERVIEW)(opened)
     show(result)

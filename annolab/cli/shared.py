@@ -9,17 +9,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from annolab.cli.completion import FILE, ROUNDS
-from annolab.errors import UsageError
-from annolab.preload import expect
+from annolab.core.errors import UsageError
 
 if TYPE_CHECKING:
-    from annolab.api.base import ProjectBase
-    from annolab.api.project import Project
-    from annolab.model.result import Result
-    from annolab.views.blocks import Block
+    from annolab.render.blocks import Block
+    from annolab.render.result import Result
+    from annolab.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., Any])
-W = TypeVar("W", bound="ProjectBase")
 
 
 def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
@@ -103,16 +100,11 @@ def stack(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return apply
 
 
-def project() -> "Project":
+def project() -> "Workspace":
     """Open the project that the command line, the environment or `annolab.toml` names."""
-    from annolab.api.project import Project
+    from annolab.workspace import Workspace
 
-    return workflow(Project)
-
-
-def workflow(kind: type[W]) -> W:
-    """Open only one part of the project, for the commands whose start-up time matters most."""
-    opened = kind(shared_value("db"))
+    opened = Workspace(shared_value("db"))
     click.get_current_context().call_on_close(opened.close)
     return opened
 
@@ -120,8 +112,6 @@ def workflow(kind: type[W]) -> W:
 @contextmanager
 def working(message: str) -> Iterator[None]:
     """Say on standard error what is going on, once it has taken a second."""
-    if not (shared_value("json") or shared_value("csv")):
-        expect("annolab.views.terminal")
     with ExitStack() as shown:
 
         def announce() -> None:
@@ -144,25 +134,24 @@ def show(result: "Result", *, then: Sequence[str] = ()) -> None:
     if shared_value("json") and shared_value("csv"):
         raise UsageError("--json and --csv cannot be combined.", "Choose one.")
     if shared_value("json"):
-        from annolab.views.streaming import json_pieces
+        from annolab.render.result import encode
 
-        sys.stdout.writelines(json_pieces(result))
-        click.echo()
+        click.echo(encode(result.to_dict()))
     elif shared_value("csv"):
-        from annolab.views.literal import write_csv
+        from annolab.render.literal import write_csv
 
         write_csv(result.rows(), sys.stdout)
     else:
-        from annolab.views.blocks import Next, describe
+        from annolab.render.blocks import Next, view
 
-        show_blocks([*describe(result), *[Next(*then)] * bool(then)])
+        show_blocks([*view(result), *[Next(*then)] * bool(then)])
 
 
 def show_blocks(blocks: Sequence["Block"]) -> None:
     """Print a screen. If `--db` named the store, the command that it suggests names it too."""
-    from annolab.settings import is_url
-    from annolab.views import terminal
-    from annolab.views.blocks import Next
+    from annolab.core.settings import is_url
+    from annolab.render import terminal
+    from annolab.render.blocks import Next
 
     store, last = shared_value("db"), blocks[-1]
     if store and isinstance(last, Next) and "--db" not in last.words:

@@ -7,10 +7,10 @@ from typing import Any
 
 from annolab.codebook.lineage import Lineage, Version, follow
 from annolab.codebook.links import ids_of
-from annolab.model.answers import DEFAULT_QUESTION
-from annolab.model.codebook import Category, Codebook, Question
-from annolab.model.result import Result
-from annolab.model.text import fold
+from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.codebook import Category, Codebook, Question
+from annolab.core.text import fold
+from annolab.render.result import Result
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from annolab.model.codebook import Category, Question
-from annolab.model.table import Cause
-from annolab.model.text import fold, natural_key
+from annolab.core.codebook import Category, Question
+from annolab.core.table import Cause
+from annolab.core.text import fold, natural_key
 
 _NEW_EXAMPLES = 5  # for each category; more would bury the definition
 _MOST_REMARKS = 30

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from annolab.codebook.links import Link, declared, ids_of, links, namesakes, same_definitions
-from annolab.model.codebook import Question
-from annolab.model.text import fold
+from annolab.core.codebook import Question
+from annolab.core.text import fold
 
 Node = TypeVar("Node", bound=Hashable)
 

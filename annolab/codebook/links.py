@@ -7,8 +7,8 @@ word for word, and then by its id or aliases.
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 
-from annolab.model.codebook import Question, match_categories
-from annolab.model.text import fold
+from annolab.core.codebook import Question, match_categories
+from annolab.core.text import fold
 
 Link = tuple[str, str]  # an earlier id and a later one
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from annolab.codebook.changes import question_versions
 from annolab.codebook.lineage import follow
-from annolab.model.codebook import Codebook, Question
-from annolab.model.text import fold
+from annolab.core.codebook import Codebook, Question
+from annolab.core.text import fold
 
 
 def category_names(

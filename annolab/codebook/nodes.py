@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import yaml
 
-from annolab.errors import InputError
-from annolab.model.text import fold, suggest, tidy
+from annolab.core.errors import InputError
+from annolab.core.text import fold, suggest, tidy
 
 
 @dataclass(frozen=True, slots=True)

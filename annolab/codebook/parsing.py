@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any, get_args
 
 from annolab.codebook.nodes import Node, compose
-from annolab.errors import InputError, UsageError
-from annolab.model.answers import DEFAULT_QUESTION, QuestionType
-from annolab.model.codebook import UNDECIDED, Category, Codebook, Question
-from annolab.model.text import fold, number, suggest
-from annolab.options.weights import FAMILIES, WeightMatrix
+from annolab.core.answers import DEFAULT_QUESTION, QuestionType
+from annolab.core.codebook import UNDECIDED, Category, Codebook, Question
+from annolab.core.errors import InputError, UsageError
+from annolab.core.options.weights import FAMILIES, WeightMatrix
+from annolab.core.text import fold, number, suggest
 
 _QUESTION_KEYS = ("type", "weights", "categories", "clauses")
 _CATEGORY_KEYS = ("id", "definition", "value", "aliases", "replaces", "split_from", "examples")

@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from annolab.model.erasure import Scrubber
-from annolab.model.text import tidy
+from annolab.core.erasure import Scrubber
+from annolab.core.text import tidy
 
 Rule = Callable[[str], str]
 

@@ -11,7 +11,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from annolab.bundled import bundled, config
+from annolab.core.bundled import bundled, config
 
 REVIEWERS = ("sim-a", "sim-b", "sim-c", "sim-d", "sim-e")
 FRESH_A_ROUND = 240

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from annolab.core.columns import MISSING, Column
+from annolab.core.text import INVISIBLE, fold, tidy
 from annolab.ingest.grouping import combined
-from annolab.model.columns import MISSING, Column
-from annolab.model.text import INVISIBLE, fold, tidy
 
 MOST_CATEGORIES = 25  # in a column that nothing but its contents marks as labels
 # As `fold` spells them: what programs write for a blank, and what people may mean as one.

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from annolab.core.answers import DEFAULT_QUESTION, Answer, QuestionType, Span
+from annolab.core.columns import Column, Floats
+from annolab.core.options.reading import ReadOptions
 from annolab.ingest.cells import cell_text, text_column
+from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Kind, Place, RawTable
-from annolab.ingest.sources import Source
 from annolab.ingest.times import parse_times, zone_offsets
-from annolab.model.answers import DEFAULT_QUESTION, Answer, QuestionType, Span
-from annolab.model.columns import Column, Floats
-from annolab.options.reading import ReadOptions
 
 _ROW = 9  # values kept for each answer
 

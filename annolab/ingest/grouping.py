@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from annolab.model.columns import MISSING, Column, Ints, Mask, T
-from annolab.model.joins import combine
+from annolab.core.columns import MISSING, Column, Ints, Mask, T
+from annolab.core.joins import combine
 
 
 def row_keys(*codes: Ints) -> Ints:

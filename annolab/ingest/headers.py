@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
-from annolab.bundled import config
+from annolab.core.bundled import config
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import number
 from annolab.ingest.patterns import header_key
-from annolab.model.text import number
-from annolab.options.reading import ReadOptions
 
 SEARCHED_ROWS = 30
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")

@@ -1,7 +1,7 @@
 """The cause and the remedy for input past each limit."""
 
-from annolab.model.text import quoted
-from annolab.options.limits import Limits
+from annolab.core.options.limits import Limits
+from annolab.core.text import quoted
 
 Refusal = tuple[str, str]
 

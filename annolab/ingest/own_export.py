@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from annolab.core.answers import Answer, QuestionType, Span, ticks
+from annolab.core.columns import MISSING, Column, Floats, Mask, recode
+from annolab.core.options.reading import ReadOptions
+from annolab.core.setup import FIELD_PREFIX, ID_SCOPES, SETUP_COLUMN, Setup
+from annolab.core.text import number, quoted
 from annolab.ingest.cells import plain_number
-from annolab.ingest.delimited import read_delimited
+from annolab.ingest.files.delimited import read_delimited
+from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import combined, first_row, rows_where
 from annolab.ingest.raw import Kind, RawTable
-from annolab.ingest.sheet import Sheet
-from annolab.ingest.sources import Source
 from annolab.ingest.times import parse_times
-from annolab.model.answers import Answer, QuestionType, Span, ticks
-from annolab.model.columns import MISSING, Column, Floats, Mask, recode
-from annolab.model.setup import FIELD_PREFIX, ID_SCOPES, SETUP_COLUMN, Setup
-from annolab.model.text import number, quoted
-from annolab.options.reading import ReadOptions
 
 name = "annolab"
 _NEEDED = ("round", "question", "object", "reviewer", "label")

@@ -1,20 +1,20 @@
 """Reading files into one raw table: the slow half of an ingest, which needs no store."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from annolab.errors import InputError
-from annolab.ingest.frames import sheet_of_frame, with_declarations
+from annolab.core.errors import InputError, UsageError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.table import SourceFile
+from annolab.core.text import quoted
+from annolab.ingest.files.frames import sheet_of_frame, with_declarations
+from annolab.ingest.files.sources import expand
+from annolab.ingest.filters import apply_names, apply_where, use_fields
+from annolab.ingest.layout import is_table, read_sheets, read_tables
 from annolab.ingest.raw import RawTable
 from annolab.ingest.readers import assign
-from annolab.ingest.selection import apply_names, apply_where, use_fields
-from annolab.ingest.sources import expand
-from annolab.ingest.tables import is_table, read_sheets, read_tables
-from annolab.model.table import SourceFile
-from annolab.model.text import quoted
-from annolab.options.reading import ReadOptions
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,3 +59,13 @@ def parse_frame(frame: Any, options: ReadOptions, title: str = "the frame") -> P
     """Read a pandas frame, long or wide, as a table in a file would be read."""
     raw = read_sheets([sheet_of_frame(frame, title)], options)
     return Parsed(replace(with_declarations(raw, frame), format="frame"))
+
+
+def parse_sources(sources: Sequence[Any], options: ReadOptions) -> Parsed:
+    """Read one frame, or any number of paths."""
+    if len(sources) == 1 and hasattr(sources[0], "columns"):
+        return parse_frame(sources[0], options)
+    if not sources or any(hasattr(source, "columns") for source in sources):
+        raise UsageError("Give one or more files, or a single frame.")
+    listed = ([one] if isinstance(one, str | os.PathLike) else one for one in sources)
+    return parse([path for paths in listed for path in paths], options)

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from functools import lru_cache
 from math import prod
 
-from annolab.errors import UsageError
-from annolab.model.text import fold, suggest
+from annolab.core.errors import UsageError
+from annolab.core.text import fold, suggest
 
 SLOTS = ("round", "reviewer", "question")
 OBJECT_SLOT = "{object}"  # of --wide alone

@@ -4,22 +4,22 @@ import os
 from dataclasses import dataclass, replace
 from typing import Any
 
-from annolab.errors import InputError
+from annolab.core.columns import MISSING, Column
+from annolab.core.errors import InputError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import quoted
 from annolab.ingest.cells import compound_id, paragraphs, tidied
-from annolab.ingest.frames import sheet_of_frame
+from annolab.ingest.files.frames import sheet_of_frame
+from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.files.sources import Source, expand
 from annolab.ingest.grouping import filled_from
 from annolab.ingest.headers import role_of
+from annolab.ingest.layout import load_sheets
+from annolab.ingest.layout.ids import id_by_header, is_prose
+from annolab.ingest.layout.long_table import describes, is_content
+from annolab.ingest.layout.margins import without_second_header, without_totals
+from annolab.ingest.layout.picker import Picker
 from annolab.ingest.patterns import header_key
-from annolab.ingest.sheet import Sheet
-from annolab.ingest.sources import Source, expand
-from annolab.ingest.tables import load_sheets
-from annolab.ingest.tables.ids import id_by_header, is_prose
-from annolab.ingest.tables.layout import describes, is_content
-from annolab.ingest.tables.margins import without_second_header, without_totals
-from annolab.ingest.tables.picker import Picker
-from annolab.model.columns import MISSING, Column
-from annolab.model.text import quoted
-from annolab.options.reading import ReadOptions
 
 _MEDIA = ("image", "file", "filename")
 _JUDGED = ("label", "round")

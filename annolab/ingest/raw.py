@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from annolab.errors import InputError
+from annolab.core.answers import Answer, QuestionType
+from annolab.core.columns import Column, Floats, Ints, Mask
+from annolab.core.errors import InputError
+from annolab.core.setup import Setup
+from annolab.core.table import Unmeasured
+from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import rows_where
-from annolab.ingest.sources import Source
-from annolab.model.answers import Answer, QuestionType
-from annolab.model.columns import Column, Floats, Ints, Mask
-from annolab.model.setup import Setup
-from annolab.model.table import Unmeasured
 
 
 class Kind(IntEnum):

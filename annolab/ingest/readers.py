@@ -1,16 +1,17 @@
 """The protocol that readers of exports follow, and the choice of one for each file."""
 
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Protocol
 
-from annolab.errors import InputError, UsageError
+from annolab.core.errors import InputError, UsageError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import suggest
 from annolab.ingest import own_export
+from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
-from annolab.ingest.sources import Source
-from annolab.ingest.tools import READERS
-from annolab.model.text import suggest
-from annolab.options.reading import ReadOptions
 
+BUILT_IN = "annolab.tools:READERS"  # they build on this package, as plug-ins do
 ENTRY_POINTS = "annolab.readers"
 TABLE_FORMATS = ("table", "csv", "tsv", "xlsx", "json", "jsonl")
 
@@ -36,7 +37,7 @@ def assign(sources: list[Source], name: str | None) -> list[tuple[Reader | None,
     """Group files by the reader that is to read them; plain tables have `None`."""
     if name in TABLE_FORMATS:
         return [(None, sources)]
-    readers: list[Reader] = [own_export, *READERS, *_plug_ins()]
+    readers: list[Reader] = [own_export, *resolve_name(BUILT_IN), *_plug_ins()]
     if name:
         reader = _named(name, readers)
         return [(reader, [s for s in sources if s.named or reader.recognises(s)] or sources)]

@@ -7,9 +7,9 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from annolab.errors import AnnolabError, UsageError
+from annolab.core.columns import Column, Floats
+from annolab.core.errors import AnnolabError, UsageError
 from annolab.ingest.cells import NO_ANSWER
-from annolab.model.columns import Column, Floats
 
 Complain = Callable[[int, str, str], AnnolabError]  # from a row, a cause and a remedy
 

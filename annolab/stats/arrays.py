@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask
 
 Numbers = NDArray[Any]
 

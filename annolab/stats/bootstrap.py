@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
 from annolab.stats.arrays import inner
 from annolab.stats.chance import gwet_chance, pooled_chance, reviewer_chance
 from annolab.stats.coefficients import Panel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annolab.errors import UsageError
+from annolab.core.errors import UsageError
 from annolab.stats.estimates import Estimate
 from annolab.stats.interval import TINY
 

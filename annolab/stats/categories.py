@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
 from annolab.stats.arrays import densify, divide, inner, sum_by, tally
 from annolab.stats.bootstrap import SAMPLES
 from annolab.stats.coefficients import NOTHING_SHARED, Panel, Terms, weighted_mean

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annolab.model.columns import Floats
+from annolab.core.columns import Floats
 from annolab.stats.arrays import Cells, divide, inner, sum_by
 from annolab.stats.weights import Distance
 

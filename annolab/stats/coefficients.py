@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from annolab.errors import UsageError
-from annolab.model.columns import Floats
+from annolab.core.columns import Floats
+from annolab.core.errors import UsageError
 from annolab.stats.arrays import divide, inner, sum_by
 from annolab.stats.chance import ReviewerChance, gwet_chance, pooled_chance, reviewer_chance
 from annolab.stats.interval import TINY, Spread, chance_moments, moments_of_shares

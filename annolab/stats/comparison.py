@@ -7,8 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.errors import UsageError
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
+from annolab.core.errors import UsageError
 from annolab.stats.arrays import inner, sum_by
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.estimates import Estimate, estimate_all

@@ -6,9 +6,9 @@ from itertools import chain
 
 import numpy as np
 
-from annolab.model.columns import MISSING, Floats, Ints, Mask
-from annolab.model.joins import find_rows
-from annolab.options.judge import MAX_ITERATIONS
+from annolab.core.columns import MISSING, Floats, Ints, Mask
+from annolab.core.joins import find_rows
+from annolab.core.options.judge import MAX_ITERATIONS
 from annolab.stats.arrays import densify, divide, sum_by, tally
 from annolab.stats.labels import CodedLabels
 from annolab.stats.ragged import starts_of, unroll

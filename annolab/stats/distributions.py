@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.model.columns import Floats
+from annolab.core.columns import Floats
 from annolab.stats.arrays import densify
 
 

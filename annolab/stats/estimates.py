@@ -6,7 +6,7 @@ from math import inf, sqrt
 
 import numpy as np
 
-from annolab.errors import UsageError
+from annolab.core.errors import UsageError
 from annolab.stats.arrays import inner
 from annolab.stats.bootstrap import SAMPLES, resample
 from annolab.stats.coefficients import COEFFICIENTS, Panel, Terms

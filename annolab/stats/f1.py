@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import CHUNK, densify, distinct_rows, divide, sum_by, tally
 from annolab.stats.bootstrap import SAMPLES
 from annolab.stats.coefficients import NOTHING_SHARED, Panel

@@ -12,7 +12,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import divide, inner
 from annolab.stats.distributions import student_quantile
 from annolab.stats.weights import Distance

@@ -9,7 +9,7 @@ from math import sqrt
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import sum_by
 from annolab.stats.distributions import student_tail
 from annolab.stats.labels import CodedLabels, code_labels

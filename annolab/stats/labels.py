@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.model.columns import Ints, Mask
+from annolab.core.columns import Ints, Mask
 from annolab.stats.arrays import Cells, densify, tally
 
 

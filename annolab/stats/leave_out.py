@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annolab.model.columns import Floats
+from annolab.core.columns import Floats
 from annolab.stats.arrays import divide, sum_by, tally
 from annolab.stats.coefficients import Panel
 from annolab.stats.interval import TINY

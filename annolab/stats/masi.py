@@ -12,7 +12,7 @@ from math import comb
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import CHUNK, Cells, Numbers, densify, sum_by
 from annolab.stats.ragged import starts_of, unroll
 from annolab.stats.weights import Distance

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
 from annolab.stats.arrays import Numbers, divide, sum_by, tally
 from annolab.stats.distributions import normal_quantile, student_quantile
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annolab.model.columns import Ints
+from annolab.core.columns import Ints
 from annolab.stats.arrays import CHUNK, Numbers, densify
 from annolab.stats.labels import CodedLabels
 

@@ -9,7 +9,7 @@ from typing import Literal
 
 import numpy as np
 
-from annolab.model.columns import MISSING, Floats, Ints
+from annolab.core.columns import MISSING, Floats, Ints
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.comparison import difference
 from annolab.stats.estimates import estimate

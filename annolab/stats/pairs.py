@@ -8,17 +8,12 @@ from math import isnan
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.model.columns import Column, Floats, Ints, Mask
+from annolab.core.columns import Column, Floats, Ints, Mask
 from annolab.stats.arrays import Numbers, distinct_rows, divide, inner, join_chunks, sum_by, tally
 from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, ONE_OBJECT, Estimate
-from annolab.stats.interval import (
-    TINY,
-    Spread,
-    chance_moments,
-    score_interval,
-)
+from annolab.stats.interval import TINY, Spread, chance_moments, score_interval
 from annolab.stats.meetings import Meetings, meetings
 from annolab.stats.screen import (
     FALSE_ALARM_RATE,

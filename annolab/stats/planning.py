@@ -7,8 +7,8 @@ from math import sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.errors import InputError, UsageError
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
+from annolab.core.errors import InputError, UsageError
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import why_no_interval
 from annolab.stats.interval import (

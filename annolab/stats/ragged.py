@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annolab.model.columns import Ints
+from annolab.core.columns import Ints
 from annolab.stats.arrays import CHUNK
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annolab.model.columns import MISSING, Floats, Ints, Mask
+from annolab.core.columns import MISSING, Floats, Ints, Mask
 from annolab.stats.arrays import divide, sum_by, tally
 from annolab.stats.labels import CodedLabels
 from annolab.stats.masi import TickSets

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import divide, sum_by, tally
 from annolab.stats.coefficients import Panel
 from annolab.stats.distributions import normal_tail

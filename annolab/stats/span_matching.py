@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import densify, divide
 from annolab.stats.ragged import batches, starts_of, unroll
 from annolab.stats.weights import Distance

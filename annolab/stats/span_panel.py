@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from annolab.errors import InputError
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
+from annolab.core.errors import InputError
 from annolab.stats.arrays import densify, divide, sum_by
 from annolab.stats.categories import Boundaries, rank_boundaries
 from annolab.stats.coefficients import Panel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annolab.model.columns import Floats
+from annolab.core.columns import Floats
 from annolab.stats.coefficients import Panel
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
 from annolab.stats.arrays import divide, inner, sum_by
 from annolab.stats.categories import Boundaries, differing_cells, rank_boundaries
 from annolab.stats.coefficients import Panel

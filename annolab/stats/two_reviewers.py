@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
 from annolab.stats.arrays import inner
 from annolab.stats.coefficients import Panel
 from annolab.stats.distributions import normal_quantile, normal_tail

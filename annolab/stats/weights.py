@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.errors import UsageError
-from annolab.model.columns import Floats, Ints
+from annolab.core.columns import Floats, Ints
+from annolab.core.errors import UsageError
 from annolab.stats.arrays import Cells, divide
 from annolab.stats.labels import CodedLabels
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from annolab.errors import StoreError
-from annolab.settings import is_url
+from annolab.core.errors import StoreError
+from annolab.core.settings import is_url
 
 _FORM = "Give a file's path, or a URL such as postgresql://USER:PASSWORD@HOST:5432/DATABASE."
 _SECRETS = ("password", "sslpassword")

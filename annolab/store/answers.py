@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import Connection, select
 
-from annolab.model.answers import Answer, from_plain, to_plain
-from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.joins import distinct
+from annolab.core.answers import Answer, from_plain, to_plain
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.joins import distinct
 from annolab.store.bulk import among, insert_many, next_id
 from annolab.store.schema import answers
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
-from annolab.model import clock
+from annolab.core import clock
 from annolab.store import schema
 from annolab.store.bulk import insert_one, next_id
 

@@ -21,8 +21,7 @@ from sqlalchemy import (
     select,
 )
 
-from annolab.model.columns import Ints
-from annolab.preload import meanwhile
+from annolab.core.columns import Ints
 
 _ROWS_A_STATEMENT = 250
 _ROWS_A_CHUNK = 400 * _ROWS_A_STATEMENT
@@ -116,8 +115,7 @@ def read_bounded(
             words[-1] += column * literal(1 << used, BigInteger)
         fields.append((len(words) - 1, used, (1 << bits) - 1))
         used += bits
-    with meanwhile():
-        packed = read_ints(connection, query.with_only_columns(*words), wide=True)
+    packed = read_ints(connection, query.with_only_columns(*words), wide=True)
     return [_bits(packed[word], shift, mask) for word, shift, mask in fields]
 
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, select
 
-from annolab.errors import InputError
-from annolab.model import clock
-from annolab.model.codebook import Category, Codebook, Question
-from annolab.model.text import fold
+from annolab.core import clock
+from annolab.core.codebook import Category, Codebook, Question
+from annolab.core.errors import InputError
+from annolab.core.text import fold
 from annolab.store import schema
 from annolab.store.bulk import insert_one, next_id
 from annolab.store.withdrawals import withdrawn

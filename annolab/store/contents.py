@@ -8,11 +8,11 @@ from itertools import compress
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Text, cast, func, select
 
-from annolab.model.columns import MISSING, Column, Ints, Mask, recode
-from annolab.model.identity import content_digest
-from annolab.model.joins import combine, find_rows, pick
-from annolab.model.study import ObjectTraits
-from annolab.model.table import Content, Objects
+from annolab.core.columns import MISSING, Column, Ints, Mask, recode
+from annolab.core.identity import content_digest
+from annolab.core.joins import combine, find_rows, pick
+from annolab.core.study import ObjectTraits
+from annolab.core.table import Content, Objects
 from annolab.store.bulk import among, insert_many, next_id, read_ints
 from annolab.store.objects import around, read_anonymous
 from annolab.store.schema import contents, object_groups

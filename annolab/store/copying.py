@@ -5,8 +5,7 @@ from typing import Any
 
 from sqlalchemy import JSON, Connection, Table, func, select
 
-from annolab.errors import StoreError
-from annolab.model.garbage import collector_paused
+from annolab.core.errors import StoreError
 from annolab.store.bulk import insert_many
 from annolab.store.schema import metadata
 
@@ -19,7 +18,6 @@ def is_empty(connection: Connection) -> bool:
     return not any(connection.execute(select(table).limit(1)).first() for table in tables)
 
 
-@collector_paused()
 def copy_rows(source: Connection, target: Connection) -> dict[str, int]:
     """Fill an empty store, and return how many rows each table has."""
     counts = {}

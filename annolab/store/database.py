@@ -12,8 +12,8 @@ from typing import Any
 from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from annolab.access import OWNER_ONLY, Access
-from annolab.errors import InputError, StoreError
+from annolab.core.access import OWNER_ONLY, Access
+from annolab.core.errors import InputError, StoreError
 from annolab.store import versions
 from annolab.store.address import Address, parse_address
 from annolab.store.schema import metadata

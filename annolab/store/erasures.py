@@ -7,8 +7,8 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, bindparam, or_, select
 
-from annolab.model import clock
-from annolab.model.erasure import Erasure, Scrubber
+from annolab.core import clock
+from annolab.core.erasure import Erasure, Scrubber
 from annolab.store.bulk import insert_one
 from annolab.store.schema import erasures, rounds
 

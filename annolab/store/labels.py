@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, Integer, cast, func, select
 
-from annolab.model import clock
-from annolab.model.answers import Answer, categories_of
-from annolab.model.columns import MISSING, Column, Ints, Mask, recode
-from annolab.model.history import History, State
-from annolab.model.joins import find_rows, kept, pick
-from annolab.model.table import Labels, QuestionInfo
+from annolab.core import clock
+from annolab.core.answers import Answer, categories_of
+from annolab.core.columns import MISSING, Column, Ints, Mask, recode
+from annolab.core.history import History, State
+from annolab.core.joins import find_rows, kept, pick
+from annolab.core.table import Labels, QuestionInfo
 from annolab.store import schema
 from annolab.store.answers import answer_ids, read_answers
 from annolab.store.bulk import among, insert_many, insert_one, next_id, read_bounded, read_ints

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select
 
-from annolab.model.columns import Ints, Mask
+from annolab.core.columns import Ints, Mask
 from annolab.store.bulk import among, insert_many, listed, next_id, read_ints
 from annolab.store.schema import objects
 

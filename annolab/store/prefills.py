@@ -3,8 +3,8 @@
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, select
 
-from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.joins import runs_of, within_runs
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.joins import runs_of, within_runs
 from annolab.store.bulk import among, insert_many, read_ints
 from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import prefills

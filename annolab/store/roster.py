@@ -6,10 +6,10 @@ from itertools import compress
 import numpy as np
 from sqlalchemy import Connection, select
 
-from annolab.model import clock
-from annolab.model.columns import MISSING, Column, Ints, Mask, recode
-from annolab.model.study import Reviewer
-from annolab.model.text import fold, tidy
+from annolab.core import clock
+from annolab.core.columns import MISSING, Column, Ints, Mask, recode
+from annolab.core.study import Reviewer
+from annolab.core.text import fold, tidy
 from annolab.store import schema
 from annolab.store.batches import live
 from annolab.store.bulk import insert_many, insert_one

@@ -7,10 +7,10 @@ from typing import Any
 
 from sqlalchemy import Connection, select
 
-from annolab.model import clock
-from annolab.model.study import Round, find_round, rounds_by_name
-from annolab.model.table import QuestionInfo
-from annolab.model.text import fold
+from annolab.core import clock
+from annolab.core.study import Round, find_round, rounds_by_name
+from annolab.core.table import QuestionInfo
+from annolab.core.text import fold
 from annolab.store import schema
 from annolab.store.batches import live
 from annolab.store.bulk import insert_one

@@ -8,12 +8,12 @@ from typing import get_args
 import numpy as np
 from sqlalchemy import ColumnElement, Connection, case, func, select
 
-from annolab.model import clock
-from annolab.model.answers import Answer
-from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.joins import find_rows, pick
-from annolab.model.study import Ruling
-from annolab.model.table import Cause
+from annolab.core import clock
+from annolab.core.answers import Answer
+from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.joins import find_rows, pick
+from annolab.core.study import Ruling
+from annolab.core.table import Cause
 from annolab.store.answers import answer_ids, read_answers
 from annolab.store.bulk import among, insert_many, next_id, read_ints
 from annolab.store.roster import Roster

@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 from sqlalchemy import Connection
 
-from annolab.model.codebook import Codebook
-from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.erasure import Scrubber
-from annolab.model.history import History, State
-from annolab.model.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
-from annolab.model.table import Content
+from annolab.core.codebook import Codebook
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.erasure import Scrubber
+from annolab.core.history import History, State
+from annolab.core.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
+from annolab.core.table import Content
 from annolab.store.batches import read_batches
 from annolab.store.contents import read_contents, read_fields, read_groups, read_traits
 from annolab.store.erasures import read_scrubber

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sqlalchemy import Connection, select
 
-from annolab.model.columns import Ints
-from annolab.model.joins import find_rows, pick
+from annolab.core.columns import Ints
+from annolab.core.joins import find_rows, pick
 from annolab.store.batches import next_batch_id
 from annolab.store.bulk import insert_many, insert_one, next_id, read_ints
 from annolab.store.roster import Roster

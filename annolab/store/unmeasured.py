@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, func, select
 
-from annolab.model.columns import Column, Ints
-from annolab.model.table import Unmeasured, summed
+from annolab.core.columns import Column, Ints
+from annolab.core.table import Unmeasured, summed
 from annolab.store.batches import live
 from annolab.store.bulk import insert_many, insert_one, next_id, read_ints
 from annolab.store.schema import unmeasured

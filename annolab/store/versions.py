@@ -2,8 +2,8 @@
 
 from sqlalchemy import Connection, inspect
 
-from annolab.bundled import bundled
-from annolab.errors import StoreError
+from annolab.core.bundled import bundled
+from annolab.core.errors import StoreError
 
 # The newest revision in `migrations/`. Asking Alembic would slow every command down.
 HEAD = "annolab_0002"

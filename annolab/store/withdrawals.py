@@ -6,9 +6,9 @@ Both are kept as runs of ids, since one sheet can bring a text and a gold answer
 import numpy as np
 from sqlalchemy import Connection, Table, select
 
-from annolab.model import clock
-from annolab.model.columns import Ints, Mask
-from annolab.model.joins import runs_of, within_runs
+from annolab.core import clock
+from annolab.core.columns import Ints, Mask
+from annolab.core.joins import runs_of, within_runs
 from annolab.store.batches import live
 from annolab.store.bulk import insert_many, next_id, read_ints
 from annolab.store.schema import restatements, withdrawals

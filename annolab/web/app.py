@@ -9,30 +9,33 @@ from flask import Flask, abort, render_template, request, send_file
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from annolab.analysis.report import Skipped
-from annolab.api.rulings import RulingConflict
-from annolab.api.site import Site
-from annolab.errors import AnnolabError, StoreError
-from annolab.views.html import for_readers, render, stylesheet
-from annolab.views.html_findings import findings_html
-from annolab.views.html_text import inline
-from annolab.views.queue import queue_blocks
-from annolab.views.rulings import ruling_in_words
+from annolab.core.errors import AnnolabError, StoreError
+from annolab.features.meeting.rulings import RulingConflict, decide
+from annolab.features.meeting.rulings import card as object_card
+from annolab.features.queue.api import queue as split_objects
+from annolab.features.queue.view import queue_blocks
+from annolab.features.report.api import round_findings
+from annolab.features.report.view import findings_html
+from annolab.render.html import for_readers, render, stylesheet
+from annolab.render.html_text import inline
+from annolab.study.results import Skipped
+from annolab.study.view import ruling_in_words
 from annolab.web.cards import card_context
 from annolab.web.guard import Access, guard
 from annolab.web.media import inside, media_of, origin_of
+from annolab.workspace import Workspace, mentions, queue_choices
 
 MOST_QUEUED = 1_000  # more than any meeting gets through; a reload brings the next
 _RULING_TEXTS = ("round", "object", "question", "cause", "clause", "reason", "by")
 
 
-def make_app(site: Site, access: Access, folder: Path | None) -> Flask:
+def make_app(project: Workspace, access: Access, folder: Path | None) -> Flask:
     """Build the application for one project."""
     app = Flask(__name__)
     app.jinja_env.filters["inline"] = inline
     guard(app, access)
-    _add_pages(app, site)
-    _add_rulings(app, site, folder)
+    _add_pages(app, project)
+    _add_rulings(app, project, folder)
     _add_media(app, folder)
     app.register_error_handler(AnnolabError, _failure)
     app.register_error_handler(HTTPException, _failure)
@@ -47,29 +50,29 @@ def _both(name: str) -> list[str]:
     return [value for value in request.args.getlist(name) if value]
 
 
-def _shown(site: Site) -> Callable[[Any], Any]:
+def _shown(project: Workspace) -> Callable[[Any], Any]:
     """Return what takes the names out of a value, if the request hides them."""
-    return site.mentions().hide if _given("hide") else lambda value: value
+    return mentions(project).hide if _given("hide") else lambda value: value
 
 
-def _add_pages(app: Flask, site: Site) -> None:
+def _add_pages(app: Flask, project: Workspace) -> None:
     @app.context_processor
     def hiding() -> dict[str, Any]:
-        return {"shown": _shown(site)} if request.endpoint in ("overview", "queue") else {}
+        return {"shown": _shown(project)} if request.endpoint in ("overview", "queue") else {}
 
     @app.get("/")
     def overview() -> str:
-        choices = site.queue_choices(_given("round"))
-        found = site.findings(choices.round_name, anonymise=bool(_given("hide")))
+        choices = queue_choices(project, _given("round"))
+        found = round_findings(project, choices.round_name, anonymise=bool(_given("hide")))
         return render_template("overview.html", choices=choices, body=findings_html(found))
 
     @app.get("/queue")
     def queue() -> str:
-        choices = site.queue_choices(_given("round"))
+        choices = queue_choices(project, _given("round"))
         question = _given("question") if _given("question") in choices.questions else None
         question = question or choices.questions[0]
         try:
-            shown = _queue(site, choices.round_name, question)
+            shown = _queue(project, choices.round_name, question)
         except AnnolabError as error:  # the filters stay on the page, to be mended
             shown = {"problem": str(error)}
         return render_template("queue.html", choices=choices, question=question, **shown)
@@ -79,11 +82,12 @@ def _add_pages(app: Flask, site: Site) -> None:
         return Response(stylesheet(), mimetype="text/css")
 
 
-def _queue(site: Site, round_name: str, question: str) -> dict[str, Any]:
+def _queue(project: Workspace, round_name: str, question: str) -> dict[str, Any]:
     # A filter by reviewer would say whose labels are on the screen.
     people = [] if _given("hide") else list(dict.fromkeys(_both("reviewer")))
     between = list(dict.fromkeys(_both("between")))
-    report = site.queue(
+    report = split_objects(
+        project,
         round_name,
         question=question,
         top=MOST_QUEUED,
@@ -105,14 +109,14 @@ def _queue(site: Site, round_name: str, question: str) -> dict[str, Any]:
     }
 
 
-def _add_rulings(app: Flask, site: Site, folder: Path | None) -> None:
+def _add_rulings(app: Flask, project: Workspace, folder: Path | None) -> None:
     @app.get("/card")
     def card() -> str:
         subject = _given("round"), request.args["object"]
-        stored = shown = site.card(*subject, question=_given("question"))
+        stored = shown = object_card(project, *subject, question=_given("question"))
         if _given("hide"):
-            shown = site.card(*subject, question=_given("question"), hide_names=True)
-        context = card_context(shown, media_of(stored, folder), _shown(site))
+            shown = object_card(project, *subject, question=_given("question"), hide_names=True)
+        context = card_context(shown, media_of(stored, folder), _shown(project))
         return render_template("card.html", **context)
 
     @app.post("/rulings")
@@ -122,9 +126,9 @@ def _add_rulings(app: Flask, site: Site, folder: Path | None) -> None:
             abort(400, "That is not a ruling. Reload the page and try again.")
         round_name, object_id, *_ = map(sent.get, _RULING_TEXTS)
         more = {key: sent.get(key) for key in (*_RULING_TEXTS[2:], "category", "revision")}
-        decided = site.decide(round_name, object_id, **more)
+        decided = decide(project, round_name, object_id, **more)
         # Without its author, since names may be hidden on the screen.
-        name, ruling = _shown(site)((decided.name, replace(decided.ruling, by=None)))
+        name, ruling = _shown(project)((decided.name, replace(decided.ruling, by=None)))
         return {"object": name, "ruling": ruling_in_words(ruling)}
 
 
@@ -150,7 +154,7 @@ def _add_media(app: Flask, folder: Path | None) -> None:
 
     @app.get("/remote")
     def remote() -> Response:
-        """A frame that may load from one site, so that the queue itself may load from none."""
+        """A frame that may load from one project, so that the queue itself may load from none."""
         address = request.args["address"]
         origin = origin_of(address)
         if origin is None:

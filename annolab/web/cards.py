@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from annolab.loop.card import Card
-from annolab.model.answers import Answer
-from annolab.views import words
-from annolab.views.card import KEYS, choice_keys, given_by, label_in_words
-from annolab.views.html_objects import marked, passage, remark, ruling_html, sides_html
-from annolab.views.html_text import joined
+from annolab.core.answers import Answer
+from annolab.features.meeting.card import Card
+from annolab.features.meeting.card_view import KEYS, choice_keys, given_by, label_in_words
+from annolab.features.queue.page import marked, passage, remark, ruling_html, sides_html
+from annolab.render import words
+from annolab.render.html_text import joined
 from annolab.web.media import Media
 
 

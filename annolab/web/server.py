@@ -10,16 +10,16 @@ from typing import Any
 
 from waitress.server import create_server
 
-from annolab.api.site import Site
-from annolab.errors import InputError, UsageError
+from annolab.core.errors import InputError, UsageError
 from annolab.web.app import make_app
 from annolab.web.guard import Access, is_loopback
+from annolab.workspace import Workspace, queue_choices
 
 _LARGEST_POST = 1_000_000
 
 
 def listen(
-    site: Site, *, port: int, host: str, media: str | os.PathLike[str] | None, token: bool
+    project: Workspace, *, port: int, host: str, media: str | os.PathLike[str] | None, token: bool
 ) -> tuple[Any, str]:
     """Check the options and open the port. Returns the server, not yet running, and its link."""
     if not token and not is_loopback(host):
@@ -30,7 +30,9 @@ def listen(
     folder = None if media is None else Path(media).resolve()
     if folder and not folder.is_dir():
         raise InputError("It is not a folder.", "Give --media a folder.", file=str(media))
-    site.queue_choices()  # a missing or empty store is an error here, not in the browser
+    queue_choices(
+        project,
+    )  # a missing or empty store is an error here, not in the browser
     access = Access(host=host, token=secrets.token_urlsafe(24) if token else None)
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -42,7 +44,7 @@ def listen(
         ) from None
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short wait is no news
     server = create_server(
-        make_app(site, access, folder),
+        make_app(project, access, folder),
         sockets=[listener],
         ident="annolab",
         max_request_body_size=_LARGEST_POST,
@@ -52,9 +54,9 @@ def listen(
     return server, f"{address}?token={access.token}" if token else address
 
 
-def serve(site: Site, *, host: str, **options: Any) -> None:
+def run_server(project: Workspace, *, host: str, **options: Any) -> None:
     """Print the link, and answer until interrupted."""
-    server, link = listen(site, host=host, **options)
+    server, link = listen(project, host=host, **options)
     lines = ["Open this link. Whoever has it can read and rule.", "", f"  {link}", ""]
     if not is_loopback(host):
         lines.append("Other machines can reach it, unencrypted: use it on a network you trust.")

@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[2] / "tests/ingest/tools"))
+sys.path.insert(0, str(Path(__file__).parents[2] / "tests/tools"))
 from loopback import PERSONAL, Studio, serving
 
 CONFIG = '<View><Text name="text" value="$text"/><Choices name="label" toName="text"/></View>'

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from annolab.errors import AnnolabError
-from annolab.ingest import clean, parse
-from annolab.options.reading import ReadOptions
-from annolab.settings import Settings
+from annolab.core.errors import AnnolabError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.settings import Settings
+from annolab.ingest.cleaning import clean
+from annolab.ingest.parsing import parse
 
 # Simulated labels: eight objects, three reviewers, Conger's kappa 5/13.
 PANEL = ["AAA", "AAA", "ABA", "ABA", "ABB", "ABB", "BBB", "BBB"]

@@ -42,7 +42,11 @@ def test_the_size_of_a_workbook():
             ("cells", "at most 1,000 objects"),
         ]
     ]
-    assert_boundaries(boundaries, 400, [("annolab.analysis.audit", "MOST_CELLS", 300_000, 82_000)])
+    assert_boundaries(
+        boundaries,
+        400,
+        [("annolab.features.export.workbook.compute", "MOST_CELLS", 300_000, 82_000)],
+    )
 
 
 def test_the_values_of_a_field_and_the_pairs_with_a_classic_interval():
@@ -69,6 +73,6 @@ def test_span_comparisons():
 
 def test_the_ticks_that_dawid_skene_settles():
     stored({f"ticks{n}": LONG + [["o1", "dee", "A;B"]] * n for n in (0, 1)}, options="--multi ;")
-    lowered = [("annolab.analysis.consensus", "MAX_TICKS", 50_000_000, 24 * 2)]
+    lowered = [("annolab.features.export.consensus.compute", "MAX_TICKS", 50_000_000, 24 * 2)]
     command = "export consensus -o out.csv --method dawid-skene"
     assert_boundaries([boundary(command, "ticks", "is limited to")], 300, lowered)

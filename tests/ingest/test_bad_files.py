@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from annolab.errors import AnnolabError
-from annolab.options.limits import Limits
+from annolab.core.errors import AnnolabError
+from annolab.core.options.limits import Limits
 from tests.ingest.helpers import HEADER, LONG, WIDE, lines, load, refusal, triples, workbook, write
 
 CLEAN = HEADER + lines(LONG)

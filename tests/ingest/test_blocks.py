@@ -6,10 +6,10 @@ import random
 
 import pytest
 
-from annolab.ingest import blocks, coding
-from annolab.ingest.delimited import read_delimited
-from annolab.ingest.sources import Source
-from annolab.options.reading import ReadOptions
+from annolab.core.options.reading import ReadOptions
+from annolab.ingest.files import blocks, coding
+from annolab.ingest.files.delimited import read_delimited
+from annolab.ingest.files.sources import Source
 from tests.ingest.helpers import HEADER, LONG, is_worked_example, lines, load, refusal
 
 CELLS = ["a", "é", '5" disk', 'b""', '""', '"c"', '"d,"', '",e"', '"f ""g"""', '"""h"', "", "i j"]

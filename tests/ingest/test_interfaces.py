@@ -11,12 +11,13 @@ import pandas as pd
 import pytest
 
 import annolab
-from annolab.cli.reading import reading_options
-from annolab.errors import UsageError
-from annolab.ingest import Parsed, clean, parse_frame
+from annolab.cli.reading_options import reading_options
+from annolab.core.errors import UsageError
+from annolab.core.options.reading import ReadOptions, flag
+from annolab.core.text import tidy
+from annolab.ingest.cleaning import clean
 from annolab.ingest.collector import Collector
-from annolab.model.text import tidy
-from annolab.options.reading import ReadOptions, flag
+from annolab.ingest.parsing import Parsed, parse_frame
 from tests.ingest.helpers import (
     HEADER,
     LONG,

@@ -6,9 +6,9 @@ import re
 
 import pytest
 
-from annolab.errors import InputError
-from annolab.ingest import json_values
-from annolab.options.limits import Limits
+from annolab.core.errors import InputError
+from annolab.core.options.limits import Limits
+from annolab.ingest.files import json_values
 
 RECORDS = [{"id": n, 'a"b': [1.5, None, {"c": "],\n{" * n}]} for n in range(7)]
 FORMS = {

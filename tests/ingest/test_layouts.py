@@ -2,9 +2,9 @@
 
 import pytest
 
-from annolab.model.answers import Span
-from annolab.model.known import Known
-from annolab.model.table import QuestionInfo
+from annolab.core.answers import Span
+from annolab.core.known import Known
+from annolab.core.table import QuestionInfo
 from tests.ingest.helpers import (
     HEADER,
     LONG,

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from annolab.options.limits import Limits
+from annolab.core.options.limits import Limits
 from tests.ingest.helpers import HEADER, LONG, lines, load, refusal, workbook, write
-from tests.ingest.tools import exports
+from tests.tools import exports
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
 
@@ -243,5 +243,5 @@ def test_the_spread_of_a_sheet():
         stray = [[]] * (rows - len(LONG) - 2) + [[None] * 99 + [" "]]
         return f"check {workbook({'Labels': [KEYS, *LONG, *stray]}, f'{rows}.xlsx')}"
 
-    lowered = [("annolab.ingest.workbooks", "_MOST_CELLS", 100_000_000, 1_000_000)]
+    lowered = [("annolab.ingest.files.workbooks", "_MOST_CELLS", 100_000_000, 1_000_000)]
     assert_boundaries([(spread(10_000), spread(10_001), "spread over")], 300, lowered)

@@ -205,7 +205,7 @@ def test_a_sparse_wide_sheet_gives_no_row_to_its_blanks(monkeypatch):
     rows = [[row[0], f"Text {row[0]}", row[1], *[""] * 5, *row[2:], row[1]] for row in WIDE]
     content = lines([["id", "text", *(f"rater{i}" for i in range(8)), "agreed"], *rows])
     dense = load(content, ruling_column="agreed")
-    monkeypatch.setattr("annolab.ingest.tables.stack._MOST_BLANKS", 0)
+    monkeypatch.setattr("annolab.ingest.layout.stack._MOST_BLANKS", 0)
     sparse = load(content, ruling_column="agreed")
     assert (len(sparse.labels), sparse.reading.missing) == (24, 40)
     assert (triples(sparse), sparse.rulings) == (triples(dense), dense.rulings)
@@ -213,7 +213,7 @@ def test_a_sparse_wide_sheet_gives_no_row_to_its_blanks(monkeypatch):
 
 
 def test_json_lines_in_several_batches(monkeypatch):
-    monkeypatch.setattr("annolab.ingest.records._BATCH", 5)
+    monkeypatch.setattr("annolab.ingest.files.records._BATCH", 5)
     records = [{"id": o, "rater": who, "label": label} for o, who, label in LONG]
     records[11]["note"] = "unsure"
     table = load(write("\n".join(map(json.dumps, records)), "labels.jsonl"))

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 import annolab
+from annolab.core.options.reading import ReadOptions
 from annolab.ingest.pool import read_pool
-from annolab.options.reading import ReadOptions
 
 IDS = ["c1", "c2", "c3"]
 TEXTS = ["(no subject)", "The lamp came late.", "Total"]

@@ -2,11 +2,11 @@
 
 import pytest
 
-from annolab.model.codebook import Category, Codebook, Question
-from annolab.model.formulas import guard
-from annolab.model.known import Known
-from annolab.model.study import Round
-from annolab.model.table import QuestionInfo
+from annolab.core.codebook import Category, Codebook, Question
+from annolab.core.formulas import guard
+from annolab.core.known import Known
+from annolab.core.study import Round
+from annolab.core.table import QuestionInfo
 from tests.ingest.helpers import HEADER, answers, lines, load, refusal, triples, workbook, write
 
 

@@ -7,11 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from annolab.stats.categories import (
-    category_estimates,
-    confused_boundaries,
-    specific_agreement,
-)
+from annolab.stats.categories import category_estimates, confused_boundaries, specific_agreement
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import estimate
 from annolab.stats.labels import code_labels

@@ -12,14 +12,14 @@ import pytest
 from pytest import approx
 
 import annolab
-from annolab.analysis.reviewers import reviewers as measure_reviewers
+from annolab.features.reviewers.compute import reviewers as measure_reviewers
 from annolab.stats import meetings
 from annolab.stats.coefficients import Panel
 from annolab.stats.labels import code_labels
 from annolab.stats.pairs import measure_pairs
 from annolab.stats.screen import screen_reviewers
 from annolab.stats.weights import family_distance
-from tests.analysis.support import DEFAULTS, Project
+from tests.features.analyses.support import DEFAULTS, Project
 from tests.stats.support import as_table, simulated
 
 

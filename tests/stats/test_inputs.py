@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from annolab.errors import UsageError
+from annolab.core.errors import UsageError
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import estimate, estimate_all
 from annolab.stats.labels import code_labels

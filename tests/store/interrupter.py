@@ -17,9 +17,6 @@ from pathlib import Path
 import alembic.command  # noqa: F401
 from sqlalchemy import Engine, event
 
-import annolab.api.project
-import annolab.ingest
-import annolab.intake.recording  # noqa: F401
 from annolab.cli.group import commands
 from annolab.store import versions
 

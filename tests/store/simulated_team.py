@@ -10,9 +10,9 @@ from itertools import count
 from zoneinfo import ZoneInfo
 
 from annolab import InputError
-from tests.ingest.tools.support import annotation, picked, task
 from tests.labels import write
 from tests.store.weeks import export
+from tests.tools.support import annotation, picked, task
 
 CATEGORIES = "abc"
 ZONES = ["UTC", "America/Los_Angeles", "Asia/Tokyo"]

@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 import annolab
+from annolab.core.columns import Column
 from annolab.ingest.times import zone_offsets
-from annolab.model.columns import Column
 from tests.labels import write
 from tests.store.weeks import expected, figures, sheet, stop, weeks
 

@@ -13,7 +13,7 @@ from alembic.script import ScriptDirectory
 
 import annolab
 from annolab import StoreError
-from annolab.bundled import bundled
+from annolab.core.bundled import bundled
 from annolab.store import schema, versions
 from annolab.store.bulk import insert_many
 from annolab.store.contents import Contents, add_contents

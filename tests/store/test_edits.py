@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from tests.ingest.tools.support import annotation, picked, task
 from tests.labels import counts, stored, write
 from tests.store.weeks import TEAM, conger, expected, export, figures, sheet, stop, weeks
+from tests.tools.support import annotation, picked, task
 
 W1, W2, TRUTH = weeks()
 MENDED = [(name, who, TRUTH[name], time) for name, who, _, time in W1]

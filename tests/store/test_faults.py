@@ -17,7 +17,7 @@ import pytest
 from sqlalchemy import Engine, event
 
 import annolab
-from annolab.bundled import bundled
+from annolab.core.bundled import bundled
 from annolab.store import versions
 from annolab.store.database import Database
 from tests.labels import PANEL_ROWS, kappa, stored, write

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import annolab
-from annolab.analysis.question_history import QuestionHistory
+from annolab.study.history import QuestionHistory
 from tests.labels import write
 from tests.store.weeks import TEAM, stop
 
@@ -19,7 +19,7 @@ def load(project, name, contents, start=0, fields=(), **options):
 
 def sets(project):
     """Return how many of the second round's objects are fresh, and how many are repeated."""
-    with project._study() as study:
+    with project.reading() as study:
         history, (first, second) = QuestionHistory(study, "label"), study.rounds()
         fresh, matches = history.freshness(second).fresh, history.matches(second, first)
         return int(fresh.sum()), int((matches >= 0).sum())

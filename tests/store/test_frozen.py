@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 
 import annolab
-from annolab.model.table import Unmeasured
+from annolab.core.table import Unmeasured
 from annolab.store import versions
-from tests.ingest.tools.support import task
 from tests.labels import PANEL_ROWS, counts, kappa, stored
+from tests.tools.support import task
 
 FROZEN = Path(__file__).parent / "frozen"
 FORMATS = sorted(path.stem for path in FROZEN.glob("*.sqlite"))
@@ -72,7 +72,7 @@ def test_what_the_second_format_added_is_whole(db, run):
     thaw(FROZEN / "annolab_0002", db)
     assert stored("tool")["101", "7"] == ("A", None)  # deleted in the tool
     assert run("agreement", "week", "--json").json == run("agreement", "tool", "--json").json
-    with annolab.open() as project, project._study() as study:
+    with annolab.open() as project, project.reading() as study:
         assert study.names(study.prefilled("tool", "label").objects) == ["101", "102"]
         assert study.rounds()[-1].unmeasured == (Unmeasured("box", "boxes", 2),)
         assert [ruling.round_name for ruling in study.rulings("label")] == ["first"]

@@ -243,7 +243,7 @@ def test_batches_cannot_pass_a_limit_together(ingest, limit, size, more):
 
 
 def test_a_blank_withdraws_in_a_sparse_wide_sheet_too(db, run, monkeypatch):
-    monkeypatch.setattr("annolab.ingest.tables.stack._MOST_BLANKS", 0)
+    monkeypatch.setattr("annolab.ingest.layout.stack._MOST_BLANKS", 0)
     columns = ("id", *(f"rater{n}" for n in range(6)))
     rows = [[f"o{i}", *["AB"[i % 2] * (n // 2 == i % 3) for n in range(6)]] for i in range(6)]
     run("ingest", write("a.csv", rows, columns=columns), "--round", "r1")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import annolab
-from annolab.model import clock
+from annolab.core import clock
 from tests.labels import counts, stored
 from tests.store.simulated_team import MEDIA, Team
 from tests.store.weeks import conger

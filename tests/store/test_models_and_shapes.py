@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 import annolab
-from annolab.analysis.snapshot import Snapshot
-from annolab.model.memory import MemoryStudy
-from annolab.model.table import Unmeasured
-from tests.ingest.tools.support import annotation, load, picked, result, task
+from annolab.core.table import Unmeasured
+from annolab.study.memory import MemoryStudy
+from annolab.study.snapshot import Snapshot
 from tests.labels import PANEL_ROWS, counts, kappa, stored, write
+from tests.tools.support import annotation, load, picked, result, task
 
 BOX = result("box", "rectanglelabels", x=1, y=2, width=3, height=4, rectanglelabels=["cat"])
 
@@ -27,12 +27,12 @@ def marks_in(study, round_name="r", question="tone"):
 
 
 def marks(store=None, **where):
-    with annolab.open(store) as project, project._study() as study:
+    with annolab.open(store) as project, project.reading() as study:
         return marks_in(study, **where)
 
 
 def unmeasured(store=None):
-    with annolab.open(store) as project, project._study() as study:
+    with annolab.open(store) as project, project.reading() as study:
         return {one.name: one.unmeasured for one in study.rounds()}
 
 

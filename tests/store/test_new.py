@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.ingest.tools.support import annotation, picked, task
 from tests.labels import stored, write
 from tests.store.weeks import TEAM, expected, export, figures, sheet, stop, weeks
+from tests.tools.support import annotation, picked, task
 
 W1, W2, TRUTH = weeks()
 MENDED = [(name, who, TRUTH[name], time) for name, who, _, time in W1]

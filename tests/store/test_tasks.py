@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 import annolab
-from tests.ingest.tools.support import annotation, picked, task
 from tests.labels import stored
 from tests.store.weeks import export
+from tests.tools.support import annotation, picked, task
 
 CASES = Path(__file__).parents[1] / "cases/history"
 

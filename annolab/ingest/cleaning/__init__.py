@@ -4,7 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from annolab.errors import InputError
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.errors import InputError
+from annolab.core.known import Arrivals, Known
+from annolab.core.options.reading import ReadOptions
+from annolab.core.table import Labels, LabelTable, Reading, SheetRuling
+from annolab.core.text import quoted
 from annolab.ingest.cleaning.answers import settle_answers
 from annolab.ingest.cleaning.compound import check_compound
 from annolab.ingest.cleaning.names import (
@@ -25,11 +30,6 @@ from annolab.ingest.grouping import filled_from, rows_where, without
 from annolab.ingest.limits import too_many_labels
 from annolab.ingest.parsing import Parsed
 from annolab.ingest.raw import Kind, RawTable
-from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.known import Arrivals, Known
-from annolab.model.table import Labels, LabelTable, Reading, SheetRuling
-from annolab.model.text import quoted
-from annolab.options.reading import ReadOptions
 
 
 def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> LabelTable:

@@ -7,18 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from annolab.codebook.names import category_names
-from annolab.errors import InputError, UsageError
+from annolab.core.answers import Answer, QuestionType, Span, categories_of, in_words, ticks
+from annolab.core.codebook import Question, match_categories
+from annolab.core.columns import Column, Mask
+from annolab.core.errors import InputError, UsageError
+from annolab.core.known import Known
+from annolab.core.options.reading import ReadOptions
+from annolab.core.table import QuestionInfo
+from annolab.core.text import fold, tidy
 from annolab.ingest.cleaning.categories import Scale, resolve, resolve_for_models
 from annolab.ingest.cleaning.questions import codebook_of, entry_of
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
-from annolab.model.answers import Answer, QuestionType, Span, categories_of, in_words, ticks
-from annolab.model.codebook import Question, match_categories
-from annolab.model.columns import Column, Mask
-from annolab.model.known import Known
-from annolab.model.table import QuestionInfo
-from annolab.model.text import fold, tidy
-from annolab.options.reading import ReadOptions
 
 _SINGLE = ("nominal", "ordinal")
 

@@ -6,19 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from annolab.errors import InputError
-from annolab.ingest.cells import (
-    BLANKS,
-    DOUBTFUL,
-    MOST_CATEGORIES,
-    plain_number,
-    spelling_key,
-)
+from annolab.core.codebook import match_categories
+from annolab.core.errors import InputError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import fold, number, numeric_key, quoted, suggest, tidy
+from annolab.ingest.cells import BLANKS, DOUBTFUL, MOST_CATEGORIES, plain_number, spelling_key
 from annolab.ingest.cleaning.names import commonest, name_problem, storable_text
 from annolab.ingest.limits import too_many_categories
-from annolab.model.codebook import match_categories
-from annolab.model.text import fold, number, numeric_key, quoted, suggest, tidy
-from annolab.options.reading import ReadOptions
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},000")
 

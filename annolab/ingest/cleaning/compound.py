@@ -4,14 +4,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from annolab.core.answers import Answer
+from annolab.core.columns import MISSING, Ints
+from annolab.core.options.reading import ReadOptions
+from annolab.core.spans import OFFSETS, overrun, reaches, room_in, shifted
+from annolab.core.table import Objects, QuestionInfo
+from annolab.core.text import quoted
 from annolab.ingest.grouping import rows_where
 from annolab.ingest.raw import RawTable
-from annolab.model.answers import Answer
-from annolab.model.columns import MISSING, Ints
-from annolab.model.spans import OFFSETS, overrun, reaches, room_in, shifted
-from annolab.model.table import Objects, QuestionInfo
-from annolab.model.text import quoted
-from annolab.options.reading import ReadOptions
 
 _SEPARATORS = ";|"
 

@@ -8,16 +8,16 @@ from typing import TypeVar
 
 import numpy as np
 
-from annolab.errors import InputError
+from annolab.core.columns import MISSING, Column, Mask
+from annolab.core.errors import InputError
+from annolab.core.known import Known
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import fold, quoted, suggest, tidy
 from annolab.ingest.cells import may_exceed, runs, spelling_key, tidied
 from annolab.ingest.grouping import combined, first_row, rows_where, without
 from annolab.ingest.headers import names_a_decision
 from annolab.ingest.limits import Refusal, too_long, too_many_reviewers
 from annolab.ingest.raw import RawTable
-from annolab.model.columns import MISSING, Column, Mask
-from annolab.model.known import Known
-from annolab.model.text import fold, quoted, suggest, tidy
-from annolab.options.reading import ReadOptions
 
 _PANEL = 1_000  # in a larger crowd, a word is somebody's user name
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

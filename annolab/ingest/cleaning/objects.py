@@ -6,24 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.joins import distinct
+from annolab.core.options.reading import ReadOptions
+from annolab.core.table import Objects
+from annolab.core.text import quoted, same_words
 from annolab.ingest.cells import may_exceed, narrow, runs, shortened, tidied
+from annolab.ingest.cleaning.id_fields import telling_field, with_field
 from annolab.ingest.cleaning.names import check_names, storable, storable_text
-from annolab.ingest.cleaning.telling import telling_field, with_field
-from annolab.ingest.grouping import (
-    combined,
-    filled_from,
-    first_row,
-    groups,
-    per_group,
-    without,
-)
+from annolab.ingest.grouping import combined, filled_from, first_row, groups, per_group, without
 from annolab.ingest.headers import role_of
 from annolab.ingest.raw import RawTable
-from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.joins import distinct
-from annolab.model.table import Objects
-from annolab.model.text import quoted, same_words
-from annolab.options.reading import ReadOptions
 
 _MANGLED = re.compile(r"\d[.,]\d{1,8}E\+[1-9]\d|#(N/A|REF!|NAME\?|VALUE!)")
 # In ASCII: what may be trimmed, what no database holds, and the marks of `_MANGLED`.

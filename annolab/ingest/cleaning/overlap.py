@@ -5,15 +5,15 @@ import shlex
 
 import numpy as np
 
-from annolab.errors import InputError
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.errors import InputError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.table import Objects
+from annolab.core.text import quoted, same_words
 from annolab.ingest.cells import runs
 from annolab.ingest.cleaning.objects import Identity
 from annolab.ingest.grouping import groups, per_group
 from annolab.ingest.raw import RawTable
-from annolab.model.columns import MISSING, Column, Ints
-from annolab.model.table import Objects
-from annolab.model.text import quoted, same_words
-from annolab.options.reading import ReadOptions
 
 _PADDED = re.compile(r"0+(\d+)|(\d+)\.0")
 _FEWEST = 3  # objects; chance explains fewer

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from annolab.errors import InputError
+from annolab.core.answers import categories_of
+from annolab.core.columns import MISSING
+from annolab.core.errors import InputError
+from annolab.core.known import Known
+from annolab.core.table import QuestionInfo
+from annolab.core.text import quoted
 from annolab.ingest.cleaning.questions import entry_of
 from annolab.ingest.grouping import groups
 from annolab.ingest.raw import Place, RawTable
-from annolab.model.answers import categories_of
-from annolab.model.columns import MISSING
-from annolab.model.known import Known
-from annolab.model.table import QuestionInfo
-from annolab.model.text import quoted
 
 _FEWEST_TO_JUDGE = 3  # labels, before a column or a file can be said to have its own scale
 

@@ -6,19 +6,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from annolab.errors import InputError
+from annolab.core.answers import DEFAULT_QUESTION, in_words
+from annolab.core.codebook import Codebook, Question
+from annolab.core.columns import MISSING, Column, Mask
+from annolab.core.errors import InputError
+from annolab.core.known import Known
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import fold, suggest, tidy
 from annolab.ingest.cells import paragraphs
 from annolab.ingest.cleaning.names import check_names, respelled
 from annolab.ingest.grouping import first_row, groups, per_group, rows_where, without
 from annolab.ingest.headers import role_of
 from annolab.ingest.patterns import header_key, matching
 from annolab.ingest.raw import Kind, RawTable
-from annolab.model.answers import DEFAULT_QUESTION, in_words
-from annolab.model.codebook import Codebook, Question
-from annolab.model.columns import MISSING, Column, Mask
-from annolab.model.known import Known
-from annolab.model.text import fold, suggest, tidy
-from annolab.options.reading import ReadOptions
 
 V = TypeVar("V")
 

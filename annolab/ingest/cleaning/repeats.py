@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from annolab.ingest.cleaning.telling import telling_field, with_field
+from annolab.core.answers import Answer, categories_of, in_words, ticks
+from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.joins import repeats
+from annolab.core.options.reading import ReadOptions
+from annolab.core.table import QuestionInfo
+from annolab.core.text import quoted
+from annolab.ingest.cleaning.id_fields import telling_field, with_field
 from annolab.ingest.grouping import filled_from, groups, row_keys, rows_where
 from annolab.ingest.raw import Kind, RawTable
-from annolab.model.answers import Answer, categories_of, in_words, ticks
-from annolab.model.columns import MISSING, Column, Ints, Mask
-from annolab.model.joins import repeats
-from annolab.model.table import QuestionInfo
-from annolab.model.text import quoted
-from annolab.options.reading import ReadOptions
 
 
 def settle_repeats(

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from annolab.errors import InputError
+from annolab.core.columns import MISSING, Column, recode
+from annolab.core.errors import InputError
+from annolab.core.known import Known
+from annolab.core.options.reading import ReadOptions
+from annolab.core.study import rounds_by_name
+from annolab.core.text import fold, natural_key, quoted, tidy
 from annolab.ingest.cleaning.names import check_names, respelled
 from annolab.ingest.grouping import groups, per_group, rows_where
 from annolab.ingest.headers import mentions
 from annolab.ingest.raw import RawTable
 from annolab.ingest.times import dates_of
-from annolab.model.columns import MISSING, Column, recode
-from annolab.model.known import Known
-from annolab.model.study import rounds_by_name
-from annolab.model.text import fold, natural_key, quoted, tidy
-from annolab.options.reading import ReadOptions
 
 DEFAULT_ROUND = "round-1"
 

@@ -5,12 +5,11 @@ from datetime import tzinfo
 
 import numpy as np
 
+from annolab.core import clock
+from annolab.core.columns import MISSING, Column, Floats
+from annolab.core.options.reading import ASK_FOR_ZONE, ReadOptions, find_zone
 from annolab.ingest.raw import RawTable
 from annolab.ingest.times import parse_moment, zone_offsets
-from annolab.model import clock
-from annolab.model.columns import MISSING, Column, Floats
-from annolab.options.reading import ReadOptions
-from annolab.options.zones import ASK_FOR_ZONE, find_zone
 
 _DAY = clock.DAY / clock.SECOND
 _QUARTER_HOUR = 900  # seconds; no zone changes its offset within one

@@ -15,9 +15,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import annolab
-from tests.ingest.tools.support import annotation, picked, result, task
 from tests.postgres import find_binaries, running
 from tests.store.test_frozen import FROZEN, thaw
+from tests.tools.support import annotation, picked, result, task
 
 BOX = result("box", "rectanglelabels", x=1, y=2, width=3, height=4, rectanglelabels=["cat"])
 

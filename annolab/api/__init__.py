@@ -1,1 +1,0 @@
-"""The Python interface: a module per workflow. This layer owns the transactions."""

@@ -1,0 +1,145 @@
+"""The options of every command that reads labels."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from annolab.cli.shared import F, stack
+from annolab.core.options.reading import CHOICES, TYPES
+
+
+class _ReadingOption(click.Option):
+    """An option that the help lists under a heading of its own."""
+
+    def __init__(self, *names: Any, section: str, **settings: Any) -> None:
+        super().__init__(*names, **settings)
+        self.section = section
+
+
+class ReadingCommand(click.Command):
+    """A command with so many options that its help needs sections."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {
+            title: [] for title in ("Options", *_SECTIONS)
+        }
+        for option in self.get_params(ctx):
+            if isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
+                sections[getattr(option, "section", "Options")].append(row)
+        for title, rows in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+def reading_words() -> list[str]:
+    """Spell the reading options that this command was given, to be typed again."""
+    context = click.get_current_context()
+    words: list[str] = []
+    for option in context.command.params:
+        given = context.params.get(option.name or "")
+        if isinstance(option, _ReadingOption) and given:
+            for value in given if option.multiple else [given]:
+                words += option.opts[:1] if option.is_flag else [option.opts[0], value]
+    return words
+
+
+_Setting = tuple[str, dict[str, Any]]
+
+
+def _one(name: str, metavar: str, text: str) -> _Setting:
+    return name, {"metavar": metavar, "help": text}
+
+
+def _many(name: str, metavar: str, text: str) -> _Setting:
+    return name, {"metavar": metavar, "multiple": True, "help": text}
+
+
+def _choice(name: str, text: str) -> _Setting:
+    return name, {"type": click.Choice(CHOICES[name[2:].replace("-", "_")]), "help": text}
+
+
+_SECTIONS = {
+    "Where the labels are, if the headers do not say": [
+        _many("--object-column", "COLUMN", "The object's id; repeat for an id in parts."),
+        _one("--reviewer-column", "COLUMN", "Who gave the label."),
+        _many("--label-column", "COLUMN", "The label; repeat for several questions."),
+        _one("--question-column", "COLUMN", "Which question a row answers."),
+        _one("--round-column", "COLUMN", "Which round a row belongs to."),
+        _many(
+            "--wide",
+            "COLUMNS",
+            "A column per reviewer: names, a glob or '{question}_{reviewer}'. "
+            "'{object}' reads a column per object.",
+        ),
+        _one("--reviewer", "NAME", "The one person whose labels these are."),
+        _many("--sheet", "NAME", "The sheets of a workbook to read: a name or a glob."),
+        _one("--name-pattern", "PATTERN", "What file or sheet names say: '{round}_{reviewer}'."),
+        _one("--multi", "SEPARATOR", "What separates several labels in one cell."),
+        _many("--one-hot", "FIRST..LAST", "A 0/1 column per category."),
+        _one("--start-column", "COLUMN", "Where a span starts, counting from 0."),
+        _one("--end-column", "COLUMN", "The first character after a span."),
+    ],
+    "Other columns": [
+        _many("--text-column", "COLUMN", "The object's text."),
+        _many("--note-column", "COLUMN", "The reviewer's note."),
+        _one("--time-column", "COLUMN", "When the label was given."),
+        _one("--group-column", "COLUMN", "The document or person that an object is part of."),
+        _many("--ruling-column", "COLUMN", "What the discussion decided."),
+        _many("--gold-column", "COLUMN", "The known answer."),
+    ],
+    "Choosing and renaming": [
+        _many("--where", "COLUMN=VALUE", "Read only the rows that match."),
+        _one("--since", "TIME", "Read only labels made at or after this time."),
+        _one("--until", "TIME", "Read only labels made before this time."),
+        _many("--alias", "OLD=NEW", "Another name for a reviewer."),
+        _many("--map", "OLD=NEW", "Read one label as another."),
+        _many("--type", "QUESTION=TYPE", f"One of {', '.join(TYPES)}."),
+        _one("--models", "A,B", "The reviewers that are models."),
+    ],
+    "Where a file is ambiguous": [
+        _many("--keep", "TOKEN", "Read a token such as NA as a category."),
+        _many("--missing", "TOKEN", "Read a token such as NA as no label."),
+        _choice("--empty", "An empty answer is missing (the default), or none apply."),
+        _choice("--on-conflict", "Which of a reviewer's two answers counts."),
+        ("--ids-per-round", {"is_flag": True, "help": "Ids start again in each round."}),
+        _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
+        _one("--timezone", "ZONE", "The zone of times that name none: Europe/Berlin, +09:00."),
+        _one("--format", "NAME", "A tool's name, or table, if the file is not recognised."),
+        _one("--encoding", "NAME", "The text encoding, if it is not UTF-8."),
+    ],
+    "Saved options": [_one("--profile", "NAME", "Reading options saved in annolab.toml.")],
+}
+
+
+def new_reviewer_option(command: F) -> F:
+    """Add `--new-reviewer`, which the help lists among the reading options."""
+    return click.option(
+        "--new-reviewer",
+        cls=_ReadingOption,
+        section="Choosing and renaming",
+        metavar="NAME",
+        multiple=True,
+        help="This reviewer is a person of their own, however like another they look.",
+    )(command)
+
+
+def repeat_option(command: F) -> F:
+    """Add `--repeat` to a command that reads files and stores nothing."""
+    return click.option(
+        "--repeat",
+        cls=_ReadingOption,
+        section="Where a file is ambiguous",
+        is_flag=True,
+        help="The same number in two rounds is the same object.",
+    )(command)
+
+
+def reading_options(command: F) -> F:
+    """Add the options that say how to read files, apart from `--round` and `--categories`."""
+    options: list[Callable[[F], F]] = [
+        click.option(name, cls=_ReadingOption, section=title, **settings)
+        for title, listed in _SECTIONS.items()
+        for name, settings in listed
+    ]
+    return stack(*options)(command)

@@ -1,0 +1,1 @@
+"""Values, options, settings and errors, which every other package may use."""

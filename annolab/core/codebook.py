@@ -1,0 +1,93 @@
+"""A codebook version: questions, their categories in order, and numbered clauses."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from annolab.core.answers import DEFAULT_QUESTION, QuestionType
+from annolab.core.mentions import VERBATIM
+from annolab.core.text import fold, numeric_key
+
+UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Category:
+    """An answer that a question allows."""
+
+    id: str = field(metadata=VERBATIM)
+    definition: str | None = None
+    value: float | None = None  # its place on the scale, for weights
+    aliases: tuple[str, ...] = field(default=(), metadata=VERBATIM)
+    replaces: tuple[str, ...] = field(
+        default=(), metadata=VERBATIM
+    )  # ids of the previous version that merge into this one
+    split_from: str | None = field(default=None, metadata=VERBATIM)
+    examples: tuple[str, ...] = ()  # ids of objects, which are then no longer fresh
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Question:
+    """One thing asked of each object."""
+
+    name: str
+    type: QuestionType = field(default="nominal", metadata=VERBATIM)
+    categories: tuple[Category, ...] = ()
+    weights: str | tuple[tuple[float, ...], ...] | None = field(
+        default=None, metadata=VERBATIM
+    )  # a family or a matrix
+    clauses: Mapping[str, str] = field(default_factory=dict)
+    # A draft cannot tell a scale from codes. Until somebody says, its list gives no order.
+    undecided: bool = False
+    type_stated: bool = field(default=True, compare=False)  # else `type` is only the default
+
+    @property
+    def type_name(self) -> str:
+        """The type as a codebook file spells it."""
+        return UNDECIDED if self.undecided else self.type
+
+    def resolve(self, spellings: Iterable[str]) -> dict[str, str]:
+        """Map each spelling that names a category, by id or alias, to its id."""
+        names = {name: c.id for c in self.categories for name in (*c.aliases, c.id)}
+        return match_categories(spellings, names)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Codebook:
+    """An immutable version of a team's instructions."""
+
+    name: str = field(
+        metadata=VERBATIM
+    )  # `v1`, `v2`..., or the file's name where nothing is stored
+    questions: tuple[Question, ...]
+
+    def question(self, name: str) -> Question | None:
+        """Find a question. A lone question also answers to `label`."""
+        if name == DEFAULT_QUESTION and len(self.questions) == 1:
+            return self.questions[0]
+        return next((q for q in self.questions if fold(q.name) == fold(name)), None)
+
+
+def match_categories(spellings: Iterable[str], names: Mapping[str, str]) -> dict[str, str]:
+    """Map each spelling that means one of `names` to that name's category; omit the others.
+
+    Case and spacing never matter. On a numeric scale `1.0` is `1`, and on a scale of at most
+    two values so is `TRUE`.
+
+    >>> match_categories(["TRUE", "0.0", "2"], {"0": "0", "1": "1"})
+    {'TRUE': '1', '0.0': '0'}
+    """
+    by_key = {fold(name): category for name, category in names.items()}
+    by_number: dict[Decimal | None, str] = {numeric_key(n): c for n, c in names.items()}
+    by_number.pop(None, None)
+    if len(set(by_number.values())) < len(set(names.values())):
+        by_number = {}  # words among them, or codes such as 1.1 and 1.10
+    two_valued = set(by_number) <= {0, 1}
+    found = {}
+    for spelling in spellings:
+        key = fold(spelling)
+        if key in by_key:
+            found[spelling] = by_key[key]
+        elif (two_valued or not key.isalpha()) and numeric_key(spelling) in by_number:
+            found[spelling] = by_number[numeric_key(spelling)]
+    return found

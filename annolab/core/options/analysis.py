@@ -1,0 +1,118 @@
+"""The options that the analyses share."""
+
+import csv
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any, Literal, Protocol, get_args
+
+from annolab.core.errors import UsageError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.options.weights import Weights, as_weights
+from annolab.core.text import fold, quoted, suggest, tidy
+
+IntervalMethod = Literal["score", "classic", "bootstrap"]
+INTERVALS: tuple[IntervalMethod, ...] = get_args(IntervalMethod)
+TYPES = ("nominal", "ordinal")  # the others change how a file is read
+MAX_SAMPLES = 1_000_000
+ON_SCREEN = 20  # rows of a long table, unless a number is asked for
+
+
+class TeamDefaults(Protocol):
+    """The part of a project's settings that analyses read."""
+
+    @property
+    def target(self) -> float: ...
+    @property
+    def margin(self) -> float: ...
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AnalysisOptions:
+    """Which labels count, how far apart categories are, and how intervals are made."""
+
+    question: str | None = None  # by default, every question
+    reviewers: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    complete_only: bool = False
+    keep_singles: bool = False  # objects with one label count towards chance, as in irrCAC
+    fresh: bool = False
+    revised: bool = False
+    type: tuple[tuple[str, str], ...] = ()  # a question, or a glob of them, and one of `TYPES`
+    weights: Weights | None = None  # by default the codebook's, else linear if it is ordinal
+    categories: tuple[str, ...] = ()  # declares them, in order
+    level: float = 0.95
+    interval: IntervalMethod = "score"
+    seed: int = 0
+    samples: int = 2_000
+    target: float = 0.60
+    margin: float = 0.15
+    all_coefficients: bool = False  # on screens and pages; JSON and CSV always have them
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.level, Real) and 0 < float(self.level) < 1):
+            raise UsageError(
+                f"--level must be above 0 and below 1, not {self.level}.", "For 95%, give 0.95."
+            )
+        if self.interval not in INTERVALS:
+            raise UsageError(
+                f'"{self.interval}" is not a kind of interval.',
+                f"The choices are {quoted(INTERVALS)}.",
+            )
+        require_between("--target", self.target, 0, 1)
+        require_between("--margin", self.margin, 0, 1)
+        require_count("--seed", self.seed, 0)
+        require_count("--samples", self.samples, 100, MAX_SAMPLES)
+        for _, kind in self.type:
+            if kind not in TYPES:
+                raise UsageError(
+                    f'Stored labels cannot be analysed as "{kind}".',
+                    f"The choices are {quoted(TYPES)}. Give the other types to ingest.",
+                )
+        if len({fold(name) for name in self.categories}) < len(self.categories):
+            raise UsageError("--categories names a category twice.", "List each once, in order.")
+
+    @classmethod
+    def of(cls, settings: TeamDefaults, keywords: Mapping[str, Any]) -> "AnalysisOptions":
+        """Take options as a command or a Python call gives them; `None` means the default."""
+        known = [field.name for field in fields(cls)]
+        for key in keywords:
+            if key not in known:
+                raise UsageError(f'"{key}" is not an option here.', suggest(key, known))
+        given = {key: value for key, value in keywords.items() if value is not None}
+        for key in given.keys() & {"reviewers", "without", "categories"}:
+            given[key] = names(given[key])
+        if "type" in given:
+            given["type"] = ReadOptions.of({"type": given["type"]}).type
+        if "weights" in given:
+            given["weights"] = as_weights(given["weights"])
+        if "question" in given:
+            given["question"] = str(given["question"])
+        return cls(**{"target": settings.target, "margin": settings.margin, **given})
+
+
+def names(given: Any) -> tuple[str, ...]:
+    """Take a list of names, or one text of them with commas, quoted as in a CSV.
+
+    >>> names('Ann, "Lee, B."'), names([1, 2])
+    (('Ann', 'Lee, B.'), ('1', '2'))
+    """
+    if given is None:
+        return ()
+    if isinstance(given, str):
+        given = next(csv.reader([" ".join(given.splitlines())], skipinitialspace=True), [])
+    listed = given if isinstance(given, Iterable) else [given]
+    return tuple(name for member in listed if (name := tidy(str(member))))
+
+
+def require_between(option: str, value: Any, low: float, high: float) -> None:
+    """Refuse a number outside its range."""
+    if not (isinstance(value, Real) and low <= float(value) <= high):
+        raise UsageError(f"{option} cannot be {value}.", f"Give a number from {low} to {high}.")
+
+
+def require_count(option: str, value: Any, low: int, high: int | None = None) -> None:
+    """Refuse anything but a whole number in its range."""
+    if not isinstance(value, Integral) or int(value) < low or (high and int(value) > high):
+        span = f"from {low:,} to {high:,}" if high else f"of {low} or more"
+        raise UsageError(f"{option} cannot be {value}.", f"Give a whole number {span}.")

@@ -1,0 +1,211 @@
+"""How to read files: one set of options for `check`, `ingest` and `annolab.read`."""
+
+import codecs
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, fields
+from datetime import datetime, tzinfo
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+from annolab.core.errors import UsageError
+from annolab.core.options.limits import Limits
+from annolab.core.text import quoted, suggest
+
+if TYPE_CHECKING:
+    from annolab.core.settings import Settings
+
+ASK_FOR_ZONE = (
+    "Say which with --timezone, as in --timezone Europe/Berlin, or set timezone in annolab.toml."
+)
+TYPES = ("nominal", "ordinal", "multi", "spans", "note", "ignore")
+CHOICES = {"empty": ("missing", "none"), "on_conflict": ("first", "last")}
+_COMMA_LISTS = ("models", "categories")
+_PAIRS = {
+    "where": "COLUMN=VALUE",
+    "alias": "OLD=NEW",
+    "map": "OLD=NEW",
+    "type": "QUESTION=TYPE",
+}
+Pairs = tuple[tuple[str, str], ...]
+
+
+def find_zone(name: str) -> tzinfo:
+    """Read a zone such as `Asia/Tokyo`, `UTC` or `+09:00`."""
+    with suppress(KeyError, ValueError, OSError):
+        offset = datetime.strptime(name, "%z").tzinfo if name.startswith(("+", "-")) else None
+        return offset or ZoneInfo(name)
+    raise UsageError(
+        f'"{name}" is not a time zone.', "Write it as Europe/Berlin, as UTC, or as +09:00."
+    )
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadOptions:
+    """Each member is the command-line option of the same name."""
+
+    round: str | None = None
+    object_column: tuple[str, ...] = ()
+    reviewer_column: str | None = None
+    label_column: tuple[str, ...] = ()
+    question_column: str | None = None
+    wide: tuple[str, ...] = ()
+    reviewer: str | None = None
+    sheet: tuple[str, ...] = ()
+    name_pattern: str | None = None
+    multi: str | None = None
+    one_hot: tuple[str, ...] = ()
+    start_column: str | None = None
+    end_column: str | None = None
+    round_column: str | None = None
+    text_column: tuple[str, ...] = ()
+    note_column: tuple[str, ...] = ()
+    time_column: str | None = None
+    time_format: str | None = None
+    timezone: str | None = None
+    group_column: str | None = None
+    ruling_column: tuple[str, ...] = ()
+    gold_column: tuple[str, ...] = ()
+    where: Pairs = ()
+    alias: Pairs = ()
+    map: Pairs = ()
+    type: Pairs = ()  # a question, or a glob of them, and one of `TYPES`
+    empty: str = "missing"
+    models: tuple[str, ...] = ()
+    format: str | None = None
+    encoding: str | None = None
+    categories: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    on_conflict: str | None = None
+    ids_per_round: bool = False
+    since: str | None = None
+    until: str | None = None
+    # Not options for reading as such, so neither a profile nor `to_dict` has them.
+    limits: Limits = field(default_factory=Limits)
+    blanks_matter: bool = False  # as in a correction, where a blank withdraws its label
+
+    @staticmethod
+    def of(keywords: Mapping[str, Any], settings: "Settings | None" = None) -> "ReadOptions":
+        """Check keywords and lay them over the `profile` that they name, if any.
+
+        >>> ReadOptions.of({"wide": "rater*", "alias": {"2": "ben"}, "models": "a,b"}).to_dict()
+        {'wide': ['rater*'], 'alias': ['2=ben'], 'models': ['a', 'b']}
+        """
+        given = dict(keywords)
+        profile = _profile(given.pop("profile", None), settings)
+        usual = {"timezone": settings and settings.timezone}
+        values = {**_checked(usual), **_checked(profile), **_checked(given)}
+        options = ReadOptions(**values, limits=settings.limits if settings else Limits())
+        _check_together(options)
+        return options
+
+    @property
+    def names_reviewers(self) -> bool:
+        """Whether `--reviewer` or the files' names say who gave the labels."""
+        return bool(self.reviewer) or "{reviewer}" in (self.name_pattern or "")
+
+    @property
+    def selects(self) -> bool:
+        """Whether only some of a file's rows may be read."""
+        return bool(self.where or self.since or self.until)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the options that were set, in JSON's types, as `of` accepts them."""
+        found: dict[str, Any] = {}
+        for name, default in _DEFAULTS.items():
+            value = getattr(self, name)
+            if value != default:
+                if name in _PAIRS:
+                    value = [list(p) if "=" in p[0] else "=".join(p) for p in value]
+                found[name] = list(value) if isinstance(value, tuple) else value
+        return found
+
+
+_DEFAULTS = {
+    f.name: f.default for f in fields(ReadOptions) if f.name not in ("limits", "blanks_matter")
+}
+
+
+def flag(name: str) -> str:
+    """Spell a keyword as its command-line option."""
+    return "--" + name.replace("_", "-")
+
+
+def _profile(name: str | None, settings: "Settings | None") -> Mapping[str, Any]:
+    if not name:
+        return {}
+    profiles = settings.profiles if settings else {}
+    if name not in profiles:
+        remedy = suggest(name, profiles) or f"Add its options under [profiles.{name}]."
+        raise UsageError(f'annolab.toml has no profile "{name}".', remedy)
+    return {key.replace("-", "_"): value for key, value in profiles[name].items()}
+
+
+def _checked(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    values = {}
+    for name, value in keywords.items():
+        if name not in _DEFAULTS:
+            raise UsageError(f'"{name}" is not an option for reading.', suggest(name, _DEFAULTS))
+        if value is not None and (value := _coerce(name, value)) not in ((), False):
+            values[name] = value
+    return values
+
+
+def _coerce(name: str, value: Any) -> Any:
+    if isinstance(_DEFAULTS[name], bool):
+        if not isinstance(value, bool):
+            raise UsageError(f"{flag(name)} is either true or false.")
+        return value
+    if name in _PAIRS:
+        items = value.items() if isinstance(value, Mapping) else _several(value)
+        return tuple(pair for item in items for pair in _pairs(name, item))
+    if name in _COMMA_LISTS and isinstance(value, str):
+        return tuple(part.strip() for part in value.split(",") if part.strip())
+    texts = tuple(map(str, _several(value)))
+    if isinstance(_DEFAULTS[name], tuple) or not texts:
+        return texts
+    if len(texts) > 1:
+        raise UsageError(f"{flag(name)} takes one value.")
+    if not (texts[0] if name == "multi" else texts[0].strip()):
+        raise UsageError(f"{flag(name)} cannot be blank.")
+    if name in CHOICES and texts[0] not in CHOICES[name]:
+        raise UsageError(f'{flag(name)} cannot be "{texts[0]}".', suggest(texts[0], CHOICES[name]))
+    return texts[0]
+
+
+def _several(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
+    if isinstance(item, str):
+        item = ("*", item) if name == "type" and item in TYPES else item.split("=", 1)
+    if not isinstance(item, tuple | list) or len(item) != 2 or not str(item[0]).strip():
+        raise UsageError(f"{flag(name)} takes {_PAIRS[name]}.")
+    return [(str(item[0]).strip(), str(value).strip()) for value in _several(item[1])]
+
+
+def _check_together(options: ReadOptions) -> None:
+    for _, kind in options.type:
+        if kind not in TYPES:
+            raise UsageError(f'"{kind}" is not a type of question.', suggest(kind, TYPES))
+    if any(not new for _, new in options.alias):
+        raise UsageError("--alias takes OLD=NEW, and the new name cannot be blank.")
+    by_object = any("{object}" in pattern for pattern in options.wide)
+    rivals = (
+        ("object_column", "ruling_column", "gold_column") if by_object else ("reviewer_column",)
+    )
+    for other in (*rivals, "label_column", "one_hot"):
+        if options.wide and getattr(options, other):
+            raise UsageError(f"--wide and {flag(other)} cannot be combined.", "Choose one.")
+    if both := set(options.keep) & set(options.missing):
+        raise UsageError(f"{quoted(sorted(both))} is given to both --keep and --missing.")
+    if options.timezone:
+        find_zone(options.timezone)
+    if options.encoding:
+        try:
+            "".encode(codecs.lookup(options.encoding).name)
+        except (LookupError, ValueError):
+            remedy = "Common ones are utf-8, utf-16, cp1252 and latin-1."
+            raise UsageError(f'"{options.encoding}" is not an encoding.', remedy) from None

@@ -1,0 +1,105 @@
+"""A project's `annolab.toml`."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from annolab.core.errors import InputError, UsageError
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.options.limits import Limits
+from annolab.core.options.reading import ReadOptions, find_zone
+from annolab.core.text import suggest
+
+SETTINGS_FILE = "annolab.toml"
+DEFAULT_STORE = "annolab.db"
+_MAX_ID_BYTES = 2_000  # Postgres cannot index much more
+# An analysis has its own `round` and `categories`.
+READING = {"profile", *(field.name for field in fields(ReadOptions))} - {"round", "categories"}
+
+
+def is_url(store: str) -> bool:
+    """Tell a database's address, which may hold a password, from a file's path."""
+    return "://" in store or "password=" in store or store.startswith("postgresql:")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """The defaults hold where there is no file."""
+
+    db: str = DEFAULT_STORE
+    target: float = 0.60  # the kappa that the team aims for
+    margin: float = 0.15  # a change of kappa smaller than this counts as none
+    timezone: str | None = None  # of the times that name none
+    limits: Limits = field(default_factory=Limits)
+    profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # reading options
+
+    def store(self, url: str | os.PathLike[str] | None = None) -> str:
+        """Choose the store: the one named, else `ANNOLAB_DB`, else this file's."""
+        return os.fspath(url) if url else os.environ.get("ANNOLAB_DB") or self.db
+
+
+def load_settings() -> Settings:
+    """Read `annolab.toml` in the current folder, if there is one."""
+    path = Path(SETTINGS_FILE)
+    if not path.exists():
+        return Settings()
+    try:
+        found = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise _bad(f"It cannot be read: {error}.", "Mend it, and save it as UTF-8.") from None
+    _check_keys(found, (f.name for f in fields(Settings)))
+    for key, value in found.items():
+        if key in ("target", "margin"):
+            _require(type(value) in (int, float) and 0 <= value <= 1, key, "a number from 0 to 1")
+        elif key == "timezone":
+            try:
+                find_zone(str(value))
+            except UsageError as error:
+                raise _bad(error.cause, error.remedy) from None
+        elif key == "db":
+            _require(isinstance(value, str) and value != "", key, "a path or a URL, in quotes")
+        else:
+            _require(isinstance(value, dict), key, "a table")
+    for name, profile in found.get("profiles", {}).items():
+        _require(isinstance(profile, dict), f"profiles.{name}", "a table of options")
+    return Settings(**{**found, "limits": _limits(found.get("limits", {}))})
+
+
+def _limits(found: dict[str, Any]) -> Limits:
+    _check_keys(found, (f.name for f in fields(Limits)))
+    for key, value in found.items():
+        _require(type(value) is int and value > 0, f"limits.{key}", "a whole number above 0")
+    limits = Limits(**found)
+    _require(limits.id_bytes <= _MAX_ID_BYTES, "limits.id_bytes", f"at most {_MAX_ID_BYTES}")
+    return limits
+
+
+def _check_keys(found: Mapping[str, Any], allowed: Iterable[str]) -> None:
+    allowed = list(allowed)
+    for key in found:
+        if key not in allowed:
+            raise _bad(f'"{key}" is not a setting.', suggest(key, allowed))
+
+
+def _require(holds: bool, key: str, kind: str) -> None:
+    if not holds:
+        raise _bad(f'"{key}" must be {kind}.')
+
+
+def _bad(cause: str, remedy: str = "") -> InputError:
+    return InputError(cause, remedy, file=SETTINGS_FILE)
+
+
+def split_options(
+    options: Mapping[str, Any], only_round: str | None = None
+) -> tuple[ReadOptions, AnalysisOptions]:
+    """Share a call's keywords out between reading the labels and analysing them."""
+    settings = load_settings()
+    chosen = AnalysisOptions.of(settings, {k: v for k, v in options.items() if k not in READING})
+    given = {key: value for key, value in options.items() if key in READING}
+    # Declaring `NA` a category keeps it a label; a question that was not chosen need not fit.
+    declared = {"keep" if chosen.question else "categories": chosen.categories}
+    return ReadOptions.of({**declared, **given, "round": only_round}, settings), chosen

@@ -1,0 +1,1 @@
+"""Looking after rounds, reviewers and the store."""

@@ -1,0 +1,100 @@
+"""Where a project stands, and what to do next."""
+
+from dataclasses import dataclass
+
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.features.admin.status import RoundStatus, WithoutGold, owing, status_of, status_title
+from annolab.features.queue.compute import queue
+from annolab.render import words
+from annolab.render.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
+from annolab.render.result import Result
+from annolab.study.layout import dotted
+from annolab.study.snapshot import Snapshot
+from annolab.study.view import tally_blocks
+from annolab.workspace import Workspace
+
+_Step = tuple[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overview(Result):
+    """The rounds, and how far the latest has come."""
+
+    store: str
+    rounds: tuple[str, ...]
+    codebook: str | None  # the newest
+    latest: RoundStatus | None
+    split: int  # in the latest round; an object counts once for each question
+    queued: int  # those of them without a ruling
+
+
+def overview(project: Workspace) -> Overview:
+    """Say where things stand."""
+    with project.reading() as stored:
+        study = Snapshot(WithoutGold(stored.connection))
+        rounds, versions = study.rounds(), study.codebooks()
+        found = queue(study, None, AnalysisOptions(), top=1, texts=False) if rounds else None
+        queues = found.answered() if found else []
+        return Overview(
+            store=project.database.name,
+            rounds=tuple(one.name for one in rounds),
+            codebook=versions[-1].name if versions else None,
+            latest=status_of(study, rounds[-1]) if rounds else None,
+            split=sum(one.split for one in queues),
+            queued=sum(one.queued for one in queues),
+        )
+
+
+@view.register
+def _(result: Overview) -> list[Block]:
+    book = f"codebook {result.codebook}" if result.codebook else "no codebook"
+    heading = Heading(dotted(result.store, words.count(len(result.rounds), "round"), book))
+    more = Paragraph("annolab --help lists every command.", "note")
+    if result.latest is None:
+        lead = Paragraph("There are no labels yet.", "answer")
+        return [heading, lead, more, INGEST_NEXT]
+    latest = result.latest
+    steps = _steps(result, latest)
+    rows = [[why, f"annolab {' '.join(command)}"] for why, command in steps]
+    return [
+        heading,
+        Paragraph(f"Latest: {status_title(latest)}", "answer"),
+        Paragraph(f"{owing(latest)} {_discussion(result)}".strip()),
+        *tally_blocks(latest.causes),
+        Table(["to do", ""], rows, "ww"),
+        more,
+        Next(*steps[0][1]),
+    ]
+
+
+def _discussion(result: Overview) -> str:
+    if not result.split:
+        return ""
+    if not result.queued:
+        return "Every split has a ruling."
+    splits = words.count(result.split, "split")
+    return f"{result.queued:,} of {splits} {'has' if result.queued == 1 else 'have'} no ruling yet."
+
+
+def _steps(result: Overview, latest: RoundStatus) -> list[_Step]:
+    """List what is still to be done in this turn of the loop, in order."""
+    name, begun = latest.round_name, bool(latest.causes.total)
+    revised = result.codebook != latest.codebook
+    owed = not latest.shared_out and any(one.missing for one in latest.reviewers)
+    steps: list[_Step] = []
+    if (owed or len(latest.reviewers) < 2) and not (latest.closed_at or begun or revised):
+        steps.append(("Collect the missing labels", ("round", "status", name)))
+    if not (begun or revised):
+        steps.append(
+            ("See whether it carried over", ("compare",))
+            if len(result.rounds) > 1
+            else ("Measure agreement", ("agreement", name))
+        )
+    if result.queued and not revised:
+        steps.append(("Discuss the split objects", ("review", name)))
+    if not revised and (latest.causes.codebook or latest.causes.unstated):
+        steps.append(("Revise the codebook", ("codebook", "draft", name)))
+    if latest.causes.slip and not revised:
+        steps.append(("Show people their slips", ("feedback", "REVIEWER")))
+    draw = ("next", "POOL", "--fresh", "50", "--repeat", "10", "-o", "tasks.csv")
+    return [*steps, ("Draw the next round", draw)]

@@ -1,0 +1,1 @@
+"""Agreement category by category."""

@@ -1,0 +1,1 @@
+"""Analysing files with no store."""

@@ -1,0 +1,147 @@
+"""The commands that keep codebook versions."""
+
+import click
+
+from annolab.cli.completion import FILE, ROUNDS
+from annolab.cli.shared import (
+    csv_option,
+    db_option,
+    json_option,
+    output_option,
+    project,
+    round_argument,
+    show,
+)
+
+
+@click.group()
+@db_option
+def codebook() -> None:
+    """Keep versions of the team's codebook.
+
+    \b
+    Example:
+      annolab codebook add codebook.yaml
+    """
+
+
+@codebook.command()
+@click.argument("file", type=FILE)
+@click.option(
+    "--round",
+    "rounds",
+    metavar="NAME",
+    multiple=True,
+    shell_complete=ROUNDS,
+    help="Attach it to this round.",
+)
+@db_option
+@json_option
+def add(file: str, rounds: tuple[str, ...]) -> None:
+    """Store a file as the version that new rounds take.
+
+    \b
+    Examples:
+      annolab codebook add codebook.yaml
+      annolab codebook add codebook.yaml --round week-1
+    """
+    from annolab.features.codebooks.versions import codebook_add
+
+    show(codebook_add(project(), file, round=rounds))
+
+
+@codebook.command()
+@click.argument("version")
+@db_option
+@json_option
+def withdraw(version: str) -> None:
+    """Take back a version that was added by mistake.
+
+    A round that has it takes the last earlier version that allows its labels, or none.
+
+    \b
+    Example:
+      annolab codebook withdraw v2
+    """
+    from annolab.features.codebooks.versions import codebook_withdraw
+
+    show(codebook_withdraw(project(), version))
+
+
+@codebook.command("show")
+@click.argument("version", required=False)
+@click.option("--source", is_flag=True, help="Print the file as it was added.")
+@db_option
+@json_option
+def show_version(version: str | None, source: bool) -> None:
+    """Show a version; by default the newest.
+
+    \b
+    Example:
+      annolab codebook show v2
+    """
+    from annolab.features.codebooks.versions import codebook_show
+
+    result = codebook_show(project(), version)
+    if source:
+        click.echo(result.source, nl=False)
+    else:
+        show(result)
+
+
+@codebook.command()
+@db_option
+@json_option
+@csv_option
+def log() -> None:
+    """List the versions, their rounds and what changed.
+
+    \b
+    Example:
+      annolab codebook log
+    """
+    from annolab.features.codebooks.revisions import codebook_log
+
+    show(codebook_log(project()))
+
+
+@codebook.command()
+@click.argument("earlier", type=FILE, metavar="[A]", required=False)
+@click.argument("later", type=FILE, metavar="[B]", required=False)
+@db_option
+@json_option
+@csv_option
+def diff(earlier: str | None, later: str | None) -> None:
+    """Show what changed between two versions.
+
+    They default to the last two. B may be a .yaml file that has not been added yet.
+
+    \b
+    Examples:
+      annolab codebook diff v1 v2
+      annolab codebook diff codebook-v3.yaml
+    """
+    from annolab.features.codebooks.revisions import codebook_diff
+
+    show(codebook_diff(project(), earlier, later))
+
+
+@codebook.command()
+@round_argument
+@output_option("FILE", "The file to write.  [default: codebook-vN.yaml]", required=False)
+@click.option("--force", is_flag=True, help="Replace the file if it exists.")
+@db_option
+@json_option
+def draft(round_name: str | None, output: str | None, force: bool) -> None:
+    """Write the next version's file from a round's rulings.
+
+    Their reasons become proposed clauses, and their objects proposed examples. Nothing is stored
+    until you add the file.
+
+    \b
+    Example:
+      annolab codebook draft week-1 -o codebook-v2.yaml
+    """
+    from annolab.features.codebooks.revisions import codebook_draft
+
+    show(codebook_draft(project(), round_name, output, force=force))

@@ -1,0 +1,270 @@
+"""Adding, showing and withdrawing codebook versions."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from annolab.core import clock
+from annolab.core.answers import categories_of
+from annolab.core.codebook import Category, Codebook, Question
+from annolab.core.columns import Column
+from annolab.core.errors import InputError
+from annolab.core.study import Round
+from annolab.core.text import quoted, suggest
+from annolab.ingest.record.shifts import Shift, measure, shifts_since
+from annolab.ingest.record.view import shift_blocks
+from annolab.render.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
+from annolab.render.files import FilePath
+from annolab.render.result import NOT_JSON, Result
+from annolab.render.words import count, listed
+from annolab.store import schema
+from annolab.store.codebooks import StoredCodebook, add_codebook, find_codebook
+from annolab.store.study import StoredStudy
+from annolab.store.withdrawals import withdraw
+from annolab.workspace import Workspace
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodebookVersion(Result):
+    """A version, and the rounds that were labelled under it."""
+
+    version: str
+    at: datetime
+    rounds: tuple[str, ...]
+    questions: tuple[Question, ...]
+    source: str
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [{"question": q.name, **asdict(c)} for q in self.questions for c in q.categories]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodebookAdded(CodebookVersion):
+    """A file that equals a stored version makes no new one."""
+
+    is_new: bool
+    created_store: str | None
+    bare_rounds: tuple[str, ...] = field(metadata=NOT_JSON)  # those with no codebook
+    shifts: tuple[Shift, ...]  # of the rounds that it was attached to
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodebookWithdrawn(Result):
+    """A version that no longer counts. Its number is not used again."""
+
+    version: str
+    newest: str | None  # which new rounds now take
+    rounds: Mapping[str, str | None]  # those that had it, and the version that each has now
+    shifts: tuple[Shift, ...]
+
+
+def codebook_add(
+    project: Workspace,
+    path: FilePath,
+    *,
+    round: str | Sequence[str] | None = None,  # noqa: A002
+) -> CodebookAdded:
+    """Store a file as the next version, for new rounds and for the existing ones named."""
+    from annolab.codebook.parsing import parse_codebook, read_codebook
+    from annolab.codebook.scrubbing import scrub_source
+
+    book, source = read_codebook(path)
+    names = [round] if isinstance(round, str | int) else list(round or ())
+    if is_new_store := not project.database.exists():
+        parse_codebook(source, book.name, [])
+    with project.writing(create=not names) as study:
+        catalogue, source = study.catalogue, scrub_source(source, study.scrubber)
+        book = parse_codebook(source, book.name, [*study.codebooks(), _categories_in_use(study)])
+        _check_no_renamed_question(study, book)
+        # An older version may be attached to an older round; only the newest serves new ones.
+        candidates = catalogue.codebooks if names else catalogue.codebooks[-1:]
+        same = [one.id for one in candidates if one.codebook.questions == book.questions]
+        before = measure(study, [catalogue.find_round(name).name for name in names])
+        version_id = same[-1] if same else add_codebook(study.connection, book, source)
+        for name in names:
+            one = catalogue.find_round(name)
+            check_fit(study, one, book)
+            catalogue.update_round(one.name, codebook_id=version_id)
+        catalogue.reload()
+        return CodebookAdded(
+            **_version_fields(study, find_codebook(catalogue.codebooks, str(version_id))),
+            is_new=not same,
+            created_store=project.database.name if is_new_store else None,
+            bare_rounds=tuple(one.name for one in study.rounds() if not one.codebook),
+            shifts=shifts_since(before, study),
+        )
+
+
+def codebook_withdraw(project: Workspace, version: str) -> CodebookWithdrawn:
+    """Take a version back. A round that had it takes the last earlier one that fits, if any."""
+    with project.writing() as study:
+        catalogue = study.catalogue
+        stored = find_codebook(catalogue.codebooks, version)
+        earlier = [one for one in catalogue.codebooks if one.id < stored.id]
+        using = [one for one in study.rounds() if one.codebook == stored.codebook]
+        before = measure(study, None if using else ())
+        for one in using:
+            catalogue.update_round(one.name, codebook_id=_last_fitting(study, one, earlier))
+        withdraw(study.connection, schema.codebooks, np.array([stored.id]))
+        catalogue.reload()
+        books = {one.name: catalogue.by_name[one.name].codebook for one in using}
+        return CodebookWithdrawn(
+            version=stored.codebook.name,
+            newest=next((book.name for book in study.codebooks()[-1:]), None),
+            rounds={name: book.name if book else None for name, book in books.items()},
+            shifts=shifts_since(before, study),
+        )
+
+
+def codebook_show(project: Workspace, version: str | None = None) -> CodebookVersion:
+    """Return a version; by default the newest."""
+    with project.reading() as study:
+        stored = find_codebook(study.catalogue.codebooks, version)
+        return CodebookVersion(**_version_fields(study, stored))
+
+
+def _last_fitting(study: StoredStudy, one: Round, versions: Sequence[StoredCodebook]) -> int | None:
+    for stored in reversed(versions):
+        with suppress(InputError):
+            check_fit(study, one, stored.codebook)
+            return stored.id
+    return None
+
+
+def _version_fields(study: StoredStudy, stored: StoredCodebook) -> dict[str, Any]:
+    return {
+        "version": stored.codebook.name,
+        "at": clock.to_datetime(stored.created_at),
+        "rounds": tuple(one.name for one in study.rounds() if one.codebook == stored.codebook),
+        "questions": stored.codebook.questions,
+        "source": stored.source,
+    }
+
+
+def _categories_in_use(study: StoredStudy) -> Codebook:
+    """A first codebook may merge categories that were only ever inferred."""
+    questions = (
+        Question(name=name, categories=tuple(Category(id=category) for category in used))
+        for name, used in study.catalogue.categories.items()
+    )
+    return Codebook(name="labels", questions=tuple(questions))
+
+
+def _check_no_renamed_question(study: StoredStudy, book: Codebook) -> None:
+    """Under a new name a question would start afresh, and its repeats would pass for fresh."""
+    older = study.codebooks()
+    new = [q for q in book.questions if not any(one.question(q.name) for one in older)]
+    for old in older[-1].questions if older else ():
+        if book.question(old.name) or old.name not in study.catalogue.questions:
+            continue
+        for question in new:
+            names = [name for c in question.categories for name in (c.id, *c.replaces)]
+            if old.resolve(names):
+                raise InputError(
+                    f'"{question.name}" looks like "{old.name}" under a new name, which would cut '
+                    "it off from its earlier rounds.",
+                    f'Keep the name "{old.name}". If they are two questions, list both.',
+                    file=book.name,
+                )
+
+
+def check_fit(study: StoredStudy, one: Round, book: Codebook) -> None:
+    """Refuse a codebook that does not cover a round's labels."""
+    entries = {name: entry for name in one.questions if (entry := book.question(name))}
+    if not entries:
+        raise InputError(
+            f'Round "{one.name}" asks {quoted(one.questions)}, and the codebook has none of them.',
+            "Use the same names under questions.",
+            file=book.name,
+        )
+    for name, entry in entries.items():
+        labels = study.labels(one.name, name)
+        humans = study.roster.humans[labels.reviewers]  # a model may answer anything
+        codes = np.concatenate([labels.blind[humans], labels.revised[humans]])
+        given = Column(codes, labels.answers).compact()
+        used = {category for answer in given.values for category in categories_of(answer)}
+        if strays := sorted(used - entry.resolve(used).keys()):
+            raise InputError(
+                f'Round "{one.name}" has the label {quoted(strays)}, which the codebook lacks.',
+                "Add it as a category or an alias. "
+                + suggest(strays[0], (category.id for category in entry.categories)),
+                file=book.name,
+            )
+        kinds = {entry.type, one.questions[name].type}
+        if len(kinds) > 1 and ("spans" in kinds or one.questions[name].type == "multi"):
+            raise InputError(
+                f'In round "{one.name}", "{name}" is of type {one.questions[name].type}.',
+                "Give it that type.",
+                file=book.name,
+            )
+
+
+@view.register
+def _(result: CodebookVersion) -> list[Block]:
+    used = f"Used in {listed(result.rounds)}." if result.rounds else "No round uses it yet."
+    blocks: list[Block] = [
+        Paragraph(f"Codebook {result.version}, added {result.at:%Y-%m-%d}. {used}", "answer")
+    ]
+    return blocks + [block for question in result.questions for block in _question(question)]
+
+
+@view.register
+def _(result: CodebookAdded) -> list[Block]:
+    categories = sum(len(question.categories) for question in result.questions)
+    size = (
+        f"{count(len(result.questions), 'question')}, {count(categories, 'category', 'categories')}"
+    )
+    said = [f"Created the store {result.created_store}."] * bool(result.created_store)
+    if result.is_new:
+        said.append(f"Added codebook {result.version}: {size}. New rounds will use it.")
+    else:
+        said.append(f"This is codebook {result.version} already, so no version was added.")
+    said += [f"It is used in {listed(result.rounds)}."] * bool(result.rounds)
+    blocks: list[Block] = [Paragraph(" ".join(said), "answer")]
+    if result.bare_rounds:
+        text = (
+            f"Rounds with no codebook: {listed(result.bare_rounds)}. If one was labelled under "
+            "this version, run the command again with --round NAME."
+        )
+        blocks.append(Paragraph(text, "note"))
+    return [*blocks, *shift_blocks(result.shifts), INGEST_NEXT]
+
+
+@view.register
+def _(result: CodebookWithdrawn) -> list[Block]:
+    said = [f"Withdrew codebook {result.version}.", f"New rounds take {result.newest or 'none'}."]
+    said += [f"{name} now has {book or 'no codebook'}." for name, book in result.rounds.items()]
+    return [
+        Paragraph(" ".join(said), "answer"),
+        *shift_blocks(result.shifts),
+        Next("codebook", "log"),
+    ]
+
+
+def _question(question: Question) -> list[Block]:
+    family = question.weights if isinstance(question.weights, str) else "custom"
+    weights = f", {family} weights" if question.weights else ""
+    rows = [[category.id, _about(category)] for category in question.categories]
+    blocks: list[Block] = [
+        Heading(f"{question.name} ({question.type_name}{weights})"),
+        Table(["category", "definition"], rows, "lw"),
+    ]
+    if question.clauses:
+        blocks.append(Table(["clause", "rule"], list(question.clauses.items()), "lw"))
+    return blocks
+
+
+def _about(category: Category) -> str:
+    facts = {
+        "Value": "" if category.value is None else f"{category.value:g}",
+        "Also spelt": ", ".join(category.aliases),
+        "Replaces": ", ".join(category.replaces),
+        "Split from": category.split_from,
+        "Examples": ", ".join(category.examples),
+    }
+    said = [category.definition, *(f"{name}: {text}." for name, text in facts.items() if text)]
+    return " ".join(filter(None, said))

@@ -1,0 +1,1 @@
+"""Whether calibration carried over."""

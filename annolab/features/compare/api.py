@@ -1,0 +1,30 @@
+"""`compare` on a store."""
+
+from typing import Any
+
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.features.compare import (
+    compute,
+    view,  # noqa: F401  # registers the screen
+)
+from annolab.workspace import Workspace
+
+
+def compare(
+    project: Workspace,
+    earlier: str | None = None,
+    later: str | None = None,
+    *,
+    all_reviewers: bool = False,
+    **options: Any,
+) -> compute.ComparisonReport:
+    """Say whether agreement rose on fresh objects, or only on repeated ones."""
+    chosen = AnalysisOptions.of(project.settings, options)
+    with project.reading() as study:
+        return compute.compare(
+            study,
+            None if earlier is None else str(earlier),
+            None if later is None else str(later),
+            chosen,
+            all_reviewers=all_reviewers,
+        )

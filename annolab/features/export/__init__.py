@@ -1,0 +1,1 @@
+"""Labels, rulings, the consensus and the audit workbook."""

@@ -1,0 +1,145 @@
+"""The commands that write data out."""
+
+from typing import Any
+
+import click
+
+from annolab.cli.analysis_options import question_option, scale_options, selection_options
+from annolab.cli.completion import ROUNDS
+from annolab.cli.shared import (
+    F,
+    db_option,
+    json_option,
+    output_option,
+    project,
+    round_argument,
+    show,
+    stack,
+    working,
+)
+from annolab.core.options.judge import MAX_ITERATIONS, METHODS
+
+
+@click.command()
+@round_argument
+@output_option("FILE.csv", "The file to write.")
+@click.option(
+    "--method",
+    type=click.Choice(METHODS),
+    default=METHODS[0],
+    show_default=True,
+    help="Count every vote alike, or weigh reviewers by their estimated mistakes.",
+)
+@click.option(
+    "--iterations",
+    type=int,
+    metavar="N",
+    default=MAX_ITERATIONS,
+    show_default=True,
+    help="The most that Dawid–Skene may take to converge.",
+)
+@selection_options
+@db_option
+@json_option
+def consensus(round_name: str | None, output: str, **options: Any) -> None:
+    """Write one answer for each object as CSV.
+
+    The answer is the object's ruling, from this round or an earlier one, else the majority's. A
+    tie has no label, except on an ordinal question where somebody gave the median. Every row says
+    where it came from. ROUND defaults to the latest.
+
+    \b
+    Examples:
+      annolab export consensus -o consensus.csv
+      annolab export consensus week-2 -o week-2.csv --method dawid-skene
+    """
+    from annolab.features.export.consensus import api
+
+    with working("Settling the objects"):
+        result = api.export_consensus(project(), output, round_name, **options)
+    show(result)
+
+
+def _table_options(command: F) -> F:
+    text = "The same as ROUND; repeat it for several.  [default: all rounds]"
+    rounds = click.option(
+        "--round", metavar="NAME", multiple=True, shell_complete=ROUNDS, help=text
+    )
+    named = click.argument("named", metavar="[ROUND]...", nargs=-1, shell_complete=ROUNDS)
+    output = output_option("FILE.csv", "The file to write.")
+    return stack(named, output, rounds, question_option, db_option, json_option)(command)
+
+
+@click.group()
+@db_option
+def export() -> None:
+    """Write labels, rulings and more to a file.
+
+    \b
+    Example:
+      annolab export labels -o labels.csv
+    """
+
+
+@export.command()
+@_table_options
+def labels(named: tuple[str, ...], output: str, **options: Any) -> None:
+    """Write every label, with where it came from, as CSV.
+
+    Ingesting the file into an empty store gives the same figures.
+
+    \b
+    Example:
+      annolab export labels -o labels.csv
+    """
+    from annolab.features.export import api
+
+    options["round"] += named
+    with working("Writing the labels"):
+        result = api.export_labels(project(), output, **options)
+    show(result)
+
+
+@export.command()
+@click.option("--replaced", is_flag=True, help="Include rulings that later ones replaced.")
+@_table_options
+def rulings(named: tuple[str, ...], output: str, **options: Any) -> None:
+    """Write the rulings and gold answers as CSV.
+
+    \b
+    Example:
+      annolab export rulings --round week-1 -o rulings.csv
+    """
+    from annolab.features.export import api
+
+    options["round"] += named
+    with working("Writing the rulings"):
+        result = api.export_rulings(project(), output, **options)
+    show(result)
+
+
+@click.command()
+@round_argument
+@output_option("FILE.xlsx", "The file to write.")
+@selection_options
+@scale_options
+@db_option
+@json_option
+def workbook(round_name: str | None, output: str, **options: Any) -> None:
+    """Write a workbook whose formulas lead to the kappa.
+
+    ROUND defaults to the latest.
+
+    \b
+    Example:
+      annolab export workbook week-1 -o audit.xlsx
+    """
+    from annolab.features.export.workbook import api
+
+    with working("Writing the workbook"):
+        result = api.export_workbook(project(), output, round_name, **options)
+    show(result)
+
+
+export.add_command(workbook)
+export.add_command(consensus)

@@ -1,0 +1,213 @@
+"""One answer for each object, as CSV."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from annolab.core.answers import QuestionType
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.errors import InputError
+from annolab.core.options.judge import MAX_ITERATIONS, ConsensusOptions
+from annolab.features.export.consensus.compute import (
+    MEDIAN,
+    RULING,
+    UNRESOLVED,
+    Consensus,
+    consensus,
+)
+from annolab.features.export.rows import Columns, answer_cell
+from annolab.render import words
+from annolab.render.blocks import Block, Next, Paragraph, Table, view
+from annolab.render.files import FilePath, csv_lines, require_suffix, write_text
+from annolab.render.result import Result, json_key
+from annolab.store.contents import read_texts
+from annolab.store.study import StoredStudy
+from annolab.study import layout
+from annolab.study.questions import find_rounds, histories
+from annolab.study.results import Skipped
+from annolab.workspace import Workspace, keep_sources
+
+_REVIEWER = "consensus"
+_COLUMNS = (
+    *("round", "question", "object", "reviewer", "label", "source", "votes", "voters", "support"),
+    *("tied", "settled", "cause", "clause", "by", "text", "ruled_in"),
+)
+_TITLES = {"majority": "majority", "dawid-skene": "Dawid–Skene"}
+_FULL_PANEL = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class QuestionConsensus:
+    """Where one question's rows came from; `ruled`, `voted` and `unresolved` are disjoint."""
+
+    question: str
+    type: str
+    objects: int
+    ruled: int
+    voted: int  # by the method
+    unresolved: int
+    median: int  # those of `voted` that tied on a scale
+    carried: int  # those of `ruled` whose ruling is from an earlier round
+    single: int  # those of `voted` that rest on one label
+    reviewers: int
+    iterations: int
+    converged: bool
+    edited: bool  # changed or late labels were left out
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConsensusFile(Result):
+    """A consensus that was written."""
+
+    round_name: str = field(metadata=json_key("round"))
+    method: str
+    file: str
+    exported: int  # rows
+    questions: tuple[QuestionConsensus | Skipped, ...]
+
+
+def export_consensus(
+    project: Workspace,
+    output: FilePath,
+    round_name: str | None = None,
+    *,
+    method: str = "majority",
+    iterations: int = MAX_ITERATIONS,
+    **options: Any,
+) -> ConsensusFile:
+    """Write each object's ruling, else what `method` makes of the humans' labels."""
+    require_suffix(output, ".csv")
+    how = ConsensusOptions(method=method, iterations=iterations)
+    round_name, chosen = project.round_and_options(round_name, options)
+    with project.reading() as study:
+        keep_sources(study, output)
+        (round_,) = find_rounds(study, [round_name])
+        found = [consensus(one, round_, chosen, how) for one in histories(study, [round_], chosen)]
+        if all(isinstance(one, Skipped) for one in found):
+            raise InputError(" ".join(_refusals(found)), "Nothing was written.")
+        parts = [_rows(study, round_.name, one) for one in found if isinstance(one, Consensus)]
+    write_text(output, csv_lines(_COLUMNS, parts), project.database.access)
+    return ConsensusFile(
+        round_name=round_.name,
+        method=method,
+        file=os.fspath(output),
+        exported=sum(len(part["object"]) for part in parts),
+        questions=tuple(
+            one if isinstance(one, Skipped) else _summary(one, round_.name) for one in found
+        ),
+    )
+
+
+def _refusals(found: list[Consensus | Skipped]) -> Iterator[str]:
+    for one in found:
+        if isinstance(one, Skipped):
+            yield f'"{one.question}" has no consensus: {one.skipped}.'
+
+
+def _rows(study: StoredStudy, round_name: str, found: Consensus) -> Columns:
+    size = len(found.objects)
+    kind: QuestionType = "multi" if found.type == "multi" else "nominal"
+    thousandths = np.nan_to_num(np.round(1000 * found.shares), nan=MISSING).astype(np.intp)
+    return {
+        "round": Column.constant(round_name, size),
+        "question": Column.constant(found.question, size),
+        "object": Column(np.arange(size), study.names(found.objects)),
+        "reviewer": Column.constant(_REVIEWER, size),
+        "label": found.answers.map(lambda answer: answer_cell(answer, kind)),
+        "source": found.sources,
+        "votes": _counts(found.votes),
+        "voters": _counts(found.voters),
+        "support": Column(thousandths, [f"{value / 1000:g}" for value in range(1001)]),
+        "tied": found.tied.map(lambda names: answer_cell(names, "multi")),
+        "settled": found.settled.map(lambda names: answer_cell(names, "multi")),
+        "cause": found.rulings.map(lambda ruling: ruling.cause),
+        "clause": found.rulings.map(lambda ruling: ruling.clause),
+        "by": found.rulings.map(lambda ruling: ruling.by),
+        "text": read_texts(study.connection, found.objects),
+        "ruled_in": found.rulings.map(lambda ruling: ruling.round_name),
+    }
+
+
+def _counts(counts: Ints) -> Column[str]:
+    return Column(counts, list(map(str, range(counts.max(initial=0) + 1))))
+
+
+def _summary(found: Consensus, round_name: str) -> QuestionConsensus:
+    counts = dict(zip(found.sources.values, found.sources.counts().tolist(), strict=True))
+    ruled, unresolved = counts[RULING], counts[UNRESOLVED]
+    rulings = zip(found.rulings.values, found.rulings.counts().tolist(), strict=True)
+    return QuestionConsensus(
+        question=found.question,
+        type=found.type,
+        objects=len(found.objects),
+        ruled=ruled,
+        voted=len(found.objects) - ruled - unresolved,
+        unresolved=unresolved,
+        median=counts[MEDIAN],
+        carried=sum(times for ruling, times in rulings if ruling.round_name != round_name),
+        single=int((~np.isnan(found.shares) & (found.voters == 1)).sum()),
+        reviewers=found.reviewers,
+        iterations=found.iterations,
+        converged=found.converged,
+        edited=found.edited,
+    )
+
+
+@view.register
+def _(result: ConsensusFile) -> list[Block]:
+    answered = [one for one in result.questions if isinstance(one, QuestionConsensus)]
+    ties = sum(one.unresolved for one in answered)
+    lead = (
+        f"Wrote the consensus of {words.round_name(result.round_name)} to {result.file}: "
+        f"{words.count(result.exported, 'row')}."
+    )
+    if ties:
+        lead += f" {words.count(ties, 'tie has', 'ties have')} no label; a ruling settles a tie."
+    rows = [
+        [
+            words.cut(q.question, 40),
+            *(f"{n:,}" for n in (q.objects, q.ruled, q.voted, q.unresolved)),
+        ]
+        for q in answered
+    ]
+    headers = ["question", "objects", "ruling", _TITLES[result.method], "unresolved"]
+    skipped = [
+        f"No consensus for {words.cut(one.question, 40)}: {one.skipped}."
+        for one in result.questions
+        if isinstance(one, Skipped)
+    ]
+    return [
+        Paragraph(lead, "answer"),
+        Table(headers, rows, "wrrrr"),
+        *layout.paragraph([*skipped, *_warnings(answered, result.method)], "warning"),
+        *layout.paragraph(_notes(answered), "note"),
+        *([Next("review", result.round_name)] if ties else []),
+    ]
+
+
+def _warnings(answered: list[QuestionConsensus], method: str) -> list[str]:
+    warnings = []
+    if unsettled := [one.iterations for one in answered if not one.converged]:
+        warnings.append(
+            f"The estimates were still moving after {words.count(max(unsettled), 'iteration')}; "
+            "--iterations allows more."
+        )
+    if method == "dawid-skene" and any(one.reviewers < _FULL_PANEL for one in answered):
+        warnings.append("Dawid–Skene needs three reviewers to tell who errs; use the majority.")
+    return warnings
+
+
+def _notes(answered: list[QuestionConsensus]) -> list[str]:
+    notes = []
+    if carried := sum(one.carried for one in answered):
+        notes.append(f"{words.count(carried, 'ruling is', 'rulings are')} from an earlier round.")
+    if median := sum(one.median for one in answered):
+        notes.append(f"{words.count(median, 'tie')} on a scale took the median label.")
+    if single := sum(one.single for one in answered):
+        notes.append(f"{words.count(single, 'row rests', 'rows rest')} on a single label.")
+    if any(one.edited for one in answered):
+        notes.append("Blind labels were counted; --revised counts the changed and late ones.")
+    return notes

@@ -1,0 +1,211 @@
+"""One answer for each object: its ruling, else what its labels support. No figure uses these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from annolab.core.answers import Answer, categories_of, ticks
+from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.options.judge import ConsensusOptions
+from annolab.core.study import Round, Ruling
+from annolab.stats.arrays import Numbers, sum_by
+from annolab.stats.consensus import Estimator, medians, tick_shares, vote_shares, weighed_shares
+from annolab.study.accuracy import known_answers
+from annolab.study.history import QuestionHistory
+from annolab.study.results import Skipped
+from annolab.study.selection import Selection, select
+
+RULING, MEDIAN, UNRESOLVED = "ruling", "median", "unresolved"
+MAX_TICKS = 50_000_000  # labels × categories, when each category is estimated by itself
+_SPANS = "reviewers mark spans of text, which cannot be voted on as categories can"
+_TOO_MANY_TICKS = (
+    "Dawid–Skene takes each category of a multi-label question in turn, and is limited to "
+    f"{MAX_TICKS:,} labels × categories; use --method majority"
+)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Outcome:
+    """What the labels alone support, by object code."""
+
+    answers: Column[Answer]  # missing for a tie
+    shares: Floats  # behind the answer; of several ticks, behind the least certain
+    by_median: Mask
+    tied: Mapping[int, frozenset[str]]
+    settled: Mapping[int, frozenset[str]]  # the ticks that won, where others tied
+    iterations: int
+    converged: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Consensus:
+    """A question's answers. Every member has a row per object."""
+
+    question: str
+    type: str
+    objects: Ints
+    answers: Column[Answer]
+    sources: Column[str]  # `ruling`, the method, `median` or `unresolved`
+    votes: Ints  # labels that gave this answer
+    voters: Ints
+    shares: Floats  # NaN where the method did not decide
+    tied: Column[frozenset[str]]
+    settled: Column[frozenset[str]]
+    rulings: Column[Ruling]  # one without a category leaves the answer to the method
+    reviewers: int
+    iterations: int
+    converged: bool
+    edited: bool  # changed or late labels were left out
+
+
+def consensus(
+    history: QuestionHistory, round_: Round, options: AnalysisOptions, how: ConsensusOptions
+) -> Consensus | Skipped:
+    """Settle each object of a round on one question."""
+    history = history.without_deleted(round_)
+    selection = select(history, [round_], replace(options, keep_singles=True), any_type=True)
+    if isinstance(selection, Skipped):
+        return selection
+    if (kind := selection.type) == "spans":
+        return Skipped(question=history.question, type=kind, skipped=_SPANS)
+    estimator = partial(weighed_shares, iterations=how.iterations) if how.weighs else None
+    if kind != "multi":
+        outcome = _one_category(selection, estimator or vote_shares)
+    elif how.weighs and selection.labels.n_labels * len(selection.scale.categories) > MAX_TICKS:
+        return Skipped(question=history.question, type=kind, skipped=_TOO_MANY_TICKS)
+    else:
+        outcome = _each_category(selection, estimator)
+    return _with_rulings(selection, outcome, how.method)
+
+
+def _one_category(selection: Selection, estimator: Estimator) -> Outcome:
+    support, size = estimator(selection.labels), selection.labels.n_objects
+    leading = support.leading()
+    objects, categories = support.objects[leading], support.categories[leading]
+    tie = np.bincount(objects, minlength=size)[objects] > 1
+    codes, shares = np.full(size, MISSING), np.empty(size)
+    codes[objects[~tie]], shares[objects] = categories[~tie], support.shares[leading]
+    by_median = np.zeros(size, dtype=bool)
+    if selection.type == "ordinal" and selection.scale.values:
+        middle = medians(selection.labels, selection.scale.values)
+        by_median = (codes == MISSING) & (middle != MISSING)
+        codes[by_median] = middle[by_median]
+        chosen = by_median[support.objects] & (support.categories == middle[support.objects])
+        shares[support.objects[chosen]] = support.shares[chosen]
+    return Outcome(
+        answers=Column(codes, list(selection.answers)),
+        shares=shares,
+        by_median=by_median,
+        tied=_sets(objects[tie], categories[tie], list(selection.scale.categories)),
+        settled={},
+        iterations=support.iterations,
+        converged=support.converged,
+    )
+
+
+def _each_category(selection: Selection, estimator: Estimator | None) -> Outcome:
+    names = list(selection.scale.categories)
+    codes = {name: code for code, name in enumerate(names)}
+    sets = [[codes[name] for name in categories_of(answer)] for answer in selection.answers]
+    found = tick_shares(selection.labels, sets, len(names), estimator)
+    tied = _sets(found.objects[found.tied], found.categories[found.tied], names)
+    won = _sets(found.objects[~found.tied], found.categories[~found.tied], names)
+    answers = (
+        None if code in tied else ticks(won.get(code, frozenset()))
+        for code in range(selection.labels.n_objects)
+    )
+    return Outcome(
+        answers=Column.of(answers),
+        shares=found.certainty,
+        by_median=np.zeros(selection.labels.n_objects, dtype=bool),
+        tied=tied,
+        settled={code: won[code] for code in tied.keys() & won.keys()},
+        iterations=found.iterations,
+        converged=found.converged,
+    )
+
+
+def _sets(objects: Ints, categories: Ints, names: list[str]) -> dict[int, frozenset[str]]:
+    members: dict[int, list[str]] = {}
+    for code, category in zip(objects.tolist(), categories.tolist(), strict=True):
+        members.setdefault(code, []).append(names[category])
+    return {code: frozenset(listed) for code, listed in members.items()}
+
+
+def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consensus:
+    labels, rulings = selection.labels, _rulings(selection)
+    objects = np.union1d(labels.object_ids, _ruled_without_labels(selection, rulings))
+    rows = np.searchsorted(objects, labels.object_ids)
+
+    def spread(values: Numbers, otherwise: float) -> Numbers:
+        filled = np.full(len(objects), otherwise, dtype=values.dtype)
+        filled[rows] = values
+        return filled
+
+    def sparse(sets: Mapping[int, frozenset[str]], shown: Mask) -> Column[frozenset[str]]:
+        found = Column.of(sets.values())
+        codes = np.full(len(objects), MISSING)
+        codes[rows[list(sets)]] = found.codes
+        return Column(np.where(shown, codes, MISSING), found.values)
+
+    ruled = Column.of(map(rulings.get, objects.tolist()))
+    decided = ruled.map(lambda ruling: ruling.answer)
+    by_ruling = decided.codes != MISSING
+    voted = Column(spread(outcome.answers.codes, MISSING), outcome.answers.values)
+    answers = Column.concat([voted, decided]).take(
+        np.arange(len(objects)) + len(objects) * by_ruling
+    )
+    unresolved = answers.codes == MISSING
+    codes = {answer: code for code, answer in enumerate(answers.values)}
+    # An answer that won nowhere must not equal the `MISSING` of an unresolved object.
+    given = np.array(
+        [codes.get(answer, MISSING - 1) for answer in selection.answers], dtype=np.intp
+    )
+    backing = given[labels.categories] == answers.codes[rows][labels.objects]
+    sources = np.select([by_ruling, unresolved, spread(outcome.by_median, False)], [0, 1, 2], 3)
+    return Consensus(
+        question=selection.question,
+        type=selection.type,
+        objects=objects,
+        answers=answers,
+        sources=Column(sources, [RULING, UNRESOLVED, MEDIAN, method]),
+        votes=spread(sum_by(labels.objects, backing, labels.n_objects).astype(np.intp), 0),
+        voters=spread(labels.per_object, 0),
+        shares=np.where(by_ruling | unresolved, np.nan, spread(outcome.shares, np.nan)),
+        tied=sparse(outcome.tied, unresolved),
+        settled=sparse(outcome.settled, unresolved),
+        rulings=ruled,
+        reviewers=labels.n_reviewers,
+        iterations=outcome.iterations,
+        converged=outcome.converged,
+        edited=not selection.options.revised and selection.history.edited(selection.rounds),
+    )
+
+
+def _rulings(selection: Selection) -> dict[int, Ruling]:
+    """Find what stands for each object, from this round or else the latest one that ruled on it.
+
+    Within a round, a discussion's last ruling outranks a gold answer unless it names no category.
+    """
+    history, (round_,) = selection.history, selection.rounds
+    places = {one.name: place for place, one in enumerate(history.study.rounds())}
+    found = {ruling.object_id: ruling for ruling in history.rulings([round_])}
+    gold, ruled = (known_answers(history, round_, gold=kind).items() for kind in (True, False))
+    by_age = sorted([*gold, *ruled], key=lambda known: places[known[1].round_name])
+    # A question that took several ticks in an earlier round may take one answer now.
+    return found | {
+        object_id: ruling
+        for object_id, ruling in by_age
+        if selection.type == "multi" or isinstance(ruling.answer, str)
+    }
+
+
+def _ruled_without_labels(selection: Selection, rulings: Mapping[int, Ruling]) -> Ints:
+    """A ruled object stays in even if its labels are all late, or by reviewers left out."""
+    options = selection.options
+    kept = {} if options.fresh or options.complete_only else rulings
+    ruled = np.array([key for key, ruling in kept.items() if ruling.answer is not None], np.intp)
+    return ruled[np.isin(ruled, selection.history.objects(selection.rounds[-1]))]

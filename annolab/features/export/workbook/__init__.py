@@ -1,0 +1,1 @@
+"""A workbook whose live formulas lead from the labels to kappa."""

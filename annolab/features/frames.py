@@ -1,0 +1,130 @@
+"""Analyses of pandas frames, with no store.
+
+A frame has the columns `object`, `reviewer` and `label`, or any layout that a file may have.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from annolab.core.columns import Column
+from annolab.core.errors import UsageError
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions
+from annolab.core.options.reading import ReadOptions
+from annolab.core.settings import split_options
+from annolab.features.agreement import view as _agreement_view  # noqa: F401
+from annolab.features.agreement.compute import AgreementReport
+from annolab.features.agreement.compute import agreement as _agreement
+from annolab.features.compare import view as _compare_view  # noqa: F401
+from annolab.features.compare.compute import ComparisonReport
+from annolab.features.compare.compute import compare as _compare
+from annolab.features.judge import view as _judge_view  # noqa: F401
+from annolab.features.judge.compute import JudgeReport
+from annolab.features.judge.compute import judge as _judge
+from annolab.features.pairs import view as _pairs_view  # noqa: F401
+from annolab.features.pairs.compute import PairsReport
+from annolab.features.pairs.compute import pairs as _pairs
+from annolab.features.queue import view as _queue_view  # noqa: F401
+from annolab.features.queue.compute import QueueFilter, QueueReport
+from annolab.features.queue.compute import queue as _queue
+from annolab.ingest.cleaning import clean
+from annolab.ingest.parsing import Parsed, parse_frame
+from annolab.ingest.raw import RawTable
+from annolab.study.memory import MemoryStudy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def agreement(
+    frame: "pd.DataFrame",
+    *round_names: str,
+    by: str | None = None,
+    explain: bool = False,
+    methods: bool = False,
+    **options: Any,
+) -> AgreementReport:
+    """Measure the panel's agreement. Of several rounds, the last counts unless some are named.
+
+    >>> import pandas as pd
+    >>> frame = pd.DataFrame({"object": [1, 1, 2, 2, 3, 3], "reviewer": ["ann", "bo"] * 3})
+    >>> round(agreement(frame.assign(label=list("aabbab"))).kappa.value, 2)
+    0.4
+    """
+    study, round_name, chosen = frame_study(frame, options)
+    pooled = [str(name) for name in (*round_names, round_name) if name is not None]
+    found = _agreement(study, pooled, chosen, by=by, explain=explain, methods=methods)
+    return replace(found, stored=False)
+
+
+def pairs(
+    frame: "pd.DataFrame", *, below: float | None = None, top: int | None = None, **options: Any
+) -> PairsReport:
+    """List the pairs of reviewers, lowest kappa first, with their flags."""
+    return replace(_pairs(*frame_study(frame, options), below=below, top=top), stored=False)
+
+
+def queue(
+    frame: "pd.DataFrame",
+    *,
+    top: int | None = None,
+    ruled: bool = False,
+    pair: str | Sequence[str] | None = None,
+    reviewer: str | None = None,
+    between: str | Sequence[str] | None = None,
+    **options: Any,
+) -> QueueReport:
+    """List the split objects, most split first."""
+    only = QueueFilter.of(pair=pair, reviewer=reviewer, between=between, ruled=ruled)
+    return replace(_queue(*frame_study(frame, options), only=only, top=top), stored=False)
+
+
+def compare(
+    earlier: "pd.DataFrame", later: "pd.DataFrame", *, all_reviewers: bool = False, **options: Any
+) -> ComparisonReport:
+    """Say whether agreement rose on the objects that only `later` has, or only on the others."""
+    reading, chosen = split_options(options)
+    tables = [_as_round(earlier, "earlier", reading), _as_round(later, "later", reading)]
+    study = MemoryStudy(clean(Parsed(RawTable.concat(tables)), reading))
+    found = _compare(study, "earlier", "later", chosen, all_reviewers=all_reviewers)
+    return replace(found, stored=False)
+
+
+def frame_study(
+    frame: "pd.DataFrame", options: dict[str, Any]
+) -> tuple[MemoryStudy, str | None, AnalysisOptions]:
+    """Read a frame, and return it with the round and the options that the keywords choose."""
+    name = options.pop("round", None)
+    reading, chosen = split_options(options)
+    study = MemoryStudy(clean(parse_frame(frame, reading), reading))
+    return study, None if name is None else str(name), chosen
+
+
+def _as_round(frame: "pd.DataFrame", name: str, reading: ReadOptions) -> RawTable:
+    raw = parse_frame(frame, reading, f"the {name} frame").raw
+    if raw.rounds is not None and len(raw.rounds.compact().values) > 1:
+        raise UsageError(
+            f"The {name} frame holds several rounds.",
+            'Give one round in each, as in frame[frame["round"] == "1"].',
+        )
+    return replace(raw, rounds=Column.constant(name, len(raw)))
+
+
+def judge(
+    frame: "pd.DataFrame",
+    *,
+    models: str | Sequence[str] = (),
+    epsilon: float = EPSILON,
+    kappa_margin: float = KAPPA_MARGIN,
+    score: str = "accuracy",
+    against: str | None = None,
+    top: int | None = None,
+    **options: Any,
+) -> JudgeReport:
+    """Say whether the reviewers that `models` names can stand in for the others."""
+    test = JudgeOptions(epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against)
+    study, round_name, chosen = frame_study(frame, {**options, "models": models})
+    if not any(reviewer.is_model for reviewer in study.reviewers()):
+        raise UsageError("Nothing says which reviewers are models.", 'Give models=["A", "B"].')
+    return replace(_judge(study, round_name, chosen, test, top=top), stored=False)

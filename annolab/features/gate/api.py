@@ -1,0 +1,38 @@
+"""`gate` on a store."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from annolab.features.gate import (
+    compute,
+    view,  # noqa: F401  # registers the screen
+)
+from annolab.workspace import Workspace
+
+
+def gate(
+    project: Workspace,
+    round_name: str | None = None,
+    *,
+    min: float | None = None,  # noqa: A002
+    model: str | None = None,
+    min_recall: Mapping[str, float] | Sequence[str] | None = None,
+    all_objects: bool = False,
+    **options: Any,
+) -> compute.GateReport:
+    """Say whether every question's interval, on fresh objects, is at or above `min`.
+
+    With `model`, that is its kappa with the humans, and `min_recall` gives categories a least
+    recall. The result is true only for a pass, so it can be asserted.
+    """
+    round_name, chosen = project.round_and_options(round_name, options)
+    with project.reading() as study:
+        return compute.gate(
+            study,
+            round_name,
+            chosen,
+            minimum=min,
+            all_objects=all_objects,
+            model=None if model is None else str(model),
+            min_recall=min_recall,
+        )

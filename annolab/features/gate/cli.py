@@ -1,0 +1,56 @@
+"""The gate, for a pipeline to act on."""
+
+from typing import Any
+
+import click
+
+from annolab.cli.analysis_options import analysis_options
+from annolab.cli.completion import REVIEWERS
+from annolab.cli.shared import (
+    csv_option,
+    db_option,
+    json_option,
+    project,
+    round_argument,
+    show,
+    working,
+)
+
+
+@click.command()
+@round_argument
+@click.option("--min", type=float, metavar="K", help="The kappa to clear.")
+@click.option(
+    "--model",
+    metavar="NAME",
+    shell_complete=REVIEWERS,
+    help="Gate this model's kappa with the humans, not theirs with each other.",
+)
+@click.option(
+    "--min-recall",
+    metavar="CATEGORY=R",
+    multiple=True,
+    help="The share of a category that the model must find. May be repeated.",
+)
+@click.option("--all-objects", is_flag=True, help="Count repeated objects too.")
+@analysis_options
+@db_option
+@json_option
+@csv_option
+def gate(round_name: str | None, **options: Any) -> None:
+    """Pass or fail a round or a model against a minimum, for CI.
+
+    On the round's fresh objects, exits with 0 if every question's interval is at or above K,
+    3 if one is below, and 4 if that is undecided.
+
+    \b
+    Examples:
+      annolab gate week-3 --min 0.6
+      annolab gate week-3 --model large --min 0.6 --min-recall absent=0.8
+    """
+    from annolab.features.gate import api
+
+    with working("Measuring agreement"):
+        result = api.gate(project(), round_name, **options)
+    show(result)
+    click.get_current_context().exit(result.exit_code)

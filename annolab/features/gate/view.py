@@ -1,0 +1,116 @@
+"""The gate's screen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from annolab.core.table import Unmeasured
+from annolab.features.gate.compute import Bar, GateReport, ModelGate, QuestionGate
+from annolab.features.judge.figures_view import in_quotes, left_out, model_title, name_of, share
+from annolab.render import words
+from annolab.render.blocks import Block, Paragraph, view
+from annolab.stats.comparison import MIN_OBJECTS
+from annolab.study import layout
+
+_LEADS = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
+_SIDES = {"pass": "at or above", "fail": "below", "undecided": "on both sides of"}
+_NOTHING_FRESH = "the round has no fresh objects. --all-objects measures the others."
+_OVERALL = {
+    "pass": "every question clears",
+    "fail": "at least one question is below",
+    "undecided": "not every question is known to clear",
+}
+
+
+@view.register
+def _(report: GateReport) -> list[Block]:
+    leads = _LEADS | {"pass": "This question alone would pass"} if report.unmeasured else _LEADS
+
+    def body(one: QuestionGate | ModelGate) -> list[Block]:
+        if not one.objects and not report.all_objects:
+            return [Paragraph(f"Undecided: {_NOTHING_FRESH}", "answer")]
+        if isinstance(one, ModelGate):
+            return _model_blocks(one, report.level, leads)
+        return [
+            Paragraph(f"{leads[one.verdict]}: {_reason(report, one)}", "answer"),
+            *([layout.no_verdict(one, one.standing)] if one.standing.withheld else []),
+            *layout.revised_note(one.kappa, one.revised),
+        ]
+
+    whole = replace(report, options=replace(report.options, fresh=False))
+    command = "queue" if report.model is None else "judge"
+    then = layout.next_command(whole, command) if report.verdict == "fail" else []
+    title = None if report.model is None else partial(model_title, report)
+    blocks = layout.screen(report, body, then, title=title)
+    if report.unmeasured:
+        missing, hint = not_measured(report.unmeasured), "Name what to judge with --question."
+        if report.verdict != "fail":
+            return [Paragraph(f"Undecided: {missing}.", "answer", hint), *blocks]
+        blocks.insert(0, Paragraph(words.sentence(missing), "warning"))
+    elif len(report.questions) == len(report.answered()) == 1:
+        return blocks
+    least = "its bars" if report.model or report.minimum is None else _bar(report.minimum)
+    overall = f"{_LEADS[report.verdict]}: {_OVERALL[report.verdict]} {least}."
+    return [Paragraph(overall, "answer"), *blocks]
+
+
+def not_measured(unmeasured: Sequence[Unmeasured]) -> str:
+    """Say, as a clause, what a round's exports held that annolab cannot measure."""
+    held = (
+        f"{one.count:,} {one.what} in {in_quotes(one.question)}"
+        if one.count > 1
+        else f"the {one.what} in {in_quotes(one.question)}"
+        for one in unmeasured
+    )
+    return f"{' and '.join(held)} were not measured"
+
+
+def _bar(minimum: float) -> str:
+    return words.figure(minimum, 2 if round(minimum, 2) == minimum else 3)
+
+
+def _reason(report: GateReport, one: QuestionGate) -> str:
+    text = layout.stated(layout.headline_title(one, one.headline), one.kappa, report.level, 3)
+    if one.standing.side is None:
+        return f"{text}."
+    if one.type == "spans" and one.pairable < MIN_OBJECTS:
+        return f"{text}. With under {MIN_OBJECTS} objects, that interval is too rough to act on."
+    text += f". The interval is {_SIDES[one.verdict]} {_bar(one.standing.target)}."
+    if one.objects_needed:
+        text += f" If it stayed there, about {one.objects_needed:,} shared objects would settle it."
+    return text
+
+
+def _model_blocks(one: ModelGate, level: float, leads: Mapping[str, str]) -> list[Block]:
+    """Lead with the bar that decides."""
+    bars = sorted(one.bars, key=lambda bar: bar.verdict != one.verdict)
+    lines = [f"{leads[bar.verdict]}: {_against_bar(one, bar, level)}" for bar in bars]
+    return [
+        Paragraph(lines[0], "answer"),
+        *layout.paragraph(["\n".join(lines[1:])]),
+        *([layout.no_verdict(one, one.standing)] if one.standing else []),
+        *layout.paragraph(left_out(one), "warning"),
+    ]
+
+
+def _against_bar(one: ModelGate, bar: Bar, level: float) -> str:
+    if bar.category is None:
+        name = "alpha" if one.type == "multi" else "kappa"
+        text = layout.stated(f"{name_of(one)}'s {name} with the humans", one.kappa, level, 3)
+        least, strict = _bar(bar.minimum), bar.with_misses and words.with_interval(bar.with_misses)
+    elif bar.found.value is None:
+        return f"{in_quotes(bar.category)} is the humans' answer on no object that counts."
+    else:
+        support = next(c.support for c in one.classes if c.category == bar.category)
+        text = (
+            f"{name_of(one)} finds {share(bar.found)} of the {words.count(support, 'object')} "
+            f"that the humans call {in_quotes(bar.category)}"
+        )
+        least, strict = words.confidence(bar.minimum), bar.with_misses and share(bar.with_misses)
+    if bar.found.ci is None or (bar.category is None and one.standing):
+        return f"{text}."
+    if bar.verdict == "undecided" and bar.found.ci[1] < bar.minimum:
+        return f"{text}. That is below {least}, but the human left out may be the one who is right."
+    if bar.verdict == "undecided" and bar.found.ci[0] >= bar.minimum:
+        return f"{text}, but {strict} if each unanswered object is a miss, and the bar is {least}."
+    return f"{text}. The interval is {_SIDES[bar.verdict]} {least}."

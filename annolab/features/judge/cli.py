@@ -1,0 +1,77 @@
+"""The test of models against the humans."""
+
+from typing import Any
+
+import click
+
+from annolab.cli.analysis_options import analysis_options, how_many, top_options
+from annolab.cli.completion import REVIEWERS
+from annolab.cli.shared import (
+    csv_option,
+    db_option,
+    json_option,
+    project,
+    round_argument,
+    show,
+    working,
+)
+from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, SCORES
+
+_DEPARTURES_ON_SCREEN = 5
+
+
+@click.command()
+@round_argument
+@click.option(
+    "--epsilon",
+    type=float,
+    default=EPSILON,
+    show_default=True,
+    help="The lead over the model that a human may have: lower is stricter.",
+)
+@click.option(
+    "--kappa-margin",
+    type=float,
+    metavar="D",
+    default=KAPPA_MARGIN,
+    show_default=True,
+    help="How far the model's kappa may be under the humans' own.",
+)
+@click.option(
+    "--score",
+    type=click.Choice(SCORES),
+    default=SCORES[0],
+    show_default=True,
+    help="Count matches with the other humans, or the distance from their ratings.",
+)
+@click.option(
+    "--against",
+    metavar="MODEL",
+    shell_complete=REVIEWERS,
+    help="The model to compare the others with.  [default: the first loaded]",
+)
+@top_options
+@analysis_options
+@db_option
+@json_option
+@csv_option
+def judge(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
+    """Say whether a model can stand in for the humans.
+
+    A model passes if it agrees with the humans about as well as they do with each other. With
+    one human there is no verdict, and still kappa, recall and precision. Load a model's labels
+    into the humans' round, with --models. --top and --all are for the objects on which a model
+    departs from a unanimous panel.
+
+    \b
+    Examples:
+      annolab judge week-3
+      annolab judge week-3 --score rmse --epsilon 0.1
+      annolab judge week-3 --against small
+    """
+    from annolab.features.judge import api
+
+    with working("Testing the models"):
+        most = how_many(top, everything, _DEPARTURES_ON_SCREEN)
+        result = api.judge(project(), round_name, top=most, **options)
+    show(result)

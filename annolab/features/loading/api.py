@@ -1,0 +1,122 @@
+"""Loading labels from files or a server, and taking a load back."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from annolab.core.errors import InputError, UsageError
+from annolab.core.known import Known
+from annolab.core.options.reading import ReadOptions
+from annolab.core.options.recording import IntakeOptions
+from annolab.features.codebooks.versions import check_fit
+from annolab.ingest.record import view  # noqa: F401  # registers the screens
+from annolab.ingest.record.batches import BatchList, Undone, list_batches, withdraw_batch
+from annolab.ingest.record.receipt import Receipt
+from annolab.render.files import FilePath
+from annolab.store.address import IN_MEMORY
+from annolab.store.codebooks import find_codebook
+from annolab.store.database import Database
+from annolab.store.study import StoredStudy
+from annolab.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from annolab.ingest.parsing import Parsed
+
+_LONGEST_TIMEOUT = 86_400
+
+
+def ingest(
+    project: Workspace, *sources: "FilePath | Iterable[FilePath] | pd.DataFrame", **options: Any
+) -> Receipt:
+    """Load files, folders or one frame, creating the store if there is none.
+
+    The keywords are the command's options: `round="week-1"`, `wide="rater*"`, `dry_run=True`.
+    """
+    from annolab.ingest.parsing import parse_sources
+
+    intake = IntakeOptions.take(options)
+    reading = replace(ReadOptions.of(options, project.settings), blanks_matter=intake.correction)
+    return _ingest(project, parse_sources(sources, reading), reading, intake)
+
+
+def batches(project: Workspace) -> BatchList:
+    """List what was loaded."""
+    with project.reading() as study:
+        return list_batches(study)
+
+
+def undo(project: Workspace, batch: int, *, correction: bool = False) -> Undone:
+    """Withdraw one batch, with the rulings and texts that came only in its files.
+
+    If later batches changed its labels, `correction` must say that they mend mistakes.
+    """
+    with project.writing() as study:
+        return withdraw_batch(study, int(batch), correction=correction)
+
+
+def _ingest(
+    project: Workspace, parsed: "Parsed", reading: ReadOptions, options: IntakeOptions
+) -> Receipt:
+    from annolab.ingest.record.erased_input import scrub_input
+    from annolab.ingest.record.recording import Recording, clean_for_store
+
+    database, table = project.database, None
+    if is_new := not database.exists():
+        # Whatever an empty store would refuse is refused before one is created.
+        table = clean_for_store(parsed, reading, options, Known())
+        _check_for_empty_store(options)
+        database = Database(IN_MEMORY) if options.dry_run else database
+    rows = len(parsed.raw)
+    with database.writing(create=True, dry_run=options.dry_run, rows=rows) as connection:
+        study = StoredStudy(connection)
+        if study.scrubber:
+            parsed, reading, options = scrub_input(parsed, reading, options, study.scrubber)
+        if study.scrubber or study.reviewers() or study.codebooks():
+            is_new, table = False, None
+        receipt = Recording(study, parsed, reading, options, table).record()
+        for one in study.rounds() if parsed.raw.setup else ():
+            if one.codebook and one.name in receipt.rounds:
+                check_fit(study, one, one.codebook)
+    return replace(receipt, created_store=database.name if is_new and not options.dry_run else None)
+
+
+def _check_for_empty_store(options: IntakeOptions) -> None:
+    if options.codebook:
+        find_codebook([], options.codebook)
+    if options.correction:
+        raise InputError("There are no labels to correct yet.", "Leave --correction out.")
+
+
+def pull_label_studio(
+    workspace: Workspace,
+    url: str,
+    project: int,
+    *,
+    timeout: float = 60,
+    allow_http: bool = False,
+    **options: Any,
+) -> Receipt:
+    """Load a Label Studio project, with the token in `LABEL_STUDIO_API_KEY`.
+
+    `timeout` is the seconds allowed for each request. Plain HTTP is only for this machine,
+    unless `allow_http`. The other keywords are those of `ingest`.
+    """
+    from annolab.ingest.parsing import Parsed
+    from annolab.tools.label_studio.client import require_encryption
+    from annolab.tools.label_studio.server import fetch_project
+
+    intake = IntakeOptions.take(options)
+    reading = ReadOptions.of(options, workspace.settings)
+    if not str(project).isdecimal():
+        raise UsageError("--project is the number in the project's address, as in /projects/3.")
+    if not 0 < timeout <= _LONGEST_TIMEOUT:
+        raise UsageError(f"--timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT:,}.")
+    if not (reading.round or reading.round_column):
+        remedy = "Give --round NAME, or --round-column if the tasks' data has it."
+        raise UsageError("These labels need a round.", remedy)
+    if not allow_http:
+        require_encryption(url)
+    raw, origin = fetch_project(url, int(project), reading, timeout)
+    return _ingest(workspace, Parsed.of_export(raw, reading, origin), reading, intake)

@@ -1,0 +1,1 @@
+"""Cards, rulings, histories and feedback."""

@@ -1,0 +1,288 @@
+"""One object over time: its labels, the rulings on it, and the codebooks that took them up."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from annolab.core import clock
+from annolab.core.answers import Answer, in_words
+from annolab.core.codebook import Codebook
+from annolab.core.columns import MISSING, Ints
+from annolab.core.errors import InputError
+from annolab.core.history import History, State
+from annolab.core.identity import match_objects
+from annolab.core.study import shown_by
+from annolab.core.text import fold, natural_key, quoted
+from annolab.features.meeting.subject import decision
+from annolab.render import words
+from annolab.render.blocks import Block, Heading, Paragraph, Table, view
+from annolab.render.result import Result, json_key, plain
+from annolab.store.contents import with_texts
+from annolab.store.labels import read_details
+from annolab.store.object_rounds import holding
+from annolab.store.rounds import RoundQuestion
+from annolab.store.rulings import read_ruling_columns, read_rulings
+from annolab.store.study import StoredStudy
+from annolab.study.layout import dotted
+from annolab.study.rulings import Decision
+from annolab.study.view import ruling_in_words
+
+_MOST_LABELS = 40
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PastLabel:
+    """One version of a reviewer's label."""
+
+    reviewer: str
+    label: Answer | None  # none where it was withdrawn or deleted
+    status: str  # blind, late, changed, deleted, corrected, correction or superseded
+    model: bool
+    time: datetime | None
+    note: str | None
+    batch: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Stop:
+    """One question in one round. Each reviewer's labels, and the rulings, come oldest first."""
+
+    round_name: str = field(metadata=json_key("round"))
+    question: str
+    name: str = field(metadata=json_key("object"))  # a tool may have given it a new id
+    codebook: str | None
+    text: str | None  # where ids restart in each round, it may differ from the object's
+    labels: tuple[PastLabel, ...]
+    rulings: tuple[Decision, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Trace:
+    """The first version to quote the object, or to have a wording of a clause behind a ruling."""
+
+    version: str
+    question: str
+    category: str | None = None
+    clause: str | None = None
+    text: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectHistory(Result):
+    """All that live batches and the rulings say of an object."""
+
+    name: str = field(metadata=json_key("object"))
+    text: str | None
+    group: str | None
+    fields: Mapping[str, str]
+    rounds: tuple[Stop, ...]
+    codebooks: tuple[Trace, ...]
+
+    def rows(self) -> list[dict[str, Any]]:
+        rows = []
+        for stop in self.rounds:
+            where = {"round": stop.round_name, "question": stop.question, "object": stop.name}
+            for label in stop.labels:
+                rows.append({**where, **plain(label), "label": in_words(label.label)})
+            for one in stop.rulings:
+                answer = "" if one.category is None else in_words(one.category)
+                said = {"reviewer": one.by, "label": answer, "status": "ruling", "note": one.reason}
+                why = {"time": plain(one.at), "cause": one.cause, "clause": one.clause}
+                rows.append(where | said | why)
+        return rows
+
+
+def object_history(study: StoredStudy, name: str, question: str | None) -> ObjectHistory:
+    """Follow the objects with an id, and those that other rounds hold with the same text."""
+    ids = np.array(study.find([name]).get(name, []), np.int32)
+    twins = with_texts(study.connection, study.traits(ids).digests)
+    held = _holders(study, np.union1d(ids, twins).astype(np.int32), question)
+    followed = {*ids.tolist(), *_recognised(study, ids, held)}
+    stops = [
+        _stop(study, rq, object_id, with_text=len(ids) > 1)
+        for rq, objects in held
+        for object_id in objects.tolist()
+        if object_id in followed
+    ]
+    if not stops:
+        raise InputError(
+            f"No {f'{question} ' if question else ''}label or ruling is on an object "
+            f"{quoted([name])}.",
+            "Ids are matched exactly. To list the split ones: annolab queue",
+        )
+    content = study.contents(ids[-1:])[0]
+    return ObjectHistory(
+        name=name,
+        text=content.text,
+        group=content.group,
+        fields=content.fields,
+        rounds=tuple(stops),
+        codebooks=_traces(study.codebooks(), stops),
+    )
+
+
+def _holders(
+    study: StoredStudy, ids: Ints, question: str | None
+) -> list[tuple[RoundQuestion, Ints]]:
+    """List the rounds' questions in order, each with those of the objects that it holds."""
+    order = {one.name: position for position, one in enumerate(study.rounds())}
+    by_id = study.catalogue.by_id
+    wanted = [rq.id for rq in study.catalogue.of_question(question)] if question else list(by_id)
+    held = []
+    for rq in map(by_id.__getitem__, sorted(holding(study.connection, wanted, ids))):
+        ruled = read_ruling_columns(study.connection, [rq], ids).objects
+        labelled = study.history(rq.round_name, rq.question, ids).objects
+        held.append((rq, np.union1d(labelled, ruled).astype(np.int32)))
+    return sorted(held, key=lambda one: order.get(one[0].round_name, len(order)))
+
+
+def _recognised(
+    study: StoredStudy, ids: Ints, held: Sequence[tuple[RoundQuestion, Ints]]
+) -> Iterator[int]:
+    """Yield what each round holds under a new id, by the rule that decides what is fresh."""
+    if all(np.isin(objects, ids).all() for _, objects in held):
+        return
+    # Which fields are content shows only in whole rounds. Their questions hold the same objects.
+    whole = (np.union1d(few, study.labels(rq.round_name, rq.question).objects) for rq, few in held)
+    kinds = {objects.tobytes(): objects for objects in whole}.values()
+    known = [shown_by(study, objects) for objects in kinds]
+    for own in known:
+        if (mine := np.isin(own.objects, ids)).any():
+            for others in known:
+                yield from match_objects(own, others).ids[mine].tolist()
+
+
+def _stop(study: StoredStudy, rq: RoundQuestion, object_id: int, *, with_text: bool) -> Stop:
+    ids = np.array([object_id], np.int32)
+    history = study.history(rq.round_name, rq.question, ids)
+    book = next((one.codebook for one in study.rounds() if one.name == rq.round_name), None)
+    return Stop(
+        round_name=rq.round_name,
+        question=rq.question,
+        name=study.names(ids)[0],
+        codebook=book.name if book else None,
+        text=study.contents(ids)[0].text if with_text else None,
+        labels=_labels(study, rq, history, ids) if len(history) else (),
+        rulings=tuple(map(decision, read_rulings(study.connection, [rq], ids))),
+    )
+
+
+def _labels(
+    study: StoredStudy, rq: RoundQuestion, history: History, ids: Ints
+) -> tuple[PastLabel, ...]:
+    details, people = read_details(study.connection, rq, history, ids), study.reviewers()
+    times = np.where(details.updated != 0, details.updated, details.created).tolist()
+    labels = [
+        PastLabel(
+            reviewer=people[who].name,
+            label=history.answers.at(row),
+            status=status,
+            model=people[who].is_model,
+            time=clock.to_datetime(times[row]) if times[row] else None,
+            note=details.notes.at(row),
+            batch=int(details.batches[row]),
+        )
+        for row, (who, status) in enumerate(
+            zip(history.reviewers.tolist(), _statuses(history), strict=True)
+        )
+    ]
+    labels.sort(key=lambda x: (x.model, natural_key(x.reviewer), x.batch, x.status != "superseded"))
+    return tuple(labels)
+
+
+def _statuses(history: History) -> list[str]:
+    standing = history.standing
+    statuses = np.full(len(history), "changed", object)
+    statuses[history.answers.codes == MISSING] = "deleted"
+    statuses[history.states == State.SUPERSEDED] = "superseded"
+    statuses[standing.first] = "corrected"
+    statuses[standing.counted] = "correction"
+    kept = standing.first[standing.first == standing.counted]
+    statuses[kept] = np.where(history.states[kept] == State.LATE, "late", "blind")
+    return list(map(str, statuses))
+
+
+def _traces(books: Sequence[Codebook], stops: Sequence[Stop]) -> tuple[Trace, ...]:
+    found: dict[tuple[str | None, ...], Trace] = {}
+    for book, stop in ((book, stop) for book in books for stop in stops):
+        if not (question := book.question(stop.question)):
+            continue
+        where: dict[str, Any] = {"version": book.name, "question": question.name}
+        for number, text in question.clauses.items():
+            # A clause that a draft made of a reason has a number that no ruling cites.
+            if any(r.clause == number or _repeats(text, r.reason) for r in stop.rulings):
+                key = (question.name, number, text)
+                found.setdefault(key, Trace(**where, clause=number, text=text))
+        for category in question.categories:
+            if stop.name in category.examples:
+                found.setdefault((question.name, category.id), Trace(**where, category=category.id))
+    return tuple(found.values())
+
+
+def _repeats(clause: str, reason: str | None) -> bool:
+    return reason is not None and len(reason.split()) > 2 and fold(reason) in fold(clause)
+
+
+@view.register
+def _(history: ObjectHistory) -> list[Block]:
+    stops = history.rounds
+    labels, rulings = (sum(len(getattr(s, part)) for s in stops) for part in ("labels", "rulings"))
+    lead = (
+        f"{words.cut(history.name, 60)} has {words.count(labels, 'label')} and "
+        f"{words.count(rulings, 'ruling')} in "
+        f"{words.count(len({stop.round_name for stop in stops}), 'round')}."
+    )
+    blocks: list[Block] = [Paragraph(lead, "answer")]
+    if history.text and not any(stop.text for stop in stops):
+        blocks.append(Paragraph(f"“{history.text.strip()}”"))
+    facts = {"group": history.group, **history.fields}
+    if rows := [[name, text] for name, text in facts.items() if text]:
+        blocks.append(Table(["", ""], rows, "lw"))
+    blocks += [block for stop in stops for block in _stop_blocks(stop, history.name)]
+    traces = [
+        [
+            one.version,
+            f"clause {one.clause}: {one.text}"
+            if one.clause
+            else f"quotes it as an example of {one.category}",
+        ]
+        for one in history.codebooks
+    ]
+    return blocks + ([Heading("In the codebook"), Table(["", ""], traces, "lw")] if traces else [])
+
+
+def _stop_blocks(stop: Stop, name: str) -> list[Block]:
+    title = dotted(words.round_name(stop.round_name), words.question_name(stop.question))
+    book = stop.codebook and f"codebook {stop.codebook}"
+    renamed = f"as {words.cut(stop.name, 40)}, by its text" * (stop.name != name)
+    blocks: list[Block] = [Heading(dotted(title, book, renamed))]
+    blocks += [Paragraph(f"“{stop.text.strip()}”")] if stop.text else []
+    if stop.labels:
+        rows = list(map(_row, stop.labels[:_MOST_LABELS]))
+        headers = ["reviewer", "label", "status", "batch", "made", "note"]
+        used = [at for at in range(len(headers)) if any(row[at] for row in rows)]
+        rest = len(stop.labels) - len(rows)
+        blocks.append(
+            Table(
+                [headers[at] for at in used],
+                [[row[at] for at in used] for row in rows],
+                "".join("lllrlw"[at] for at in used),
+                caption=f"{words.count(rest, 'more label')}; --csv lists all." if rest else "",
+            )
+        )
+    said = [f"Ruled {one.at:%Y-%m-%d}: {ruling_in_words(one)}" for one in stop.rulings]
+    return blocks + ([Paragraph("\n".join(said))] if said else [])
+
+
+def _row(label: PastLabel) -> list[str]:
+    return [
+        label.reviewer + " (model)" * label.model,
+        in_words(label.label),
+        label.status,
+        str(label.batch),
+        f"{label.time:%Y-%m-%d}" if label.time else "",
+        label.note or "",
+    ]

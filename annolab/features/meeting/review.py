@@ -1,0 +1,182 @@
+"""Walking the queue at the terminal, an object at a time."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from annolab.cli.shared import show_blocks
+from annolab.core.answers import Answer, categories_of
+from annolab.core.errors import InputError, UsageError
+from annolab.core.options.analysis import names
+from annolab.features.meeting import rulings
+from annolab.features.meeting.card import Card
+from annolab.features.meeting.review_view import CAUSE_KEYS, Pending, closing, offered, saved, turn
+from annolab.features.meeting.rulings import RulingConflict
+from annolab.features.queue.compute import QueueReport
+from annolab.render import terminal
+from annolab.render.blocks import Block, Paragraph
+from annolab.study.rulings import Causes
+from annolab.workspace import Workspace
+
+ENTER = "\n"
+_MEANINGS = {"\r": ENTER, "\x1b[C": "s", "\x1b[D": "b", "\x04": "q", "": "q"}
+_PROMPTS = {"multi": "Categories, with commas: ", "spans": "CATEGORY:START-END, with commas: "}
+
+
+@contextmanager
+def single_keys() -> Iterator[None]:
+    """Let keys through at once and unechoed, from before the prompt is drawn."""
+    if sys.platform == "win32":
+        yield
+        return
+    import termios
+    import tty
+
+    before = termios.tcgetattr(sys.stdin)
+    tty.setcbreak(sys.stdin, termios.TCSANOW)  # the default would drop keys pressed meanwhile
+    try:
+        yield
+    finally:
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
+
+
+def read_key() -> str:
+    """Wait for a key, inside `single_keys`. The arrows stand for back and skip."""
+    if sys.platform == "win32":
+        key = click.getchar()
+    else:
+        pressed = os.read(sys.stdin.fileno(), 1)
+        if pressed == b"\x1b":
+            pressed += _waiting()
+        key = pressed.decode(errors="replace")
+    return _MEANINGS.get(key, key).lower()
+
+
+def _waiting() -> bytes:
+    """Take the rest of an escape sequence, whose digits are no rulings."""
+    import select
+
+    return os.read(sys.stdin.fileno(), 32) if select.select([sys.stdin], [], [], 0.05)[0] else b""
+
+
+class Meeting:
+    """Every ruling is stored before the next object is shown."""
+
+    def __init__(
+        self, project: Workspace, report: QueueReport, *, by: str | None, hide_names: bool
+    ) -> None:
+        self._project, self._report, self._by, self._hide = project, report, by, hide_names
+        self._size = sum(len(one.queue) for one in report.answered())
+        self._position = 0
+        self._pending = Pending()
+        self._said: list[Block] = []
+        self._ruled: dict[int, str] = {}  # each position's cause
+
+    def run(self) -> None:
+        """Go on until the queue ends or somebody quits."""
+        with suppress(KeyboardInterrupt, EOFError):
+            while self._position < self._size and self._discuss(self._card()):
+                self._pending = Pending()
+        causes = list(self._ruled.values())
+        made = Causes(**{cause: causes.count(cause) for cause in set(causes)})
+        click.echo()
+        show_blocks([*self._said, *closing(self._report, made, self._size)])
+
+    def _subject(self) -> tuple[str, str]:
+        """Return the object's id and its question, which a card may show with names hidden."""
+        at = self._position
+        for one in self._report.answered():
+            if at < len(one.queue):
+                break
+            at -= len(one.queue)
+        return one.queue[at].name, one.question
+
+    def _card(self) -> Card:
+        name, question = self._subject()
+        return rulings.card(
+            self._project, self._report.round_name, name, question=question, hide_names=self._hide
+        )
+
+    def _discuss(self, card: Card) -> bool:
+        """Take keys until one leaves this object; say whether the meeting goes on."""
+        start = self._position
+        while self._position == start:
+            with single_keys():
+                click.clear()
+                terminal.show(self._screen(card))
+                self._said = []
+                key = read_key()
+            if key == "q":
+                return False
+            try:
+                self._obey(key, card)
+            except (InputError, UsageError) as error:
+                self._said = [Paragraph(error.cause, "warning")]
+                card = self._card() if isinstance(error, RulingConflict) else card
+            card = self._card() if key == "h" else card
+        return True
+
+    def _screen(self, card: Card) -> list[Block]:
+        """Give up earlier rulings, oldest first, rather than scroll the object out of sight."""
+        state = self._pending, self._position, self._size, self._said, self._hide
+        size = shutil.get_terminal_size()
+        for kept in reversed(range(len(card.precedents) + 1)):
+            blocks = turn(replace(card, precedents=card.precedents[:kept]), *state)
+            if len(list(terminal.Screen(size.columns).lines(blocks))) < size.lines:
+                return blocks
+        return turn(card, *state, reference_first=True)
+
+    def _obey(self, key: str, card: Card) -> None:
+        pending, answers = self._pending, offered(card)
+        if key in answers:
+            self._choose(card, answers[key])
+        elif key in CAUSE_KEYS:
+            cause = CAUSE_KEYS[key]
+            self._pending = replace(pending, cause=None if pending.cause == cause else cause)
+        elif key == "r":
+            self._pending = replace(pending, reason=input("Reason: ").strip())
+        elif key == "n":
+            self._pending = replace(pending, clause=input("Clause number: ").strip())
+        elif key == "/" and (typed := input(_PROMPTS.get(card.type, "Category: ")).strip()):
+            self._save(card, names(typed) if card.type in ("multi", "spans") else [typed])
+        elif key == ENTER:
+            if not (pending.ticks or pending.cause):
+                raise UsageError("Choose a category, or a cause to rule without one.")
+            self._save(card, sorted(pending.ticks) or None)
+        elif key == "h":
+            self._hide = not self._hide
+        elif key in ("s", " "):
+            self._position += 1
+        elif key == "b":
+            self._position = max(self._position - 1, 0)
+
+    def _choose(self, card: Card, answer: Answer) -> None:
+        if card.type == "multi" and answer:
+            chosen = self._pending.ticks ^ set(categories_of(answer))
+            self._pending = replace(self._pending, ticks=frozenset(chosen))
+        else:
+            self._save(card, [answer] if isinstance(answer, str) else list(answer))
+
+    def _save(self, card: Card, category: Sequence[Any] | None) -> None:
+        pending, (name, question) = self._pending, self._subject()
+        result = rulings.decide(
+            self._project,
+            self._report.round_name,
+            name,
+            question=question,
+            category=category,
+            cause=pending.cause,
+            clause=pending.clause,
+            reason=pending.reason,
+            by=self._by,
+            revision=card.revision,
+        )
+        self._ruled[self._position] = pending.cause or "unstated"
+        self._said = saved(card, result)
+        self._position += 1

@@ -1,0 +1,108 @@
+"""What a meeting at the terminal sees: a card, and the keys that rule on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from annolab.core.answers import Answer, in_words
+from annolab.features.meeting.card import Card
+from annolab.features.meeting.card_view import KEYS, card_title, choice_keys, reference_blocks
+from annolab.features.meeting.rulings import Decided
+from annolab.features.queue.compute import QueueReport
+from annolab.render import words
+from annolab.render.blocks import Block, Heading, Next, Paragraph, Table, view
+from annolab.study.rulings import Causes
+from annolab.study.view import ruling_in_words, tally_blocks
+
+CAUSE_KEYS = {"c": "codebook", "l": "slip", "a": "ambiguous"}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Pending:
+    """What has been said of the object on the screen, and is not stored yet."""
+
+    ticks: frozenset[str] = frozenset()
+    cause: str | None = None
+    clause: str = ""
+    reason: str = ""
+
+
+def offered(card: Card) -> dict[str, Answer]:
+    """Give keys to the categories, in the codebook's order so that a key keeps its meaning."""
+    answers: Sequence[Answer]
+    if card.type == "spans":
+        answers = list(dict.fromkeys(one.label for one in card.labels if one.label))
+    elif len(card.categories) <= len(KEYS):
+        answers = [one.id for one in card.categories]
+    else:
+        answers = [c.id for c in sorted(card.categories, key=lambda c: -c.given) if c.given]
+    empty: dict[str, Answer] = {"multi": frozenset[str](), "spans": ()}
+    none = {"0": empty[card.type]} if card.type in empty else {}
+    keys = choice_keys(card, list(map(in_words, answers)))
+    return dict(zip(keys, answers, strict=False)) | none
+
+
+def turn(
+    card: Card,
+    pending: Pending,
+    position: int,
+    size: int,
+    said: Sequence[Block],
+    hidden: bool,
+    *,
+    reference_first: bool = False,
+) -> list[Block]:
+    """Draw a card, with what the last key did and the keys to press now.
+
+    On a screen too short for it, `reference_first` lets the codebook scroll away instead.
+    """
+    heading = Heading(f"{position + 1:,} of {size:,} · {card_title(card)}")
+    answers = [
+        _key(key, _meaning(card, answer), on=answer in pending.ticks)
+        for key, answer in offered(card).items()
+    ]
+    if card.type == "spans" or len(card.categories) > len(KEYS):
+        answers.append(_key("/", "type it"))
+    is_multi = card.type == "multi"
+    enter = "save" if is_multi and pending.ticks else "no category" if pending.cause else ""
+    causes = [_key(key, name, on=name == pending.cause) for key, name in CAUSE_KEYS.items()]
+    noted = [pending.clause and f"clause {pending.clause}", pending.reason]
+    rows = [
+        ["First, why", "  ".join([*causes, _key("r", "reason"), _key("n", "clause")])],
+        *([["", ": ".join(filter(None, noted))]] * any(noted)),
+        ["Tick" if is_multi else "Rule", "  ".join(answers)],
+        *([["", _key("Enter", enter)]] * bool(enter)),
+        ["Or", f"[s] skip  [b] back  [h] {'show' if hidden else 'hide'} names  [q] quit"],
+    ]
+    keys = Table(["", ""], rows, "lw", stressed=[1 + any(noted)])
+    if not reference_first:
+        return [heading, *view(card)[1:], *said, keys]
+    bare = replace(card, categories=(), clauses={}, other_clauses={}, precedents=())
+    return [*reference_blocks(card), heading, *view(bare)[1:], *said, keys]
+
+
+def saved(card: Card, result: Decided) -> list[Block]:
+    """Confirm the last ruling, in a line."""
+    ruling = words.cut(ruling_in_words(replace(result.ruling, by=None, reason=None)), 40)
+    return [Paragraph(f"Saved {words.cut(card.name, 30)}: {ruling}", "note")]
+
+
+def closing(report: QueueReport, made: Causes, size: int) -> list[Block]:
+    """Say what the meeting did, and what is left."""
+    lead = f"Ruled on {made.total:,} of {words.count(size, 'object')}."
+    lead += " Every ruling is saved." * bool(made.total)
+    done = made.total == size or made.codebook
+    then = (
+        Next("codebook", "draft", report.round_name) if done else Next("review", report.round_name)
+    )
+    return [Paragraph(lead, "answer"), *tally_blocks(made), then]
+
+
+def _meaning(card: Card, answer: Answer) -> str:
+    """A list of spans is known by who marked it."""
+    if isinstance(answer, tuple) and answer:
+        return f"as {words.cut(next(x.reviewer for x in card.labels if x.label == answer), 24)}"
+    return words.cut(in_words(answer), 60)
+
+
+def _key(key: str, meaning: str, *, on: bool = False) -> str:
+    return f"[{key}] {meaning}{' ✓' * on}"

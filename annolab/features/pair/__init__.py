@@ -1,0 +1,1 @@
+"""Two reviewers in detail."""

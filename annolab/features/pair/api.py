@@ -1,0 +1,57 @@
+"""The two-reviewer report of a stored round."""
+
+from dataclasses import replace
+from typing import Any
+
+from annolab.core.access import Access
+from annolab.features.pair import (
+    compute,
+    view,  # noqa: F401  # registers the screen
+)
+from annolab.features.pair.compute import PairReport
+from annolab.render import words
+from annolab.render.files import FilePath, require_report, require_suffix, write_text
+from annolab.render.html import for_readers, illustrated, render
+from annolab.render.html_text import tag
+from annolab.render.page import SUFFIXES, document
+from annolab.study.anonymity import AnonymousStudy
+from annolab.study.snapshot import Snapshot
+from annolab.workspace import Workspace, other_names
+
+
+def pair(
+    project: Workspace,
+    round_name: str | None,
+    first: str,
+    second: str,
+    *,
+    report: FilePath | None = None,
+    anonymise: bool = False,
+    **options: Any,
+) -> PairReport:
+    """Compare two reviewers, human or model, on the objects both labelled.
+
+    A round of `None` is the latest. `report` is the path of an HTML file to write too.
+    """
+    require_report(report, anonymise)
+    named, chosen = project.round_and_options(round_name, options)
+    with project.reading() as stored:
+        study = Snapshot(stored)
+        result = shown = compute.pair(study, named, str(first), str(second), chosen)
+        if anonymise:
+            anonymous = AnonymousStudy(study, other_names(stored))
+            a, b = anonymous.aliases([str(first), str(second)], models=True)
+            shown = compute.pair(
+                anonymous, anonymous.round_name(named), a, b, anonymous.options(chosen)
+            )
+    if report:
+        write_pair_report(report, shown, project.database.access)
+    return result
+
+
+def write_pair_report(output: FilePath, result: PairReport, access: Access) -> None:
+    """Write the two-reviewer report."""
+    require_suffix(output, *SUFFIXES)
+    title = f"Agreement of {words.listed(result.reviewers)}"
+    body = tag("h1", title) + render(for_readers(illustrated(replace(result, stored=False))))
+    write_text(output, document(title, body), access)

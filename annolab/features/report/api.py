@@ -1,0 +1,47 @@
+"""Writing the report."""
+
+from collections.abc import Callable
+from typing import Any
+
+from annolab.core.access import Access
+from annolab.features.report.compute import Findings, findings
+from annolab.features.report.view import findings_html
+from annolab.render.files import FilePath, Written, require_suffix, write_text
+from annolab.render.page import SUFFIXES, document
+from annolab.study import layout
+from annolab.workspace import Workspace, other_names
+
+
+def report(
+    project: Workspace, output: FilePath, round_name: str | None = None, **options: Any
+) -> Written:
+    """Write a round's report as one HTML file. It takes `top` and `anonymise` too."""
+
+    return write_report(
+        output, lambda: round_findings(project, round_name, **options), project.database.access
+    )
+
+
+def round_findings(
+    project: Workspace,
+    round_name: str | None = None,
+    *,
+    top: int | None = None,
+    anonymise: bool = False,
+    **options: Any,
+) -> Findings:
+    """Gather the results that a report shows, from one snapshot of the store."""
+    named, chosen = project.round_and_options(round_name, options)
+    with project.reading() as study:
+        others = other_names(study)
+        return findings(study, named, chosen, top=top, anonymise=anonymise, other_names=others)
+
+
+def write_report(output: FilePath, gather: Callable[[], Findings], access: Access) -> Written:
+    """Check the file's name, then gather a round's overview and write it."""
+    require_suffix(output, *SUFFIXES)
+    found = gather()
+    name = found.agreement.round_name
+    title = layout.dotted("Agreement report", name)
+    write_text(output, document(title, findings_html(found)), access)
+    return Written(file=str(output), kind="report", round_name=name, anonymised=found.anonymised)

@@ -1,0 +1,48 @@
+"""The `report` command."""
+
+from typing import Any
+
+import click
+
+from annolab.cli.analysis_options import (
+    analysis_options,
+    anonymise_option,
+    coefficients_option,
+    target_option,
+)
+from annolab.cli.shared import (
+    db_option,
+    json_option,
+    output_option,
+    project,
+    round_argument,
+    show,
+    working,
+)
+
+
+@click.command()
+@round_argument
+@output_option("FILE.html", "The file to write.")
+@anonymise_option
+@click.option("--top", type=int, metavar="N", help="Split objects to list.  [default: 10]")
+@coefficients_option
+@target_option
+@analysis_options
+@db_option
+@json_option
+def report(round_name: str | None, output: str, **options: Any) -> None:
+    """Write a report to send round: one HTML file.
+
+    It works offline and prints to PDF. ROUND defaults to the latest.
+
+    \b
+    Examples:
+      annolab report -o report.html
+      annolab report week-2 -o week-2.html --anonymise
+    """
+    from annolab.features.report import api
+
+    with working("Writing the report"):
+        result = api.report(project(), output, round_name, **options)
+    show(result)

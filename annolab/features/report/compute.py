@@ -1,0 +1,201 @@
+"""All that a report says about a round, from one reading of the study."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from annolab.codebook.changes import CodebookDiff
+from annolab.core.errors import AnnolabError
+from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
+from annolab.core.options.judge import JudgeOptions
+from annolab.core.study import Round, Study
+from annolab.core.table import Unmeasured
+from annolab.features.agreement.compute import AgreementReport, question_agreement
+from annolab.features.agreement.methods import methods_text
+from annolab.features.categories.compute import CategoriesReport, question_categories
+from annolab.features.compare.compute import ComparisonReport, compare
+from annolab.features.judge.compute import JudgeReport, QuestionJudgement, question_judgement
+from annolab.features.pair.compute import PairReport, pair
+from annolab.features.pairs.compute import PairsReport, question_pairs
+from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, queue_fields
+from annolab.features.reviewers.compute import ReviewersReport, question_reviewers
+from annolab.features.rounds.compute import RoundsReport, rounds
+from annolab.kinds.pairs import MOST_MAPPED
+from annolab.render.listing import check_top
+from annolab.render.result import Result
+from annolab.study.anonymity import AnonymousStudy
+from annolab.study.compound import COMPOUND
+from annolab.study.estimates import basis_fields, report_fields
+from annolab.study.history import rounds_before
+from annolab.study.lineage import revisions
+from annolab.study.questions import each_question, find_rounds
+from annolab.study.results import Skipped
+from annolab.study.rulings import discussed
+from annolab.study.selection import Selection
+from annolab.study.snapshot import Snapshot
+
+_MOST_ONE_BY_ONE = 12  # reviewers whose pairs can all have a classic or bootstrap interval
+_MOST_RULINGS = 60
+_MOST_REVISIONS = 3
+_LISTED = 10
+_TEST = JudgeOptions()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Discussion:
+    """One question's open queue, the objects already ruled on, and the notes on both."""
+
+    waiting: QuestionQueue
+    ruled: Sequence[QueueEntry]
+    notes: Mapping[int, Mapping[str, str]]  # by object and reviewer
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    """The commands' own results, side by side."""
+
+    agreement: AgreementReport
+    rounds: RoundsReport | None  # with one round, there is no course to show
+    comparison: ComparisonReport | str | None  # or why there is none
+    pairs: PairsReport
+    pair: PairReport | None  # where the panel is of two
+    reviewers: ReviewersReport
+    categories: CategoriesReport
+    judge: JudgeReport | None  # where a model answered
+    discussions: tuple[Discussion, ...]
+    unmeasured: tuple[Unmeasured, ...]
+    codebook: str | None
+    codebook_changes: tuple[CodebookDiff, ...]  # newest first
+    receipt: Result | None  # of the files, where nothing is stored
+    anonymised: bool
+
+
+def findings(
+    study: Study,
+    round_name: str | None,
+    options: AnalysisOptions,
+    *,
+    top: int | None = None,
+    anonymise: bool = False,
+    other_names: Sequence[str] = (),
+    receipt: Result | None = None,
+) -> Findings:
+    """Analyse a round, the latest by default. `top` is how many open objects to list."""
+    check_top(top)
+    if anonymise:
+        study = anonymous = AnonymousStudy(study, other_names)
+        round_name, options = anonymous.round_name(round_name), anonymous.options(options)
+    else:
+        study = Snapshot(study)
+    (chosen,) = find_rounds(study, [round_name])
+    listed = _LISTED if top is None else top
+    found = each_question(
+        study, [chosen], options, lambda one: _analyse(one, listed), any_type=True
+    )
+
+    def fields(part: str) -> dict[str, Any]:
+        questions = tuple(one if isinstance(one, Skipped) else one[part] for one in found)
+        return {**report_fields([chosen], options), "questions": questions, "stored": not receipt}
+
+    agreement = AgreementReport(**fields("agreement"))
+    if agreement.answered():
+        agreement = replace(agreement, methods=methods_text(agreement.answered(), 1, options))
+    pairs = PairsReport(**fields("pairs"), below=None, top=_LISTED)
+    discussions = tuple(one["discussion"] for one in found if not isinstance(one, Skipped))
+    judged = JudgeReport(
+        **fields("judge"),
+        epsilon=_TEST.epsilon,
+        kappa_margin=_TEST.kappa_margin,
+        score=_TEST.score,
+        top=_LISTED,
+    )
+    return Findings(
+        agreement=agreement,
+        rounds=_rounds_until(study, chosen, options),
+        comparison=_comparison(study, chosen, options),
+        pairs=pairs,
+        pair=_pair(study, chosen, options, pairs),
+        reviewers=ReviewersReport(**fields("reviewers"), top=ON_SCREEN),
+        categories=CategoriesReport(**fields("categories"), top=ON_SCREEN),
+        judge=judged if any(one.models for one in judged.answered()) else None,
+        discussions=discussions,
+        unmeasured=chosen.unmeasured,
+        codebook=chosen.codebook.name if chosen.codebook else None,
+        codebook_changes=tuple(reversed(revisions(study, chosen)[-_MOST_REVISIONS:])),
+        receipt=receipt,
+        anonymised=anonymise,
+    )
+
+
+def _analyse(selection: Selection, top: int) -> dict[str, Any]:
+    basis = basis_fields(selection)
+    quick = selection.options.interval == "score" and selection.type != "spans"
+    mapped = selection.labels.n_reviewers <= (MOST_MAPPED if quick else _MOST_ONE_BY_ONE)
+    pairs = question_pairs(selection, None, None if mapped else _LISTED)
+    waiting = QuestionQueue(**basis, **queue_fields(selection, QueueFilter(), top, top))
+    categories = question_categories(selection, ON_SCREEN)
+    return {
+        "agreement": question_agreement(selection),
+        "pairs": pairs,
+        "reviewers": question_reviewers(selection, ON_SCREEN),
+        "categories": replace(categories, boundaries=categories.boundaries[:_LISTED]),
+        "judge": _judged(selection),
+        "discussion": _discussion(selection, waiting),
+    }
+
+
+def _judged(selection: Selection) -> QuestionJudgement | Skipped:
+    try:
+        return question_judgement(selection, _TEST, _LISTED)
+    except AnnolabError as error:  # the humans' own figures still stand
+        return Skipped.by(error, selection.question, selection.type)
+
+
+def _discussion(selection: Selection, waiting: QuestionQueue) -> Discussion:
+    study, (round_,) = selection.study, selection.rounds
+    rulings = discussed(selection.history.rulings([round_]))
+    ruled: Sequence[QueueEntry] = ()
+    if waiting.ruled:
+        theirs = selection.narrowed(selection.labels.of_objects([r.object_id for r in rulings]))
+        ruled = queue_fields(theirs, QueueFilter(ruled=True), _MOST_RULINGS, None)["queue"]
+    shown = np.array([entry.object_id for entry in (*waiting.queue, *ruled)], dtype=np.int32)
+    notes: dict[int, dict[str, str]] = {}
+    asked = selection.history.name_in(round_) or selection.question
+    people = study.reviewers()
+    for (object_id, who), note in study.notes(round_.name, asked, shown).items():
+        notes.setdefault(object_id, {})[people[who].name] = note
+    return Discussion(waiting=waiting, ruled=ruled, notes=notes)
+
+
+def _pair(
+    study: Study, round_: Round, options: AnalysisOptions, pairs: PairsReport
+) -> PairReport | None:
+    answered = pairs.answered()
+    if any(one.type in COMPOUND for one in answered):
+        return None
+    if not answered or any((one.counted.reviewers, one.total_pairs) != (2, 1) for one in answered):
+        return None
+    names, *others = {one.pairs[0].reviewers for one in answered}
+    return None if others else replace(pair(study, round_.name, *names, options), stored=False)
+
+
+def _rounds_until(study: Study, last: Round, options: AnalysisOptions) -> RoundsReport | None:
+    """Leave out later rounds, or a report on an earlier one would lead with their figures."""
+    kept = [one.name for one in (*rounds_before(study.rounds(), last), last)]
+    if len(kept) < 2:
+        return None
+    every = rounds(study, options)
+    return replace(every, rounds=tuple(row for row in every.rounds if row.name in kept))
+
+
+def _comparison(
+    study: Study, later: Round, options: AnalysisOptions
+) -> ComparisonReport | str | None:
+    if later.name == study.rounds()[0].name:
+        return None
+    try:
+        return compare(study, None, later.name, options)
+    except AnnolabError as error:
+        return error.cause  # the round's own figures still stand

@@ -1,0 +1,1 @@
+"""Each reviewer beside the panel."""

@@ -1,0 +1,1 @@
+"""Agreement round by round."""

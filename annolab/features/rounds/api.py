@@ -1,0 +1,17 @@
+"""`rounds` on a store."""
+
+from typing import Any
+
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.features.rounds import (
+    compute,
+    view,  # noqa: F401  # registers the screen
+)
+from annolab.workspace import Workspace
+
+
+def rounds(project: Workspace, **options: Any) -> compute.RoundsReport:
+    """List the rounds, each with its size, its kappa and its share of fresh objects."""
+    chosen = AnalysisOptions.of(project.settings, options)
+    with project.reading() as study:
+        return compute.rounds(study, chosen)

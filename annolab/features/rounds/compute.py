@@ -1,0 +1,164 @@
+"""A row for each round: its size, its panel, its kappa, and how much of it was fresh."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+
+from annolab.core.columns import Ints
+from annolab.core.errors import AnnolabError, InputError, UsageError
+from annolab.core.joins import distinct
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.study import Round, Study
+from annolab.render.result import NOT_JSON, Result, json_key
+from annolab.stats.estimates import Estimate
+from annolab.study.estimates import estimate, revised_estimate
+from annolab.study.history import QuestionHistory
+from annolab.study.labels import chosen_labels
+from annolab.study.questions import histories
+from annolab.study.results import Counts, Skipped, flat
+from annolab.study.scale import weights_name
+from annolab.study.selection import select
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RoundQuestion:
+    """One question in one round. Where it cannot be analysed, `kappa` says why."""
+
+    question: str
+    objects: int
+    reviewers: int
+    labels: int
+    fresh: float | None  # the share of objects; `None` where nothing identifies them
+    kappa: Estimate
+    counted: Counts | None = None  # what `kappa` rests on
+    headline: str | None = None
+    weights: str | None = None
+    fresh_kappa: Estimate | None = None  # on the fresh objects, if there are any
+    revised: Estimate | None = None  # with changed and late labels, if there are any
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RoundRow:
+    """One round, counted over its questions."""
+
+    name: str = field(metadata=json_key("round"))
+    objects: int
+    reviewers: int
+    labels: int
+    codebook: str | None
+    fresh: float | None
+    closed_at: datetime | None
+    questions: tuple[RoundQuestion, ...]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class RoundsReport(Result):
+    """What `rounds` finds."""
+
+    rounds: tuple[RoundRow, ...]
+    level: float
+    interval: str
+    options: AnalysisOptions = field(metadata=NOT_JSON)
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "round": row.name,
+                "codebook": row.codebook,
+                "question": one.question,
+                "objects": one.objects,
+                "reviewers": one.reviewers,
+                "labels": one.labels,
+                "fresh": one.fresh,
+                "headline": one.headline,
+                **flat(one.kappa, "kappa"),
+                "fresh_kappa": one.fresh_kappa and one.fresh_kappa.value,
+                "revised_kappa": one.revised and one.revised.value,
+                "weights": one.weights,
+                "counted_objects": one.counted and one.counted.objects,
+            }
+            for row in self.rounds
+            for one in row.questions
+        ]
+
+
+def rounds(study: Study, options: AnalysisOptions) -> RoundsReport:
+    """Measure every round by itself. A study with no labels yet has no rows."""
+    every = study.rounds()
+    questions = histories(study, every, options) if every else []
+    asked = [(round_, [h for h in questions if h.name_in(round_)]) for round_ in every]
+    refusals: list[AnnolabError] = []
+    rows = tuple(_row(round_, found, options, refusals) for round_, found in asked if found)
+    if refusals and not any(one.headline for row in rows for one in row.questions):
+        raise refusals[0]
+    return RoundsReport(
+        rounds=rows,
+        level=options.level,
+        interval=options.interval,
+        options=options,
+    )
+
+
+def _row(
+    round_: Round,
+    questions: Sequence[QuestionHistory],
+    options: AnalysisOptions,
+    refusals: list[AnnolabError],
+) -> RoundRow:
+    measured, objects, reviewers = zip(
+        *(_measure(h, round_, options, refusals) for h in questions), strict=True
+    )
+    shares = [(one.fresh, one.objects) for one in measured if one.objects]
+    known = bool(shares) and all(share is not None for share, _ in shares)
+    return RoundRow(
+        name=round_.name,
+        objects=len(distinct(np.concatenate(objects))),
+        reviewers=len(distinct(np.concatenate(reviewers))),
+        labels=sum(one.labels for one in measured),
+        codebook=round_.codebook.name if round_.codebook else None,
+        fresh=sum(s * n for s, n in shares) / sum(n for _, n in shares) if known else None,
+        closed_at=round_.closed_at,
+        questions=measured,
+    )
+
+
+def _measure(
+    history: QuestionHistory, round_: Round, options: AnalysisOptions, refusals: list[AnnolabError]
+) -> tuple[RoundQuestion, Ints, Ints]:
+    """Measure one question, and return its objects and reviewers too."""
+    try:
+        selection = select(history, [round_], options, any_type=True)
+    except (InputError, UsageError) as error:
+        refusals.append(error)
+        selection = Skipped.by(error, history.question, history.info_in(round_).type)
+    freshness = history.freshness(round_)
+    fresh_ids = freshness.objects[freshness.fresh]
+    figures: dict[str, Any]
+    if isinstance(selection, Skipped):
+        chosen = chosen_labels(history, round_, options)
+        objects, reviewers = distinct(chosen.objects), distinct(chosen.reviewers)
+        figures = {"labels": len(chosen.objects), "kappa": Estimate(undefined=selection.skipped)}
+    else:
+        labels, name = selection.labels, selection.headline
+        singles = selection.singles
+        objects = np.append(labels.object_ids, singles.objects)
+        reviewers = distinct(np.append(labels.reviewer_ids, singles.reviewers))
+        kappa = fresh_kappa = estimate(selection.panel, name, options)
+        if (fresh := labels.of_objects(fresh_ids)) is not labels:
+            fresh_kappa = estimate(selection.narrowed(fresh).panel, name, options)
+        figures = {
+            "labels": labels.n_labels + len(singles),
+            "counted": Counts.of(labels),
+            "headline": name,
+            "weights": weights_name(selection.weights),
+            "kappa": kappa,
+            "fresh_kappa": fresh_kappa if fresh.n_labels else None,
+            "revised": revised_estimate(selection, name),
+        }
+    known = len(objects) and not np.isin(objects, freshness.objects[freshness.unknown]).any()
+    share = float(np.isin(objects, fresh_ids).mean()) if known else None
+    figures |= {"objects": len(objects), "reviewers": len(reviewers), "fresh": share}
+    return RoundQuestion(question=history.question, **figures), objects, reviewers

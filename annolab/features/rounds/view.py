@@ -1,0 +1,150 @@
+"""The screen of all rounds."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.features.rounds.compute import RoundQuestion, RoundRow, RoundsReport
+from annolab.render import words
+from annolab.render.blocks import INGEST_NEXT, Block, Caveat, Heading, Next, Paragraph, Table, view
+from annolab.render.charts.figure import Figure, result_charts
+from annolab.render.charts.intervals import trend
+from annolab.study import layout
+
+_MOST_ROUNDS = 60
+_Cell = tuple[RoundRow, RoundQuestion]
+_MOST_CHARTED = 60
+
+
+@view.register
+def _(report: RoundsReport) -> list[Block]:
+    if not report.rounds:
+        return [Paragraph("There are no labels yet.", "answer"), INGEST_NEXT]
+    spans = [one.headline == "f1_exact" for row in report.rounds for one in row.questions]
+    command = ["compare"] if len(report.rounds) > 1 else ["agreement", report.rounds[-1].name]
+    return [
+        *rounds_blocks(report.rounds, report.level),
+        Caveat(layout.interval_note(report.options, report.interval, spans)),
+        Next(*command, *layout.option_words(report.options)),
+    ]
+
+
+def rounds_blocks(rounds: Sequence[RoundRow], level: float) -> list[Block]:
+    """Give each question a sentence and a table of its rounds."""
+    by_question: dict[str, list[_Cell]] = {}
+    for row in rounds:
+        for one in row.questions:
+            by_question.setdefault(one.question, []).append((row, one))
+    blocks: list[Block] = []
+    for question, cells in by_question.items():
+        named = question if len(by_question) > 1 else words.question_name(question)
+        weights = {_weights(one) for _, one in cells if one.weights} or {""}
+        title = weights.pop() if len(weights) == 1 else "weights differ between rounds"
+        blocks.append(Heading(layout.dotted(words.count(len(cells), "round"), named, title)))
+        blocks += [Paragraph(_answer(cells, level), "answer"), _table(cells, level)]
+    return blocks
+
+
+def _weights(one: RoundQuestion) -> str:
+    named = layout.weights_title(one.weights or "identity")
+    return named or ("" if one.headline == "f1_exact" else "unweighted")
+
+
+def _title(one: RoundQuestion) -> str:
+    title = words.coefficient(one.headline or "conger").replace("Exact", "exact")
+    if one.weights in (None, "identity", "masi"):
+        return title
+    return f"{title} ({_weights(one)})"
+
+
+def _answer(cells: Sequence[_Cell], level: float) -> str:
+    (first_round, first), (last_round, last) = cells[0], cells[-1]
+    title = _title(last)
+    text = f"In {words.round_name(last_round.name)}, {layout.stated(title, last.kappa, level)}."
+    if last.fresh is not None and last.fresh < 1:
+        if last.fresh_kappa:
+            text += f" On its fresh objects alone it is {words.with_interval(last.fresh_kappa)}."
+        elif last.kappa.value is not None:
+            text += " No object that counts was fresh, so memory may have helped."
+    if len(cells) > 1 and first.kappa.value is not None:
+        was = "it" if _title(first) == title else _title(first)
+        name = words.round_name(first_round.name)
+        text += f" In {name} {was} was {words.figure(first.kappa.value)}"
+        if first_round.codebook != last_round.codebook:
+            text += ", under another codebook, which can move it by itself"
+        text += "."
+    return text
+
+
+def _objects(one: RoundQuestion) -> str:
+    if one.counted and one.counted.objects < one.objects:
+        return f"{one.counted.objects:,} of {one.objects:,}"
+    return f"{one.objects:,}"
+
+
+def _table(every: Sequence[_Cell], level: float) -> Table:
+    cells = every[-_MOST_ROUNDS:]
+    names = {words.short_name(one.headline) for _, one in cells if one.headline != "alpha"}
+    short = " / ".join(sorted(names)) or "kappa"
+    codebooks = any(row.codebook for row, _ in cells)
+    revised = any(one.revised for _, one in cells)
+    mixed = len({one.weights for _, one in cells if one.weights}) > 1
+    rows = [
+        [
+            words.cut(row.name, 60),
+            _objects(one),
+            f"{one.counted.reviewers if one.counted and one.counted.objects else one.reviewers:,}",
+            *[row.codebook or ""] * codebooks,
+            "unknown" if one.fresh is None else words.percent(one.fresh),
+            words.figure(one.kappa.value, words.places_for(one.kappa))
+            + " α" * (one.headline == "alpha"),
+            words.interval(one.kappa.ci, words.places_for(one.kappa)),
+            *[words.figure(one.revised.value) if one.revised else ""] * revised,
+            *([_weights(one).removesuffix(" weights")] if mixed else []),
+        ]
+        for row, one in cells
+    ]
+    headers = ["round", "objects", "panel", *["codebook"] * codebooks, "fresh", short]
+    notes = [layout.reasons([one.kappa for _, one in cells])]
+    if any(one.headline == "alpha" for _, one in cells):
+        notes.append("α is Krippendorff's alpha, which leads where workloads are uneven.")
+    if any(" of " in row[1] for row in rows):
+        notes.append("Only objects with two labels or more count.")
+    if revised:
+        notes.append("Figures are of the blind labels; revised counts changed and late ones.")
+    if len(cells) < len(every):
+        notes.append(f"The last {len(cells)} of {len(every):,} rounds.")
+    return Table(
+        [
+            *headers,
+            layout.interval_header(level),
+            *["revised"] * revised,
+            *(["weights"] if mixed else []),
+        ],
+        rows,
+        "wrr" + "l" * codebooks + "rrr" + "r" * revised + ("l" if mixed else ""),
+        caption=words.spaced(*notes),
+        hint="--json has them all." * (len(cells) < len(every)),
+    )
+
+
+@result_charts.register
+def _(result: RoundsReport) -> list[list[Figure]]:
+    return round_charts(result.rounds, result.options)
+
+
+def round_charts(rounds: Sequence[RoundRow], options: AnalysisOptions) -> list[list[Figure]]:
+    """Draw each question's kappa over the rounds."""
+    charts = []
+    for question in dict.fromkeys(one.question for row in rounds for one in row.questions):
+        cells = [(r.name, q) for r in rounds for q in r.questions if q.question == question]
+        names, found = zip(*cells[-_MOST_CHARTED:], strict=True)
+        series: dict[str, Any] = {"All objects": [one.kappa for one in found]}
+        if any(one.fresh_kappa != one.kappa for one in found):
+            series["Fresh objects only"] = [one.fresh_kappa for one in found]
+        caption = f"Agreement in each round, with {words.confidence(options.level)} intervals."
+        if len(series) > 1:
+            caption += " A fresh object is one that no earlier round or codebook showed."
+        measured = sum(one.kappa.value is not None for one in found)
+        charts.append([Figure(trend(names, series, options.target), caption)] * (measured > 1))
+    return charts

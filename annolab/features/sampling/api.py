@@ -1,0 +1,272 @@
+"""Drawing the next round's objects, and listing those that a codebook change affects."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from annolab.core.errors import StoreError, UsageError
+from annolab.core.options.analysis import require_count
+from annolab.core.options.reading import ReadOptions
+from annolab.features.sampling.candidates import (
+    Candidates,
+    Repeats,
+    alike,
+    draw_repeats,
+    stale_tasks,
+)
+from annolab.features.sampling.erased import still_whole, without_erased
+from annolab.features.sampling.stale import StaleObject, stale_objects
+from annolab.features.sampling.tasks import task_format, write_tasks
+from annolab.render.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
+from annolab.render.files import FilePath
+from annolab.render.listing import check_top
+from annolab.render.result import Result, json_key
+from annolab.render.words import count, cut, listed, round_name
+from annolab.store.codebooks import find_codebook
+from annolab.store.tasks import add_draw
+from annolab.study import layout
+from annolab.study.lineage import used_versions
+from annolab.workspace import Workspace, keep_sources
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from annolab.ingest.pool import Pool
+
+_IMPORT = {
+    "csv": "Have each reviewer label a copy alone, in a new column called label.",
+    "label-studio": "Import it into a Label Studio project.",
+    "prodigy": "Give it to a Prodigy recipe as the source, with a new dataset.",
+    "doccano": "Import it into a doccano project as JSONL.",
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draw(Result):
+    """The tasks written. Only this result, never the file, says which are which."""
+
+    file: str
+    format: str
+    seed: int
+    fresh: tuple[str, ...]
+    repeated: tuple[str, ...]
+    repeated_from: str | None
+    candidates: int  # rows of the pool
+    available: int  # distinct fresh objects among them
+    left_out_columns: tuple[str, ...]  # they may hold an answer, or would give the repeats away
+    renumbered: bool  # some repeats have new ids, and will be known by their texts
+
+    def rows(self) -> list[dict[str, Any]]:
+        sets = {"fresh": self.fresh, "repeated": self.repeated}
+        return [{"object": name, "set": kind} for kind, names in sets.items() for name in names]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StaleList(Result):
+    """Objects last labelled under an older codebook, and touched by what changed since."""
+
+    codebook: str  # the newest
+    codebook_used: bool  # whether any round was labelled under it
+    stale: tuple[StaleObject, ...]
+    objects: int
+    file: str | None
+    untraced: tuple[str, ...]  # rounds with no codebook, of which nothing can be said
+    round_name: str | None = field(metadata=json_key("round"))
+    total: int  # entries, before `top` cut them; an object has one for each question
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "object": one.name,
+                "round": one.round_name,
+                "question": one.question,
+                "reasons": "; ".join(one.reasons),
+            }
+            for one in self.stale
+        ]
+
+
+def next_round(
+    project: Workspace,
+    pool: "FilePath | pd.DataFrame | None",
+    output: FilePath,
+    *,
+    fresh: int = 0,
+    repeat: int = 0,
+    seed: int = 0,
+    round: str | None = None,  # noqa: A002
+    format: str | None = None,  # noqa: A002
+    **reading: Any,
+) -> Draw:
+    """Write `fresh` candidates and `repeat` objects of the latest `round`, shuffled together.
+
+    The same pool, store and seed give the same tasks. The pool is a file or a frame; further
+    keywords say how to read it: `object_column`, `text_column`, `group_column`, `sheet`.
+    """
+    for option, number in (("--fresh", fresh), ("--repeat", repeat), ("--seed", seed)):
+        require_count(option, number, 0)
+    if not (fresh or repeat) or (fresh and pool is None):
+        raise UsageError("Say what to draw.", "Give a pool and --fresh N, --repeat M or both.")
+    tool, listed = task_format(output, format), _pool(project, pool, reading)
+    candidates = Candidates(listed) if listed else None
+    path = pool if isinstance(pool, str | os.PathLike) else None
+    generators = np.random.default_rng(seed).spawn(3)
+    repeats, source = Repeats(), None
+    if repeat or project.database.exists():
+        with project.reading() as study:
+            keep_sources(study, output)
+            if listed and study.scrubber:
+                candidates = Candidates(without_erased(listed, study))
+            if candidates:
+                candidates.pass_over(study)
+            if repeat:
+                source = study.catalogue.find_round(round)
+                repeats = draw_repeats(study, source, repeat, candidates, generators[0])
+            rounds = len(study.rounds())
+    new, available = candidates.draw(fresh, generators[1]) if candidates else ([], 0)
+    tasks, telling = alike(new, repeats.tasks)
+    order = generators[2].permutation(len(tasks)).tolist()
+    if repeats.need_ids:
+        names = {at: f"draw{rounds + 1}-{seed}-{n}" for n, at in enumerate(order, 1)}
+        tasks = [replace(task, name=names[at]) for at, task in enumerate(tasks)]
+    header = listed.text_header if listed else None
+    write_tasks(
+        output, [tasks[at] for at in order], tool, header, project.database.access, spare=path
+    )
+    _note_draw(project, repeats.objects)
+    return Draw(
+        file=os.fspath(output),
+        format=tool,
+        seed=seed,
+        fresh=tuple(task.name for task in tasks[:fresh]),
+        repeated=tuple(task.name for task in tasks[fresh:]),
+        repeated_from=source.name if source else None,
+        candidates=len(listed.names) if listed else 0,
+        available=available,
+        left_out_columns=(*(listed.left_out if listed else ()), *telling),
+        renumbered=repeats.known_by_text,
+    )
+
+
+def stale(
+    project: Workspace,
+    output: FilePath | None = None,
+    *,
+    round: str | None = None,  # noqa: A002
+    question: str | None = None,
+    format: str | None = None,  # noqa: A002
+    top: int | None = None,
+    spare: FilePath | None = None,
+) -> StaleList:
+    """List the objects that a codebook change affects, and write them all as tasks if asked.
+
+    `spare` names a file, such as the pool, that `output` must not replace.
+    """
+    check_top(top)
+    tool = task_format(output, format) if output else None
+    with project.reading() as study:
+        if output:
+            keep_sources(study, output)
+        newest = find_codebook(study.catalogue.codebooks, None).codebook
+        used = newest.name in used_versions(study)
+        chosen = study.catalogue.find_round(round)
+        rounds = study.rounds() if round is None else [chosen]
+        found = stale_objects(study, rounds, question)
+        whole = set(still_whole(study, np.array([one.object_id for one in found], np.int32)))
+        found = [one for one in found if one.object_id in whole]
+        tasks = stale_tasks(study, found) if tool else []
+    if output and tool and tasks:
+        write_tasks(output, tasks, tool, None, project.database.access, spare=spare)
+        _note_draw(project, list({one.object_id for one in found}))
+    return StaleList(
+        codebook=newest.name,
+        codebook_used=used,
+        stale=tuple(found[:top]),
+        objects=len({one.object_id for one in found}),
+        untraced=tuple(one.name for one in rounds if not one.codebook),
+        file=os.fspath(output) if output and found else None,
+        round_name=None if round is None else chosen.name,
+        total=len(found),
+    )
+
+
+def _note_draw(project: Workspace, objects: Sequence[int]) -> None:
+    """Record the repeats, so that ingest need not ask whether their labels are new."""
+    if objects:
+        # The tasks are good all the same if the store may only be read.
+        with suppress(StoreError), project.writing() as study:
+            add_draw(study.connection, objects)
+
+
+def _pool(project: Workspace, source: Any, reading: dict[str, Any]) -> "Pool | None":
+    if source is None:
+        return None
+    from annolab.ingest.pool import read_pool
+
+    return read_pool(source, ReadOptions.of(reading, project.settings))
+
+
+@view.register
+def _(draw: Draw) -> list[Block]:
+    source = round_name(draw.repeated_from or "")
+    kinds = [f"{len(draw.fresh):,} fresh"] * bool(draw.fresh)
+    kinds += [f"{len(draw.repeated):,} repeated from {source}"] * bool(draw.repeated)
+    size = count(len(draw.fresh) + len(draw.repeated), "task")
+    mixed = ", shuffled together" * (len(kinds) > 1)
+    lead = f"Wrote {size} to {draw.file}: {' and '.join(kinds)}{mixed}."
+    notes = [f"Seed {draw.seed}."]
+    if draw.fresh:
+        notes.append(
+            f"{draw.available:,} of the pool's {count(draw.candidates, 'row')} were fresh."
+        )
+    if draw.left_out_columns:
+        notes.append(
+            "Left out, as they could show an answer or mark the repeats: "
+            f"{listed(draw.left_out_columns, 12)}."
+        )
+    keep = (
+        "Keep annolab_id and the text: repeats have new ids, and ingest knows them by their texts."
+        if draw.renumbered
+        else "Keep annolab_id: ingest knows the objects by it."
+    )
+    return [
+        Paragraph(lead, "answer"),
+        Paragraph(f"{_IMPORT[draw.format]} {keep}"),
+        *layout.paragraph(notes, "note"),
+        INGEST_NEXT,
+    ]
+
+
+@view.register
+def _(result: StaleList) -> list[Block]:
+    untraced = f"Not checked, for want of a codebook: {listed(result.untraced)}."
+    notes = layout.paragraph([untraced] * bool(result.untraced), "warning")
+    if not result.objects:
+        text = f"No object's latest labels are touched by a change up to {result.codebook}."
+        return [Paragraph(text, "answer"), *notes]
+    lead = f"Changes up to codebook {result.codebook} touch {count(result.objects, 'object')}."
+    if not result.codebook_used:
+        unused = f"No round has used {result.codebook} yet. The next will, unless you add another."
+        notes.append(Paragraph(unused, "note"))
+    several = len({one.question for one in result.stale}) > 1
+    rows = [
+        [
+            cut(one.name, 60),
+            one.round_name,
+            f"{one.question}: " * several + "; ".join(one.reasons),
+        ]
+        for one in result.stale
+    ]
+    table = Table(["object", "last labelled", "why"], rows, "llw")
+    chosen = ["--round", result.round_name] if result.round_name else []
+    write = ["next", "--stale", *chosen, "-o", "relabel.csv"]
+    return [
+        Paragraph(lead + f" Wrote them to {result.file}." * bool(result.file), "answer"),
+        layout.part_of(table, result.total, "entry", "entries"),
+        *notes,
+        INGEST_NEXT if result.file else Next(*write),
+    ]

@@ -1,0 +1,87 @@
+"""The command that draws the next round."""
+
+from typing import Any
+
+import click
+
+from annolab.cli.analysis_options import how_many, top_options
+from annolab.cli.completion import FILE, ROUNDS
+from annolab.cli.shared import (
+    csv_option,
+    db_option,
+    json_option,
+    output_option,
+    project,
+    show,
+    working,
+)
+from annolab.core.errors import UsageError
+
+
+@click.command("next")
+@click.argument("pool", type=FILE, required=False)
+@click.option("--fresh", type=int, default=0, metavar="N", help="Unseen objects to draw.")
+@click.option("--repeat", type=int, default=0, metavar="M", help="Objects to label again.")
+@click.option("--seed", type=int, default=0, metavar="S", help="For the draw.  [default: 0]")
+@click.option(
+    "--round",
+    metavar="NAME",
+    shell_complete=ROUNDS,
+    help="Repeat from this round.  [default: the latest]",
+)
+@output_option("FILE", "Where to write the tasks.", required=False)
+@click.option(
+    "--format",
+    type=click.Choice(["csv", "label-studio", "prodigy", "doccano"]),
+    help="By default csv for .csv, label-studio for .json and prodigy for .jsonl.",
+)
+@click.option("--object-column", metavar="NAME", multiple=True, help="The pool's id.")
+@click.option("--text-column", metavar="NAME", multiple=True, help="The pool's text.")
+@click.option("--group-column", metavar="NAME", help="The pool's groups.")
+@click.option("--sheet", metavar="NAME", help="The pool's sheet, in a workbook.")
+@click.option("--encoding", metavar="NAME", help="The pool's encoding.  [default: utf-8]")
+@click.option("--stale", is_flag=True, help="List the objects that a codebook change affects.")
+@click.option("--question", metavar="NAME", help="With --stale, only this question.")
+@top_options
+@db_option
+@json_option
+@csv_option
+def next_round(
+    pool: str | None,
+    output: str | None,
+    stale: bool,
+    question: str | None,
+    top: int | None,
+    everything: bool,
+    **options: Any,
+) -> None:
+    """Draw the next round: fresh objects and repeats.
+
+    POOL is a table of candidates, with an id or a text for each. Those that were labelled, ruled
+    on or quoted in a codebook are passed over. Nothing in the file says which tasks are repeats.
+
+    \b
+    Examples:
+      annolab next pool.csv --fresh 60 --repeat 15 --seed 2 -o week-2.csv
+      annolab next pool.csv --fresh 60 -o tasks.json --format label-studio
+      annolab next --stale -o relabel.csv
+    """
+    from annolab.features.sampling import api
+
+    if stale:
+        if options["fresh"] or options["repeat"]:
+            raise UsageError("--stale draws nothing.", "Leave out --fresh and --repeat.")
+        chosen = {"round": options["round"], "format": options["format"], "question": question}
+        with working("Tracing the changes"):
+            listed = api.stale(
+                project(), output, top=how_many(top, everything), spare=pool, **chosen
+            )
+        show(listed)
+        return
+    if question or top is not None or everything:
+        raise UsageError("--question, --top and --all go with --stale.", "Leave them out.")
+    if not output:
+        raise UsageError("The tasks need a file.", "Give -o FILE, as in -o tasks.csv.")
+    with working("Drawing the tasks"):
+        drawn = api.next_round(project(), pool, output, **options)
+    show(drawn)

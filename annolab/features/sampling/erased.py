@@ -1,0 +1,47 @@
+"""Keeping erased content out of the next round's tasks."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.erasure import is_placeholder
+from annolab.store.study import StoredStudy
+
+if TYPE_CHECKING:
+    from annolab.ingest.pool import Pool
+
+
+def without_erased(pool: "Pool", study: StoredStudy) -> "Pool":
+    """Drop the candidates whose content was erased, and those stored under a scrubbed id."""
+    scrubber = study.scrubber
+    ids = {name: new for name in pool.names.values if (new := scrubber.object_id(name)) != name}
+    stored = study.find(list(ids.values()))
+    gone = _rows(pool.names, [ids.get(name) in stored for name in pool.names.values])
+    for column in (pool.texts, *pool.fields.values()):
+        erased = [is_placeholder(scrubber.value(cell)) for cell in column.values]
+        gone |= _rows(column, erased) & ((pool.texts.codes == MISSING) | (column is pool.texts))
+    return replace(
+        pool,
+        names=pool.names.take(~gone).compact(),
+        texts=pool.texts.take(~gone),
+        groups=pool.groups.take(~gone),
+        fields={name: column.take(~gone) for name, column in pool.fields.items()},
+        unshown={name: column.take(~gone) for name, column in pool.unshown.items()},
+    )
+
+
+def still_whole(study: StoredStudy, objects: Ints) -> Ints:
+    """Keep the stored objects that can be labelled again, since they were not erased."""
+    if not study.scrubber:
+        return objects
+    shown = (
+        [content.text] if content.text else [name, *content.fields.values()]
+        for name, content in zip(study.names(objects), study.contents(objects), strict=True)
+    )
+    return objects.compress([not any(map(is_placeholder, one)) for one in shown])
+
+
+def _rows(column: Column[str], marks: list[bool]) -> Mask:
+    return np.array([*marks, False])[column.codes]

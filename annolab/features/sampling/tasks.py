@@ -1,0 +1,114 @@
+"""Objects to be labelled, as files that labelling tools import."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from annolab.core.access import Access
+from annolab.core.columns import Column
+from annolab.core.errors import InputError, UsageError
+from annolab.core.table import Content
+from annolab.core.text import quoted, suggest
+from annolab.render.files import FilePath, csv_lines, real_path, require_suffix, write_text
+
+_SUFFIXES = {
+    "csv": (".csv",),
+    "label-studio": (".json",),
+    "prodigy": (".jsonl",),
+    "doccano": (".jsonl",),
+}
+_OWN_ID = "annolab_id"
+_PRODIGY_MEDIA = frozenset({"image", "audio", "video", "html"})  # shown instead of a text
+_LONGEST_HEADER = 10_000
+# Prodigy and doccano give these keys a meaning of their own.
+_RESERVED = ("id", "label", "answer", "accept", "spans", "options", "tokens", "filename")
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """An object, under the name by which ingest will know it again."""
+
+    name: str
+    content: Content
+
+
+def task_format(path: FilePath, named: str | None) -> str:
+    """Return the format named, else the one that the file's suffix stands for."""
+    if named and named not in _SUFFIXES:
+        raise UsageError(f'"{named}" is not a format of tasks.', suggest(named, _SUFFIXES))
+    require_suffix(path, *(_SUFFIXES[named] if named else (".csv", ".json", ".jsonl")))
+    suffix = Path(path).suffix.lower()
+    return named or next((name for name, own in _SUFFIXES.items() if suffix in own), "csv")
+
+
+def write_tasks(
+    path: FilePath,
+    tasks: Sequence[Task],
+    tool: str,
+    text_header: str | None,
+    access: Access,
+    *,
+    spare: FilePath | None,
+) -> None:
+    """Write tasks, but not over a sheet of them in which somebody has begun to label."""
+    if tool == "csv" and _is_labelled(real_path(path)):
+        cause = "It has a label column, so it may hold someone's work."
+        raise InputError(cause, "Choose another name.", file=os.fspath(path))
+    write_text(path, _lines(tasks, tool, text_header), access, spare=[spare])
+
+
+def _is_labelled(path: Path) -> bool:
+    try:
+        if not path.is_file():
+            return False
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            header = re.split("[,;\t]", file.readline(_LONGEST_HEADER).lower())
+    except OSError:
+        return False  # writing it will say what is wrong
+    return "label" in (name.strip('" \n') for name in header)
+
+
+def _lines(tasks: Sequence[Task], tool: str, text_header: str | None) -> Iterable[str]:
+    if tool in ("prodigy", "doccano"):
+        return _json_lines(_columns(tasks, "text", _RESERVED), tool)
+    columns = _columns(tasks, text_header or "text")
+    if tool == "csv":
+        return csv_lines(list(columns), [{key: Column.of(c) for key, c in columns.items()}])
+    return ["[\n", ",\n".join(_json({"data": record}) for record in _records(columns)), "\n]\n"]
+
+
+def _columns(
+    tasks: Sequence[Task], text_key: str, reserved: Sequence[str] = ()
+) -> dict[str, list[str]]:
+    """Give all tasks the same keys: the id, the text, and whatever else any of them has."""
+    rows = [{**t.content.fields, "group": t.content.group, text_key: t.content.text} for t in tasks]
+    filled = dict.fromkeys(key for row in rows for key, cell in row.items() if cell)
+    keys = sorted(filled, key=lambda key: key != text_key)
+    cells = {k: [row.get(k) or "" for row in rows] for k in keys if k not in (_OWN_ID, *reserved)}
+    return {_OWN_ID: [task.name for task in tasks], **cells}
+
+
+def _records(columns: dict[str, list[str]]) -> list[dict[str, str]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def _json_lines(columns: dict[str, list[str]], tool: str) -> Iterable[str]:
+    records = _records(columns)
+    bare = [r[_OWN_ID] for r in records if not r.get("text")]
+    if bare and (tool == "doccano" or _PRODIGY_MEDIA.isdisjoint(columns)):
+        raise InputError(
+            f"{tool} needs a text for each task, and there is none for {quoted(bare, 3)}.",
+            "Name the pool's column with --text-column, or write CSV.",
+        )
+    # doccano reports a file without its label column as faulty.
+    extra: dict[str, list[str]] = {"label": []} if tool == "doccano" else {}
+    return (_json({**record, **extra}) + "\n" for record in records)
+
+
+def _json(record: object) -> str:
+    text = json.dumps(record, ensure_ascii=False)
+    # Some readers of JSON Lines take these for the end of a line.
+    return text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")

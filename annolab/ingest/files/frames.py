@@ -1,0 +1,77 @@
+"""pandas frames."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from annolab.core.columns import Column
+from annolab.core.errors import UsageError
+from annolab.ingest.cells import cell_text, text_column, without_blanks
+from annolab.ingest.files.sheet import Sheet, trimmed
+from annolab.ingest.raw import Place, RawTable
+
+PREFILLED = "prefilled_by"  # the column that names the model whose prediction a label began from
+# Where `annolab.read` leaves what a frame's cells cannot say, such as that `NA` is a category.
+ATTRIBUTE = "annolab"
+
+
+def sheet_of_frame(frame: Any, title: str = "the frame") -> Sheet:
+    """Turn a frame into text. An index counts as a column if it is named or is not numbers."""
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        cause = f"Labels must be in a pandas DataFrame, not a {type(frame).__name__}."
+        raise UsageError(cause, "annolab.read(path) gives one from a file.")
+    named = [(str(name).strip(), frame.iloc[:, i]) for i, name in enumerate(frame.columns)]
+    named = [(name, series) for name, series in named if name != PREFILLED]
+    for level, name in reversed(list(enumerate(frame.index.names))):
+        values = frame.index.get_level_values(level)
+        if values.dtype.kind not in "iu" if name is None else name not in frame.columns:
+            named.insert(0, ("" if name is None else str(name), values))
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Arrow's strings are coded outside the GIL
+        columns = list(pool.map(_column, [series for _, series in named]))
+    sheet = Sheet(
+        place=Place(title, "frame", lambda position: None),
+        header=[name for name, _ in named],
+        columns=columns,
+        positions=np.arange(1, len(frame) + 1, dtype=np.int32),
+    )
+    return trimmed(sheet)
+
+
+def _column(series: Any) -> Column[str]:
+    import pandas as pd
+
+    try:
+        codes, distinct = pd.factorize(series)
+    except (TypeError, NotImplementedError):  # lists of ticks
+        cells = zip(series.tolist(), series.isna().tolist(), strict=True)
+        return text_column([None if blank else cell for cell, blank in cells])
+    values = distinct.tolist()
+    if distinct.dtype.kind in "iu":
+        return Column(codes.astype(np.int32), list(map(str, values)))
+    column = Column(codes.astype(np.int32), values)
+    is_text = pd.api.types.infer_dtype(distinct) == "string"
+    return without_blanks(column if is_text else column.map(cell_text))
+
+
+def with_declarations(raw: RawTable, frame: Any) -> RawTable:
+    """Add what the frame says of its questions: an ordered categorical is a scale."""
+    told = frame.attrs.get(ATTRIBUTE, {})
+    types, categories = dict(told.get("types", {})), dict(told.get("categories", {}))
+    for name, dtype in frame.dtypes.items():
+        if getattr(dtype, "ordered", False) and str(name) in raw.questions.values:
+            types[str(name)] = "ordinal"
+            categories[str(name)] = tuple(filter(None, map(cell_text, dtype.categories)))
+    return replace(
+        raw,
+        types={**types, **raw.types},
+        chosen_types=frozenset(name for name, kind in types.items() if kind == "nominal"),
+        categories={**raw.categories, **categories},
+        ordered=frozenset(told.get("ordered", ())),
+        prefills=_column(frame[PREFILLED]).take(raw.positions - 1) if PREFILLED in frame else None,
+        none_apply=told.get("none_apply", False),
+    )

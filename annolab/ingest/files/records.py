@@ -1,0 +1,150 @@
+"""JSON arrays of flat records, and JSON Lines."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice, repeat
+from typing import Any
+
+import numpy as np
+
+from annolab.core.columns import MISSING
+from annolab.core.errors import InputError
+from annolab.core.options.reading import ReadOptions
+from annolab.ingest.cells import filled, text_column
+from annolab.ingest.files.json_values import Batch, json_batches
+from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed
+from annolab.ingest.files.sources import Source
+from annolab.ingest.headers import familiar
+from annolab.ingest.limits import too_deep
+from annolab.ingest.raw import Place
+
+Cells = tuple[str, list[Any]]  # a key, and each record's value for it
+_BATCH = 2_000  # small enough to stay in the processor's cache
+_MOST_GAPS = 50_000_000  # cells of records that lack the key
+_DEEPEST_COLUMN = 3  # as in `a.b.c`
+_SHAPE = 'annolab reads records such as {"object": "a1", "reviewer": "ana", "label": "yes"}.'
+
+
+def read_records(source: Source, options: ReadOptions) -> Sheet:
+    """Read an array of records, an object that holds a table, or a record on each line."""
+    text = source.read_text(options.encoding)
+    is_array = bool(re.match(r"\s*\[", text))
+    records = chain.from_iterable(batch.values for batch in _batches(text, source, options))
+    first = list(islice(records, 2))
+    if not first:
+        raise InputError("The file is empty.", "Export it again.", file=source.name)
+    if len(first) == 1 and not is_array:
+        place = Place(source.name, source.stem, lambda position: None)
+        first = _unwrapped(first[0], options)
+    else:
+        place = Place(source.name, source.stem, partial(_line, source, options))
+    cells = partial(_cells, place=place, options=options)
+    sheet = sheet_of_records(chain(first, records), place, cells)
+    check_cell_sizes(sheet, options.limits)
+    _check_no_wrapped_rows(sheet)
+    return trimmed(sheet)
+
+
+def sheet_of_records(
+    records: Iterator[Any], place: Place, cells: Callable[[list[Any]], Iterable[Cells]]
+) -> Sheet:
+    """Turn records into columns a batch at a time, so that few are held as Python objects."""
+    parts, size, held = [], 0, 0
+    keys: set[str] = set()
+    while batch := list(islice(records, _BATCH)):
+        if set(map(type, batch)) != {dict}:
+            at = next(i for i, record in enumerate(batch, 1) if not isinstance(record, dict))
+            raise place.error("This is JSON, but not a list of records.", _SHAPE, size + at)
+        named = list(cells(batch))
+        parts.append(
+            Sheet(
+                place=place,
+                header=[name.strip() for name, _ in named],
+                columns=[text_column(column) for _, column in named],
+                positions=np.arange(size + 1, size + len(batch) + 1),
+            )
+        )
+        size += len(batch)
+        keys.update(parts[-1].header)
+        held += sum(map(len, batch))
+        _check_gaps(len(keys) * size, held, place)
+    return Sheet.concat(parts, place)
+
+
+def _batches(text: str, source: Source, options: ReadOptions) -> Iterator[Batch]:
+    return json_batches([text], source.name, options.limits, unique_keys=True)
+
+
+def _line(source: Source, options: ReadOptions, position: int) -> int | None:
+    batches = _batches(source.read_text(options.encoding), source, options)
+    lines = chain.from_iterable(batch.lines for batch in batches)
+    return next(islice(lines, position - 1, None), None)
+
+
+def _check_no_wrapped_rows(sheet: Sheet) -> None:
+    """Refuse a table such as `{"rows": [...]}` among records, where it would pass for a blank."""
+    usual = [column for column in sheet.columns if 2 * filled(column) > len(column)]
+    if not usual:
+        return
+    strays = np.logical_and.reduce([column.codes == MISSING for column in usual])
+    for row in np.flatnonzero(strays).tolist():
+        for name, column in zip(sheet.header, sheet.columns, strict=True):
+            if (column.at(row) or "").startswith("[{"):
+                cause = f'Under "{name}", this record holds a table of its own.'
+                raise sheet.error(row, cause, "Save the two tables as separate files.")
+
+
+def _check_gaps(cells: int, held: int, place: Place) -> None:
+    if cells > max(_MOST_GAPS, 20 * held):
+        raise place.error("Its records have hardly any keys in common.", _SHAPE)
+
+
+def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
+    """Find the records in a value, which may hold a table in any of pandas' orientations."""
+    if not isinstance(value, dict) or not value:
+        return [value]
+    members = list(value.values())
+    lists = [m for m in members if isinstance(m, list) and m and isinstance(m[0], dict)]
+    if len(lists) == 1:
+        return lists[0]
+    if all(isinstance(m, list) and len(m) == len(members[0]) for m in members):
+        return [dict(zip(value, row, strict=True)) for row in zip(*members, strict=True)]
+    if len(members) < 2 or not all(isinstance(member, dict) for member in members):
+        return [value]
+    inner = list(dict.fromkeys(chain.from_iterable(members)))
+    signs = [(familiar(keys, options) > 0, -len(keys)) for keys in (list(value), inner)]
+    if signs[0] > signs[1]:  # the outer keys are the columns
+        value = {key: {name: m.get(key) for name, m in value.items()} for key in inner}
+    return [{"": key, **record} for key, record in value.items()]
+
+
+def _cells(
+    records: list[Any], prefix: str = "", depth: int = 1, *, place: Place, options: ReadOptions
+) -> list[Cells]:
+    """Make a column of each key, and of each key of a nested record, as `outer.inner`."""
+    keys = dict.fromkeys(chain.from_iterable(records))
+    _check_gaps(len(keys) * len(records), sum(map(len, records)), place)
+    columns = []
+    for key in keys:
+        cells = list(map(dict.get, records, repeat(key)))
+        kinds = set(map(type, cells)) - {type(None)}
+        if depth == 1 and kinds & {dict, list}:
+            _check_depth(cells, place, options)
+        if kinds == {dict} and depth < _DEEPEST_COLUMN:
+            inner = [cell or {} for cell in cells]
+            columns += _cells(inner, f"{prefix}{key}.", depth + 1, place=place, options=options)
+        else:
+            columns.append((prefix + key, cells))
+    return columns
+
+
+def _check_depth(level: list[Any], place: Place, options: ReadOptions) -> None:
+    for _ in range(options.limits.json_depth):
+        nested = [value for value in level if isinstance(value, dict | list)]
+        if not nested:
+            return
+        level = [
+            x for value in nested for x in (value.values() if isinstance(value, dict) else value)
+        ]
+    raise place.error(*too_deep(options.limits))

@@ -1,0 +1,95 @@
+"""Reading the cells of label columns as answers: one category, ticks, or a span."""
+
+import ast
+import json
+import re
+import warnings
+
+import numpy as np
+
+from annolab.core.answers import Answer, Span, ticks
+from annolab.core.columns import Column
+from annolab.core.text import fold, number
+from annolab.ingest.cells import NO_ANSWER
+from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.grouping import combined, first_row
+
+_LIST = re.compile(r"""\s*\[\s*(["'].*["']\s*)?\]\s*""", re.DOTALL)
+_NESTED = re.compile(r'\[?\{".*":', re.DOTALL)
+_TICKED = {"1", "true", "yes", "y", "x", "✓", "✔", "☑", "checked"}
+_UNTICKED = {"0", "false", "no", "n", "☐", "unchecked", *(NO_ANSWER - {"?"})}
+
+
+def answers(sheet: Sheet, index: int, separator: str | None) -> Column[Answer]:
+    """Read a column whose cells may list several ticks, by `--multi` or as `["a", "b"]`."""
+    column = sheet.columns[index]
+
+    def read(cell: str) -> Answer:
+        if _NESTED.match(cell):
+            cause = f'"{sheet.title(index)}" holds nested records, not labels.'
+            raise sheet.error(first_row(column, cell), cause, "Export one record per label.")
+        parts = _listed(cell) if _LIST.fullmatch(cell) else None
+        if parts is None:
+            if not separator:
+                return cell
+            parts = cell.split(separator)
+        return ticks(frozenset(part.strip() for part in parts if part.strip()))
+
+    return column.map(read)
+
+
+def _listed(cell: str) -> list[str] | None:
+    """Read a list as JSON or Python writes it."""
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                parts = parse(cell.strip())
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        if isinstance(parts, list) and all(isinstance(part, str) for part in parts):
+            return parts
+    return None
+
+
+def one_hot(sheet: Sheet, indexes: list[int]) -> Column[Answer]:
+    """Read a 0/1 column per category. A cell that repeats its header is a tick too."""
+
+    def ticked(index: int) -> Column[str]:
+        name, column = sheet.title(index), sheet.columns[index]
+
+        def read(cell: str) -> str | None:
+            key, value = fold(cell), number(cell)
+            if value == 1 or key in _TICKED or key == fold(name):
+                return name
+            if value == 0 or key in _UNTICKED:
+                return None
+            cause = f'"{cell[:60]}" under "{name}" is neither a tick nor its absence.'
+            remedy = "--one-hot reads 1 and 0, TRUE and FALSE, or x and a blank; not counts."
+            raise sheet.error(first_row(column, cell), cause, remedy)
+
+        return column.map(read)
+
+    return combined(list(map(ticked, indexes)), lambda *n: ticks(frozenset(filter(None, n))))
+
+
+def span_answers(sheet: Sheet, label: int, start: int, end: int) -> Column[Answer]:
+    """Read a span from each row; a row with no label was read, and marks nothing."""
+    columns = [sheet.columns[i] for i in (label, start, end)]
+
+    def read(*cells: str | None) -> Answer:
+        category, (first, last) = cells[0], (number(cell or "") for cell in cells[1:])
+        if category is None:
+            return ()
+        if first is not None and last is not None:
+            whole = first == first.to_integral_value() and last == last.to_integral_value()
+            if whole and 0 <= first < last < 2**31:
+                return (Span(int(first), int(last), category),)
+        same = [
+            c.codes == (-1 if cell is None else c.values.index(cell))
+            for c, cell in zip(columns, cells, strict=True)
+        ]
+        cause = f'"{cells[1] or ""}" to "{cells[2] or ""}" is not a span.'
+        remedy = "Offsets are whole numbers from 0, and the end comes after the start."
+        raise sheet.error(int(np.all(same, axis=0).argmax()), cause, remedy)
+
+    return combined(columns, read)

@@ -1,0 +1,264 @@
+"""Laying a sheet out as a raw long table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from annolab.core.answers import DEFAULT_QUESTION, Answer, QuestionType
+from annolab.core.columns import MISSING, Column, Floats
+from annolab.core.identity import worded_fields
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import number, quoted
+from annolab.ingest.cells import compound_id, filled, paragraphs
+from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.filters import split_where, unwanted
+from annolab.ingest.headers import is_aside, mentions, reviewer_in, words
+from annolab.ingest.layout.answers import answers, one_hot, span_answers
+from annolab.ingest.layout.margins import without_second_header, without_strays, without_totals
+from annolab.ingest.layout.roles import Roles, find_roles
+from annolab.ingest.layout.size import check_variety
+from annolab.ingest.layout.stack import Stack
+from annolab.ingest.layout.wide import LabelColumn, label_key
+from annolab.ingest.patterns import exactly, header_key
+from annolab.ingest.raw import Kind, RawTable
+from annolab.ingest.times import parse_times, zone_offsets
+
+_FEW = 50
+_FEWEST_OWN = 4  # so few values may be categories
+_NEARLY_ALL = 0.8
+_NEEDED = {"object": "an object", "round": "a round", "question": "a question"}
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """The rows of a sheet that hold labels, and what its columns are."""
+
+    sheet: Sheet
+    roles: Roles
+    skipped: dict[str, int]
+
+
+def lay_out(sheet: Sheet, options: ReadOptions) -> Layout:
+    """Find a sheet's roles, and drop the rows that are no labels or were not selected."""
+    sheet = without_totals(without_second_header(sheet))
+    roles = find_roles(sheet, options)
+    check_variety(sheet, roles, options)
+    sheet = without_strays(sheet, roles, options)
+    sheet, skipped = _selected(sheet, roles, options)
+    _require_names(sheet, roles)
+    return Layout(sheet, roles, skipped)
+
+
+def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
+    """Give each answer in a sheet a row of its own."""
+    sheet, roles = layout.sheet, layout.roles
+    blocks = _answer_blocks(sheet, roles, options)
+    questions = list(dict.fromkeys(label.question for label, _ in blocks))
+    decisions = _decision_blocks(sheet, roles, options, questions)
+    every = blocks + [block for _, block in decisions]
+    stack = Stack(
+        [column for _, column in every],
+        keep_blanks=options.blanks_matter or options.empty == "none",
+    )
+    raw = _stacked(sheet, roles, options, every, stack)
+    if decisions:
+        kinds = [Kind.LABEL] * len(blocks) + [kind for kind, _ in decisions]
+        raw = replace(raw, kinds=np.repeat(np.array(kinds, np.int8), stack.sizes))
+    lone = len(questions) == 1 and not roles["question"] and len(options.label_column) < 2
+    used = roles.used()
+    ignored = [i for i in range(len(sheet.header)) if i not in used]
+    like_labels = _like_labels(sheet, roles, ignored)
+    content = [i for i in ignored if i not in like_labels and is_content(sheet.header[i])]
+    # A "comment" may be what was labelled. Whether its reviewers share it shows when files meet.
+    doubtful = [*ignored, *([] if roles.wide or options.note_column else roles["note"])]
+    if doubtful := [i for i in doubtful if i not in like_labels and i not in content]:
+        ids = [sheet.columns[i] for i in roles["object"] or roles["text"]]
+        owners = compound_id(ids) if ids else None
+        content = sorted(content + [i for i in doubtful if describes(sheet, i, owners)])
+    offered = {DEFAULT_QUESTION: tuple(map(sheet.title, roles.one_hot))} if roles.one_hot else {}
+    return replace(
+        raw,
+        fields={sheet.header[i]: stack.repeated(sheet.columns[i]) for i in content},
+        blanks=len(sheet) * len(blocks) - sum(stack.sizes[: len(blocks)]),
+        types=_types(raw, roles, options),
+        categories=offered,
+        lone_questions=frozenset(questions if lone else ()),
+        skipped=layout.skipped,
+        id_columns=tuple(map(sheet.title, roles["object"] or roles["text"])),
+        used_columns=tuple(map(sheet.title, sorted(used))),
+        ignored_columns=tuple(map(sheet.title, ignored)),
+        remarks=(*sheet.remarks, *_remarks(sheet, roles, options, like_labels)),
+    )
+
+
+def _selected(sheet: Sheet, roles: Roles, options: ReadOptions) -> tuple[Sheet, dict[str, int]]:
+    where = split_where(options.where, sheet.header)[0]
+    if not where:
+        return sheet, {}
+    rows = unwanted(where, lambda name: sheet.columns[exactly(name, sheet.header)[0]], len(sheet))
+    count = sum(filled(sheet.columns[label.index].take(rows)) for label in roles.labels)
+    count += int(rows.sum()) * bool(roles.one_hot)
+    return sheet.take(~rows), {"not selected": count} if count else {}
+
+
+def _require_names(sheet: Sheet, roles: Roles) -> None:
+    """Stop at a label whose id, round or question was left blank."""
+    needed = {role: roles[role] for role in _NEEDED} | {"object": roles["object"] or roles["text"]}
+    for role, indexes in needed.items():
+        blank = np.full(len(sheet), bool(indexes))
+        for i in indexes:
+            blank &= sheet.columns[i].codes == MISSING
+        if not blank.any():
+            continue
+        blank &= np.any([sheet.columns[i].codes != MISSING for i in roles.answer_columns()], axis=0)
+        if blank.any():
+            cause = f'This row has a label, but "{sheet.title(indexes[0])}" is blank.'
+            remedy = f"Every label needs {_NEEDED[role]}: fill it in, or delete the row."
+            raise sheet.error(int(blank.argmax()), cause, remedy)
+
+
+_Block = tuple[LabelColumn, Column[Answer]]
+
+
+def _answer_blocks(sheet: Sheet, roles: Roles, options: ReadOptions) -> list[_Block]:
+    def read(index: int) -> Column[Answer]:
+        if roles["start"]:
+            return span_answers(sheet, index, roles["start"][0], roles["end"][0])
+        return answers(sheet, index, options.multi)
+
+    blocks = [(label, read(label.index)) for label in roles.labels]
+    if roles.one_hot:
+        blocks.append((LabelColumn(roles.one_hot[0]), one_hot(sheet, roles.one_hot)))
+    return blocks
+
+
+def _decision_blocks(
+    sheet: Sheet, roles: Roles, options: ReadOptions, questions: list[str]
+) -> list[tuple[Kind, _Block]]:
+    """Read ruling and gold columns. With several questions, a header must name its own."""
+    found = []
+    for role, kind in (("ruling", Kind.RULING), ("gold", Kind.GOLD)):
+        for i in roles[role]:
+            named = [q for q in questions if header_key(q) in header_key(sheet.header[i])]
+            if not named and len(questions) > 1:
+                cause = f'Nothing says which question "{sheet.title(i)}" decides.'
+                raise sheet.place.error(cause, f"Put one of {quoted(questions)} in its header.")
+            label = LabelColumn(i, max(named or questions, key=len))
+            found.append((kind, (label, answers(sheet, i, options.multi))))
+    return found
+
+
+def _stacked(
+    sheet: Sheet, roles: Roles, options: ReadOptions, blocks: list[_Block], stack: Stack
+) -> RawTable:
+    """Put the blocks of answers one under another, repeating the rest of each row."""
+    labels = [label for label, _ in blocks]
+
+    def cells(role: str) -> list[Column[str]]:
+        return [sheet.columns[i] for i in roles[role]]
+
+    def joined(role: str) -> Column[str] | None:
+        column = paragraphs(cells(role))
+        return stack.repeated(column) if column and column.values else None
+
+    def named(role: str, by_header: list[str | None]) -> Column[str]:
+        return stack.repeated(compound_id(cells(role))) if roles[role] else stack.each(by_header)
+
+    def seconds(role: str) -> Floats | None:
+        return stack.tiled(_seconds(sheet, cells(role)[0], role, options)) if roles[role] else None
+
+    places = [
+        replace(sheet.place, column=sheet.title(label.index)) if label.reviewer else sheet.place
+        for label in labels
+    ]
+    rounds = named("round", [label.round_name for label in labels])
+    offsets = zone_offsets(cells("time")[0]) if roles["time"] else None
+    whole = options.multi or roles.one_hot
+    return RawTable(
+        format="table",
+        places=stack.each(places),
+        positions=stack.tiled(sheet.positions),
+        objects=named("object", [label.object_id for label in labels]),
+        reviewers=named("reviewer", [label.reviewer for label in labels]),
+        questions=named("question", [label.question for label in labels]),
+        answers=stack.joined([column for _, column in blocks]),
+        pieces=np.ones(sum(stack.sizes), bool) if roles["start"] or not whole else None,
+        rounds=rounds if rounds.values else None,
+        texts=joined("text"),
+        groups=joined("group"),
+        notes=stack.joined(_notes(sheet, roles, labels)) if roles["note"] else None,
+        times=seconds("time"),
+        zone_offsets=None if offsets is None else stack.tiled(offsets),
+        durations=seconds("duration"),
+    )
+
+
+def _seconds(sheet: Sheet, column: Column[str], role: str, options: ReadOptions) -> Floats:
+    if role == "time":
+        return parse_times(column, options.time_format, sheet.error)
+    seconds = np.array([*map(number, column.values), None], dtype=float)
+    return np.where(np.isfinite(seconds), seconds, np.nan)[column.codes]
+
+
+def _notes(sheet: Sheet, roles: Roles, labels: list[LabelColumn]) -> list[Column[str]]:
+    """Give each reviewer the notes headed with their name, and those headed with nobody's."""
+    headed = [[i for i in roles["note"] if label.owns(sheet.header[i])] for label in labels]
+    shared = [i for i in roles["note"] if not any(i in found for found in headed)]
+    blank: Column[str] = Column.constant(None, len(sheet))
+    notes = [paragraphs([sheet.columns[i] for i in found + shared]) for found in headed]
+    return [blank if column is None else column for column in notes]
+
+
+def _types(raw: RawTable, roles: Roles, options: ReadOptions) -> dict[str, QuestionType]:
+    if roles["start"]:
+        return dict.fromkeys(raw.questions.values, "spans")
+    if options.multi and len(raw.questions.values) == 1:
+        return {raw.questions.values[0]: "multi"}
+    return {DEFAULT_QUESTION: "multi"} if roles.one_hot else {}
+
+
+def _like_labels(sheet: Sheet, roles: Roles, ignored: list[int]) -> list[int]:
+    """Find the ignored columns that draw mostly on the labels."""
+    small = [i for i in ignored if 0 < len(sheet.columns[i].values) <= _FEW]
+    if not small:
+        return []
+    cells = {cell for label in roles.labels for cell in sheet.columns[label.index].values[:_FEW]}
+    labels = set(map(label_key, cells)) - {None}
+    keys = {i: set(map(label_key, sheet.columns[i].values)) for i in small}
+    return [i for i in small if 2 * len(keys[i] & labels) > len(keys[i])]
+
+
+def is_content(header: str) -> bool:
+    """Fields are shown beside an object, where nobody's answer or decision may leak."""
+    judged = mentions(header, "decision", "note", "reviewer") or reviewer_in(header)
+    last = words(header)[-1:]
+    derived = is_aside(header) and not mentions(header, "time") and last != ["date"]
+    return bool(header) and not (judged or derived or last in (["label"], ["code"], ["annotation"]))
+
+
+def describes(sheet: Sheet, index: int, owners: Column[str] | None) -> bool:
+    """Say whether a column gives nearly every object words of its own, as no label or note does."""
+    header, column = sheet.header[index], sheet.columns[index]
+    if not header or mentions(header, "verdict", "reviewer") or reviewer_in(header):
+        return False
+    if filled(column) < _NEARLY_ALL * len(sheet) or not worded_fields({header: column}):
+        return False
+    objects = len(sheet) if owners is None else len(owners.compact().values)
+    return len(column.compact().values) > max(objects / 2, _FEWEST_OWN)
+
+
+def _remarks(sheet: Sheet, roles: Roles, options: ReadOptions, like_labels: list[int]) -> list[str]:
+    remarks = []
+    if roles.guessed:
+        names = quoted(map(sheet.title, roles.answer_columns()))
+        remarks.append(f"The columns {names} were taken for reviewers; --wide chooses others.")
+    passed = [
+        sheet.header[i] for i in like_labels if sheet.header[i] and not is_aside(sheet.header[i])
+    ]
+    if roles.wide and passed and not options.wide:
+        remarks.append(
+            f"Not read as reviewers, though they hold labels: {quoted(passed)}. See --wide."
+        )
+    if not (roles["object"] or roles["text"] or roles.by_object):
+        remarks.append("There is no id or text, so each row is an object, in this round only.")
+    return remarks

@@ -1,0 +1,187 @@
+"""What was loaded, and withdrawing a batch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from annolab.core import clock
+from annolab.core.columns import MISSING, Column
+from annolab.core.errors import InputError
+from annolab.core.history import History
+from annolab.core.joins import find_rows, pick
+from annolab.core.study import RoundLabels, rounds_by_name
+from annolab.core.text import fold, tidy
+from annolab.ingest.record.edits import edits_made_blind
+from annolab.ingest.record.shifts import Shift, measure, shifts_since
+from annolab.render.result import Result, json_key, plain
+from annolab.store import schema
+from annolab.store.batches import StoredBatch, read_batches, undo_batch
+from annolab.store.labels import holding_batches
+from annolab.store.rounds import RoundQuestion
+from annolab.store.study import StoredStudy
+from annolab.store.withdrawals import withdraw_undone
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Batch:
+    """One ingest: its files with their hashes, its options and its receipt."""
+
+    batch: int
+    at: datetime
+    undone: bool
+    files: list[dict[str, str]]
+    options: Mapping[str, Any]
+    receipt: Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BatchList(Result):
+    """Every batch, oldest first."""
+
+    batches: tuple[Batch, ...]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "batch": one.batch,
+                "at": plain(one.at),
+                "undone": one.undone,
+                "files": "; ".join(file["name"] for file in one.files),
+                "rounds": "; ".join(one.receipt["rounds"]),
+                **{name: one.receipt[name] for name in ("added", "changed", "unchanged", "late")},
+            }
+            for one in self.batches
+        ]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Effect:
+    """What an undo did to one question of one round."""
+
+    round_name: str = field(metadata=json_key("round"))
+    question: str
+    withdrawn: int
+    altered: int  # another of the reviewer's labels is now the blind or the revised one
+    remaining: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Undone(Result):
+    """What withdrawing a batch changed."""
+
+    batch: int
+    effects: tuple[Effect, ...]
+    emptied_rounds: tuple[str, ...]
+    aliases: tuple[str, ...]  # forgotten with the batch
+    rulings: int  # withdrawn with it
+    renamed_rounds: Mapping[str, str]  # each to the name that a later batch had asked for
+    shifts: tuple[Shift, ...]
+
+    def rows(self) -> list[dict[str, Any]]:
+        return list(map(plain, self.effects))
+
+
+def list_batches(study: StoredStudy) -> BatchList:
+    """List the batches, undone ones too."""
+    return BatchList(batches=tuple(map(_batch, read_batches(study.connection))))
+
+
+def withdraw_batch(study: StoredStudy, batch_id: int, *, correction: bool = False) -> Undone:
+    """Withdraw a batch. A label that another live batch holds still stands."""
+    batch = next((one for one in read_batches(study.connection) if one.id == batch_id), None)
+    if batch is None:
+        raise InputError(f"There is no batch {batch_id}.", "To list them: annolab batches")
+    if batch.undone_at:
+        raise InputError(
+            f"Batch {batch_id} is already undone.", "To bring it back, ingest it again."
+        )
+    connection, before = study.connection, study.as_it_is()
+    held = [rq for rq in before.catalogue.by_id.values() if batch_id in rq.batches]
+    undo_batch(connection, batch_id)
+    # Both sides are read under today's names, which the batch's own aliases may have changed.
+    after, renamed = StoredStudy(connection), StoredStudy(connection)
+    renamed.catalogue = before.catalogue
+    effects = []
+    for rq in held:
+        old, new = (one.history(rq.round_name, rq.question) for one in (renamed, after))
+        if not correction:
+            _check_no_edit_turns_blind(after, rq, old, new, batch_id)
+        effects.append(_effect(rq, old.current(), new.current()))
+    names = [one.name for one in before.rounds()]
+    moved = {one.round_name for one in effects if one.withdrawn or one.altered}
+    start = next((place for place, name in enumerate(names) if name in moved), len(names))
+    if before.reviewers() != after.reviewers():
+        start = 0
+    figures = measure(before, after.catalogue.by_name.keys() & names[start:])
+    rulings = withdraw_undone(connection, schema.rulings)
+    withdraw_undone(connection, schema.contents)
+    shifts = shifts_since(figures, after)
+    return Undone(
+        batch=batch_id,
+        effects=tuple(effects),
+        emptied_rounds=tuple(name for name in names if name not in after.catalogue.by_name),
+        aliases=tuple(map(str, batch.options.get("alias", ()))),
+        rulings=rulings,
+        renamed_rounds=_take_asked_names(after, batch),
+        shifts=shifts,
+    )
+
+
+def _check_no_edit_turns_blind(
+    study: StoredStudy, rq: RoundQuestion, old: History, new: History, batch_id: int
+) -> None:
+    edits = edits_made_blind(old, new) & study.roster.humans[new.reviewers]
+    if edits.any():
+        left = study.catalogue.by_id[rq.id]
+        later = int(holding_batches(study.connection, left, new)[edits].max())
+        raise InputError(
+            f"Batch {later} has edits of the labels that batch {batch_id} brought to round "
+            f'"{rq.round_name}", and {int(edits.sum()):,} of them would replace blind ones.',
+            f"If the edits mend mistakes, run: annolab undo {batch_id} --correction. If they were "
+            f"made after a discussion, keep batch {batch_id}: its labels are the blind ones.",
+        )
+
+
+def _take_asked_names(study: StoredStudy, undone: StoredBatch) -> dict[str, str]:
+    """Rename a round that only the undone batch named, if the others asked for one of their own.
+
+    That is a file loaded under a mistyped name, and then again under the right one.
+    """
+    catalogue, renamed = study.catalogue, {}
+    batches = {one.id: one for one in read_batches(study.connection) if not one.undone_at}
+    named = {fold(name) for one in batches.values() for name in one.receipt["rounds"]}
+    for one in filter(None, map(catalogue.by_name.get, undone.receipt["rounds"])):
+        if named.isdisjoint(map(fold, (one.name, *one.former_names))):
+            holder = batches[min(rq.batches[0] for rq in catalogue.of_round(one.name))]
+            asked = tidy(holder.options.get("round", ""))
+            if asked and fold(asked) not in rounds_by_name(catalogue.rounds):
+                catalogue.update_round(one.name, name=asked)
+                renamed[one.name] = asked
+    return renamed
+
+
+def _batch(stored: StoredBatch) -> Batch:
+    return Batch(
+        batch=stored.id,
+        at=clock.to_datetime(stored.created_at),
+        undone=bool(stored.undone_at),
+        files=stored.files,
+        options=stored.options,
+        receipt=stored.receipt,
+    )
+
+
+def _effect(rq: RoundQuestion, old: RoundLabels, new: RoundLabels) -> Effect:
+    rows = find_rows([new.objects, new.reviewers], [old.objects, old.reviewers])
+    altered = rows == MISSING
+    for was, now in ((old.blind, new.blind), (old.revised, new.revised)):
+        both = Column.concat([Column(pick(was, rows), old.answers), Column(now, new.answers)])
+        altered |= both.codes[: len(rows)] != both.codes[len(rows) :]
+    return Effect(
+        round_name=rq.round_name,
+        question=rq.question,
+        withdrawn=len(old.objects) - int((rows != MISSING).sum()),
+        altered=int(altered.sum()),
+        remaining=len(new.objects),
+    )

@@ -1,0 +1,123 @@
+"""The stored labels that one ingest compares with, each round's read at most once."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annolab.core.answers import Answer, categories_of, renamed
+from annolab.core.codebook import match_categories
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.history import History
+from annolab.core.joins import distinct, find_rows, pick
+from annolab.core.stamps import Stamps
+from annolab.core.table import Labels
+from annolab.store.labels import read_sparse, read_times
+from annolab.store.objects import find_objects
+from annolab.store.rounds import RoundQuestion
+from annolab.store.study import StoredStudy
+from annolab.store.tasks import read_tasks
+
+
+class Ledger:
+    """The store as it was before this batch's labels."""
+
+    def __init__(self, study: StoredStudy) -> None:
+        self.study = study
+        self.incoming: Sequence[Answer] = ()
+        self._histories: dict[int, History] = {}
+        self._stamps: dict[int, Stamps] = {}
+        self._stored: dict[int, Stored] = {}
+        self._found: tuple[list[str], tuple[Ints, Ints, Ints]] | None = None
+
+    def expect(self, answers: Sequence[Answer]) -> None:
+        """From now on, code the stored answers as a batch with these does."""
+        self.incoming = answers
+        self._stored.clear()
+
+    def find_objects(self, names: list[str]) -> tuple[Ints, Ints, Ints]:
+        """Return, for every stored object with one of these names: its place, scope and id."""
+        if self._found is None or self._found[0] != names:
+            self._found = names, find_objects(self.study.connection, names)
+        return self._found[1]
+
+    def history(self, rq: RoundQuestion) -> History:
+        """Return what one question of one round holds, spelt as it is stored."""
+        if rq.id not in self._histories:
+            self._histories[rq.id] = self.study.history(rq.round_name, rq.question)
+        return self._histories[rq.id]
+
+    def stamps(self, rq: RoundQuestion) -> Stamps:
+        """Return the times and annotation ids of the rows of `history`."""
+        if rq.id not in self._stamps:
+            connection, history = self.study.connection, self.history(rq)
+            ids = read_sparse(connection, rq, history, "annotation_id")
+            self._stamps[rq.id] = Stamps.of(*read_times(connection, rq, history), ids)
+        return self._stamps[rq.id]
+
+    def tasks(self, round_name: str, objects: Ints, reviewers: Ints) -> Ints:
+        """Return the digest of the task of each of a round's annotations, or 0."""
+        study = self.study
+        round_id = study.catalogue.round_id(round_name)
+        return read_tasks(study.connection, round_id, study.roster, objects, reviewers)
+
+    def stored(self, rq: RoundQuestion) -> "Stored":
+        """Return `history` in the incoming labels' terms."""
+        if rq.id not in self._stored:
+            self._stored[rq.id] = Stored(self, rq, self.history(rq))
+        return self._stored[rq.id]
+
+    def asking(self, question: str) -> list[RoundQuestion]:
+        """List the rounds that hold labels on a question."""
+        return [rq for rq in self.study.catalogue.of_question(question) if rq.parts]
+
+    def refresh(self) -> None:
+        """Take in what this batch has stored so far."""
+        self.study.catalogue.reload()
+        for read in (self._histories, self._stamps, self._stored):
+            read.clear()
+
+    def objects(self, round_name: str | None = None) -> Ints:
+        """Return the objects that hold a label in one round, or in any."""
+        rounds = [round_name] if round_name else [one.name for one in self.study.rounds()]
+        asked = (rq for name in rounds for rq in self.study.catalogue.of_round(name))
+        held = [self.history(rq).objects for rq in asked]
+        return distinct(np.concatenate([np.empty(0, np.int32), *held]))
+
+
+class Stored:
+    """One question of one round, with its answers coded as the incoming labels' are."""
+
+    def __init__(self, ledger: Ledger, rq: RoundQuestion, history: History) -> None:
+        self._ledger, self.rq = ledger, rq
+        names = self._respelling(history) if len(history) else {}
+        answers = history.answers.map(lambda answer: renamed(answer, names))
+        both = Column.concat([Column(np.empty(0, np.int32), list(ledger.incoming)), answers])
+        self.history: History = replace(history, answers=both)
+
+    def _respelling(self, history: History) -> dict[str, str]:
+        """A codebook attached since may know the stored labels under other names."""
+        stored = {name for answer in history.answers.values for name in categories_of(answer)}
+        arriving = {n: n for answer in self._ledger.incoming for n in categories_of(answer)}
+        names = {
+            old: new
+            for old, new in match_categories(stored - set(arriving), arriving).items()
+            if new not in stored
+        }
+        round_ = self._ledger.study.catalogue.by_name.get(self.rq.round_name)
+        entry = round_.codebook.question(self.rq.question) if round_ and round_.codebook else None
+        return names | (entry.resolve(stored) if entry else {})
+
+    @property
+    def stamps(self) -> Stamps:
+        return self._ledger.stamps(self.rq)
+
+    def find(self, labels: Labels) -> Ints:
+        """Find each label's object and reviewer among `history.standing`, or `MISSING`."""
+        history, rows = self.history, self.history.standing.first
+        keys = [history.objects[rows], history.reviewers[rows]]
+        return find_rows([labels.objects, labels.reviewers.codes], keys)
+
+    def answers(self, rows: Ints) -> Ints:
+        """Return the answer codes of some rows of the history; `MISSING` rows have none."""
+        return pick(self.history.answers.codes, rows, MISSING)

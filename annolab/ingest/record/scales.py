@@ -1,0 +1,85 @@
+"""Labels that have no category in common with their round: most likely the wrong column."""
+
+import shlex
+from collections import Counter
+
+import numpy as np
+
+from annolab.core.answers import Answer, categories_of
+from annolab.core.columns import Column
+from annolab.core.errors import InputError
+from annolab.core.table import Labels, LabelTable
+from annolab.core.text import quoted
+from annolab.ingest.record.ledger import Ledger, Stored
+
+_FEWEST = 5  # labels on each side; fewer may well miss each other by chance
+_MOST_LISTED = 12
+
+
+def check_scale(ledger: Ledger, table: LabelTable, labels: Labels, *, correcting: bool) -> None:
+    """Refuse labels that look like answers to another question than the round's stored ones."""
+    rounds = {one.name: one for one in ledger.study.rounds()}
+    if rounds.keys().isdisjoint(labels.rounds.values):
+        return
+    humans = ledger.study.roster.humans
+    for (round_name, question), part in labels.take(humans[labels.reviewers.codes]).parts():
+        rq = ledger.study.catalogue.find(round_name, question)
+        if not (rq and rq.parts) or table.questions[question].categories:
+            continue
+        book = rounds[round_name].codebook
+        if book and book.question(question):
+            continue  # each label was held against it
+        stored = ledger.stored(rq)
+        history, rows = stored.history, stored.history.standing.counted
+        rows = rows[humans[history.reviewers[rows]]]
+        if correcting:
+            rows = rows[~np.isin(history.reviewers[rows], part.reviewers.codes)]
+        new, old = _uses(part.answers), _uses(history.answers.take(rows))
+        if _apart(new, old) and not _met_elsewhere(ledger, stored, new, old):
+            raise _other_question(table, stored, new, old)
+
+
+def _uses(answers: Column[Answer]) -> Counter[str]:
+    uses: Counter[str] = Counter()
+    for answer, count in zip(answers.values, answers.counts().tolist(), strict=True):
+        uses.update(dict.fromkeys(categories_of(answer) if count else (), count))
+    return uses
+
+
+def _apart(new: Counter[str], old: Counter[str]) -> bool:
+    return (
+        new.keys().isdisjoint(old)
+        and min(new.total(), old.total()) >= _FEWEST
+        # Two reviewers who each give one answer throughout merely disagree.
+        and max(len(new), len(old)) > 1
+        # On a long scale, a few labels that never repeat say nothing of which others it has.
+        and any(uses.total() >= 2 * len(uses) for uses in (new, old))
+    )
+
+
+def _met_elsewhere(ledger: Ledger, stored: Stored, new: Counter[str], old: Counter[str]) -> bool:
+    """Say whether the question's other rounds used categories of both sides."""
+    familiar: set[str] = set()
+    for rq in ledger.asking(stored.rq.question):
+        if rq.id != stored.rq.id:
+            history = ledger.stored(rq).history
+            familiar.update(
+                _uses(history.answers.take(ledger.study.roster.humans[history.reviewers]))
+            )
+    return not (familiar.isdisjoint(new) or familiar.isdisjoint(old))
+
+
+def _other_question(
+    table: LabelTable, stored: Stored, new: Counter[str], old: Counter[str]
+) -> InputError:
+    rq, files, both = stored.rq, table.reading.files, [*sorted(old), *sorted(new)]
+    listed = len(both) <= _MOST_LISTED and not any("," in name for name in both)
+    declared = f" {shlex.quote(','.join(both))}" if listed else ""
+    return InputError(
+        f'These labels share no category with "{rq.question}" in round "{rq.round_name}": they '
+        f"have {quoted(sorted(new), 4)}, and the round has {quoted(sorted(old), 4)}.",
+        "Choose the right column with --label-column, or join spellings with --map OLD=NEW. "
+        "If the stored labels are the wrong ones, undo their batch; annolab batches lists them. "
+        f"If they all answer one question, declare --categories{declared}.",
+        file=files[0].name if len(files) == 1 else None,
+    )

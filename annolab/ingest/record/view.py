@@ -1,0 +1,305 @@
+"""The screens of an ingest, of the batches and of an undo."""
+
+from collections.abc import Sequence
+
+from annolab.core.answers import DEFAULT_QUESTION, in_words
+from annolab.ingest.record.batches import Batch, BatchList, Undone
+from annolab.ingest.record.receipt import Receipt
+from annolab.ingest.record.shifts import Figures, Shift
+from annolab.render.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
+from annolab.render.words import count, cut, figure, listed, reviewer_title
+
+_SHOWN = 12
+_CHANGES_SHOWN = 10
+_MANY_CHANGES = 0.1  # of the labels that were already stored
+# The kinds whose keys in the JSON do not explain themselves.
+_SKIP_KINDS = {
+    "skip": "passed over by the reviewer",
+    "superseded": "replaced by a later answer",
+    "conflicting": "dropped by --on-conflict",
+    "decision": "a final answer, not a reviewer's",
+    "other round": "of another round",
+    "imported": "imported into the tool",
+    "later category": "an earlier round's, edited to a category that it lacked",
+}
+_BATCHES_SHOWN = 30
+
+
+def shift_blocks(shifts: Sequence[Shift]) -> list[Block]:
+    """Show what moved, if anything did."""
+    if not shifts:
+        return []
+    asked = any(one.question != DEFAULT_QUESTION for one in shifts)
+    rows = [
+        [
+            cut(f"{one.round_name}, {one.question}" if asked else one.round_name, 30),
+            *(
+                old if old == new else f"{old} → {new}"
+                for old, new in zip(_cells(one.before), _cells(one.after), strict=True)
+            ),
+        ]
+        for one in shifts[:_SHOWN]
+    ]
+    more = len(shifts) - len(rows)
+    caption = f"{more:,} more; --json lists all." if more else ""
+    headers = ["round", "labels", "reviewers", "fresh objects", "kappa"]
+    return [Paragraph("Blind figures that moved:"), Table(headers, rows, "wrrrr", caption=caption)]
+
+
+def _cells(one: Figures) -> list[str]:
+    kappa = "none" if one.kappa is None else figure(one.kappa)
+    return [f"{one.labels:,}", f"{one.reviewers:,}", f"{one.fresh:,}", kappa]
+
+
+@view.register
+def _(receipt: Receipt) -> list[Block]:
+    blocks: list[Block] = [
+        Paragraph(_headline(receipt), "answer"),
+        _counts(receipt),
+        _contents(receipt),
+    ]
+    blocks += [Paragraph(text) for text in _notices(receipt)]
+    if receipt.added and reviewer_title(receipt.reviewers) and not receipt.dry_run:
+        text = "The reviewers are numbers. To name one: annolab reviewer rename NUMBER NAME"
+        blocks.append(Paragraph(text, "note"))
+    if receipt.changes:
+        blocks += _changes(receipt)
+    if receipt.deletions:
+        blocks += _deletions(receipt)
+    blocks += shift_blocks(receipt.shifts)
+    if receipt.dry_run or not receipt.rounds:
+        return blocks
+    several = len(receipt.rounds) > 1
+    step = ["rounds"] if several else ["agreement", receipt.rounds[0]]
+    return [*blocks, Next(*step)]
+
+
+def reading_summary(receipt: Receipt) -> str:
+    """Say in a paragraph what was read from files that are not stored."""
+    parts = [f"Read {count(receipt.added, 'label')} from {listed(receipt.files, 3) or 'a frame'}."]
+    if receipt.missing:
+        parts.append(f"{count(receipt.missing, 'answer is', 'answers are')} missing.")
+    if receipt.skipped:
+        parts.append(f"Skipped: {_skipped(receipt)}.")
+    if receipt.columns.used:
+        parts.append(f"Columns used: {listed(receipt.columns.used, 12)}.")
+    if receipt.columns.ignored:
+        parts.append(f"Not read as labels: {listed(receipt.columns.ignored, 12)}.")
+    if receipt.models:
+        parts.append(f"Models, left out of the figures: {listed(receipt.models)}.")
+    return "\n".join([" ".join(parts), *_notices(receipt)])
+
+
+def _headline(receipt: Receipt) -> str:
+    noun = "rounds" if len(receipt.rounds) > 1 else "round"
+    place = f" to {noun} {listed(receipt.rounds)}" if receipt.rounds else ""
+    added = count(receipt.added + receipt.late, "label")
+    if receipt.joined:
+        place = f", {receipt.joined:,} of them to earlier rounds' objects" + (
+            "," if receipt.changed and not receipt.dry_run else ""
+        )
+    if receipt.dry_run:
+        return f"Dry run: this would add {added}{place}. Nothing was stored."
+    created = f"Created the store {receipt.created_store}. " if receipt.created_store else ""
+    changed = f" and changed {receipt.changed:,}" if receipt.changed else ""
+    if not (receipt.added or receipt.late or receipt.changed):
+        return f"Batch {receipt.batch} added no labels: all of them were already stored."
+    return f"{created}Batch {receipt.batch} added {added}{place}{changed}."
+
+
+def _counts(receipt: Receipt) -> Table:
+    corrected = f"{receipt.corrected:,} as corrections, which count"
+    rows = [
+        ("Added", receipt.added, ""),
+        (
+            "Changed",
+            receipt.changed,
+            corrected if receipt.corrected else "these count only with --revised",
+        ),
+        ("Unchanged", receipt.unchanged, "already stored"),
+        ("Late", receipt.late, "made after a ruling or the close; these count only with --revised"),
+        ("Skipped", receipt.skipped, _skipped(receipt)),
+        ("Missing", receipt.missing, "blank, or marked as no answer"),
+    ]
+    shown = [
+        [name, f"{number:,}", note] for name, number, note in rows if number or name == "Added"
+    ]
+    return Table(["", "", ""], shown, "lrw")
+
+
+def _contents(receipt: Receipt) -> Table:
+    questions = [
+        f"{cut(name, 40)} ({q.type}, {q.labels:,})" for name, q in receipt.questions.items()
+    ]
+    columns = receipt.columns
+    rows = {
+        "Read": f"{listed(receipt.files, 3)} ({receipt.format})".lstrip(),
+        "Objects": f"{receipt.objects:,}",
+        "Reviewers": listed(receipt.reviewers, 8),
+        "Models": listed(receipt.models),
+        "Questions": ", ".join(questions),
+        "Rulings": f"{receipt.rulings:,}" if receipt.rulings else "",
+        "Columns used": listed(columns.used, 20),
+        "Kept as fields": listed(columns.fields, 20),
+        "Not read": listed([name for name in columns.ignored if name not in columns.fields], 20),
+    }
+    return Table(["", ""], [[name, text] for name, text in rows.items() if text], "lw")
+
+
+def _skipped(receipt: Receipt) -> str:
+    kinds = receipt.skipped_by_kind.items()
+    return ", ".join(f"{_SKIP_KINDS.get(kind, kind)} ({number:,})" for kind, number in kinds)
+
+
+def _notices(receipt: Receipt) -> list[str]:
+    notices = [
+        f"{count(number, 'label belongs', 'labels belong')} to round {name}, and stayed there."
+        for name, number in receipt.kept_in_other_rounds.items()
+    ]
+    if receipt.kept_in_other_rounds and not (
+        receipt.rounds or receipt.added or receipt.changed or receipt.late or receipt.rulings
+    ):
+        notices.append("No round was made. To rename one: annolab round rename OLD NEW")
+    notices += [
+        f"{count(number, 'label counts as a repeat', 'labels count as repeats')} from round "
+        f"{name}. If they are old rows carried forward, {_again(receipt)} --new-only."
+        for name, number in receipt.taken_as_repeats.items()
+    ]
+    counted = {
+        "Labels spelt another way, and joined to the usual spelling": receipt.respelt,
+        "Refusals (a model's answers outside the categories, kept as misses)": receipt.refusals,
+        "Objects of an earlier round under a new id, known by their text": receipt.matched_by_text,
+        "Stored labels that the files no longer hold (they still count)": receipt.absent,
+        "Labels edited before their first ingest (counted as blind)": receipt.edited_before_ingest,
+    }
+    notices += [f"{text}: {number:,}." for text, number in counted.items() if number]
+    if receipt.revised_in_files and not receipt.corrected:
+        notices.append(
+            f"{count(receipt.revised_in_files, 'label has', 'labels have')} a later answer too. "
+            "The first counts as blind; --on-conflict last would count the later."
+        )
+    if receipt.unmeasured:
+        held = [f'"{one.question}" ({one.what}: {one.count:,})' for one in receipt.unmeasured]
+        notices.append(f"Questions that annolab cannot measure: {listed(held)}.")
+    return [*notices, *receipt.remarks]
+
+
+def _changes(receipt: Receipt) -> list[Block]:
+    shown = receipt.changes[:_CHANGES_SHOWN]
+    places = {(change.round_name, change.question) for change in shown}
+    plain = len(places) == 1 and shown[0].question == DEFAULT_QUESTION and len(receipt.rounds) == 1
+    plain &= not receipt.kept_in_other_rounds
+    rows = [
+        [
+            *([] if plain else [cut(c.round_name, 16), cut(c.question, 16)]),
+            *(
+                cut(text, 24)
+                for text in (c.object_id, c.reviewer, in_words(c.before), in_words(c.after))
+            ),
+        ]
+        for c in shown
+    ]
+    headers = [*([] if plain else ["round", "question"]), "object", "reviewer", "was", "now"]
+    more = receipt.changed - len(shown)
+    caption = f"{more:,} more; --json lists up to 1,000." if more else ""
+    blocks: list[Block] = [Table(headers, rows, "w" * len(headers), caption=caption)]
+    uncounted = receipt.changed - receipt.corrected - receipt.revised_in_files
+    if receipt.looks_mended:
+        text = (
+            f"{count(receipt.looks_mended, 'change looks', 'changes look')} like mending typos or "
+            "pre-filled cells. If so, ingest this again with --correction, and its changes count "
+            "as blind. If they follow a discussion, leave them."
+        )
+        blocks.append(Paragraph(text, "warning"))
+    elif uncounted > _MANY_CHANGES * (receipt.changed + receipt.unchanged):
+        option = "--repeat" if receipt.kept_in_other_rounds else "another --round"
+        text = (
+            "That is over a tenth of the labels already stored. No blind figure has moved. "
+            f"Did you mean a new round? If so, {_again(receipt)} {option}."
+        )
+        blocks.append(Paragraph(text, "warning"))
+    return blocks
+
+
+def _deletions(receipt: Receipt) -> list[Block]:
+    text = (
+        f"{count(receipt.deleted, 'annotation was', 'annotations were')} deleted in the tool. "
+        "Blind figures keep them; revised figures and the consensus do not."
+    )
+    shown = receipt.deletions[:_CHANGES_SHOWN]
+    rows = [[cut(text, 24) for text in (d.round_name, d.object_id, d.reviewer)] for d in shown]
+    more = receipt.deleted - len(shown)
+    caption = f"{more:,} more; --json lists up to 1,000." if more else ""
+    return [Paragraph(text), Table(["round", "object", "reviewer"], rows, "www", caption=caption)]
+
+
+def _again(receipt: Receipt) -> str:
+    undo = "" if receipt.dry_run else f"run annolab undo {receipt.batch}, then "
+    return f"{undo}ingest it with"
+
+
+@view.register
+def _(result: BatchList) -> list[Block]:
+    if not result.batches:
+        return [Paragraph("Nothing has been loaded yet.", "answer"), INGEST_NEXT]
+    undone = sum(one.undone for one in result.batches)
+    answer = count(len(result.batches), "batch", "batches") + (
+        f", {undone:,} undone." if undone else "."
+    )
+    hidden = max(0, len(result.batches) - _BATCHES_SHOWN)
+    caption = f"{hidden:,} older ones are left out; --csv lists all." if hidden else ""
+    headers = ["batch", "loaded (UTC)", "round", "files", "added", "changed"]
+    return [
+        Paragraph(answer, "answer"),
+        Table(headers, list(map(_row, result.batches[hidden:])), "llwwrr", caption=caption),
+        Paragraph("To withdraw one: annolab undo BATCH", "note"),
+    ]
+
+
+def _row(one: Batch) -> list[str]:
+    return [
+        f"{one.batch}{' undone' * one.undone}",
+        f"{one.at:%Y-%m-%d %H:%M}",
+        listed(one.receipt["rounds"], 2),
+        listed([file["name"] for file in one.files], 2) or one.receipt["format"],
+        f"{one.receipt['added'] + one.receipt['late']:,}",
+        f"{one.receipt['changed']:,}",
+    ]
+
+
+@view.register
+def _(result: Undone) -> list[Block]:
+    withdrawn = sum(effect.withdrawn for effect in result.effects)
+    altered = sum(effect.altered for effect in result.effects)
+    said = [f"Batch {result.batch} is undone."]
+    if withdrawn:
+        said.append(f"{count(withdrawn, 'label no longer counts', 'labels no longer count')}.")
+    if altered:
+        said.append(f"For {count(altered, 'label')}, another version now stands.")
+    if not (withdrawn or altered):
+        said.append("No label changes: other batches hold the same ones.")
+    if result.rulings:
+        said.append(f"{count(result.rulings, 'ruling')} from its files went with it.")
+    notes = [
+        f"Round {old} is now {new}, as a later batch asked."
+        for old, new in result.renamed_rounds.items()
+    ]
+    if result.emptied_rounds:
+        notes.append(f"No labels are left in {listed(result.emptied_rounds)}.")
+    if result.aliases:
+        notes.append(f"These aliases went with it: {listed(result.aliases)}.")
+    rows = [
+        [
+            cut(e.round_name, 30),
+            cut(e.question, 30),
+            *(f"{n:,}" for n in (e.withdrawn, e.altered, e.remaining)),
+        ]
+        for e in result.effects
+    ]
+    return [
+        Paragraph(" ".join(said), "answer"),
+        Table(["round", "question", "withdrawn", "altered", "remaining"], rows, "wwrrr"),
+        Paragraph(" ".join([*notes, "Nothing was deleted, and rulings by decide stay."])),
+        *shift_blocks(result.shifts),
+        Next("rounds"),
+    ]

@@ -1,0 +1,1 @@
+"""A folder for each type of answer, and what they build on."""

@@ -1,0 +1,1 @@
+"""One category for each object, ordered or not."""

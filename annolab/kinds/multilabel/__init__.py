@@ -1,0 +1,1 @@
+"""Any number of categories for each object."""

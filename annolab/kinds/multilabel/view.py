@@ -1,0 +1,96 @@
+"""A multi-label question on the panel's screen."""
+
+from typing import Any
+
+from annolab.kinds.multilabel.measure import TickAgreement
+from annolab.render import words
+from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table
+from annolab.study import layout
+from annolab.study.results import Report
+
+
+def tick_blocks(report: Report[Any], one: TickAgreement) -> list[Block]:
+    """Name the weakest category, list them all, and then sum up."""
+    exact = layout.stated("Exact-set agreement", one.exact_agreement, report.level)
+    sizes = f"A label has {one.ticks / one.counted.labels:.1f} ticks on average"
+    sizes += f", and {one.none_apply:,} say that none apply." if one.none_apply else "."
+    return [
+        *layout.paragraph([_extremes(one)]),
+        *([tick_table(report, one)] if one.categories else []),
+        Paragraph(f"{exact}. {layout.unanimity(one, one.unanimous)} {sizes}"),
+        Caveat(layout.MASI_CAVEAT),
+    ]
+
+
+def _extremes(one: TickAgreement) -> str:
+    measured = [
+        entry
+        for entry in one.categories
+        if entry.kappa.ci and not layout.too_rare(one, entry.support)
+    ]
+    if len(measured) < 2:
+        return ""
+    # By the bound, so that a category ticked once or twice does not take either place.
+    low = min(measured, key=lambda entry: (entry.kappa.ci or (0, 0))[1])
+    high = max(measured, key=lambda entry: (entry.kappa.ci or (0, 0))[0])
+    if (low.kappa.value or 0) >= (high.kappa.value or 0):
+        return ""
+    weak, strong = (
+        f'"{words.cut(e.category, 40)}" ({words.figure(e.kappa.value)})' for e in (low, high)
+    )
+    return f"Going by the intervals, the firmest category is {strong} and the weakest {weak}."
+
+
+def tick_table(report: Report[Any], one: TickAgreement, places: int = 0) -> Table:
+    """List the most ticked categories, in their order."""
+    total = len(one.categories)
+    shown = layout.most_used(one.categories, lambda entry: entry.support, total if places else None)
+    rows = [
+        layout.category_row(
+            one, e.category, e.support, e.share, e.positive_agreement, e.kappa, places
+        )
+        for e in shown
+    ]
+    short = "alpha" if one.category_coefficient == "alpha" else "kappa"
+    caption = words.spaced(
+        f"Each {short} takes one category as a yes/no question. Positive agreement is how often "
+        "a second reviewer ticked it when one did.",
+        "Alpha stands in for kappa because workloads are uneven." * (short == "alpha"),
+        layout.reasons([entry.kappa for entry in shown]),
+    )
+    headers = ["category", "ticks", "share", "positive", short]
+    table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
+    return layout.part_of(table, total, "category", "categories", "--json lists them all.")
+
+
+def tick_steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
+    """Show how alpha comes from the distances."""
+    observed, expected = (words.figure(terms[f"{x}_distance"], 4) for x in ("observed", "expected"))
+    rows = [
+        ["equal", "1", "A / A", "0"],
+        ["one inside the other", "2/3", "A / A + B", "2/3"],
+        ["overlapping", "1/3", "A + B / B + C", "8/9"],
+        ["nothing in common", "0", "A / B", "1"],
+    ]
+    alpha = one.alpha_masi
+    result = f"is undefined: {alpha.undefined}."
+    if alpha.value is not None:
+        result = (
+            f"= 1 − observed / expected = 1 − {observed} / {expected} = "
+            f"{words.figure(alpha.value, 4)}"
+        )
+    return [
+        Heading("1. The distance between two answers"),
+        Paragraph(
+            "MASI is 1 − m × (ticks in common / ticks in either). Two answers of “none apply” "
+            "are equal."
+        ),
+        Table(["the sets are", "m", "example", "distance"], rows, "lrlr"),
+        Heading("2. Alpha"),
+        Paragraph(
+            f"Objects with two labels or more hold {terms['pairable_labels']:,} labels, in "
+            f"{terms['distinct_sets']:,} different sets. A label's mean distance to the others "
+            f"on its object is {observed} (observed), and to all the others {expected} (expected)."
+        ),
+        Paragraph(f"Alpha {result}"),
+    ]

@@ -1,0 +1,1 @@
+"""Marked stretches of an object's text."""

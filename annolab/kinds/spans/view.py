@@ -1,0 +1,153 @@
+"""A span question on the screens of the panel, its pairs, its reviewers and its categories."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from annolab.kinds.spans.measure import SpanAgreement, SpanCategory, SpanReviewer
+from annolab.kinds.spans.pairs import SpanPair
+from annolab.render import words
+from annolab.render.blocks import Block, Heading, Paragraph, Table
+from annolab.stats.f1 import F1S
+from annolab.study import layout
+from annolab.study.results import Report
+
+_HEADERS = ["exact F1", "overlapping F1"]
+_OUTCOMES = {
+    "exact": "the same span",
+    "boundary": "other boundaries",
+    "category": "another category",
+    "missed": "nothing (missed)",
+}
+_LESSONS = {
+    "boundary": "The commonest difference is where a span starts and ends.",
+    "category": "The commonest difference is the category given to the same words.",
+    "missed": "The commonest difference is whether to mark something at all.",
+}
+
+
+def span_blocks(report: Report[Any], one: SpanAgreement) -> list[Block]:
+    """Give both F1s, and count the three ways in which spans differ."""
+    if not one.outcomes.compared:
+        return []
+    counts = {name: getattr(one.outcomes, name) for name in _OUTCOMES}
+    rows = [
+        [_OUTCOMES[name], f"{count:,}", words.percent(count / one.outcomes.compared)]
+        for name, count in counts.items()
+    ]
+    commonest = max(_LESSONS, key=counts.__getitem__)
+    clear = [counts[name] for name in _LESSONS].count(counts[commonest]) == 1
+    caption = "A span counts once for each colleague who read its object." * (
+        one.counted.reviewers > 2
+    )
+    marked = f"{words.count(one.spans, 'span')} in all"
+    if one.nothing_marked:
+        marked += f"; nothing was marked in {words.count(one.nothing_marked, 'label')}"
+    return [
+        f1_table(report, one),
+        *layout.paragraph([_LESSONS[commonest] * clear]),
+        Table(["a colleague marked", "spans", "share"], rows, "lrr", caption=caption),
+        Paragraph(f"{layout.unanimity(one, one.unanimous)} {marked}."),
+    ]
+
+
+def f1_table(report: Report[Any], one: SpanAgreement, places: int = 0) -> Table:
+    """Put the two F1s side by side."""
+    found, places = [one.f1_exact, one.f1_overlap], places or words.places_for(one.f1_exact)
+    rules = ["category and both ends", "category and any character"]
+    rows = [
+        [words.coefficient(name), words.figure(x.value, places), words.interval(x.ci, places), rule]
+        for name, x, rule in zip(F1S, found, rules, strict=True)
+    ]
+    headers = ["measure", "value", layout.interval_header(report.level), "a match shares"]
+    caption = f"F1 is the share of spans that a colleague matched. {layout.reasons(found)}"
+    return Table(headers, rows, "lrrw", stressed=[0], caption=caption.strip())
+
+
+def span_steps(one: SpanAgreement, counts: dict[str, float]) -> list[Block]:
+    """Show how the F1s come from the counts."""
+    spans = counts["spans_compared"]
+    lines = [
+        f"{title} = 2 × {counts[key]:,} / {spans:,} = {words.figure(found.value, 4)}"
+        for title, key, found in (
+            ("Exact F1", "exact_matches", one.f1_exact),
+            ("Overlapping F1", "overlapping_matches", one.f1_overlap),
+        )
+    ]
+    return [
+        Heading("The arithmetic"),
+        Paragraph(
+            f"Two reviewers read the same object {words.count(int(counts['label_pairs']), 'time')}"
+            f". Each time, their spans are matched one to one, as many as can be. Of {spans:,} "
+            "spans compared, each match takes two: F1 = 2 × matches / spans."
+        ),
+        Paragraph("\n".join(lines)),
+    ]
+
+
+def _f1s(entry: SpanPair | SpanReviewer | SpanCategory) -> list[str]:
+    return [words.with_interval(found, 2) for found in (entry.f1_exact, entry.f1_overlap)]
+
+
+def _caption(entries: Sequence[SpanPair | SpanReviewer | SpanCategory], *notes: str) -> str:
+    return words.spaced(*notes, layout.reasons([one.f1_exact for one in entries]))
+
+
+def span_pairs_table(pairs: Sequence[SpanPair]) -> Table:
+    """List pairs."""
+    flags = any(pair.flags for pair in pairs)
+    rows = [
+        [
+            " & ".join(words.cut(name, 60) for name in pair.reviewers),
+            f"{pair.objects:,}",
+            *_f1s(pair),
+            *[layout.flags_in_words(pair.flags)] * flags,
+        ]
+        for pair in pairs
+    ]
+    return Table(
+        ["pair", "objects", *_HEADERS, *["flags"] * flags],
+        rows,
+        "wrrr" + "w" * flags,
+        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
+        caption=_caption(pairs),
+    )
+
+
+def span_reviewers_table(members: Sequence[SpanReviewer], total: int) -> Table:
+    """List reviewers."""
+    flags = any(member.flags for member in members)
+    rows = [
+        [
+            words.cut(member.reviewer, 60),
+            f"{member.labels:,}",
+            f"{member.spans:,}",
+            *_f1s(member),
+            *[" ".join(member.flags)] * flags,
+        ]
+        for member in members
+    ]
+    table = Table(
+        ["reviewer", "read", "spans", *_HEADERS, *["flags"] * flags],
+        rows,
+        "wrrrr" + "l" * flags,
+        stressed=[row for row, member in enumerate(members) if member.flags],
+        caption=_caption(members, "Each F1 is against all colleagues on the same objects."),
+    )
+    return layout.part_of(table, total, "reviewer")
+
+
+def span_categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
+    """List categories."""
+    rows = [
+        [
+            words.cut(entry.category, 60),
+            f"{entry.spans:,}",
+            *_f1s(entry),
+            words.percent(found.missed / found.compared) if found.compared else "",
+        ]
+        for entry in entries
+        for found in [entry.outcomes]
+    ]
+    caption = _caption(entries, "Missed spans had no partner of any category.")
+    table = Table(["category", "spans", *_HEADERS, "missed"], rows, "wrrrr", caption=caption)
+    return layout.part_of(table, total, "category", "categories")

@@ -1,1 +1,0 @@
-"""The steps of the calibration loop that read a store, within a transaction given to them."""

@@ -1,0 +1,76 @@
+"""The parts of a screen. Every string in them is plain text, never markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import singledispatch
+from typing import Literal
+
+from annolab.render.result import Result
+
+Tone = Literal["answer", "plain", "warning", "note"]
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    """What the screen, or a part of it, is about."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Paragraph:
+    """Sentences: the `answer` that leads a screen, a `warning`, or a quiet `note`."""
+
+    text: str
+    tone: Tone = "plain"
+    hint: str = ""  # follows the text, for those who can type a command; pages leave it out
+
+
+@dataclass(frozen=True, slots=True)
+class Caveat(Paragraph):
+    """How to read any question's figures. A screen says each once, a line each, at its end."""
+
+    tone: Tone = "note"
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Rows of text. `align` has a letter a column: `l`eft, `r`ight, or `w` for text that wraps."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    align: str
+    stressed: Sequence[int] = ()  # rows that the reader should see first
+    caption: str = ""  # under the table
+    hint: str = ""  # follows the caption, as a paragraph's follows its text
+
+
+@dataclass(frozen=True, slots=True)
+class HeatMap:
+    """A square grid of texts, each shaded from 0 (none) to 1 (darkest)."""
+
+    corner: str  # says what the rows and columns are, at a terminal
+    caption: str  # and on a page
+    names: Sequence[str]  # of the rows, and of the columns
+    texts: Sequence[Sequence[str]]
+    shades: Sequence[Sequence[float]]
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Next:
+    """The command to run next, as the words after `annolab`."""
+
+    words: tuple[str, ...]
+
+    def __init__(self, *words: str) -> None:
+        object.__setattr__(self, "words", words)
+
+
+INGEST_NEXT = Next("ingest", "FILE", "--round", "NAME")
+Block = Heading | Paragraph | Table | HeatMap | Next
+
+
+@singledispatch
+def view(result: Result) -> list[Block]:
+    """Put a result into words. Each feature's view registers its own results here."""
+    raise NotImplementedError(type(result))

@@ -1,0 +1,231 @@
+"""How figures, intervals and counts are spelt, so that every screen spells them alike."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Protocol
+
+from annolab.core.answers import DEFAULT_QUESTION
+
+UNDEFINED = "undefined"
+COEFFICIENTS = {
+    "percent": "Percent agreement",
+    "conger": "Conger's kappa",
+    "fleiss": "Fleiss' kappa",
+    "gwet": "Gwet's AC1",
+    "bp": "Brennan–Prediger",
+    "alpha": "Krippendorff's alpha",
+    "alpha_masi": "MASI alpha",
+    "f1_exact": "Exact F1",
+    "f1_overlap": "Overlapping F1",
+}
+_LARGEST_DENOMINATOR = 200
+
+
+class Bounded(Protocol):
+    """A value with an interval: an estimate, or a difference of two."""
+
+    @property
+    def value(self) -> float | None: ...
+    @property
+    def ci(self) -> tuple[float, float] | None: ...
+
+
+def figure(value: float | None, places: int = 2, *, signed: bool = False) -> str:
+    """Round a figure, but never to a perfect 1 that it is not.
+
+    >>> figure(-0.456), figure(-0.001), figure(0.2, signed=True), figure(0.9991), figure(None)
+    ('−0.46', '0.00', '+0.20', '0.999', 'undefined')
+    """
+    if value is None:
+        return UNDEFINED
+    value = _half_up(value)
+    while round(value, places) == 1 and value < 1 - 1e-9 and not signed:
+        places += 1
+    sign = "+" if signed and round(value, places) else ""
+    return f"{value:{sign}z.{places}f}".replace("-", "−")
+
+
+def percent(share: float | None, places: int = 0) -> str:
+    """Spell a share, but never as all or none when it is not.
+
+    >>> percent(0.6667), percent(0.9991), percent(0.001), percent(1.0)
+    ('67%', '99.9%', '<1%', '100%')
+    """
+    if share is None:
+        return UNDEFINED
+    share = _half_up(share)
+    if share > 1e-9 and round(100 * share, places) == 0:
+        return f"<{10.0**-places:.{places}f}%"
+    while round(100 * share, places) == 100 and share < 1 - 1e-9:
+        places += 1
+    return f"{100 * share:z.{places}f}%"
+
+
+def _half_up(value: float) -> float:
+    """Round a tie as a calculator does, whichever side of it the arithmetic landed on.
+
+    >>> percent(29 / 40), percent(1 - 11 / 40), figure(0.625), figure(-0.125)
+    ('73%', '73%', '0.63', '−0.13')
+    """
+    return value * (1 + 1e-12)
+
+
+def interval(ci: tuple[float, float] | None, places: int = 2, *, signed: bool = False) -> str:
+    """Spell an interval, or nothing where there is none."""
+    return f"[{', '.join(figure(x, places, signed=signed) for x in ci)}]" if ci else ""
+
+
+def places_for(estimate: Bounded) -> int:
+    """Return two decimal places, or three where two would hide a narrow interval."""
+    return 3 if estimate.ci and 1e-9 < estimate.ci[1] - estimate.ci[0] < 0.03 else 2
+
+
+def with_interval(estimate: Bounded, places: int = 0, *, signed: bool = False) -> str:
+    """Spell a figure and its interval: `0.38 [−0.10, 0.78]`."""
+    places = places or places_for(estimate)
+    value = figure(estimate.value, places, signed=signed)
+    return f"{value} {interval(estimate.ci, places, signed=signed)}".rstrip()
+
+
+def in_sentence(estimate: Bounded, level: float, places: int = 0) -> str:
+    """Spell a figure for a sentence: `0.38 (95% interval −0.10 to 0.78)`."""
+    places = places or places_for(estimate)
+    if estimate.ci is None:
+        return figure(estimate.value, places)
+    low, high = (figure(bound, places) for bound in estimate.ci)
+    return f"{figure(estimate.value, places)} ({confidence(level)} interval {low} to {high})"
+
+
+def confidence(level: float) -> str:
+    """Spell a confidence level: `95%`."""
+    return f"{100 * level:.10g}%"
+
+
+def p_value(p: float) -> str:
+    """Spell a p-value: `p = 0.24`, `p < 0.001`."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
+
+
+def fraction(value: float | None, places: int = 4) -> str:
+    """Spell a value as a fraction where it is a small one, else as a decimal.
+
+    >>> fraction(5 / 13), fraction(1.0), fraction(0.123456)
+    ('5/13', '1', '0.1235')
+    """
+    if value is not None:
+        near = Fraction(value).limit_denominator(_LARGEST_DENOMINATOR)
+        if abs(near - value) < 1e-12:
+            return str(near).replace("-", "−")
+    return figure(value, places)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """Spell a count with its noun.
+
+    >>> count(1, "object"), count(1200, "object"), count(2, "category", "categories")
+    ('1 object', '1,200 objects', '2 categories')
+    """
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Join names for a sentence.
+
+    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], 2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    shown = [cut(name, 40) for name in names[:most]]
+    shown += [f"{len(names) - most:,} more"] if len(names) > most else []
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def cut(text: str, width: int) -> str:
+    """Put text on one line, and shorten it with an ellipsis."""
+    line = " ".join(text[: 20 * width].split())
+    return line if len(line) <= width else f"{line[: width - 1].rstrip()}…"
+
+
+def cut_middle(text: str, head: int, tail: int, *, gap: str = "…", slack: int = 8) -> str:
+    """Keep about so many characters at each end, in whole words where there are any.
+
+    Text is left whole if that would save under `slack` characters.
+
+    >>> cut_middle("one two three four five six seven", 9, 9)
+    'one two … seven'
+    """
+    if len(text) <= head + tail + slack:
+        return text
+    start, end = text[:head], text[len(text) - tail :]
+    return f"{start.rpartition(' ')[0] or start} {gap} {end.partition(' ')[2] or end}"
+
+
+def spaced(*sentences: str) -> str:
+    """Join the sentences that are not empty."""
+    return " ".join(filter(None, sentences))
+
+
+def own_text(text: str | None, object_id: str) -> str:
+    """Return an object's text, or nothing where the text is its id and would show twice."""
+    return text if text and text.strip() != object_id else ""
+
+
+def reviewers(names: Sequence[str], *, opening: bool = False) -> str:
+    """List people for a sentence, keeping those whom a tool numbered from reading as counts.
+
+    >>> reviewers(["ana", "7"]), reviewers(["3", "2"], opening=True)
+    ('ana and 7', 'Reviewers 3 and 2')
+    """
+    title = reviewer_title(names)
+    return (title.capitalize() if opening else title) + listed(names)
+
+
+def reviewer_title(names: Sequence[str]) -> str:
+    """Return the word that goes before names that are all numbers."""
+    if not names or not all(map(str.isdigit, names)):
+        return ""
+    return "reviewers " if names[1:] else "reviewer "
+
+
+def question_name(name: str) -> str:
+    """Name a question, unless it has no name of its own."""
+    return "" if name == DEFAULT_QUESTION else name
+
+
+def round_name(name: str) -> str:
+    """Keep a round that is named by a number from reading as a count.
+
+    >>> round_name("2"), round_name("pilot")
+    ('round 2', 'pilot')
+    """
+    return f"round {name}" if name[:1].isdigit() else name
+
+
+def sentence(clause: str) -> str:
+    """Turn a clause, such as the reason for an undefined figure, into a sentence."""
+    return f"{clause[:1].upper()}{clause[1:]}{'' if clause.endswith('?') else '.'}"
+
+
+def coefficient(name: str, *, reviewers: int = 0, weighted: bool = False) -> str:
+    """Name a coefficient. With two reviewers Conger's kappa is known as Cohen's."""
+    if name == "conger" and reviewers == 2:
+        return "Cohen's kappa"
+    if weighted and name in ("gwet", "percent"):
+        return "Gwet's AC2" if name == "gwet" else "Weighted agreement"
+    return COEFFICIENTS[name]
+
+
+def short_name(name: str | None) -> str:
+    """Name a headline figure in a table's header or in passing."""
+    return {"alpha": "alpha", "alpha_masi": "alpha", "f1_exact": "exact F1"}.get(
+        name or "", "kappa"
+    )
+
+
+def interval_method(method: str, level: float, *, samples: int = 0, seed: int = 0) -> str:
+    """Name the method behind a screen's intervals, as a sentence."""
+    methods = {
+        "score": "mixture score, annolab's own method",
+        "classic": "classic, as published software prints them",
+        "bootstrap": f"percentile bootstrap, {samples:,} samples, seed {seed}",
+    }
+    return f"Intervals: {confidence(level)}, {methods[method]}."

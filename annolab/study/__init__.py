@@ -1,0 +1,1 @@
+"""From a study's rounds to coded labels: selection, scales, freshness and hiding names."""

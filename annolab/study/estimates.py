@@ -1,0 +1,125 @@
+"""Filling in the fields that all results share, and estimating as the options ask."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from annolab.core.columns import Ints
+from annolab.core.joins import distinct
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.study import Round
+from annolab.core.text import fold, quoted
+from annolab.stats.coefficients import COEFFICIENTS, Panel
+from annolab.stats.estimates import Estimate, estimate_all
+from annolab.study.results import Counts
+from annolab.study.scale import weights_name
+from annolab.study.selection import Selection
+
+if TYPE_CHECKING:
+    from annolab.stats.f1 import Bootstrap
+
+
+def report_fields(rounds: Sequence[Round], options: AnalysisOptions) -> dict[str, Any]:
+    """Return the keywords for a `Report`, all but `questions`."""
+    names = tuple(round_.name for round_ in rounds)
+    return {
+        "round_name": " + ".join(names),
+        "round_names": names,
+        "level": options.level,
+        "interval": options.interval,
+        "options": options,
+    }
+
+
+def basis_fields(selection: Selection) -> dict[str, Any]:
+    """Return the keywords for a `Basis`."""
+    labels, singles = selection.labels, selection.singles
+    return {
+        "question": selection.question,
+        "type": selection.type,
+        "objects": labels.n_objects + len(singles),
+        "pairable": labels.n_pairable,
+        "reviewers": len(distinct(np.append(labels.reviewer_ids, singles.reviewers))),
+        "labels": labels.n_labels + len(singles),
+        "counted": Counts.of(labels),
+        "groups": None if labels.groups is None else labels.n_pairable_groups,
+        "weights": weights_name(selection.weights),
+        "scale": selection.scale,
+        "notes": (*selection.changes, *_left_out(selection)),
+    }
+
+
+def estimates(panel: Panel, names: Sequence[str], options: AnalysisOptions) -> dict[str, Estimate]:
+    """Estimate coefficients with the interval that the options ask for; F1 has only its own."""
+    if formula_of(names[0]) not in COEFFICIENTS:
+        return {name: bootstrap_of(options).panel(panel, name) for name in names}
+    found = estimate_all(
+        panel,
+        list(map(formula_of, names)),
+        level=options.level,
+        method=options.interval,
+        seed=options.seed,
+        samples=options.samples,
+    )
+    return {name: found[formula_of(name)] for name in names}
+
+
+def formula_of(name: str) -> str:
+    """Name the coefficient behind a headline: MASI is only a distance, which the panel holds."""
+    return name.removesuffix("_masi")
+
+
+def bootstrap_of(options: AnalysisOptions) -> "Bootstrap":
+    """Return the bootstrap behind F1's intervals."""
+    from annolab.stats.f1 import Bootstrap
+
+    return Bootstrap(level=options.level, seed=options.seed, samples=options.samples)
+
+
+def estimate(panel: Panel, name: str, options: AnalysisOptions) -> Estimate:
+    """Estimate one coefficient; see `estimates`."""
+    return estimates(panel, [name], options)[name]
+
+
+def category_kappas(
+    panel: Panel,
+    chosen: Sequence[int],
+    name: str,
+    options: AnalysisOptions,
+    labels_of: Sequence[Ints] | None = None,
+) -> list[Estimate]:
+    """Estimate a coefficient for each chosen category; see `category_estimates`."""
+    from annolab.stats.categories import category_estimates
+
+    return category_estimates(
+        panel,
+        chosen,
+        name,
+        level=options.level,
+        method=options.interval,
+        seed=options.seed,
+        samples=options.samples,
+        labels_of=labels_of,
+    )
+
+
+def revised_estimate(selection: Selection, name: str) -> Estimate | None:
+    """Estimate a coefficient with changed and late labels, if there are any."""
+    revised = selection.revised
+    return estimate(revised.panel, name, revised.options) if revised else None
+
+
+def _left_out(selection: Selection) -> list[str]:
+    notes = []
+    if selection.incomplete:
+        notes.append(f"Objects left out because someone skipped them: {selection.incomplete:,}.")
+    if selection.n_prefilled:
+        notes.append(
+            f"Labels that began from a model's prediction: {selection.n_prefilled:,}. "
+            "Accepting the same suggestion raises agreement."
+        )
+    present = set(map(fold, selection.reviewer_names)) if selection.options.reviewers else set()
+    if absent := [name for name in selection.options.reviewers if fold(name) not in present]:
+        notes.append(f"No labels count here from {quoted(absent)}.")
+    return notes

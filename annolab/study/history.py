@@ -1,0 +1,193 @@
+"""One question through the rounds: its human labels, and which objects were fresh when."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.codebook import Question
+from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.identity import Shown, match_objects, may_match
+from annolab.core.joins import distinct
+from annolab.core.study import ObjectTraits, Round, RoundLabels, Ruling, Study, shown_by
+from annolab.core.table import QuestionInfo
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Freshness:
+    """A round's objects. Those that are neither fresh nor unknown were seen before."""
+
+    objects: Ints
+    fresh: Mask
+    unknown: Mask  # neither id nor text to recognise them by
+
+
+class QuestionHistory:
+    """Reads each round at most once, and only when it is needed."""
+
+    def __init__(self, study: Study, question: str) -> None:
+        self.study = study
+        self.question = question
+        self._all_rounds = list(study.rounds())
+        self._names = _names_of(question, self._all_rounds)
+        self._labels: dict[str, RoundLabels] = {}
+        self._objects: dict[str, Ints] = {}
+        self._traits: dict[str, ObjectTraits] = {}
+        self._shown: dict[str, Shown] = {}
+
+    def name_in(self, round_: Round) -> str | None:
+        """Return what a round calls the question, or `None` if it did not ask it."""
+        return next((name for name in self._names if name in round_.questions), None)
+
+    def asked_in(self, rounds: Sequence[Round]) -> list[Round]:
+        """Keep the rounds that asked the question."""
+        return [round_ for round_ in rounds if self.name_in(round_)]
+
+    def defined_in(self, round_: Round) -> Question | None:
+        """Return the question as the round's codebook has it."""
+        name = self.name_in(round_) or self.question
+        return round_.codebook.question(name) if round_.codebook else None
+
+    def info_in(self, round_: Round) -> QuestionInfo:
+        """Return what was recorded of the question in a round that asked it."""
+        return round_.questions[self.name_in(round_) or self.question]
+
+    def labels(self, round_: Round) -> RoundLabels:
+        """Return the humans' labels."""
+        if round_.name not in self._labels:
+            found = self.study.labels(round_.name, self.name_in(round_) or self.question)
+            if self._is_model.any():
+                found = _with_own_answers(rows_of(found, ~self._is_model[found.reviewers]))
+            self._labels[round_.name] = found
+        return self._labels[round_.name]
+
+    def without_deleted(self, round_: Round) -> "QuestionHistory":
+        """Leave out of one round the labels whose annotations were deleted in their tool."""
+        labels = self.labels(round_)
+        if (standing := labels.revised != MISSING).all():
+            return self
+        self.objects(round_)  # rulings and freshness are still those of all its objects
+        narrowed = copy(self)
+        narrowed._labels = self._labels | {round_.name: rows_of(labels, standing)}
+        return narrowed
+
+    def edited(self, rounds: Sequence[Round]) -> bool:
+        """Say whether these rounds hold any changed or late label."""
+        return any(not np.array_equal(one.blind, one.revised) for one in map(self.labels, rounds))
+
+    def objects(self, round_: Round) -> Ints:
+        """Return the objects that hold a human label, blind or not, in ascending order."""
+        if round_.name not in self._objects:
+            labels = self.labels(round_)
+            held = (labels.blind != MISSING) | (labels.revised != MISSING)
+            objects = labels.objects if held.all() else labels.objects[held]
+            self._objects[round_.name] = distinct(objects)
+        return self._objects[round_.name]
+
+    def traits(self, round_: Round) -> ObjectTraits:
+        """Return the traits of `objects`."""
+        if round_.name not in self._traits:
+            self._traits[round_.name] = self.study.traits(self.objects(round_))
+        return self._traits[round_.name]
+
+    def rulings(self, rounds: Sequence[Round]) -> list[Ruling]:
+        """Return the rulings made in these rounds, oldest first."""
+        names = {round_.name for round_ in rounds}
+        return [ruling for ruling in self._rulings if ruling.round_name in names]
+
+    def matches(self, round_: Round, other: Round) -> Ints:
+        """Give each of a round's `objects` its id in the other round, if it has just one there."""
+        return match_objects(self._content(round_), self._content(other)).ids
+
+    def matches_with(self, round_: Round, other: Round, ruled: Ints) -> Ints:
+        """Do as `matches` does, where the other round also has rulings on unlabelled objects."""
+        if np.isin(ruled, self.objects(other)).all():
+            return self.matches(round_, other)
+        others = np.union1d(self.objects(other), ruled)
+        return match_objects(self._content(round_), shown_by(self.study, others)).ids
+
+    def seen_in(self, round_: Round, others: Sequence[Round]) -> Mask:
+        """Mark each of a round's `objects` that one of the other rounds holds too."""
+        objects = self.objects(round_)
+        if not others:
+            return np.zeros(len(objects), dtype=bool)
+        seen = np.isin(objects, np.concatenate([self.objects(other) for other in others]))
+        for other in () if seen.all() else others:
+            if may_match(here := self._content(round_), there := self._content(other)):
+                seen |= match_objects(here, there).seen
+        return seen
+
+    def freshness(self, round_: Round) -> Freshness:
+        """Find the objects that no earlier label, ruling or codebook example has shown."""
+        earlier = rounds_before(self._all_rounds, round_)
+        asked = self.asked_in(earlier)
+        seen = self.seen_in(round_, asked)
+        ruled = [ruling.object_id for ruling in self.rulings(earlier)] if earlier else []
+        shown = np.unique(np.array(ruled + self._quoted([*earlier, round_]), dtype=np.int64))
+        if len(shown) and asked:  # those were matched beside the rest of their rounds
+            shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
+        if len(shown):
+            seen |= match_objects(self._content(round_), shown_by(self.study, shown)).seen
+        unknown = self.traits(round_).anonymous & ~seen & bool(asked)
+        return Freshness(objects=self.objects(round_), fresh=~seen & ~unknown, unknown=unknown)
+
+    def _content(self, round_: Round) -> Shown:
+        if round_.name not in self._shown:
+            own = self.objects(round_), self.traits(round_).digests
+            self._shown[round_.name] = Shown(*own, self.study.fields, self.study.worded_fields())
+        return self._shown[round_.name]
+
+    def _quoted(self, rounds: Sequence[Round]) -> list[int]:
+        """Return the examples in the codebook versions that these rounds used."""
+        names: list[str] = []
+        for version in {r.codebook.name: r.codebook for r in rounds if r.codebook}.values():
+            for question in filter(None, map(version.question, self._names)):
+                names += [name for c in question.categories for name in c.examples]
+        found = self.study.find(list(dict.fromkeys(names))) if names else {}
+        # Where ids restart, later rounds reuse a quoted one for objects that nobody has seen.
+        return [ids[0] for ids in found.values()]
+
+    @cached_property
+    def _rulings(self) -> list[Ruling]:
+        return [ruling for name in self._names for ruling in self.study.rulings(name)]
+
+    @cached_property
+    def _is_model(self) -> Mask:
+        return np.array([reviewer.is_model for reviewer in self.study.reviewers()], dtype=bool)
+
+
+def rounds_before(rounds: Sequence[Round], round_: Round) -> Sequence[Round]:
+    """Return those of the rounds that come before one of them."""
+    return rounds[: [one.name for one in rounds].index(round_.name)]
+
+
+def rows_of(labels: RoundLabels, keep: Mask) -> RoundLabels:
+    """Keep some of a round's labels."""
+    if keep.all():
+        return labels
+    return RoundLabels(
+        objects=labels.objects[keep],
+        reviewers=labels.reviewers[keep],
+        blind=labels.blind[keep],
+        revised=labels.revised[keep],
+        answers=labels.answers,
+    )
+
+
+def _with_own_answers(labels: RoundLabels) -> RoundLabels:
+    """Drop the answers that only others gave: a model's refusal is no point of the scale."""
+    both = Column(np.concatenate([labels.blind, labels.revised]), labels.answers).compact()
+    blind, revised = np.split(both.codes, 2)
+    return replace(labels, blind=blind, revised=revised, answers=both.values)
+
+
+def _names_of(question: str, rounds: Sequence[Round]) -> list[str]:
+    """A study's lone question is the same one before and after a codebook names it."""
+    names = {name for round_ in rounds for name in round_.questions}
+    lone = all(len(round_.questions) == 1 for round_ in rounds)
+    if lone and len(names) == 2 and DEFAULT_QUESTION in names:
+        return [question, *(names - {question})]
+    return [question]

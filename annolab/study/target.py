@@ -1,0 +1,91 @@
+"""Whether a question's agreement is clearly above or below a target."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from annolab.stats.coefficients import Panel
+from annolab.stats.estimates import Estimate
+from annolab.study.estimates import estimate
+from annolab.study.selection import Selection
+
+Side = Literal["above", "below", "unclear"]
+
+LONGEST_SCALE = 1001  # weights cost the square of this, too much to spend unasked on more
+
+UNDECLARED_SCALE = "the labels look like a scale, and the answer depends on whether they are one"
+SEPARATE_BATCHES = (
+    "those who shared objects agree far less than this, which also credits the differences "
+    "between their batches"
+)
+_FAR_LESS = 0.1  # of kappa: a smaller gap can come from objects having unequal numbers of labels
+_MOST_PAIRED = 100  # reviewers: in a larger crowd few pairs meet twice
+UNKNOWN_ORDER = "the question is ordinal, and nothing gives the order of all its categories"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Standing:
+    """Where an interval lies beside a target. Without a `side`, there is no verdict."""
+
+    target: float
+    side: Side | None
+    withheld: str | None = None  # why, if there is an interval and still no verdict
+    linear: Estimate | None = None  # the figure that contradicts the unweighted one
+    within_pairs: float | None = None  # or that contradicts the panel's
+
+
+def side_of(found: Estimate, target: float) -> Side | None:
+    """Place a whole interval at or above a target, below it, or on both sides."""
+    if found.ci is None:
+        return None
+    low, high = found.ci
+    return "above" if low >= target else "below" if high < target else "unclear"
+
+
+def standing(selection: Selection, found: Estimate, target: float) -> Standing:
+    """Judge the headline figure, unless weights that nobody has chosen would change the answer."""
+    side = side_of(found, target)
+    if side is None or found.value is None:
+        return Standing(target=target, side=None)
+    if selection.type == "ordinal" and not selection.weights_declared:
+        return Standing(target=target, side=None, withheld=UNKNOWN_ORDER)
+    if panel := undeclared_linear(selection):
+        linear = estimate(panel, selection.headline, selection.options)
+        opposite = linear.value is not None and (linear.value >= target) != (found.value >= target)
+        if opposite and side_of(linear, target) != side:
+            return Standing(target=target, side=None, withheld=UNDECLARED_SCALE, linear=linear)
+    within = None if side == "below" else _within_pairs(selection)
+    if (
+        found.ci
+        and within is not None
+        and within < min(target, found.ci[0], found.value - _FAR_LESS)
+    ):
+        return Standing(target=target, side=None, withheld=SEPARATE_BATCHES, within_pairs=within)
+    return Standing(target=target, side=side)
+
+
+def _within_pairs(selection: Selection) -> float | None:
+    """Estimate kappa with chance taken within each pair, where pairs had different objects."""
+    labels = selection.labels
+    complete = labels.n_labels == labels.n_objects * labels.n_reviewers
+    if complete or selection.type == "spans" or not 2 < labels.n_reviewers <= _MOST_PAIRED:
+        return None
+    return selection.pairs.pooled_kappa()
+
+
+def can_weight(selection: Selection) -> bool:
+    """Say whether an unweighted question is a scale with near misses to credit."""
+    scale = selection.scale
+    unweighted = selection.weights == "identity" and selection.type != "spans"
+    return (
+        unweighted
+        and scale.ordinal
+        and scale.is_ordered
+        and 3 <= len(scale.categories) <= LONGEST_SCALE
+    )
+
+
+def undeclared_linear(selection: Selection) -> Panel | None:
+    """Return the labels under linear weights, if their order is only recognised."""
+    if selection.weights_declared or not can_weight(selection):
+        return None
+    return selection.weighted("linear")

@@ -1,0 +1,145 @@
+"""A Label Studio task, as its JSON export and its API give it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from annolab.core.table import UNNAMED_MODEL
+from annolab.tools.label_studio.results import answers_of, question_of, task_data
+from annolab.tools.records import Record
+from annolab.tools.submissions import Format, Submissions, model_name
+
+LABEL_STUDIO = Format(
+    name="label-studio",
+    title="Label Studio",
+    export="In the project, choose Export and then JSON.",
+    name_reviewers="In the project, choose Export and then JSON.",
+    omits_unanswered=True,
+    in_utc=True,
+)
+PART_OF_TASK = "annolab_part"  # marks a task made up around one of its annotations
+_FROM_MODEL = (
+    "Annotations begun from a model's prediction: {count}. "
+    "Reviewers who see one suggestion agree more than they would alone."
+)
+_FROM_PREDICTION = ("prediction", "prediction-changed")
+_EDITED = "Annotations last saved by someone other than their author: {count}."
+_FIXED = "Annotations fixed in review, and read as their author left them: {count}."
+_ALL_TRUE = (
+    "Annotations that share a task's mark of ground truth, as imported ones do, and so give no "
+    "gold answer: {count}."
+)
+_IMPORTED = "Annotations imported into Label Studio, whose times are the import's: {count}."
+
+
+def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None = None) -> None:
+    """Add a task's annotations and predictions. `users` names those given only by number."""
+    data = task_data(task["data"])
+    work.item(task.get("id"), data, task_id=task.get("id"), whole=not task.get(PART_OF_TASK))
+    annotations = task.get("annotations", task.get("completions"))
+    if annotations is None and task.get("total_annotations"):
+        cause = "These tasks were fetched without their annotations."
+        raise work.error(cause, "Add fields=all to the request, or use annolab pull label-studio.")
+    for annotation in annotations or ():
+        if annotation.get("was_cancelled") or annotation.get("skipped"):
+            work.skip("skip", _questions(annotation))
+        elif _is_rejected(annotation):
+            work.skip("rejected", _questions(annotation))
+        else:
+            _read_annotation(annotation, task, data, work, users)
+    for draft in task.get("drafts") or ():
+        work.skip("draft", _questions(draft) if isinstance(draft, dict) else ())
+    for prediction in task.get("predictions") or ():
+        if isinstance(prediction, dict):
+            answers = answers_of(prediction["result"] or [], data, work)
+            time = prediction.get("updated_at") or prediction.get("created_at")
+            work.predict(prediction.get("model_version"), answers, updated=time)
+        else:
+            work.skipped["prediction without its answers"] += 1
+
+
+def _read_annotation(
+    annotation: Record,
+    task: Record,
+    data: Record,
+    work: Submissions,
+    users: Mapping[int, str] | None,
+) -> None:
+    get = annotation.get
+    author = get("completed_by")
+    user: Any = author.get("id") if isinstance(author, dict) else author
+    results, created, updated = annotation["result"], get("created_at"), get("updated_at")
+    if get("last_action") == "fixed_and_accepted" and (own := _own_version(annotation, user)):
+        results, updated = own["result"], own["created_at"]
+        work.noticed[_FIXED] += 1
+    elif get("updated_by") not in (None, user):
+        work.noticed[_EDITED] += 1
+    if prefills := _prefills(annotation, results or [], task.get("predictions") or []):
+        work.noticed[_FROM_MODEL] += 1
+    is_true = bool(get("ground_truth"))
+    if is_true and sum(bool(one.get("ground_truth")) for one in task.get("annotations") or ()) > 1:
+        is_true = False
+        work.noticed[_ALL_TRUE] += 1
+    if imported := get("import_id"):
+        work.noticed[_IMPORTED] += 1
+    if isinstance(author, dict):
+        name = author.get("email") or user
+    else:
+        name = users.get(user, user) if users else user
+    work.submit(
+        name,
+        answers_of(results or [], data, work),
+        updated=updated or created,
+        created=created,
+        duration=get("lead_time"),
+        annotation_id=imported or get("id"),
+        prefills=prefills,
+        ground_truth=is_true,
+        imported=bool(imported),
+    )
+
+
+def _prefills(annotation: Record, results: list[Record], predictions: list[Any]) -> dict[str, str]:
+    """Name the model behind each question that was filled in for the annotator."""
+    parent = annotation.get("parent_prediction")
+    copied = [one for one in results if one.get("origin") in _FROM_PREDICTION]
+    if not (parent or copied):
+        return {}
+    if parent:
+        predictions = [*predictions, annotation.get("prediction")]
+        predictions = [p for p in predictions if isinstance(p, dict) and p.get("id") == parent]
+    names = {
+        model_name(one.get("model_version")) if isinstance(one, dict) else UNNAMED_MODEL
+        for one in predictions
+    }
+    if parent:
+        # An answer that was cleared and given again is `manual`: only the prediction can tell.
+        copied += (predictions[0].get("result") or []) if predictions else results
+    model = names.pop() if len(names) == 1 else UNNAMED_MODEL
+    return {question_of(one): model for one in copied if "from_name" in one}
+
+
+def _questions(annotation: Record) -> set[str | None]:
+    """Name the questions that an annotation answers; its notes are no labels."""
+    results = annotation.get("result") or ()
+    return {result.get("from_name") for result in results if result.get("type") != "textarea"}
+
+
+def _is_rejected(annotation: Record) -> bool:
+    if action := annotation.get("last_action"):
+        return bool(action == "rejected")
+    reviews = annotation.get("reviews")
+    return _latest(reviews).get("accepted") is False if reviews else False
+
+
+def _own_version(annotation: Record, user: Any) -> Record | None:
+    """Find the author's last version in an Enterprise history: a reviewer's fix is not theirs."""
+    own = [
+        entry
+        for entry in annotation.get("history") or ()
+        if entry.get("created_by") == user and entry.get("action") in ("submitted", "updated")
+    ]
+    return _latest(own) if own else None
+
+
+def _latest(entries: list[Record]) -> Record:
+    return max(entries, key=lambda entry: entry.get("created_at") or "")

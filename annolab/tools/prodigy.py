@@ -1,0 +1,194 @@
+"""Prodigy's `db-out`: a line per answer, which is the task with some keys added."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.options.reading import ReadOptions
+from annolab.ingest.cells import cell_text
+from annolab.ingest.collector import spans
+from annolab.ingest.files.sources import Source
+from annolab.ingest.raw import RawTable
+from annolab.tools.offsets import by_quotation, span
+from annolab.tools.questions import matches
+from annolab.tools.records import Record, records
+from annolab.tools.submissions import Answers, Format, Submissions, choice
+
+PRODIGY = Format(
+    name="prodigy",
+    title="Prodigy",
+    export="Export it with: prodigy db-out DATASET > labels.jsonl",
+    name_reviewers="Have each person open Prodigy with ?session=NAME at the end of its address.",
+)
+_ANSWER_KEYS = {"accept", "answer", "flagged", "label", "relations", "spans", "user_input"}
+_NOT_DATA = _ANSWER_KEYS | {
+    "audio_spans",
+    "config",
+    "meta",
+    "options",
+    "sessions",
+    "tokens",
+    "versions",
+    "view_id",
+}
+_UNNAMED_RUN = re.compile(r"\d{4}-\d\d-\d\d_\d\d-\d\d-\d\d$")
+_MODEL = re.compile(r"(^|[-_])(model|llm|gpt)([-_\d]|$)", re.IGNORECASE)
+_SUGGESTED = frozenset({"pattern", "source", "score"})
+
+
+@dataclass(slots=True)
+class _File:
+    """What takes the whole of a file to know."""
+
+    names: dict[str, str | None]  # by session
+    own_ids: bool  # every line has an `id`, and no two inputs share one
+    options: dict[tuple[object, ...], int] = field(default_factory=dict)
+
+
+def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
+    """Read datasets, including those that the `review` recipe wrote."""
+    work = Submissions(PRODIGY, options)
+    work.questions.free_text.add("user_input")
+    for source in sources:
+        with work.file(source):
+            known = _survey(source, work)
+            for line in work.each(records(source, options)):
+                _read_line(line, known, work)
+    return work.table()
+
+
+def _survey(source: Source, work: Submissions) -> _File:
+    sessions: set[str] = set()
+    inputs: dict[str | None, object] = {}
+    own_ids = True
+    for line in work.each(records(source, work.options)):
+        for version in line.get("versions") or [line]:
+            sessions.update(filter(None, _sessions(version)))
+        own_id = cell_text(line.get("id"))
+        if own_ids:
+            same_input = inputs.setdefault(own_id, line["_input_hash"]) == line["_input_hash"]
+            own_ids = bool(own_id) and same_input
+    return _File(_people(sessions, source.stem, work), own_ids)
+
+
+def _sessions(line: Record) -> list[str | None]:
+    found = line.get("sessions") or [line.get("_annotator_id") or line.get("_session_id")]
+    return [cell_text(session) for session in found]
+
+
+def _people(sessions: set[str], stem: str, work: Submissions) -> dict[str, str | None]:
+    """Drop the dataset from `<dataset>-<name>`, or a person would change name every round."""
+    aliased = {old for old, _ in work.options.alias}
+    named = sorted(s for s in sessions - aliased if not _UNNAMED_RUN.search(s))
+    shared = os.path.commonprefix([s for s in named if "-" in s[1:-1]])  # noqa: RUF071
+    if shared.startswith(f"{stem}-"):
+        dataset = f"{stem}-"
+    elif shared in named:
+        dataset = ""
+        remedy = f"If it begins with the dataset's name, add --alias '{shared}=NAME'."
+        work.noticed[f'"{shared}" is taken as a whole for the reviewer\'s name. {remedy}'] = 1
+    else:
+        dataset = shared[: shared.rfind("-") + 1]
+    names: dict[str, str | None] = {s: s.removeprefix(dataset) or s for s in named}
+    return names | {session: session for session in sessions & aliased}
+
+
+def _read_line(line: Record, known: _File, work: Submissions) -> None:
+    data = {key: value for key, value in line.items() if key[:1] != "_" and key not in _NOT_DATA}
+    if isinstance(line.get("meta"), dict):
+        data = {key: v for key, v in line["meta"].items() if key not in _SUGGESTED} | data
+    if str(data.get("image")).startswith("data:"):  # the whole picture, inline
+        data["image"] = data.get("path")
+    object_id = data.pop("id") if known.own_ids else line["_input_hash"]
+    if _is_about_one_span(line):
+        object_id = f"{object_id}:{line['spans'][0]['start']}-{line['spans'][0]['end']}"
+    task = (object_id, _question(line), "options" in line, _marks_spans(line))
+    work.item(object_id, data, task=task)
+    for version in line.get("versions") or [line]:
+        for session in _sessions(version):
+            if "options" in version and session:
+                _check_options(version, (*task, session), known, work)
+            _submit(version, session, known.names.get(session or ""), work)
+    if line.get("versions") and not _is_skip(line):
+        work.decide(_answers(line, work))
+
+
+def _submit(line: Record, session: str | None, name: str | None, work: Submissions) -> None:
+    if _is_skip(line):
+        work.skipped["skip"] += 1
+        return
+    answers = _answers(line, work)
+    named_notes = work.options.note_column
+    for key, value in line.items():
+        if key == "user_input" or (named_notes and matches(key, named_notes)):
+            answers[key] = cell_text(value)
+    # A version stands for several sessions, and keeps the time of only one.
+    own = session in (line.get("_annotator_id"), line.get("_session_id"))
+    time = line.get("_timestamp") if own else None
+    if name and "sessions" in line and _MODEL.search(name):
+        work.noticed[f'The session "{name}" is taken for a model, by its name.'] = 1
+        work.predict(name, answers, updated=time)
+    else:
+        work.submit(name, answers, updated=time, created=time)
+
+
+def _is_skip(line: Record) -> bool:
+    """`reject` means "no" to a yes/no question, and elsewhere that the task is bad."""
+    if line["answer"] == "reject":
+        return "options" in line or _marks_spans(line)
+    return bool(line["answer"] != "accept")
+
+
+def _marks_spans(line: Record) -> bool:
+    """Tell the annotator's spans from highlights. `_view_id` alone cannot be relied on."""
+    view = line.get("_view_id") or ""
+    if view.endswith("_manual") or view == "relations":
+        return True
+    if view in ("ner", "spans", "classification", "choice") or "label" in line:
+        return False
+    if "tokens" in line:
+        return view == "blocks" or not any("score" in s for s in line.get("spans") or ())
+    return bool(line.get("spans")) and all(_SUGGESTED.isdisjoint(s) for s in line["spans"])
+
+
+def _is_about_one_span(line: Record) -> bool:
+    marked = line.get("spans") or []
+    if "label" in line or "options" in line or len(marked) != 1 or _marks_spans(line):
+        return False
+    return "start" in marked[0]
+
+
+def _question(line: Record) -> str:
+    label = line["spans"][0].get("label") if _is_about_one_span(line) else line.get("label")
+    return cell_text(label) or DEFAULT_QUESTION
+
+
+def _answers(line: Record, work: Submissions) -> Answers:
+    answers: Answers = {}
+    if "options" in line:
+        answers[_question(line)] = choice(line.get("accept") or [])
+    if _marks_spans(line):
+        marked = [s for s in line.get("spans") or () if "start" in s]
+        work.cannot_measure("shape", "shapes", "shapes", len(line.get("spans") or ()) - len(marked))
+        work.cannot_measure("relation", "relations", "relations", len(line.get("relations") or ()))
+        work.cannot_measure("segment", "segments", "segments", len(line.get("audio_spans") or ()))
+        if "image" not in line and "audio" not in line:
+            answers["spans"] = spans(
+                by_quotation(
+                    span(s["start"], s["end"], s["label"]), line.get("text"), s.get("text")
+                )
+                for s in marked
+            )
+    elif "options" not in line:
+        answers[_question(line)] = line["answer"]
+    return answers
+
+
+def _check_options(line: Record, key: tuple[object, ...], known: _File, work: Submissions) -> None:
+    """Choice questions have no name, so a second one would pass for a change of mind."""
+    offered = hash(frozenset(str(option["id"]) for option in line["options"]))
+    if known.options.setdefault(key, offered) != offered:
+        cause = "One person was asked two different choice questions about this input."
+        raise work.error(cause, 'Give each question\'s tasks a "label" key with its name.')

@@ -1,0 +1,153 @@
+"""Which of an export's fields are questions, which are notes, and what is known of each."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from annolab.core.answers import Answer, QuestionType, in_words
+from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.errors import InputError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import fold, suggest
+from annolab.ingest.cells import MOST_CATEGORIES
+from annolab.ingest.patterns import matching
+from annolab.tools.content import unsigned
+
+Pair = tuple[str, Answer | None]  # a question and an answer to it
+_NOTE_NAME = re.compile(r"(.*[\W_])?(note|comment|remark|feedback)s?")
+_PROSE_NAME = re.compile(r"reason|rationale|expla|justif|why|descri|other|text")
+_SENTENCE_WORDS = 5
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    """Say whether an option names a field, outright, in a list or with a glob."""
+    return any(matching(part, [name]) for whole in patterns for part in {whole, *whole.split(",")})
+
+
+def names_field(name: str, options: ReadOptions) -> bool:
+    """Say whether an option gives a data field a role, as `KEY` or as `data.KEY`."""
+    single = (
+        options.reviewer_column,
+        options.round_column,
+        options.group_column,
+        options.time_column,
+    )
+    patterns = [*options.object_column, *options.text_column, *filter(None, single)]
+    patterns += [column for column, _ in options.where]
+    return matches(name, {pattern.removeprefix("data.") for pattern in patterns})
+
+
+def is_note_name(name: str) -> bool:
+    """Say whether a field is called a note or a comment."""
+    return bool(_NOTE_NAME.fullmatch(fold(name)))
+
+
+def is_free_text(name: str, counts: Mapping[str, int]) -> bool:
+    """Judge a field by its name and by how often each of its values occurs.
+
+    >>> is_free_text("why", {"Too vague": 1, "Sarcasm": 1}), is_free_text("why", {"Vague": 9})
+    (True, False)
+    """
+    if is_note_name(name):
+        return True
+    if 2 * sum(count == 1 for count in counts.values()) <= len(counts):
+        return False
+    words = sum(len(text.split()) for text in counts) / len(counts)
+    many = len(counts) > MOST_CATEGORIES and words > 1.5
+    return many or words >= _SENTENCE_WORDS or bool(_PROSE_NAME.search(fold(name)))
+
+
+class Questions:
+    """What a reader learns of the fields as it goes. The user's options overrule all of it."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.free_text: set[str] = set()  # the tool says so
+        self.unknown: set[str] = set()  # the tool does not say whether it is free text
+        self.rankings: set[str] = set()
+        self.notes: list[str] = []  # the fields that `sort` made notes of
+        # A bare `--type ordinal` speaks of the questions, and makes none out of a note.
+        typed = (pattern for pattern, _ in options.type if pattern != "*")
+        self.named = [*options.label_column, *typed]  # the user says that these are questions
+        self._options = options
+        self._declared: dict[str, tuple[QuestionType, tuple[str, ...]]] = {}
+
+    def declare(self, question: str, kind: QuestionType, categories: Sequence[str] = ()) -> None:
+        """Record what the tool's configuration says of a question."""
+        self._declared[question] = kind, tuple(categories)
+
+    def typed(self, question: str) -> str | None:
+        """Return what `--type` says of a field."""
+        kinds = (kind for name, kind in reversed(self._options.type) if matches(question, [name]))
+        return next(kinds, None)
+
+    def types(self, pairs: Iterable[Pair]) -> dict[str, QuestionType]:
+        """Return the types that are certain, of the questions among these."""
+        types: dict[str, QuestionType] = {}
+        for question, answer in pairs:
+            if isinstance(answer, tuple):
+                types[question] = "spans"
+            elif question in self._declared:
+                types.setdefault(question, self._declared[question][0])
+        return types
+
+    def categories(self) -> dict[str, tuple[str, ...]]:
+        """Return the categories that the tool was configured to offer, in order."""
+        return {question: names for question, (_, names) in self._declared.items() if names}
+
+    def sort(
+        self,
+        pairs: Column[Pair],
+        owners: Ints,
+        submissions: int,
+        skipped: Counter[str],
+        noticed: Counter[str],
+    ) -> tuple[Mask, Column[str] | None]:
+        """Return which answers are labels, and each submission's note; count what is neither."""
+        counts: dict[str, dict[Answer, int]] = defaultdict(dict)
+        for (question, answer), count in zip(pairs.values, pairs.counts().tolist(), strict=True):
+            counts[question].update({answer: count} if answer else {})
+        self._check_named(counts)
+        roles = {name: self._role(name, answers, noticed) for name, answers in counts.items()}
+        for name, role in roles.items():
+            if role not in ("label", "note"):
+                skipped[role] += sum(counts[name].values())
+        self.notes = [name for name, role in roles.items() if role == "note" and counts[name]]
+        is_label = np.array([roles[name] == "label" for name, _ in pairs.values], dtype=bool)
+        return is_label[pairs.codes], self._notes(pairs, owners, submissions)
+
+    def _check_named(self, names: Iterable[str]) -> None:
+        for wanted in self._options.label_column:
+            if not matching(wanted, list(names)):
+                raise InputError(f'No answer is to a question "{wanted}".', suggest(wanted, names))
+
+    def _role(self, name: str, counts: Mapping[Answer, int], noticed: Counter[str]) -> str:
+        """Return `label`, `note`, or the kind under which the field's answers are skipped."""
+        if matches(name, self.named):
+            return "label"  # the cleaning that all formats share applies `--type`
+        if matches(name, self._options.note_column) or name in self.free_text:
+            return "note"
+        texts = {answer: count for answer, count in counts.items() if isinstance(answer, str)}
+        if name in self.unknown and 2 * len(texts) > len(counts) and is_free_text(name, texts):
+            remedy = f"If it is a question, add --type '{name}=nominal'."
+            noticed[f'"{name}" looks like free text and was kept as a note. {remedy}'] = 1
+            return "note"
+        if name in self.rankings:
+            return "ranking"
+        return "ignored question" if self._options.label_column else "label"
+
+    def _notes(self, pairs: Column[Pair], owners: Ints, size: int) -> Column[str] | None:
+        if not self.notes:
+            return None
+        names = set(self.notes)
+        said = pairs.map(lambda pair: pair if pair[0] in names and pair[1] else None)
+        rows = np.flatnonzero(said.codes != MISSING)
+        parts: dict[int, list[Pair]] = defaultdict(list)
+        for owner, code in zip(owners[rows].tolist(), said.codes[rows].tolist(), strict=True):
+            parts[owner].append(said.values[code])
+        notes: list[str | None] = [None] * size
+        for owner, fields in parts.items():
+            lines = [f"{name}: " * (len(fields) > 1) + in_words(text) for name, text in fields]
+            notes[owner] = unsigned("\n".join(lines))
+        return Column.of(notes)
