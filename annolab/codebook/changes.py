@@ -9,6 +9,7 @@ from annolab.codebook.lineage import Lineage, Version, follow
 from annolab.codebook.links import ids_of
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.codebook import Category, Codebook, Question
+from annolab.core.kinds import kind_of
 from annolab.core.text import fold
 from annolab.render.result import Result
 
@@ -125,7 +126,7 @@ def _categories(old: Question, new: Question, lineage: Lineage) -> Iterator[_Dif
         elif sources and sources[0].id in successors:
             yield from _details(sources[0], category)
     kept = list(dict.fromkeys(places[successors[c]] for c in ids_of(old) if c in successors))
-    if new.type == "ordinal" and kept != sorted(kept):
+    if kind_of(new.type).ordered and kept != sorted(kept):
         yield "order", None, ", ".join(ids_of(old)), ", ".join(places)
 
 

@@ -3,18 +3,18 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from annolab.codebook.nodes import Node, compose
-from annolab.core.answers import DEFAULT_QUESTION, QuestionType
+from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.codebook import UNDECIDED, Category, Codebook, Question
 from annolab.core.errors import InputError, UsageError
+from annolab.core.kinds import is_kind, kind_names
 from annolab.core.options.weights import FAMILIES, WeightMatrix
 from annolab.core.text import fold, number, suggest
 
 _QUESTION_KEYS = ("type", "weights", "categories", "clauses")
 _CATEGORY_KEYS = ("id", "definition", "value", "aliases", "replaces", "split_from", "examples")
-_TYPES: tuple[QuestionType, ...] = get_args(QuestionType)
 _MAX_BYTES = 10_000_000
 
 
@@ -48,8 +48,10 @@ def parse_codebook(source: str, name: str, earlier: Sequence[Codebook] | None = 
 def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Question:
     entries = node.entries(_QUESTION_KEYS)
     kind: Any = fold(entries["type"].text()) if "type" in entries else "nominal"
-    if kind not in (*_TYPES, UNDECIDED):
-        raise entries["type"].error(f'"{kind}" is not a type of question.', suggest(kind, _TYPES))
+    if kind != UNDECIDED and not is_kind(kind):
+        raise entries["type"].error(
+            f'"{kind}" is not a type of question.', suggest(kind, kind_names())
+        )
     nodes = entries["categories"].items() if "categories" in entries else []
     if not nodes:
         raise node.error(

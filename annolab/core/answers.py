@@ -1,69 +1,48 @@
-"""What a reviewer can answer: a category, a set of categories, or marked spans."""
+"""What a reviewer can answer, and what can be done with an answer of any kind."""
 
-from typing import Any, Literal, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
-QuestionType = Literal["nominal", "ordinal", "multi", "spans"]
+from annolab.core.kinds import kind_holding, kind_of
+
+QuestionType = str  # a kind's name
 DEFAULT_QUESTION = "label"
+# One category is always a plain `str`, so a question can widen to multi-label with no rewriting.
+# Every other answer has its kind's `answer_class`.
+Answer = Hashable
 
 
-class Span(NamedTuple):
-    """Characters (code points) from `start` up to, but not including, `end`."""
-
-    start: int
-    end: int
-    category: str
-
-
-# One tick is always a plain `str`, so a question can widen to multi-label with no rewriting.
-# An empty set means "none apply". Spans are sorted; none at all means "read, nothing marked".
-Answer = str | frozenset[str] | tuple[Span, ...]
-
-
-def ticks(categories: frozenset[str]) -> Answer:
-    """Return the one spelling of a multi-label answer."""
-    return next(iter(categories)) if len(categories) == 1 else categories
-
-
-def categories_of(answer: Answer) -> list[str]:
+def categories_of(answer: Answer | None) -> list[str]:
     """List the categories that an answer uses."""
-    if isinstance(answer, str):
-        return [answer]
-    if isinstance(answer, frozenset):
-        return sorted(answer)
-    return [span.category for span in answer]
+    return [] if answer is None else kind_holding(answer).categories(answer)
 
 
-def renamed(answer: Answer, names: dict[str, str]) -> Answer:
+def categories_in(answers: Iterable[Answer | None]) -> list[str]:
+    """List the categories that some answers use, each once."""
+    return list(dict.fromkeys(name for answer in answers for name in categories_of(answer)))
+
+
+def renamed(answer: Answer, names: Mapping[str, str]) -> Answer:
     """Replace the categories that `names` lists."""
-    if isinstance(answer, str):
-        return names.get(answer, answer)
-    if isinstance(answer, frozenset):
-        return ticks(frozenset(names.get(name, name) for name in answer))
-    return tuple(sorted({Span(s.start, s.end, names.get(s.category, s.category)) for s in answer}))
+    found: Answer = kind_holding(answer).renamed(answer, lambda name: names.get(name, name))
+    return found
 
 
 def to_plain(answer: Answer) -> Any:
-    """Spell an answer in JSON's types."""
-    if isinstance(answer, str):
-        return answer
-    if isinstance(answer, frozenset):
-        return sorted(answer)
-    return {"spans": [list(span) for span in answer]}
+    """Spell an answer in JSON's types, as the store keeps it."""
+    return kind_holding(answer).to_json(answer)
 
 
 def from_plain(plain: Any) -> Answer:
-    """Undo `to_plain`."""
+    """Undo `to_plain`. Categories are bare, and any other answer is under its kind's name."""
     if isinstance(plain, str):
         return plain
-    if isinstance(plain, list):
-        return frozenset(plain)
-    return tuple(Span(*span) for span in plain["spans"])
+    found: Answer = kind_of("multi" if isinstance(plain, list) else next(iter(plain))).from_json(
+        plain
+    )
+    return found
 
 
 def in_words(answer: Answer | None) -> str:
     """Spell an answer for a person."""
-    if answer is None:
-        return "(blank)"
-    if isinstance(answer, tuple):
-        return ", ".join(f"{s.category} {s.start}–{s.end}" for s in answer) or "(nothing marked)"
-    return " + ".join(categories_of(answer)) or "(none apply)"
+    return "(blank)" if answer is None else kind_holding(answer).in_words(answer)

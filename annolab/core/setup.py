@@ -3,9 +3,9 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, get_args
+from typing import Any
 
-from annolab.core.answers import QuestionType
+from annolab.core.kinds import is_kind
 from annolab.core.table import QuestionInfo, Unmeasured
 
 # The export's last column. Its first row holds the setup, and its header marks the format.
@@ -54,7 +54,7 @@ class Setup:
 
 def _round(found: Any, versions: int) -> RoundSetup:
     infos = found["questions"]
-    known = all(info["type"] in get_args(QuestionType) for info in infos.values())
+    known = all(is_kind(str(info["type"])) for info in infos.values())
     book, closed_at = (
         None if found[k] is None else int(found[k]) for k in ("codebook", "closed_at")
     )

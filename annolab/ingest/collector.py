@@ -1,19 +1,20 @@
 """Building a raw table one answer at a time, for readers of nested formats."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from annolab.core.answers import DEFAULT_QUESTION, Answer, QuestionType, Span
+from annolab.core.answers import DEFAULT_QUESTION, Answer, QuestionType
 from annolab.core.columns import Column, Floats
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.cells import cell_text, text_column
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Kind, Place, RawTable
 from annolab.ingest.times import parse_times, zone_offsets
+from annolab.kinds.spans import spans as spans
 
 _ROW = 9  # values kept for each answer
 
@@ -161,11 +162,6 @@ class Collector:
         if cells.count(None) == len(cells):
             return None
         return parse_times(text_column(cells), self._options.time_format, raw.error)
-
-
-def spans(marked: Iterable[tuple[int, int, str]]) -> tuple[Span, ...]:
-    """Make an answer of (start, end, category); with none, the text was read and left unmarked."""
-    return tuple(sorted({Span(*span) for span in marked}))
 
 
 def _fields(data: list[Any]) -> dict[str, Column[str]]:

@@ -1,14 +1,14 @@
 """The CSV that `annolab export labels` writes."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from annolab.core.answers import Answer, QuestionType, Span, ticks
+from annolab.core.answers import Answer
 from annolab.core.columns import MISSING, Column, Floats, Mask, recode
+from annolab.core.kinds import is_kind, kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.setup import FIELD_PREFIX, ID_SCOPES, SETUP_COLUMN, Setup
 from annolab.core.text import number, quoted
@@ -49,7 +49,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     )
     raw = RawTable.concat([table for sheet in sheets for table in _tables(sheet, options)])
     infos = {q: info for one in setup.rounds.values() for q, info in one.questions.items()}
-    types = {question: info.type for question, info in infos.items() if info.type == "ordinal"}
+    types = {question: info.type for question, info in infos.items() if kind_of(info.type).ordered}
     return replace(
         raw, setup=setup, categories=setup.categories, types={**types, **raw.types}, none_apply=True
     )
@@ -100,7 +100,6 @@ def _table(sheet: Sheet, header: str, options: ReadOptions) -> RawTable:
 
     kind, size, scopes = _KINDS[header], len(sheet), cells("id_scope")
     typed = combined([cells("question"), cells("type")], lambda *pair: pair).values
-    kinds: tuple[QuestionType, ...] = ("multi", "spans")
     seconds = [number(plain_number(cell)) for cell in cells("duration").values]
     fields = [title for title in sheet.header if title.startswith(FIELD_PREFIX)]
     known = {*_NEEDED, *_KINDS, *_OTHERS, *_OF_OBJECTS, *fields}
@@ -128,7 +127,7 @@ def _table(sheet: Sheet, header: str, options: ReadOptions) -> RawTable:
         durations=np.array([*seconds, None], float)[cells("duration").codes] if seconds else None,
         fields={title.removeprefix(FIELD_PREFIX): cells(title) for title in fields},
         models=frozenset(cells("reviewer").take(flagged("model")).compact().values),
-        types={str(question): one for question, said in typed for one in kinds if one == said},
+        types={str(question): said for question, said in typed if said and is_kind(said)},
         used_columns=tuple(title for title in sheet.header if title in known),
         ignored_columns=tuple(title for title in sheet.header if title not in known),
     )
@@ -138,24 +137,13 @@ def _answers(sheet: Sheet, header: str) -> Column[Answer]:
     column = _column(sheet, header)
 
     def answer(cell: str | None, kind: str | None) -> Answer | None:
-        if cell is None or kind not in ("multi", "spans"):
+        if cell is None or kind is None:
             return cell
         try:
-            return _listed(json.loads(cell), kind)
-        except (ValueError, TypeError, RecursionError):
-            form = '["a", "b"]' if kind == "multi" else '[[0, 5, "a"]]'
+            found: Answer = kind_of(kind).from_cell(cell)
+        except ValueError as error:
             cause = f"{quoted([cell])} is not an answer of type {kind}."
-            raise sheet.error(first_row(column, cell), cause, f"Write it as {form}.") from None
+            raise sheet.error(first_row(column, cell), cause, str(error)) from None
+        return found
 
     return combined([column, _column(sheet, "type")], answer)
-
-
-def _listed(members: object, kind: str) -> Answer:
-    if not isinstance(members, list):
-        raise TypeError(members)
-    if kind == "multi":
-        return ticks(frozenset(map(str.strip, members)))
-    spans = {Span(start, end, str.strip(category)) for start, end, category in members}
-    if not all(type(s.start) is type(s.end) is int and 0 <= s.start < s.end < 2**31 for s in spans):
-        raise ValueError(members)
-    return tuple(sorted(spans))

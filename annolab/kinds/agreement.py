@@ -1,4 +1,4 @@
-"""Agreement within parts of the labels: each value of a content field, or each pooled round."""
+"""What the agreement on any kind has: a headline, and its parts by field or by round."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,15 @@ from annolab.core.columns import Column, Ints
 from annolab.core.errors import InputError
 from annolab.core.study import Study
 from annolab.core.text import fold, natural_key, suggest
-from annolab.stats.coefficients import headline
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.split import count_unanimous
-from annolab.study.compound import COMPOUND
-from annolab.study.estimates import estimate, revised_estimate
+from annolab.study.estimates import (
+    BasisFields,
+    basis_fields,
+    headline_estimate,
+    revised_estimate,
+)
 from annolab.study.own_pass import OwnPass, latest_own_passes
 from annolab.study.results import Basis, flat
 from annolab.study.selection import Selection
@@ -50,6 +53,39 @@ class AgreementBasis(Basis):
     classic: dict[str, Estimate] | None = None  # with irrCAC's intervals, for a methods paragraph
     by: tuple[Part, ...] | None = None
     by_round: tuple[Part, ...] | None = None  # where rounds are pooled
+    explanation: Any = None  # the kind's own steps, if they were asked for
+
+    @property
+    def kappa(self) -> Estimate:
+        """The headline figure."""
+        raise NotImplementedError
+
+    def rows(self) -> list[dict[str, Any]]:
+        return self.figure_rows() if self.by is None else list(map(part_row, self.by))
+
+    def figure_rows(self) -> list[dict[str, Any]]:
+        """Return a row for each figure of the whole panel."""
+        return [{"coefficient": self.headline, **flat(self.kappa), **counts_of(self)}]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlphaAgreement(AgreementBasis):
+    """The agreement on a kind that has nothing but a distance."""
+
+    alpha: Estimate
+
+    @property
+    def kappa(self) -> Estimate:
+        return self.alpha
+
+
+class AgreementFields(BasisFields):
+    headline: str
+    unanimous: int
+    revised: Estimate | None
+    prefilled: int
+    standing: Standing
+    own_passes: tuple[OwnPass, ...]
 
 
 def counts_of(counted: Basis | Part) -> dict[str, int]:
@@ -68,11 +104,12 @@ def part_row(part: Part) -> dict[str, Any]:
     }
 
 
-def shared_fields(selection: Selection, kappa: Estimate) -> dict[str, Any]:
-    """Return the keywords that `AgreementBasis` adds to a `Basis`, given the headline figure."""
+def agreement_fields(selection: Selection, kappa: Estimate) -> AgreementFields:
+    """Return the keywords for an `AgreementBasis`, given the headline figure."""
     history, options = selection.history, selection.options
     alone = not selection.labels.n_pairable
     return {
+        **basis_fields(selection),
         "headline": selection.headline,
         "unanimous": count_unanimous(selection.panel),
         "revised": revised_estimate(selection, selection.headline),
@@ -109,12 +146,10 @@ def _parts(selection: Selection, values: Sequence[str | None], runs: Sequence[In
         for value, rows in zip(values, runs, strict=True)
         if len(rows)
     }
-    name = selection.headline
-    if selection.type not in COMPOUND:
-        name = headline(selection.labels, parts=parts.values())
+    name = selection.kind.measure.headline(selection.labels, list(parts.values()))
     found = []
     for value, own in parts.items():
-        kappa = estimate(selection.narrowed(own).panel, name, selection.options)
+        kappa = headline_estimate(selection.narrowed(own), name)
         found.append(
             Part(
                 value=value,

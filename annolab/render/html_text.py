@@ -33,3 +33,8 @@ def tag(name: str, content: str | Iterable[str] = "", classes: str = "") -> Mark
 def joined(pieces: Iterable[str]) -> Markup:
     """Put pieces together, escaping those that are plain text."""
     return Markup("").join(pieces)
+
+
+def passage(text: str) -> Markup:
+    """Show running text in its own direction."""
+    return Markup('<p class="passage" dir="auto">{}</p>').format(text)

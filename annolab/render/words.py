@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Protocol
 
 from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.kinds import title_of
 
 UNDEFINED = "undefined"
 COEFFICIENTS = {
@@ -14,9 +15,6 @@ COEFFICIENTS = {
     "gwet": "Gwet's AC1",
     "bp": "Brennan–Prediger",
     "alpha": "Krippendorff's alpha",
-    "alpha_masi": "MASI alpha",
-    "f1_exact": "Exact F1",
-    "f1_overlap": "Overlapping F1",
 }
 _LARGEST_DENOMINATOR = 200
 
@@ -211,14 +209,14 @@ def coefficient(name: str, *, reviewers: int = 0, weighted: bool = False) -> str
         return "Cohen's kappa"
     if weighted and name in ("gwet", "percent"):
         return "Gwet's AC2" if name == "gwet" else "Weighted agreement"
-    return COEFFICIENTS[name]
+    return own[0] if (own := title_of(name)) else COEFFICIENTS[name]
 
 
 def short_name(name: str | None) -> str:
     """Name a headline figure in a table's header or in passing."""
-    return {"alpha": "alpha", "alpha_masi": "alpha", "f1_exact": "exact F1"}.get(
-        name or "", "kappa"
-    )
+    if own := title_of(name or ""):
+        return own[1]
+    return "alpha" if name == "alpha" else "kappa"
 
 
 def interval_method(method: str, level: float, *, samples: int = 0, seed: int = 0) -> str:

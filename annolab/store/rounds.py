@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from annolab.core import clock
+from annolab.core.kinds import kind_of
 from annolab.core.study import Round, find_round, rounds_by_name
 from annolab.core.table import QuestionInfo
 from annolab.core.text import fold
@@ -99,9 +100,9 @@ class Catalogue:
     def _round(self, row: Any, infos: dict[str, QuestionInfo]) -> Round:
         for question, info in infos.items():
             # A question that has widened was multi-label all along: nobody had ticked two yet.
-            inferred = info.type == "nominal" and not info.type_declared
-            if inferred and self.questions[question].type == "multi":
-                infos[question] = replace(info, type="multi")
+            latest = self.questions[question].type
+            if kind_of(info.type).single and not info.type_declared and kind_of(latest).by_category:
+                infos[question] = replace(info, type=latest)
         return Round(
             name=row.name,
             questions=infos,

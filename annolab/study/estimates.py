@@ -1,7 +1,7 @@
 """Filling in the fields that all results share, and estimating as the options ask."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TypedDict
 
 import numpy as np
 
@@ -10,17 +10,37 @@ from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round
 from annolab.core.text import fold, quoted
-from annolab.stats.coefficients import COEFFICIENTS, Panel
+from annolab.stats.categories import category_estimates
+from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate, estimate_all
 from annolab.study.results import Counts
-from annolab.study.scale import weights_name
+from annolab.study.scale import Scale, weights_name
 from annolab.study.selection import Selection
 
-if TYPE_CHECKING:
-    from annolab.stats.f1 import Bootstrap
+
+class ReportFields(TypedDict):
+    round_name: str
+    round_names: tuple[str, ...]
+    level: float
+    interval: str
+    options: AnalysisOptions
 
 
-def report_fields(rounds: Sequence[Round], options: AnalysisOptions) -> dict[str, Any]:
+class BasisFields(TypedDict):
+    question: str
+    type: str
+    objects: int
+    pairable: int
+    reviewers: int
+    labels: int
+    counted: Counts
+    groups: int | None
+    weights: str
+    scale: Scale
+    notes: tuple[str, ...]
+
+
+def report_fields(rounds: Sequence[Round], options: AnalysisOptions) -> ReportFields:
     """Return the keywords for a `Report`, all but `questions`."""
     names = tuple(round_.name for round_ in rounds)
     return {
@@ -32,7 +52,7 @@ def report_fields(rounds: Sequence[Round], options: AnalysisOptions) -> dict[str
     }
 
 
-def basis_fields(selection: Selection) -> dict[str, Any]:
+def basis_fields(selection: Selection) -> BasisFields:
     """Return the keywords for a `Basis`."""
     labels, singles = selection.labels, selection.singles
     return {
@@ -51,30 +71,15 @@ def basis_fields(selection: Selection) -> dict[str, Any]:
 
 
 def estimates(panel: Panel, names: Sequence[str], options: AnalysisOptions) -> dict[str, Estimate]:
-    """Estimate coefficients with the interval that the options ask for; F1 has only its own."""
-    if formula_of(names[0]) not in COEFFICIENTS:
-        return {name: bootstrap_of(options).panel(panel, name) for name in names}
-    found = estimate_all(
+    """Estimate coefficients with the interval that the options ask for."""
+    return estimate_all(
         panel,
-        list(map(formula_of, names)),
+        names,
         level=options.level,
         method=options.interval,
         seed=options.seed,
         samples=options.samples,
     )
-    return {name: found[formula_of(name)] for name in names}
-
-
-def formula_of(name: str) -> str:
-    """Name the coefficient behind a headline: MASI is only a distance, which the panel holds."""
-    return name.removesuffix("_masi")
-
-
-def bootstrap_of(options: AnalysisOptions) -> "Bootstrap":
-    """Return the bootstrap behind F1's intervals."""
-    from annolab.stats.f1 import Bootstrap
-
-    return Bootstrap(level=options.level, seed=options.seed, samples=options.samples)
 
 
 def estimate(panel: Panel, name: str, options: AnalysisOptions) -> Estimate:
@@ -90,8 +95,6 @@ def category_kappas(
     labels_of: Sequence[Ints] | None = None,
 ) -> list[Estimate]:
     """Estimate a coefficient for each chosen category; see `category_estimates`."""
-    from annolab.stats.categories import category_estimates
-
     return category_estimates(
         panel,
         chosen,
@@ -104,10 +107,16 @@ def category_kappas(
     )
 
 
+def headline_estimate(selection: Selection, name: str | None = None) -> Estimate:
+    """Estimate the figure that a question leads with, or another that its kind has."""
+    return selection.kind.measure.estimate(
+        selection.panel, name or selection.headline, selection.options
+    )
+
+
 def revised_estimate(selection: Selection, name: str) -> Estimate | None:
-    """Estimate a coefficient with changed and late labels, if there are any."""
-    revised = selection.revised
-    return estimate(revised.panel, name, revised.options) if revised else None
+    """Estimate a figure with changed and late labels, if there are any."""
+    return headline_estimate(selection.revised, name) if selection.revised else None
 
 
 def _left_out(selection: Selection) -> list[str]:

@@ -6,12 +6,12 @@ from dataclasses import replace
 from functools import singledispatch
 from typing import Any, TypeVar
 
+from annolab.core.kinds import Kind
 from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Next, Paragraph, Table, Tone
 from annolab.render.charts.figure import Figure, result_charts
 from annolab.stats.estimates import Estimate
-from annolab.study.compound import COMPOUND
 from annolab.study.own_pass import OwnPass
 from annolab.study.results import Basis, Counts, Q, Report, Skipped
 from annolab.study.target import Standing
@@ -21,7 +21,6 @@ _FEW_LABELS = 5
 REVISED_HINT = "--revised counts changed and late labels."
 MORE_HINT = "--top N or --all lists more."
 FLAG_CAVEAT = "A flag does not say who is right."
-MASI_CAVEAT = "MASI gives part credit where two reviewers' ticks overlap."
 _WEIGHTS = {"krippendorff": "Krippendorff's ordinal metric", "masi": "multi-label"}
 MOST_BARS = 20
 
@@ -50,8 +49,8 @@ def screen(
     caveats = [block.text for block in blocks if isinstance(block, Caveat)]
     blocks = [block for block in blocks if not isinstance(block, Caveat)]
     if intervals and any(one.pairable for one in report.answered()):
-        spans = [one.type == "spans" for one in report.answered()]
-        caveats.append(interval_note(report.options, report.interval, spans))
+        kinds = [one.kind for one in report.answered()]
+        caveats.append(interval_note(report.options, report.interval, kinds))
     if caveats:
         blocks.append(Caveat("\n".join(dict.fromkeys(caveats))))
     return [*blocks, *then]
@@ -109,7 +108,7 @@ def weights_title(weights: str) -> str:
 
 def weights_of(one: Basis) -> str:
     """Name a question's weights, and say so if it could have some and has none."""
-    return weights_title(one.weights) or ("" if one.type == "spans" else "unweighted")
+    return weights_title(one.weights) or ("unweighted" if one.kind.single else "")
 
 
 def coefficient_title(one: Basis, name: str) -> str:
@@ -122,9 +121,9 @@ def coefficient_title(one: Basis, name: str) -> str:
 def headline_title(one: Basis, name: str) -> str:
     """Name a coefficient, with its weights wherever they could make a difference."""
     title = coefficient_title(one, name)
-    if one.type in COMPOUND or len(one.scale.categories) < 3:
+    if not one.kind.single or len(one.scale.categories) < 3:
         return title
-    if one.weights != "identity" or one.scale.ordinal or one.type == "ordinal":
+    if one.weights != "identity" or one.scale.ordinal or one.kind.ordered:
         return f"{title} ({weights_of(one)})"
     return title
 
@@ -166,16 +165,17 @@ def own_pass_blocks(passes: Sequence[OwnPass], level: float) -> list[Block]:
     return [Paragraph("\n".join(lines), "answer"), caveat] if lines else []
 
 
-def interval_note(options: AnalysisOptions, method: str, spans: Sequence[bool] = ()) -> str:
-    """Name the method behind the intervals. `spans` says which questions are measured by F1."""
+def interval_note(options: AnalysisOptions, method: str, kinds: Sequence[Kind[Any]] = ()) -> str:
+    """Name the method behind the intervals. Kinds with no chance term have their own."""
     note = words.interval_method(method, options.level, samples=options.samples, seed=options.seed)
-    if not any(spans):
+    resampled = [kind.figure for kind in kinds if not kind.chance_corrected]
+    if not resampled:
         return note
     own = f"bootstrap of objects, {options.samples:,} samples, seed {options.seed}."
     return (
         f"Intervals: {words.confidence(options.level)}, {own}"
-        if all(spans)
-        else f"{note} For F1: {own}"
+        if len(resampled) == len(kinds)
+        else f"{note} For {words.listed(sorted(set(resampled)))}: {own}"
     )
 
 

@@ -12,8 +12,7 @@ from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
 from annolab.core.study import Round, RoundLabels
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import code_labels
-from annolab.study.compound import COMPOUND
-from annolab.study.estimates import estimate
+from annolab.study.estimates import headline_estimate
 from annolab.study.history import QuestionHistory, rounds_before, rows_of
 from annolab.study.labels import chosen_labels
 from annolab.study.results import Skipped
@@ -79,7 +78,7 @@ def _measured(
     both = code_rounds(history, rounds, [before, after], options, any_type=True, asked_in_all=True)
     if isinstance(both, Skipped):
         return
-    name = both.headline if both.type in COMPOUND else "conger"
+    name = "conger" if both.kind.single else both.headline
     answers = both.labels.categories.reshape(2, -1)
     counts = np.bincount(after.reviewers)
     for person in np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), ON_SCREEN)]:
@@ -98,5 +97,5 @@ def _measured(
             objects=len(own),
             coefficient=name,
             weights=weights_name(both.weights),
-            kappa=estimate(both.narrowed(labels).panel, name, options),
+            kappa=headline_estimate(both.narrowed(labels), name),
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from annolab.core.errors import AnnolabError, InputError
+from annolab.core.kinds import Kind, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.text import fold, suggest
 from annolab.render.result import NOT_JSON, Result, json_key
@@ -60,6 +61,11 @@ class Basis:
     scale: Scale
     notes: tuple[str, ...]  # sentences on what was mapped or left out
 
+    @property
+    def kind(self) -> Kind[Any]:
+        """The type of its answers."""
+        return kind_of(self.type)
+
     def rows(self) -> list[dict[str, Any]]:
         """Return this question's part of the main table."""
         raise NotImplementedError
@@ -83,7 +89,7 @@ class Report(Result, Generic[Q]):
     stored: bool = field(default=True, metadata=NOT_JSON)  # whether further commands can see it
 
     def __post_init__(self) -> None:
-        if {one.type for one in self.answered()} == {"spans"}:  # F1 has no other interval
+        if {one.kind.chance_corrected for one in self.answered()} == {False}:  # no other interval
             object.__setattr__(self, "interval", "bootstrap")
 
     def question(self, name: str | None = None) -> Q:

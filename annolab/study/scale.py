@@ -11,6 +11,7 @@ import numpy as np
 from annolab.core.bundled import config
 from annolab.core.codebook import Question, match_categories
 from annolab.core.errors import UsageError
+from annolab.core.kinds import kind_of
 from annolab.core.options.weights import KRIPPENDORFF, WeightMatrix, Weights
 from annolab.core.text import fold, natural_key, number, quoted
 from annolab.render.result import NOT_JSON
@@ -110,7 +111,7 @@ def declared_scale(question: Question, source: Source) -> Scale:
             values = [float(position + 1) for position in range(len(names))]
         found = detect_order(names)
         recognised = found is not None and tuple(found.values) in (names, names[::-1])
-        ordinal = question.type == "ordinal" or (recognised and source != "codebook")
+        ordinal = kind_of(question.type).ordered or (recognised and source != "codebook")
     return Scale(
         categories=names,
         source=source,

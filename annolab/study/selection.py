@@ -1,47 +1,33 @@
 """From a study, some rounds and the options to the coded labels that every analysis reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
-from annolab.core.answers import Answer
+from annolab.core.answers import Answer, categories_in, categories_of, renamed
 from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import AnnolabError, InputError
 from annolab.core.joins import find_rows
+from annolab.core.kinds import Kind, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.weights import Weights
 from annolab.core.study import Round, RoundLabels, Study
-from annolab.core.text import suggest
-from annolab.stats.coefficients import Panel, headline
+from annolab.core.text import quoted, suggest
+from annolab.stats.coefficients import Panel
 from annolab.stats.labels import CodedLabels, code_labels
+from annolab.stats.masi import TickSets
+from annolab.stats.pairs import Pairs, measure_pairs
 from annolab.stats.weights import Distance
-from annolab.study.compound import (
-    COMPOUND,
-    compound_distance,
-    compound_notes,
-    recategorised,
-    spellings_in,
-)
 from annolab.study.history import QuestionHistory
 from annolab.study.labels import Singles, find_reviewers, only_complete, part_singles, pooled_labels
 from annolab.study.results import Skipped
 from annolab.study.scale import Scale, distance_on
 from annolab.study.scheme import lapsed_categories, scheme_for
 from annolab.study.weighting import declaration, fitted, scale_of, types_in, weights_of
-
-if TYPE_CHECKING:
-    from annolab.stats.pairs import Pairs
-
-_NOT_ANALYSED = {
-    "multi": "a reviewer can tick several categories, and this analysis needs one answer each",
-    "spans": "reviewers mark spans of text, and this analysis needs one answer each",
-}
-
-_HEADLINES = {"multi": "alpha_masi", "spans": "f1_exact"}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -74,23 +60,26 @@ class Selection:
         return self.history.question
 
     @property
+    def kind(self) -> Kind[Any]:
+        return kind_of(self.type)
+
+    @property
     def headline(self) -> str:
         """The figure to lead with."""
-        return _HEADLINES.get(self.type) or headline(self.labels)
+        return self.kind.measure.headline(self.labels)
 
     @cached_property
     def panel(self) -> Panel:
-        if self.type != "spans":
-            return Panel(self.labels, self.distance)
-        from annolab.stats.span_panel import SpanPanel
-
-        return SpanPanel(self.labels, self.distance)
+        return self.kind.measure.panel(self.labels, self.distance)
 
     @cached_property
-    def pairs(self) -> "Pairs":
-        """Every pair of reviewers who share an object; not for spans."""
-        from annolab.stats.pairs import measure_pairs
+    def category_sets(self) -> TickSets:
+        """The categories that each of the labels' codes uses."""
+        return sets_of(self.answers, self.scale.categories)
 
+    @cached_property
+    def pairs(self) -> Pairs:
+        """Every pair of reviewers who share an object, by a chance-corrected kappa."""
         return measure_pairs(self.panel)
 
     @cached_property
@@ -190,28 +179,28 @@ def code_rounds(
 ) -> Selection | Skipped:
     """Code each round's chosen labels on one scale, one round after another.
 
-    Most of what follows needs only a code per label and a distance between codes. Ticks and spans
-    get a code for each distinct answer, and are skipped unless the caller takes `any_type`.
+    Most of what follows needs only a code per label and a distance between codes. Answers that
+    are not one category get a code each, and are skipped unless the caller takes `any_type`.
     `asked_in_all` takes out those of a category that one of the rounds did not ask.
     """
-    kinds, declared = types_in(history, rounds), declaration(history, rounds, options)
-    kind = declared.type
-    compound = kind in COMPOUND
-    if compound and not any_type:
-        return Skipped(question=history.question, type=kind, skipped=_NOT_ANALYSED[kind])
-    if "spans" in kinds and len(set(kinds)) > 1:
-        reason = "it takes spans in one round or codebook, and categories in another"
-        return Skipped(question=history.question, type=kind, skipped=reason)
+    declared = declaration(history, rounds, options)
+    kind = kind_of(declared.type)
+    if not (kind.single or any_type):
+        reason = f"{kind.described}, and this analysis needs one answer each"
+        return Skipped(question=history.question, type=kind.name, skipped=reason)
+    if not all(kind.pools_with(kind_of(other)) for other in types_in(history, rounds)):
+        reason = f"it takes {kind.name} in one round or codebook, and other answers in another"
+        return Skipped(question=history.question, type=kind.name, skipped=reason)
     answers = [Column(part.blind, part.answers).compact() for part in parts]
-    used = [spellings_in(column.values) for column in answers]
+    used = [categories_in(column.values) for column in answers]
     own = fitted(history, rounds, options)
-    scheme = scheme_for(history, rounds, used, own.categories, separate=compound)
+    scheme = scheme_for(history, rounds, used, own.categories, separate=not kind.single)
     scale = scale_of(history, rounds, scheme, declared, options)
     left_out = scheme.not_asked if asked_in_all else {}
     coded = Column.concat(
-        [recategorised(*each, left_out) for each in zip(answers, scheme.names, strict=True)]
+        [_recategorised(*each, kind, left_out) for each in zip(answers, scheme.names, strict=True)]
     )
-    if not compound:
+    if kind.single:
         codes: dict[Answer, int] = {name: code for code, name in enumerate(scale.categories)}
         on_scale = np.array([codes[name] for name in coded.values], dtype=np.intp)
         coded = Column(on_scale[coded.codes], list(codes))
@@ -224,14 +213,16 @@ def code_rounds(
     labels = labels.grouped(history.study.groups(labels.object_ids))
     chosen = weights_of(scheme, scale, declared, own)
     weights, changes = chosen or "identity", scheme.changes
-    if len(rounds) > 1 and not compound and scheme.source == "inferred":
-        changes += lapsed_categories(rounds, answers, scheme.names)
-    if compound:
-        changes += compound_notes(kind, weights, scheme.not_asked, rounds, left_out=asked_in_all)
-        weights = "masi" if kind == "multi" else "identity"
-        distance = compound_distance(kind, coded.values, scale.categories)
-    else:
+    if kind.single:
+        if len(rounds) > 1 and scheme.source == "inferred":
+            changes += lapsed_categories(rounds, answers, scheme.names)
         distance = distance_on(scale, weights, labels, history.question)
+    else:
+        changes += _not_asked_notes(scheme.not_asked, rounds, left_out=asked_in_all)
+        if weights != "identity":
+            changes += (f"Weights do not apply where {kind.described}, so they were not used.",)
+        weights = kind.measure.weights
+        distance = kind.measure.distance(coded.values, scale.categories)
     return Selection(
         history=history,
         rounds=rounds,
@@ -240,8 +231,8 @@ def code_rounds(
         scale=scale,
         weights=weights,
         distance=distance,
-        type=kind,
-        answers=coded.values if compound else scale.categories,
+        type=kind.name,
+        answers=coded.values,
         round_sizes=tuple(len(part.objects) for part in parts),
         not_asked=scheme.not_asked,
         changes=changes,
@@ -251,3 +242,32 @@ def code_rounds(
 
 def _joined(arrays: Sequence[Ints]) -> Ints:
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def sets_of(answers: Sequence[Answer], categories: Sequence[str]) -> TickSets:
+    """Code the categories that each answer uses."""
+    codes = {name: code for code, name in enumerate(categories)}
+    return TickSets([{codes[name] for name in categories_of(one)} for one in answers], len(codes))
+
+
+def _recategorised(
+    answers: Column[Answer], names: Mapping[str, str], kind: Kind[Any], left_out: Collection[str]
+) -> Column[Answer]:
+    """Rename the answers' categories, and take out the parts that have one of those `left_out`."""
+    if changes := {old: new for old, new in names.items() if old != new}:
+        answers = answers.map(lambda answer: renamed(answer, changes))
+    if left_out:
+        answers = answers.map(lambda a: kind.renamed(a, lambda c: None if c in left_out else c))
+    return answers
+
+
+def _not_asked_notes(
+    not_asked: Mapping[str, tuple[int, ...]], rounds: Sequence[Round], *, left_out: bool
+) -> tuple[str, ...]:
+    notes = []
+    for lacking in dict.fromkeys(not_asked.values()):
+        names = quoted([name for name, own in not_asked.items() if own == lacking])
+        effect = "left out of both" if left_out else "measured only where asked"
+        where = quoted([rounds[position].name for position in lacking])
+        notes.append(f"Not asked in round {where}, and so {effect}: {names}.")
+    return tuple(notes)

@@ -46,7 +46,7 @@ def standing(selection: Selection, found: Estimate, target: float) -> Standing:
     side = side_of(found, target)
     if side is None or found.value is None:
         return Standing(target=target, side=None)
-    if selection.type == "ordinal" and not selection.weights_declared:
+    if selection.kind.ordered and not selection.weights_declared:
         return Standing(target=target, side=None, withheld=UNKNOWN_ORDER)
     if panel := undeclared_linear(selection):
         linear = estimate(panel, selection.headline, selection.options)
@@ -67,7 +67,11 @@ def _within_pairs(selection: Selection) -> float | None:
     """Estimate kappa with chance taken within each pair, where pairs had different objects."""
     labels = selection.labels
     complete = labels.n_labels == labels.n_objects * labels.n_reviewers
-    if complete or selection.type == "spans" or not 2 < labels.n_reviewers <= _MOST_PAIRED:
+    if (
+        complete
+        or not selection.kind.chance_corrected
+        or not 2 < labels.n_reviewers <= _MOST_PAIRED
+    ):
         return None
     return selection.pairs.pooled_kappa()
 
@@ -75,7 +79,7 @@ def _within_pairs(selection: Selection) -> float | None:
 def can_weight(selection: Selection) -> bool:
     """Say whether an unweighted question is a scale with near misses to credit."""
     scale = selection.scale
-    unweighted = selection.weights == "identity" and selection.type != "spans"
+    unweighted = selection.weights == "identity" and selection.kind.single
     return (
         unweighted
         and scale.ordinal

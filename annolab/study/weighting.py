@@ -6,15 +6,15 @@ from fnmatch import fnmatchcase
 
 import numpy as np
 
-from annolab.core.answers import Answer, QuestionType
+from annolab.core.answers import Answer, QuestionType, categories_in
 from annolab.core.codebook import match_categories
 from annolab.core.columns import Column
 from annolab.core.errors import AnnolabError
+from annolab.core.kinds import kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.weights import WeightMatrix, Weights
 from annolab.core.study import Round
 from annolab.core.text import fold
-from annolab.study.compound import COMPOUND, spellings_in
 from annolab.study.history import QuestionHistory
 from annolab.study.labels import shared_objects
 from annolab.study.scale import Scale, declared_scale, inferred_scale
@@ -30,6 +30,11 @@ class Declaration:
     type: QuestionType
     declared: bool
 
+    @property
+    def unordered(self) -> bool:
+        """Whether it takes one of some categories that have no order."""
+        return kind_of(self.type).single and not kind_of(self.type).ordered
+
 
 def types_in(history: QuestionHistory, rounds: Sequence[Round]) -> list[QuestionType]:
     """List the types that the rounds and their codebooks give a question; the last one stands."""
@@ -37,7 +42,7 @@ def types_in(history: QuestionHistory, rounds: Sequence[Round]) -> list[Question
     for round_ in rounds:
         types.append(history.info_in(round_).type)
         defined = history.defined_in(round_)
-        if defined and (defined.type_stated or types[-1] != "ordinal"):
+        if defined and (defined.type_stated or not kind_of(types[-1]).ordered):
             types.append(defined.type)
     return types
 
@@ -48,11 +53,11 @@ def declaration(
     """`--type` outranks the last round's codebook, and that outranks what the ingest recorded."""
     types = types_in(history, rounds)
     for kind in types:
-        if kind in COMPOUND:
+        if not kind_of(kind).single:
             return Declaration(type=kind, declared=True)
     for pattern, chosen in reversed(options.type):
         if is_named_by(pattern, history, rounds[-1]):
-            return Declaration(type="ordinal" if chosen == "ordinal" else "nominal", declared=True)
+            return Declaration(type=chosen, declared=True)
     defined = history.defined_in(rounds[-1])
     declared = bool(defined and not defined.undecided) or history.info_in(rounds[-1]).type_declared
     return Declaration(type=types[-1], declared=declared)
@@ -73,7 +78,7 @@ def scale_of(
     options: AnalysisOptions,
 ) -> Scale:
     """Put a scheme's categories in order."""
-    nominal = declared.declared and declared.type == "nominal"
+    nominal = declared.declared and declared.unordered
     defined = history.defined_in(rounds[-1])
     if scheme.source == "codebook" and defined and defined.undecided:
         listed = [category.id for category in scheme.question.categories]
@@ -95,7 +100,7 @@ def weights_of(
     """Return the weights that were chosen or that the type calls for; `None` if nothing says."""
     if chosen := options.weights or scheme.weights:
         return chosen
-    if declared.type != "ordinal":
+    if not kind_of(declared.type).ordered:
         return "identity" if declared.declared else None
     if scale.is_ordered:
         return "linear"
@@ -133,7 +138,7 @@ def _takes_categories(
     if not options.categories:
         return True
     listed = {name: name for name in options.categories}
-    spellings = [s for r in rounds for s in spellings_in(_answers_in(history, r, options))]
+    spellings = [s for r in rounds for s in categories_in(_answers_in(history, r, options))]
     defined = history.defined_in(rounds[-1])
     ids = defined.resolve(spellings).values() if defined else ()
     return bool(match_categories([*spellings, *ids], listed))
@@ -145,10 +150,10 @@ def _takes_weights(
     if options.weights in (None, "identity"):
         return True
     declared = declaration(history, rounds, options)
-    if declared.type != "nominal":
-        return declared.type == "ordinal"
+    if not declared.unordered:
+        return kind_of(declared.type).ordered
     listed = options.categories if _takes_categories(history, rounds, options) else ()
-    used = [spellings_in(_answers_in(history, round_, options)) for round_ in rounds]
+    used = [categories_in(_answers_in(history, round_, options)) for round_ in rounds]
     try:
         scheme = scheme_for(history, rounds, used, listed)
     except AnnolabError:

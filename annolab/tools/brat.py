@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from annolab.core.answers import Span
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
-from annolab.core.spans import OFFSETS, room_in
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
+from annolab.kinds.spans import OFFSETS, Span
 from annolab.tools.neighbours import beside, folders
 from annolab.tools.offsets import fragments_by_quotation
 from annolab.tools.submissions import Answers, Format, Submissions
@@ -64,7 +63,7 @@ def _answers(content: str, text: str | None, work: Submissions) -> Answers:
             fragments = [Span(start, end, match[1]) for start, end in pieces]
             fragments = fragments_by_quotation(fragments, text, match[3])
             for one in fragments:
-                if not one.start < one.end <= room_in(text):
+                if not one.start < one.end <= (len(text) if text else one.end):
                     raise work.error(
                         f"{one.start} to {one.end} is not a span of its text.", OFFSETS
                     )

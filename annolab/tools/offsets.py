@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from annolab.core.answers import Span
 from annolab.ingest.cells import cell_text
+from annolab.kinds.spans import Span
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _TEXTS_KEPT = 8  # so that a long text is searched once, and not for each of its spans

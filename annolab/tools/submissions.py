@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.core.answers import Answer, ticks
+from annolab.core.answers import Answer
 from annolab.core.columns import Column, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
 from annolab.core.options.reading import ReadOptions
@@ -20,6 +20,7 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import combined, rows_where
 from annolab.ingest.limits import too_many_labels
 from annolab.ingest.raw import Kind, Place, RawTable
+from annolab.kinds.multilabel import ticks
 from annolab.tools.content import text_field, unsigned
 from annolab.tools.questions import Pair, Questions, names_field
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from annolab.core.answers import Span
 from annolab.core.known import Known
 from annolab.core.table import QuestionInfo
+from annolab.kinds.spans import Span
 from tests.ingest.helpers import (
     HEADER,
     LONG,

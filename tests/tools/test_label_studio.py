@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from annolab.core.answers import Span
+from annolab.kinds.spans import Span
 from annolab.tools import submissions
 from tests.tools.support import (
     annotation,

@@ -2,7 +2,7 @@
 
 import json
 
-from annolab.core.answers import Span
+from annolab.kinds.spans import Span
 from tests.tools.exports import cvat_job, labelbox_label, labelbox_row, potato_state, radio
 from tests.tools.support import (
     answers,

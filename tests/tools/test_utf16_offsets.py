@@ -1,6 +1,6 @@
 import random
 
-from annolab.core.answers import Span
+from annolab.kinds.spans import Span
 from annolab.tools.offsets import by_quotation
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
 from annolab.core.errors import UsageError
+from annolab.core.kinds import BUILT_IN, is_kind, kind_names
 from annolab.core.options.limits import Limits
 from annolab.core.text import quoted, suggest
 
@@ -18,7 +19,8 @@ if TYPE_CHECKING:
 ASK_FOR_ZONE = (
     "Say which with --timezone, as in --timezone Europe/Berlin, or set timezone in annolab.toml."
 )
-TYPES = ("nominal", "ordinal", "multi", "spans", "note", "ignore")
+NOT_LABELS = ("note", "ignore")  # what `--type` takes beside the kinds of answer
+TYPES = (*BUILT_IN, *NOT_LABELS)
 CHOICES = {"empty": ("missing", "none"), "on_conflict": ("first", "last")}
 _COMMA_LISTS = ("models", "categories")
 _PAIRS = {
@@ -180,7 +182,11 @@ def _several(value: Any) -> list[Any]:
 
 def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
     if isinstance(item, str):
-        item = ("*", item) if name == "type" and item in TYPES else item.split("=", 1)
+        item = (
+            ("*", item)
+            if name == "type" and "=" not in item and _is_type(item)
+            else item.split("=", 1)
+        )
     if not isinstance(item, tuple | list) or len(item) != 2 or not str(item[0]).strip():
         raise UsageError(f"{flag(name)} takes {_PAIRS[name]}.")
     return [(str(item[0]).strip(), str(value).strip()) for value in _several(item[1])]
@@ -188,8 +194,9 @@ def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
 
 def _check_together(options: ReadOptions) -> None:
     for _, kind in options.type:
-        if kind not in TYPES:
-            raise UsageError(f'"{kind}" is not a type of question.', suggest(kind, TYPES))
+        if not _is_type(kind):
+            choices = [*kind_names(), *NOT_LABELS]
+            raise UsageError(f'"{kind}" is not a type of question.', suggest(kind, choices))
     if any(not new for _, new in options.alias):
         raise UsageError("--alias takes OLD=NEW, and the new name cannot be blank.")
     by_object = any("{object}" in pattern for pattern in options.wide)
@@ -209,3 +216,7 @@ def _check_together(options: ReadOptions) -> None:
         except (LookupError, ValueError):
             remedy = "Common ones are utf-8, utf-16, cp1252 and latin-1."
             raise UsageError(f'"{options.encoding}" is not an encoding.', remedy) from None
+
+
+def _is_type(name: str) -> bool:
+    return name in NOT_LABELS or is_kind(name)

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+import annolab.features.agreement.view  # noqa: F401  (registers the screen)
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.features.agreement import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+from annolab.features.agreement import compute
 from annolab.workspace import Workspace
 
 

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from annolab.features.categories import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+import annolab.features.categories.view  # noqa: F401  (registers the screen)
+from annolab.features.categories import compute
 from annolab.workspace import Workspace
 
 

@@ -4,14 +4,12 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import annolab.features.check.view  # noqa: F401  (registers the screen)
 from annolab.core.access import UNRESTRICTED
 from annolab.core.known import Known
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.recording import IntakeOptions
 from annolab.core.settings import READING, split_options
-from annolab.features.check import (
-    view,  # noqa: F401  # registers the screen
-)
 from annolab.features.check.compute import CheckReport
 from annolab.features.check.compute import check as check_study
 from annolab.ingest.cleaning import clean

@@ -1,39 +1,45 @@
 """Agreement, pairs and the queue in one result, from one selection of the labels."""
 
 from dataclasses import dataclass, field
-from typing import TypeAlias, Union
+from typing import Any
 
 from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
 from annolab.core.study import Study
-from annolab.features.agreement.compute import agreement_fields
-from annolab.features.pairs.compute import QuestionPairs, pairs_fields
-from annolab.features.queue.compute import QuestionQueue, QueueFilter, queue_fields
+from annolab.features.pairs.compute import question_pairs
+from annolab.features.queue.compute import QuestionQueue, QueueFilter, question_queue
 from annolab.features.rounds.compute import RoundRow, rounds
-from annolab.kinds.category.measure import QuestionAgreement
-from annolab.kinds.multilabel.measure import TickAgreement
-from annolab.kinds.spans.measure import SpanAgreement
-from annolab.kinds.spans.pairs import SpanPairs
+from annolab.kinds.agreement import AgreementBasis
+from annolab.kinds.pairs import QuestionPairs
 from annolab.render.listing import check_top
-from annolab.render.result import NOT_JSON, Result
-from annolab.study.compound import COMPOUND
+from annolab.render.result import NOT_JSON, Result, plain
 from annolab.study.estimates import basis_fields, report_fields
 from annolab.study.questions import each_question, find_rounds
-from annolab.study.results import Report
+from annolab.study.results import Basis, Report
 from annolab.study.selection import Selection
 
 
 @dataclass(frozen=True, kw_only=True)
-class QuestionCheck(QuestionQueue, QuestionPairs, QuestionAgreement):
+class QuestionCheck(Basis):
     """One question, with the fields of all three analyses. Its table is the coefficients."""
 
-    rows = QuestionAgreement.rows
+    parts: tuple[AgreementBasis, QuestionPairs, QuestionQueue]
 
+    def __getattr__(self, name: str) -> Any:
+        for part in vars(self).get("parts", ()):
+            if hasattr(part, name):
+                return getattr(part, name)
+        raise AttributeError(name)
 
-AnyCheck: TypeAlias = Union[QuestionCheck, "TickCheck", "SpanCheck"]
+    def to_dict(self) -> dict[str, Any]:
+        """Put the three analyses' keys side by side."""
+        return {key: value for part in self.parts for key, value in plain(part).items()}
+
+    def rows(self) -> list[dict[str, Any]]:
+        return self.parts[0].rows()
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class CheckReport(Report[AnyCheck]):
+class CheckReport(Report[QuestionCheck]):
     """What `check` finds in the last round, with a row for each round if there are several."""
 
     rounds: tuple[RoundRow, ...]
@@ -46,13 +52,13 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
     check_top(top)
     last = find_rounds(study, [])
 
-    def analyse(selection: Selection) -> AnyCheck:
-        return _result_for(selection.type)(
-            **basis_fields(selection),
-            **agreement_fields(selection),
-            **pairs_fields(selection, None, top),
-            **queue_fields(selection, QueueFilter(), top, ON_SCREEN if top is None else top),
+    def analyse(selection: Selection) -> QuestionCheck:
+        parts = (
+            selection.kind.measure.agreement(selection),
+            question_pairs(selection, None, top),
+            question_queue(selection, QueueFilter(), top, ON_SCREEN if top is None else top),
         )
+        return QuestionCheck(**basis_fields(selection), parts=parts)
 
     return CheckReport(
         **report_fields(last, options),
@@ -61,24 +67,3 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
         top=top,
         stored=False,
     )
-
-
-def _result_for(kind: str) -> type[AnyCheck]:
-    if kind not in COMPOUND:
-        return QuestionCheck
-
-    return SpanCheck if kind == "spans" else TickCheck
-
-
-@dataclass(frozen=True, kw_only=True)
-class TickCheck(QuestionQueue, QuestionPairs, TickAgreement):
-    """Agreement, pairs and the queue of a multi-label question."""
-
-    rows = TickAgreement.rows
-
-
-@dataclass(frozen=True, kw_only=True)
-class SpanCheck(QuestionQueue, SpanPairs, SpanAgreement):
-    """The same for a span question."""
-
-    rows = SpanAgreement.rows

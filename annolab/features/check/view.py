@@ -3,7 +3,7 @@
 from typing import Any
 
 from annolab.features.agreement.view import agreement_blocks
-from annolab.features.check.compute import AnyCheck, CheckReport
+from annolab.features.check.compute import CheckReport, QuestionCheck
 from annolab.features.pairs.view import pairs_blocks
 from annolab.features.queue.compute import QueueFilter
 from annolab.features.queue.view import queue_blocks
@@ -20,21 +20,22 @@ _FIRST = 5
 
 @view.register
 def _(report: CheckReport) -> list[Block]:
-    def title(one: AnyCheck) -> str:
+    def title(one: QuestionCheck) -> str:
         return layout.dotted(
             words.round_name(report.round_name) * bool(report.rounds), layout.heading(report, one)
         )
 
-    def body(one: AnyCheck) -> list[Block]:
-        blocks = agreement_blocks(report, one)
+    def body(one: QuestionCheck) -> list[Block]:
+        agreement, pairs, queue = one.parts
+        blocks = agreement_blocks(report, agreement)
         # With two reviewers, the one pair would only repeat the panel's figure.
-        if one.total_pairs > 1:
+        if pairs.total_pairs > 1:
             blocks += pairs_blocks(
-                report, one, layout.first_rows(one.on_screen, report.top, _FIRST)
+                report, pairs, layout.first_rows(pairs.on_screen, report.top, _FIRST)
             )
         if one.pairable:
-            shown = layout.first_rows(one.queue, report.top, _FIRST)
-            blocks += queue_blocks(one, shown, QueueFilter())
+            shown = layout.first_rows(queue.queue, report.top, _FIRST)
+            blocks += queue_blocks(queue, shown, QueueFilter())
         return blocks + layout.singles_caveat(one)
 
     measured = any(q.counted and q.counted.objects for row in report.rounds for q in row.questions)
@@ -48,5 +49,5 @@ def _(report: CheckReport) -> list[Block]:
 
 @result_charts.register
 def _(result: CheckReport) -> list[list[Figure]]:
-    of_questions = [question_charts(one, result) for one in result.answered()]
+    of_questions = [question_charts(one.parts[1], result) for one in result.answered()]
     return [*round_charts(result.rounds, result.options), *of_questions]

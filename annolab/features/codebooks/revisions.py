@@ -13,6 +13,7 @@ from annolab.core import clock
 from annolab.core.answers import categories_of
 from annolab.core.codebook import Category, Codebook, Question
 from annolab.core.errors import InputError
+from annolab.core.kinds import kind_of
 from annolab.core.study import Round
 from annolab.features.meeting.subject import respelt, scheme_of
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
@@ -170,8 +171,8 @@ def _inferred(study: StoredStudy, round_: Round, asked: str) -> Question:
         scale = inferred_scale(used, used)
         scheme = replace(scheme, categories=tuple(Category(id=name) for name in scale.categories))
     # Writing a type here would settle what the labels leave open.
-    may_be_a_scale = info.type == "nominal" and not info.type_declared and scale.ordinal
-    has_no_order = info.type == "ordinal" and not scale.is_ordered
+    may_be_a_scale = kind_of(info.type).single and not info.type_declared and scale.ordinal
+    has_no_order = kind_of(info.type).ordered and not scale.is_ordered
     return replace(scheme, undecided=len(used) > 2 and (may_be_a_scale or has_no_order))
 
 

@@ -13,6 +13,7 @@ from annolab.core.answers import categories_of
 from annolab.core.codebook import Category, Codebook, Question
 from annolab.core.columns import Column
 from annolab.core.errors import InputError
+from annolab.core.kinds import kind_of
 from annolab.core.study import Round
 from annolab.core.text import quoted, suggest
 from annolab.ingest.record.shifts import Shift, measure, shifts_since
@@ -194,8 +195,8 @@ def check_fit(study: StoredStudy, one: Round, book: Codebook) -> None:
                 + suggest(strays[0], (category.id for category in entry.categories)),
                 file=book.name,
             )
-        kinds = {entry.type, one.questions[name].type}
-        if len(kinds) > 1 and ("spans" in kinds or one.questions[name].type == "multi"):
+        own, new = kind_of(one.questions[name].type), kind_of(entry.type)
+        if own is not new and not (own.single and own.pools_with(new)):
             raise InputError(
                 f'In round "{one.name}", "{name}" is of type {one.questions[name].type}.',
                 "Give it that type.",

@@ -2,11 +2,9 @@
 
 from typing import Any
 
+import annolab.features.compare.view  # noqa: F401  (registers the screen)
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.features.compare import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+from annolab.features.compare import compute
 from annolab.workspace import Workspace
 
 

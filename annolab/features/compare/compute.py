@@ -9,9 +9,9 @@ import numpy as np
 from annolab.codebook.changes import Change
 from annolab.core.columns import Ints
 from annolab.core.errors import AnnolabError
+from annolab.core.kinds import Kind
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
-from annolab.features.categories.compute import Boundary, boundaries
 from annolab.features.compare.follow_up import DiscussedBoundary, follow_up
 from annolab.features.compare.merges import merge_behind_gain
 from annolab.features.compare.rounds import (
@@ -20,11 +20,10 @@ from annolab.features.compare.rounds import (
     measure_rounds,
     nearest_with_panel,
 )
+from annolab.kinds.categories import Boundary, boundaries
 from annolab.stats.comparison import MIN_OBJECTS, Comparison, Difference, ObjectSet
 from annolab.stats.estimates import Estimate
 from annolab.stats.planning import plan_from_pilot
-from annolab.stats.span_panel import SpanPanel
-from annolab.study.compound import COMPOUND
 from annolab.study.estimates import basis_fields, report_fields
 from annolab.study.history import QuestionHistory
 from annolab.study.labels import only_complete
@@ -42,7 +41,7 @@ _UNRESOLVED = ("too_few_objects", "memory_effect", "repeat_only")
 
 
 def objects_needed(
-    comparison: Comparison, options: AnalysisOptions
+    comparison: Comparison, kind: Kind[Any], options: AnalysisOptions
 ) -> tuple[int, float] | tuple[None, None]:
     """Return a number of objects, and the change that so many would show.
 
@@ -54,18 +53,20 @@ def objects_needed(
         return None, None
     # Rounds that were big enough for the margin and still could not tell hide a smaller change.
     for change in (options.margin, options.margin * 2 / 3):
-        needed = _for_width(pilot, comparison.coefficient, change, options.level)
+        needed = _for_width(
+            pilot, comparison.coefficient if kind.chance_corrected else None, change, options.level
+        )
         if needed and max(needed, MIN_OBJECTS) > min(one.pairable for one in sets):
             return max(needed, MIN_OBJECTS), change
     return None, None
 
 
-def _for_width(pilot: ObjectSet, coefficient: str, width: float, level: float) -> int | None:
-    if not isinstance(pilot.panel, SpanPanel):
+def _for_width(pilot: ObjectSet, coefficient: str | None, width: float, level: float) -> int | None:
+    if coefficient:
         return plan_from_pilot(pilot.panel, coefficient, width, level=level).objects
     if pilot.pairable < MIN_OBJECTS or not (pilot.kappa.ci and pilot.kappa.se):
         return None
-    # F1 has no formula, so its interval is taken to narrow with the root of the objects.
+    # With no formula, the interval is taken to narrow with the root of the objects.
     low, high = pilot.kappa.ci
     return ceil(pilot.pairable * ((high - low) / width) ** 2)
 
@@ -222,8 +223,10 @@ def _compare(
     sets = {name: None if no_panel else _set(getattr(comparison, name)) for name in SETS}
     earlier_pairable = np.count_nonzero(np.bincount(parts[0].objects) >= 2)
     confused, _ = boundaries(selection.narrowed(comparison.fresh.panel.labels), 1)
-    spans = selection.type == "spans"
-    needed, sought = objects_needed(comparison, options) if verdict in _UNRESOLVED else (None, None)
+    kind = selection.kind
+    needed, sought = (
+        objects_needed(comparison, kind, options) if verdict in _UNRESOLVED else (None, None)
+    )
     fresh_sets = comparison.baseline.panel.labels, comparison.fresh.panel.labels
     later = rounds[1].name
     nearest = nearest_with_panel(history, rounds[1], options) if no_panel else None
@@ -236,7 +239,7 @@ def _compare(
         verdict=verdict,
         undefined=withheld or comparison.undefined,
         memory=comparison.memory and not reason,
-        coefficient=selection.headline if selection.type in COMPOUND else comparison.coefficient,
+        coefficient=comparison.coefficient if kind.single else selection.headline,
         common_reviewers=_names(history.study, common),
         other_reviewers=_names(history.study, others),
         sets=sets,
@@ -244,9 +247,11 @@ def _compare(
         repeated_gain=gain(comparison.repeated_gain, "repeated_before", "repeated_after"),
         memory_gap=gain(comparison.memory_gap, "fresh", "repeated_after"),
         fresh_agreement_gain=None
-        if spans
+        if not kind.chance_corrected
         else gain(comparison.fresh_agreement_gain, "baseline", "fresh"),
-        overlap=_overlap(selection, reason) if spans and not no_panel else None,
+        overlap=_overlap(selection, kind.measure.second, reason)
+        if kind.measure.second and not no_panel
+        else None,
         left_out=0 if no_panel else comparison.left_out,
         partly_repeated=bool(0 < comparison.repeated_before.pairable < earlier_pairable),
         most_confused=confused[0] if confused else None,
@@ -271,8 +276,8 @@ def _undeclared_scale(selection: Selection, unweighted: Comparison) -> str | Non
     return UNDECLARED_SCALE if opposite and linear.verdict != unweighted.verdict else None
 
 
-def _overlap(selection: Selection, no_verdict: str | None) -> OverlapChange:
-    found = measure_rounds(selection, "f1_overlap")
+def _overlap(selection: Selection, name: str, no_verdict: str | None) -> OverlapChange:
+    found = measure_rounds(selection, name)
     return OverlapChange(
         verdict=None if no_verdict else found.verdict,
         sets={name: _set(getattr(found, name)) for name in SETS},

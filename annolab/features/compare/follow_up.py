@@ -49,7 +49,7 @@ def follow_up(
     rows = np.flatnonzero(np.isin(earlier.objects, list(rulings)))
     names = in_scheme(history, earlier.answers, first, first) if len(rows) else []
     if not all(isinstance(name, str) for name in names):
-        return ()  # ticks and spans have no one boundary
+        return ()  # only single categories have one boundary
     given: dict[int, Counter[str]] = {}
     codes: dict[str, int] = {}
     for row in rows.tolist():

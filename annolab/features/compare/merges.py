@@ -13,7 +13,6 @@ from annolab.stats.categories import confused_boundaries
 from annolab.stats.coefficients import Panel
 from annolab.stats.comparison import Comparison
 from annolab.stats.labels import CodedLabels
-from annolab.study.compound import COMPOUND
 from annolab.study.scheme import HARD_TO_MISS
 from annolab.study.selection import Selection
 
@@ -22,7 +21,7 @@ _STRAYS = 0.05  # of a category's expected labels: people slip back into an old 
 
 def merge_behind_gain(selection: Selection, comparison: Comparison) -> str | None:
     """Say why a gain cannot be trusted, if a merge of categories would explain it."""
-    if comparison.verdict != "generalised" or selection.type in COMPOUND:
+    if comparison.verdict != "generalised" or not selection.kind.single:
         return None
     labels, names = selection.labels, selection.scale.categories
     codes = _suspected_merges(comparison.baseline.panel, comparison.fresh.panel.labels)

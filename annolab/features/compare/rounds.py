@@ -10,11 +10,7 @@ from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels, Study, find_round
 from annolab.stats.comparison import MIN_OBJECTS, Comparison, compare_rounds
-from annolab.stats.f1 import F1Yardstick
 from annolab.stats.labels import CodedLabels, code_labels
-from annolab.stats.span_matching import SpanDistance
-from annolab.study.compound import COMPOUND
-from annolab.study.estimates import bootstrap_of, formula_of
 from annolab.study.history import QuestionHistory, rows_of
 from annolab.study.labels import chosen_labels, part_singles
 from annolab.study.questions import histories
@@ -100,15 +96,13 @@ def measure_rounds(selection: Selection, name: str) -> Comparison:
     )
     if options.fresh:
         earlier, later = earlier.of_objects(baseline), later.of_objects(fresh)
-    distance, yardstick = selection.distance, None
-    if isinstance(distance, SpanDistance):
-        yardstick = F1Yardstick(name, distance, bootstrap_of(options))
+    kind = selection.kind
     return compare_rounds(
         earlier,
         _under_ids(later, history.objects(second), history.matches(second, first)),
-        distance,
-        coefficient=formula_of(name) if selection.type in COMPOUND else None,
-        yardstick=yardstick,
+        selection.distance,
+        coefficient=None if kind.single else kind.measure.formula(name),
+        yardstick=kind.measure.yardstick(selection, name),
         baseline_ids=baseline,
         fresh_ids=fresh,
         level=options.level,

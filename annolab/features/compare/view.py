@@ -153,7 +153,7 @@ def _findings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     on_fresh = "" if one.undefined == FRESHNESS_UNKNOWN else " on fresh objects"
     if baseline and fresh and gain and gain.value is not None:
         found.append(
-            f"{'MASI' if one.type == 'multi' else 'Percent'} agreement{on_fresh} went from "
+            f"{one.kind.view.agreement_title} agreement{on_fresh} went from "
             f"{words.figure(baseline.agreement)} to "
             f"{words.figure(fresh.agreement)}: {words.with_interval(gain, signed=True)}."
         )
@@ -210,7 +210,7 @@ def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
             f"Left out, as neither fresh nor repeated: {objects} (seen in another round, quoted "
             "in the codebook, or with too few labels in one of the two)."
         )
-    if report.options.interval != "score" and one.type != "spans":
+    if report.options.interval != "score" and one.kind.chance_corrected:
         notes.append(f"Comparisons always use the default interval, not {report.options.interval}.")
     return notes
 

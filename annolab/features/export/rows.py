@@ -1,16 +1,16 @@
 """A round's labels and rulings as the columns of an export."""
 
-import json
 from collections.abc import Mapping
 
 import numpy as np
 
 from annolab.core import clock
-from annolab.core.answers import Answer, QuestionType, categories_of
+from annolab.core.answers import Answer
 from annolab.core.codebook import Question
 from annolab.core.columns import MISSING, Column, Ints, recode
 from annolab.core.history import State
 from annolab.core.joins import distinct, find_rows, pick
+from annolab.core.kinds import kind_of
 from annolab.core.setup import FIELD_PREFIX, ID_SCOPES
 from annolab.core.study import Round
 from annolab.core.text import natural_key
@@ -31,18 +31,10 @@ RULING_COLUMNS = (
 )
 
 
-def answer_cell(answer: Answer, kind: QuestionType) -> str:
-    """Spell ticks as a JSON list, and spans as a list of [start, end, category]."""
-    if isinstance(answer, str) and kind != "multi":
-        return answer
-    listed = answer if isinstance(answer, tuple) else categories_of(answer)
-    return json.dumps(listed, ensure_ascii=False)
-
-
 def answer_cells(answers: Column[Answer], scheme: Question) -> Column[str]:
     """Spell a column of answers, with their categories as `scheme` has them."""
     respelling = dict(zip(answers.values, respelt(answers.values, scheme), strict=True))
-    return answers.map(lambda answer: answer_cell(respelling[answer], scheme.type))
+    return answers.map(lambda answer: kind_of(scheme.type).to_cell(respelling[answer]))
 
 
 def label_rows(
@@ -77,7 +69,7 @@ def label_rows(
         "label": Column(blind[order], answers.values),
         "revised": Column(revised[order], answers.values),
         "deleted": Column(deleted[order], ["TRUE"]),
-        "type": Column.constant(scheme.type if scheme.type in ("multi", "spans") else None, size),
+        "type": Column.constant(None if kind_of(scheme.type).single else scheme.type, size),
         "model": who.map(lambda person: "TRUE" if person.is_model else None),
         "note": Column(
             np.where(notes[last] == MISSING, notes[rows], notes[last]), details.notes.values

@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from annolab.features.gate import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+import annolab.features.gate.view  # noqa: F401  (registers the screen)
+from annolab.features.gate import compute
 from annolab.workspace import Workspace
 
 

@@ -27,8 +27,7 @@ from annolab.stats.planning import plan_from_pilot
 from annolab.stats.scorecard import Scorecard
 from annolab.study.estimates import (
     basis_fields,
-    estimate,
-    formula_of,
+    headline_estimate,
     report_fields,
     revised_estimate,
 )
@@ -46,7 +45,6 @@ OUTCOMES: dict[Side | None, Outcome] = {
     None: "undecided",
 }
 _EXIT_CODES = {"pass": 0, "fail": 3, "undecided": 4}
-_SPANS = "a model is gated on categories, and here reviewers mark spans of text"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,10 +136,10 @@ def all_of(outcomes: Collection[str]) -> Outcome:
 
 
 def _question(selection: Selection, minimum: float) -> QuestionGate:
-    kappa = estimate(selection.panel, selection.headline, selection.options)
+    kappa = headline_estimate(selection)
     placed = standing(selection, kappa, minimum)
     # A bootstrap of so few objects is too narrow to act on.
-    too_few = selection.type == "spans" and selection.labels.n_pairable < MIN_OBJECTS
+    too_few = not selection.kind.chance_corrected and selection.labels.n_pairable < MIN_OBJECTS
     return QuestionGate(
         **basis_fields(selection),
         verdict="undecided" if too_few else OUTCOMES[placed.side],
@@ -156,13 +154,13 @@ def _question(selection: Selection, minimum: float) -> QuestionGate:
 def _to_decide(selection: Selection, kappa: Estimate, minimum: float) -> int | None:
     """Count the objects it takes for the interval's near side to stop short of the minimum."""
     options = selection.options
-    plannable = options.interval == "score" and selection.type != "spans"
+    plannable = options.interval == "score" and selection.kind.chance_corrected
     if not plannable or kappa.ci is None or kappa.value is None or kappa.value == minimum:
         return None
     low, high = kappa.ci
     reach = kappa.value - low if kappa.value > minimum else high - kappa.value
     width = min((high - low) * abs(kappa.value - minimum) / reach, 2)
-    name = formula_of(selection.headline)
+    name = selection.kind.measure.formula(selection.headline)
     return plan_from_pilot(selection.panel, name, width, level=options.level).objects
 
 
@@ -215,8 +213,9 @@ def gate_model(
     categories: list[str] = []
 
     def analyse(shared: Selection) -> ModelGate | Skipped:
-        if shared.type == "spans":
-            return Skipped(question=shared.question, type="spans", skipped=_SPANS)
+        if not shared.kind.measure.judges_models:
+            reason = f"a model is gated on categories, and here {shared.kind.described}"
+            return Skipped(question=shared.question, type=shared.type, skipped=reason)
         said = ModelAnswers(with_singles(shared))
         if index not in said.models:
             reason = f'"{study.reviewers()[index].name}" did not answer it'
@@ -281,8 +280,9 @@ def _model_question(
     if model.copies is not None:
         # Or both are nearly always right, and the best human is the one who was left out.
         bars = [replace(bar, verdict="undecided") if bar.verdict == "fail" else bar for bar in bars]
+    shared: dict[str, Any] = {**basis_fields(said.selection), **figures}
     return ModelGate(
-        **basis_fields(said.selection) | figures,
+        **shared,
         verdict=all_of([bar.verdict for bar in bars]),
         bars=tuple(bars),
         standing=withheld,

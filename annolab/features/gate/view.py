@@ -73,7 +73,7 @@ def _reason(report: GateReport, one: QuestionGate) -> str:
     text = layout.stated(layout.headline_title(one, one.headline), one.kappa, report.level, 3)
     if one.standing.side is None:
         return f"{text}."
-    if one.type == "spans" and one.pairable < MIN_OBJECTS:
+    if not one.kind.chance_corrected and one.pairable < MIN_OBJECTS:
         return f"{text}. With under {MIN_OBJECTS} objects, that interval is too rough to act on."
     text += f". The interval is {_SIDES[one.verdict]} {_bar(one.standing.target)}."
     if one.objects_needed:
@@ -95,7 +95,7 @@ def _model_blocks(one: ModelGate, level: float, leads: Mapping[str, str]) -> lis
 
 def _against_bar(one: ModelGate, bar: Bar, level: float) -> str:
     if bar.category is None:
-        name = "alpha" if one.type == "multi" else "kappa"
+        name = one.kind.figure
         text = layout.stated(f"{name_of(one)}'s {name} with the humans", one.kappa, level, 3)
         least, strict = _bar(bar.minimum), bar.with_misses and words.with_interval(bar.with_misses)
     elif bar.found.value is None:

@@ -7,7 +7,7 @@ from math import nan
 
 import numpy as np
 
-from annolab.core.answers import Answer, categories_of, renamed
+from annolab.core.answers import Answer, categories_in, categories_of, renamed
 from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
@@ -20,7 +20,6 @@ from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.masi import MasiDistance, TickSets
 from annolab.stats.weights import Distance
 from annolab.study.accuracy import known_answers
-from annolab.study.compound import compound_distance, spellings_in
 from annolab.study.history import rows_of
 from annolab.study.labels import find_reviewers
 from annolab.study.scale import Scale, detect_order, distance_on, inferred_scale, weights_name
@@ -65,10 +64,10 @@ class ModelAnswers:
         # As given: an answer off the scale keeps its own text.
         self.labels = replace(labels, blind=said.codes, answers=said.values)
 
-        self.multi = selection.type == "multi"
-        self.scale = selection.scale if self.multi else _widened(selection.scale, said.values)
+        self.kind = kind = selection.kind
+        self.scale = _widened(selection.scale, said.values) if kind.single else selection.scale
         listed: Sequence[Answer] = self.scale.categories
-        if self.multi:
+        if not kind.single:
             listed = list(dict.fromkeys([*selection.answers, *said.values, *known.values]))
         self.answers: list[Answer] = [*listed, OFF_SCALE]
         self._codes = {answer: code for code, answer in enumerate(listed)}
@@ -167,7 +166,7 @@ class ModelAnswers:
     @property
     def values(self) -> Floats | None:
         """Each code's place on an ordered scale."""
-        if self.multi or self.scale.values is None:
+        if not self.kind.single or self.scale.values is None:
             return None
         return np.array([*self.scale.values, nan])
 
@@ -175,8 +174,9 @@ class ModelAnswers:
     def distances(self) -> dict[str, Distance]:
         """By their weights: those in use, then linear ones if an order is only recognised."""
         selection = self.selection
-        if self.multi:
-            return {"masi": compound_distance("multi", self.answers, self.categories)}
+        if not self.kind.single:
+            measure = self.kind.measure
+            return {measure.weights: measure.distance(self.answers, self.categories)}
         families = [selection.weights, *(["linear"] if undeclared_linear(selection) else [])]
         return {weights_name(one): padded(self.on_scale(one), 1) for one in families}
 
@@ -206,7 +206,7 @@ class ModelAnswers:
     @cached_property
     def categories(self) -> list[str]:
         """The scale's categories, then whatever else was answered."""
-        return list(dict.fromkeys([*self.scale.categories, *spellings_in(self.answers)]))
+        return list(dict.fromkeys([*self.scale.categories, *categories_in(self.answers)]))
 
     @cached_property
     def _rulings(self) -> dict[int, Ruling]:
@@ -267,7 +267,7 @@ def _looked_up(wanted: Ints, objects: Ints, codes: Ints) -> Ints:
 
 def _spellings(selection: Selection, said: list[Answer]) -> dict[str, str]:
     """Map the models' spellings to the humans', through the codebook's aliases if there is one."""
-    spelt = spellings_in(said)
+    spelt = categories_in(said)
     defined = selection.history.defined_in(selection.rounds[-1])
     ids = {name: name for name in spelt} | (defined.resolve(spelt) if defined else {})
     known = {name: name for name in selection.scale.categories}

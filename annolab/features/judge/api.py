@@ -2,11 +2,9 @@
 
 from typing import Any
 
+import annolab.features.judge.view  # noqa: F401  (registers the screen)
 from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions
-from annolab.features.judge import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+from annolab.features.judge import compute
 from annolab.features.judge.compute import JudgeReport
 from annolab.workspace import Workspace
 

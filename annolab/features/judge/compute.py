@@ -25,14 +25,13 @@ from annolab.stats.estimates import Estimate
 from annolab.stats.judge import Contest, contest, shared_part, unanimous_answers
 from annolab.stats.labels import CodedLabels
 from annolab.stats.model_verdict import Gap, Reason, Verdict, model_verdict
-from annolab.study.estimates import basis_fields, estimate, report_fields
+from annolab.study.estimates import basis_fields, headline_estimate, report_fields
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Basis, Report, Skipped, flat
 from annolab.study.selection import Selection
 from annolab.study.snapshot import Snapshot
 
 _NO_MODEL = "no model answered it"
-_SPANS = "the test needs a category for each object, and here reviewers mark spans of text"
 _UNORDERED = "--score rmse needs one category each from an ordered scale; use --score accuracy"
 _WHOLE_SETS = "In the test, two answers match only if all their ticks do."
 
@@ -176,8 +175,9 @@ def question_judgement(
     """Judge the models that answered one question."""
     question, kind, study = selection.question, selection.type, selection.study
     against = None if test.against is None else find_model(study, str(test.against))
-    if kind == "spans":
-        return Skipped(question=question, type=kind, skipped=_SPANS)
+    if not selection.kind.measure.judges_models:
+        reason = f"the test needs a category for each object, and here {selection.kind.described}"
+        return Skipped(question=question, type=kind, skipped=reason)
     if not any(one.is_model for one in study.reviewers()):
         return Skipped(question=question, type=kind, skipped=_NO_MODEL)
     # Objects with one human label add to a model's figures, and have no part in its verdict.
@@ -214,7 +214,7 @@ def question_judgement(
         comparisons=tuple(compare_models(whole, one, first) for one in others) if first else (),
         baseline=baseline,
         headline=selection.headline,
-        human_kappa=estimate(selection.panel, selection.headline, selection.options),
+        human_kappa=headline_estimate(selection),
         tested=len(constant.reviewers),
         unanimous=int((unanimous_answers(said.humans) >= 0).sum()),
     )
@@ -313,7 +313,7 @@ def _departures(
 
 
 def _notes(said: ModelAnswers) -> tuple[str, ...]:
-    notes = [_WHOLE_SETS] if said.multi else []
+    notes = [_WHOLE_SETS] if said.kind.by_category else []
     if said.selection.options.interval == "classic":
         notes.append("A model's kappa has no classic interval, so it keeps the default one.")
     if said.changed:

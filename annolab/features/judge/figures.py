@@ -90,7 +90,7 @@ def figure_fields(said: ModelAnswers, model: Model) -> dict[str, Any]:
         "correct": int(card.right.sum()),
         "accuracy": card.accuracy(level),
         "classes": category_scores(said, card),
-        "confusion": None if said.multi else _confusion(said, card),
+        "confusion": _confusion(said, card) if said.kind.single else None,
         "leniency": _leniency(said, model, beside),
     }
 
@@ -110,7 +110,7 @@ def kappa_with_humans(
     pairs = Panel(beside_humans(humans, answers), distance)
     if not pairs.labels.n_labels:
         return Estimate(undefined="the model answered no object with a human label that counts")
-    return estimate(pairs, "alpha" if said.multi else "conger", options)
+    return estimate(pairs, "conger" if said.kind.single else "alpha", options)
 
 
 def category_scores(said: ModelAnswers, card: Scorecard) -> tuple[CategoryScore, ...]:
@@ -163,7 +163,7 @@ def _confusion(said: ModelAnswers, card: Scorecard) -> dict[str, dict[str, int]]
 def _leniency(said: ModelAnswers, model: Model, card: Scorecard) -> Leniency | None:
     scale, humans, level = said.scale, model.humans, said.selection.options.level
     values, category = said.values, None
-    rated = scale.ordinal or said.selection.type == "ordinal"
+    rated = scale.ordinal or said.selection.kind.ordered
     if rated and values is not None and scale.is_ordered and len(scale.categories) > 2:
         totals = sum_by(humans.objects, values[humans.categories], humans.n_objects)
         differences = values[model.answers] - totals / humans.per_object

@@ -90,8 +90,8 @@ def _verdict(one: QuestionJudgement, model: ModelEntry) -> str:
 
 
 def _measure(one: QuestionJudgement, gap: Gap) -> str:
-    if one.type == "multi":
-        return "alpha"
+    if not one.kind.single:
+        return one.kind.figure
     return "kappa" if gap.weights == one.weights else f"{gap.weights}ly weighted kappa"
 
 
@@ -153,7 +153,7 @@ def _summary(report: JudgeReport, one: QuestionJudgement) -> list[Block]:
         measured.append(one.human_kappa)
     if not rows:
         return []
-    headers = ["", f"{'MASI alpha' if one.type == 'multi' else 'kappa'} with a human"]
+    headers = ["", f"{one.kind.view.model_figure} with a human"]
     headers += ["gap", "matches", "verdict"] if judged else []
     table = Table(headers, rows, "wrrrl"[: len(headers)], caption=layout.reasons(measured))
     rule = (

@@ -8,6 +8,7 @@ import numpy as np
 
 from annolab.core.answers import DEFAULT_QUESTION, categories_of
 from annolab.core.columns import Column
+from annolab.core.kinds import Kind, kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.settings import load_settings
 from annolab.core.table import Labels, LabelTable
@@ -34,8 +35,9 @@ def read(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], **opt
     frame = pd.DataFrame(_columns(table, labels, with_rounds=bool(chosen.round)))
     if labels.times is not None:
         frame["time"] = pd.to_datetime(np.round(labels.times * 1e6), unit="us", utc=True)
-    if any(info.type == "spans" for info in table.questions.values()):
-        frame = _row_per_span(frame)
+    kinds = labels.questions.map(lambda name: kind_of(table.questions[name].type))
+    if not all(kind.single for kind in kinds.values):
+        frame = _spelt_by_kind(frame, kinds)
     frame.attrs[ATTRIBUTE] = _declarations(table, labels)
     return frame
 
@@ -51,10 +53,6 @@ def _columns(table: LabelTable, labels: Labels, *, with_rounds: bool) -> dict[st
     if len(objects.scopes.values) > 1:  # ids start again in each round
         scoped = zip(objects.scopes.to_list(), names, strict=True)
         names = [f"{scope}/{name}" if scope else name for scope, name in scoped]
-    answers = labels.answers.to_list()
-    multi = rows_where(labels.questions, lambda name: table.questions[name].type == "multi")
-    for row in np.flatnonzero(multi).tolist():
-        answers[row] = frozenset(categories_of(answers[row] or ()))
     optional = {
         "question": labels.questions if labels.questions.values != [DEFAULT_QUESTION] else None,
         "round": labels.rounds if table.rounds_in_files or with_rounds else None,
@@ -66,23 +64,26 @@ def _columns(table: LabelTable, labels: Labels, *, with_rounds: bool) -> dict[st
     return {
         "object": Column(labels.objects, names).to_list(),
         "reviewer": labels.reviewers.to_list(),
-        "label": answers,
+        "label": labels.answers.to_list(),
         **{name: column.to_list() for name, column in optional.items() if column and column.values},
     }
 
 
-def _row_per_span(frame: Any) -> Any:
-    """A text that was read and left unmarked keeps one row, with no label."""
+def _spelt_by_kind(frame: Any, kinds: Column[Kind[Any]]) -> Any:
+    """Give each label the rows that its kind spells it in."""
     frame["label"] = [
-        list(answer) or [(None, None, None)]
-        if isinstance(answer, tuple)
-        else [(None, None, answer)]
-        for answer in frame["label"]
+        [
+            dict(zip(("label", *kind.frame_columns), row, strict=True))
+            for row in kind.frame_rows(answer)
+        ]
+        for kind, answer in zip(
+            map(kinds.values.__getitem__, kinds.codes), frame["label"], strict=True
+        )
     ]
     frame = frame.explode("label", ignore_index=True)
-    starts, ends, categories = ([span[i] for span in frame["label"]] for i in range(3))
-    frame = frame.assign(label=categories, start=starts, end=ends)
-    return frame.astype({"start": "Int64", "end": "Int64"})
+    dtypes = {name: dtype for kind in kinds.values for name, dtype in kind.frame_columns.items()}
+    columns = {name: [row.get(name) for row in frame["label"]] for name in ("label", *dtypes)}
+    return frame.assign(**columns).astype(dtypes)
 
 
 def _declarations(table: LabelTable, labels: Labels) -> dict[str, Any]:
@@ -93,7 +94,9 @@ def _declarations(table: LabelTable, labels: Labels) -> dict[str, Any]:
             used[question] |= dict.fromkeys(categories_of(answer))
     infos = table.questions.items()
     return {
-        "types": {name: i.type for name, i in infos if i.type != "nominal" or i.type_declared},
+        "types": {
+            name: i.type for name, i in infos if i.type_declared or not kind_of(i.type).single
+        },
         "ordered": tuple(name for name, info in infos if info.categories),
         "categories": {name: info.categories or tuple(used[name]) for name, info in infos},
         "none_apply": frozenset() in labels.answers.values,

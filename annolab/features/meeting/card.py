@@ -11,6 +11,7 @@ import numpy as np
 from annolab.codebook.changes import mentions
 from annolab.core.answers import Answer, QuestionType, categories_of, in_words
 from annolab.core.columns import MISSING
+from annolab.core.kinds import Kind, kind_of
 from annolab.core.mentions import SAME_LENGTH, VERBATIM
 from annolab.core.study import Round
 from annolab.core.text import natural_key
@@ -80,6 +81,11 @@ class Card(Result):
     precedents: tuple[Precedent, ...]  # newest first
     ruling: Decision | None
     revision: int  # how many rulings it has had, for `decide`
+
+    @property
+    def kind(self) -> Kind[Any]:
+        """The type of its answers."""
+        return kind_of(self.type)
 
     def rows(self) -> list[dict[str, Any]]:
         return [

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from annolab.core.answers import in_words
 from annolab.features.meeting.card import Card, GivenLabel
-from annolab.kinds.marks import marked_text, span_votes, stacked, tick_votes
+from annolab.kinds.view import stacked
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph, Table, view
 from annolab.study.layout import dotted
@@ -30,7 +30,7 @@ def _(card: Card) -> list[Block]:
     facts = {"group": card.group, **card.fields}
     if rows := [[name, words.cut(text, _LONGEST_CELL)] for name, text in facts.items() if text]:
         blocks.append(Table(["", ""], rows, "lw"))
-    blocks += _marks(card) if card.type == "spans" else _labels(card)
+    blocks += _marks(card) if card.kind.view.marks_text else _labels(card)
     blocks += [*_differences(card), *reference_blocks(card)]
     if card.ruling:
         blocks.append(Paragraph(f"Ruled: {ruling_in_words(card.ruling)}", "warning"))
@@ -53,7 +53,7 @@ def choice_keys(card: Card, choices: Sequence[str]) -> str:
     On a question of 0 and 1, or a scale from 1 to 5, each key has to mean itself.
     """
     # Where an answer may be empty, 0 says so.
-    digits = set(KEYS) if card.type in ("multi", "spans") else {"0", *KEYS}
+    digits = {"0", *KEYS} if card.kind.empty is None else set(KEYS)
     return "".join(choices) if digits.issuperset(choices) else KEYS[: len(choices)]
 
 
@@ -84,16 +84,16 @@ def _labels(card: Card) -> list[Block]:
 
 
 def _marks(card: Card) -> list[Block]:
-    """Show each side's spans on the text, with its notes underneath."""
+    """Show each side's marks on the text, with its notes underneath."""
     sides: dict[str, list[GivenLabel]] = {}
     for one in card.labels:
         sides.setdefault(label_in_words(one), []).append(one)
     rows = []
     for side in list(sides.values())[:_MOST_SIDES]:
         first = side[0]
-        spans = first.revised if first.label is None else first.label
-        state = " (late)" if first.label is None else " (changed since)" * (first.revised != spans)
-        marks = marked_text(card.text, spans if isinstance(spans, tuple) else ()) + state
+        answer = first.revised if first.label is None else first.label
+        state = " (late)" if first.label is None else " (changed since)" * (first.revised != answer)
+        marks = card.kind.view.on_text(answer or card.kind.empty, card.text) + state
         notes = [f"“{words.cut(one.note, _LONGEST_CELL)}”" for one in side if one.note]
         names = list(map(given_by, side))
         rows.append([stacked(names), "\n".join([marks, *notes[:_MOST_NOTES]])])
@@ -105,9 +105,7 @@ def _marks(card: Card) -> list[Block]:
 def _differences(card: Card) -> list[Block]:
     """Count the humans behind each tick or span."""
     answers = [one.label for one in card.labels if one.label is not None and not one.model]
-    if card.type not in ("multi", "spans") or not any(answers):
-        return []
-    return [span_votes(answers, card.text) if card.type == "spans" else tick_votes(answers)]
+    return card.kind.view.votes(answers, card.text) if any(answers) else []
 
 
 def _codebook(card: Card) -> list[Block]:

@@ -26,7 +26,6 @@ from annolab.workspace import Workspace
 
 ENTER = "\n"
 _MEANINGS = {"\r": ENTER, "\x1b[C": "s", "\x1b[D": "b", "\x04": "q", "": "q"}
-_PROMPTS = {"multi": "Categories, with commas: ", "spans": "CATEGORY:START-END, with commas: "}
 
 
 @contextmanager
@@ -143,8 +142,8 @@ class Meeting:
             self._pending = replace(pending, reason=input("Reason: ").strip())
         elif key == "n":
             self._pending = replace(pending, clause=input("Clause number: ").strip())
-        elif key == "/" and (typed := input(_PROMPTS.get(card.type, "Category: ")).strip()):
-            self._save(card, names(typed) if card.type in ("multi", "spans") else [typed])
+        elif key == "/" and (typed := input(card.kind.view.prompt).strip()):
+            self._save(card, [typed] if card.kind.empty is None else names(typed))
         elif key == ENTER:
             if not (pending.ticks or pending.cause):
                 raise UsageError("Choose a category, or a cause to rule without one.")
@@ -157,11 +156,11 @@ class Meeting:
             self._position = max(self._position - 1, 0)
 
     def _choose(self, card: Card, answer: Answer) -> None:
-        if card.type == "multi" and answer:
+        if card.kind.by_category and answer:
             chosen = self._pending.ticks ^ set(categories_of(answer))
             self._pending = replace(self._pending, ticks=frozenset(chosen))
         else:
-            self._save(card, [answer] if isinstance(answer, str) else list(answer))
+            self._save(card, card.kind.parts(answer))
 
     def _save(self, card: Card, category: Sequence[Any] | None) -> None:
         pending, (name, question) = self._pending, self._subject()

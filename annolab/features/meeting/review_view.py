@@ -29,14 +29,13 @@ class Pending:
 def offered(card: Card) -> dict[str, Answer]:
     """Give keys to the categories, in the codebook's order so that a key keeps its meaning."""
     answers: Sequence[Answer]
-    if card.type == "spans":
+    if not card.kind.of_categories:
         answers = list(dict.fromkeys(one.label for one in card.labels if one.label))
     elif len(card.categories) <= len(KEYS):
         answers = [one.id for one in card.categories]
     else:
         answers = [c.id for c in sorted(card.categories, key=lambda c: -c.given) if c.given]
-    empty: dict[str, Answer] = {"multi": frozenset[str](), "spans": ()}
-    none = {"0": empty[card.type]} if card.type in empty else {}
+    none = {} if card.kind.empty is None else {"0": card.kind.empty}
     keys = choice_keys(card, list(map(in_words, answers)))
     return dict(zip(keys, answers, strict=False)) | none
 
@@ -60,16 +59,16 @@ def turn(
         _key(key, _meaning(card, answer), on=answer in pending.ticks)
         for key, answer in offered(card).items()
     ]
-    if card.type == "spans" or len(card.categories) > len(KEYS):
+    if not card.kind.of_categories or len(card.categories) > len(KEYS):
         answers.append(_key("/", "type it"))
-    is_multi = card.type == "multi"
-    enter = "save" if is_multi and pending.ticks else "no category" if pending.cause else ""
+    ticking = card.kind.by_category
+    enter = "save" if ticking and pending.ticks else "no category" if pending.cause else ""
     causes = [_key(key, name, on=name == pending.cause) for key, name in CAUSE_KEYS.items()]
     noted = [pending.clause and f"clause {pending.clause}", pending.reason]
     rows = [
         ["First, why", "  ".join([*causes, _key("r", "reason"), _key("n", "clause")])],
         *([["", ": ".join(filter(None, noted))]] * any(noted)),
-        ["Tick" if is_multi else "Rule", "  ".join(answers)],
+        ["Tick" if ticking else "Rule", "  ".join(answers)],
         *([["", _key("Enter", enter)]] * bool(enter)),
         ["Or", f"[s] skip  [b] back  [h] {'show' if hidden else 'hide'} names  [q] quit"],
     ]
@@ -98,8 +97,8 @@ def closing(report: QueueReport, made: Causes, size: int) -> list[Block]:
 
 
 def _meaning(card: Card, answer: Answer) -> str:
-    """A list of spans is known by who marked it."""
-    if isinstance(answer, tuple) and answer:
+    """Marks on a text are known by who made them."""
+    if card.kind.view.marks_text and answer:
         return f"as {words.cut(next(x.reviewer for x in card.labels if x.label == answer), 24)}"
     return words.cut(in_words(answer), 60)
 

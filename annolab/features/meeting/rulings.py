@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args, overload
 
-from annolab.core.answers import DEFAULT_QUESTION, Span, in_words
+from annolab.core.answers import DEFAULT_QUESTION, in_words
 from annolab.core.errors import InputError, UsageError
 from annolab.core.study import Ruling
 from annolab.core.table import Cause
@@ -90,7 +90,7 @@ def decide(
     round_name: str | None,
     object_id: str,
     *,
-    category: str | Iterable[str | Span] | None = None,
+    category: str | Iterable[str] | None = None,
     cause: str | None = None,
     clause: str | None = None,
     reason: str | None = None,
@@ -105,7 +105,7 @@ def decide(
     round_name: str | None,
     object_id: str,
     *,
-    category: str | Iterable[str | Span] | None = None,
+    category: str | Iterable[str] | None = None,
     cause: str | None = None,
     clause: str | None = None,
     reason: str | None = None,
@@ -184,12 +184,11 @@ def _withdraw(subject: Subject, gold: bool, revision: int | None) -> RulingWithd
     )
 
 
-def _listed(category: str | Iterable[str | Span] | None) -> list[str | Span] | None:
+def _listed(category: str | Iterable[str] | None) -> list[str] | None:
     if category is None:
         return None
-    several = isinstance(category, Iterable) and not isinstance(category, str | Span)
-    members = list(category) if several else [category]
-    return [member if isinstance(member, Span) else str(member) for member in members]
+    several = isinstance(category, Iterable) and not isinstance(category, str)
+    return list(map(str, category if several else [category]))
 
 
 def _cause(cause: str | None, *, has_category: bool) -> Cause | None:

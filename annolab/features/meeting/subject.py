@@ -1,6 +1,5 @@
 """What a ruling is about: one question of one object in one round."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from annolab.codebook.names import category_names
-from annolab.core.answers import Answer, Span, categories_of, renamed, ticks
+from annolab.core.answers import Answer, categories_of, renamed
 from annolab.core.codebook import Category, Question, match_categories
 from annolab.core.columns import Ints
 from annolab.core.errors import InputError, UsageError
+from annolab.core.kinds import kind_holding, kind_of
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.spans import room_in
 from annolab.core.study import Round, RoundLabels, Ruling
 from annolab.core.text import natural_key, quoted, suggest, tidy
 from annolab.store.rounds import RoundQuestion
@@ -23,8 +22,6 @@ from annolab.study.history import QuestionHistory
 from annolab.study.lineage import used_versions
 from annolab.study.questions import histories
 from annolab.study.rulings import Decision
-
-_SPAN = re.compile(r"(.+):([0-9]{1,9})[-–]([0-9]{1,9})", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -56,14 +53,17 @@ class Subject:
         """Return its rulings, oldest first."""
         return read_rulings(self.study.connection, [self.rq], self.ids)
 
-    def answer(self, given: Sequence[str | Span]) -> Answer:
+    def answer(self, given: Sequence[str]) -> Answer:
         """Check a ruling's categories, and spell them as the codebook does."""
-        if self.scheme.type == "spans":
-            return tuple(sorted(set(map(self._span, given))))
-        found = frozenset(self._category(str(name)) for name in given)
-        if len(found) != 1 and self.scheme.type != "multi":
-            raise UsageError(f'"{self.question}" takes one category.', "Give --category once.")
-        return ticks(found)
+        kind = kind_of(self.scheme.type)
+        answer = kind_holding(typed := kind.ruling(given, self.question)).renamed(
+            typed, self._category
+        )
+        if kind.checks_content:
+            (content,) = self.study.contents(self.ids)
+            if problem := kind.misfit(answer, self.name, content, None, stored=True):
+                raise InputError(*problem)
+        return answer
 
     def _category(self, name: str) -> str:
         if found := self.scheme.resolve([name]):
@@ -79,26 +79,13 @@ class Subject:
             + " To propose a new one, give --cause codebook and a --reason instead.",
         )
 
-    def _span(self, given: str | Span) -> Span:
-        if isinstance(given, str):
-            if not (parts := _SPAN.fullmatch(given)):
-                raise UsageError(f'"{self.question}" takes spans.', "Give CATEGORY:START-END.")
-            given = Span(int(parts[2]), int(parts[3]), parts[1])
-        text = self.study.contents(self.ids)[0].text
-        if not 0 <= given.start < given.end <= room_in(text):
-            raise InputError(
-                f'The span {given.start}–{given.end} is not within the text of "{self.name}".',
-                "Count characters from 0, and end after the last one.",
-            )
-        return given._replace(category=self._category(given.category))
-
 
 def find_subject(
     study: StoredStudy,
     round_name: str | None,
     object_id: str,
     question: str | None,
-    categories: Sequence[str | Span] = (),
+    categories: Sequence[str] = (),
     *,
     ruled: bool = False,
 ) -> Subject:

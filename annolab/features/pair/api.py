@@ -3,11 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+import annolab.features.pair.view  # noqa: F401  (registers the screen)
 from annolab.core.access import Access
-from annolab.features.pair import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+from annolab.features.pair import compute
 from annolab.features.pair.compute import PairReport
 from annolab.render import words
 from annolab.render.files import FilePath, require_report, require_suffix, write_text

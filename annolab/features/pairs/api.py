@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from annolab.features.pairs import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+import annolab.features.pairs.view  # noqa: F401  (registers the screen)
+from annolab.features.pairs import compute
 from annolab.workspace import Workspace
 
 

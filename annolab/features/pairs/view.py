@@ -1,14 +1,13 @@
 """The screen of reviewer pairs."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 from annolab.core.text import natural_key
-from annolab.features.pairs.compute import PairsReport, QuestionPairs
-from annolab.kinds.pairs import FEW_SHARED, MOST_MAPPED, PairEntry
-from annolab.kinds.spans.pairs import SpanPair, SpanPairs
+from annolab.features.pairs.compute import PairsReport
+from annolab.kinds.pairs import FEW_SHARED, MOST_MAPPED, QuestionPairs
 from annolab.render import words
-from annolab.render.blocks import Block, Caveat, Paragraph, Table, view
+from annolab.render.blocks import Block, Caveat, Paragraph, view
 from annolab.render.charts.figure import Figure
 from annolab.render.charts.grid import Cell, heat_map, shade_key
 from annolab.render.html_text import tag
@@ -16,7 +15,6 @@ from annolab.study import layout
 from annolab.study.layout import question_charts
 from annolab.study.results import Report
 
-AnyPairs: TypeAlias = "QuestionPairs | SpanPairs"
 _SIGNS = {
     "outlier": ("▲", "outlier"),
     "below_target": ("▼", "clearly below target"),
@@ -26,15 +24,14 @@ _SIGNS = {
 
 @view.register
 def _(report: PairsReport) -> list[Block]:
-    def body(one: AnyPairs) -> list[Block]:
-        listed: Sequence[Any] = one.on_screen
-        return pairs_blocks(report, one, layout.first_rows(listed, report.top), report.below)
+    def body(one: QuestionPairs) -> list[Block]:
+        return pairs_blocks(report, one, layout.first_rows(one.on_screen, report.top), report.below)
 
     return layout.screen(report, body, _next(report))
 
 
 def pairs_blocks(
-    report: Report[Any], one: AnyPairs, shown: Sequence[Any], below: float | None = None
+    report: Report[Any], one: QuestionPairs, shown: Sequence[Any], below: float | None = None
 ) -> list[Block]:
     """Say which pairs deserve a look, then list those `shown`."""
     if not one.total_pairs:
@@ -42,29 +39,33 @@ def pairs_blocks(
     blocks: list[Block] = [Paragraph(_answer(one, below), "answer")]
     if shown:
         blocks.append(
-            layout.part_of(_table(report, one, shown), one.matching_pairs - one.too_few, "pair")
+            layout.part_of(
+                one.kind.view.pairs_table(report, shown), one.matching_pairs - one.too_few, "pair"
+            )
         )
     listed = {pair.reviewers for pair in shown}
     # A pair with a handful of objects can have a lower kappa than one that is surely low.
     missed = [p for p in one.flagged if p.reviewers not in listed and below is None]
     if any(not pair.flags for pair in shown) and missed:
-        blocks += [Paragraph("Flagged, further down:"), _table(report, one, missed[: len(shown)])]
+        blocks += [
+            Paragraph("Flagged, further down:"),
+            one.kind.view.pairs_table(report, missed[: len(shown)]),
+        ]
     if one.too_few and (below is not None or one.too_few < one.total_pairs):
         pairs = words.count(one.too_few, "pair")
         text = f"Not listed, for sharing under {FEW_SHARED} objects: {pairs}."
         blocks.append(Paragraph(text, "note", "--json has them."))
-    if one.type == "multi":
-        blocks.append(Caveat(layout.MASI_CAVEAT))
+    blocks += map(Caveat, one.kind.view.pair_caveats)
     if one.flag_counts["outlier"] or one.flag_counts["below_target"]:
         blocks.append(Caveat(layout.FLAG_CAVEAT))
     return blocks
 
 
-def _answer(one: AnyPairs, below: float | None) -> str:
+def _answer(one: QuestionPairs, below: float | None) -> str:
     sentences = []
     pairs = words.count(one.total_pairs, "pair")
     if below is not None:
-        name = "Exact F1" if one.type == "spans" else "Kappa"
+        name = one.kind.view.pair_figure
         sentences.append(
             f"{name} is under {words.figure(below)} in {one.matching_pairs:,} of {pairs}."
         )
@@ -90,38 +91,9 @@ def _answer(one: AnyPairs, below: float | None) -> str:
     return " ".join(sentences)
 
 
-def _who(one: AnyPairs, flag: str, *, opening: bool = True) -> str:
+def _who(one: QuestionPairs, flag: str, *, opening: bool = True) -> str:
     pair = next((pair for pair in one.flagged if flag in pair.flags), None)
     return words.reviewers(pair.reviewers, opening=opening) if pair else "The two of one pair"
-
-
-def _table(report: Report[Any], one: AnyPairs, pairs: Sequence[Any]) -> Table:
-    if one.type == "spans":
-        from annolab.kinds.spans.view import span_pairs_table
-
-        return span_pairs_table(pairs)
-    revised = any(pair.revised not in (None, pair.kappa.value) for pair in pairs)
-    flags = any(pair.flags for pair in pairs)
-    rows = [
-        [
-            " & ".join(words.cut(name, 60) for name in pair.reviewers),
-            f"{pair.objects:,}",
-            words.percent(pair.agreement),
-            words.figure(pair.kappa.value, words.places_for(pair.kappa)),
-            words.interval(pair.kappa.ci, words.places_for(pair.kappa)),
-            *[words.figure(pair.revised)] * revised,
-            *[layout.flags_in_words(pair.flags)] * flags,
-        ]
-        for pair in pairs
-    ]
-    headers = ["pair", "objects", "agree", "kappa", layout.interval_header(report.level)]
-    return Table(
-        [*headers, *["revised"] * revised, *["flags"] * flags],
-        rows,
-        "wrrrr" + "r" * revised + "w" * flags,
-        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
-        caption=layout.reasons([pair.kappa for pair in pairs]),
-    )
 
 
 def _next(report: PairsReport) -> list[Block]:
@@ -139,10 +111,10 @@ def _next(report: PairsReport) -> list[Block]:
 
 
 @question_charts.register
-def _(one: QuestionPairs | SpanPairs, report: Report[Any]) -> list[Figure]:
+def _(one: QuestionPairs, report: Report[Any]) -> list[Figure]:
     if not 2 < one.counted.reviewers <= MOST_MAPPED or not 1 < one.total_pairs == len(one.pairs):
         return []
-    pairs: list[PairEntry | SpanPair] = [p for p in one.pairs if p.objects >= FEW_SHARED]
+    pairs = [p for p in one.pairs if p.objects >= FEW_SHARED]
     if len(pairs) < 2:
         return []
     names = sorted({name for pair in pairs for name in pair.reviewers}, key=natural_key)
@@ -152,7 +124,7 @@ def _(one: QuestionPairs | SpanPairs, report: Report[Any]) -> list[Figure]:
         column, row = sorted(places[name] for name in pair.reviewers)
         flag = next((flag for flag in _SIGNS if flag in pair.flags), None)
         used.add(flag)
-        value = (pair.f1_exact if isinstance(pair, SpanPair) else pair.kappa).value
+        value = pair.leading.value
         cells[row - 1, column] = Cell(
             "–" if value is None else words.figure(value),
             value,
@@ -161,7 +133,7 @@ def _(one: QuestionPairs | SpanPairs, report: Report[Any]) -> list[Figure]:
         )
     keys = [tag("span", " ".join(key)) for flag, key in _SIGNS.items() if flag in used]
     legend = tag("div", [shade_key("0 or less", "1"), *keys], "legend")
-    title = "exact F1" if isinstance(one, SpanPairs) else "agreement beyond chance"
+    title = one.kind.view.charted_figure
     caption = f"Each pair's {title}, on the objects that both labelled. Darker is higher."
     if len(pairs) < len(names) * (len(names) - 1) // 2:
         caption += f" A gap is a pair with under {FEW_SHARED} objects in common."

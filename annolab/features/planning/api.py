@@ -3,12 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
+import annolab.features.planning.view  # noqa: F401  (registers the screen)
 from annolab.core.errors import StoreError, UsageError
 from annolab.core.options.analysis import AnalysisOptions, names, require_between, require_count
 from annolab.core.settings import load_settings
-from annolab.features.planning import (
-    view,  # noqa: F401  # registers the screen
-)
 from annolab.features.planning.compute import (
     Calculation,
     PilotPlan,

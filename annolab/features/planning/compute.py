@@ -14,7 +14,6 @@ from annolab.stats.calc import kappas_from_rates
 from annolab.stats.estimates import Estimate, why_no_interval
 from annolab.stats.planning import MAX_REVIEWERS, plan_from_assumptions, plan_from_pilot
 from annolab.stats.weights import Distance, custom_distance, family_distance
-from annolab.study.estimates import formula_of
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Skipped
 from annolab.study.scale import weights_name
@@ -22,7 +21,6 @@ from annolab.study.selection import Selection
 
 _ROUNDING = 0.01  # what figures quoted to two places can be out by
 _USUAL_PANELS = (2, 3, 4, 5, 8)
-_SPANS = "reviewers mark spans of text, and a plan needs a chance-corrected coefficient"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -159,9 +157,15 @@ def plan_from_round(
 
 
 def _from_pilot(selection: Selection, panel: int | None, width: float) -> QuestionPlan | Skipped:
-    if selection.type == "spans":
-        return Skipped(question=selection.question, type=selection.type, skipped=_SPANS)
-    labels, level, name = selection.labels, selection.options.level, formula_of(selection.headline)
+    kind = selection.kind
+    if not kind.chance_corrected:
+        why = f"{kind.described}, and a plan needs a chance-corrected coefficient"
+        return Skipped(question=selection.question, type=selection.type, skipped=why)
+    labels, level, name = (
+        selection.labels,
+        selection.options.level,
+        kind.measure.formula(selection.headline),
+    )
     if reason := selection.panel.undefined(name) or why_no_interval(labels):
         return Skipped(question=selection.question, type=selection.type, skipped=reason)
     own = min(round(float(labels.per_object[labels.pairable].mean())), MAX_REVIEWERS)
@@ -190,7 +194,7 @@ def _from_pilot(selection: Selection, panel: int | None, width: float) -> Questi
         width=width,
         level=level,
         kappa=terms.value,
-        shares=() if selection.type == "multi" else tuple(terms.shares.tolist()),
+        shares=tuple(terms.shares.tolist()) if kind.single else (),
         weights=weights_name(selection.weights),
         by_panel=_by_panel(sizes, needs),
         pilot_objects=labels.n_pairable,

@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from annolab.features.queue import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+import annolab.features.queue.view  # noqa: F401  (registers the screen)
+from annolab.features.queue import compute
 from annolab.workspace import Workspace
 
 

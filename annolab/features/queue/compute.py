@@ -1,14 +1,15 @@
 """The objects to discuss: those that split the reviewers, most split first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from annolab.core.answers import Answer, categories_of, in_words, to_plain
+from annolab.core.answers import Answer, categories_of, in_words
 from annolab.core.columns import Floats, Ints, Mask
 from annolab.core.errors import UsageError
+from annolab.core.kinds import Kind
 from annolab.core.options.analysis import AnalysisOptions, names
 from annolab.core.study import Study
 from annolab.core.text import fold
@@ -33,82 +34,24 @@ class QueueEntry:
     labels: dict[str, Answer]
     ruling: Decision | None
     text: str | None = field(metadata=NOT_JSON)
+    kind: Kind[Any] = field(metadata=NOT_JSON, repr=False)
 
     @property
     def differing(self) -> list[str]:
         """The categories that some reviewers gave, and not all."""
-        return _differing([categories_of(answer) for answer in self.labels.values()])
+        given = [set(categories_of(answer)) for answer in self.labels.values()]
+        return sorted(set.union(*given) - set.intersection(*given))
 
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class QueueList(Listing[QueueEntry]):
-    """Split objects in order. Entry `i` has the labels from `starts[i]` to `starts[i + 1]`."""
-
-    object_ids: Ints
-    names: Sequence[str]
-    texts: Sequence[str | None]  # of the first entries, or of all
-    scores: Floats
-    starts: Ints
-    reviewers: Ints
-    categories: Ints
-    reviewer_names: Sequence[str]
-    answers: Sequence[Answer]
-    rulings: Mapping[int, Decision]
-    multi: bool  # so that the JSON has a list for every label, and the ticks that differ
-
-    def __len__(self) -> int:
-        return len(self.object_ids)
-
-    def entries(self, part: slice) -> list[QueueEntry]:
-        positions = range(len(self))[part]
-        return [
-            QueueEntry(
-                name=self.names[at],
-                object_id=int(self.object_ids[at]),
-                score=float(self.scores[at]),
-                labels=labels,
-                ruling=self.rulings.get(int(self.object_ids[at])),
-                text=self.texts[at] if at < len(self.texts) else None,
-            )
-            for at, labels in zip(positions, self._labels(part, self.answers), strict=True)
-        ]
-
-    def records(self, part: slice) -> list[dict[str, Any]]:
-        ruling = {object_id: plain(ruling) for object_id, ruling in self.rulings.items()}.get
-        records: list[dict[str, Any]] = [
-            {"object": name, "score": score, "labels": labels, "ruling": ruling(object_id)}
-            for name, score, labels, object_id in zip(
-                self.names[part],
-                self.scores[part].tolist(),
-                self._labels(
-                    part, list(map(categories_of if self.multi else to_plain, self.answers))
-                ),
-                self.object_ids[part].tolist(),
-                strict=True,
-            )
-        ]
-        for record in records if self.multi else ():
-            record["differing"] = _differing(list(record["labels"].values()))
-        return records
-
-    def _labels(self, part: slice, answers: Sequence[Any]) -> list[dict[str, Any]]:
-        starts, ends = self.starts[:-1][part], self.starts[1:][part]
-        if not len(starts):
-            return []
-        held = slice(starts.min(), ends.max())
-        given = list(
-            zip(
-                map(self.reviewer_names.__getitem__, self.reviewers[held].tolist()),
-                map(answers.__getitem__, self.categories[held].tolist()),
-                strict=True,
-            )
-        )
-        runs = zip((starts - held.start).tolist(), (ends - held.start).tolist(), strict=True)
-        return [dict(given[start:end]) for start, end in runs]
-
-
-def _differing(answers: Sequence[Sequence[str]]) -> list[str]:
-    return sorted(set().union(*answers) - set(answers[0]).intersection(*answers))
+    def to_dict(self) -> dict[str, Any]:
+        """Spell each label as its kind does, and list the ticks that differ."""
+        labels = {who: self.kind.to_json(answer) for who, answer in self.labels.items()}
+        found = {
+            "object": self.name,
+            "score": self.score,
+            "labels": labels,
+            "ruling": plain(self.ruling),
+        }
+        return found | {"differing": self.differing} if self.kind.by_category else found
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -148,7 +91,7 @@ class QuestionQueue(Basis):
                 "object": entry.name,
                 "score": entry.score,
                 "labels": "; ".join(f"{who}: {in_words(a)}" for who, a in entry.labels.items()),
-                **({"differing": "; ".join(entry.differing)} if self.type == "multi" else {}),
+                **({"differing": "; ".join(entry.differing)} if self.kind.by_category else {}),
                 "ruling": _ruling_in_words(entry.ruling),
                 "text": entry.text,
             }
@@ -181,17 +124,16 @@ def queue(
     rounds = find_rounds(study, [round_name])
 
     def analyse(selection: Selection) -> QuestionQueue:
-        found = queue_fields(selection, wanted, top, None if texts else 0)
-        return QuestionQueue(**basis_fields(selection), **found)
+        return question_queue(selection, wanted, top, None if texts else 0)
 
     questions = each_question(study, rounds, options, analyse, any_type=True)
     return QueueReport(**report_fields(rounds, options), questions=questions, only=wanted, top=top)
 
 
-def queue_fields(
+def question_queue(
     selection: Selection, only: QueueFilter, top: int | None, texts: int | None
-) -> dict[str, Any]:
-    """Return the keywords that `QuestionQueue` adds; the first `texts` entries get their text."""
+) -> QuestionQueue:
+    """List one question's `top` split objects; the first `texts` entries get their text."""
     labels, scores = selection.labels, split_scores(selection.panel)
     rulings = _standing_rulings(selection)
     discussed = [object_id for object_id, ruling in rulings.items() if ruling.cause != "gold"]
@@ -200,26 +142,35 @@ def queue_fields(
     chosen, names = _most_split(selection, scores, queued, top)
     object_ids = labels.object_ids[chosen]
     rows = _rows_in_order(labels, chosen, selection.reviewer_ranks)
-    listing = QueueList(
-        object_ids=object_ids,
-        names=names,
-        texts=[content.text for content in selection.study.contents(object_ids[:texts])],
-        scores=scores[chosen],
-        starts=np.concatenate([[0], np.cumsum(labels.per_object[chosen])]),
-        reviewers=labels.reviewers[rows],
-        categories=labels.categories[rows],
-        reviewer_names=selection.reviewer_names,
-        answers=selection.answers,
-        rulings=rulings,
-        multi=selection.type == "multi",
+    shown = [content.text for content in selection.study.contents(object_ids[:texts])]
+    starts = np.concatenate([[0], np.cumsum(labels.per_object[chosen])])
+    # The list is read after the study is closed, so it must not hold on to the selection.
+    people, answers, kind = selection.reviewer_names, selection.answers, selection.kind
+    given = np.column_stack([labels.reviewers[rows], labels.categories[rows]])
+
+    def entry(at: int) -> QueueEntry:
+        object_id = int(object_ids[at])
+        return QueueEntry(
+            name=names[at],
+            object_id=object_id,
+            score=float(scores[chosen[at]]),
+            labels={
+                people[who]: answers[code]
+                for who, code in given[starts[at] : starts[at + 1]].tolist()
+            },
+            ruling=rulings.get(object_id),
+            text=shown[at] if at < len(shown) else None,
+            kind=kind,
+        )
+
+    return QuestionQueue(
+        **basis_fields(selection),
+        queue=Listing(len(names), lambda part: list(map(entry, range(len(names))[part]))),
+        split=int(split.sum()),
+        ruled=int((split & ruled).sum()),
+        queued=len(queued),
+        causes=tally(selection.history.rulings(selection.rounds)),
     )
-    return {
-        "queue": listing,
-        "split": int(split.sum()),
-        "ruled": int((split & ruled).sum()),
-        "queued": len(queued),
-        "causes": tally(selection.history.rulings(selection.rounds)),
-    }
 
 
 def _standing_rulings(selection: Selection) -> dict[int, Decision]:
@@ -241,7 +192,7 @@ def _passing(selection: Selection, only: QueueFilter) -> Mask:
         has_it = np.array([category in categories_of(one) for one in selection.answers], bool)
         given = cells.row_sums(cells.counts * has_it[cells.columns])
         # A tick that everyone gave is on no boundary.
-        passing &= (given > 0) & ((given < labels.per_object) | (selection.type == "spans"))
+        passing &= (given > 0) & ((given < labels.per_object) | (not selection.kind.of_categories))
     if only.pair:
         first, second = (_answers_of(labels, selection.reviewer_code(name)) for name in only.pair)
         passing &= (first >= 0) & (second >= 0)

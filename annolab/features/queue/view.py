@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 from annolab.core.answers import in_words
 from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, QueueReport
-from annolab.kinds.marks import span_sides, tick_lines, who
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Next, Paragraph, Table, view
 from annolab.study import layout
 from annolab.study.rulings import Decision
 from annolab.study.view import tally_blocks
 
-_MOST_ANSWERS = 6
 _TEXT_WIDTH = 110
 
 
@@ -35,15 +33,12 @@ def queue_blocks(one: QuestionQueue, shown: Sequence[QueueEntry], only: QueueFil
     lead = Paragraph(_answer(one, only), "answer", hint)
     if not shown:
         return [lead]
-    if one.type == "spans":
+    if one.kind.view.marks_text:
         # Marked text needs the whole width, so each object has a table of its own.
         rest = layout.rest_caption(len(shown), one.queued, "object")
         marks = (block for entry in shown for block in _marks(entry))
         return [lead, *marks, *layout.paragraph([rest], "note", layout.MORE_HINT)]
-    rows = [
-        [words.cut(e.name, _TEXT_WIDTH), words.figure(e.score), _details(e, one.type)]
-        for e in shown
-    ]
+    rows = [[words.cut(e.name, _TEXT_WIDTH), words.figure(e.score), _details(e)] for e in shown]
     table = Table(["object", "split", "labels"], rows, "lrw")
     caveat = Caveat("A split of 0 is unanimous, and near 1 everyone differs.")
     return [lead, layout.part_of(table, one.queued, "object"), caveat]
@@ -59,13 +54,14 @@ def _filter_words(only: QueueFilter) -> list[str]:
 
 def _marks(entry: QueueEntry) -> list[Block]:
     title = f"{words.cut(entry.name, 60)} · split {words.figure(entry.score)}"
-    rows = span_sides(entry.labels, entry.text) + [["", line] for line in _ruling(entry.ruling)]
+    rows = entry.kind.view.marked_sides(entry.labels, entry.text) + [
+        ["", line] for line in _ruling(entry.ruling)
+    ]
     return [Paragraph(title), Table(["", ""], rows, "lw")]
 
 
-def _details(entry: QueueEntry, kind: str) -> str:
-    sides = tick_lines(entry.labels) if kind == "multi" else [" · ".join(_sides(entry))]
-    lines = [*sides, *_ruling(entry.ruling)]
+def _details(entry: QueueEntry) -> str:
+    lines = [*entry.kind.view.sides(entry.labels), *_ruling(entry.ruling)]
     if text := words.own_text(entry.text, entry.name):
         lines.append(f"“{words.cut(text, _TEXT_WIDTH)}”")
     return "\n".join(lines)
@@ -95,18 +91,6 @@ def _answer(one: QuestionQueue, only: QueueFilter) -> str:
     if one.queued > 1:
         sentences.append("The most split come first.")
     return " ".join(sentences)
-
-
-def _sides(entry: QueueEntry) -> list[str]:
-    sides: dict[str, list[str]] = {}
-    for reviewer, answer in entry.labels.items():
-        sides.setdefault(in_words(answer), []).append(reviewer)
-    lines = [
-        f"{words.cut(answer, 40)}: {who(names)}"
-        for answer, names in sorted(sides.items(), key=lambda side: (-len(side[1]), side[0]))
-    ]
-    rest = len(lines) - _MOST_ANSWERS
-    return lines if rest <= 1 else [*lines[:_MOST_ANSWERS], f"and {rest:,} other answers"]
 
 
 def _ruling(ruling: Decision | None) -> list[str]:

@@ -14,20 +14,19 @@ from annolab.core.study import Round, Study
 from annolab.core.table import Unmeasured
 from annolab.features.agreement.compute import AgreementReport, question_agreement
 from annolab.features.agreement.methods import methods_text
-from annolab.features.categories.compute import CategoriesReport, question_categories
+from annolab.features.categories.compute import CategoriesReport
 from annolab.features.compare.compute import ComparisonReport, compare
 from annolab.features.judge.compute import JudgeReport, QuestionJudgement, question_judgement
 from annolab.features.pair.compute import PairReport, pair
 from annolab.features.pairs.compute import PairsReport, question_pairs
-from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, queue_fields
-from annolab.features.reviewers.compute import ReviewersReport, question_reviewers
+from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, question_queue
+from annolab.features.reviewers.compute import ReviewersReport
 from annolab.features.rounds.compute import RoundsReport, rounds
 from annolab.kinds.pairs import MOST_MAPPED
 from annolab.render.listing import check_top
 from annolab.render.result import Result
 from annolab.study.anonymity import AnonymousStudy
-from annolab.study.compound import COMPOUND
-from annolab.study.estimates import basis_fields, report_fields
+from annolab.study.estimates import report_fields
 from annolab.study.history import rounds_before
 from annolab.study.lineage import revisions
 from annolab.study.questions import each_question, find_rounds
@@ -130,16 +129,15 @@ def findings(
 
 
 def _analyse(selection: Selection, top: int) -> dict[str, Any]:
-    basis = basis_fields(selection)
-    quick = selection.options.interval == "score" and selection.type != "spans"
+    quick = selection.options.interval == "score" and selection.kind.chance_corrected
     mapped = selection.labels.n_reviewers <= (MOST_MAPPED if quick else _MOST_ONE_BY_ONE)
     pairs = question_pairs(selection, None, None if mapped else _LISTED)
-    waiting = QuestionQueue(**basis, **queue_fields(selection, QueueFilter(), top, top))
-    categories = question_categories(selection, ON_SCREEN)
+    waiting = question_queue(selection, QueueFilter(), top, top)
+    categories = selection.kind.measure.categories(selection, ON_SCREEN)
     return {
         "agreement": question_agreement(selection),
         "pairs": pairs,
-        "reviewers": question_reviewers(selection, ON_SCREEN),
+        "reviewers": selection.kind.measure.reviewers(selection, ON_SCREEN),
         "categories": replace(categories, boundaries=categories.boundaries[:_LISTED]),
         "judge": _judged(selection),
         "discussion": _discussion(selection, waiting),
@@ -159,7 +157,7 @@ def _discussion(selection: Selection, waiting: QuestionQueue) -> Discussion:
     ruled: Sequence[QueueEntry] = ()
     if waiting.ruled:
         theirs = selection.narrowed(selection.labels.of_objects([r.object_id for r in rulings]))
-        ruled = queue_fields(theirs, QueueFilter(ruled=True), _MOST_RULINGS, None)["queue"]
+        ruled = question_queue(theirs, QueueFilter(ruled=True), _MOST_RULINGS, None).queue
     shown = np.array([entry.object_id for entry in (*waiting.queue, *ruled)], dtype=np.int32)
     notes: dict[int, dict[str, str]] = {}
     asked = selection.history.name_in(round_) or selection.question
@@ -173,7 +171,7 @@ def _pair(
     study: Study, round_: Round, options: AnalysisOptions, pairs: PairsReport
 ) -> PairReport | None:
     answered = pairs.answered()
-    if any(one.type in COMPOUND for one in answered):
+    if not all(one.kind.single for one in answered):
         return None
     if not answered or any((one.counted.reviewers, one.total_pairs) != (2, 1) for one in answered):
         return None

@@ -7,7 +7,6 @@ from typing import Any
 
 from markupsafe import Markup
 
-from annolab.features.agreement.compute import AnyAgreement
 from annolab.features.compare.compute import ComparisonReport
 from annolab.features.gate.view import not_measured
 from annolab.features.queue.compute import QueueFilter
@@ -15,6 +14,7 @@ from annolab.features.queue.page import entry_html
 from annolab.features.queue.view import queue_blocks
 from annolab.features.report.compute import Discussion, Findings
 from annolab.ingest.record.view import reading_summary
+from annolab.kinds.agreement import AgreementBasis
 from annolab.render import words
 from annolab.render.blocks import Caveat, Heading, Paragraph, Table, view
 from annolab.render.html import Part, for_readers, illustrated, render
@@ -24,11 +24,6 @@ from annolab.study import layout
 from annolab.study.results import Report, Skipped
 from annolab.study.view import tally_blocks
 
-_KAPPA = (
-    "Kappa and alpha are agreement beyond chance: 1 is perfect, and 0 is what reviewers would "
-    "reach by guessing at their usual rates."
-)
-_MEANINGS = {"spans": "F1 is the share of one reviewer's marks that another made too."}
 _SIDES = {
     "above": "The reviewers agree well enough to meet the target.",
     "below": "The reviewers do not yet agree well enough to meet the target.",
@@ -93,13 +88,13 @@ def _people(found: Findings, said: set[str]) -> dict[str, Markup]:
     }
 
 
-def _against_target(one: AnyAgreement) -> list[str]:
+def _against_target(one: AgreementBasis) -> list[str]:
     if one.standing.withheld:
         return [layout.no_verdict(one, one.standing).text]
     return [_SIDES[one.standing.side]] if one.standing.side else []
 
 
-def _verdict(found: Findings, one: AnyAgreement | Skipped) -> Markup:
+def _verdict(found: Findings, one: AgreementBasis | Skipped) -> Markup:
     report = found.agreement
     title = layout.question_title(report, one)
     parts = [tag("h3", title)] * bool(title)
@@ -228,5 +223,5 @@ def _methods(found: Findings) -> Markup:
         parts.append(tag("p", text, "note"))
     elif receipt:
         parts.append(tag("p", reading_summary(receipt), "note"))
-    kinds = dict.fromkeys(_MEANINGS.get(one.type, _KAPPA) for one in report.answered())
+    kinds = dict.fromkeys(one.kind.view.meaning for one in report.answered())
     return joined([*parts, tag("p", " ".join([*kinds, _READING]), "note")])

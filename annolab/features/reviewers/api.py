@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from annolab.features.reviewers import (
-    compute,
-    view,  # noqa: F401  # registers the screen
-)
+import annolab.features.reviewers.view  # noqa: F401  (registers the screen)
+from annolab.features.reviewers import compute
 from annolab.workspace import Workspace
 
 

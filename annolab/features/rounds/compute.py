@@ -14,7 +14,7 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
 from annolab.render.result import NOT_JSON, Result, json_key
 from annolab.stats.estimates import Estimate
-from annolab.study.estimates import estimate, revised_estimate
+from annolab.study.estimates import headline_estimate, revised_estimate
 from annolab.study.history import QuestionHistory
 from annolab.study.labels import chosen_labels
 from annolab.study.questions import histories
@@ -37,6 +37,7 @@ class RoundQuestion:
     headline: str | None = None
     weights: str | None = None
     fresh_kappa: Estimate | None = None  # on the fresh objects, if there are any
+    type: str = field(default="nominal", metadata=NOT_JSON)
     revised: Estimate | None = None  # with changed and late labels, if there are any
 
 
@@ -146,13 +147,14 @@ def _measure(
         singles = selection.singles
         objects = np.append(labels.object_ids, singles.objects)
         reviewers = distinct(np.append(labels.reviewer_ids, singles.reviewers))
-        kappa = fresh_kappa = estimate(selection.panel, name, options)
+        kappa = fresh_kappa = headline_estimate(selection, name)
         if (fresh := labels.of_objects(fresh_ids)) is not labels:
-            fresh_kappa = estimate(selection.narrowed(fresh).panel, name, options)
+            fresh_kappa = headline_estimate(selection.narrowed(fresh), name)
         figures = {
             "labels": labels.n_labels + len(singles),
             "counted": Counts.of(labels),
             "headline": name,
+            "type": selection.type,
             "weights": weights_name(selection.weights),
             "kappa": kappa,
             "fresh_kappa": fresh_kappa if fresh.n_labels else None,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from annolab.core.kinds import kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.features.rounds.compute import RoundQuestion, RoundRow, RoundsReport
 from annolab.render import words
@@ -20,11 +21,11 @@ _MOST_CHARTED = 60
 def _(report: RoundsReport) -> list[Block]:
     if not report.rounds:
         return [Paragraph("There are no labels yet.", "answer"), INGEST_NEXT]
-    spans = [one.headline == "f1_exact" for row in report.rounds for one in row.questions]
+    kinds = [kind_of(one.type) for row in report.rounds for one in row.questions]
     command = ["compare"] if len(report.rounds) > 1 else ["agreement", report.rounds[-1].name]
     return [
         *rounds_blocks(report.rounds, report.level),
-        Caveat(layout.interval_note(report.options, report.interval, spans)),
+        Caveat(layout.interval_note(report.options, report.interval, kinds)),
         Next(*command, *layout.option_words(report.options)),
     ]
 
@@ -47,12 +48,12 @@ def rounds_blocks(rounds: Sequence[RoundRow], level: float) -> list[Block]:
 
 def _weights(one: RoundQuestion) -> str:
     named = layout.weights_title(one.weights or "identity")
-    return named or ("" if one.headline == "f1_exact" else "unweighted")
+    return named or ("unweighted" if kind_of(one.type).single else "")
 
 
 def _title(one: RoundQuestion) -> str:
     title = words.coefficient(one.headline or "conger").replace("Exact", "exact")
-    if one.weights in (None, "identity", "masi"):
+    if one.weights in (None, "identity") or not kind_of(one.type).single:
         return title
     return f"{title} ({_weights(one)})"
 

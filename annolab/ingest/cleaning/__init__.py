@@ -6,12 +6,13 @@ import numpy as np
 
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import InputError
+from annolab.core.kinds import kind_of
 from annolab.core.known import Arrivals, Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Labels, LabelTable, Reading, SheetRuling
 from annolab.core.text import quoted
 from annolab.ingest.cleaning.answers import settle_answers
-from annolab.ingest.cleaning.compound import check_compound
+from annolab.ingest.cleaning.fit import check_answers
 from annolab.ingest.cleaning.names import (
     require_reviewers,
     respelt_reviewers,
@@ -55,7 +56,7 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     raw, identity = identify(raw, options)
     check_id_spellings(raw, identity)
     objects = describe(raw, identity, options)
-    raw = check_compound(raw, identity.owners, objects, questions, options)
+    raw = check_answers(raw, identity.owners, objects, questions, options)
     raw, owners, revisions = settle_repeats(
         raw, identity.owners, identity.names, questions, options
     )
@@ -109,7 +110,9 @@ def _routed(
         return raw, known
     raw, identity = identify(raw, options)
     types = {name: info.type for name, info in known.questions.items()} | dict(raw.types)
-    compound = rows_where(raw.questions, lambda name: types.get(name) in ("multi", "spans"))
+    compound = rows_where(
+        raw.questions, lambda name: kind_of(types.get(name, "nominal")).empty is not None
+    )
     arrivals = Arrivals(
         labels=_labels(raw, identity.owners),
         names=identity.names,

@@ -3,18 +3,21 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from annolab.codebook.names import category_names
-from annolab.core.answers import Answer, QuestionType, Span, categories_of, in_words, ticks
+from annolab.core.answers import Answer, QuestionType, categories_of, in_words
 from annolab.core.codebook import Question, match_categories
 from annolab.core.columns import Column, Mask
 from annolab.core.errors import InputError, UsageError
+from annolab.core.kinds import Kind, kind_holding, kind_of
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
-from annolab.core.text import fold, tidy
+from annolab.core.text import fold, quoted, tidy
+from annolab.ingest.cells import BLANKS
 from annolab.ingest.cleaning.categories import Scale, resolve, resolve_for_models
 from annolab.ingest.cleaning.questions import codebook_of, entry_of
 from annolab.ingest.grouping import groups, rows_where
@@ -68,6 +71,11 @@ def settle_answers(
         by_round: dict[str, list[int]] = {}
         for case in members:
             by_round.setdefault(str(cases.rounds[case]), []).append(case)
+        last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
+        entry = entry_of(question, last[-1], known)
+        declared = _declared(raw, question, entry, known.questions.get(question))[0]
+        if declared and not kind_of(declared).of_categories:
+            _parse(cases, members, question, kind_of(declared))
         # Rounds with the same codebook and declared categories are respelt together.
         alike: dict[object, list[str]] = {}
         for name in by_round:
@@ -80,8 +88,7 @@ def settle_answers(
             if names[0] in known.carried and scale.declared:
                 some = _without_later_categories(cases, some, question, scale, known)
             _respell(cases, some, question, scale, options)
-        last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
-        info = _typed(cases, members, question, entry_of(question, last[-1], known), options, known)
+        info = _typed(cases, members, question, entry, options, known)
         order = _order(cases, question, last[-1], info, options, known)
         questions[question] = replace(info, categories=order)
     respelt = [bool(a and b and a != b) for a, b in zip(cases.typed, cases.answers, strict=True)]
@@ -106,7 +113,7 @@ def _users_of(categories: Sequence[str], cases: _Cases) -> Collection[str]:
         for question, members in cases.by_question.items()
         if listed
         and match_categories(
-            {name for case in members for name in categories_of(cases.typed[case] or ())}, listed
+            {name for case in members for name in categories_of(cases.typed[case])}, listed
         )
     ]
     return users or cases.by_question
@@ -117,11 +124,11 @@ def _without_later_categories(
 ) -> list[int]:
     """Blank an old round's answers that were edited to a category which it never had."""
     entries = filter(None, (book.question(question) for book in known.codebooks))
-    spellings = {name for case in members for name in categories_of(cases.typed[case] or ())}
+    spellings = {name for case in members for name in categories_of(cases.typed[case])}
     spellings -= match_categories(spellings, scale.declared).keys()
     later = {name for entry in entries for name in entry.resolve(spellings)}
     for case in members:
-        if cases.is_label[case] and not later.isdisjoint(categories_of(cases.typed[case] or ())):
+        if cases.is_label[case] and not later.isdisjoint(categories_of(cases.typed[case])):
             cases.answers[case] = None
             cases.too_new.add(case)
     return [case for case in members if case not in cases.too_new]
@@ -163,7 +170,7 @@ def _respell(
     by_models: set[str] = set()
     first_case: dict[str | None, int] = {}
     for case in members:
-        for spelling in categories_of(cases.typed[case] or ()):
+        for spelling in categories_of(cases.typed[case]):
             if cases.is_model[case]:
                 by_models.add(spelling)
             else:
@@ -182,19 +189,29 @@ def _respell(
     allowed = set(scale.declared.values())
     for case in members:
         answer = cases.answers[case] = _in_categories(cases.typed[case], meaning)
-        if allowed and cases.is_model[case] and not allowed.issuperset(categories_of(answer or ())):
+        if allowed and cases.is_model[case] and not allowed.issuperset(categories_of(answer)):
             cases.refused.add(case)
 
 
 def _in_categories(answer: Answer | None, meaning: Mapping[str, str | None]) -> Answer | None:
-    if isinstance(answer, str):
-        return meaning.get(answer)
-    if isinstance(answer, tuple):
-        return tuple(sorted({Span(a, b, c) for a, b, name in answer if (c := meaning.get(name))}))
-    if not answer:
-        return answer
-    ticked = frozenset(filter(None, map(meaning.get, answer)))
-    return ticks(ticked) if ticked else None
+    if answer is None:
+        return None
+    kind = kind_holding(answer)
+    found: Answer | None = kind.renamed(answer, meaning.get)
+    # Ticks that all say "missing" are no answer, and not "none apply".
+    return None if kind.by_category and answer and not found else found
+
+
+def _parse(cases: _Cases, members: list[int], question: str, kind: Kind[Any]) -> None:
+    """Read the cells of a question whose answers are not categories."""
+    for case in members:
+        if isinstance(cell := cases.typed[case], str):
+            try:
+                answer = None if fold(cell) in BLANKS else kind.parse(tidy(cell))
+            except ValueError as error:
+                cause = f"{quoted([cell])} is not an answer of type {kind.name}."
+                raise cases.error(case, cause, str(error)) from None
+            cases.typed[case] = cases.answers[case] = answer
 
 
 def _typed(
@@ -208,31 +225,42 @@ def _typed(
     """Decide a question's type, check the answers against it, and settle the empty ones."""
     stored = known.questions.get(question)
     declared, settled = _declared(cases.raw, question, entry, stored)
-    answers = {case: cases.answers[case] for case in members}
-    spanned = [case for case, answer in answers.items() if isinstance(answer, tuple)]
-    several = [case for case, answer in answers.items() if isinstance(answer, frozenset) and answer]
-    kind = declared or (stored.type if stored else "spans" if spanned else "nominal")
-    by_models = [case for case in several if cases.is_model[case]]
-    several = [case for case in several if not cases.is_model[case]]
-    if declared in _SINGLE:
-        cases.refused.update(by_models)
-    if several and kind in _SINGLE:
+    given = {
+        case: kind_holding(answer)
+        for case in members
+        if (answer := cases.answers[case]) is not None
+        and (answer or not kind_holding(answer).of_categories)
+    }
+    other = next((one.name for one in given.values() if not one.of_categories), "nominal")
+    kind = kind_of(declared or (stored.type if stored else other))
+    several = [case for case, one in given.items() if one.by_category]
+    if declared and kind.single:
+        cases.refused.update(case for case in several if cases.is_model[case])
+    if kind.single and (several := [case for case in several if not cases.is_model[case]]):
+        wider = given[several[0]]
         if declared:
-            answer = in_words(answers[several[0]])
+            answer = in_words(cases.answers[several[0]])
             cause = f'"{question}" takes one category, but this answer has several: {answer}.'
-            remedy = f"Mend it, or declare the question multi-label (--type '{question}=multi')."
+            remedy = (
+                f"Mend it, or declare the question multi-label (--type '{question}={wider.name}')."
+            )
             raise cases.error(several[0], cause, remedy)
-        kind = "multi"
-    chosen = [case for case, answer in answers.items() if answer and not isinstance(answer, tuple)]
-    was_spans = stored.type == "spans" if stored else kind == "spans"
-    if wrong := (chosen if kind == "spans" or was_spans else []) or (
-        spanned if kind != "spans" or not was_spans else []
-    ):
-        cause = f'"{question}" cannot have both spans and categories for whole objects as answers.'
-        remedy = "Spans need --start-column and --end-column, and a question of their own."
-        raise cases.error(wrong[0], cause, remedy)
+        kind = wider
+    expected = [kind, kind_of(stored.type)] if stored else [kind]
+    for case, one in given.items():
+        if clash := next((own for own in expected if not own.pools_with(one)), None):
+            names = sorted(
+                (
+                    "categories for whole objects" if k.of_categories else k.name
+                    for k in (one, clash)
+                ),
+                reverse=True,
+            )
+            cause = f'"{question}" cannot have both {" and ".join(names)} as answers.'
+            remedy = "Give each a question of its own. Spans need --start-column and --end-column."
+            raise cases.error(case, cause, remedy)
     kind = _settle_empties(cases, members, kind, bool(declared), options)
-    return QuestionInfo(type=kind, type_declared=settled)
+    return QuestionInfo(type=kind.name, type_declared=settled)
 
 
 def _declared(
@@ -259,18 +287,18 @@ def _declared(
 
 
 def _settle_empties(
-    cases: _Cases, members: list[int], kind: QuestionType, declared: bool, options: ReadOptions
-) -> QuestionType:
+    cases: _Cases, members: list[int], kind: Kind[Any], declared: bool, options: ReadOptions
+) -> Kind[Any]:
     """Read "nothing ticked" as missing or, under `--empty none`, as "none apply"."""
-    counts = options.empty == "none" or cases.raw.none_apply
-    may_be_multi = kind == "multi" or (not declared and kind != "spans")
-    blanks_count = options.empty == "none" and (kind == "multi" or len(cases.by_question) == 1)
+    counts, nothing = options.empty == "none" or cases.raw.none_apply, frozenset[str]()
+    may_tick = kind.by_category or (kind.of_categories and not declared)
+    blanks_count = options.empty == "none" and (kind.by_category or len(cases.by_question) == 1)
     for case in members:
         typed = cases.typed[case]
-        if typed == frozenset() or (typed is None and blanks_count):
-            is_answer = counts and may_be_multi and cases.is_label[case]
-            cases.answers[case] = frozenset() if is_answer else None
-            kind = "multi" if is_answer else kind
+        if typed == nothing or (typed is None and blanks_count):
+            is_answer = counts and may_tick and cases.is_label[case]
+            cases.answers[case] = nothing if is_answer else None
+            kind = kind_holding(nothing) if is_answer else kind
     return kind
 
 
@@ -291,6 +319,6 @@ def _order(
         return listed
     offered = tuple(map(tidy, cases.raw.categories.get(question, ())))
     given = (cases.answers[case] for case in members if not cases.is_model[case])
-    used = {name for answer in given for name in categories_of(answer or ())}
-    in_order = info.type == "ordinal" or question in cases.raw.ordered
+    used = {name for answer in given for name in categories_of(answer)}
+    in_order = kind_of(info.type).ordered or question in cases.raw.ordered
     return offered if in_order and offered and used <= set(offered) else None

@@ -32,7 +32,7 @@ def check_one_scale(raw: RawTable, questions: Mapping[str, QuestionInfo], known:
         if raw.answers.codes[row] != MISSING and is_human[row]:
             places = uses.setdefault(str(raw.questions.at(row)), {})
             used = places.setdefault(raw.places.values[raw.places.codes[row]], Counter())
-            used.update(dict.fromkeys(categories_of(raw.answers.at(row) or ()), count))
+            used.update(dict.fromkeys(categories_of(raw.answers.at(row)), int(count)))
     for question, places in uses.items():
         entries = (entry_of(question, name, known) for name in raw.rounds.values)
         if questions[question].categories or any(e and e.categories for e in entries):

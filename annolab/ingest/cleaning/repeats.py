@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from annolab.core.answers import Answer, categories_of, in_words, ticks
+from annolab.core.answers import Answer, in_words
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.joins import repeats
+from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
 from annolab.core.text import quoted
@@ -77,14 +78,15 @@ def _merge_pieces(
     merged = np.zeros(len(raw), bool)
     if raw.pieces is None:
         return raw, merged
-    divisible = rows_where(raw.questions, lambda name: questions[name].type in ("multi", "spans"))
+    kinds = raw.questions.map(lambda name: kind_of(questions[name].type))
+    divisible = rows_where(kinds, lambda kind: kind.empty is not None)
     rows = rows[(raw.pieces & divisible & raw.is_label() & (raw.answers.codes != MISSING))[rows]]
     numbers, firsts = groups(keys[rows], raw.places.codes[rows])
     parts: list[list[Answer]] = [[] for _ in firsts]
     for number, code in zip(numbers.tolist(), raw.answers.codes[rows].tolist(), strict=True):
         parts[number].append(raw.answers.values[code])
-    wholes = Column.of(list(map(_whole, parts)))
-    # Rows that each list several ticks are rival answers, not pieces of one.
+    own = (kinds.values[code] for code in kinds.codes[rows[firsts]].tolist())
+    wholes = Column.of([kind.joined(pieces) for kind, pieces in zip(own, parts, strict=True)])
     joined = wholes.codes[numbers] != MISSING
     merged[rows[joined]] = True
     merged[rows[firsts]] = False
@@ -93,14 +95,6 @@ def _merge_pieces(
     notes = _notes_kept(raw, rows, rows[firsts][numbers], joined)
     answers = filled_from(Column(codes, wholes.values), raw.answers)
     return replace(raw, answers=answers, notes=notes), merged
-
-
-def _whole(parts: list[Answer]) -> Answer | None:
-    if all(isinstance(part, tuple) for part in parts):
-        return tuple(sorted({span for part in parts if isinstance(part, tuple) for span in part}))
-    if any(isinstance(part, frozenset) and part for part in parts):
-        return None
-    return ticks(frozenset(name for part in parts for name in categories_of(part)))
 
 
 def _notes_kept(raw: RawTable, rows: Ints, heirs: Ints, dropped: Mask) -> Column[str] | None:

@@ -7,12 +7,14 @@ import warnings
 
 import numpy as np
 
-from annolab.core.answers import Answer, Span, ticks
+from annolab.core.answers import Answer
 from annolab.core.columns import Column
 from annolab.core.text import fold, number
 from annolab.ingest.cells import NO_ANSWER
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.grouping import combined, first_row
+from annolab.kinds.multilabel import ticks
+from annolab.kinds.spans import Span
 
 _LIST = re.compile(r"""\s*\[\s*(["'].*["']\s*)?\]\s*""", re.DOTALL)
 _NESTED = re.compile(r'\[?\{".*":', re.DOTALL)

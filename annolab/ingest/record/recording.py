@@ -15,6 +15,7 @@ from annolab.ingest.parsing import Parsed
 from annolab.ingest.record.copies import LEAVE_OUT_OLD, check_copies
 from annolab.ingest.record.duplicate_reviewers import check_table
 from annolab.ingest.record.erased_input import scrub_objects, scrub_record
+from annolab.ingest.record.fit import check_stored_texts
 from annolab.ingest.record.ledger import Ledger
 from annolab.ingest.record.logs import in_order
 from annolab.ingest.record.merging import apply_aliases
@@ -29,7 +30,6 @@ from annolab.ingest.record.routing import Router
 from annolab.ingest.record.scales import check_scale
 from annolab.ingest.record.sheet_rulings import record_rulings
 from annolab.ingest.record.shifts import Shift, measure, shifts_since
-from annolab.ingest.record.spans import check_stored_texts
 from annolab.ingest.record.tally import Tally
 from annolab.ingest.record.tasks import record_deletions, record_tasks, restore_deletions
 from annolab.ingest.record.undone import moved_edits

@@ -75,7 +75,7 @@ def _figures(history: "QuestionHistory", round_: Round) -> Figures:
 
 def _kappa(history: "QuestionHistory", round_: Round) -> float | None:
     from annolab.core.options.analysis import AnalysisOptions
-    from annolab.study.estimates import estimate
+    from annolab.study.estimates import headline_estimate
     from annolab.study.selection import Selection, select
 
     options = AnalysisOptions()
@@ -85,5 +85,5 @@ def _kappa(history: "QuestionHistory", round_: Round) -> float | None:
         return None  # the act may be the very one that mends the round
     if not isinstance(found, Selection):
         return None
-    value = estimate(found.panel, found.headline, options).value
+    value = headline_estimate(found).value
     return None if value is None else round(value, _PLACES)

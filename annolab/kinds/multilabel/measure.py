@@ -6,28 +6,33 @@ from typing import Any
 
 import numpy as np
 
-from annolab.core.columns import Ints
-from annolab.kinds.agreement import AgreementBasis, counts_of, part_row, shared_fields
-from annolab.stats.arrays import sum_by
+from annolab.core.answers import Answer, categories_of
+from annolab.core.columns import Column
+from annolab.core.options.judge import ConsensusOptions
+from annolab.kinds.agreement import (
+    AgreementBasis,
+    agreement_fields,
+    counts_of,
+)
+from annolab.kinds.categories import TickEntry, tick_entries
+from annolab.kinds.consensus import Outcome, estimator_for, sets_by_object
+from annolab.kinds.measure import Measure
+from annolab.kinds.multilabel import ticks
 from annolab.stats.coefficients import Panel, headline
+from annolab.stats.consensus import Estimator, tick_shares
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
-from annolab.stats.masi import MasiDistance, TickSets
-from annolab.stats.ticks import labels_with_each, positive_agreement
-from annolab.study.estimates import category_kappas, estimate
+from annolab.stats.masi import MasiDistance
+from annolab.stats.weights import Distance
+from annolab.study.estimates import estimate, headline_estimate
 from annolab.study.results import flat
-from annolab.study.selection import Selection
+from annolab.study.selection import Selection, sets_of
 
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TickEntry:
-    """One category, as the question "does it apply?", on the objects where it was asked."""
-
-    category: str
-    support: int  # the labels that tick it
-    share: float
-    positive_agreement: float | None  # the chance that a second reviewer ticked it, given one did
-    kappa: Estimate
+MAX_TICKS = 50_000_000  # labels × categories, when each category is estimated by itself
+_TOO_MANY_TICKS = (
+    "Dawid–Skene takes each category of a multi-label question in turn, and is limited to "
+    f"{MAX_TICKS:,} labels × categories; use --method majority"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,9 +52,7 @@ class TickAgreement(AgreementBasis):
         """The headline coefficient."""
         return self.alpha_masi
 
-    def rows(self) -> list[dict[str, Any]]:
-        if self.by is not None:
-            return [part_row(part) for part in self.by]
+    def figure_rows(self) -> list[dict[str, Any]]:
         summary = {"alpha_masi": self.alpha_masi, "exact_agreement": self.exact_agreement}
         return [
             {"coefficient": name, "category": None, **flat(found), **counts_of(self)}
@@ -66,65 +69,7 @@ class TickAgreement(AgreementBasis):
         ]
 
 
-def tick_agreement_fields(selection: Selection) -> dict[str, Any]:
-    """Return the keywords that `TickAgreement` adds to a `Basis`."""
-    labels, sizes = selection.labels, tick_sets(selection).sizes
-    alpha = estimate(selection.panel, selection.headline, selection.options)
-    return {
-        **shared_fields(selection, alpha),
-        "alpha_masi": alpha,
-        "exact_agreement": estimate(Panel(labels), "percent", selection.options),
-        "category_coefficient": headline(labels),
-        "categories": tick_entries(selection, range(len(selection.scale.categories))),
-        "ticks": int(labels.per_category @ sizes),
-        "none_apply": int(labels.per_category[sizes == 0].sum()),
-    }
-
-
-def tick_sets(selection: Selection) -> TickSets:
-    """Return the sets that a multi-label question's codes stand for."""
-    assert isinstance(selection.distance, MasiDistance)
-    return selection.distance.sets
-
-
-def tick_counts(selection: Selection) -> Ints:
-    """Count the labels that tick each category."""
-    sets, labels = tick_sets(selection), selection.labels
-    times = np.repeat(labels.per_category, sets.sizes)
-    return sum_by(sets.members, times, sets.n_categories).astype(np.intp)
-
-
-def tick_entries(selection: Selection, chosen: Sequence[int]) -> tuple[TickEntry, ...]:
-    """Measure the chosen categories; those that the same rounds asked are measured together."""
-    names, alike = selection.scale.categories, dict[tuple[int, ...], list[int]]()
-    for code in chosen:
-        alike.setdefault(selection.not_asked.get(names[code], ()), []).append(code)
-    entries: dict[int, TickEntry] = {}
-    for lacking, codes in alike.items():
-        labels = selection.labels
-        if lacking:
-            rounds = np.repeat(np.arange(len(selection.rounds)), selection.round_sizes)
-            labels = labels.subset(~np.isin(rounds, lacking))
-        entries.update(zip(codes, _entries(selection, labels, codes), strict=True))
-    return tuple(entries[code] for code in chosen)
-
-
-def _entries(selection: Selection, labels: CodedLabels, codes: list[int]) -> list[TickEntry]:
-    options, ticking = selection.options, labels_with_each(labels, tick_sets(selection))
-    kappas = category_kappas(Panel(labels), codes, headline(selection.labels), options, ticking)
-    return [
-        TickEntry(
-            category=selection.scale.categories[code],
-            support=len(ticking[code]),
-            share=len(ticking[code]) / max(labels.n_labels, 1),
-            positive_agreement=positive_agreement(labels, ticking[code]),
-            kappa=kappa,
-        )
-        for code, kappa in zip(codes, kappas, strict=True)
-    ]
-
-
-def tick_arithmetic(selection: Selection) -> dict[str, float] | None:
+def _arithmetic(selection: Selection) -> dict[str, float] | None:
     """Return the terms of alpha = 1 − observed / expected, if any object has two labels."""
     labels = selection.labels
     if not labels.n_pairable:
@@ -136,3 +81,61 @@ def tick_arithmetic(selection: Selection) -> dict[str, float] | None:
         "observed_distance": terms.observed,
         "expected_distance": terms.expected / terms.correction,
     }
+
+
+def _each_category(selection: Selection, estimator: Estimator | None) -> Outcome:
+    names = list(selection.scale.categories)
+    codes = {name: code for code, name in enumerate(names)}
+    sets = [[codes[name] for name in categories_of(answer)] for answer in selection.answers]
+    found = tick_shares(selection.labels, sets, len(names), estimator)
+    tied = sets_by_object(found.objects[found.tied], found.categories[found.tied], names)
+    won = sets_by_object(found.objects[~found.tied], found.categories[~found.tied], names)
+    answers = (
+        None if code in tied else ticks(won.get(code, frozenset()))
+        for code in range(selection.labels.n_objects)
+    )
+    return Outcome(
+        answers=Column.of(answers),
+        shares=found.certainty,
+        by_median=np.zeros(selection.labels.n_objects, dtype=bool),
+        tied=tied,
+        settled={code: won[code] for code in tied.keys() & won.keys()},
+        iterations=found.iterations,
+        converged=found.converged,
+    )
+
+
+class TickMeasure(Measure):
+    """Alpha under MASI for whole answers, and a kappa for each category."""
+
+    weights = "masi"
+    judges_models = True
+
+    def distance(self, answers: Sequence[Answer], categories: Sequence[str]) -> Distance:
+        return MasiDistance(len(answers), sets=sets_of(answers, categories))
+
+    def headline(self, labels: CodedLabels, parts: Sequence[CodedLabels] = ()) -> str:
+        return "alpha_masi"
+
+    def formula(self, name: str) -> str:
+        """MASI is only a distance, which the panel holds."""
+        return name.removesuffix("_masi")
+
+    def agreement(self, selection: Selection, *, explain: bool = False) -> TickAgreement:
+        labels, sizes = selection.labels, selection.category_sets.sizes
+        alpha = headline_estimate(selection)
+        return TickAgreement(
+            **agreement_fields(selection, alpha),
+            alpha_masi=alpha,
+            exact_agreement=estimate(Panel(labels), "percent", selection.options),
+            category_coefficient=headline(labels),
+            categories=tick_entries(selection, range(len(selection.scale.categories))),
+            ticks=int(labels.per_category @ sizes),
+            none_apply=int(labels.per_category[sizes == 0].sum()),
+            explanation=_arithmetic(selection) if explain else None,
+        )
+
+    def consensus(self, selection: Selection, how: ConsensusOptions) -> Outcome | str:
+        if how.weighs and selection.labels.n_labels * len(selection.scale.categories) > MAX_TICKS:
+            return _TOO_MANY_TICKS
+        return _each_category(selection, estimator_for(how))

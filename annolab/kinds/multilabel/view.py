@@ -1,24 +1,32 @@
 """A multi-label question on the panel's screen."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from annolab.core.answers import Answer, categories_of
+from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.multilabel.measure import TickAgreement
+from annolab.kinds.view import KindView, classic_of, figure_text, who
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table
 from annolab.study import layout
 from annolab.study.results import Report
 
+_MOST_TICKS = 6
+MASI_CAVEAT = "MASI gives part credit where two reviewers' ticks overlap."
 
-def tick_blocks(report: Report[Any], one: TickAgreement) -> list[Block]:
+
+def _blocks(report: Report[Any], one: TickAgreement) -> list[Block]:
     """Name the weakest category, list them all, and then sum up."""
     exact = layout.stated("Exact-set agreement", one.exact_agreement, report.level)
     sizes = f"A label has {one.ticks / one.counted.labels:.1f} ticks on average"
     sizes += f", and {one.none_apply:,} say that none apply." if one.none_apply else "."
     return [
         *layout.paragraph([_extremes(one)]),
-        *([tick_table(report, one)] if one.categories else []),
+        *([_table(report, one)] if one.categories else []),
         Paragraph(f"{exact}. {layout.unanimity(one, one.unanimous)} {sizes}"),
-        Caveat(layout.MASI_CAVEAT),
+        Caveat(MASI_CAVEAT),
     ]
 
 
@@ -41,7 +49,7 @@ def _extremes(one: TickAgreement) -> str:
     return f"Going by the intervals, the firmest category is {strong} and the weakest {weak}."
 
 
-def tick_table(report: Report[Any], one: TickAgreement, places: int = 0) -> Table:
+def _table(report: Report[Any], one: TickAgreement, places: int = 0) -> Table:
     """List the most ticked categories, in their order."""
     total = len(one.categories)
     shown = layout.most_used(one.categories, lambda entry: entry.support, total if places else None)
@@ -63,7 +71,7 @@ def tick_table(report: Report[Any], one: TickAgreement, places: int = 0) -> Tabl
     return layout.part_of(table, total, "category", "categories", "--json lists them all.")
 
 
-def tick_steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
+def _steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
     """Show how alpha comes from the distances."""
     observed, expected = (words.figure(terms[f"{x}_distance"], 4) for x in ("observed", "expected"))
     rows = [
@@ -94,3 +102,61 @@ def tick_steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
         ),
         Paragraph(f"Alpha {result}"),
     ]
+
+
+def _votes(answers: Sequence[Answer]) -> Table:
+    """Count the reviewers behind each tick, and stress the ticks that differ."""
+    times = Counter(name for answer in answers for name in categories_of(answer)).most_common()
+    rows = [[words.cut(name, 60), f"{count:,} of {len(answers):,}"] for name, count in times]
+    differing = [row for row, (_, count) in enumerate(times) if count < len(answers)]
+    return Table(["tick", "ticked by"], rows, "wr", stressed=differing)
+
+
+def _lines(labels: Mapping[str, Answer]) -> list[str]:
+    """Say who ticked each category that not everyone did, the most evenly split first."""
+    ticked: dict[str, list[str]] = {}
+    for reviewer, answer in labels.items():
+        for category in categories_of(answer):
+            ticked.setdefault(category, []).append(reviewer)
+    agreed = sorted(name for name, names in ticked.items() if len(names) == len(labels))
+    split = sorted(ticked.keys() - agreed, key=lambda c: (abs(2 * len(ticked[c]) - len(labels)), c))
+    lines = [f"{words.cut(name, 40)}: only {who(ticked[name])}" for name in split[:_MOST_TICKS]]
+    if rest := len(split[_MOST_TICKS:]):
+        lines.append(f"and {words.count(rest, 'other tick')}")
+    if none := [reviewer for reviewer, answer in labels.items() if not answer]:
+        lines.append(f"(none apply): {who(none)}")
+    return lines + [f"{words.listed(agreed)}: everyone"] * bool(agreed)
+
+
+class TickView(KindView):
+    """Each category beside the others, and who ticked what."""
+
+    agreement_title = "MASI"
+    model_figure = "MASI alpha"
+    prompt = "Categories, with commas: "
+    pair_caveats = (MASI_CAVEAT,)
+
+    def details(self, report: Report[Any], one: TickAgreement) -> list[Block]:
+        return _blocks(report, one)
+
+    def for_paper(self, report: Report[Any], one: TickAgreement) -> list[Block]:
+        return [_table(report, one, places=3)]
+
+    def methods(self, one: TickAgreement, options: AnalysisOptions) -> str:
+        each = "Krippendorff's alpha" if one.category_coefficient == "alpha" else "Conger's kappa"
+        return (
+            "A label was a set of categories. Agreement on each category, as a yes/no question, "
+            f"was measured by {each}, and on whole sets by Krippendorff's alpha with the MASI "
+            f"distance (Passonneau, 2006). "
+            f"{figure_text('α', one.alpha_masi, options.level, classic_of(one))}; "
+            f"{figure_text('exact-set agreement', one.exact_agreement, options.level)}."
+        )
+
+    def steps(self, one: TickAgreement) -> list[Block]:
+        return _steps(one, one.explanation) if one.explanation else []
+
+    def sides(self, labels: Mapping[str, Answer]) -> list[str]:
+        return _lines(labels)
+
+    def votes(self, answers: Sequence[Answer], text: str | None) -> list[Block]:
+        return [_votes(answers)]

@@ -8,21 +8,20 @@ import numpy as np
 
 from annolab.core.columns import Ints
 from annolab.core.options.analysis import ON_SCREEN
-from annolab.kinds.pairs import PairBasis, PairsBasis, RankedPairs
-from annolab.kinds.spans.measure import (
+from annolab.kinds.pairs import PairBasis, RankedPairs
+from annolab.kinds.spans.figures import (
     Outcomes,
+    bootstrap_of,
     f1_columns,
     f1_fields,
     outcome_columns,
     outcomes_of,
     span_panel,
 )
-from annolab.render.listing import Listing
 from annolab.stats.arrays import divide
 from annolab.stats.estimates import Estimate
 from annolab.stats.f1 import F1S, below_target
 from annolab.stats.ragged import positions_by_code
-from annolab.study.estimates import bootstrap_of
 from annolab.study.selection import Selection
 
 _NO_KAPPA = Estimate(undefined="spans have no chance agreement, so they are measured by F1")
@@ -36,13 +35,12 @@ class SpanPair(PairBasis):
     f1_overlap: Estimate
     outcomes: Outcomes
 
+    @property
+    def leading(self) -> Estimate:
+        return self.f1_exact
+
     def figures(self) -> Mapping[str, Any]:
         return f1_columns(self.f1_exact, self.f1_overlap) | outcome_columns(self.outcomes)
-
-
-@dataclass(frozen=True, kw_only=True)
-class SpanPairs(PairsBasis[SpanPair]):
-    """A span question's pairs, by F1."""
 
 
 class F1Pairs(RankedPairs):
@@ -61,12 +59,9 @@ class F1Pairs(RankedPairs):
             below_target=below_target(panel, selection.options.target),
         )
         self._meetings = positions_by_code(pairs, len(first))
-        self._made: dict[int, SpanPair] = {}
+        self._made: dict[int, PairBasis] = {}
 
-    def listed(self, chosen: Ints) -> "_SpanPairList":
-        return _SpanPairList(self, chosen)
-
-    def entries(self, chosen: Ints) -> list[SpanPair]:
+    def entries(self, chosen: Ints) -> list[PairBasis]:
         """Measure these pairs, and remember the first few, which screens read often."""
         found = [self._made.get(pair) or self._entry(pair) for pair in chosen.tolist()]
         self._made.update(zip(chosen[:ON_SCREEN].tolist(), found, strict=False))
@@ -86,14 +81,3 @@ class F1Pairs(RankedPairs):
             flags=tuple(flag for flag, marks in self.flags.items() if marks[pair]),
             **self.screen.figures(pair),
         )
-
-
-class _SpanPairList(Listing[SpanPair]):
-    def __init__(self, ranked: F1Pairs, chosen: Ints) -> None:
-        self._ranked, self._chosen = ranked, chosen
-
-    def __len__(self) -> int:
-        return len(self._chosen)
-
-    def entries(self, part: slice) -> list[SpanPair]:
-        return self._ranked.entries(self._chosen[part])

@@ -1,12 +1,26 @@
 """A span question on the screens of the panel, its pairs, its reviewers and its categories."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from annolab.kinds.spans.measure import SpanAgreement, SpanCategory, SpanReviewer
+from markupsafe import Markup
+
+from annolab.core.answers import in_words
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.kinds.spans import Spans
+from annolab.kinds.spans.figures import (
+    SpanAgreement,
+    SpanCategories,
+    SpanCategory,
+    SpanReviewer,
+    SpanReviewers,
+)
+from annolab.kinds.spans.marks import by_votes, marked, marked_text, span_sides, span_votes
 from annolab.kinds.spans.pairs import SpanPair
+from annolab.kinds.view import Choice, KindView, figure_text
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph, Table
+from annolab.render.html_text import inline
 from annolab.stats.f1 import F1S
 from annolab.study import layout
 from annolab.study.results import Report
@@ -25,7 +39,7 @@ _LESSONS = {
 }
 
 
-def span_blocks(report: Report[Any], one: SpanAgreement) -> list[Block]:
+def _blocks(report: Report[Any], one: SpanAgreement) -> list[Block]:
     """Give both F1s, and count the three ways in which spans differ."""
     if not one.outcomes.compared:
         return []
@@ -43,14 +57,14 @@ def span_blocks(report: Report[Any], one: SpanAgreement) -> list[Block]:
     if one.nothing_marked:
         marked += f"; nothing was marked in {words.count(one.nothing_marked, 'label')}"
     return [
-        f1_table(report, one),
+        _f1_table(report, one),
         *layout.paragraph([_LESSONS[commonest] * clear]),
         Table(["a colleague marked", "spans", "share"], rows, "lrr", caption=caption),
         Paragraph(f"{layout.unanimity(one, one.unanimous)} {marked}."),
     ]
 
 
-def f1_table(report: Report[Any], one: SpanAgreement, places: int = 0) -> Table:
+def _f1_table(report: Report[Any], one: SpanAgreement, places: int = 0) -> Table:
     """Put the two F1s side by side."""
     found, places = [one.f1_exact, one.f1_overlap], places or words.places_for(one.f1_exact)
     rules = ["category and both ends", "category and any character"]
@@ -63,7 +77,7 @@ def f1_table(report: Report[Any], one: SpanAgreement, places: int = 0) -> Table:
     return Table(headers, rows, "lrrw", stressed=[0], caption=caption.strip())
 
 
-def span_steps(one: SpanAgreement, counts: dict[str, float]) -> list[Block]:
+def _steps(one: SpanAgreement, counts: dict[str, float]) -> list[Block]:
     """Show how the F1s come from the counts."""
     spans = counts["spans_compared"]
     lines = [
@@ -92,7 +106,7 @@ def _caption(entries: Sequence[SpanPair | SpanReviewer | SpanCategory], *notes: 
     return words.spaced(*notes, layout.reasons([one.f1_exact for one in entries]))
 
 
-def span_pairs_table(pairs: Sequence[SpanPair]) -> Table:
+def _pairs_table(pairs: Sequence[SpanPair]) -> Table:
     """List pairs."""
     flags = any(pair.flags for pair in pairs)
     rows = [
@@ -113,7 +127,7 @@ def span_pairs_table(pairs: Sequence[SpanPair]) -> Table:
     )
 
 
-def span_reviewers_table(members: Sequence[SpanReviewer], total: int) -> Table:
+def _reviewers_table(members: Sequence[SpanReviewer], total: int) -> Table:
     """List reviewers."""
     flags = any(member.flags for member in members)
     rows = [
@@ -136,7 +150,7 @@ def span_reviewers_table(members: Sequence[SpanReviewer], total: int) -> Table:
     return layout.part_of(table, total, "reviewer")
 
 
-def span_categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
+def _categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
     """List categories."""
     rows = [
         [
@@ -151,3 +165,70 @@ def span_categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
     caption = _caption(entries, "Missed spans had no partner of any category.")
     table = Table(["category", "spans", *_HEADERS, "missed"], rows, "wrrrr", caption=caption)
     return layout.part_of(table, total, "category", "categories")
+
+
+class SpanView(KindView):
+    """Both F1s wherever there is a figure, and each answer as marks on the text."""
+
+    meaning = "F1 is the share of one reviewer's marks that another made too."
+    pair_figure = "Exact F1"
+    charted_figure = "exact F1"
+    prompt = "CATEGORY:START-END, with commas: "
+    marks_text = True
+
+    def details(self, report: Report[Any], one: SpanAgreement) -> list[Block]:
+        return _blocks(report, one)
+
+    def for_paper(self, report: Report[Any], one: SpanAgreement) -> list[Block]:
+        return [_f1_table(report, one, places=3)]
+
+    def methods(self, one: SpanAgreement, options: AnalysisOptions) -> str:
+        units = "objects" if one.groups is None else "groups"
+        return (
+            f"A label was a reviewer's spans on one object, {one.spans:,} spans in all. Agreement "
+            "was measured by F1, pooled over every pair of reviewers on every object that both "
+            "read, with spans of one category matched one to one. With identical offsets, "
+            f"{figure_text('F1', one.f1_exact, options.level)}; with any character in common, "
+            f"{figure_text('F1', one.f1_overlap, options.level)}. F1 is not corrected for chance. "
+            f"Its intervals are expanded percentile intervals from {options.samples:,} bootstrap "
+            f"samples of {units} (seed {options.seed})."
+        )
+
+    def steps(self, one: SpanAgreement) -> list[Block]:
+        return _steps(one, one.explanation) if one.explanation else []
+
+    def pairs_table(self, report: Report[Any], pairs: Sequence[SpanPair]) -> Table:
+        return _pairs_table(pairs)
+
+    def reviewers(self, one: SpanReviewers, top: int | None) -> list[Block]:
+        return [_reviewers_table(layout.first_rows(one.members, top), one.total_reviewers)]
+
+    def categories(self, report: Report[Any], one: SpanCategories, top: int | None) -> list[Block]:
+        shown = layout.most_used(one.categories, lambda entry: entry.spans, top)
+        return [_categories_table(shown, len(one.scale.categories))] if shown else []
+
+    def weakest(self, one: SpanCategories, top: int | None) -> str:
+        return ""
+
+    def marked_sides(self, labels: Mapping[str, Spans], text: str | None) -> list[list[str]]:
+        return span_sides(labels, text)
+
+    def on_text(self, answer: Spans, text: str | None) -> str:
+        return marked_text(text, answer)
+
+    def on_page(self, answer: Spans, text: str, most: int | None) -> Markup:
+        return marked(text, answer, most) if answer else inline(in_words(answer))
+
+    def votes(self, answers: Sequence[Spans], text: str | None) -> list[Block]:
+        return [span_votes(answers, text)]
+
+    def choices(self, answers: Sequence[Spans], text: str | None) -> list[Choice]:
+        return [
+            Choice(
+                str(span),
+                span.category,
+                f"“{words.cut(text[span.start : span.end], 120)}”" if text else None,
+                times,
+            )
+            for span, times in by_votes(answers)
+        ]

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from annolab.core.answers import Span
 from annolab.ingest.collector import spans
+from annolab.kinds.spans import Span
 from annolab.tools.offsets import by_quotation, offset, span
 from annolab.tools.records import Record
 from annolab.tools.submissions import Answers, Submissions, choice

@@ -2,8 +2,8 @@ import pytest
 from sqlalchemy import Engine, event
 
 import annolab
-from annolab.core.answers import Span
 from annolab.features.meeting.rulings import RulingConflict
+from annolab.kinds.spans import Span
 from tests.features.loop.support import (
     ANSWERS,
     add_codebook,

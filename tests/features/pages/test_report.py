@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import annolab
-from annolab.core.answers import Span
 from annolab.core.mentions import Mentions
-from annolab.features.queue.page import marked
+from annolab.kinds.spans import Span
+from annolab.kinds.spans.marks import marked
 from annolab.store.study import StoredStudy
 from tests.features.analyses.support import simulated
 from tests.labels import PANEL_ROWS, write

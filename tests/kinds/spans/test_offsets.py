@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from annolab.core.answers import Span
+from annolab.kinds.spans import Span
 from tests.kinds.spans.support import only
 from tests.tools.support import (
     annotation,

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from annolab.core.answers import QuestionType
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import InputError
+from annolab.core.kinds import as_json, kind_of
 from annolab.core.options.judge import MAX_ITERATIONS, ConsensusOptions
 from annolab.features.export.consensus.compute import (
     MEDIAN,
@@ -18,7 +18,7 @@ from annolab.features.export.consensus.compute import (
     Consensus,
     consensus,
 )
-from annolab.features.export.rows import Columns, answer_cell
+from annolab.features.export.rows import Columns
 from annolab.render import words
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
 from annolab.render.files import FilePath, csv_lines, require_suffix, write_text
@@ -109,20 +109,20 @@ def _refusals(found: list[Consensus | Skipped]) -> Iterator[str]:
 
 def _rows(study: StoredStudy, round_name: str, found: Consensus) -> Columns:
     size = len(found.objects)
-    kind: QuestionType = "multi" if found.type == "multi" else "nominal"
+    kind = kind_of(found.type)
     thousandths = np.nan_to_num(np.round(1000 * found.shares), nan=MISSING).astype(np.intp)
     return {
         "round": Column.constant(round_name, size),
         "question": Column.constant(found.question, size),
         "object": Column(np.arange(size), study.names(found.objects)),
         "reviewer": Column.constant(_REVIEWER, size),
-        "label": found.answers.map(lambda answer: answer_cell(answer, kind)),
+        "label": found.answers.map(kind.to_cell),
         "source": found.sources,
         "votes": _counts(found.votes),
         "voters": _counts(found.voters),
         "support": Column(thousandths, [f"{value / 1000:g}" for value in range(1001)]),
-        "tied": found.tied.map(lambda names: answer_cell(names, "multi")),
-        "settled": found.settled.map(lambda names: answer_cell(names, "multi")),
+        "tied": found.tied.map(lambda names: as_json(sorted(names))),
+        "settled": found.settled.map(lambda names: as_json(sorted(names))),
         "cause": found.rulings.map(lambda ruling: ruling.cause),
         "clause": found.rulings.map(lambda ruling: ruling.clause),
         "by": found.rulings.map(lambda ruling: ruling.by),

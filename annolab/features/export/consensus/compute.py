@@ -2,42 +2,23 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from annolab.core.answers import Answer, categories_of, ticks
+from annolab.core.answers import Answer
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
+from annolab.core.kinds import kind_holding
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.judge import ConsensusOptions
 from annolab.core.study import Round, Ruling
+from annolab.kinds.consensus import Outcome
 from annolab.stats.arrays import Numbers, sum_by
-from annolab.stats.consensus import Estimator, medians, tick_shares, vote_shares, weighed_shares
 from annolab.study.accuracy import known_answers
 from annolab.study.history import QuestionHistory
 from annolab.study.results import Skipped
 from annolab.study.selection import Selection, select
 
 RULING, MEDIAN, UNRESOLVED = "ruling", "median", "unresolved"
-MAX_TICKS = 50_000_000  # labels × categories, when each category is estimated by itself
-_SPANS = "reviewers mark spans of text, which cannot be voted on as categories can"
-_TOO_MANY_TICKS = (
-    "Dawid–Skene takes each category of a multi-label question in turn, and is limited to "
-    f"{MAX_TICKS:,} labels × categories; use --method majority"
-)
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Outcome:
-    """What the labels alone support, by object code."""
-
-    answers: Column[Answer]  # missing for a tie
-    shares: Floats  # behind the answer; of several ticks, behind the least certain
-    by_median: Mask
-    tied: Mapping[int, frozenset[str]]
-    settled: Mapping[int, frozenset[str]]  # the ticks that won, where others tied
-    iterations: int
-    converged: bool
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -69,70 +50,10 @@ def consensus(
     selection = select(history, [round_], replace(options, keep_singles=True), any_type=True)
     if isinstance(selection, Skipped):
         return selection
-    if (kind := selection.type) == "spans":
-        return Skipped(question=history.question, type=kind, skipped=_SPANS)
-    estimator = partial(weighed_shares, iterations=how.iterations) if how.weighs else None
-    if kind != "multi":
-        outcome = _one_category(selection, estimator or vote_shares)
-    elif how.weighs and selection.labels.n_labels * len(selection.scale.categories) > MAX_TICKS:
-        return Skipped(question=history.question, type=kind, skipped=_TOO_MANY_TICKS)
-    else:
-        outcome = _each_category(selection, estimator)
+    outcome = selection.kind.measure.consensus(selection, how)
+    if isinstance(outcome, str):
+        return Skipped(question=history.question, type=selection.type, skipped=outcome)
     return _with_rulings(selection, outcome, how.method)
-
-
-def _one_category(selection: Selection, estimator: Estimator) -> Outcome:
-    support, size = estimator(selection.labels), selection.labels.n_objects
-    leading = support.leading()
-    objects, categories = support.objects[leading], support.categories[leading]
-    tie = np.bincount(objects, minlength=size)[objects] > 1
-    codes, shares = np.full(size, MISSING), np.empty(size)
-    codes[objects[~tie]], shares[objects] = categories[~tie], support.shares[leading]
-    by_median = np.zeros(size, dtype=bool)
-    if selection.type == "ordinal" and selection.scale.values:
-        middle = medians(selection.labels, selection.scale.values)
-        by_median = (codes == MISSING) & (middle != MISSING)
-        codes[by_median] = middle[by_median]
-        chosen = by_median[support.objects] & (support.categories == middle[support.objects])
-        shares[support.objects[chosen]] = support.shares[chosen]
-    return Outcome(
-        answers=Column(codes, list(selection.answers)),
-        shares=shares,
-        by_median=by_median,
-        tied=_sets(objects[tie], categories[tie], list(selection.scale.categories)),
-        settled={},
-        iterations=support.iterations,
-        converged=support.converged,
-    )
-
-
-def _each_category(selection: Selection, estimator: Estimator | None) -> Outcome:
-    names = list(selection.scale.categories)
-    codes = {name: code for code, name in enumerate(names)}
-    sets = [[codes[name] for name in categories_of(answer)] for answer in selection.answers]
-    found = tick_shares(selection.labels, sets, len(names), estimator)
-    tied = _sets(found.objects[found.tied], found.categories[found.tied], names)
-    won = _sets(found.objects[~found.tied], found.categories[~found.tied], names)
-    answers = (
-        None if code in tied else ticks(won.get(code, frozenset()))
-        for code in range(selection.labels.n_objects)
-    )
-    return Outcome(
-        answers=Column.of(answers),
-        shares=found.certainty,
-        by_median=np.zeros(selection.labels.n_objects, dtype=bool),
-        tied=tied,
-        settled={code: won[code] for code in tied.keys() & won.keys()},
-        iterations=found.iterations,
-        converged=found.converged,
-    )
-
-
-def _sets(objects: Ints, categories: Ints, names: list[str]) -> dict[int, frozenset[str]]:
-    members: dict[int, list[str]] = {}
-    for code, category in zip(objects.tolist(), categories.tolist(), strict=True):
-        members.setdefault(code, []).append(names[category])
-    return {code: frozenset(listed) for code, listed in members.items()}
 
 
 def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consensus:
@@ -199,7 +120,7 @@ def _rulings(selection: Selection) -> dict[int, Ruling]:
     return found | {
         object_id: ruling
         for object_id, ruling in by_age
-        if selection.type == "multi" or isinstance(ruling.answer, str)
+        if not selection.kind.single or kind_holding(ruling.answer).single
     }
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from annolab.core.columns import MISSING, Floats, Ints
 from annolab.core.errors import InputError, UsageError
+from annolab.core.kinds import kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
 from annolab.core.text import quoted
@@ -72,18 +73,17 @@ def _one_question(study: Study, round_name: str | None, options: AnalysisOptions
     rounds = find_rounds(study, [round_name])
     asked = histories(study, rounds, options)
     kinds = {name: info.type for name, info in rounds[0].questions.items()}
-    single = [history for history in asked if kinds[history.question] in ("nominal", "ordinal")]
+    single = [history for history in asked if kind_of(kinds[history.question]).single]
     if len(single) > 1:
         raise UsageError(
             "A workbook holds one question, and the round has "
             f"{quoted(h.question for h in single)}.",
             "Choose one with --question.",
         )
-    found = select(single[0], rounds, options) if single else None
+    found = select((single or asked)[0], rounds, options)
     if not isinstance(found, Selection):
         raise InputError(
-            f"A workbook needs one category from each reviewer, and "
-            f"{quoted(h.question for h in asked)} takes several ticks or spans.",
+            f'There is no workbook for "{found.question}": {found.skipped}.',
             "For the labels themselves: annolab export labels",
         )
     return found

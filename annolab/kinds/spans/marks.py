@@ -1,21 +1,27 @@
-"""How reviewers' ticks and spans differ on one object, in text that survives a pipe."""
+"""Spans on their text, at a terminal and on a page."""
 
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import pairwise
 
-from annolab.core.answers import Answer, Span, categories_of, in_words
+from markupsafe import Markup
+
+from annolab.core.answers import in_words
+from annolab.kinds.spans import Span, Spans
+from annolab.kinds.view import stacked
 from annolab.render import words
 from annolab.render.blocks import Table
+from annolab.render.html_text import joined, passage, tag
 
 _CONTEXT = 24  # characters kept on either side of a mark
 _MARKED = 36  # and at either end of a long one
-_MOST_NAMES = 4
-_MOST_TICKS = 6
 _MOST_SIDES = 4
 _MOST_SPANS = 3
 _LISTED = 15
 _SPACES = re.compile(r"\s+")
+_LONGEST_MARK = 400
+_AROUND_MARK = 60
 
 
 def marked_text(text: str | None, spans: Sequence[Span]) -> str:
@@ -52,49 +58,11 @@ def _shortened(text: str, head: int, tail: int) -> str:
     return words.cut_middle(_SPACES.sub(" ", text), head, tail)
 
 
-def who(names: Sequence[str]) -> str:
-    """Name a few reviewers, or count many."""
-    if len(names) > _MOST_NAMES:
-        return words.count(len(names), "reviewer")
-    return words.reviewer_title(names) + ", ".join(words.cut(name, 32) for name in names)
-
-
-def stacked(names: Sequence[str]) -> str:
-    """The same with a name a line, to leave the width to marked text."""
-    if len(names) > _MOST_NAMES or words.reviewer_title(names):
-        return who(names)
-    return ",\n".join(words.cut(name, 24) for name in names)
-
-
-def tick_votes(answers: Sequence[Answer]) -> Table:
-    """Count the reviewers behind each tick, and stress the ticks that differ."""
-    times = Counter(name for answer in answers for name in categories_of(answer)).most_common()
-    rows = [[words.cut(name, 60), f"{count:,} of {len(answers):,}"] for name, count in times]
-    differing = [row for row, (_, count) in enumerate(times) if count < len(answers)]
-    return Table(["tick", "ticked by"], rows, "wr", stressed=differing)
-
-
-def tick_lines(labels: Mapping[str, Answer]) -> list[str]:
-    """Say who ticked each category that not everyone did, the most evenly split first."""
-    ticked: dict[str, list[str]] = {}
-    for reviewer, answer in labels.items():
-        for category in categories_of(answer):
-            ticked.setdefault(category, []).append(reviewer)
-    agreed = sorted(name for name, names in ticked.items() if len(names) == len(labels))
-    split = sorted(ticked.keys() - agreed, key=lambda c: (abs(2 * len(ticked[c]) - len(labels)), c))
-    lines = [f"{words.cut(name, 40)}: only {who(ticked[name])}" for name in split[:_MOST_TICKS]]
-    if rest := len(split[_MOST_TICKS:]):
-        lines.append(f"and {words.count(rest, 'other tick')}")
-    if none := [reviewer for reviewer, answer in labels.items() if answer == frozenset()]:
-        lines.append(f"(none apply): {who(none)}")
-    return lines + [f"{words.listed(agreed)}: everyone"] * bool(agreed)
-
-
-def span_sides(labels: Mapping[str, Answer], text: str | None) -> list[list[str]]:
+def span_sides(labels: Mapping[str, Spans], text: str | None) -> list[list[str]]:
     """Give each of the largest sides a row: who they are, and their marks."""
     sides: dict[tuple[Span, ...], list[str]] = {}
     for reviewer, answer in labels.items():
-        sides.setdefault(answer if isinstance(answer, tuple) else (), []).append(reviewer)
+        sides.setdefault(answer, []).append(reviewer)
     times = Counter(span for spans in sides for span in spans)
     agreed = {span for span, count in times.items() if count == len(sides)}
     ordered = sorted(sides, key=lambda spans: -len(sides[spans]))
@@ -111,16 +79,46 @@ def _excerpt(text: str | None, spans: Sequence[Span], agreed: Collection[Span]) 
     return marked_text(text, shown) + f" (and {rest:,} more)" * bool(rest)
 
 
-def span_votes(answers: Sequence[Answer], text: str | None) -> Table:
+def by_votes(answers: Sequence[Spans]) -> list[tuple[Span, int]]:
+    """Count those who marked each span, and put the most often marked first."""
+    times = Counter(span for answer in answers for span in answer)
+    return sorted(times.items(), key=lambda each: (-each[1], each[0]))
+
+
+def span_votes(answers: Sequence[Spans], text: str | None) -> Table:
     """List the spans as a ruling names them, the most often marked first."""
-    times = Counter(span for answer in answers if isinstance(answer, tuple) for span in answer)
+    times = by_votes(answers)
     rows = [
         [
-            f"{span.category}:{span.start}-{span.end}",
+            str(span),
             f"{count:,} of {len(answers):,}",
             words.cut((text or "")[span.start : span.end], 3 * _MARKED),
         ]
-        for span, count in sorted(times.items(), key=lambda each: (-each[1], each[0]))[:_LISTED]
+        for span, count in times[:_LISTED]
     ]
     rest = f"The {_LISTED} most marked of {len(times):,} spans." * (len(times) > _LISTED)
     return Table(["span", "marked by", "words" * bool(text)], rows, "lrw", caption=rest)
+
+
+def marked(text: str, spans: Sequence[Span], most: int | None = None) -> Markup:
+    """Show spans on their text; past `most` characters, unmarked stretches are shortened.
+
+    >>> print(marked("a <b> c", [Span(2, 5, "x")]))
+    <p class="passage" dir="auto">a <mark>&lt;b&gt;</mark><span class="kind">x</span> c</p>
+    """
+    edges = sorted({0, len(text), *(min(e, len(text)) for s in spans for e in (s.start, s.end))})
+    long = most is not None and len(text) > most
+    pieces: list[str] = []
+    for start, end in pairwise(edges):
+        piece, depth = text[start:end], sum(span.start <= start < span.end for span in spans)
+        if long and depth:
+            piece = _middle_cut(piece, _LONGEST_MARK // 2, _LONGEST_MARK // 2)
+        elif long:
+            piece = _middle_cut(piece, _AROUND_MARK * (start > 0), _AROUND_MARK * (end < len(text)))
+        pieces.append(tag("mark", joined([piece]), "twice" * (depth > 1)) if depth else piece)
+        pieces += [tag("span", s.category, "kind") for s in spans if min(s.end, len(text)) == end]
+    return passage(joined(pieces))
+
+
+def _middle_cut(text: str, head: int, tail: int) -> str:
+    return words.cut_middle(text, head, tail, gap="[…]", slack=_AROUND_MARK // 2)

@@ -1,0 +1,111 @@
+"""How agreement on a type of answer is measured."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from annolab.core.answers import Answer
+from annolab.core.errors import InputError
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.options.judge import ConsensusOptions
+from annolab.kinds.agreement import AgreementBasis, AlphaAgreement, agreement_fields
+from annolab.kinds.categories import CategoriesBasis, categories_in_sets, question_categories
+from annolab.kinds.consensus import Outcome, estimator_for, whole_answers
+from annolab.kinds.pairs import KappaPairs, RankedPairs
+from annolab.kinds.reviewers import ReviewersBasis, question_reviewers
+from annolab.stats.categories import Boundaries
+from annolab.stats.coefficients import Panel
+from annolab.stats.comparison import Yardstick
+from annolab.stats.consensus import vote_shares
+from annolab.stats.estimates import Estimate
+from annolab.stats.labels import CodedLabels
+from annolab.stats.ticks import one_per_tick, swapped_ticks
+from annolab.stats.weights import Distance
+from annolab.study.estimates import estimate, headline_estimate
+from annolab.study.selection import Selection
+
+MOST_COMPARED = 2_000  # distinct answers: the default distance compares every two
+
+
+class Measure:
+    """By default, Krippendorff's alpha under the distance that `between` gives two answers.
+
+    The queue, flags, comparisons and the gate need only `distance`, `panel` and `estimate`.
+    """
+
+    weights = "identity"  # what results call the distance
+    judges_models = False  # whether `distance` takes a model's answer that is no answer at all
+    second: str | None = None  # a more lenient figure, which `compare` gives too
+
+    def between(self, first: Any, second: Any) -> float:
+        """Return how far apart two different answers are, from 0 to 1."""
+        return 1.0
+
+    def distance(self, answers: Sequence[Answer], categories: Sequence[str]) -> Distance:
+        """Return the distance whose codes are the positions in `answers`."""
+        if len(answers) > MOST_COMPARED:
+            raise InputError(
+                f"There are {len(answers):,} different answers; the limit is {MOST_COMPARED:,}.",
+                "Measure part of the round.",
+            )
+        matrix = np.zeros((len(answers), len(answers)))
+        pairs = combinations(answers, 2)
+        matrix[np.triu_indices(len(answers), 1)] = [self.between(*pair) for pair in pairs]
+        return Distance(len(answers), matrix + matrix.T)
+
+    def panel(self, labels: CodedLabels, distance: Distance) -> Panel:
+        """Return the labels under the distance."""
+        return Panel(labels, distance)
+
+    def headline(self, labels: CodedLabels, parts: Sequence[CodedLabels] = ()) -> str:
+        """Name the figure to lead with. It must suit each of the `parts` too."""
+        return "alpha"
+
+    def formula(self, name: str) -> str:
+        """Name the coefficient behind one of this kind's figures."""
+        return name
+
+    def estimate(self, panel: Panel, name: str, options: AnalysisOptions) -> Estimate:
+        """Estimate one of this kind's figures."""
+        return estimate(panel, self.formula(name), options)
+
+    def classic(self, selection: Selection) -> dict[str, Estimate] | None:
+        """Give the figures of a methods paragraph with irrCAC's intervals, if they have them."""
+        options = replace(selection.options, interval="classic")
+        return {selection.headline: self.estimate(selection.panel, selection.headline, options)}
+
+    def yardstick(self, selection: Selection, name: str) -> Yardstick | None:
+        """Return what compares two rounds by a figure, if that is no coefficient."""
+        return None
+
+    def agreement(self, selection: Selection, *, explain: bool = False) -> AgreementBasis:
+        """Measure the panel. `explain` asks for the steps that the view's `steps` shows."""
+        alpha = headline_estimate(selection)
+        return AlphaAgreement(**agreement_fields(selection, alpha), alpha=alpha)
+
+    def pairs(self, selection: Selection) -> RankedPairs:
+        """Measure and flag every pair of reviewers."""
+        return KappaPairs(selection)
+
+    def reviewers(self, selection: Selection, top: int | None) -> ReviewersBasis[Any]:
+        """Describe the `top` reviewers who stand furthest apart."""
+        return question_reviewers(selection, top)
+
+    def habits(self, selection: Selection) -> CodedLabels:
+        """Return a label for each category that each label uses."""
+        return one_per_tick(selection.labels, selection.category_sets)
+
+    def categories(self, selection: Selection, top: int | None) -> CategoriesBasis[Any]:
+        """Measure the `top` most used categories."""
+        return question_categories(selection, categories_in_sets(selection, top), top)
+
+    def boundaries(self, selection: Selection) -> Boundaries:
+        """Rank the pairs of categories that were given in place of each other."""
+        return swapped_ticks(selection.panel, selection.category_sets)
+
+    def consensus(self, selection: Selection, how: ConsensusOptions) -> Outcome | str:
+        """Settle each object by its labels alone, or say why that cannot be done."""
+        return whole_answers(selection, estimator_for(how) or vote_shares)

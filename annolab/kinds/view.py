@@ -1,0 +1,264 @@
+"""How a type of answer is shown. The defaults suit any that `Measure`'s defaults do."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from annolab.core.answers import Answer, in_words
+from annolab.core.kinds import kind_holding
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.kinds.agreement import AgreementBasis
+from annolab.kinds.categories import CategoryEntry, QuestionCategories
+from annolab.kinds.pairs import PairEntry
+from annolab.kinds.reviewers import QuestionReviewers, ReviewerEntry
+from annolab.render import words
+from annolab.render.blocks import Block, Caveat, Paragraph, Table
+from annolab.render.html_text import inline
+from annolab.stats.estimates import Estimate
+from annolab.study import layout
+from annolab.study.results import Report
+
+_MOST_ANSWERS = 6
+_KAPPA = (
+    "Kappa and alpha are agreement beyond chance: 1 is perfect, and 0 is what reviewers would "
+    "reach by guessing at their usual rates."
+)
+_MOST_CATEGORIES = 7
+_HEADER_ROOM = 60
+_EXCESS = "Excess is how much more a reviewer disagrees than colleagues, on kappa's scale."
+_MOST_NAMES = 4
+
+
+def figure_text(symbol: str, found: Estimate, level: float, classic: Estimate | None = None) -> str:
+    """State a figure as a paper would."""
+    if found.value is None:
+        return f"{symbol} is undefined, because {found.undefined}"
+    interval = ""
+    if found.ci:
+        interval = f"{100 * level:.10g}% CI {found.ci[0]:z.3f} to {found.ci[1]:z.3f}"
+        if classic and classic.ci:
+            interval += f"; classic CI {classic.ci[0]:z.3f} to {classic.ci[1]:z.3f}"
+        interval = f" ({interval})"
+    return f"{symbol} = {found.value:z.3f}{interval}"
+
+
+def classic_of(one: AgreementBasis) -> Estimate | None:
+    """Return the headline figure with its classic interval, if that was asked for."""
+    return one.classic[one.headline] if one.classic else None
+
+
+def _categories_table(
+    report: Report[Any], one: QuestionCategories, shown: Sequence[CategoryEntry]
+) -> Table:
+    rows = [
+        layout.category_row(one, e.category, e.labels, e.share, e.specific_agreement, e.kappa)
+        for e in shown
+    ]
+    short = "alpha" if one.headline == "alpha" else "kappa"
+    caption = layout.reasons([entry.kappa for entry in shown])
+    headers = ["category", "labels", "share", "agreement", short]
+    table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
+    return layout.part_of(table, len(one.scale.categories), "category", "categories")
+
+
+def _pairs_table(report: Report[Any], pairs: Sequence[PairEntry]) -> Table:
+    revised = any(pair.revised not in (None, pair.kappa.value) for pair in pairs)
+    flags = any(pair.flags for pair in pairs)
+    rows = [
+        [
+            " & ".join(words.cut(name, 60) for name in pair.reviewers),
+            f"{pair.objects:,}",
+            words.percent(pair.agreement),
+            words.figure(pair.kappa.value, words.places_for(pair.kappa)),
+            words.interval(pair.kappa.ci, words.places_for(pair.kappa)),
+            *[words.figure(pair.revised)] * revised,
+            *[layout.flags_in_words(pair.flags)] * flags,
+        ]
+        for pair in pairs
+    ]
+    headers = ["pair", "objects", "agree", "kappa", layout.interval_header(report.level)]
+    return Table(
+        [*headers, *["revised"] * revised, *["flags"] * flags],
+        rows,
+        "wrrrr" + "r" * revised + "w" * flags,
+        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
+        caption=layout.reasons([pair.kappa for pair in pairs]),
+    )
+
+
+def _sides(labels: Mapping[str, Answer]) -> list[str]:
+    sides: dict[str, list[str]] = {}
+    for reviewer, answer in labels.items():
+        sides.setdefault(in_words(answer), []).append(reviewer)
+    lines = [
+        f"{words.cut(answer, 40)}: {who(names)}"
+        for answer, names in sorted(sides.items(), key=lambda side: (-len(side[1]), side[0]))
+    ]
+    rest = len(lines) - _MOST_ANSWERS
+    return lines if rest <= 1 else [*lines[:_MOST_ANSWERS], f"and {rest:,} other answers"]
+
+
+def _standing(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
+    partly = one.counted.labels < one.labels
+    rows = [
+        [
+            words.cut(member.reviewer, 60),
+            f"{member.labels:,}",
+            *([f"{member.counted:,}"] if partly else []),
+            words.figure(member.kappa_without) if member.counted else "",
+            "" if member.excess is None else words.figure(member.excess, signed=True),
+            " ".join(member.flags),
+        ]
+        for member in shown
+    ]
+    notes = []
+    if any(member.counted and member.kappa_without is None for member in shown):
+        notes.append("Undefined: the others share no object, or used only one category.")
+    short = words.short_name(one.headline)
+    table = Table(
+        [
+            "reviewer",
+            "labels",
+            *(["shared"] if partly else []),
+            f"{short} without them",
+            "excess",
+            "flags" * bool(one.outliers),
+        ],
+        rows,
+        "wrrrrl" if partly else "wrrrl",
+        stressed=[row for row, member in enumerate(shown) if member.flags],
+        caption=" ".join(notes),
+    )
+    return layout.part_of(table, one.total_reviewers, "reviewer")
+
+
+def _habits(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
+    names = layout.commonest(one.shares, _MOST_CATEGORIES)
+    people = [(m.reviewer, m.shares) for m in shown] + [("(panel)", one.shares)]
+    rows = [
+        [words.cut(who, 60), *(words.percent(shares.get(name, 0)) for name in names)]
+        for who, shares in people
+    ]
+    fitting = sum(len(name) + 2 for name in names) <= _HEADER_ROOM
+    longest = 24 if fitting else min(24, _HEADER_ROOM // len(names) - 1)
+    headers = [words.cut(name, longest) for name in names]
+    rest = f"The {len(names)} commonest of {len(one.shares):,} categories."
+    caption = rest if len(names) < len(one.shares) else ""
+    align, hint = "w" + "r" * len(names), caption and "--csv has them all."
+    return Table(["share of labels", *headers], rows, align, caption=caption, hint=hint)
+
+
+class Choice(NamedTuple):
+    """A box to tick for a ruling."""
+
+    value: str  # as `decide` takes it
+    title: str
+    about: str | None
+    given: int  # by so many reviewers
+
+
+class KindView:
+    """`one` is always what the same kind's `Measure` returned, and answers are that kind's."""
+
+    meaning = _KAPPA  # how to read its figures
+    agreement_title = "Weighted"  # of agreement before chance is taken out
+    pair_figure = "Kappa"
+    charted_figure = "agreement beyond chance"
+    model_figure = "kappa"
+    pair_caveats: Sequence[str] = ()
+    prompt = "Category: "  # for a ruling that is typed
+    marks_text = False  # answers are shown on the object's text, by the last three methods
+
+    def details(self, report: Report[Any], one: Any) -> list[Block]:
+        """Give what follows the panel's headline figure."""
+        return [Paragraph(layout.unanimity(one, one.unanimous))]
+
+    def for_paper(self, report: Report[Any], one: Any) -> list[Block]:
+        """Give the tables that follow a methods paragraph."""
+        return []
+
+    def methods(self, one: Any, options: AnalysisOptions) -> str:
+        """Say what was measured, and the result, for a paper."""
+        found = figure_text("α", one.kappa, options.level, classic_of(one))
+        return f"Agreement was measured by Krippendorff's alpha on {one.type} answers, and {found}."
+
+    def steps(self, one: Any) -> list[Block]:
+        """Show the arithmetic, if it was asked for."""
+        return []
+
+    def pairs_table(self, report: Report[Any], pairs: Sequence[Any]) -> Table:
+        """List some pairs."""
+        return _pairs_table(report, pairs)
+
+    def reviewers(self, one: Any, top: int | None) -> list[Block]:
+        """List the first reviewers, of whom there is at least one."""
+        shown = layout.first_rows(one.members, top)
+        blocks: list[Block] = [_standing(one, shown)]
+        if one.shares:
+            blocks.append(_habits(one, shown))
+        if any(member.excess is not None for member in one.members):
+            blocks.append(Caveat(_EXCESS))
+        return blocks
+
+    def categories(self, report: Report[Any], one: Any, top: int | None) -> list[Block]:
+        """List the most used categories."""
+        if not (shown := layout.most_used(one.categories, lambda entry: entry.labels, top)):
+            return []
+        short = words.short_name(one.headline)
+        return [
+            _categories_table(report, one, shown),
+            Caveat("Agreement is how often a second reviewer chose the category when one did."),
+            Caveat(f"Each {short} takes one category as a yes/no question, unweighted."),
+        ]
+
+    def weakest(self, one: Any, top: int | None) -> str:
+        """Name the category that reviewers share least, of those that are listed."""
+        shown = layout.most_used(one.categories, lambda entry: entry.labels, top)
+        if not (measured := [entry for entry in shown if entry.specific_agreement is not None]):
+            return ""
+        weakest = min(measured, key=lambda entry: entry.specific_agreement)
+        return (
+            f'When one reviewer chose "{words.cut(weakest.category, 40)}", another did too '
+            f"{words.percent(weakest.specific_agreement)} of the time."
+        )
+
+    def sides(self, labels: Mapping[str, Any]) -> list[str]:
+        """Say who gave what on one object, in a few lines."""
+        return [" · ".join(_sides(labels))]
+
+    def votes(self, answers: Sequence[Any], text: str | None) -> list[Block]:
+        """Count the reviewers behind each part of some answers, for a card."""
+        return []
+
+    def choices(self, answers: Sequence[Any], text: str | None) -> list[Choice]:
+        """Offer what was answered for a ruling, where the answers are not mere categories."""
+        given = Counter(part for answer in answers for part in kind_holding(answer).parts(answer))
+        return [Choice(part, part, None, times) for part, times in given.most_common()]
+
+    def marked_sides(self, labels: Mapping[str, Any], text: str | None) -> list[list[str]]:
+        """Give each of the largest sides a row: who they are, and their marks."""
+        return [[stacked([name]), self.on_text(answer, text)] for name, answer in labels.items()]
+
+    def on_text(self, answer: Any, text: str | None) -> str:
+        """Show an answer on its text, at a terminal."""
+        return in_words(answer)
+
+    def on_page(self, answer: Any, text: str, most: int | None) -> Markup:
+        """Show an answer on its text, shortening one of over `most` characters."""
+        return inline(in_words(answer))
+
+
+def who(names: Sequence[str]) -> str:
+    """Name a few reviewers, or count many."""
+    if len(names) > _MOST_NAMES:
+        return words.count(len(names), "reviewer")
+    return words.reviewer_title(names) + ", ".join(words.cut(name, 32) for name in names)
+
+
+def stacked(names: Sequence[str]) -> str:
+    """The same with a name a line, to leave the width to marked text."""
+    if len(names) > _MOST_NAMES or words.reviewer_title(names):
+        return who(names)
+    return ",\n".join(words.cut(name, 24) for name in names)
