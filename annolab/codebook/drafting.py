@@ -106,7 +106,8 @@ def _question(question: Question, proposals: Proposals) -> Iterator[str]:
     elif question.weights:
         yield "    weights:"
         yield from (f"      - [{', '.join(map(_number, row))}]" for row in question.weights)
-    yield "    categories:"
+    if question.categories:
+        yield "    categories:"
     for category in question.categories:
         yield from _category(category, proposals.examples.get(category.id, []))
     proposed = sorted(proposals.clauses.items(), key=lambda clause: natural_key(clause[0]))

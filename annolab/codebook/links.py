@@ -16,7 +16,7 @@ Link = tuple[str, str]  # an earlier id and a later one
 def links(old: Question, new: Question) -> set[Link]:
     """Link the categories of two versions, of which `new` was written from `old`.
 
-    >>> from annolab.model.codebook import Category
+    >>> from annolab.core.codebook import Category
     >>> old = Question(name="q", categories=(Category(id="1"), Category(id="2")))
     >>> shifted = (Category(id="2", replaces=("1",)), Category(id="3", replaces=("2",)))
     >>> sorted(links(old, Question(name="q", categories=(Category(id="1"), *shifted))))

@@ -9,7 +9,7 @@ from annolab.codebook.nodes import Node, compose
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.codebook import UNDECIDED, Category, Codebook, Question
 from annolab.core.errors import InputError, UsageError
-from annolab.core.kinds import is_kind, kind_names
+from annolab.core.kinds import is_kind, kind_names, kind_of
 from annolab.core.options.weights import FAMILIES, WeightMatrix
 from annolab.core.text import fold, number, suggest
 
@@ -53,7 +53,7 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
             f'"{kind}" is not a type of question.', suggest(kind, kind_names())
         )
     nodes = entries["categories"].items() if "categories" in entries else []
-    if not nodes:
+    if not nodes and (kind == UNDECIDED or kind_of(kind).has_categories):
         raise node.error(
             f'The question "{name}" has no categories.', 'List them under "categories:".'
         )

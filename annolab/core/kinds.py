@@ -41,6 +41,7 @@ class Kind(Generic[A]):
     measure_class = "annolab.kinds.measure:Measure"
     view_class = "annolab.kinds.view:KindView"
 
+    has_categories = False  # its answers use some, which a codebook must list
     of_categories = False  # an answer is nothing but categories, so such kinds may be pooled
     single = False  # it is one category, on a scale that weights apply to
     ordered = False  # and that scale has an order

@@ -73,6 +73,6 @@ def test_span_comparisons():
 
 def test_the_ticks_that_dawid_skene_settles():
     stored({f"ticks{n}": LONG + [["o1", "dee", "A;B"]] * n for n in (0, 1)}, options="--multi ;")
-    lowered = [("annolab.features.export.consensus.compute", "MAX_TICKS", 50_000_000, 24 * 2)]
+    lowered = [("annolab.kinds.multilabel.measure", "MAX_TICKS", 50_000_000, 24 * 2)]
     command = "export consensus -o out.csv --method dawid-skene"
     assert_boundaries([boundary(command, "ticks", "is limited to")], 300, lowered)

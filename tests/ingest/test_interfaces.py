@@ -82,8 +82,9 @@ def test_a_profile_shows_through_unset_options():
 def test_reading_a_file_loads_no_pandas():
     write(HEADER + lines(LONG))
     script = (
-        "import sys; from annolab.ingest import clean, parse;"
-        "from annolab.options.reading import ReadOptions as O;"
+        "import sys; from annolab.ingest.parsing import parse;"
+        "from annolab.ingest.cleaning import clean;"
+        "from annolab.core.options.reading import ReadOptions as O;"
         "clean(parse('labels.csv', O()), O()); sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -221,8 +221,9 @@ def test_an_ordinary_table_is_no_tools_export(text):
 def test_a_plain_table_loads_no_tools_reader():
     write("plain.csv", "object,reviewer,label\n1,ana,x\n1,ben,x\n")
     script = (
-        "import sys; from annolab.ingest import parse; "
-        "from annolab.options.reading import ReadOptions; parse('plain.csv', ReadOptions()); "
+        "import sys; from annolab.ingest.parsing import parse; "
+        "from annolab.core.options.reading import ReadOptions; "
+        "parse('plain.csv', ReadOptions()); "
         "print(*[m for m in sys.modules if '.tools.' in m or m == 'httpx'])"
     )
     loaded = subprocess.run(

@@ -9,7 +9,6 @@ from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.options.recording import IntakeOptions
 from annolab.features.codebooks.versions import check_fit
-from annolab.ingest.record import view  # noqa: F401  # registers the screens
 from annolab.ingest.record.batches import BatchList, Undone, list_batches, withdraw_batch
 from annolab.ingest.record.receipt import Receipt
 from annolab.render.files import FilePath

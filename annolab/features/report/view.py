@@ -7,6 +7,14 @@ from typing import Any
 
 from markupsafe import Markup
 
+import annolab.features.agreement.view
+import annolab.features.categories.view
+import annolab.features.compare.view
+import annolab.features.judge.view
+import annolab.features.pair.view
+import annolab.features.pairs.view
+import annolab.features.reviewers.view
+import annolab.features.rounds.view  # noqa: F401  (they register the screens that a report shows)
 from annolab.features.compare.compute import ComparisonReport
 from annolab.features.gate.view import not_measured
 from annolab.features.queue.compute import QueueFilter

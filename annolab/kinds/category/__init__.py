@@ -15,7 +15,7 @@ class Category(Kind[str]):
     described = "a reviewer gives one category"
     measure_class = "annolab.kinds.category.measure:CategoryMeasure"
     view_class = "annolab.kinds.category.view:CategoryView"
-    of_categories = single = True
+    has_categories = of_categories = single = True
 
     def __init__(self, name: str, *, ordered: bool) -> None:
         self.name, self.ordered = name, ordered

@@ -25,7 +25,7 @@ class MultiLabel(Kind[Ticks]):
     described = "a reviewer can tick several categories"
     measure_class = "annolab.kinds.multilabel.measure:TickMeasure"
     view_class = "annolab.kinds.multilabel.view:TickView"
-    of_categories = by_category = True
+    has_categories = of_categories = by_category = True
     empty = frozenset[str]()
     figure = "alpha"
     titles = MappingProxyType({"alpha_masi": ("MASI alpha", "alpha")})

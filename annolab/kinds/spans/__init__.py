@@ -50,6 +50,7 @@ class SpanKind(Kind[Spans]):
     described = "reviewers mark spans of text"
     measure_class = "annolab.kinds.spans.measure:SpanMeasure"
     view_class = "annolab.kinds.spans.view:SpanView"
+    has_categories = True
     empty = ()
     chance_corrected = False
     figure = "F1"

@@ -94,7 +94,7 @@ def test_ticks_and_spans_can_be_ruled(run):
     run("--db", "s.db", "ingest", "s.csv", "--round", "w1")
     with annolab.open("s.db") as project:
         assert project.decide("w1", "t", category="per:0-3").ruling.category == (Span(0, 3, "PER"),)
-        with pytest.raises(annolab.InputError, match="not within the text"):
+        with pytest.raises(annolab.InputError, match="outside the text"):
             project.decide("w1", "t", category="PER:4-8")
 
 

@@ -76,7 +76,7 @@ def test_a_workbook_is_of_one_question_with_one_answer_each(run):
     run(
         "ingest", write("y.csv", changed(PANEL_ROWS, o1_one="A;B")), "--round", "r2", "--multi", ";"
     )
-    assert "several ticks" in run("export", "workbook", "-o", "w.xlsx", code=1).stderr
+    assert "can tick several" in run("export", "workbook", "-o", "w.xlsx", code=1).stderr
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
