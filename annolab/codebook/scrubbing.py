@@ -1,5 +1,6 @@
 """Taking erased names and texts out of a codebook, so that its file still reads as it is stored."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -10,6 +11,7 @@ from annolab.core.erasure import Scrubber
 from annolab.core.text import tidy
 
 Rule = Callable[[str], str]
+_COMMENTS = re.compile(r"#.*(\n[ \t]*#.*)*")
 
 
 def scrub_questions(value: Any, scrubber: Scrubber, key: str = "") -> Any:
@@ -45,9 +47,8 @@ def scrub_source(source: str, scrubber: Scrubber) -> str:
 
 
 def _comments(between: str, scrubber: Scrubber) -> str:
-    """Scrub each comment by itself, so that no quotation reaches over the file's structure."""
-    lines = (line.partition("#") for line in between.split("\n"))
-    return "\n".join(code + mark + scrubber.prose(remark) for code, mark, remark in lines)
+    """Scrub each run of comment lines, so that no quotation reaches over the file's structure."""
+    return _COMMENTS.sub(lambda found: scrubber.prose(found[0]), between)
 
 
 def _rule(key: str, scrubber: Scrubber) -> Rule:

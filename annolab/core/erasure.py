@@ -5,7 +5,7 @@ The same methods rewrite what is stored and what arrives later, so that the two 
 
 import hashlib
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -19,9 +19,10 @@ _PLACEHOLDER = re.compile(r"\[erased \d{12}\]")  # its digits keep different ori
 # In `4ed1`, as in a UUID, there is no Ed.
 _HEXADECIMAL = re.compile(r"(?i)(?<![^\W_])(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{4,}(?![^\W_])")
 _CUT_SHORT = re.compile(r" ?\w*…")  # the end of a quotation that a draft has cut
+_OPENING_DIGITS = 3  # too few to tell the word from
 QUOTED_WORDS = 4  # fewer in a row may be anybody's
 
-Kind = Literal[
+Role = Literal[
     "reviewer",  # a name as a reviewer's; its value is the pseudonym
     "account",  # a name of several words, as the start of an address may spell it
     "form",  # a way to mention the person, from `name_forms`
@@ -29,7 +30,7 @@ Kind = Literal[
     "text",  # an object's whole text
     "value",  # a field's value, or a group
     "id",  # an id that is content
-    "note",  # a note or a file's name that quoted content
+    "quotation",  # the words of a whole text, or those of it that a stored note quoted
     "tag",  # never recorded: it gives the digits of a replacement
 ]
 
@@ -41,19 +42,29 @@ class Erasure:
     salt: str  # one for each store
     pseudonym: str | None = None
     digests: dict[str, str] = field(default_factory=dict)
+    objects: list[int] = field(default_factory=list)  # the stored ones that take no content again
+    # Where to look for a quotation: a short tag of its first word, and its number of words.
+    openings: list[tuple[str, int]] = field(default_factory=list)
 
-    def digest(self, kind: Kind, text: str) -> str:
+    def digest(self, role: Role, text: str) -> str:
         """Return a text's salted digest, which spacing does not change."""
-        data = f"{kind} {same_words(text)}".encode(errors="replace")
+        data = f"{role} {same_words(text)}".encode(errors="replace")
         return hashlib.blake2b(data, key=self.salt.encode(), digest_size=16).hexdigest()
 
-    def has(self, kind: Kind, text: str) -> bool:
-        """Say whether a text was recorded as one of this kind."""
-        return bool(self.digests) and self.digest(kind, text) in self.digests
+    def has(self, role: Role, text: str) -> bool:
+        """Say whether a text was recorded in this role."""
+        return bool(self.digests) and self.digest(role, text) in self.digests
 
-    def record(self, kind: Kind, texts: Iterable[str], value: str = "") -> None:
+    def record(self, role: Role, texts: Iterable[str], value: str = "") -> None:
         """Add digests, while the erasure is being made."""
-        self.digests.update((self.digest(kind, text), value) for text in texts)
+        self.digests.update((self.digest(role, text), value) for text in texts)
+
+    def record_quotations(self, texts: Iterable[str]) -> None:
+        """Record texts to be found within later notes, whatever their case and punctuation."""
+        for text in filter(_has_letters, texts):
+            keys = [key for key, _ in words_in(text)]
+            self.record("quotation", [" ".join(keys)])
+            self.openings.append((self.tag(keys[0], _OPENING_DIGITS), len(keys)))
 
     def tag(self, text: str, digits: int) -> str:
         """Return digits that stand for a text, exactly as it is spelt."""
@@ -71,29 +82,37 @@ class Quotes:
     def __init__(self, texts: Iterable[str]) -> None:
         self._runs: set[tuple[str, ...]] = set()
         for text in texts:
-            if any(map(str.isalpha, text)):  # a bare number is nobody's quotation
+            if _has_letters(text):
                 keys = [key for key, _ in words_in(text)]
                 starts = range(max(len(keys) - QUOTED_WORDS, 0) + 1)
                 self._runs.update(tuple(keys[at : at + QUOTED_WORDS]) for at in starts)
         self._firsts = {run[0] for run in self._runs}
 
+    def drop_common(self, texts: Iterable[str], most: int) -> None:
+        """Forget the runs that `most` other texts have too, such as the start of an address."""
+        times = Counter(run for text in texts for run in {run for run, _ in self._runs_in(text)})
+        self._runs -= {run for run, count in times.items() if count >= most}
+
     def find(self, text: str) -> Iterator[Place]:
         """Yield each run of quoted words. They may overlap."""
+        for _, (start, end) in self._runs_in(text):
+            cut = _CUT_SHORT.match(text, end)
+            yield start, cut.end() if cut else end
+
+    def _runs_in(self, text: str) -> Iterator[tuple[tuple[str, ...], Place]]:
         words = words_in(text) if self._runs else []
         keys = [key for key, _ in words]
         for at in (at for at, key in enumerate(keys) if key in self._firsts):
             for end in range(at + 1, min(at + QUOTED_WORDS, len(keys)) + 1):
-                if tuple(keys[at:end]) in self._runs:
-                    stop = words[end - 1][1][1]
-                    cut = _CUT_SHORT.match(text, stop)
-                    yield words[at][1][0], cut.end() if cut else stop
+                if (run := tuple(keys[at:end])) in self._runs:
+                    yield run, (words[at][1][0], words[end - 1][1][1])
 
 
 class _Forms:
-    """The digests of one kind, as the container that `Mentions` looks into."""
+    """The digests of one role, as the container that `Mentions` looks into."""
 
-    def __init__(self, erasure: Erasure, kind: Kind) -> None:
-        self._has = lru_cache(65_536)(lambda form: erasure.has(kind, form))
+    def __init__(self, erasure: Erasure, role: Role) -> None:
+        self._has = lru_cache(65_536)(lambda form: erasure.has(role, form))
 
     def __contains__(self, form: object) -> bool:
         return self._has(form)
@@ -129,11 +148,18 @@ class Scrubber:
         """`quotes` is given while content is being erased, whose words are then still known."""
         self.erasures, self._quotes = erasures, quotes
         self.replaced: Counter[str] = Counter()  # the mentions and quotations met so far
-        self.quoting: set[str] = set()  # and the notes that held those quotations
+        self.objects = [number for one in erasures for number in one.objects]
         self._people = [_Person(one) for one in erasures if one.pseudonym]
         self._content = Erasure(
             salt=erasures[0].salt if erasures else "",
             digests={k: "" for one in erasures if not one.pseudonym for k in one.digests},
+        )
+        sizes = defaultdict(set)
+        for tag, size in (opening for one in erasures for opening in one.openings):
+            sizes[tag].add(size)
+        self._has_quotations = bool(sizes)
+        self._sizes = lru_cache(65_536)(
+            lambda word: sizes.get(self._content.tag(word, _OPENING_DIGITS), ())
         )
 
     def __bool__(self) -> bool:
@@ -141,11 +167,11 @@ class Scrubber:
 
     def prose(self, text: str) -> str:
         """Scrub a note, a reason or a definition."""
-        return self._unquoted(self._scrubbed(text, "note", None))
+        return self._without_quotations(text, None)
 
     def file_name(self, text: str) -> str:
         """Scrub a file's name or an option, keeping distinct ones so."""
-        return self._unquoted(self._scrubbed(text, "note", str))
+        return self._without_quotations(text, str)
 
     def identifier(self, text: str) -> str:
         """Take people out of a header or an annotation's id, keeping distinct ones so."""
@@ -186,27 +212,41 @@ class Scrubber:
                 name, spellings = f"{erasure.pseudonym}.{erasure.tag(fold(name), 6)}", ()
         return name
 
-    def _scrubbed(self, text: str, kind: Kind | None, key: Callable[[str], str] | None) -> str:
-        """Replace a whole text of this kind, or else the people in it.
+    def _scrubbed(self, text: str, role: Role | None, key: Callable[[str], str] | None) -> str:
+        """Replace a whole text in this role, or else the people in it.
 
         With a `key`, each pseudonym is tagged with the digest of the words that it replaces.
         """
         for person in self._people:
-            if kind and self._content.has(kind, text):
+            if role and self._content.has(role, text):
                 break  # it was erased before this person was
             for start, end in reversed(_joined(person.find(text), text)):
                 spelt = text[start:end]
                 self.replaced[spelt] += 1
                 tag = f".{person.erasure.tag(key(spelt), 6)}" if key else ""
                 text = f"{text[:start]}{person.erasure.pseudonym}{tag}{text[end:]}"
-        if kind and self._content.has(kind, text):
-            return self._placeholder(text) if key else ERASED
+        if role and self._content.has(role, text):
+            return self._placeholder(text)
         return text
 
+    def _without_quotations(self, text: str, key: Callable[[str], str] | None) -> str:
+        """A quotation may have been erased before the people in it were, or after."""
+        text = self._unquoted(text)
+        unnamed = self._scrubbed(text, None, key)
+        return text if unnamed == text else self._unquoted(unnamed)
+
+    def _quotations(self, text: str) -> Iterator[Place]:
+        if self._quotes:
+            yield from self._quotes.find(text)
+        words = words_in(text) if self._has_quotations else []
+        for at, (word, (start, _)) in enumerate(words):
+            for size in self._sizes(word):
+                run = words[at : at + size]
+                if self._content.has("quotation", " ".join(key for key, _ in run)):
+                    yield start, run[-1][1][1]
+
     def _unquoted(self, text: str) -> str:
-        places = _joined(self._quotes.find(text), text) if self._quotes else []
-        if places:
-            self.quoting.add(text)
+        places = _joined(self._quotations(text), text)
         for start, end in reversed(places):
             self.replaced[text[start:end]] += 1
             text = text[:start] + ERASED + text[end:]
@@ -224,6 +264,11 @@ def is_placeholder(text: str | None) -> bool:
 def stands(text: str | None) -> bool:
     """Say whether an object has a text that was not erased."""
     return bool(text) and not is_placeholder(text)
+
+
+def _has_letters(text: str) -> bool:
+    """A bare number is nobody's quotation."""
+    return any(map(str.isalpha, text))
 
 
 def _joined(places: Iterable[Place], text: str) -> list[Place]:

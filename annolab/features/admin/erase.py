@@ -13,6 +13,7 @@ from annolab.workspace import Workspace
 
 _LEFT = {
     "texts": "The content of these objects",
+    "copies": "The own fields of these, which had the same text",
     "categories": "These categories",
     "questions": "These questions' names",
     "reviewers": "Other people's names",
@@ -30,7 +31,7 @@ class Erased(Result):
     names: tuple[str, ...]  # the person's, or the ids of the objects that lose content
     rewritten: dict[str, int]  # rows, by table
     replaced: dict[str, int]  # mentions and quotations, as they were spelt
-    left_alone: dict[str, tuple[str, ...]]  # categories, questions, texts, reviewers and fields
+    left_alone: dict[str, tuple[str, ...]]  # by the keys of `_LEFT`
     backups: tuple[str, ...]  # those beside the store, which still have the words
 
 
@@ -92,7 +93,7 @@ def _(result: Erased) -> list[Block]:
 def _lead(result: Erased) -> str:
     if not result.names:
         known = f"This person is {result.pseudonym} already."
-        return known if result.pseudonym else "This object has no content of its own to erase."
+        return known if result.pseudonym else "This object was erased already."
     if result.pseudonym:
         verb = "is now" if result.done else "would become"
         return f"{quoted(result.names)} {verb} {result.pseudonym}. No figure changes."

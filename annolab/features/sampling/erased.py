@@ -40,7 +40,8 @@ def still_whole(study: StoredStudy, objects: Ints) -> Ints:
         [content.text] if content.text else [name, *content.fields.values()]
         for name, content in zip(study.names(objects), study.contents(objects), strict=True)
     )
-    return objects.compress([not any(map(is_placeholder, one)) for one in shown])
+    whole = objects.compress([not any(map(is_placeholder, one)) for one in shown])
+    return whole.compress(~np.isin(whole, study.scrubber.objects))
 
 
 def _rows(column: Column[str], marks: list[bool]) -> Mask:

@@ -46,10 +46,7 @@ class Outcome:
 def erase_reviewer(study: StoredStudy, name: str, keep: Sequence[str]) -> Outcome:
     """Give a reviewer or a ruling's author a pseudonym, under every name that they have had."""
     earlier, connection = study.scrubber, study.connection
-    stored = [row["name"] for row in scan(connection, schema.reviewers, "name")]
-    for row in scan(connection, schema.aliases, "old_name", "new_name"):
-        stored += [row["old_name"], row["new_name"]]
-    stored += read_authors(connection)
+    stored = _names(study)
     name = earlier.reviewer(tidy(name))
     if fold(name) not in map(fold, stored):
         present = (one.name for one in study.reviewers())
@@ -95,8 +92,16 @@ def erase_reviewer(study: StoredStudy, name: str, keep: Sequence[str]) -> Outcom
         names=tuple(own.values()),
         rewritten=rewritten,
         replaced=dict(scrubber.replaced.most_common()),
-        left_alone=_filled(left | {"reviewers": alike}),
+        left_alone=_filled(left | {"reviewers": set(alike).intersection(_names(study))}),
     )
+
+
+def _names(study: StoredStudy) -> list[str]:
+    """List every name of a reviewer or of a ruling's author, undone or not."""
+    names = [row["name"] for row in scan(study.connection, schema.reviewers, "name")]
+    for row in scan(study.connection, schema.aliases, "old_name", "new_name"):
+        names += [row["old_name"], row["new_name"]]
+    return names + read_authors(study.connection)
 
 
 def erase_object(study: StoredStudy, name: str, round_name: str | None) -> Outcome:
@@ -106,7 +111,7 @@ def erase_object(study: StoredStudy, name: str, round_name: str | None) -> Outco
     own = [content for content in _contents(study) if content.owner == number]
     texts = {content.text for content in own if content.text and stands(content.text)}
     values, shared = _own_values(study, own)
-    erasure = Erasure(salt=_salt(earlier))
+    erasure = Erasure(salt=_salt(earlier), objects=[number])
     erasure.record("text", texts)
     erasure.record("value", values)
 
@@ -115,26 +120,39 @@ def erase_object(study: StoredStudy, name: str, round_name: str | None) -> Outco
     # With no text, an id such as a file's name is what stands for the content.
     unnamed = objects[number]["anonymous"] or own_id.isdecimal() or is_placeholder(own_id)
     ids = set() if unnamed or any(content.text for content in own) else {own_id}
-    quotes, probe = Quotes([*texts, *values, *ids]), Scrubber([erasure])
+    probe = Scrubber([erasure])
     holders = {number} | {one.owner for one in _contents(study) if one.changed_by(probe)}
+    # Stored notes quote it with earlier pseudonyms in place of the names.
+    quotable = {*texts, *values, *ids, *map(earlier.prose, texts)}
+    quotes = Quotes(quotable)
+    others = (one.words for one in _contents(study) if one.owner not in holders)
+    quotes.drop_common(others, PLACEHOLDER_COPIES)
     as_ids = {same_words(earlier.identifier(text)) for text in texts}
     for one in (objects[holder]["name"] for holder in holders):
         if same_words(one) in as_ids or one in values or any(quotes.find(one)):
             ids.add(one)
-    if not (texts or values or ids):
+    if number in earlier.objects and not (texts or values or ids):
         return Outcome(left_alone=_filled({"fields": shared}))
     erasure.record("id", ids)
+    erasure.record_quotations(quotable)
 
     scrubber = Scrubber([erasure], quotes)
     rewritten = _rewrite(study, scrubber)
-    erasure.record("note", scrubber.quoting)
+    erasure.record_quotations(scrubber.replaced.keys() - quotable)
     add_erasure(connection, erasure)
     left = _still_holding(study, lambda text: any(quotes.find(text)))
+    # Those that shared its text may be copies, or other responses to one prompt.
+    partly = {
+        objects[one.owner]["name"]
+        for one in _contents(study)
+        if one.owner in holders - {number}
+        and any(stands(v) and n not in shared for n, v in one.values)
+    }
     return Outcome(
         names=tuple(objects[holder]["name"] for holder in sorted(holders)),
         rewritten=rewritten,
         replaced=dict(scrubber.replaced.most_common()),
-        left_alone=_filled(left | {"fields": shared}),
+        left_alone=_filled(left | {"fields": shared, "copies": partly}),
     )
 
 
@@ -145,6 +163,10 @@ class _Content:
     owner: int
     text: str | None
     values: list[tuple[str, str]]  # its fields and its group, by name
+
+    @property
+    def words(self) -> str:
+        return "\n".join([self.text or "", *(value for _, value in self.values)])
 
     def changed_by(self, scrubber: Scrubber) -> bool:
         if self.text and stands(self.text):

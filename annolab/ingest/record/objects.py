@@ -49,6 +49,7 @@ def place_objects(ledger: Ledger, table: LabelTable, batch_id: int, *, update_te
     ids = np.where(known, ids, id_of_row[rows])
     if objects.texts.values or objects.groups.values or objects.fields:
         first = np.unique(combine([ids, rows]), return_index=True)[1]
+        first = first[~np.isin(ids[first], ledger.study.scrubber.objects)]  # the erased stay empty
         _store_contents(ledger, table, rows[first], ids[first], known[first], batch_id, update_text)
     size = len(table.labels)
     return Placed(labels=ids[:size], rulings=ids[size:], any_known=bool(known.any()))

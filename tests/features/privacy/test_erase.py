@@ -309,3 +309,50 @@ def test_erasures_in_any_order_leave_no_marker_and_the_same_labels(run, seed):
     assert "vexc" in words
     with sqlite3.connect("annolab.db") as connection:
         assert connection.execute("SELECT count(*) FROM objects").fetchone() == (8,)
+
+
+def test_later_notes_columns_and_codebooks_do_not_bring_a_text_back(study, run):
+    Path("v2.yaml").write_text(
+        CODEBOOK.replace("- b", "- {id: b, definition: 'Junk, such as: is behind on her'}")
+        + "# Jane Zebrowski is\n# behind on\n"
+    )
+    run("codebook", "add", "v2.yaml")
+    run("erase", "--object", "o1", "--yes")
+    assert not run("codebook", "add", "v2.yaml", "--json").json["is_new"]
+    later = [
+        (*row[:4], f"same as: {SECRET.upper()}!", *row[5:], f"{row[0]}@quill.example")
+        for row in rows([1, 5], people=["dee"])
+    ]
+    run("ingest", write("later.csv", later, columns=(*COLUMNS, "email")), "--round", "r1", "--late")
+    words = stored_words(study)
+    assert [part for part in ("zebrowski", "behind on", "o1@quill") if part in words] == []
+    assert all(part in words for part in ("same as: [erased]!", "o5@quill", "such as: [erased]"))
+
+
+def test_an_object_that_had_no_text_takes_none(db, run):
+    run("ingest", write("in.csv", [("1", "ana", "a"), ("1", "ben", "a")]), "--round", "r1")
+    run("erase", "--object", "1", "--yes")
+    run("ingest", write("in.csv", [("1", "ana", "a", SECRET)], "text"), "--round", "r1")
+    assert "zebrowski" not in stored_words(db)
+
+
+def test_a_quotation_goes_though_a_name_in_it_went_first(db, run):
+    text = "Gertrude Quill here - Priya lost my insulin"
+    records = [("o1", text, who, "a", f"see: {text}", "", "") for who in ("Priya", "ben")]
+    run("ingest", sheet("in.csv", records), "--round", "r1")
+    run("erase", "--reviewer", "Priya", "--yes")
+    run("erase", "--object", "o1", "--yes")
+    run("ingest", "in.csv", "--round", "r2", "--repeat")
+    assert "gertrude" not in stored_words(db)
+
+
+def test_the_list_of_what_is_left_alone_is_true(db, run):
+    records = [
+        (f"o{i}", SECRET if i < 2 else f"text {i}", who, "a", "", f"https://a.example/b/c/{i}", "")
+        for i in range(9)
+        for who in ("Priya Nair", "ben")
+    ]
+    run("ingest", sheet("in.csv", records), "--round", "r1")
+    run("decide", "r1", "o3", "--category", "a", "--by", "Priya")
+    assert annolab.open().erase(reviewer="Priya Nair").left_alone == {}
+    assert annolab.open().erase(object="o0").left_alone == {"copies": ("o1",)}
