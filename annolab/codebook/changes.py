@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from annolab.codebook.lineage import Lineage, Version, follow
+from annolab.codebook.lineage import Lineage, Version, counterpart, follow, question_versions
 from annolab.codebook.links import ids_of
-from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.codebook import Category, Codebook, Question
 from annolab.core.kinds import kind_of
 from annolab.core.text import fold
 from annolab.render.result import Result
+
+_Difference = tuple[str, str | None, str | None, str | None]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,23 +58,6 @@ def codebook_changes(versions: Sequence[Codebook], used: Collection[str] = ()) -
     return found + [Change(question=name, kind="question_removed") for name in gone]
 
 
-def counterpart(book: Codebook, name: str, home: Codebook) -> Question | None:
-    """Find a question of `home` in another version, where a lone one may be called `label`."""
-    lone = len(home.questions) == 1 and [q.name for q in book.questions] == [DEFAULT_QUESTION]
-    return book.questions[0] if lone else book.question(name)
-
-
-def question_versions(
-    books: Sequence[Codebook], name: str, home: Codebook, used: Collection[str]
-) -> list[Version]:
-    """Return a question of `home` as each of the codebooks that know it has it."""
-    return [
-        Version(name=book.name, question=question, used=book.name in used, whole=book.questions)
-        for book in books
-        if (question := counterpart(book, name, home))
-    ]
-
-
 def mentions(text: str, category: str) -> bool:
     """Say whether a clause names a category."""
     return bool(re.search(rf"(?<!\w){re.escape(fold(category))}(?!\w)", fold(text)))
@@ -92,9 +76,6 @@ def question_changes(versions: Sequence[Version]) -> list[Change]:
     ]
 
 
-_Difference = tuple[str, str | None, str | None, str | None]
-
-
 def _weights(old: Question, new: Question) -> Iterator[_Difference]:
     if old.weights != new.weights:
         before, after = (
@@ -110,7 +91,7 @@ def _categories(old: Question, new: Question, lineage: Lineage) -> Iterator[_Dif
         became = sorted(lineage.heirs[category.id], key=places.__getitem__)
         for name in became:
             parents[name].append(category)
-        if category.id in lineage.doubts:
+        if category.id in lineage.ambiguous:
             yield "unclear", category.id, category.id, " or ".join(became)
         elif len(became) > 1:
             yield "split", category.id, category.id, ", ".join(became)
@@ -118,7 +99,7 @@ def _categories(old: Question, new: Question, lineage: Lineage) -> Iterator[_Dif
             yield "removed", category.id, category.id, None
     successors = lineage.successors()
     for category in new.categories:
-        sources = [source for source in parents[category.id] if source.id not in lineage.doubts]
+        sources = [source for source in parents[category.id] if source.id not in lineage.ambiguous]
         if not parents[category.id]:
             yield "added", category.id, None, category.definition
         elif len(sources) > 1:

@@ -1,16 +1,17 @@
-"""Following categories through a series of codebook versions.
+"""Following categories, and their names, through a series of codebook versions.
 
 Versions that rounds used are followed one after another. One that no round used may have been a
-mistake, so a change of its counts only where the next used version is built on it.
+mistake, so its changes count only where the next used version is built on them.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from annolab.codebook.links import Link, declared, ids_of, links, namesakes, same_definitions
-from annolab.core.codebook import Question
+from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.codebook import Codebook, Question
 from annolab.core.text import fold
 
 Node = TypeVar("Node", bound=Hashable)
@@ -26,7 +27,7 @@ class Version:
     whole: tuple[Question, ...] = ()  # every question of the codebook
 
 
-class Doubt(NamedTuple):
+class Ambiguity(NamedTuple):
     """Version `by` changed a category of `before`, and `after` may or may not keep the change."""
 
     before: str
@@ -38,11 +39,11 @@ class Doubt(NamedTuple):
 class Lineage:
     """What each category became: none, one, or after a split several.
 
-    A category in `doubts` has the heirs of both readings.
+    A category in `ambiguous` has the heirs of both readings.
     """
 
     heirs: Mapping[str, frozenset[str]]
-    doubts: Mapping[str, Doubt] = field(default_factory=dict)
+    ambiguous: Mapping[str, Ambiguity] = field(default_factory=dict)
 
     @staticmethod
     def of(ids: Iterable[str], found: Iterable[Link]) -> "Lineage":
@@ -58,17 +59,19 @@ class Lineage:
         """Follow the heirs through a later lineage."""
         steps = self.links()
         onward = Lineage.of(self.heirs, ((x, z) for x, y in steps for z in later.heirs[y]))
-        doubts = {x: later.doubts[y] for x, y in steps if y in later.doubts}
-        return Lineage(onward.heirs, {**doubts, **self.doubts})
+        ambiguous = {x: later.ambiguous[y] for x, y in steps if y in later.ambiguous}
+        return Lineage(onward.heirs, {**ambiguous, **self.ambiguous})
 
     def successors(self) -> dict[str, str]:
         """Map the categories that surely became one category to it."""
-        return {x: y for x, y in self.links() if len(self.heirs[x]) == 1 and x not in self.doubts}
+        return {
+            x: y for x, y in self.links() if len(self.heirs[x]) == 1 and x not in self.ambiguous
+        }
 
     def predecessors(self) -> dict[str, str]:
         """Map the later categories that surely come from one category to it."""
         sources = Counter(y for _, y in self.links())
-        return {y: x for x, y in self.links() if sources[y] == 1 and x not in self.doubts}
+        return {y: x for x, y in self.links() if sources[y] == 1 and x not in self.ambiguous}
 
 
 def follow(versions: Sequence[Version]) -> dict[str, Lineage]:
@@ -125,13 +128,13 @@ class _Readings:
         self, first: Version, unused: Version, last: Version, to_unused: Lineage, direct: Lineage
     ) -> None:
         self.first, self.unused, self.last = first.question, unused.question, last.question
-        self.doubt = Doubt(first.name, unused.name, last.name)
+        self.ambiguity = Ambiguity(first.name, unused.name, last.name)
         self.to_unused, self.onward = to_unused, _step(unused, last)
         self.direct, self.through = direct, to_unused.then(self.onward)
 
     def choose(self) -> Lineage:
         """Settle each change by itself, since a version can keep one and take back another."""
-        heirs, doubts = dict(self.direct.heirs), dict(self.direct.doubts)
+        heirs, ambiguous = dict(self.direct.heirs), dict(self.direct.ambiguous)
         edges = self.to_unused.links() + self.onward.links() + self.direct.links()
         for ids in connected(heirs, edges):
             old = ids & heirs.keys()
@@ -142,12 +145,14 @@ class _Readings:
             kept = self._kept(ids, old)
             if kept is None:
                 heirs |= {x: heirs[x] | self.through.heirs[x] for x in old}
-                doubts = dict.fromkeys(old, self.doubt) | doubts
+                ambiguous = dict.fromkeys(old, self.ambiguity) | ambiguous
             elif kept:
                 heirs |= {x: self.through.heirs[x] for x in old}
-                doubts = {x: doubt for x, doubt in doubts.items() if x not in old}
-                doubts |= {x: doubt for x, doubt in self.through.doubts.items() if x in old}
-        return Lineage(heirs, doubts)
+                ambiguous = {x: ambiguity for x, ambiguity in ambiguous.items() if x not in old}
+                ambiguous |= {
+                    x: ambiguity for x, ambiguity in self.through.ambiguous.items() if x in old
+                }
+        return Lineage(heirs, ambiguous)
 
     def _kept(self, ids: set[str], old: set[str]) -> bool | None:
         """Say whether the last version is built on the change to these ids, if anything tells."""
@@ -181,7 +186,7 @@ def _with_returns(
     ]
     if not absent or previous is first:
         return found
-    heirs, doubts = dict(found.heirs), dict(found.doubts)
+    heirs, ambiguous = dict(found.heirs), dict(found.ambiguous)
     direct, same_ids = _step(first, version), namesakes(first.question, version.question)
     continued = {y for _, y in step.links()}
     added = {c.id: c for c in version.question.categories if c.id not in continued}
@@ -193,7 +198,49 @@ def _with_returns(
             texts = {fold(c.definition) for c in (old, new) if c.definition}
             if len(texts) > 1 and old.id not in new.replaces:  # reworded, or another category
                 heirs[old.id] |= {name}
-                doubts[old.id] = Doubt(first.name, previous.name, version.name)
+                ambiguous[old.id] = Ambiguity(first.name, previous.name, version.name)
             else:
                 heirs[old.id] = frozenset([name])
-    return Lineage(heirs, doubts)
+    return Lineage(heirs, ambiguous)
+
+
+def category_names(
+    question: Question, home: Codebook, books: Sequence[Codebook], used: Collection[str]
+) -> dict[str, str]:
+    """Map every name of a category to its id in `home`: its own, and failing that any other's.
+
+    Those are its names in the versions that rounds have `used`, where they mean it alone.
+    """
+    names = {name: c.id for c in question.categories for name in c.replaces}
+    versions = question_versions(books, question.name, home, {*used, home.name})
+    for at in (at for at, version in enumerate(versions) if version.name == home.name):
+        later = follow(versions[at:])
+        for start, version in enumerate(versions):
+            if not version.used:
+                continue
+            if start < at:
+                meant = follow(versions[start : at + 1])[home.name].successors()
+            else:
+                meant = later[version.name].predecessors()
+            categories = (c for c in version.question.categories if c.id in meant)
+            names |= {name: meant[c.id] for c in categories for name in (*c.aliases, c.id)}
+    own = {name: c.id for c in question.categories for name in (*c.aliases, c.id)}
+    taken = set(map(fold, own))
+    return {name: meant for name, meant in names.items() if fold(name) not in taken} | own
+
+
+def counterpart(book: Codebook, name: str, home: Codebook) -> Question | None:
+    """Find a question of `home` in another version, where a lone one may be called `label`."""
+    lone = len(home.questions) == 1 and [q.name for q in book.questions] == [DEFAULT_QUESTION]
+    return book.questions[0] if lone else book.question(name)
+
+
+def question_versions(
+    books: Sequence[Codebook], name: str, home: Codebook, used: Collection[str]
+) -> list[Version]:
+    """Return a question of `home` as each of the codebooks that know it has it."""
+    return [
+        Version(name=book.name, question=question, used=book.name in used, whole=book.questions)
+        for book in books
+        if (question := counterpart(book, name, home))
+    ]

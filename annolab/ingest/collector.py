@@ -12,7 +12,7 @@ from annolab.core.columns import Column, Floats
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.cells import cell_text, text_column
 from annolab.ingest.files.sources import Source
-from annolab.ingest.raw import Kind, Place, RawTable
+from annolab.ingest.raw import Place, RawTable, RowKind
 from annolab.ingest.times import parse_times, zone_offsets
 from annolab.kinds.spans import spans as spans
 
@@ -32,7 +32,7 @@ class Collector:
         self._place = Place(format_name, format_name)
         self._items: list[tuple[Any, ...]] = []
         self._rows: list[Any] = []  # flat, as a tuple per answer would slow garbage collection
-        self._kinds: dict[int, Kind] = {}  # of the rows that are no labels
+        self._kinds: dict[int, RowKind] = {}  # of the rows that are no labels
         self._models: set[str] = set()
         self._types: dict[str, QuestionType] = {}
         self._categories: dict[str, tuple[str, ...]] = {}
@@ -104,7 +104,7 @@ class Collector:
         gold: bool = False,
     ) -> None:
         """Add a decision on an object or, with `gold`, its known answer."""
-        self._kinds[len(self._rows) // _ROW] = Kind.GOLD if gold else Kind.RULING
+        self._kinds[len(self._rows) // _ROW] = RowKind.GOLD if gold else RowKind.RULING
         self.add(item, None, question, answer)
 
     def declare(self, question: str, kind: QuestionType, categories: Sequence[str] = ()) -> None:
@@ -127,7 +127,7 @@ class Collector:
             self._rows[start::_ROW] for start in range(_ROW)
         )
         rows = np.array(items, dtype=np.int32)
-        kinds = np.full(len(rows), Kind.LABEL, np.int8)
+        kinds = np.full(len(rows), RowKind.LABEL, np.int8)
         kinds[list(self._kinds)] = list(self._kinds.values())
         places, lines, objects, texts, data = ([item[i] for item in self._items] for i in range(5))
         raw = RawTable(

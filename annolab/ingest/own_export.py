@@ -17,7 +17,7 @@ from annolab.ingest.files.delimited import read_delimited
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import combined, first_row, rows_where
-from annolab.ingest.raw import Kind, RawTable
+from annolab.ingest.raw import RawTable, RowKind
 from annolab.ingest.times import parse_times
 
 name = "annolab"
@@ -28,7 +28,12 @@ _OTHERS = (
 )
 _OF_OBJECTS = ("id_scope", "text", "group", SETUP_COLUMN)
 # A changed or late label never counts in a file's own figures; a store takes it in afterwards.
-_KINDS = {"label": Kind.LABEL, "revised": Kind.SUPERSEDED, "ruling": Kind.RULING, "gold": Kind.GOLD}
+_KINDS = {
+    "label": RowKind.LABEL,
+    "revised": RowKind.SUPERSEDED,
+    "ruling": RowKind.RULING,
+    "gold": RowKind.GOLD,
+}
 _HEADER = re.compile(rf'[^\n{{\0]*[,;\t]"?{SETUP_COLUMN}"?[,;\t\r\n]'.encode())
 _AGAIN = "Export it again: annolab export labels -o FILE"
 
@@ -82,7 +87,7 @@ def _tables(sheet: Sheet, options: ReadOptions) -> list[RawTable]:
     tables = []
     for header, kind in _KINDS.items():
         filled = _column(sheet, header).codes != MISSING
-        if filled.any() or kind == Kind.LABEL:
+        if filled.any() or kind == RowKind.LABEL:
             tables.append(_table(sheet if filled.all() else sheet.take(filled), header, options))
     return tables
 
@@ -120,8 +125,8 @@ def _table(sheet: Sheet, header: str, options: ReadOptions) -> RawTable:
         notes=cells("note"),
         annotation_ids=cells("annotation_id"),
         prefills=cells("prefilled"),
-        authors=cells("gold_by") if kind == Kind.GOLD else None,
-        deleted=flagged("deleted") if kind == Kind.LABEL and "deleted" in sheet.header else None,
+        authors=cells("gold_by") if kind == RowKind.GOLD else None,
+        deleted=flagged("deleted") if kind == RowKind.LABEL and "deleted" in sheet.header else None,
         times=times("revised_time" if header == "revised" else "time"),
         created=times("created"),
         durations=np.array([*seconds, None], float)[cells("duration").codes] if seconds else None,

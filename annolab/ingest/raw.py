@@ -17,7 +17,7 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import rows_where
 
 
-class Kind(IntEnum):
+class RowKind(IntEnum):
     """What a row is."""
 
     LABEL = 0
@@ -127,7 +127,7 @@ class RawTable:
 
     def is_label(self) -> Mask:
         """Tell reviewers' answers from rulings and known answers."""
-        return np.ones(len(self), bool) if self.kinds is None else self.kinds < Kind.RULING
+        return np.ones(len(self), bool) if self.kinds is None else self.kinds < RowKind.RULING
 
     def is_human(self) -> Mask:
         """Tell people's answers from models' too."""

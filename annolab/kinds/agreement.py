@@ -10,15 +10,10 @@ from annolab.core.columns import Column, Ints
 from annolab.core.errors import InputError
 from annolab.core.study import Study
 from annolab.core.text import fold, natural_key, suggest
+from annolab.stats.diagnostics import count_unanimous
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels, code_labels
-from annolab.stats.split import count_unanimous
-from annolab.study.estimates import (
-    BasisFields,
-    basis_fields,
-    headline_estimate,
-    revised_estimate,
-)
+from annolab.study.estimates import BasisFields, basis_fields, headline_estimate, revised_estimate
 from annolab.study.own_pass import OwnPass, latest_own_passes
 from annolab.study.results import Basis, flat
 from annolab.study.selection import Selection

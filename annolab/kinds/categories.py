@@ -8,10 +8,10 @@ import numpy as np
 
 from annolab.core.columns import Ints
 from annolab.stats.arrays import sum_by
+from annolab.stats.categories import labels_with_each, positive_agreement
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
-from annolab.stats.ticks import labels_with_each, positive_agreement
 from annolab.study.estimates import basis_fields, category_kappas
 from annolab.study.results import Basis, flat
 from annolab.study.selection import Selection

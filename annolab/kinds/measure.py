@@ -16,13 +16,12 @@ from annolab.kinds.categories import CategoriesBasis, categories_in_sets, questi
 from annolab.kinds.consensus import Outcome, estimator_for, whole_answers
 from annolab.kinds.pairs import KappaPairs, RankedPairs
 from annolab.kinds.reviewers import ReviewersBasis, question_reviewers
-from annolab.stats.categories import Boundaries
+from annolab.stats.categories import Boundaries, one_per_tick, swapped_ticks
 from annolab.stats.coefficients import Panel
 from annolab.stats.comparison import Yardstick
 from annolab.stats.consensus import vote_shares
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
-from annolab.stats.ticks import one_per_tick, swapped_ticks
 from annolab.stats.weights import Distance
 from annolab.study.estimates import estimate, headline_estimate
 from annolab.study.selection import Selection

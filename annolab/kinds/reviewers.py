@@ -8,16 +8,12 @@ import numpy as np
 
 from annolab.core.errors import AnnolabError
 from annolab.render.result import json_key
+from annolab.stats.diagnostics import without_each_reviewer
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
-from annolab.stats.leave_out import without_each_reviewer
 from annolab.stats.screen import screen_reviewers
 from annolab.study.accuracy import Accuracy, accuracies, accuracy_columns
-from annolab.study.estimates import (
-    basis_fields,
-    headline_estimate,
-    revised_estimate,
-)
+from annolab.study.estimates import basis_fields, headline_estimate, revised_estimate
 from annolab.study.results import Basis
 from annolab.study.selection import Selection, select
 

@@ -1,4 +1,4 @@
-"""Array building blocks whose memory follows the number of labels."""
+"""Sparse tables and ragged lists, in arrays whose memory follows the number of labels."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -11,8 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from annolab.core.columns import Floats, Ints, Mask
 
 Numbers = NDArray[Any]
-
 CHUNK = 250_000
+
+
 """Elements worked on at a time: enough to hide Python's overhead, few enough to stay in cache."""
 
 
@@ -121,7 +122,7 @@ class Cells:
         ]
 
 
-def tally(rows: Ints, columns: Ints, n_rows: int, n_columns: int) -> Cells:
+def count_cells(rows: Ints, columns: Ints, n_rows: int, n_columns: int) -> Cells:
     """Count each (row, column) combination that occurs."""
     locate: Callable[[], Ints]
     if n_rows * n_columns <= 2 * len(rows):  # full enough to be counted as a whole table
@@ -165,3 +166,31 @@ def join_chunks(chunks: Iterable[dict[str, Numbers]], most: int) -> dict[str, Nu
             start, ends[name] = ends[name], ends[name] + part.shape[-1]
             whole[name][..., start : ends[name]] = part
     return {name: array[..., : ends[name]] for name, array in whole.items()}
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each list begins."""
+    return np.cumsum(sizes) - sizes
+
+
+def unroll(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """List the positions in some runs, each with the number of its run.
+
+    >>> unroll(np.array([7, 0, 2]), np.array([2, 0, 1]))
+    (array([0, 0, 2]), array([7, 8, 2]))
+    """
+    runs = np.repeat(np.arange(len(sizes)), sizes)
+    return runs, (starts - starts_of(sizes))[runs] + np.arange(len(runs))
+
+
+def positions_by_code(codes: Ints, size: int) -> list[Ints]:
+    """For each code from 0 to size − 1, the positions that hold it."""
+    # The narrowest integer type gets NumPy's radix sort.
+    order = np.argsort(codes.astype(np.min_scalar_type(size)), kind="stable")
+    return np.split(order, np.cumsum(np.bincount(codes, minlength=size)))[:-1]
+
+
+def batches(costs: Ints) -> list[Ints]:
+    """Cut positions into consecutive batches that each cost about a `CHUNK`."""
+    cuts = np.flatnonzero(np.diff(starts_of(costs) // CHUNK)) + 1
+    return np.split(np.arange(len(costs)), cuts)

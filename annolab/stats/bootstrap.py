@@ -6,8 +6,7 @@ import numpy as np
 
 from annolab.core.columns import Floats, Ints
 from annolab.stats.arrays import inner
-from annolab.stats.chance import gwet_chance, pooled_chance, reviewer_chance
-from annolab.stats.coefficients import Panel
+from annolab.stats.coefficients import Panel, gwet_chance, pooled_chance, reviewer_chance
 from annolab.stats.interval import TINY
 
 SAMPLES = 2000

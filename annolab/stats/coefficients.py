@@ -1,4 +1,4 @@
-"""The six coefficients from one formula: 1 − observed / expected disagreement."""
+"""The six coefficients, which are 1 − observed / expected disagreement and differ in the last."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,8 +8,7 @@ import numpy as np
 
 from annolab.core.columns import Floats
 from annolab.core.errors import UsageError
-from annolab.stats.arrays import divide, inner, sum_by
-from annolab.stats.chance import ReviewerChance, gwet_chance, pooled_chance, reviewer_chance
+from annolab.stats.arrays import Cells, divide, inner, sum_by
 from annolab.stats.interval import TINY, Spread, chance_moments, moments_of_shares
 from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
@@ -17,10 +16,48 @@ from annolab.stats.weights import Distance
 COEFFICIENTS = ("percent", "conger", "fleiss", "gwet", "bp", "alpha")
 MAX_IMBALANCE = 1.5
 _FEWEST_IN_PART = 10  # pairable objects
-
 NOTHING_SHARED = "no object was labelled by two reviewers"
 ONE_CATEGORY = "only one category was used, so agreement cannot be told from chance"
 ALL_ALIKE = "the weights treat the categories used as one, so agreement cannot be told from chance"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ReviewerChance:
+    """Conger's chance term, in which every reviewer keeps their own category shares."""
+
+    expected: float
+    to_others: Floats
+    """For each (reviewer, category) cell, its distance summed over the other reviewers' shares."""
+    per_reviewer: Floats
+    """The mean of that over each reviewer's labels."""
+
+
+def reviewer_chance(cells: Cells, counts: Floats, distance: Distance) -> ReviewerChance:
+    """Average over pairs of reviewers, given a count for each (reviewer, category) cell."""
+    totals = cells.row_sums(counts)
+    shares = counts / np.maximum(totals, 1)[cells.rows]
+    everyone = distance.times(sum_by(cells.columns, shares, distance.size))
+    to_others = everyone[cells.columns] - distance.within(cells, shares)
+    per_reviewer = cells.row_sums(shares * to_others)
+    present = int(np.count_nonzero(totals))
+    return ReviewerChance(
+        expected=float(per_reviewer.sum()) / max(present * (present - 1), 1),
+        to_others=to_others,
+        per_reviewer=per_reviewer,
+    )
+
+
+def pooled_chance(shares: Floats, distance: Distance) -> tuple[float, Floats]:
+    """Fleiss' and Krippendorff's term, and each category's expected distance."""
+    per_category = distance.times(shares)
+    return inner(shares, per_category), per_category
+
+
+def gwet_chance(shares: Floats, distance: Distance) -> tuple[float, Floats]:
+    """Gwet's term, and each category's part in it."""
+    scale = (1 - distance.mean) * divide(distance.size, distance.size - 1)
+    per_category = 1 - scale * (1 - shares)
+    return inner(shares, per_category), per_category
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -9,9 +9,8 @@ import numpy as np
 from annolab.core.columns import MISSING, Floats, Ints, Mask
 from annolab.core.joins import find_rows
 from annolab.core.options.judge import MAX_ITERATIONS
-from annolab.stats.arrays import densify, divide, sum_by, tally
+from annolab.stats.arrays import count_cells, densify, divide, starts_of, sum_by, unroll
 from annolab.stats.labels import CodedLabels
-from annolab.stats.ragged import starts_of, unroll
 
 TOLERANCE = 1e-6
 """Estimation has converged once an object's probabilities move by less, on average.
@@ -115,7 +114,7 @@ def tick_shares(
     ticked = np.fromiter(chain.from_iterable(sets), np.intp)
     if estimator is None or not size:
         label_of, places = _members_of(sizes, labels.categories)
-        cells = tally(labels.objects[label_of], ticked[places], labels.n_objects, size)
+        cells = count_cells(labels.objects[label_of], ticked[places], labels.n_objects, size)
         shares = cells.counts / labels.per_object[cells.rows]
         yes = Support(
             objects=cells.rows, categories=cells.columns, shares=shares, n_objects=labels.n_objects

@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import CHUNK, densify, distinct_rows, divide, sum_by, tally
+from annolab.stats.arrays import CHUNK, count_cells, densify, distinct_rows, divide, sum_by
 from annolab.stats.bootstrap import SAMPLES
 from annolab.stats.coefficients import NOTHING_SHARED, Panel
 from annolab.stats.comparison import MIN_OBJECTS, Difference, ObjectSet
@@ -14,8 +14,7 @@ from annolab.stats.distributions import normal_tail, student_quantile
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
 from annolab.stats.screen import FALSE_ALARM_RATE
-from annolab.stats.span_matching import SpanDistance
-from annolab.stats.span_panel import SpanPanel
+from annolab.stats.spans import SpanDistance, SpanPanel
 
 F1S = ("f1_exact", "f1_overlap")
 _RARE = 5
@@ -60,7 +59,7 @@ def below_target(panel: SpanPanel, target: float) -> Mask:
     first, _, pairs = panel.pairs
     counts, marked = panel.per_meeting, panel.per_meeting.spans > 0
     distinct, units = densify(panel.units(panel.objects[marked]))
-    cells = tally(pairs[marked], units, len(first), len(distinct))
+    cells = count_cells(pairs[marked], units, len(first), len(distinct))
     matched, spans = (sum_by(cells.cell_of, x[marked], 0) for x in (2 * counts.exact, counts.spans))
     n, totals = np.maximum(np.bincount(cells.rows, minlength=len(first)), 2), cells.row_sums(spans)
     f1 = divide(cells.row_sums(matched), totals)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annolab.core.columns import Ints, Mask
-from annolab.stats.arrays import Cells, densify, tally
+from annolab.stats.arrays import Cells, count_cells, densify
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -73,12 +73,12 @@ class CodedLabels:
     @cached_property
     def object_cells(self) -> Cells:
         """Label counts by object (rows) and category (columns)."""
-        return tally(self.objects, self.categories, self.n_objects, self.n_categories)
+        return count_cells(self.objects, self.categories, self.n_objects, self.n_categories)
 
     @cached_property
     def reviewer_cells(self) -> Cells:
         """Label counts by reviewer (rows) and category (columns)."""
-        return tally(self.reviewers, self.categories, self.n_reviewers, self.n_categories)
+        return count_cells(self.reviewers, self.categories, self.n_reviewers, self.n_categories)
 
     @cached_property
     def groups(self) -> Ints | None:

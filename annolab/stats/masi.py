@@ -13,8 +13,7 @@ from math import comb
 import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import CHUNK, Cells, Numbers, densify, sum_by
-from annolab.stats.ragged import starts_of, unroll
+from annolab.stats.arrays import CHUNK, Cells, Numbers, densify, starts_of, sum_by, unroll
 from annolab.stats.weights import Distance
 
 _MOST_TICKS = 8  # a larger set has too many subsets, and is compared with the others one by one

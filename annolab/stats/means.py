@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annolab.core.columns import Floats, Ints
-from annolab.stats.arrays import Numbers, divide, sum_by, tally
+from annolab.stats.arrays import Numbers, count_cells, divide, sum_by
 from annolab.stats.distributions import normal_quantile, student_quantile
 
 
@@ -41,7 +41,7 @@ def means_by(rows: Ints, values: Numbers, groups: Ints | None, n_rows: int) -> M
     variances = divide(sum_by(rows, departures**2, n_rows), sizes * (sizes - 1.0))
     if groups is None or not len(rows):
         return Means(sizes=sizes, means=means, variances=variances, units=sizes.astype(np.float64))
-    cells = tally(rows, groups, n_rows, int(groups.max()) + 1)
+    cells = count_cells(rows, groups, n_rows, int(groups.max()) + 1)
     # The jackknife: how far the mean moves when each group is left out.
     totals = sum_by(cells.cell_of, departures, len(cells.counts))
     moves = divide(totals, sizes[cells.rows] - cells.counts)

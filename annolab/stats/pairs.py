@@ -9,7 +9,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annolab.core.columns import Column, Floats, Ints, Mask
-from annolab.stats.arrays import Numbers, distinct_rows, divide, inner, join_chunks, sum_by, tally
+from annolab.stats.arrays import (
+    Numbers,
+    count_cells,
+    distinct_rows,
+    divide,
+    inner,
+    join_chunks,
+    sum_by,
+)
 from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, ONE_OBJECT, Estimate
@@ -166,7 +174,7 @@ class _Tables:
     def __init__(self, panel: Panel, met: Meetings) -> None:
         distance, q = panel.distance, panel.distance.size
         self.size = size = len(met.first)
-        self.cells = cells = tally(
+        self.cells = cells = count_cells(
             met.pairs, met.first_categories * q + met.second_categories, size, q * q
         )
         self.objects = cells.row_sums(cells.counts)
@@ -174,7 +182,7 @@ class _Tables:
         first = cells.columns // max(q, 1)
         second = cells.columns - first * q
         self.distances = distance.between(first, second)
-        self.margins = margins = tally(
+        self.margins = margins = count_cells(
             np.tile(cells.rows, 2), np.concatenate([first, second]), size, q
         )
         self.first_at, self.second_at = np.split(margins.cell_of, 2)
@@ -251,6 +259,6 @@ def _spread(panel: Panel, met: Meetings, tables: _Tables) -> dict[str, Numbers]:
 
 def _group_sums(met: Meetings, groups: Ints, a: Floats, b: Floats) -> tuple[Floats, list[Floats]]:
     """Each pair's number of groups, and its sums of products of the groups' totals."""
-    cells = tally(met.pairs, groups, len(met.first), int(groups.max(initial=0)) + 1)
+    cells = count_cells(met.pairs, groups, len(met.first), int(groups.max(initial=0)) + 1)
     a, b = sum_by(cells.cell_of, a, 0), sum_by(cells.cell_of, b, 0)
     return cells.row_sums(np.ones(len(a))), [cells.row_sums(one) for one in (a * a, a * b, b * b)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from annolab.core.columns import MISSING, Floats, Ints, Mask
-from annolab.stats.arrays import divide, sum_by, tally
+from annolab.stats.arrays import count_cells, divide, sum_by
 from annolab.stats.labels import CodedLabels
 from annolab.stats.masi import TickSets
 from annolab.stats.means import Figure, shares_by
@@ -42,7 +42,7 @@ def answer_key(humans: CodedLabels, sets: TickSets | None, known: Ints | None = 
     cells = humans.object_cells
     if sets:
         positions, ticked = sets.ticks(humans.categories)
-        cells = tally(humans.objects[positions], ticked, humans.n_objects, size)
+        cells = count_cells(humans.objects[positions], ticked, humans.n_objects, size)
     panel, marks = humans.per_object[cells.rows], cells.rows * size + cells.columns
     if sets:
         settled = np.ones(humans.n_objects, dtype=bool)

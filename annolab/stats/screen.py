@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import divide, sum_by, tally
+from annolab.stats.arrays import count_cells, divide, sum_by
 from annolab.stats.coefficients import Panel
 from annolab.stats.distributions import normal_tail
 from annolab.stats.interval import TINY
@@ -121,7 +121,7 @@ def allow_for_groups(
     variance, size = moments[0], int(groups.max(initial=0)) + 1
     independent, squares, cubes = np.zeros((3, size))
     for candidates, objects, scores in scored:
-        cells = tally(candidates, groups[objects], int(candidates.max(initial=0)) + 1, size)
+        cells = count_cells(candidates, groups[objects], int(candidates.max(initial=0)) + 1, size)
         sums = sum_by(cells.cell_of, scores, len(cells.rows))
         independent += sum_by(groups[objects], variance[objects], size)
         squares += sum_by(cells.columns, sums**2, size)

@@ -1,13 +1,17 @@
 """Batches, and undoing them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from annolab.core import clock
+from annolab.core.columns import Ints
 from annolab.store import schema
 from annolab.store.bulk import insert_one, next_id
+from annolab.store.schema import draws
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,3 +52,14 @@ def add_batch(connection: Connection, *, files: Any, options: Any, receipt: Any)
 def undo_batch(connection: Connection, batch_id: int) -> None:
     """Mark a batch as withdrawn."""
     insert_one(connection, schema.undos, batch_id=batch_id, created_at=clock.now())
+
+
+def add_draw(connection: Connection, objects: Sequence[int]) -> None:
+    """Record that these stored objects were written out to be labelled again."""
+    insert_one(connection, draws, next_batch=next_batch_id(connection), objects=list(objects))
+
+
+def drawn_since(connection: Connection, batch_id: int) -> list[Ints]:
+    """Return the objects of each draw that was made after a batch."""
+    query = select(draws.c.objects).where(draws.c.next_batch > batch_id)
+    return [np.array(objects, np.int32) for objects in connection.scalars(query)]

@@ -1,23 +1,28 @@
-"""Connections and transactions, and the one place where database errors become annolab's."""
+"""A store's address, connections and transactions. Database errors become annolab's here."""
 
 import glob
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Engine, NullPool, create_engine
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from annolab.core.access import OWNER_ONLY, Access
 from annolab.core.errors import InputError, StoreError
+from annolab.core.settings import is_url
 from annolab.store import versions
-from annolab.store.address import Address, parse_address
 from annolab.store.schema import metadata
 
+_FORM = "Give a file's path, or a URL such as postgresql://USER:PASSWORD@HOST:5432/DATABASE."
+_SECRETS = ("password", "sslpassword")
+_POSTGRES = ("postgres", "postgresql", "postgresql+psycopg")
 _LOCK_KEY = int.from_bytes(b"annolab")
 _LOCK_WAIT_SECONDS = 300
 _CONNECT_SECONDS = 10
@@ -35,6 +40,47 @@ _REMEDIES = {
     "locked": "Another program is holding it; try again when that has finished.",
     "connection": "Check that the server is running and that the URL is right.",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """`name` is safe to print: it never holds a password."""
+
+    url: URL = field(repr=False)
+    name: str
+    path: Path | None = None
+
+    @property
+    def has_password(self) -> bool:
+        return bool(self.url.password) or any(key in self.url.query for key in _SECRETS)
+
+    def shareable(self) -> str:
+        """Spell the whole address but for its secrets, for a file that a team may share."""
+        if self.path:
+            return self.name
+        url = self.url.difference_update_query(_SECRETS)
+        return url._replace(drivername="postgresql", password=None).render_as_string()
+
+
+IN_MEMORY = Address(URL.create("sqlite"), "memory")
+
+
+def parse_address(text: str) -> Address:
+    """Read a path or a URL. No error repeats the text, which may hold a password."""
+    text = text.removeprefix("sqlite:///")
+    if not is_url(text):
+        path = Path(os.path.expanduser(text)).absolute()
+        return Address(URL.create("sqlite", database=str(path)), text, path)
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise StoreError("The store's URL cannot be read.", _FORM) from None
+    if url.drivername not in _POSTGRES:
+        raise StoreError(f"A store cannot be kept in {url.drivername}.", _FORM)
+    if "@" in f"{url.host}{url.database}":
+        raise StoreError("The store's URL has a stray @.", "In a password, write @ as %40.")
+    name = url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
+    return Address(url.set(drivername="postgresql+psycopg"), name)
 
 
 class Database:

@@ -1,5 +1,6 @@
-"""Reading and appending labels."""
+"""Reading and appending labels, their distinct answers, and the models that pre-filled them."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,17 +9,16 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Integer, cast, func, select
 
 from annolab.core import clock
-from annolab.core.answers import Answer, categories_of
+from annolab.core.answers import Answer, categories_of, from_plain, to_plain
 from annolab.core.columns import MISSING, Column, Ints, Mask, recode
 from annolab.core.history import History, State
-from annolab.core.joins import find_rows, kept, pick
+from annolab.core.joins import distinct, find_rows, kept, pick, runs_of, within_runs
 from annolab.core.table import Labels, QuestionInfo
 from annolab.store import schema
-from annolab.store.answers import answer_ids, read_answers
 from annolab.store.bulk import among, insert_many, insert_one, next_id, read_bounded, read_ints
 from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
-from annolab.store.schema import holdings, labels, parts
+from annolab.store.schema import answers, holdings, labels, parts, prefills, rulings
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -223,3 +223,70 @@ def _within(starts: Ints, ends: Ints, size: int) -> Mask:
 
 def _null_where(values: Any, null: Mask) -> Any:
     return np.ma.masked_array(values, null) if null.any() else values
+
+
+def read_answers(connection: Connection, ids: Ints) -> Column[Answer]:
+    """Turn answer ids, 0 for none, into a column."""
+    used = distinct(ids)
+    rows = connection.execute(
+        select(answers.c.id, answers.c.value)
+        .where(among(connection, answers.c.id, used))
+        .order_by(answers.c.id)
+    ).all()
+    codes = np.full(int(used.max(initial=0)) + 1, MISSING, np.int32)
+    codes[[row.id for row in rows]] = np.arange(len(rows))
+    values = json.loads(f"[{','.join(row.value for row in rows)}]")
+    return Column(codes.take(ids), list(map(from_plain, values)))
+
+
+def answer_ids(connection: Connection, question_id: int, values: Sequence[Answer]) -> Ints:
+    """Return each answer's id, storing those that are new."""
+    stored = select(answers.c.value, answers.c.id).where(answers.c.question_id == question_id)
+    ids: dict[str, int] = {row.value: row.id for row in connection.execute(stored)}
+    encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+    texts = [encode(to_plain(value)) for value in values]
+    new = [text for text in dict.fromkeys(texts) if text not in ids]
+    first = next_id(connection, answers)
+    new_ids = range(first, first + len(new))
+    insert_many(connection, answers, {"id": new_ids, "value": new, "question_id": question_id})
+    ids.update(zip(new, new_ids, strict=True))
+    return np.array([ids[text] for text in texts], np.int32)
+
+
+def add_prefills(connection: Connection, part_id: int, serials: Ints, models: Column[str]) -> None:
+    """Record the model, if any, behind each label that a part holds."""
+    serials, rows = np.unique(serials, return_index=True)
+    for code, model in enumerate(models.values):
+        first, last = runs_of(serials[models.codes[rows] == code])
+        runs = {"first_serial": first, "last_serial": last, "model": [model] * len(first)}
+        insert_many(connection, prefills, {"part_id": part_id, **runs})
+
+
+def prefilling_models(connection: Connection, rq: RoundQuestion) -> list[str]:
+    """List the models behind some of the labels that live batches hold."""
+    query = select(prefills.c.model).where(_of_live_parts(connection, rq)).distinct()
+    return sorted(connection.scalars(query))
+
+
+def read_prefills(connection: Connection, rq: RoundQuestion, serials: Ints) -> Column[str]:
+    """Return the model behind each of these labels, under the name that its file gave it."""
+    c, models = prefills.c, prefilling_models(connection, rq)
+    codes = np.full(len(serials), MISSING, np.int32)
+    query = select(c.first_serial, c.last_serial).where(_of_live_parts(connection, rq))
+    for code, model in enumerate(models):
+        codes[within_runs(serials, *read_ints(connection, query.where(c.model == model)))] = code
+    return Column(codes, models)
+
+
+def _of_live_parts(connection: Connection, rq: RoundQuestion) -> ColumnElement[bool]:
+    return among(connection, prefills.c.part_id, np.array(rq.parts, np.int32))
+
+
+def holding(connection: Connection, rq_ids: Sequence[int], objects: Ints) -> set[int]:
+    """Keep the rounds' questions with a row on one of a few objects, standing or not."""
+    found: set[int] = set()
+    for table in (labels, rulings):
+        rq, owner = table.c.round_question_id, table.c.object_id
+        query = select(rq).where(rq.in_(rq_ids), among(connection, owner, objects))
+        found.update(connection.scalars(query.distinct()))
+    return found

@@ -13,10 +13,10 @@ from annolab.core.study import Round, find_round, rounds_by_name
 from annolab.core.table import QuestionInfo
 from annolab.core.text import fold
 from annolab.store import schema
+from annolab.store.annotations import read_unmeasured
 from annolab.store.batches import live
 from annolab.store.bulk import insert_one
 from annolab.store.codebooks import read_codebooks
-from annolab.store.unmeasured import read_unmeasured
 
 
 @dataclass(slots=True, kw_only=True)

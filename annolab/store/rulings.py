@@ -14,8 +14,8 @@ from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.joins import find_rows, pick
 from annolab.core.study import Ruling
 from annolab.core.table import Cause
-from annolab.store.answers import answer_ids, read_answers
 from annolab.store.bulk import among, insert_many, next_id, read_ints
+from annolab.store.labels import answer_ids, read_answers
 from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import rulings

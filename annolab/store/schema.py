@@ -183,7 +183,7 @@ labels = Table(
     _needed("serial", Integer),  # order of ingest within the round and question, from 0
     _needed("reviewer_id", Integer),
     Column("answer_id", Integer),  # null where the label is withdrawn, or deleted in its tool
-    _needed("state", SmallInteger),  # see `model.history.State`
+    _needed("state", SmallInteger),  # see `core.history.State`
     Column("created_at", BigInteger),
     Column("updated_at", BigInteger),
     Column("duration", Double),
@@ -238,5 +238,5 @@ restatements = _table("restatements", _link("batch_id", "batches"), *_run())
 # Rulings, contents, aliases and codebooks that no longer count.
 withdrawals = _table("withdrawals", *_run(), _needed("created_at", BigInteger))
 
-# A `model.erasure.Erasure`: salted digests, by which later files are kept from bringing it back.
+# A `core.erasure.Erasure`: salted digests, by which later files are kept from bringing it back.
 erasures = _table("erasures", _needed("record", JSON), _needed("created_at", BigInteger))

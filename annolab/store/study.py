@@ -13,11 +13,16 @@ from annolab.core.history import History, State
 from annolab.core.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
 from annolab.core.table import Content
 from annolab.store.batches import read_batches
-from annolab.store.contents import read_contents, read_fields, read_groups, read_traits
 from annolab.store.erasures import read_scrubber
-from annolab.store.labels import read_history, read_sparse
-from annolab.store.objects import find_objects, read_names
-from annolab.store.prefills import prefilling_models, read_prefills
+from annolab.store.labels import prefilling_models, read_history, read_prefills, read_sparse
+from annolab.store.objects import (
+    find_objects,
+    read_contents,
+    read_fields,
+    read_groups,
+    read_names,
+    read_traits,
+)
 from annolab.store.roster import Roster
 from annolab.store.rounds import Catalogue
 from annolab.store.rulings import read_rulings

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from annolab.codebook.lineage import Doubt, Version, connected, follow
+from annolab.codebook.lineage import Ambiguity, Version, connected, follow
 from annolab.codebook.links import ids_of, match_ids
 from annolab.core.codebook import Codebook, Question
 from annolab.core.errors import InputError
@@ -45,7 +45,7 @@ class Families:
         declared = [own for own in self.ordered if own.source != "inferred"]
         self.target = (declared or self.ordered)[-1]
 
-        self._doubts: dict[_Member, Doubt] = {}
+        self._doubts: dict[_Member, Ambiguity] = {}
         members = [(own.title, name) for own in self.ordered for name in ids_of(own.question)]
         parts = connected(members, self._links())
         self._numbers = {member: number for number, part in enumerate(parts) for member in part}
@@ -99,7 +99,9 @@ class Families:
     ) -> Iterator[tuple[_Member, _Member]]:
         for name, lineage in follow(versions).items():
             if later := self._coded.get(name):
-                self._doubts |= {(own.title, old): doubt for old, doubt in lineage.doubts.items()}
+                self._doubts |= {
+                    (own.title, old): doubt for old, doubt in lineage.ambiguous.items()
+                }
                 yield from (((own.title, old), (later.title, new)) for old, new in lineage.links())
 
     def _titles(self) -> dict[int, str]:

@@ -3,14 +3,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from annolab.codebook.changes import (
-    Change,
-    CodebookDiff,
-    codebook_changes,
-    question_changes,
-    question_versions,
-)
-from annolab.codebook.lineage import Version, follow
+from annolab.codebook.changes import Change, CodebookDiff, codebook_changes, question_changes
+from annolab.codebook.lineage import Version, follow, question_versions
 from annolab.core.answers import Answer, categories_of, renamed
 from annolab.core.codebook import Category, Codebook, Question
 from annolab.core.study import Round, Study

@@ -12,9 +12,8 @@ from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import ARGILLA_SIDE_FILES
-from annolab.tools.neighbours import beside
+from annolab.tools.files import Record, beside, records
 from annolab.tools.offsets import from_browser, span
-from annolab.tools.records import Record, records
 from annolab.tools.submissions import Answers, Format, Submissions, choice, model_name
 
 ARGILLA = Format(

@@ -9,7 +9,7 @@ from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.kinds.spans import OFFSETS, Span
-from annolab.tools.neighbours import beside, folders
+from annolab.tools.files import beside, folders
 from annolab.tools.offsets import fragments_by_quotation
 from annolab.tools.submissions import Answers, Format, Submissions
 

@@ -10,9 +10,8 @@ from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import is_json
+from annolab.tools.files import Record, load_sheet, records
 from annolab.tools.offsets import from_browser, span
-from annolab.tools.records import Record, records
-from annolab.tools.sheets import load_sheet
 from annolab.tools.submissions import Answers, Format, Submissions, choice
 
 DOCCANO = Format(

@@ -7,8 +7,8 @@ from annolab.core.options.reading import ReadOptions
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
+from annolab.tools.files import Record, records
 from annolab.tools.offsets import by_quotation, span
-from annolab.tools.records import Record, records
 from annolab.tools.submissions import Answers, Format, Submissions, choice
 
 _HOW = 'Export the project\'s data with "Label details" and "Performance details" ticked.'

@@ -9,11 +9,9 @@ from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
-from annolab.tools.content import OWN_ID
+from annolab.tools.fields import OWN_ID, is_note_name, matches
+from annolab.tools.files import Record, load_sheet, parse_cell, seconds, under
 from annolab.tools.forms import form_answers
-from annolab.tools.questions import is_note_name, matches
-from annolab.tools.records import Record, parse_cell
-from annolab.tools.sheets import load_sheet, seconds, under
 from annolab.tools.submissions import Format, Submissions
 
 MTURK = Format(name="mturk", title="MTurk", export="In Review Results, choose Download CSV.")

@@ -11,9 +11,9 @@ from annolab.ingest.cells import cell_text
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
+from annolab.tools.fields import matches
+from annolab.tools.files import Record, records
 from annolab.tools.offsets import by_quotation, span
-from annolab.tools.questions import matches
-from annolab.tools.records import Record, records
 from annolab.tools.submissions import Answers, Format, Submissions, choice
 
 PRODIGY = Format(

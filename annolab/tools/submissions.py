@@ -19,10 +19,9 @@ from annolab.ingest.collector import Collector
 from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import combined, rows_where
 from annolab.ingest.limits import too_many_labels
-from annolab.ingest.raw import Kind, Place, RawTable
+from annolab.ingest.raw import Place, RawTable, RowKind
 from annolab.kinds.multilabel import ticks
-from annolab.tools.content import text_field, unsigned
-from annolab.tools.questions import Pair, Questions, names_field
+from annolab.tools.fields import Pair, Questions, names_field, text_field, unsigned
 
 Answers = dict[str, Answer | None]
 _Prefills = tuple[tuple[str, str], ...]  # questions, each with the model that filled it in
@@ -306,7 +305,7 @@ class Submissions:
         """Add a blank for each question left open, or "nothing marked" if it asks for spans."""
         scopes = np.asarray(self._scopes)
         kinds = np.zeros(len(shared), np.int8) if shared.kinds is None else shared.kinds
-        standing = kinds == Kind.LABEL
+        standing = kinds == RowKind.LABEL
         types = self.questions.types(pairs.values)
         asked = pairs.map(lambda pair: pair[0])
         rows, blanks, total = [owners], [pairs], len(owners)
@@ -368,7 +367,7 @@ def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:
     if not len(replaced):
         return shared
     kinds = np.zeros(len(shared), np.int8) if shared.kinds is None else shared.kinds.copy()
-    kinds[replaced] = Kind.SUPERSEDED
+    kinds[replaced] = RowKind.SUPERSEDED
     return replace(shared, kinds=kinds)
 
 

@@ -6,10 +6,9 @@ from annolab.core.options.reading import ReadOptions
 from annolab.ingest.cells import shortened
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
-from annolab.tools.content import unsigned
+from annolab.tools.fields import unsigned
+from annolab.tools.files import load_sheet, parse_cell, under
 from annolab.tools.forms import form_answers
-from annolab.tools.records import parse_cell
-from annolab.tools.sheets import load_sheet, under
 from annolab.tools.submissions import Answers, Format, Submissions
 
 _HOW = 'In the pool, choose Download results with "Performer ID" and "Status" ticked.'

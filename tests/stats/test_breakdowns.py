@@ -9,9 +9,9 @@ from pytest import approx
 
 from annolab.stats.categories import category_estimates, confused_boundaries, specific_agreement
 from annolab.stats.coefficients import Panel
+from annolab.stats.diagnostics import without_each_reviewer
 from annolab.stats.estimates import estimate
 from annolab.stats.labels import code_labels
-from annolab.stats.leave_out import without_each_reviewer
 from annolab.stats.weights import family_distance
 from tests.stats.support import coded, simulated
 

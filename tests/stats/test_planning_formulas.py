@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from annolab.stats.calc import kappas_from_rates
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import estimate
 from annolab.stats.labels import code_labels
 from annolab.stats.planning import plan_from_assumptions, plan_from_pilot
+from annolab.stats.rates import kappas_from_rates
 from annolab.stats.weights import family_distance
 from tests.stats.support import REFERENCE, simulated
 

@@ -9,9 +9,9 @@ from sklearn.metrics import cohen_kappa_score
 from annolab.stats import arrays
 from annolab.stats.bootstrap import resample
 from annolab.stats.coefficients import COEFFICIENTS, Panel
+from annolab.stats.diagnostics import count_unanimous
 from annolab.stats.estimates import estimate, estimate_all
 from annolab.stats.labels import code_labels
-from annolab.stats.split import count_unanimous
 from annolab.stats.weights import Distance, family_distance, rank_distance
 from tests.stats.support import REFERENCE, as_table, coded, simulated
 

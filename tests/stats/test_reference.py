@@ -7,8 +7,8 @@ import pytest
 from pytest import approx
 
 from annolab.stats.coefficients import Panel, headline, imbalance
+from annolab.stats.diagnostics import split_scores
 from annolab.stats.estimates import estimate_all
-from annolab.stats.split import split_scores
 from tests.stats.support import REFERENCE, analyses, coded, number
 
 

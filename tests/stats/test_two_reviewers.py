@@ -3,8 +3,8 @@ from pytest import approx
 from sklearn.metrics import confusion_matrix
 
 from annolab.stats.coefficients import Panel
+from annolab.stats.diagnostics import is_paradox
 from annolab.stats.labels import code_labels
-from annolab.stats.reading import is_paradox
 from annolab.stats.two_reviewers import against_chance, cohen_classic, confusion
 from tests.stats.support import analyses, as_table, simulated
 

@@ -16,9 +16,8 @@ from annolab import StoreError
 from annolab.core.bundled import bundled
 from annolab.store import schema, versions
 from annolab.store.bulk import insert_many
-from annolab.store.contents import Contents, add_contents
 from annolab.store.database import Database
-from annolab.store.objects import add_objects
+from annolab.store.objects import Contents, add_contents, add_objects
 from tests.labels import PANEL_ROWS, kappa, write
 from tests.postgres import PASSWORD
 

@@ -15,7 +15,7 @@ from annolab.core.options.limits import Limits
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sources import Source
 from annolab.tools import READERS
-from annolab.tools.records import records
+from annolab.tools.files import records
 from tests.tools import exports
 from tests.tools.exports import EXPORTS, TONES
 from tests.tools.support import answers, as_lines, as_zip, load, refusal, write

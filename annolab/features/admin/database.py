@@ -9,7 +9,7 @@ from annolab.render.blocks import Block, Paragraph, view
 from annolab.render.files import FilePath, file_errors, replacing
 from annolab.render.result import Result
 from annolab.render.words import count
-from annolab.store.copying import copy_rows, is_empty
+from annolab.store.bulk import copy_rows, is_empty
 from annolab.store.database import Database
 from annolab.store.versions import HEAD
 from annolab.workspace import Workspace

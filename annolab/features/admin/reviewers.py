@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from annolab.core.errors import InputError
 from annolab.core.text import quoted, tidy
 from annolab.features.admin.rounds import checked_name
-from annolab.ingest.record.merging import check_merge
+from annolab.ingest.record.reviewers import check_merge
 from annolab.ingest.record.shifts import Shift, measure, shifts_since
 from annolab.ingest.record.view import shift_blocks
 from annolab.render.blocks import Block, Paragraph, view

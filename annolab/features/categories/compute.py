@@ -5,9 +5,7 @@ from typing import Any
 
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
-from annolab.kinds.categories import (
-    CategoriesBasis,
-)
+from annolab.kinds.categories import CategoriesBasis
 from annolab.render.listing import check_top
 from annolab.render.result import NOT_JSON
 from annolab.study.estimates import report_fields

@@ -16,10 +16,8 @@ from annolab.core.study import Round
 from annolab.core.text import natural_key
 from annolab.features.meeting.subject import respelt, scheme_of
 from annolab.render.result import plain
-from annolab.store.contents import read_content_lists, read_texts
-from annolab.store.labels import read_details
-from annolab.store.objects import read_anonymous, read_scoped
-from annolab.store.prefills import read_prefills
+from annolab.store.labels import read_details, read_prefills
+from annolab.store.objects import read_anonymous, read_content_lists, read_scoped, read_texts
 from annolab.store.rounds import RoundQuestion
 from annolab.store.rulings import read_ruling_columns
 from annolab.store.study import StoredStudy

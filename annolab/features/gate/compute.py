@@ -25,12 +25,7 @@ from annolab.stats.judge import unanswered_as_misses
 from annolab.stats.means import Figure
 from annolab.stats.planning import plan_from_pilot
 from annolab.stats.scorecard import Scorecard
-from annolab.study.estimates import (
-    basis_fields,
-    headline_estimate,
-    report_fields,
-    revised_estimate,
-)
+from annolab.study.estimates import basis_fields, headline_estimate, report_fields, revised_estimate
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Basis, Report, Skipped, flat
 from annolab.study.selection import Selection

@@ -7,7 +7,7 @@ import numpy as np
 
 from annolab.core.columns import MISSING, Ints
 from annolab.features.judge.answers import Model, ModelAnswers
-from annolab.stats.arrays import sum_by, tally
+from annolab.stats.arrays import count_cells, sum_by
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
 from annolab.stats.judge import beside_humans, unanswered_as_misses, without_labels
@@ -153,7 +153,7 @@ def compare_models(said: ModelAnswers, model: Model, against: Model) -> ModelCom
 def _confusion(said: ModelAnswers, card: Scorecard) -> dict[str, dict[str, int]]:
     names = said.categories
     size = card.key.n_categories
-    cells = tally(card.due % size, card.given % size, size, size)
+    cells = count_cells(card.due % size, card.given % size, size, size)
     table: dict[str, dict[str, int]] = {}
     for row, column, count in zip(cells.rows, cells.columns, cells.counts, strict=True):
         table.setdefault(names[row], {})[names[column]] = int(count)

@@ -12,9 +12,8 @@ from annolab.features.codebooks.versions import check_fit
 from annolab.ingest.record.batches import BatchList, Undone, list_batches, withdraw_batch
 from annolab.ingest.record.receipt import Receipt
 from annolab.render.files import FilePath
-from annolab.store.address import IN_MEMORY
 from annolab.store.codebooks import find_codebook
-from annolab.store.database import Database
+from annolab.store.database import IN_MEMORY, Database
 from annolab.store.study import StoredStudy
 from annolab.workspace import Workspace
 

@@ -20,9 +20,8 @@ from annolab.features.meeting.subject import decision
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph, Table, view
 from annolab.render.result import Result, json_key, plain
-from annolab.store.contents import with_texts
-from annolab.store.labels import read_details
-from annolab.store.object_rounds import holding
+from annolab.store.labels import holding, read_details
+from annolab.store.objects import with_texts
 from annolab.store.rounds import RoundQuestion
 from annolab.store.rulings import read_ruling_columns, read_rulings
 from annolab.store.study import StoredStudy

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annolab.codebook.names import category_names
+from annolab.codebook.lineage import category_names
 from annolab.core.answers import Answer, categories_of, renamed
 from annolab.core.codebook import Category, Question, match_categories
 from annolab.core.columns import Ints

@@ -16,9 +16,9 @@ from annolab.core.study import Study
 from annolab.features.judge.answers import ModelAnswers, padded, with_singles
 from annolab.stats.categories import specific_agreement
 from annolab.stats.coefficients import Panel
+from annolab.stats.diagnostics import is_paradox, landis_koch
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import code_labels
-from annolab.stats.reading import is_paradox, landis_koch
 from annolab.stats.two_reviewers import against_chance, cohen_classic, confusion, pabak
 from annolab.study.estimates import basis_fields, estimate, report_fields
 from annolab.study.history import rows_of

@@ -10,9 +10,9 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.weights import KRIPPENDORFF, WeightMatrix, Weights
 from annolab.core.study import Study
 from annolab.render.result import Result, json_key
-from annolab.stats.calc import kappas_from_rates
 from annolab.stats.estimates import Estimate, why_no_interval
 from annolab.stats.planning import MAX_REVIEWERS, plan_from_assumptions, plan_from_pilot
+from annolab.stats.rates import kappas_from_rates
 from annolab.stats.weights import Distance, custom_distance, family_distance
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Skipped

@@ -15,8 +15,8 @@ from annolab.core.study import Study
 from annolab.core.text import fold
 from annolab.render.listing import Listing, check_top
 from annolab.render.result import NOT_JSON, json_key, plain
+from annolab.stats.diagnostics import split_scores
 from annolab.stats.labels import CodedLabels
-from annolab.stats.split import split_scores
 from annolab.study.estimates import basis_fields, report_fields
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Basis, Report

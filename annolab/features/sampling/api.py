@@ -26,8 +26,8 @@ from annolab.render.files import FilePath
 from annolab.render.listing import check_top
 from annolab.render.result import Result, json_key
 from annolab.render.words import count, cut, listed, round_name
+from annolab.store.batches import add_draw
 from annolab.store.codebooks import find_codebook
-from annolab.store.tasks import add_draw
 from annolab.study import layout
 from annolab.study.lineage import used_versions
 from annolab.workspace import Workspace, keep_sources

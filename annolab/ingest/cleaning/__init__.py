@@ -11,8 +11,8 @@ from annolab.core.known import Arrivals, Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Labels, LabelTable, Reading, SheetRuling
 from annolab.core.text import quoted
+from annolab.ingest.cleaning.answer_checks import check_answers, check_one_scale
 from annolab.ingest.cleaning.answers import settle_answers
-from annolab.ingest.cleaning.fit import check_answers
 from annolab.ingest.cleaning.names import (
     require_reviewers,
     respelt_reviewers,
@@ -22,7 +22,6 @@ from annolab.ingest.cleaning.names import (
 )
 from annolab.ingest.cleaning.objects import describe, identify
 from annolab.ingest.cleaning.overlap import check_id_spellings, check_shared_objects
-from annolab.ingest.cleaning.pooling import check_one_scale
 from annolab.ingest.cleaning.questions import check_questions, settle_questions
 from annolab.ingest.cleaning.repeats import settle_repeats
 from annolab.ingest.cleaning.rounds import settle_rounds, without_carried_over
@@ -30,7 +29,7 @@ from annolab.ingest.cleaning.zones import in_utc, within_times
 from annolab.ingest.grouping import filled_from, rows_where, without
 from annolab.ingest.limits import too_many_labels
 from annolab.ingest.parsing import Parsed
-from annolab.ingest.raw import Kind, RawTable
+from annolab.ingest.raw import RawTable, RowKind
 
 
 def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> LabelTable:
@@ -130,7 +129,7 @@ def _routed(
         authors = without(raw.reviewers, ~gold)
         raw = replace(
             raw,
-            kinds=np.where(gold, Kind.GOLD, Kind.LABEL if raw.kinds is None else raw.kinds),
+            kinds=np.where(gold, RowKind.GOLD, RowKind.LABEL if raw.kinds is None else raw.kinds),
             authors=filled_from(authors, raw.authors or authors),
             reviewers=without(raw.reviewers, gold).compact(),
         )
@@ -173,7 +172,7 @@ def _rulings(raw: RawTable, owners: Ints) -> tuple[SheetRuling, ...]:
             question=raw.questions.values[raw.questions.codes[row]],
             object_row=int(owners[row]),
             answer=raw.answers.values[raw.answers.codes[row]],
-            gold=bool(raw.kinds[row] == Kind.GOLD),
+            gold=bool(raw.kinds[row] == RowKind.GOLD),
             author=raw.authors.at(row) if raw.authors else None,
         )
         for row in np.flatnonzero(~raw.is_label()).tolist()
@@ -186,10 +185,10 @@ def _ground_truth(raw: RawTable, owners: Ints) -> tuple[SheetRuling, ...]:
         return ()
     rows = raw.ground_truth & (raw.answers.codes != MISSING)
     if raw.kinds is not None:
-        rows &= raw.kinds == Kind.LABEL
+        rows &= raw.kinds == RowKind.LABEL
     marked = raw.take(rows)
     return _rulings(
-        replace(marked, kinds=np.full(len(marked), Kind.GOLD), authors=marked.reviewers),
+        replace(marked, kinds=np.full(len(marked), RowKind.GOLD), authors=marked.reviewers),
         owners[rows],
     )
 
@@ -202,7 +201,7 @@ def _compacted(raw: RawTable) -> RawTable:
 
 def _labels(raw: RawTable, owners: Ints) -> Labels:
     assert raw.rounds is not None
-    superseded = None if raw.kinds is None else raw.kinds == Kind.SUPERSEDED
+    superseded = None if raw.kinds is None else raw.kinds == RowKind.SUPERSEDED
     wide = None if raw.times is None else rows_where(raw.places, lambda place: place.column)
 
     def text(column: Column[str] | None) -> Column[str] | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.codebook.names import category_names
+from annolab.codebook.lineage import category_names
 from annolab.core.answers import Answer, QuestionType, categories_of, in_words
 from annolab.core.codebook import Question, match_categories
 from annolab.core.columns import Column, Mask

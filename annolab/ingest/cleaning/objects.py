@@ -1,6 +1,7 @@
-"""Which object each row is about, and what there is to show of it."""
+"""Identifying each row's object, and gathering the objects' texts, groups and fields."""
 
 import re
+import shlex
 from collections import Counter
 from dataclasses import dataclass
 
@@ -12,7 +13,6 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects
 from annolab.core.text import quoted, same_words
 from annolab.ingest.cells import may_exceed, narrow, runs, shortened, tidied
-from annolab.ingest.cleaning.id_fields import telling_field, with_field
 from annolab.ingest.cleaning.names import check_names, storable, storable_text
 from annolab.ingest.grouping import combined, filled_from, first_row, groups, per_group, without
 from annolab.ingest.headers import role_of
@@ -192,3 +192,28 @@ def _check_texts(raw: RawTable, identity: Identity) -> None:
     if raw.rounds.codes[row] != raw.rounds.codes[other]:
         remedy += ", or give --ids-per-round if ids start again in each round"
     raise raw.error(row, cause, f"{remedy}.")
+
+
+def telling_field(raw: RawTable, rows: Ints, keys: Ints, values: Ints) -> str | None:
+    """Name the field that, added to the rows' `keys`, leaves fewest with differing `values`.
+
+    It must settle most of them, and must not merely number the rows.
+    """
+
+    def clashes(*codes: Ints) -> int:
+        numbers, firsts = groups(*codes)
+        return int(np.count_nonzero(per_group(numbers, len(firsts), values)[1]))
+
+    left = {
+        name: (clashes(keys, column.codes[rows]), len(column.values))
+        for name, column in raw.fields.items()
+        if 1 < len(column.values) <= len(raw) / 2
+    }
+    best = min(left, key=left.__getitem__, default=None)
+    return best if best and 2 * left[best][0] < clashes(keys) else None
+
+
+def with_field(field: str, raw: RawTable) -> str:
+    """Begin a remedy that adds a field to the id."""
+    parts = " ".join(f"--object-column {shlex.quote(name)}" for name in (*raw.id_columns, field))
+    return f'They differ in "{field}": add it to the id, with {parts}'

@@ -18,7 +18,7 @@ from annolab.ingest.cleaning.names import check_names, respelled
 from annolab.ingest.grouping import first_row, groups, per_group, rows_where, without
 from annolab.ingest.headers import role_of
 from annolab.ingest.patterns import header_key, matching
-from annolab.ingest.raw import Kind, RawTable
+from annolab.ingest.raw import RawTable, RowKind
 
 V = TypeVar("V")
 
@@ -141,7 +141,7 @@ def _as_notes(raw: RawTable, rows: Mask) -> RawTable:
     unnamed = raw.objects.codes == MISSING
     keys.append(np.where(unnamed, raw.texts.codes if raw.texts else raw.positions, 0))
     if raw.kinds is not None:
-        keys.append((raw.kinds == Kind.SUPERSEDED).astype(np.int8))
+        keys.append((raw.kinds == RowKind.SUPERSEDED).astype(np.int8))
     owners, firsts = groups(*keys)
     notes = [raw.notes] if raw.notes else []
     for code in np.unique(raw.questions.codes[rows]).tolist():

@@ -12,9 +12,9 @@ from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
 from annolab.core.text import quoted
-from annolab.ingest.cleaning.id_fields import telling_field, with_field
+from annolab.ingest.cleaning.objects import telling_field, with_field
 from annolab.ingest.grouping import filled_from, groups, row_keys, rows_where
-from annolab.ingest.raw import Kind, RawTable
+from annolab.ingest.raw import RawTable, RowKind
 
 
 def settle_repeats(
@@ -29,11 +29,11 @@ def settle_repeats(
     `owners` gives each row's object.
     """
     assert raw.rounds is not None
-    kinds = np.broadcast_to(np.int8(Kind.LABEL), len(raw)) if raw.kinds is None else raw.kinds
+    kinds = np.broadcast_to(np.int8(RowKind.LABEL), len(raw)) if raw.kinds is None else raw.kinds
     keys = row_keys(raw.rounds.codes, raw.questions.codes, owners, raw.reviewers.codes, kinds)
     if not len(repeated := repeats(keys)):
         return raw, owners, np.zeros(len(raw), bool)
-    rows = np.flatnonzero(np.isin(keys, repeated) & (kinds != Kind.SUPERSEDED))
+    rows = np.flatnonzero(np.isin(keys, repeated) & (kinds != RowKind.SUPERSEDED))
     raw, merged = _merge_pieces(raw, rows, keys, questions)
     rows = rows[~merged[rows]]
     rows, winners = _ranked(raw, rows, keys, first=options.on_conflict == "first")
@@ -57,10 +57,10 @@ def settle_repeats(
                 log != firsts,
             )
             revisions[log[edits][np.diff(firsts[edits], append=MISSING) != 0]] = True
-    is_label = kinds[rows] == Kind.LABEL
+    is_label = kinds[rows] == RowKind.LABEL
     history = differing & is_label & (options.on_conflict != "first")
     kinds = kinds.copy()
-    kinds[rows[history]] = Kind.SUPERSEDED
+    kinds[rows[history]] = RowKind.SUPERSEDED
     raw = replace(raw, kinds=kinds, notes=_notes_kept(raw, rows, winners, lost & ~differing))
     kept = ~merged
     raw = raw.take(kept)

@@ -20,7 +20,7 @@ from annolab.ingest.layout.size import check_variety
 from annolab.ingest.layout.stack import Stack
 from annolab.ingest.layout.wide import LabelColumn, label_key
 from annolab.ingest.patterns import exactly, header_key
-from annolab.ingest.raw import Kind, RawTable
+from annolab.ingest.raw import RawTable, RowKind
 from annolab.ingest.times import parse_times, zone_offsets
 
 _FEW = 50
@@ -62,7 +62,7 @@ def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
     )
     raw = _stacked(sheet, roles, options, every, stack)
     if decisions:
-        kinds = [Kind.LABEL] * len(blocks) + [kind for kind, _ in decisions]
+        kinds = [RowKind.LABEL] * len(blocks) + [kind for kind, _ in decisions]
         raw = replace(raw, kinds=np.repeat(np.array(kinds, np.int8), stack.sizes))
     lone = len(questions) == 1 and not roles["question"] and len(options.label_column) < 2
     used = roles.used()
@@ -134,10 +134,10 @@ def _answer_blocks(sheet: Sheet, roles: Roles, options: ReadOptions) -> list[_Bl
 
 def _decision_blocks(
     sheet: Sheet, roles: Roles, options: ReadOptions, questions: list[str]
-) -> list[tuple[Kind, _Block]]:
+) -> list[tuple[RowKind, _Block]]:
     """Read ruling and gold columns. With several questions, a header must name its own."""
     found = []
-    for role, kind in (("ruling", Kind.RULING), ("gold", Kind.GOLD)):
+    for role, kind in (("ruling", RowKind.RULING), ("gold", RowKind.GOLD)):
         for i in roles[role]:
             named = [q for q in questions if header_key(q) in header_key(sheet.header[i])]
             if not named and len(questions) > 1:

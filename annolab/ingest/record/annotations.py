@@ -1,6 +1,7 @@
-"""What the stored rounds hold of a batch's rows: the same annotations, tasks or objects."""
+"""Matching a batch's rows to the annotations, tasks and objects that stored rounds hold."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -12,8 +13,8 @@ from annolab.core.joins import combine, find_rows, pick
 from annolab.core.known import Arrivals
 from annolab.core.stamps import Stamps, task_digests
 from annolab.core.table import Labels
-from annolab.ingest.record.ledger import Ledger
-from annolab.store.object_rounds import holding
+from annolab.ingest.record.label_cache import LabelCache
+from annolab.store.labels import holding
 from annolab.store.objects import ANY_ROUND
 
 _NOWHERE = -2  # an object or a reviewer that equals no stored one, nor `MISSING`
@@ -46,10 +47,10 @@ def same_minute(one: Ints, other: Ints) -> Mask:
     return close
 
 
-def arriving(ledger: Ledger, arrivals: Arrivals) -> Annotations:
+def arriving(cache: LabelCache, arrivals: Arrivals) -> Annotations:
     """Put a batch's rows in the store's terms. Their rounds are left `MISSING`."""
-    labels, roster = arrivals.labels, ledger.study.roster
-    places, scopes, ids = ledger.find_objects(arrivals.names)
+    labels, roster = arrivals.labels, cache.study.roster
+    places, scopes, ids = cache.find_objects(arrivals.names)
     stored = np.full(len(arrivals.names), _NOWHERE, np.int32)
     stored[places[scopes == ANY_ROUND]] = ids[scopes == ANY_ROUND]
     stored[~arrivals.lasting] = _NOWHERE
@@ -58,8 +59,8 @@ def arriving(ledger: Ledger, arrivals: Arrivals) -> Annotations:
     ]
     objects = stored[labels.objects]
     for code, name in enumerate(labels.rounds.values if (scopes != ANY_ROUND).any() else ()):
-        if name in ledger.study.catalogue.by_name:  # there, a name may mean an object of its own
-            own = places[(scopes != ANY_ROUND) & np.isin(ids, ledger.objects(name))]
+        if name in cache.study.catalogue.by_name:  # there, a name may mean an object of its own
+            own = places[(scopes != ANY_ROUND) & np.isin(ids, cache.objects(name))]
             objects[(labels.rounds.codes == code) & np.isin(labels.objects, own)] = _NOWHERE
     stamps = Stamps.of_labels(labels)
     return Annotations(
@@ -73,17 +74,17 @@ def arriving(ledger: Ledger, arrivals: Arrivals) -> Annotations:
     )
 
 
-def read_past(ledger: Ledger, objects: Ints) -> Annotations:
+def read_past(cache: LabelCache, objects: Ints) -> Annotations:
     """Gather every label of the rounds that hold one of these objects, in the rounds' order."""
-    study = ledger.study
+    study = cache.study
     live = [rq.id for rq in study.catalogue.by_id.values() if rq.parts]
     names = {study.catalogue.by_id[i].round_name for i in holding(study.connection, live, objects)}
     found: list[list[Ints]] = [[np.empty(0, np.int32)] * len(Annotations.__slots__)]
     for place, one in enumerate(study.rounds()):
         for rq in study.catalogue.of_round(one.name) if one.name in names else ():
-            history, stamps = ledger.history(rq), ledger.stamps(rq)
+            history, stamps = cache.history(rq), cache.stamps(rq)
             who = history.objects, history.reviewers
-            marks = stamps.instants, stamps.changed, stamps.tags, ledger.tasks(one.name, *who)
+            marks = stamps.instants, stamps.changed, stamps.tags, cache.tasks(one.name, *who)
             found.append([np.full(len(history), place, np.int32), *who, *marks])
     columns = map(np.concatenate, zip(*found, strict=True))
     return Annotations(**dict(zip(Annotations.__slots__, columns, strict=True)))
@@ -146,3 +147,27 @@ def pair_rows(
         paired.update(zip(unknown, free, strict=False))
         left += unknown[len(free) :]
     return np.array(list(paired), int), np.array(list(paired.values()), int), np.array(left, int)
+
+
+def in_blocks(series: Ints, old: Mask, new: Mask, *, newest_first: bool) -> bool:
+    """Say whether, in each series of rows, all that are `old` were added before any that is `new`.
+
+    A series is one reviewer's answers to one question: in a wide sheet, a column.
+    """
+    places = np.arange(len(series))[:: -1 if newest_first else 1]
+    last_old = np.full(series.max() + 1, -1)
+    np.maximum.at(last_old, series[old], places[old])
+    return bool((places[new] > last_old[series[new]]).all())
+
+
+def choose(blocks: Sequence[bool], misses: Sequence[int]) -> int | None:
+    """Choose one of two readings of a sheet, or neither.
+
+    A reading may find its old and new rows in `blocks`. It `misses` the stored answers that
+    only the other reading finds; edits after a meeting explain some of those.
+    """
+    better = int(misses[1] < misses[0])
+    clear = (misses[0] - misses[1]) ** 2 > 4 * sum(misses)  # by over two standard errors
+    if blocks[0] != blocks[1]:
+        return None if clear and not blocks[better] else int(blocks[1])
+    return better if min(misses) == 0 < max(misses) or (clear and blocks[better]) else None

@@ -1,4 +1,4 @@
-"""Deciding, for one question of one round, which labels are new, changed or already stored."""
+"""Deciding which labels of one question and round are new, changed, late or already stored."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,10 @@ from annolab.core.history import State
 from annolab.core.joins import find_rows, pick
 from annolab.core.stamps import Stamps
 from annolab.core.table import Labels
-from annolab.ingest.record.ledger import Stored
+from annolab.ingest.record.label_cache import StoredQuestion
+from annolab.store.rulings import Rulings
+
+_NEVER = np.iinfo(np.int64).max
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,7 +31,7 @@ class Outcome:
 
 
 def compare_with_stored(
-    stored: Stored, labels: Labels, correctable: Mask, *, reloaded: bool
+    stored: StoredQuestion, labels: Labels, correctable: Mask, *, reloaded: bool
 ) -> Outcome:
     """Match labels to the history. `reloaded` says that these very files were loaded before."""
     history, standing = stored.history, stored.history.standing
@@ -61,7 +64,7 @@ def compare_with_stored(
     )
 
 
-def _older_version(stored: Stored, labels: Labels, reloaded: bool) -> Ints:
+def _older_version(stored: StoredQuestion, labels: Labels, reloaded: bool) -> Ints:
     """An old export, loaded again after a newer one, does not change a label back."""
     rows = _same_answer(stored, labels, stored.history.states != State.SUPERSEDED)
     if reloaded or (rows == MISSING).all():
@@ -73,7 +76,7 @@ def _older_version(stored: Stored, labels: Labels, reloaded: bool) -> Ints:
     return np.where(older, rows, MISSING)
 
 
-def _same_answer(stored: Stored, labels: Labels, where: Mask) -> Ints:
+def _same_answer(stored: StoredQuestion, labels: Labels, where: Mask) -> Ints:
     history = stored.history
     return find_rows(
         [labels.objects, labels.reviewers.codes, labels.answers.codes],
@@ -82,7 +85,7 @@ def _same_answer(stored: Stored, labels: Labels, where: Mask) -> Ints:
     )
 
 
-def _absent(stored: Stored, labels: Labels, met: Ints) -> int:
+def _absent(stored: StoredQuestion, labels: Labels, met: Ints) -> int:
     """Files that share no label with the store add to it; they are not the same export again."""
     if not len(met):
         return 0
@@ -92,3 +95,37 @@ def _absent(stored: Stored, labels: Labels, met: Ints) -> int:
     theirs = (arriving[history.reviewers] & (history.answers.codes != MISSING))[last]
     theirs[met] = False
     return int(theirs.sum())
+
+
+@dataclass(frozen=True, slots=True)
+class Lateness:
+    """A row per label."""
+
+    late: Mask
+    unsure: Mask  # its time cannot tell
+    needs_zone: Mask  # of those, the ones whose time zone would
+
+
+def deadlines(objects: Ints, discussed: Rulings, closed_at: int | None) -> Ints:
+    """Return each object's first ruling's time or the round's close, whichever came first."""
+    newest_first = discussed.take(slice(None, None, -1))
+    ruled_at = pick(newest_first.times, find_rows([objects], [newest_first.objects]), _NEVER)
+    return np.minimum(ruled_at, closed_at or _NEVER)
+
+
+def lateness(labels: Labels, due: Ints) -> Lateness:
+    """Find the labels that were made, or last edited, after they were due."""
+    stamp = Stamps.of_labels(labels).changed
+    offsets = np.zeros(len(labels)) if labels.zone_offsets is None else labels.zone_offsets
+    zoneless, is_date = np.isnan(offsets), stamp % clock.DAY == 0
+    start = stamp - np.where(is_date, clock.from_seconds(offsets, len(labels)), 0)
+    earliest = start - np.where(zoneless, clock.MOST_AHEAD, 0)
+    latest = start + np.where(is_date, clock.DAY, 0) + np.where(zoneless, clock.MOST_BEHIND, 0)
+    if labels.imported is not None:  # it was made at some time before that
+        earliest[labels.imported] = 0
+    unsure = (due != _NEVER) & ((stamp == 0) | ((earliest <= due) & (due < latest)))
+    needs_zone = unsure & zoneless & (stamp != 0)
+    if labels.row_timed is not None:  # the cell may have been filled in at any time after that
+        unsure |= labels.row_timed & (due != _NEVER) & (earliest <= due)
+        needs_zone &= ~labels.row_timed
+    return Lateness(earliest > due, unsure, needs_zone)

@@ -1,47 +1,55 @@
-"""Objects that the store already holds, arriving under other ids."""
+"""Refusing objects that the store already holds, arriving under other ids or with none."""
+
+from collections.abc import Iterator
+from math import sqrt
 
 import numpy as np
 
-from annolab.core.columns import MISSING
+from annolab.core.columns import MISSING, Ints
 from annolab.core.errors import InputError
 from annolab.core.identity import match_objects
 from annolab.core.joins import distinct, find_rows, pick
 from annolab.core.stamps import Stamps
 from annolab.core.study import shown_by
-from annolab.core.table import Labels
+from annolab.core.table import Labels, LabelTable
 from annolab.core.text import quoted
 from annolab.ingest.record.annotations import same_minute
-from annolab.ingest.record.ledger import Ledger, Stored
+from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
+from annolab.store.batches import read_batches
+from annolab.store.labels import holding_batches
 
 _FEWEST = 3  # matches; chance explains fewer
 _NEARLY_ALL = 0.8
 LEAVE_OUT_OLD = "If ids start again, leave the old labels out, with --since DATE or in the file."
+_MOSTLY = 0.8  # of the matches beyond chance that an exact copy would have
+_PARTLY = 0.3  # of those; in a long file, the reviewers' own habits give a few
+_FEWEST_LABELS = 10
 
 
-def check_copies(ledger: Ledger, labels: Labels, *, repeat: bool, scoped: bool) -> None:
+def check_copies(cache: LabelCache, labels: Labels, *, repeat: bool, scoped: bool) -> None:
     """Refuse labels, or a tool's tasks, that are stored under other ids.
 
     Ids that are `scoped` hold in their own round only.
     """
-    if not ledger.study.rounds():
+    if not cache.study.rounds():
         return
     stamped = (labels.annotation_ids, labels.times, labels.created)
     if any(stamp is not None for stamp in stamped):
-        unknown = labels.take(labels.answered() & ~np.isin(labels.objects, ledger.objects()))
+        unknown = labels.take(labels.answered() & ~np.isin(labels.objects, cache.objects()))
         for (round_name, question), part in unknown.parts():
-            for rq in ledger.asking(question):
+            for rq in cache.asking(question):
                 if not repeat:
-                    _check_annotations(ledger, ledger.stored(rq), part, scoped=scoped)
+                    _check_annotations(cache, cache.stored(rq), part, scoped=scoped)
                 if rq.round_name == round_name and labels.annotation_ids is not None:
-                    _check_tasks(ledger, ledger.stored(rq), part)
+                    _check_tasks(cache, cache.stored(rq), part)
     for key, part in () if repeat else labels.parts():
-        if (own := ledger.study.catalogue.find(*key)) and own.parts:
-            _check_texts(ledger, ledger.stored(own), part)
+        if (own := cache.study.catalogue.find(*key)) and own.parts:
+            _check_texts(cache, cache.stored(own), part)
 
 
-def _check_texts(ledger: Ledger, stored: Stored, labels: Labels) -> None:
+def _check_texts(cache: LabelCache, stored: StoredQuestion, labels: Labels) -> None:
     """Refuse a copy of a round's sheet whose objects have lost their ids, or have others."""
-    study, history = ledger.study, stored.history
+    study, history = cache.study, stored.history
     rows = labels.answered() & study.roster.humans[labels.reviewers.codes]
     rows &= ~np.isin(labels.objects, history.objects)
     # An object that the files have under its own id too was not renamed.
@@ -61,10 +69,12 @@ def _check_texts(ledger: Ledger, stored: Stored, labels: Labels) -> None:
         )
 
 
-def _check_annotations(ledger: Ledger, stored: Stored, labels: Labels, *, scoped: bool) -> None:
+def _check_annotations(
+    cache: LabelCache, stored: StoredQuestion, labels: Labels, *, scoped: bool
+) -> None:
     new, old, history = Stamps.of_labels(labels), stored.stamps, stored.history
-    people, texts = labels.reviewers.codes, ledger.study.traits(labels.objects).digests
-    old_texts = ledger.study.traits(history.objects).digests
+    people, texts = labels.reviewers.codes, cache.study.traits(labels.objects).digests
+    old_texts = cache.study.traits(history.objects).digests
     tagged = find_rows([people, new.tags], [history.reviewers, old.tags], old.tags != 0)
     # Importing an export into another project keeps the annotations' ids, but not their times.
     alike = (texts != 0) & (texts == pick(old_texts, tagged, 0))
@@ -78,7 +88,7 @@ def _check_annotations(ledger: Ledger, stored: Stored, labels: Labels, *, scoped
     same = found != MISSING
     here, there = labels.objects, history.objects[found]
     if same.sum() >= _FEWEST:
-        mine, theirs = (quoted(ledger.study.names(ids[same][:1])) for ids in (here, there))
+        mine, theirs = (quoted(cache.study.names(ids[same][:1])) for ids in (here, there))
         remedy = (
             "Give the --object-column that was used then; annolab batches --json shows it. "
             "If that id is gone, undo the batch and load both with --object-column text."
@@ -93,12 +103,12 @@ def _check_annotations(ledger: Ledger, stored: Stored, labels: Labels, *, scoped
         )
 
 
-def _check_tasks(ledger: Ledger, stored: Stored, labels: Labels) -> None:
+def _check_tasks(cache: LabelCache, stored: StoredQuestion, labels: Labels) -> None:
     """Copies of the tasks, one person's at a time, would never meet."""
     if np.isin(labels.reviewers.codes, stored.history.reviewers).any():
         return
     new, old = (
-        ledger.study.traits(distinct(ids)).digests
+        cache.study.traits(distinct(ids)).digests
         for ids in (labels.objects, stored.history.objects)
     )
     again = int((pick(old, find_rows([new], [old]), 0) != 0).sum())
@@ -108,3 +118,86 @@ def _check_tasks(ledger: Ledger, stored: Stored, labels: Labels) -> None:
             "the tasks were copied for each reviewer.",
             "Undo the round's batches, and load all the files with --object-column text.",
         )
+
+
+def check_numbered_rows(
+    cache: LabelCache, table: LabelTable, labels: Labels, *, repeat: bool
+) -> None:
+    """Refuse a file that takes another's row numbers, or repeats a batch if either has no ids."""
+    numbered = table.objects.anonymous[table.labels.objects]
+    files = {(file.name, file.sha256) for file in table.reading.files}
+    batches = {batch.id: batch for batch in read_batches(cache.study.connection)}
+    for has_ids in (False, True) if batches else ():
+        given = (numbered != has_ids) & (labels.answers.codes != MISSING)
+        for key, part in labels.take(given).parts() if given.any() else ():
+            for stored, batch_id, rows, same_round in _batches(cache, *key, has_ids=has_ids):
+                shares_rows = np.isin(part.objects, stored.history.objects[rows]).any()
+                earlier = {(file["name"], file["sha256"]) for file in batches[batch_id].files}
+                renewed = {name for name, _ in files - earlier} & {name for name, _ in earlier}
+                undo = f"To replace that batch, first run: annolab undo {batch_id}."
+                if shares_rows and renewed and not has_ids:
+                    raise InputError(
+                        f"It has no ids, and batch {batch_id} holds other contents under this "
+                        "file name. Rows cannot be matched by their numbers.",
+                        f"{undo} If these are other objects, rename the file.",
+                        file=min(renewed),
+                    )
+                if shares_rows or (repeat and not same_round):
+                    continue
+                copied, mended = _repeats(part, stored, rows)
+                if copied or (mended and same_round and not repeat):
+                    if not same_round:
+                        undo += " If they were labelled again, give --repeat."
+                    elif not copied:
+                        undo += " If they are to count as further objects, give --repeat."
+                    cause = f"It has no ids, and mostly repeats batch {batch_id}"
+                    if has_ids:
+                        cause = f"It mostly repeats batch {batch_id}, which had no ids"
+                    raise InputError(
+                        f"{cause}: its objects would count twice.",
+                        undo,
+                        file=table.locate(int(given.argmax()))[0],
+                    )
+
+
+def _batches(
+    cache: LabelCache, round_name: str, question: str, *, has_ids: bool
+) -> Iterator[tuple[StoredQuestion, int, Ints, bool]]:
+    """Yield the batches that only their rows' order can match, and whether they are the round's."""
+    study, own = cache.study, cache.study.catalogue.find(round_name, question)
+    for rq in [own] if has_ids else cache.asking(question):
+        if rq is None or not rq.parts:
+            continue
+        stored = cache.stored(rq)
+        unmatched = study.traits(stored.history.objects).anonymous | (rq is own and not has_ids)
+        if unmatched.any():
+            batches = holding_batches(study.connection, rq, stored.history)
+            for batch_id in distinct(batches[unmatched]).tolist():
+                rows = np.flatnonzero(unmatched & (batches == batch_id))
+                yield stored, batch_id, rows, rq is own
+
+
+def _repeats(part: Labels, stored: StoredQuestion, rows: Ints) -> tuple[bool, bool]:
+    """Say whether labels are a near copy of stored rows, and whether they may be a mended one.
+
+    The rows are lined up from the top and the bottom, which allows for one cut or insertion.
+    """
+    history = stored.history
+    if min(len(rows), len(part)) < _FEWEST_LABELS:
+        return False, False
+    old = np.unique(history.objects[rows], return_inverse=True)[1]
+    new = np.unique(part.objects, return_inverse=True)[1]
+    old_answers, size = history.answers.codes[rows], len(history.answers.values)
+
+    def matches_so_far(shift: int) -> Ints:
+        found = find_rows([new + shift, part.reviewers.codes], [old, history.reviewers[rows]])
+        same = pick(old_answers, found) == part.answers.codes
+        return np.append(0, np.cumsum(np.bincount(new[same], minlength=new.max() + 1)))
+
+    top, bottom = matches_so_far(0), matches_so_far(old.max() - new.max())
+    share = (top + bottom[-1] - bottom).max() / min(len(rows), len(part))
+    old_shares = np.bincount(old_answers + 1, minlength=size + 1)[1:] / len(rows)
+    chance = old_shares[part.answers.codes].mean()
+    error = sqrt(chance * (1 - chance) / (min(old.max(), new.max()) + 1))
+    mended = share - chance > max(_PARTLY * (1 - chance), 3 * error)
+    return bool(share - chance > _MOSTLY * (1 - chance)), bool(mended)

@@ -1,6 +1,7 @@
 """Rule 4: an edit never becomes blind, unless `--correction` says that it mends a mistake."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
@@ -8,21 +9,22 @@ import numpy as np
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.errors import InputError
 from annolab.core.history import History
+from annolab.core.identity import content_digest
 from annolab.core.joins import distinct, find_rows, pick
 from annolab.core.options.recording import IntakeOptions
 from annolab.core.table import Labels
 from annolab.core.text import quoted
-from annolab.ingest.record.ledger import Ledger, Stored
+from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
 from annolab.store.batches import read_batches
-from annolab.store.contents import with_several_texts
 from annolab.store.labels import holding_batches, read_history
+from annolab.store.objects import last_digests, with_several_texts
 from annolab.store.rounds import RoundQuestion
 
 _FEWEST_PREFILLED = 5  # changes from one answer; a meeting may well bring fewer
 
 
 def check_against_undone(
-    ledger: Ledger,
+    cache: LabelCache,
     rq: RoundQuestion,
     labels: Labels,
     first: Mask,
@@ -34,8 +36,8 @@ def check_against_undone(
     The same `files` read another way hold no edits, an id with another text is another object,
     and labels that match the undone ones only by chance are other work.
     """
-    study, rq = ledger.study, rq.with_undone()
-    past = Stored(ledger, rq, read_history(study.connection, rq, study.roster))
+    study, rq = cache.study, rq.with_undone()
+    past = StoredQuestion(cache, rq, read_history(study.connection, rq, study.roster))
     places = past.find(labels)
     blind = pick(past.history.blind_and_revised()[0], places)
     answers = labels.answers.codes
@@ -46,7 +48,7 @@ def check_against_undone(
         return edits
     rows = pick(past.history.standing.counted, places)
     batches = pick(holding_batches(study.connection, rq, past.history), rows)
-    edits &= ~np.isin(batches, reread(ledger, files)) & ~with_several_texts(
+    edits &= ~np.isin(batches, reread(cache, files)) & ~with_several_texts(
         study.connection, labels.objects
     )
     if edits.any() and not options.correction:
@@ -62,9 +64,9 @@ def check_against_undone(
     return edits
 
 
-def reread(ledger: Ledger, files: Collection[str]) -> list[int]:
+def reread(cache: LabelCache, files: Collection[str]) -> list[int]:
     """List the batches that had a file with one of these hashes."""
-    batches = read_batches(ledger.study.connection)
+    batches = read_batches(cache.study.connection)
     return [one.id for one in batches if any(file["sha256"] in files for file in one.files)]
 
 
@@ -104,7 +106,7 @@ def edits_made_blind(before: History, after: History) -> Mask:
     return marked
 
 
-def looks_mended(stored: Stored, labels: Labels, before: Ints, changed: Mask) -> int:
+def looks_mended(stored: StoredQuestion, labels: Labels, before: Ints, changed: Mask) -> int:
     """Count the changes that seem to mend a typo, or to replace a pre-filled answer.
 
     A typo is an answer that nobody gives any more. A pre-filled one was most of a reviewer's
@@ -126,3 +128,123 @@ def looks_mended(stored: Stored, labels: Labels, before: Ints, changed: Mask) ->
         if len(old := distinct(before[own])) == 1 and 2 * (answers == old[0]).sum() > len(answers):
             mended |= own
     return int(mended.sum())
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Undone:
+    """A row per label that only undone batches hold."""
+
+    keys: Ints  # of the objects
+    reviewers: Ints
+    blind: Ints
+    last: Ints
+    batches: Ints
+
+
+def moved_edits(cache: LabelCache, labels: Labels, files: Collection[str]) -> InputError | None:
+    """Return the question to ask if some labels edit those that were undone elsewhere.
+
+    `check_against_undone` sees to the labels that return to their own round and object.
+    """
+    study = cache.study
+    for code, question in enumerate(labels.questions.values):
+        if any(rq.undone for rq in study.catalogue.of_question(question)):
+            rows = labels.answered() & study.roster.humans[labels.reviewers.codes]
+            own = labels.take(rows & (labels.questions.codes == code))
+            if len(own) and (asked := _on_question(cache, question, own, files)):
+                return asked
+    return None
+
+
+def _on_question(
+    cache: LabelCache, question: str, labels: Labels, files: Collection[str]
+) -> InputError | None:
+    study, same_files = cache.study, reread(cache, files)
+    new, found = np.ones(len(labels), bool), []
+    places = {study.catalogue.round_id(name): at for at, name in enumerate(labels.rounds.values)}
+    for rq in study.catalogue.of_question(question):
+        place = places.get(study.catalogue.round_id(rq.round_name), MISSING)
+        if place == MISSING and not rq.undone:
+            continue
+        here, whole = np.flatnonzero(labels.rounds.codes == place), rq.with_undone()
+        past = StoredQuestion(cache, whole, read_history(study.connection, whole, study.roster))
+        returned = past.find(labels.take(here))
+        new[here[returned != MISSING]] = False
+        found.append(_undone(cache, rq, past, returned, same_files))
+    if not (found and new.any()):
+        return None
+    old = _Undone(**{n: np.concatenate([getattr(u, n) for u in found]) for n in _Undone.__slots__})
+    if not len(old.keys):
+        return None
+    who, old_who = (
+        [_keys(cache, labels.objects), labels.reviewers.codes],
+        [old.keys, old.reviewers],
+    )
+    wanted = find_rows(old_who, who, new) != MISSING
+    if not wanted.any():
+        return None
+    wanted &= ~_replaced(cache, question, old)
+    rows, answers = find_rows(who, old_who, wanted), labels.answers.codes
+    # Where several undone rounds had the label, it need only be one of theirs.
+    same = find_rows([*who, answers], [*old_who, old.blind], wanted)
+    rows = np.where(same != MISSING, same, rows)
+    edits = edits_of(pick(old.blind, rows), pick(old.last, rows), answers, new & (rows != MISSING))
+    if not (edits & ~with_several_texts(study.connection, labels.objects)).any():
+        return None
+    row = int(edits.argmax())
+    return InputError(
+        f"Some labels ({int(edits.sum()):,}) differ from the blind ones that the undone batch "
+        f"{old.batches[rows[row]]} had for the same objects and reviewers. The first is "
+        f"{labels.reviewers.at(row)}'s on {quoted(study.names(labels.objects[row : row + 1]))}.",
+        "If they mend mistakes, give --correction. If the objects were labelled again, give "
+        "--repeat. If they were edited after a discussion, ingest that batch's files again first.",
+    )
+
+
+def _undone(
+    cache: LabelCache,
+    rq: RoundQuestion,
+    past: StoredQuestion,
+    returned: Ints,
+    same_files: list[int],
+) -> _Undone:
+    """Gather a round's undone labels, but for those `returned` to it, or in these very files."""
+    history, rows = past.history, past.history.standing.counted
+    blind, last = history.blind_and_revised()
+    batches = holding_batches(cache.study.connection, past.rq, history)[rows]
+    gone = (blind != MISSING) & ~np.isin(batches, [*same_files, *rq.batches])
+    gone[returned[returned != MISSING]] = False
+    if gone.any() and rq.parts:
+        live, who = cache.history(rq), [history.objects[rows], history.reviewers[rows]]
+        gone &= find_rows(who, [live.objects, live.reviewers]) == MISSING
+    return _Undone(
+        keys=_keys(cache, history.objects[rows[gone]]),
+        reviewers=history.reviewers[rows[gone]],
+        blind=blind[gone],
+        last=last[gone],
+        batches=batches[gone],
+    )
+
+
+def _replaced(cache: LabelCache, question: str, old: _Undone) -> Mask:
+    """Mark the undone labels whose place a later batch has taken, in whatever round."""
+    replaced = np.zeros(len(old.keys), bool)
+    for rq in cache.asking(question):
+        if (earlier := old.batches < rq.batches[-1]).any():
+            history = cache.history(rq)
+            held = [_keys(cache, history.objects), history.reviewers]
+            replaced |= earlier & (find_rows([old.keys, old.reviewers], held) != MISSING)
+    return replaced
+
+
+def _keys(cache: LabelCache, objects: Ints) -> Ints:
+    """Know each object by its text if it alone has that, and else by its name, in any round."""
+    if not len(objects):
+        return np.empty(0, np.int64)
+    ids, places = np.unique(objects, return_inverse=True)
+    keys = last_digests(cache.study.connection, ids)
+    _, texts, copies = np.unique(keys, return_inverse=True, return_counts=True)
+    named = (keys == 0) | (copies[texts] > 1)
+    if named.any():
+        keys[named] = list(map(content_digest, cache.study.names(ids[named])))
+    return keys[places]

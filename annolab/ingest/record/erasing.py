@@ -22,9 +22,8 @@ from annolab.core.text import fold, quoted, same_words, suggest, tidy
 from annolab.ingest.cells import spelling_key
 from annolab.ingest.record.erased_input import scrub_record
 from annolab.store import schema
-from annolab.store.contents import encoded_fields
 from annolab.store.erasures import Row, add_erasure, overwrite, scan
-from annolab.store.objects import ANY_ROUND, find_objects
+from annolab.store.objects import ANY_ROUND, encoded_fields, find_objects
 from annolab.store.rulings import read_authors
 from annolab.store.study import StoredStudy
 

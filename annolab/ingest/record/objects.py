@@ -10,10 +10,9 @@ from annolab.core.errors import InputError
 from annolab.core.joins import combine, distinct, find_rows, pick
 from annolab.core.table import Content, LabelTable
 from annolab.core.text import quoted, tidy
-from annolab.ingest.record.ledger import Ledger
+from annolab.ingest.record.label_cache import LabelCache
 from annolab.store import schema
-from annolab.store.contents import Contents, add_contents, read_content_lists
-from annolab.store.objects import ANY_ROUND, add_objects
+from annolab.store.objects import ANY_ROUND, Contents, add_contents, add_objects, read_content_lists
 from annolab.store.withdrawals import restate
 
 
@@ -26,10 +25,12 @@ class Placed:
     any_known: bool
 
 
-def place_objects(ledger: Ledger, table: LabelTable, batch_id: int, *, update_text: bool) -> Placed:
+def place_objects(
+    cache: LabelCache, table: LabelTable, batch_id: int, *, update_text: bool
+) -> Placed:
     """Give every label and ruling its stored object, and store the objects' contents."""
-    connection, objects, names = ledger.study.connection, table.objects, table.labels.rounds.values
-    round_ids = np.array(list(map(ledger.study.catalogue.round_id, names)), np.int32)
+    connection, objects, names = cache.study.connection, table.objects, table.labels.rounds.values
+    round_ids = np.array(list(map(cache.study.catalogue.round_id, names)), np.int32)
     ruled_rows = np.array([ruling.object_row for ruling in table.rulings], np.int32)
     places = {name: place for place, name in enumerate(names)}
     ruled_in = np.array([places[ruling.round_name] for ruling in table.rulings], np.int32)
@@ -38,7 +39,7 @@ def place_objects(ledger: Ledger, table: LabelTable, batch_id: int, *, update_te
     scope_ids = [round_ids[places[n]] if n in places else ANY_ROUND for n in objects.scopes.values]
     scopes = np.maximum(recode(objects.scopes.codes, scope_ids), ANY_ROUND)
 
-    ids = _find(ledger, objects.names, scopes, rows, rounds)
+    ids = _find(cache, objects.names, scopes, rows, rounds)
     new = distinct(rows[ids == MISSING])
     new_names = (
         objects.names if len(new) == len(scopes) else [objects.names[i] for i in new.tolist()]
@@ -49,38 +50,38 @@ def place_objects(ledger: Ledger, table: LabelTable, batch_id: int, *, update_te
     ids = np.where(known, ids, id_of_row[rows])
     if objects.texts.values or objects.groups.values or objects.fields:
         first = np.unique(combine([ids, rows]), return_index=True)[1]
-        first = first[~np.isin(ids[first], ledger.study.scrubber.objects)]  # the erased stay empty
-        _store_contents(ledger, table, rows[first], ids[first], known[first], batch_id, update_text)
+        first = first[~np.isin(ids[first], cache.study.scrubber.objects)]  # the erased stay empty
+        _store_contents(cache, table, rows[first], ids[first], known[first], batch_id, update_text)
     size = len(table.labels)
     return Placed(labels=ids[:size], rulings=ids[size:], any_known=bool(known.any()))
 
 
-def _find(ledger: Ledger, names: list[str], scopes: Ints, rows: Ints, rounds: Ints) -> Ints:
+def _find(cache: LabelCache, names: list[str], scopes: Ints, rows: Ints, rounds: Ints) -> Ints:
     """Within a round a name means one object, whether or not its ids restart there."""
-    places, found_scopes, found_ids = ledger.find_objects(names)
+    places, found_scopes, found_ids = cache.find_objects(names)
     everywhere = found_scopes == ANY_ROUND
     shared = np.full(len(names), MISSING, np.int32)
     shared[places[everywhere]] = found_ids[everywhere]
     ids = shared[rows]
     restarts = (scopes[rows] != ANY_ROUND) & (ids != MISSING)
     if restarts.any():
-        for one in ledger.study.rounds():
-            here = restarts & (rounds == ledger.study.catalogue.round_id(one.name))
+        for one in cache.study.rounds():
+            here = restarts & (rounds == cache.study.catalogue.round_id(one.name))
             if here.any():
-                restarts[here] = ~np.isin(ids[here], ledger.objects(one.name))
+                restarts[here] = ~np.isin(ids[here], cache.objects(one.name))
         ids[restarts] = MISSING
     if everywhere.all():
         return ids
     own = pick(found_ids, find_rows([rows, rounds], [places, found_scopes], ~everywhere))
     if (unasked := (own != MISSING) & (scopes[rows] == ANY_ROUND)).any():
         # An object left over from an undone batch must not capture an id that rounds share.
-        held = ledger.objects()
+        held = cache.objects()
         own[unasked & ~np.isin(own, held)] = MISSING
     return np.where(own != MISSING, own, ids)
 
 
 def _store_contents(
-    ledger: Ledger,
+    cache: LabelCache,
     table: LabelTable,
     rows: Ints,
     ids: Ints,
@@ -88,7 +89,7 @@ def _store_contents(
     batch_id: int,
     update_text: bool,
 ) -> None:
-    connection = ledger.study.connection
+    connection = cache.study.connection
     contents = Contents.of(table.objects, rows)
     wanted = np.fromiter(map(any, contents.rows()), bool, len(rows))
     again = known & wanted

@@ -1,24 +1,23 @@
 """Storing what one batch brings to one question of one round."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from annolab.core.columns import MISSING, Mask
 from annolab.core.errors import InputError
 from annolab.core.history import State
-from annolab.core.joins import pick
+from annolab.core.joins import find_rows, pick
 from annolab.core.options.reading import ASK_FOR_ZONE
 from annolab.core.options.recording import IntakeOptions
 from annolab.core.table import Labels, QuestionInfo
 from annolab.core.text import quoted
-from annolab.ingest.record.changes import Outcome, compare_with_stored
+from annolab.ingest.record.changes import Outcome, compare_with_stored, deadlines, lateness
+from annolab.ingest.record.counts import BatchCounts
 from annolab.ingest.record.edits import check_against_undone, looks_mended
-from annolab.ingest.record.lateness import deadlines, lateness
-from annolab.ingest.record.ledger import Ledger
-from annolab.ingest.record.tally import Tally
-from annolab.store.labels import add_part, append_labels
-from annolab.store.prefills import add_prefills
+from annolab.ingest.record.label_cache import LabelCache
+from annolab.store.labels import add_part, add_prefills, append_labels
 from annolab.store.rulings import Rulings, read_ruling_columns
 
 
@@ -39,12 +38,12 @@ class Part:
 
 
 def record_part(
-    ledger: Ledger, part: Part, batch_id: int, options: IntakeOptions, tally: Tally
+    cache: LabelCache, part: Part, batch_id: int, options: IntakeOptions, counts: BatchCounts
 ) -> None:
     """Append the labels that are new or changed, and note all that the batch holds."""
-    study, labels = ledger.study, part.labels
+    study, labels = cache.study, part.labels
     rq = study.catalogue.ensure(part.round_name, part.question)
-    stored = ledger.stored(rq)
+    stored = cache.stored(rq)
     discussed = read_ruling_columns(study.connection, [rq], gold=False)
     correctable = np.full(len(labels), part.correcting)
     if part.correcting and not part.selected:
@@ -52,8 +51,8 @@ def record_part(
     outcome = compare_with_stored(stored, labels, correctable, reloaded=part.reloaded)
     mends = np.zeros(len(labels), bool)
     if part.late is None and rq.undone:
-        mends = check_against_undone(ledger, rq, labels, outcome.first, part.files, options)
-    late = _late(ledger, part, outcome, discussed, options)
+        mends = check_against_undone(cache, rq, labels, outcome.first, part.files, options)
+    late = _late(cache, part, outcome, discussed, options)
     serials = pick(stored.history.serials, outcome.held)
     if outcome.fresh.any():
         states = np.where(late, np.int8(State.LATE), np.int8(State.BLIND))
@@ -70,12 +69,12 @@ def record_part(
         part_id = add_part(study.connection, rq, batch_id, part.info, used, serials, corrects)
         if labels.prefills is not None:
             add_prefills(study.connection, part_id, serials, labels.prefills.take(rows))
-    tally.add(stored, labels, outcome, late, named=part.named)
+    counts.add(stored, labels, outcome, late, named=part.named)
     if part.named and not part.correcting and not study.catalogue.closed_at(part.round_name):
         open_changes = outcome.changed & ~np.isin(labels.objects, discussed.objects)
-        tally.counts["mended"] += looks_mended(stored, labels, outcome.before, open_changes)
+        counts.totals["mended"] += looks_mended(stored, labels, outcome.before, open_changes)
     if part.correcting:
-        tally.counts["uncorrected"] += int((outcome.changed & ~correctable).sum())
+        counts.totals["uncorrected"] += int((outcome.changed & ~correctable).sum())
 
 
 def _rows(marked: Mask) -> Mask | slice:
@@ -84,9 +83,9 @@ def _rows(marked: Mask) -> Mask | slice:
 
 
 def _late(
-    ledger: Ledger, part: Part, outcome: Outcome, discussed: Rulings, options: IntakeOptions
+    cache: LabelCache, part: Part, outcome: Outcome, discussed: Rulings, options: IntakeOptions
 ) -> Mask:
-    study, labels = ledger.study, part.labels
+    study, labels = cache.study, part.labels
     closed_at = study.catalogue.closed_at(part.round_name)
     if part.late is not None or not (closed_at or len(discussed)):
         return np.full(len(labels), bool(part.late))
@@ -110,3 +109,22 @@ def _late(
     # A change is marked too, so that undoing the label before it cannot make it blind.
     late = found.late if options.blind else found.late | found.unsure
     return late & humans
+
+
+def in_order(cache: LabelCache, part: Part) -> Iterator[Part]:
+    """Yield a part's labels, and then the later answers that revise those which are new.
+
+    Where the round holds the label already, only the later answer is compared with it.
+    """
+    labels, revisions = part.labels, part.labels.revisions
+    if revisions is None or labels.superseded is None or not revisions.any():
+        yield part
+        return
+    stored = cache.stored(cache.study.catalogue.ensure(part.round_name, part.question))
+    known, who = stored.find(labels) != MISSING, [labels.objects, labels.reviewers.codes]
+    revised = known & (find_rows(who, who, revisions) != MISSING)
+    labels = replace(labels, superseded=np.where(revised, ~revisions, labels.superseded))
+    later = revisions & ~known
+    yield replace(part, labels=labels.take(~later))
+    if later.any():
+        yield replace(part, labels=replace(labels.take(later), superseded=None), reloaded=False)

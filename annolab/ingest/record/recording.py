@@ -12,32 +12,32 @@ from annolab.core.table import Labels, LabelTable
 from annolab.core.text import fold, quoted
 from annolab.ingest.cleaning import clean
 from annolab.ingest.parsing import Parsed
-from annolab.ingest.record.copies import LEAVE_OUT_OLD, check_copies
+from annolab.ingest.record.answer_checks import check_scale, check_stored_texts
+from annolab.ingest.record.copies import LEAVE_OUT_OLD, check_copies, check_numbered_rows
+from annolab.ingest.record.counts import BatchCounts
 from annolab.ingest.record.duplicate_reviewers import check_table
+from annolab.ingest.record.edits import moved_edits
 from annolab.ingest.record.erased_input import scrub_objects, scrub_record
-from annolab.ingest.record.fit import check_stored_texts
-from annolab.ingest.record.ledger import Ledger
-from annolab.ingest.record.logs import in_order
-from annolab.ingest.record.merging import apply_aliases
-from annolab.ingest.record.newcomers import check_reviewers
-from annolab.ingest.record.numbered_rows import check_numbered_rows
+from annolab.ingest.record.label_cache import LabelCache
 from annolab.ingest.record.objects import place_objects
-from annolab.ingest.record.parts import Part, record_part
+from annolab.ingest.record.parts import Part, in_order, record_part
 from annolab.ingest.record.receipt import MOST_LISTED, Receipt, count_text_matches, receipt_of
 from annolab.ingest.record.restarted_ids import Given, check_restarts
 from annolab.ingest.record.restoring import begin_restoring
+from annolab.ingest.record.reviewers import apply_aliases, check_reviewers
 from annolab.ingest.record.routing import Router
-from annolab.ingest.record.scales import check_scale
 from annolab.ingest.record.sheet_rulings import record_rulings
 from annolab.ingest.record.shifts import Shift, measure, shifts_since
-from annolab.ingest.record.tally import Tally
-from annolab.ingest.record.tasks import record_deletions, record_tasks, restore_deletions
-from annolab.ingest.record.undone import moved_edits
-from annolab.ingest.record.unmeasured import record_unmeasured
+from annolab.ingest.record.tasks import (
+    record_deletions,
+    record_tasks,
+    record_unmeasured,
+    restore_deletions,
+)
+from annolab.store.annotations import add_round_total
 from annolab.store.batches import add_batch, next_batch_id, read_batches
 from annolab.store.codebooks import StoredCodebook, find_codebook
 from annolab.store.study import StoredStudy
-from annolab.store.unmeasured import add_round_total
 
 
 def clean_for_store(
@@ -85,8 +85,8 @@ class Recording:
         self._batch = next_batch_id(study.connection)
         self._loaded = [b for b in read_batches(study.connection) if not b.undone_at]
         self._files = frozenset(file.sha256 for file in parsed.files)
-        self._ledger = Ledger(study)
-        self._router = Router(self._ledger, options, reading.map)
+        self._cache = LabelCache(study)
+        self._router = Router(self._cache, options, reading.map)
         self._moves_all = apply_aliases(study, reading.alias, self._batch)
         book = _codebook_for_new_rounds(study, options)
         self._restoring = None
@@ -126,22 +126,22 @@ class Recording:
 
     def record(self) -> Receipt:
         """Store the batch."""
-        study, table, options, ledger = self._study, self._table, self._options, self._ledger
+        study, table, options, cache = self._study, self._table, self._options, self._cache
         self._open_rounds()
-        ledger.expect(table.labels.answers.values)
+        cache.expect(table.labels.answers.values)
         reviewers, newcomers = self._enrol()
-        placed = place_objects(ledger, table, self._batch, update_text=options.update_text)
+        placed = place_objects(cache, table, self._batch, update_text=options.update_text)
         labels = replace(table.labels, objects=placed.labels, reviewers=reviewers)
         self._check(labels, newcomers if placed.any_known else None)
-        deletions = record_deletions(ledger, labels, table.reading.whole_tasks, self._batch)
-        tally = self._record_labels(labels)
+        deletions = record_deletions(cache, labels, table.reading.whole_tasks, self._batch)
+        counts = self._record_labels(labels)
         rulings = record_rulings(study, table.rulings, placed.rulings, self._batch, self._reloaded)
         study.catalogue.reload()
-        tally.check(self._reading.limits)
+        counts.check(self._reading.limits)
         if self._restoring:  # what its reader marks as superseded are changed and late labels
             table = replace(table, labels=replace(table.labels, superseded=None, revisions=None))
         receipt = replace(
-            tally.amend(receipt_of(table)),
+            counts.amend(receipt_of(table)),
             batch=None if options.dry_run else self._batch,
             dry_run=options.dry_run,
             rulings=rulings,
@@ -149,7 +149,7 @@ class Recording:
             taken_as_repeats=dict(self._router.repeats),
             deleted=len(deletions),
             deletions=tuple(deletions[:MOST_LISTED]),
-            shifts=self._shifts(tally),
+            shifts=self._shifts(counts),
         )
         record = {
             "files": [asdict(file) for file in table.reading.files],
@@ -161,54 +161,54 @@ class Recording:
 
     def _check(self, labels: Labels, newcomers: list[str] | None) -> None:
         """Ask what must be asked. `newcomers` is `None` if all the objects are new."""
-        ledger, table, options = self._ledger, self._table, self._options
+        cache, table, options = self._cache, self._table, self._options
         asked = table.named_rounds or [self._reading.round or ""]
         unfilled = options.correction and not any(map(self._before.catalogue.ever_filled, asked))
-        if unfilled and not moved_edits(ledger, labels, self._files):
+        if unfilled and not moved_edits(cache, labels, self._files):
             raise InputError(
                 f"Round {quoted(asked)} has no labels to correct.",
                 "Name the round that holds the mistakes, or leave --correction out.",
             )
-        check_numbered_rows(ledger, table, labels, repeat=options.repeat)
-        check_copies(ledger, labels, repeat=options.repeat, scoped=self._reading.ids_per_round)
+        check_numbered_rows(cache, table, labels, repeat=options.repeat)
+        check_copies(cache, labels, repeat=options.repeat, scoped=self._reading.ids_per_round)
         if newcomers is not None:
             check_stored_texts(self._study, table, labels.objects)
             names = {file["name"] for batch in self._loaded for file in batch.files}
             same_name = any(file.name in names for file in table.reading.files)
-            check_reviewers(ledger, labels, newcomers, reloaded=same_name)
+            check_reviewers(cache, labels, newcomers, reloaded=same_name)
         if self._before.rounds() and not (options.repeat or options.new_only or self._restoring):
             check_restarts(table, labels, table.human_rows(), self._blind_labels)
         if self._router.question:
             raise self._router.question
         answered = options.correction or options.repeat or self._restoring
-        if not answered and (question := moved_edits(ledger, labels, self._files)):
+        if not answered and (question := moved_edits(cache, labels, self._files)):
             raise question
-        check_scale(ledger, table, labels, correcting=options.correction)
+        check_scale(cache, table, labels, correcting=options.correction)
 
     def _blind_labels(self, question: str) -> Iterator[Given]:
-        for rq in self._ledger.asking(question):
-            labels = self._ledger.stored(rq).history.current()
+        for rq in self._cache.asking(question):
+            labels = self._cache.stored(rq).history.current()
             rows = self._study.roster.humans[labels.reviewers] & (labels.blind != MISSING)
             yield rq.round_name, labels.objects[rows], labels.blind[rows]
 
-    def _record_labels(self, labels: Labels) -> Tally:
-        study, ledger, tally = self._study, self._ledger, Tally(self._study)
+    def _record_labels(self, labels: Labels) -> BatchCounts:
+        study, cache, counts = self._study, self._cache, BatchCounts(self._study)
         for (round_name, question), some in labels.parts():
             for number, part in enumerate(self._parts(round_name, question, some)):
                 if number:
-                    ledger.refresh()
-                record_part(ledger, part, self._batch, self._options, tally)
-        restore_deletions(ledger, labels, self._batch)
-        record_tasks(ledger, labels)
+                    cache.refresh()
+                record_part(cache, part, self._batch, self._options, counts)
+        restore_deletions(cache, labels, self._batch)
+        record_tasks(cache, labels)
         record_unmeasured(study, labels, self._batch)
         for name, total in self._table.unmeasured_totals.items():
             add_round_total(study.connection, self._batch, study.catalogue.round_id(name), total)
-        return tally
+        return counts
 
-    def _shifts(self, tally: Tally) -> tuple[Shift, ...]:
+    def _shifts(self, counts: BatchCounts) -> tuple[Shift, ...]:
         """The latest round is expected to grow while it is the one named."""
         filling = {one.name for one in self._study.rounds()[-1:]} - self._table.carried
-        moved = None if self._moves_all else (tally.grown - filling) | tally.corrected
+        moved = None if self._moves_all else (counts.grown - filling) | counts.corrected
         return shifts_since(measure(self._before, moved), self._study)
 
     def _open_rounds(self) -> None:
@@ -259,7 +259,7 @@ class Recording:
         declared = bool(self._reading.categories or self._reading.type)
         if self._restoring:
             return self._restoring.in_order(part, declared=declared)
-        return in_order(self._ledger, part)
+        return in_order(self._cache, part)
 
     def _reloaded(self, round_name: str, question: str) -> bool:
         """Say whether these very files were loaded there before."""

@@ -16,10 +16,17 @@ from annolab.core.options.reading import Pairs
 from annolab.core.options.recording import IntakeOptions
 from annolab.core.text import fold, quoted, tidy
 from annolab.ingest.grouping import groups
-from annolab.ingest.record.annotations import Annotations, arriving, find_same, pair_rows, read_past
-from annolab.ingest.record.ledger import Ledger
-from annolab.ingest.record.passes import choose, in_blocks
-from annolab.store.tasks import drawn_since
+from annolab.ingest.record.annotations import (
+    Annotations,
+    arriving,
+    choose,
+    find_same,
+    in_blocks,
+    pair_rows,
+    read_past,
+)
+from annolab.ingest.record.label_cache import LabelCache
+from annolab.store.batches import drawn_since
 
 
 class Router:
@@ -29,21 +36,21 @@ class Router:
     is either a `question`, which the caller must raise, or a count of them in `repeats`.
     """
 
-    def __init__(self, ledger: Ledger, options: IntakeOptions, respellings: Pairs) -> None:
-        self.ledger, self.options, self.respellings = ledger, options, respellings
+    def __init__(self, cache: LabelCache, options: IntakeOptions, respellings: Pairs) -> None:
+        self.cache, self.options, self.respellings = cache, options, respellings
         self.question: InputError | None = None
         self.repeats: Counter[str] = Counter()  # by the round that had them before
 
     def __call__(self, arrivals: Arrivals) -> Routes:
-        named, new = arrivals.labels.rounds, arriving(self.ledger, arrivals)
-        stored = [one.name for one in self.ledger.study.rounds()]
+        named, new = arrivals.labels.rounds, arriving(self.cache, arrivals)
+        stored = [one.name for one in self.cache.study.rounds()]
         names = list(dict.fromkeys([*stored, *named.values]))
         places = {name: place for place, name in enumerate(names)}
         homes = recode(named.codes, [places[name] for name in named.values])
         known = new.objects >= 0
         if not known.any():
             return Routes(rounds=named, only_gold=np.zeros(len(named), bool))
-        past = read_past(self.ledger, distinct(new.objects[known]))
+        past = read_past(self.cache, distinct(new.objects[known]))
         for name in () if arrivals.fixed else named.values:
             rows = np.flatnonzero(known & (named.codes == named.values.index(name)))
             if len(rows):
@@ -167,7 +174,7 @@ class _Batch:
 
     def _comparable(self) -> Mask:
         """Mark the rounds that asked one of the batch's questions."""
-        catalogue, questions = self.router.ledger.study.catalogue, self.arrivals.labels.questions
+        catalogue, questions = self.router.cache.study.catalogue, self.arrivals.labels.questions
         rounds = (catalogue.by_name.get(name) for name in self.names)
         return np.array([bool(one and one.questions.keys() & questions.values) for one in rounds])
 
@@ -235,7 +242,7 @@ class _Batch:
 
     def _were_drawn(self, rows: Mask, old: Ints) -> bool:
         """Say whether `next` has, since their rounds began, drawn all these objects to repeat."""
-        study = self.router.ledger.study
+        study = self.router.cache.study
         asked = (
             rq
             for place in distinct(old[rows])
@@ -277,16 +284,16 @@ class _Batch:
 
     def departs(self, rounds: Ints) -> Mask:
         """Mark the rows that have neither the blind nor the revised answer of a round for each."""
-        ledger, labels = self.router.ledger, self.arrivals.labels
+        cache, labels = self.router.cache, self.arrivals.labels
         departs = np.zeros(len(labels), bool)
         mapped = {fold(old): new for old, new in self.router.respellings}
         own = replace(labels, objects=self.new.objects, reviewers=Column(self.new.reviewers, []))
-        ledger.expect(())
+        cache.expect(())
         for place in distinct(rounds[rounds != MISSING]).tolist():
-            for rq in ledger.study.catalogue.of_round(self.names[place]):
+            for rq in cache.study.catalogue.of_round(self.names[place]):
                 asked = np.array([name == rq.question for name in labels.questions.values])
                 rows = np.flatnonzero((rounds == place) & asked[labels.questions.codes])
-                stored = ledger.stored(rq)
+                stored = cache.stored(rq)
                 places, standing = stored.find(own.take(rows)), stored.history.standing
                 given = _coded_as(labels.answers.take(rows), stored.history.answers.values, mapped)
                 before = [

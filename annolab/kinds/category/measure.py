@@ -13,9 +13,9 @@ from annolab.kinds.category.arithmetic import Arithmetic, arithmetic
 from annolab.kinds.measure import Measure
 from annolab.stats.categories import Boundaries, confused_boundaries, specific_agreement
 from annolab.stats.coefficients import COEFFICIENTS, headline, imbalance
+from annolab.stats.diagnostics import is_paradox
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
-from annolab.stats.reading import is_paradox
 from annolab.study.estimates import category_kappas, estimate, estimates
 from annolab.study.results import Basis, flat
 from annolab.study.selection import Selection

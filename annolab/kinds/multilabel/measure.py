@@ -9,11 +9,7 @@ import numpy as np
 from annolab.core.answers import Answer, categories_of
 from annolab.core.columns import Column
 from annolab.core.options.judge import ConsensusOptions
-from annolab.kinds.agreement import (
-    AgreementBasis,
-    agreement_fields,
-    counts_of,
-)
+from annolab.kinds.agreement import AgreementBasis, agreement_fields, counts_of
 from annolab.kinds.categories import TickEntry, tick_entries
 from annolab.kinds.consensus import Outcome, estimator_for, sets_by_object
 from annolab.kinds.measure import Measure

@@ -14,7 +14,7 @@ from annolab.render.result import NOT_JSON, plain
 from annolab.stats.estimates import Estimate
 from annolab.stats.f1 import F1S, Bootstrap, Ratio
 from annolab.stats.screen import screen_reviewers
-from annolab.stats.span_panel import SpanPanel, Tally
+from annolab.stats.spans import SpanCounts, SpanPanel
 from annolab.study.accuracy import accuracies, accuracy_columns
 from annolab.study.estimates import basis_fields, headline_estimate, revised_estimate
 from annolab.study.results import flat
@@ -139,7 +139,7 @@ def span_panel(selection: Selection) -> SpanPanel:
     return selection.panel
 
 
-def outcomes_of(counts: Tally, *, per_crossing: int = 2) -> Outcomes:
+def outcomes_of(counts: SpanCounts, *, per_crossing: int = 2) -> Outcomes:
     """Add up counts. A category's own counts hold only its half of each crossed match."""
     spans, exact, overlap = (int(x.sum()) for x in (counts.spans, counts.exact, counts.overlap))
     crossed = per_crossing * int(counts.crossed.sum())
@@ -152,7 +152,7 @@ def outcomes_of(counts: Tally, *, per_crossing: int = 2) -> Outcomes:
     )
 
 
-def f1_fields(bootstrap: Bootstrap, units: Ints, counts: Tally) -> F1s:
+def f1_fields(bootstrap: Bootstrap, units: Ints, counts: SpanCounts) -> F1s:
     """Estimate both F1s from counts, each of which belongs to one of `units`."""
     exact, overlap = (
         bootstrap.estimate(Ratio.of(units, counts.matched(n), counts.spans)) for n in F1S

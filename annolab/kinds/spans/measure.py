@@ -30,8 +30,7 @@ from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
 from annolab.stats.f1 import F1Yardstick
 from annolab.stats.labels import CodedLabels
-from annolab.stats.span_matching import SpanDistance, SpanSets
-from annolab.stats.span_panel import SpanPanel
+from annolab.stats.spans import SpanDistance, SpanPanel, SpanSets
 from annolab.stats.weights import Distance
 from annolab.study.estimates import basis_fields
 from annolab.study.selection import Selection

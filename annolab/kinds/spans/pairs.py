@@ -18,10 +18,9 @@ from annolab.kinds.spans.figures import (
     outcomes_of,
     span_panel,
 )
-from annolab.stats.arrays import divide
+from annolab.stats.arrays import divide, positions_by_code
 from annolab.stats.estimates import Estimate
 from annolab.stats.f1 import F1S, below_target
-from annolab.stats.ragged import positions_by_code
 from annolab.study.selection import Selection
 
 _NO_KAPPA = Estimate(undefined="spans have no chance agreement, so they are measured by F1")

@@ -9,9 +9,9 @@ from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import is_json
+from annolab.tools.files import Record, records
 from annolab.tools.label_studio.flat import FlatExports
 from annolab.tools.label_studio.tasks import LABEL_STUDIO, PART_OF_TASK, read_task
-from annolab.tools.records import Record, records
 from annolab.tools.submissions import Submissions
 
 

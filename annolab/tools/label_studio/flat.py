@@ -1,27 +1,45 @@
 """JSON-MIN, CSV and TSV: a row per annotation, in which nothing marks the questions."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
-from annolab.core.columns import Column
-from annolab.core.text import number
+import numpy as np
+
+from annolab.core.columns import MISSING, Column
+from annolab.core.errors import InputError
+from annolab.core.options.reading import ReadOptions
+from annolab.core.text import number, quoted
+from annolab.ingest.cells import MOST_CATEGORIES, filled, spelling_key
 from annolab.ingest.files.records import Cells, sheet_of_records
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
+from annolab.ingest.grouping import follows, per_group, rows_where
 from annolab.ingest.raw import Place
-from annolab.tools.label_studio.columns import (
-    ENTERPRISE,
-    OWN,
-    RENAMED,
-    find_questions,
-    result_values,
+from annolab.tools.fields import (
+    OWN_ID,
+    is_free_text,
+    is_note_name,
+    matches,
+    names_field,
+    text_field,
 )
-from annolab.tools.label_studio.results import answers_of, task_data
-from annolab.tools.label_studio.tasks import LABEL_STUDIO
-from annolab.tools.questions import is_note_name
-from annolab.tools.records import Record, parse_cell
-from annolab.tools.sheets import load_sheet, seconds
+from annolab.tools.files import Record, load_sheet, parse_cell, seconds
+from annolab.tools.label_studio.tasks import (
+    LABEL_STUDIO,
+    REGION_KEYS,
+    VALUE_KEYS,
+    answers_of,
+    task_data,
+)
 from annolab.tools.submissions import Answers, Submissions
+
+OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
+ENTERPRISE = ("agreement", "reviews")  # unless they turn out to be questions
+RENAMED = "_data_"  # CSV's prefix for a data field that shares a question's name
+_FEW_TASKS = 5  # on which it is no surprise that annotators all agree, or all differ
+_MOST_EDITS = 10  # of cells by hand
+_DATA = "the tasks' data"
 
 
 class FlatExports:
@@ -115,3 +133,174 @@ def _after_id(keys: tuple[str, ...]) -> tuple[str, ...]:
     at = keys.index("id")
     as_exported = 0 < at < keys.index("annotator") < keys.index("annotation_id")
     return keys[at + 1 :] if as_exported else ()
+
+
+def result_values(parsed: Any) -> list[Record]:
+    """Return the results' values that a cell spells out, if it does."""
+    values = parsed if isinstance(parsed, list) else [parsed]
+    return values if all(map(_is_value, values)) else []
+
+
+def _is_value(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    if value.keys().isdisjoint(VALUE_KEYS):
+        return list(value) == ["text"] and isinstance(value["text"], list)
+    return len(value) == 1 or any(key.endswith(("labels", "choices")) for key in value)
+
+
+def find_questions(
+    columns: Mapping[str, Column[str]], after_id: Collection[str], work: Submissions
+) -> list[str]:
+    """List the columns that hold answers. JSON-MIN writes those `after_id`."""
+    export = _Export(columns, after_id, work)
+    if work.options.label_column:
+        return export.questions
+    questions, doubts, as_data = export.questions, export.doubts, export.as_data
+    certain = list(filter(export.holds_labels, questions))
+    nobody_to_differ = follows(columns["annotator"], columns["id"])
+    if not certain and len(doubts) == 1 and export.steady == list(doubts):
+        questions, doubts = [*export.steady, *questions], {}  # something must have been asked
+    elif not certain or nobody_to_differ:
+        doubts |= dict.fromkeys(as_data, _DATA)
+    if doubts:
+        raise _in_doubt(doubts, certain)
+    if as_data:
+        sentence = (
+            f"Read as the tasks' data, since no task has two values there: {quoted(as_data)}. "
+            "If that takes in a question, name every question with --label-column."
+        )
+        work.noticed[sentence] = 1
+    return questions
+
+
+def _in_doubt(doubts: dict[str, str], questions: list[str]) -> InputError:
+    name, otherwise = next(iter(doubts.items()))
+    cause = (
+        f"This kind of export does not mark its questions, and {quoted([name])} may hold "
+        f"answers about the whole task, or {otherwise}."
+    )
+    if others := list(doubts)[1:]:
+        cause += f" Also in doubt: {quoted(others)}."
+    start = f" ({quoted(questions)} for a start)" if questions else ""
+    return InputError(cause, f"Name every question with --label-column{start}, or export as JSON.")
+
+
+@dataclass(frozen=True, slots=True)
+class _Spread:
+    """How a column's cells compare among the annotations of each task that has several."""
+
+    split: list[str]  # the tasks that have different cells
+    alike: int  # tasks with the same value in every cell
+    shared: int  # tasks with several annotations
+
+    @staticmethod
+    def of(column: Column[str], tasks: Column[str]) -> "_Spread":
+        cells = Column(column.codes + 1, ["", *column.values]).map(spelling_key)
+        lowest, differing = per_group(tasks.codes, len(tasks.values), cells.codes)
+        split = np.unique(tasks.codes[differing])
+        shared = tasks.counts() > 1
+        alike = shared & (lowest > 0)  # a blank has the lowest code
+        alike[split] = False
+        return _Spread([tasks.values[t] for t in split], int(alike.sum()), int(shared.sum()))
+
+    def may_be_edits(self) -> bool:
+        """Say whether so few tasks differ that someone may have retyped a cell of their data."""
+        return len(self.split) <= min(max(self.shared // 20, 1), _MOST_EDITS, self.alike)
+
+
+class _Export:
+    """Sorts the columns into questions, data and those in doubt."""
+
+    def __init__(
+        self, columns: Mapping[str, Column[str]], after_id: Collection[str], work: Submissions
+    ) -> None:
+        self.questions: list[str] = []  # notes too
+        self.as_data: list[str] = []  # they look like labels, but no task has two values
+        self.doubts: dict[str, str] = {}  # a column, and what it holds if it is no question
+        self.steady: list[str] = []  # in doubt only because annotators hardly differ there
+        self._columns, self._after_id = columns, after_id
+        options = work.options
+        candidates = {n: c for n, c in columns.items() if c.values and not _is_data(n, options)}
+        self._text = text_field(candidates)
+        self._annotated = columns["annotator"].codes != MISSING
+        self._results = {n: _result_cells(c, options) for n, c in candidates.items()}
+        self._has_regions = np.zeros(len(self._annotated), bool)
+        for name, cells in self._results.items():
+            self._has_regions |= rows_where(columns[name], cells.get)
+        named = [*work.questions.named, *options.note_column]
+        for name, column in candidates.items():
+            if matches(name, named) or RENAMED + name in columns or self._results[name]:
+                self.questions.append(name)
+            elif not self._is_surely_data(column):
+                self._sort(name, column)
+
+    def holds_labels(self, name: str) -> bool:
+        """Tell a question from a note."""
+        return bool(self._results[name]) or not _is_prose(name, self._columns[name])
+
+    def _is_surely_data(self, column: Column[str]) -> bool:
+        before_any_answer = (column.codes != MISSING) & ~self._annotated
+        return before_any_answer.any() or any(c.startswith(("[{", "[]")) for c in column.values)
+
+    def _sort(self, name: str, column: Column[str]) -> None:
+        tasks = self._columns["id"]
+        spread = _Spread.of(column, tasks)
+        # Where the data has an `id` of its own, the rest of the data comes after `id` too.
+        is_placed = name in self._after_id and (
+            spread.alike <= _FEW_TASKS or any(q in self._after_id for q in self.questions)
+        )
+        # Where each task has a value of its own, as with texts, it takes more to be a question.
+        has_own = (
+            len(column.values) >= len(tasks.values) > (2 if name == self._text else _FEW_TASKS)
+        )
+        if not is_placed and len(spread.split) <= (spread.shared / 3 if has_own else 0):
+            if name in (self._text, *ENTERPRISE) or not _looks_like_labels(name, column):
+                return
+            if name in self._after_id:
+                self._steady(name, _DATA)
+            elif not self._after_id:
+                self.as_data.append(name)
+        elif self._comes_with_regions(column) and _looks_like_labels(name, column):
+            self.doubts[name] = "answers about single spans or shapes"
+        elif name not in self._after_id and self._names_people(column):
+            self.doubts[name] = "the name of the person for whom a task was copied"
+        elif name not in self._after_id and spread.may_be_edits() and self.holds_labels(name):
+            self._steady(name, f"{_DATA} with a cell edited in task {quoted(spread.split, 3)}")
+        else:
+            self.questions.append(name)
+
+    def _steady(self, name: str, otherwise: str) -> None:
+        self.steady.append(name)
+        self.doubts[name] = otherwise
+
+    def _comes_with_regions(self, column: Column[str]) -> bool:
+        """A lone choice about a span is written just as one about the whole task is."""
+        others = self._annotated & ~self._has_regions
+        return int(others.sum()) > 1 and not (column.codes[others] != MISSING).any()
+
+    def _names_people(self, column: Column[str]) -> bool:
+        """Tasks copied for each reviewer often say whose copy they are."""
+        people, tasks = self._columns["annotator"], self._columns["id"]
+        if len(tasks.values) <= 2 or 2 * filled(column) <= filled(people):
+            return False
+        return follows(column, people) and follows(people, column)
+
+
+def _is_data(name: str, options: ReadOptions) -> bool:
+    return name in (*OWN, OWN_ID) or name.startswith(RENAMED) or names_field(name, options)
+
+
+def _result_cells(column: Column[str], options: ReadOptions) -> dict[str, bool]:
+    """Find the cells that spell out results, and whether those are spans or shapes."""
+    parsed = ((cell, result_values(parse_cell(cell, options))) for cell in column.values)
+    return {cell: not REGION_KEYS.isdisjoint(values[0]) for cell, values in parsed if values}
+
+
+def _looks_like_labels(name: str, column: Column[str]) -> bool:
+    few = len(column.values) <= max(MOST_CATEGORIES, len(column) // 4)
+    return few and not name.endswith("_id") and not _is_prose(name, column)
+
+
+def _is_prose(name: str, column: Column[str]) -> bool:
+    return is_free_text(name, dict(zip(column.values, column.counts().tolist(), strict=True)))

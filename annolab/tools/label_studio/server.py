@@ -1,24 +1,29 @@
-"""Reading a whole project from a running Label Studio."""
+"""Reading a whole project, with its labelling configuration, from a running Label Studio."""
 
 import hashlib
 import re
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
 
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import SourceFile
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
+from annolab.tools.fields import Questions
+from annolab.tools.files import Record, records
 from annolab.tools.label_studio.client import Client, Refusal
-from annolab.tools.label_studio.config import declare_questions
 from annolab.tools.label_studio.tasks import LABEL_STUDIO, read_task
-from annolab.tools.records import Record, records
 from annolab.tools.submissions import Submissions
 
 _PAGE_SIZE = 250
 _EMAIL = re.compile(r"(\S+@\S+), \d+$")  # the end of `created_username`
+_DEFAULT_STARS = "5"
 
 
 def fetch_project(
@@ -103,3 +108,39 @@ class _Project:
 
 def _changed() -> InputError:
     return InputError("Tasks were deleted while the project was being read.", "Pull it again.")
+
+
+def declare_questions(config: str, questions: Questions) -> None:
+    """Declare the questions about a whole object, and those that ask for spans."""
+    try:
+        root = fromstring(config)
+    except (ParseError, DefusedXmlException):
+        cause = "The project's labelling configuration cannot be read."
+        raise InputError(cause, "Open Settings, Labeling Interface and save it again.") from None
+    for tag in root.iter():
+        settings = _settings(tag)
+        kind, name = tag.tag.lower(), settings.get("name")
+        if not name or settings.get("perregion") == "true":
+            continue
+        # Options that come from each task's data are not listed here.
+        options = [] if "value" in settings else _option_names(tag)
+        if kind == "choices":
+            several = settings.get("choice", "").startswith("multiple")
+            questions.declare(name, "multi" if several else "nominal", options)
+        elif kind in ("labels", "hypertextlabels"):
+            questions.declare(name, "spans", options)
+        elif kind == "rating":
+            stars = settings.get("maxrating", _DEFAULT_STARS)
+            top = int(stars) if stars.isdecimal() and len(stars) < 4 else 0
+            questions.declare(name, "ordinal", [str(star + 1) for star in range(top)])
+
+
+def _settings(tag: Element) -> dict[str, str]:
+    return {name.lower(): value for name, value in tag.attrib.items()}
+
+
+def _option_names(tag: Element) -> list[str]:
+    """List what the editor stores for each option: its alias if it has one."""
+    found = [_settings(child) for child in tag.iter() if child.tag.lower() in ("choice", "label")]
+    names = (option.get("alias") or option.get("value") for option in found)
+    return list(dict.fromkeys(filter(None, names)))

@@ -53,7 +53,7 @@ def fates(*texts):
     versions = [replace(v, whole=(replace(v.question, clauses={"1": v.name}),)) for v in versions]
     found = follow(versions)[versions[-1].name]
     return " ".join(
-        "?" if old in found.doubts else "+".join(sorted(heirs)) or "-"
+        "?" if old in found.ambiguous else "+".join(sorted(heirs)) or "-"
         for old, heirs in found.heirs.items()
     )
 
@@ -196,7 +196,7 @@ def test_mistakes_that_no_round_used_change_nothing(defined):
         first = drafted(first)
         for last, expected in ((first, blocks), (second, later)):
             found = followed((first, True), *mistakes, (last, True))
-            assert (found.heirs, found.doubts) == (overlaps(blocks, expected), {}), seed
+            assert (found.heirs, found.ambiguous) == (overlaps(blocks, expected), {}), seed
 
 
 @pytest.mark.parametrize("defined", [True, False])
@@ -207,8 +207,8 @@ def test_a_draft_of_an_unused_version_keeps_its_changes_or_leaves_a_doubt(define
         later, second = revise(rng, blocks, defined)
         found = followed((drafted(first), True), (second, False), (drafted(second), True))
         for name, expected in overlaps(blocks, later).items():
-            assert found.heirs[name] == expected or name in found.doubts, seed
-        assert not (defined and found.doubts), seed
+            assert found.heirs[name] == expected or name in found.ambiguous, seed
+        assert not (defined and found.ambiguous), seed
 
 
 def compared(run):

@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 import annolab
-from annolab.stats.arrays import tally
+from annolab.stats.arrays import count_cells
 from annolab.stats.masi import MasiDistance, TickSets
 from tests.kinds.multilabel.support import simulated_ticks
 
@@ -39,7 +39,7 @@ def test_sums_of_distances_equal_the_full_matrix(categories, count, largest):
     matrix = np.array([[masi(a, b) for b in sets] for a in sets])
     distance = MasiDistance(len(sets), sets=TickSets(sets, categories))
     rows = np.repeat([0, 1, 2], [3, 30, 900])
-    cells = tally(rows, rng.integers(len(sets), size=len(rows)), 3, len(sets))
+    cells = count_cells(rows, rng.integers(len(sets), size=len(rows)), 3, len(sets))
     mass = rng.random(len(sets))
     assert 1 - distance.weights() == approx(matrix)
     for power, one in enumerate([distance, distance.squared, distance.cubed], 1):

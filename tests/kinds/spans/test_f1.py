@@ -7,7 +7,7 @@ from pytest import approx
 
 import annolab
 from annolab.core.errors import InputError
-from annolab.stats import ragged, span_panel
+from annolab.stats import arrays
 from tests.kinds.spans.support import COLUMNS, brute_force, counts_by_object, simulated_spans
 
 FOUR_EACH = pd.DataFrame(
@@ -49,7 +49,7 @@ def test_four_spans_each_with_one_exact_match_and_one_boundary_difference():
 
 @pytest.mark.parametrize("seed", range(8))
 def test_tangled_spans_equal_a_brute_force_count(seed, monkeypatch):
-    monkeypatch.setattr(ragged, "CHUNK", 50 if seed % 2 else 10**6)
+    monkeypatch.setattr(arrays, "CHUNK", 50 if seed % 2 else 10**6)
     frame = tangled(seed)
     found = annolab.agreement(frame).question()
     assert f1s(found) == approx(brute_force(frame))
@@ -106,6 +106,6 @@ def test_a_careless_reviewer_is_flagged():
 
 
 def test_too_many_comparisons_are_refused(monkeypatch):
-    monkeypatch.setattr(span_panel, "MAX_COMPARISONS", 9)
+    monkeypatch.setattr("annolab.stats.spans.MAX_COMPARISONS", 9)
     with pytest.raises(InputError, match="takes 10 comparisons"):
         annolab.agreement(FOUR_EACH)

@@ -23,7 +23,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
 from annolab.render.files import FilePath, csv_lines, require_suffix, write_text
 from annolab.render.result import Result, json_key
-from annolab.store.contents import read_texts
+from annolab.store.objects import read_texts
 from annolab.store.study import StoredStudy
 from annolab.study import layout
 from annolab.study.questions import find_rounds, histories

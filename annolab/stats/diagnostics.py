@@ -1,11 +1,27 @@
-"""The panel's coefficient without each reviewer, by taking their part out of its sums."""
+"""Explaining a coefficient: the objects and reviewers that lower it, and how to read it."""
 
 import numpy as np
 
 from annolab.core.columns import Floats
-from annolab.stats.arrays import divide, sum_by, tally
+from annolab.stats.arrays import count_cells, divide, sum_by
 from annolab.stats.coefficients import Panel
 from annolab.stats.interval import TINY
+from annolab.stats.labels import CodedLabels
+
+_LANDIS_KOCH = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
+
+
+def split_scores(panel: Panel) -> Floats:
+    """Each object's disagreement, shrunk by (m−1)/m so that two labels do not outrank many."""
+    sizes = panel.labels.per_object
+    return np.round(panel.disagreement * (sizes - 1) / sizes, 12)
+
+
+def count_unanimous(panel: Panel) -> int:
+    """How many pairable objects got one and the same category from everyone who labelled them."""
+    labels = panel.labels
+    categories_used = np.bincount(labels.object_cells.rows, minlength=labels.n_objects)
+    return int(np.count_nonzero(labels.pairable & (categories_used == 1)))
 
 
 def without_each_reviewer(panel: Panel, name: str = "conger") -> Floats:
@@ -48,7 +64,7 @@ def _pooled_distance_after(panel: Panel) -> Floats:
     # On an object with two labels, the partner's label stops counting too.
     both = sum_by(labels.objects[twos], labels.categories[twos], labels.n_objects).astype(np.intp)
     partners = both[labels.objects[twos]] - labels.categories[twos]
-    lost = tally(
+    lost = count_cells(
         np.concatenate([labels.reviewers[pairable], labels.reviewers[twos]]),
         np.concatenate([labels.categories[pairable], partners]),
         labels.n_reviewers,
@@ -58,3 +74,24 @@ def _pooled_distance_after(panel: Panel) -> Floats:
     to_all = distance.times(counts)
     change = distance.within(lost, lost.counts) - 2 * to_all[lost.columns]
     return lost.row_sums(lost.counts * change) + float(counts @ to_all)
+
+
+def is_paradox(labels: CodedLabels, agreement: float | None, kappa: float | None) -> bool:
+    """Whether agreement is high and kappa low because one category takes most of the labels."""
+    if agreement is None or kappa is None:
+        return False
+    commonest = int(labels.per_category.max()) / labels.n_labels
+    return agreement >= 0.7 - TINY and kappa < 0.6 - TINY and commonest >= 0.6
+
+
+def landis_koch(kappa: float) -> str:
+    """The word that Landis and Koch (1977) give a kappa: a convention, never a verdict.
+
+    >>> landis_koch(0.6), landis_koch(0.62)
+    ('moderate', 'substantial')
+    """
+    # Their bands are stated to two places, which is also how a reader sees the figure.
+    shown = round(kappa, 2)
+    if shown < 0:
+        return "poor"
+    return next((word for top, word in _LANDIS_KOCH if shown <= top), "almost perfect")

@@ -10,17 +10,17 @@ from annolab.core.errors import InputError
 from annolab.core.options.limits import Limits
 from annolab.core.table import Labels
 from annolab.ingest.record.changes import Outcome
-from annolab.ingest.record.ledger import Stored
+from annolab.ingest.record.label_cache import StoredQuestion
 from annolab.ingest.record.receipt import MOST_LISTED, Change, Receipt, edited
 from annolab.store.study import StoredStudy
 
 
 @dataclass
-class Tally:
+class BatchCounts:
     """Running totals over the rounds and questions of one batch."""
 
     study: StoredStudy
-    counts: Counter[str] = field(default_factory=Counter)
+    totals: Counter[str] = field(default_factory=Counter)
     elsewhere: Counter[str] = field(default_factory=Counter)  # labels that stayed in other rounds
     sizes: dict[tuple[str, str], int] = field(default_factory=dict)  # by round and question
     grown: set[str] = field(default_factory=set)  # rounds with more blind labels by humans
@@ -28,7 +28,7 @@ class Tally:
     changes: list[Change] = field(default_factory=list)
 
     def add(
-        self, stored: Stored, labels: Labels, outcome: Outcome, late: Mask, *, named: bool
+        self, stored: StoredQuestion, labels: Labels, outcome: Outcome, late: Mask, *, named: bool
     ) -> None:
         """Count one part, which is in a round that the batch `named` or in another."""
         counted = {
@@ -42,7 +42,7 @@ class Tally:
         }
         if labels.revisions is not None and labels.superseded is None:  # a log's second part
             counted["revised"] = labels.revisions
-        self.counts.update({name: int(rows.sum()) for name, rows in counted.items()})
+        self.totals.update({name: int(rows.sum()) for name, rows in counted.items()})
         round_name, question = stored.rq.round_name, stored.rq.question
         if (counted["added"] & self.study.roster.humans[labels.reviewers.codes]).any():
             self.grown.add(round_name)
@@ -50,11 +50,11 @@ class Tally:
             self.corrected.add(round_name)
         # An export's changed labels come as a second part, which is not the whole export again.
         if (round_name, question) not in self.sizes:
-            self.counts["absent"] += outcome.absent
+            self.totals["absent"] += outcome.absent
         size = len(stored.history.standing.first) + int(outcome.first.sum())
         self.sizes[round_name, question] = size
         if not named:
-            self.counts["joined"] += int(outcome.first.sum())
+            self.totals["joined"] += int(outcome.first.sum())
             self.elsewhere[round_name] += int(labels.answered().sum())
         rows = np.flatnonzero(outcome.changed)[: MOST_LISTED - len(self.changes)]
         if not len(rows):
@@ -92,7 +92,7 @@ class Tally:
 
     def amend(self, receipt: Receipt) -> Receipt:
         """Turn the receipt that an empty store would give into this store's."""
-        counts, remarks = self.counts, receipt.remarks
+        counts, remarks = self.totals, receipt.remarks
         if counts["uncorrected"]:
             remarks += (
                 "Changes on objects with a ruling were not taken as corrections: "

@@ -12,14 +12,14 @@ from annolab.core.history import History
 from annolab.core.joins import distinct, find_rows, pick
 from annolab.core.stamps import Stamps
 from annolab.core.table import Labels
+from annolab.store.annotations import read_tasks
 from annolab.store.labels import read_sparse, read_times
 from annolab.store.objects import find_objects
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
-from annolab.store.tasks import read_tasks
 
 
-class Ledger:
+class LabelCache:
     """The store as it was before this batch's labels."""
 
     def __init__(self, study: StoredStudy) -> None:
@@ -27,7 +27,7 @@ class Ledger:
         self.incoming: Sequence[Answer] = ()
         self._histories: dict[int, History] = {}
         self._stamps: dict[int, Stamps] = {}
-        self._stored: dict[int, Stored] = {}
+        self._stored: dict[int, StoredQuestion] = {}
         self._found: tuple[list[str], tuple[Ints, Ints, Ints]] | None = None
 
     def expect(self, answers: Sequence[Answer]) -> None:
@@ -61,10 +61,10 @@ class Ledger:
         round_id = study.catalogue.round_id(round_name)
         return read_tasks(study.connection, round_id, study.roster, objects, reviewers)
 
-    def stored(self, rq: RoundQuestion) -> "Stored":
+    def stored(self, rq: RoundQuestion) -> "StoredQuestion":
         """Return `history` in the incoming labels' terms."""
         if rq.id not in self._stored:
-            self._stored[rq.id] = Stored(self, rq, self.history(rq))
+            self._stored[rq.id] = StoredQuestion(self, rq, self.history(rq))
         return self._stored[rq.id]
 
     def asking(self, question: str) -> list[RoundQuestion]:
@@ -85,32 +85,32 @@ class Ledger:
         return distinct(np.concatenate([np.empty(0, np.int32), *held]))
 
 
-class Stored:
+class StoredQuestion:
     """One question of one round, with its answers coded as the incoming labels' are."""
 
-    def __init__(self, ledger: Ledger, rq: RoundQuestion, history: History) -> None:
-        self._ledger, self.rq = ledger, rq
+    def __init__(self, cache: LabelCache, rq: RoundQuestion, history: History) -> None:
+        self._cache, self.rq = cache, rq
         names = self._respelling(history) if len(history) else {}
         answers = history.answers.map(lambda answer: renamed(answer, names))
-        both = Column.concat([Column(np.empty(0, np.int32), list(ledger.incoming)), answers])
+        both = Column.concat([Column(np.empty(0, np.int32), list(cache.incoming)), answers])
         self.history: History = replace(history, answers=both)
 
     def _respelling(self, history: History) -> dict[str, str]:
         """A codebook attached since may know the stored labels under other names."""
         stored = {name for answer in history.answers.values for name in categories_of(answer)}
-        arriving = {n: n for answer in self._ledger.incoming for n in categories_of(answer)}
+        arriving = {n: n for answer in self._cache.incoming for n in categories_of(answer)}
         names = {
             old: new
             for old, new in match_categories(stored - set(arriving), arriving).items()
             if new not in stored
         }
-        round_ = self._ledger.study.catalogue.by_name.get(self.rq.round_name)
+        round_ = self._cache.study.catalogue.by_name.get(self.rq.round_name)
         entry = round_.codebook.question(self.rq.question) if round_ and round_.codebook else None
         return names | (entry.resolve(stored) if entry else {})
 
     @property
     def stamps(self) -> Stamps:
-        return self._ledger.stamps(self.rq)
+        return self._cache.stamps(self.rq)
 
     def find(self, labels: Labels) -> Ints:
         """Find each label's object and reviewer among `history.standing`, or `MISSING`."""

@@ -1,16 +1,40 @@
-"""The answers that an export held and annolab could not measure, counted for each annotation."""
+"""What is kept for a whole annotation: its task, and the answers that annolab cannot measure."""
 
 import json
 from collections import defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 from sqlalchemy import Connection, func, select
 
 from annolab.core.columns import Column, Ints
+from annolab.core.joins import find_rows, pick
 from annolab.core.table import Unmeasured, summed
 from annolab.store.batches import live
 from annolab.store.bulk import insert_many, insert_one, next_id, read_ints
-from annolab.store.schema import unmeasured
+from annolab.store.roster import Roster
+from annolab.store.schema import tasks, unmeasured
+
+
+def read_tasks(
+    connection: Connection, round_id: int, roster: Roster, objects: Ints, reviewers: Ints
+) -> Ints:
+    """Return the digest of the task last recorded for each of a round's annotations, or 0."""
+    c = tasks.c
+    query = select(c.id, c.object_id, c.reviewer_id, c.digest).where(c.round_id == round_id)
+    ids, *columns = read_ints(connection, query, wide=True)
+    owners, authors, digests = (column[np.argsort(ids)] for column in columns)
+    return pick(digests, find_rows([objects, reviewers], [owners, roster.person_of_id[authors]]), 0)
+
+
+def add_tasks(
+    connection: Connection, round_id: int, objects: Ints, reviewer_ids: Ints, digests: Ints
+) -> None:
+    """Record the tasks of some of a round's annotations."""
+    first = next_id(connection, tasks)
+    columns = {"object_id": objects, "reviewer_id": reviewer_ids, "digest": digests}
+    ids = np.arange(first, first + len(objects))
+    insert_many(connection, tasks, {"id": ids, "round_id": round_id, **columns})
 
 
 def add_unmeasured(

@@ -1,17 +1,26 @@
-"""Streaming the records of a JSON array or of JSON Lines, within the limits."""
+"""Reading an export's files: JSON records, tables, and the files that lie beside them."""
 
 import json
+import os
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 
+from annolab.core.columns import MISSING
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
+from annolab.core.text import quoted
+from annolab.ingest.files.delimited import CUT_SHORT, read_delimited
 from annolab.ingest.files.json_values import json_batches
+from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.limits import too_deep, too_large
+from annolab.ingest.patterns import header_key
+from annolab.tools.submissions import Format
 
 Record = dict[str, Any]
 _CHUNK = 1 << 16
@@ -20,6 +29,19 @@ _STEP = np.zeros(256, dtype=np.int8)
 _STEP[list(b"[{")], _STEP[list(b"]}")] = 1, -1
 # A browser can cut an emoji in two. Whole pairs and escaped backslashes are matched to be kept.
 _HALF_EMOJI = re.compile(r"(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w", re.IGNORECASE)
+T = TypeVar("T")
+
+
+def folders(source: Source) -> tuple[str, ...]:
+    """Return the folders that hold a file, outermost first, however its path was typed."""
+    return Path(os.path.abspath(source.path)).parts[:-1] if source.path else source.parts[:-1]
+
+
+def beside(source: Source, given: Mapping[tuple[str, ...], Source], *names: str) -> Source | None:
+    """Find a file from a source's folder: on disk, or among those `given`, by their `parts`."""
+    if source.path and (path := source.path.parent.joinpath(*names)).is_file():
+        return Source(name="/".join((*source.parts[:-1], *names)), opener=lambda: path.open("rb"))
+    return given.get((*source.parts[:-1], *names))
 
 
 def records(source: Source, options: ReadOptions) -> Iterator[tuple[int, Record]]:
@@ -102,3 +124,59 @@ class _Nesting:
     def check_size(self, size: int) -> None:
         if size > self._options.limits.cell_bytes:
             raise InputError(*too_large(self._options.limits), file=self._file)
+
+
+def load_sheet(
+    source: Source,
+    options: ReadOptions,
+    tool: Format,
+    needed: Sequence[str],
+    known: Sequence[str] = (),
+) -> Sheet:
+    """Read a CSV or TSV file that must have some columns.
+
+    The `known` names, and the prefixes among them, get back the tool's own spelling.
+    """
+    sheet = read_delimited(source, options)
+    sheet = replace(sheet, header=[_respelt(name, known) for name in sheet.header])
+    if lacking := [name for name in needed if name not in sheet.header]:
+        cause = f"This is not a {tool.title} export: it has no column {quoted(lacking)}."
+        raise sheet.place.error(cause, tool.export)
+    if repeated := {name for name in sheet.header if name and sheet.header.count(name) > 1}:
+        raise sheet.place.error(f"It has two columns {quoted(sorted(repeated))}.", tool.export)
+    if len(sheet) and _is_cut_short(sheet, source.read_text(options.encoding)):
+        raise sheet.error(len(sheet) - 1, *CUT_SHORT)
+    return sheet
+
+
+def _respelt(name: str, known: Sequence[str]) -> str:
+    for own in known:
+        if not own.endswith((".", ":")):
+            if header_key(name.replace(":", "")) == header_key(own.replace(":", "")):
+                return own
+        elif prefix := re.match(rf"{own[:-1]}[.:_ ] ?", name, re.IGNORECASE):
+            return own + name[prefix.end() :]
+    return name
+
+
+def _is_cut_short(sheet: Sheet, text: str) -> bool:
+    """Some tools' rows are all shorter than the header, so compare the last with the others."""
+    if text.endswith(("\n", "\r")):
+        return False
+    filled = np.array([column.codes != MISSING for column in sheet.columns])
+    always = np.flatnonzero(filled[:, :-1].all(axis=1))
+    stops_early = len(sheet) > 1 and len(always) > 0 and not filled[always[-1] :, -1].any()
+    return stops_early or text.count('"') % 2 == 1
+
+
+def under(prefix: str, row: Mapping[str, T]) -> dict[str, T]:
+    """Return the cells whose columns begin with a prefix, by the rest of the name."""
+    return {name[len(prefix) :]: cell for name, cell in row.items() if name.startswith(prefix)}
+
+
+def seconds(cell: str | None) -> float | None:
+    """Read a duration, which a spreadsheet may have saved with a decimal comma."""
+    try:
+        return float(cell.replace(",", ".")) if cell else None
+    except ValueError:
+        return None

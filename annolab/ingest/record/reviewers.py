@@ -1,14 +1,52 @@
-"""The checks that two names must pass to become one reviewer, by `reviewer merge` or `--alias`."""
+"""Checking new reviewers against stored ones, and two names before they are merged."""
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
 from annolab.core.columns import MISSING
 from annolab.core.errors import InputError
 from annolab.core.joins import find_rows
+from annolab.core.table import Labels
+from annolab.ingest.record.duplicate_reviewers import Work, check_replaced, check_twins, marked
+from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
 from annolab.store.study import StoredStudy
+
+
+def check_reviewers(
+    cache: LabelCache, labels: Labels, new: Collection[str], *, reloaded: bool
+) -> None:
+    """Refuse a reviewer, among those `new`, who is somebody already stored."""
+    people = cache.study.reviewers()
+    names = [person.name for person in people]
+    humans = np.array([not person.is_model for person in people])
+    suspects = marked(names, new) & humans
+    if not suspects.any() or not cache.study.rounds():
+        return
+    timed = labels.times is not None or labels.created is not None
+    for (round_name, question), part in labels.parts():
+        asking = cache.asking(question)
+        incoming, works = Work.of(part), [_work(cache.stored(rq), timed) for rq in asking]
+        if timed:
+            check_twins([*works, incoming], names, suspects, humans)
+        for rq, work in zip(asking, works, strict=True):
+            here = rq.round_name == round_name
+            check_replaced(
+                incoming, work, names, suspects, humans, reloaded=reloaded, same_round=here
+            )
+
+
+def _work(stored: StoredQuestion, timed: bool) -> Work:
+    history, rows = stored.history, stored.history.standing.last
+    unknown = np.zeros(len(rows), np.int64)
+    return Work(
+        objects=history.objects[rows],
+        reviewers=history.reviewers[rows],
+        answers=history.answers.codes[rows],
+        instants=stored.stamps.instants[rows] if timed else unknown,
+        tags=stored.stamps.tags[rows] if timed else unknown,
+    )
 
 
 def check_merge(

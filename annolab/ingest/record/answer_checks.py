@@ -1,4 +1,4 @@
-"""Labels that have no category in common with their round: most likely the wrong column."""
+"""Refusing answers that do not fit their stored texts, or their round's categories."""
 
 import shlex
 from collections import Counter
@@ -6,36 +6,59 @@ from collections import Counter
 import numpy as np
 
 from annolab.core.answers import Answer, categories_of
-from annolab.core.columns import Column
+from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import InputError
+from annolab.core.kinds import kind_of
+from annolab.core.study import Study
 from annolab.core.table import Labels, LabelTable
 from annolab.core.text import quoted
-from annolab.ingest.record.ledger import Ledger, Stored
+from annolab.ingest.grouping import rows_where
+from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
 
 _FEWEST = 5  # labels on each side; fewer may well miss each other by chance
 _MOST_LISTED = 12
 
 
-def check_scale(ledger: Ledger, table: LabelTable, labels: Labels, *, correcting: bool) -> None:
+def check_stored_texts(study: Study, table: LabelTable, object_ids: Ints) -> None:
+    """Refuse an answer that the stored text cannot hold. `object_ids` has each label's object."""
+    labels = table.labels
+    for question, info in table.questions.items():
+        if not (kind := kind_of(info.type)).checks_content:
+            continue
+        asked = rows_where(labels.questions, question.__eq__)
+        rows = np.flatnonzero(asked & (labels.answers.codes != MISSING))
+        ids, places = np.unique(object_ids[rows], return_inverse=True)
+        contents = study.contents(ids)
+        texts = table.objects.texts.take(labels.objects[rows]).to_list()
+        for row, place, text in zip(rows.tolist(), places.tolist(), texts, strict=True):
+            if text == contents[place].text:
+                continue  # it was checked when it was read
+            answer, name = labels.answers.at(row), table.objects.names[labels.objects[row]]
+            if problem := kind.misfit(answer, name, contents[place], text, stored=True):
+                file, line = table.locate(row)
+                raise InputError(*problem, file=file, line=line)
+
+
+def check_scale(cache: LabelCache, table: LabelTable, labels: Labels, *, correcting: bool) -> None:
     """Refuse labels that look like answers to another question than the round's stored ones."""
-    rounds = {one.name: one for one in ledger.study.rounds()}
+    rounds = {one.name: one for one in cache.study.rounds()}
     if rounds.keys().isdisjoint(labels.rounds.values):
         return
-    humans = ledger.study.roster.humans
+    humans = cache.study.roster.humans
     for (round_name, question), part in labels.take(humans[labels.reviewers.codes]).parts():
-        rq = ledger.study.catalogue.find(round_name, question)
+        rq = cache.study.catalogue.find(round_name, question)
         if not (rq and rq.parts) or table.questions[question].categories:
             continue
         book = rounds[round_name].codebook
         if book and book.question(question):
             continue  # each label was held against it
-        stored = ledger.stored(rq)
+        stored = cache.stored(rq)
         history, rows = stored.history, stored.history.standing.counted
         rows = rows[humans[history.reviewers[rows]]]
         if correcting:
             rows = rows[~np.isin(history.reviewers[rows], part.reviewers.codes)]
         new, old = _uses(part.answers), _uses(history.answers.take(rows))
-        if _apart(new, old) and not _met_elsewhere(ledger, stored, new, old):
+        if _apart(new, old) and not _met_elsewhere(cache, stored, new, old):
             raise _other_question(table, stored, new, old)
 
 
@@ -57,20 +80,22 @@ def _apart(new: Counter[str], old: Counter[str]) -> bool:
     )
 
 
-def _met_elsewhere(ledger: Ledger, stored: Stored, new: Counter[str], old: Counter[str]) -> bool:
+def _met_elsewhere(
+    cache: LabelCache, stored: StoredQuestion, new: Counter[str], old: Counter[str]
+) -> bool:
     """Say whether the question's other rounds used categories of both sides."""
     familiar: set[str] = set()
-    for rq in ledger.asking(stored.rq.question):
+    for rq in cache.asking(stored.rq.question):
         if rq.id != stored.rq.id:
-            history = ledger.stored(rq).history
+            history = cache.stored(rq).history
             familiar.update(
-                _uses(history.answers.take(ledger.study.roster.humans[history.reviewers]))
+                _uses(history.answers.take(cache.study.roster.humans[history.reviewers]))
             )
     return not (familiar.isdisjoint(new) or familiar.isdisjoint(old))
 
 
 def _other_question(
-    table: LabelTable, stored: Stored, new: Counter[str], old: Counter[str]
+    table: LabelTable, stored: StoredQuestion, new: Counter[str], old: Counter[str]
 ) -> InputError:
     rq, files, both = stored.rq, table.reading.files, [*sorted(old), *sorted(new)]
     listed = len(both) <= _MOST_LISTED and not any("," in name for name in both)
