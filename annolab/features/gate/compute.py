@@ -13,9 +13,9 @@ from annolab.features.judge.answers import Model, ModelAnswers, find_model, with
 from annolab.features.judge.figures import (
     ModelFigures,
     category_scores,
-    figure_fields,
     kappa_with_humans,
     key_of,
+    model_figures,
 )
 from annolab.kinds.agreement import counts_of
 from annolab.render.result import json_key
@@ -254,12 +254,12 @@ def _model_question(
     said: ModelAnswers, index: int, minimum: float | None, recalls: Mapping[str, float]
 ) -> ModelGate:
     model = said.model(index)
-    figures = figure_fields(said, model)
-    partial = figures["unanswered"] > 0
+    figures = model_figures(said, model)
+    partial = figures.unanswered > 0
     filled = unanswered_as_misses(model.humans, model.answers)
     bars, withheld = [], None
     if minimum is not None:
-        kappa = figures["kappa"]
+        kappa = figures.kappa
         strict = kappa_with_humans(said, model.humans, filled, said.distance) if partial else None
         bar, withheld = _bar(None, minimum, kappa, strict), _withheld(said, model, kappa, minimum)
         bars.append(replace(bar, verdict="undecided") if withheld else bar)
@@ -269,15 +269,15 @@ def _model_question(
         whole = category_scores(said, Scorecard(key_of(said, wider.humans), filled))
         bars += [
             _bar(one.category, recalls[one.category], one.recall, other.recall if partial else None)
-            for one, other in zip(figures["classes"], whole, strict=True)
+            for one, other in zip(figures.classes, whole, strict=True)
             if one.category in recalls
         ]
     if model.copies is not None:
         # Or both are nearly always right, and the best human is the one who was left out.
         bars = [replace(bar, verdict="undecided") if bar.verdict == "fail" else bar for bar in bars]
-    shared: dict[str, Any] = {**basis_fields(said.selection), **figures}
     return ModelGate(
-        **shared,
+        **basis_fields(said.selection),
+        **vars(figures),
         verdict=all_of([bar.verdict for bar in bars]),
         bars=tuple(bars),
         standing=withheld,

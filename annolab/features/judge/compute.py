@@ -17,7 +17,7 @@ from annolab.features.judge.figures import (
     ModelComparison,
     ModelFigures,
     compare_models,
-    figure_fields,
+    model_figures,
 )
 from annolab.render.listing import check_top
 from annolab.render.result import NOT_JSON, json_key
@@ -197,9 +197,8 @@ def question_judgement(
         at: whole.model(at) for at in sorted(said.models, key=lambda m: natural_key(names[m]))
     }
     entries = tuple(
-        ModelEntry(
-            **figure_fields(whole, model),
-            **_verdict_fields(said, model if said is whole else said.model(at), test, values, top),
+        _judged(
+            said, model if said is whole else said.model(at), model_figures(whole, model), test, top
         )
         for at, model in models.items()
     )
@@ -220,9 +219,9 @@ def question_judgement(
     )
 
 
-def _verdict_fields(
-    said: ModelAnswers, model: Model, test: JudgeOptions, values: Floats | None, top: int | None
-) -> dict[str, Any]:
+def _judged(
+    said: ModelAnswers, model: Model, figures: ModelFigures, test: JudgeOptions, top: int | None
+) -> ModelEntry:
     humans, answers = shared_part(model.humans, model.answers)
     found = model_verdict(
         humans,
@@ -231,27 +230,28 @@ def _verdict_fields(
         epsilon=test.epsilon,
         margin=test.kappa_margin,
         level=said.selection.options.level,
-        values=values,
+        values=said.values if test.score == "rmse" else None,
         sets=said.sets,
         known=said.known(humans.object_ids),
     )
     study = said.selection.study
     agreed = unanimous_answers(humans)
     departed = np.flatnonzero((agreed >= 0) & (answers >= 0) & (answers != agreed))
-    return {
-        "verdict": found.verdict,
-        "reason": found.reason,
-        "winning_rate": found.contest.winning_rate,
-        "advantage_probability": found.contest.advantage_probability,
-        "gap": found.gap,
-        "coverage": float((answers >= 0).mean()) if len(answers) else None,
-        "missed": tuple(said.categories[code] for code in found.missed),
-        "outliers": tuple(sorted(study.reviewers()[index].name for index in found.outliers)),
-        "tests": _tests(study, humans, found.contest),
-        "unanimous": int((agreed >= 0).sum()),
-        "departed": len(departed),
-        "departures": _departures(said, model, humans, departed, agreed, top),
-    }
+    return ModelEntry(
+        **vars(figures),
+        verdict=found.verdict,
+        reason=found.reason,
+        winning_rate=found.contest.winning_rate,
+        advantage_probability=found.contest.advantage_probability,
+        gap=found.gap,
+        coverage=float((answers >= 0).mean()) if len(answers) else None,
+        missed=tuple(said.categories[code] for code in found.missed),
+        outliers=tuple(sorted(study.reviewers()[index].name for index in found.outliers)),
+        tests=_tests(study, humans, found.contest),
+        unanimous=int((agreed >= 0).sum()),
+        departed=len(departed),
+        departures=_departures(said, model, humans, departed, agreed, top),
+    )
 
 
 def _baseline(

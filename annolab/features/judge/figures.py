@@ -1,7 +1,6 @@
 """A model's figures against the humans: kappa, recall, confusion, leniency, and two compared."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -70,29 +69,29 @@ class ModelComparison:
     gain: Figure  # in accuracy
 
 
-def figure_fields(said: ModelAnswers, model: Model) -> dict[str, Any]:
-    """Return the keywords for `ModelFigures`."""
+def model_figures(said: ModelAnswers, model: Model) -> ModelFigures:
+    """Measure a model against the humans."""
     level = said.selection.options.level
     card = beside = Scorecard(key_of(said, model.humans), model.answers)
     if (wider := said.with_gold(model)) is not model:
         card = Scorecard(key_of(said, wider.humans), wider.answers)
     answered = int(np.count_nonzero(model.answers != MISSING))
-    return {
-        "model": model.name,
-        "answered": answered,
-        "unanswered": len(model.answers) - answered,
-        "refusals": said.refusals(model.index, model.humans.object_ids),
-        "prefilled": model.prefilled,
-        "prefilled_by": model.prefilled_by,
-        "copies": model.copies,
-        "kappa": kappa_with_humans(said, model.humans, model.answers, said.distance),
-        "marked": int(card.graded.sum()),
-        "correct": int(card.right.sum()),
-        "accuracy": card.accuracy(level),
-        "classes": category_scores(said, card),
-        "confusion": _confusion(said, card) if said.kind.single else None,
-        "leniency": _leniency(said, model, beside),
-    }
+    return ModelFigures(
+        model=model.name,
+        answered=answered,
+        unanswered=len(model.answers) - answered,
+        refusals=said.refusals(model.index, model.humans.object_ids),
+        prefilled=model.prefilled,
+        prefilled_by=model.prefilled_by,
+        copies=model.copies,
+        kappa=kappa_with_humans(said, model.humans, model.answers, said.distance),
+        marked=int(card.graded.sum()),
+        correct=int(card.right.sum()),
+        accuracy=card.accuracy(level),
+        classes=category_scores(said, card),
+        confusion=_confusion(said, card) if said.kind.single else None,
+        leniency=_leniency(said, model, beside),
+    )
 
 
 def key_of(said: ModelAnswers, humans: CodedLabels) -> AnswerKey:

@@ -104,8 +104,8 @@ class QuestionPair(Basis):
     largest_confusion: Cell | None
     sparse_cells: int  # cells with under five objects
     matches: int  # objects given the same category
-    agreement: float  # under the weights in use, as are `chance`, `kappa` and `z`
-    chance: float
+    agreement: float | None  # under the weights in use, as are `chance`, `kappa` and `z`
+    chance: float | None
     kappa: Estimate
     unweighted: Estimate
     linear: Estimate
@@ -170,13 +170,9 @@ def pair(
         if not either.n_pairable:
             return Skipped(question=selection.question, type=selection.type, skipped=apart)
         shared = selection.narrowed(either.complete())
-        return QuestionPair(
-            **basis_fields(shared),
-            **_table_fields(shared, names, swapped=a > b),
-            **_kappa_fields(shared),
-            left_out=either.n_objects - either.n_pairable + alone,
-            revised=None if models else _revised(selection, [a, b]),
-        )
+        left_out = either.n_objects - either.n_pairable + alone
+        revised = None if models else _revised(selection, [a, b])
+        return _question_pair(shared, names, swapped=a > b, left_out=left_out, revised=revised)
 
     questions = each_question(study, rounds, options, analyse)
     reasons = [one.skipped if isinstance(one, Skipped) else None for one in questions]
@@ -193,7 +189,14 @@ def pair(
     )
 
 
-def _table_fields(shared: Selection, names: tuple[str, str], *, swapped: bool) -> dict[str, Any]:
+def _question_pair(
+    shared: Selection,
+    names: tuple[str, str],
+    *,
+    swapped: bool,
+    left_out: int,
+    revised: Estimate | None,
+) -> QuestionPair:
     labels, categories = shared.labels, shared.scale.categories
     if len(categories) > _MOST_LISTED:
         categories = tuple(categories[code] for code in np.flatnonzero(labels.per_category))
@@ -205,20 +208,39 @@ def _table_fields(shared: Selection, names: tuple[str, str], *, swapped: bool) -
     gap = ShareGap(category=categories[widest], shares=(first[widest], second[widest]))
     specific = [None if np.isnan(x) else x for x in specific_agreement(labels).tolist()]
     matches = int(np.trace(table))
-    return {
-        "categories": categories,
-        "confusion": table,
-        "largest_confusion": _largest_confusion(table, categories),
-        "sparse_cells": int(np.count_nonzero(table < SPARSE_CELL)),
-        "matches": matches,
-        "pabak": pabak(matches / labels.n_objects, len(shared.scale.categories)),
-        "specific_agreement": dict(zip(categories, specific, strict=True)),
-        "shares": tuple(dict(zip(categories, one, strict=True)) for one in (first, second)),
-        "largest_gap": gap if first != second else None,
-        "never_varied": tuple(
+    kappas, classic = _kappas(shared)
+    kappa, (z, p) = kappas["kappa"], against_chance(shared.panel) or (None, None)
+    return QuestionPair(
+        **basis_fields(shared),
+        left_out=left_out,
+        revised=revised,
+        kappa=kappa,
+        unweighted=kappas["unweighted"],
+        linear=kappas["linear"],
+        quadratic=kappas["quadratic"],
+        classic=classic,
+        agreement=kappa.pa,
+        chance=kappa.pe,
+        z=z,
+        p=p,
+        paradox=is_paradox(shared.labels, kappa.pa, kappa.value),
+        landis_koch=None if kappa.value is None else landis_koch(kappa.value),
+        categories=categories,
+        confusion=table,
+        largest_confusion=_largest_confusion(table, categories),
+        sparse_cells=int(np.count_nonzero(table < SPARSE_CELL)),
+        matches=matches,
+        pabak=pabak(matches / labels.n_objects, len(shared.scale.categories)),
+        specific_agreement=dict(zip(categories, specific, strict=True)),
+        shares=(
+            dict(zip(categories, first, strict=True)),
+            dict(zip(categories, second, strict=True)),
+        ),
+        largest_gap=gap if first != second else None,
+        never_varied=tuple(
             name for name, one in zip(names, counts, strict=True) if np.count_nonzero(one) == 1
         ),
-    }
+    )
 
 
 def _largest_confusion(table: Ints, categories: tuple[str, ...]) -> Cell | None:
@@ -229,7 +251,8 @@ def _largest_confusion(table: Ints, categories: tuple[str, ...]) -> Cell | None:
     return cell if cell.objects else None
 
 
-def _kappa_fields(shared: Selection) -> dict[str, Any]:
+def _kappas(shared: Selection) -> tuple[dict[str, Estimate], dict[str, Estimate]]:
+    """Estimate kappa under each of the weights, with the chosen interval and the classic one."""
     labels, options = shared.labels, shared.options
     panels = {"kappa": shared.panel, "unweighted": Panel(labels)}
     left_out = Estimate(undefined=_why_unweighted(shared))
@@ -237,18 +260,7 @@ def _kappa_fields(shared: Selection) -> dict[str, Any]:
         panels[family] = Panel(labels, distance_on(shared.scale, family, labels, shared.question))
     found = {"linear": left_out, "quadratic": left_out}
     classic = found | {name: cohen_classic(one, options.level) for name, one in panels.items()}
-    found |= {name: _kappa(one, options) for name, one in panels.items()}
-    kappa = found["kappa"]
-    z, p = against_chance(shared.panel) or (None, None)
-    return found | {
-        "classic": classic,
-        "agreement": kappa.pa,
-        "chance": kappa.pe,
-        "z": z,
-        "p": p,
-        "paradox": is_paradox(labels, kappa.pa, kappa.value),
-        "landis_koch": None if kappa.value is None else landis_koch(kappa.value),
-    }
+    return found | {name: _kappa(one, options) for name, one in panels.items()}, classic
 
 
 def _kappa(panel: Panel, options: AnalysisOptions) -> Estimate:

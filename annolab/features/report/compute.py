@@ -1,8 +1,8 @@
 """All that a report says about a round, from one reading of the study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -22,7 +22,10 @@ from annolab.features.pairs.compute import PairsReport, question_pairs
 from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, question_queue
 from annolab.features.reviewers.compute import ReviewersReport
 from annolab.features.rounds.compute import RoundsReport, rounds
-from annolab.kinds.pairs import MOST_MAPPED
+from annolab.kinds.agreement import AgreementBasis
+from annolab.kinds.categories import CategoriesBasis
+from annolab.kinds.pairs import MOST_MAPPED, QuestionPairs
+from annolab.kinds.reviewers import ReviewersBasis
 from annolab.render.listing import check_top
 from annolab.render.result import Result
 from annolab.study.anonymity import AnonymousStudy
@@ -38,6 +41,7 @@ from annolab.study.snapshot import Snapshot
 _MOST_ONE_BY_ONE = 12  # reviewers whose pairs can all have a classic or bootstrap interval
 _MOST_RULINGS = 60
 _MOST_REVISIONS = 3
+T = TypeVar("T")
 _LISTED = 10
 _TEST = JudgeOptions()
 
@@ -71,6 +75,17 @@ class Findings:
     anonymised: bool
 
 
+class _Analyses(NamedTuple):
+    """One question in each part of the report."""
+
+    agreement: AgreementBasis
+    pairs: QuestionPairs
+    reviewers: ReviewersBasis[Any]
+    categories: CategoriesBasis[Any]
+    judge: QuestionJudgement | Skipped
+    discussion: Discussion
+
+
 def findings(
     study: Study,
     round_name: str | None,
@@ -94,17 +109,22 @@ def findings(
         study, [chosen], options, lambda one: _analyse(one, listed), any_type=True
     )
 
-    def fields(part: str) -> dict[str, Any]:
-        questions = tuple(one if isinstance(one, Skipped) else one[part] for one in found)
-        return {**report_fields([chosen], options), "questions": questions, "stored": not receipt}
+    shared, stored = report_fields([chosen], options), not receipt
 
-    agreement = AgreementReport(**fields("agreement"))
+    def each(part: Callable[[_Analyses], T]) -> tuple[T | Skipped, ...]:
+        return tuple(one if isinstance(one, Skipped) else part(one) for one in found)
+
+    agreement = AgreementReport(**shared, stored=stored, questions=each(lambda one: one.agreement))
     if agreement.answered():
         agreement = replace(agreement, methods=methods_text(agreement.answered(), 1, options))
-    pairs = PairsReport(**fields("pairs"), below=None, top=_LISTED)
-    discussions = tuple(one["discussion"] for one in found if not isinstance(one, Skipped))
+    pairs = PairsReport(
+        **shared, stored=stored, questions=each(lambda one: one.pairs), below=None, top=_LISTED
+    )
+    discussions = tuple(one.discussion for one in found if not isinstance(one, Skipped))
     judged = JudgeReport(
-        **fields("judge"),
+        **shared,
+        stored=stored,
+        questions=each(lambda one: one.judge),
         epsilon=_TEST.epsilon,
         kappa_margin=_TEST.kappa_margin,
         score=_TEST.score,
@@ -116,8 +136,12 @@ def findings(
         comparison=_comparison(study, chosen, options),
         pairs=pairs,
         pair=_pair(study, chosen, options, pairs),
-        reviewers=ReviewersReport(**fields("reviewers"), top=ON_SCREEN),
-        categories=CategoriesReport(**fields("categories"), top=ON_SCREEN),
+        reviewers=ReviewersReport(
+            **shared, stored=stored, questions=each(lambda one: one.reviewers), top=ON_SCREEN
+        ),
+        categories=CategoriesReport(
+            **shared, stored=stored, questions=each(lambda one: one.categories), top=ON_SCREEN
+        ),
         judge=judged if any(one.models for one in judged.answered()) else None,
         discussions=discussions,
         unmeasured=chosen.unmeasured,
@@ -128,20 +152,20 @@ def findings(
     )
 
 
-def _analyse(selection: Selection, top: int) -> dict[str, Any]:
+def _analyse(selection: Selection, top: int) -> _Analyses:
     quick = selection.options.interval == "score" and selection.kind.chance_corrected
     mapped = selection.labels.n_reviewers <= (MOST_MAPPED if quick else _MOST_ONE_BY_ONE)
     pairs = question_pairs(selection, None, None if mapped else _LISTED)
     waiting = question_queue(selection, QueueFilter(), top, top)
     categories = selection.kind.measure.categories(selection, ON_SCREEN)
-    return {
-        "agreement": question_agreement(selection),
-        "pairs": pairs,
-        "reviewers": selection.kind.measure.reviewers(selection, ON_SCREEN),
-        "categories": replace(categories, boundaries=categories.boundaries[:_LISTED]),
-        "judge": _judged(selection),
-        "discussion": _discussion(selection, waiting),
-    }
+    return _Analyses(
+        agreement=question_agreement(selection),
+        pairs=pairs,
+        reviewers=selection.kind.measure.reviewers(selection, ON_SCREEN),
+        categories=replace(categories, boundaries=categories.boundaries[:_LISTED]),
+        judge=_judged(selection),
+        discussion=_discussion(selection, waiting),
+    )
 
 
 def _judged(selection: Selection) -> QuestionJudgement | Skipped:
