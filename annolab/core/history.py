@@ -90,5 +90,5 @@ class History:
         )
 
     def _at(self, rows: Ints, column: Ints) -> Ints:
-        """Where every label stands by itself, as most do, `standing` lists all rows in order."""
+        """Take some rows of an array, with no copy where they are all of its rows, in order."""
         return column if len(rows) == len(self) else column[rows]

@@ -185,7 +185,7 @@ def _with_own_answers(labels: RoundLabels) -> RoundLabels:
 
 
 def _names_of(question: str, rounds: Sequence[Round]) -> list[str]:
-    """A study's lone question is the same one before and after a codebook names it."""
+    """List a question's names: a lone one is the same before and after a codebook names it."""
     names = {name for round_ in rounds for name in round_.questions}
     lone = all(len(round_.questions) == 1 for round_ in rounds)
     if lone and len(names) == 2 and DEFAULT_QUESTION in names:

@@ -172,7 +172,7 @@ def distance_on(scale: Scale, weights: Weights, labels: CodedLabels, question: s
 
 
 def _ordinal_with_gaps(values: Sequence[float]) -> Distance:
-    """This family counts ranks, so on a rating scale it has to be told of the unused points."""
+    """Give ordinal distances, which count ranks, with a rating scale's unused points put in."""
     steps = np.array(values) - values[0]
     if steps[-1] >= _LONGEST_RATING_SCALE or (steps % 1).any():
         return family_distance("ordinal", len(values), values)

@@ -134,7 +134,7 @@ def fitted(
 def _takes_categories(
     history: QuestionHistory, rounds: Sequence[Round], options: AnalysisOptions
 ) -> bool:
-    """One label in common is enough: a list that then leaves out others is a mistake to name."""
+    """Say whether `--categories` is meant for a question: one label in common is enough."""
     if not options.categories:
         return True
     listed = {name: name for name in options.categories}

@@ -285,7 +285,7 @@ def _model_question(
 
 
 def _withheld(said: ModelAnswers, model: Model, kappa: Estimate, minimum: float) -> Standing | None:
-    """As for the humans' own kappa, an order that nobody declared must not decide the verdict."""
+    """Withhold the verdict if an order that nobody declared would decide it."""
     _, *others = said.distances.values()
     if not others or kappa.value is None:
         return None
@@ -302,7 +302,7 @@ def _bar(
     found: Figure | Estimate,
     with_misses: Figure | Estimate | None,
 ) -> Bar:
-    """A model fails on the answers that it gave, and passes only if missing ones cannot matter."""
+    """Fail a model on the answers that it gave; pass it only if missing ones cannot matter."""
     verdict = OUTCOMES[side_of(Estimate(ci=found.ci), minimum)]
     if verdict == "pass" and with_misses and (with_misses.ci or (-1, 1))[0] < minimum:
         verdict = "undecided"

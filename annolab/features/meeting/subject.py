@@ -26,7 +26,7 @@ from annolab.study.rulings import Decision
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Subject:
-    """It holds the study; results must not."""
+    """One question of one object in one round. It holds the study, so results must not keep it."""
 
     study: StoredStudy
     history: QuestionHistory

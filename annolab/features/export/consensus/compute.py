@@ -125,7 +125,7 @@ def _rulings(selection: Selection) -> dict[int, Ruling]:
 
 
 def _ruled_without_labels(selection: Selection, rulings: Mapping[int, Ruling]) -> Ints:
-    """A ruled object stays in even if its labels are all late, or by reviewers left out."""
+    """List the ruled objects, which stay in even if their labels are all late or left out."""
     options = selection.options
     kept = {} if options.fresh or options.complete_only else rulings
     ruled = np.array([key for key, ruling in kept.items() if ruling.answer is not None], np.intp)
