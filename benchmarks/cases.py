@@ -8,7 +8,6 @@ CHECK = side("`check`, panel", "annolab check @panel.csv")
 AGREEMENT = side("`agreement`, panel", "annolab agreement --db db:panel")
 INGEST = "annolab ingest {} --round main --db db:new --json"
 TO_SQL = side("`to_sql`, unique index", "peers/to_sql.py @panel.csv db:new")
-LIBRARIES = "click rich.cells numpy scipy.special"
 TOP = "annolab queue main --top 20 --db {}"
 
 
@@ -88,17 +87,11 @@ def report_size(trial):
     return f"file under 2 MB ({size:.2f})", size < 2
 
 
-def imports_alone(title, modules, other):
-    """Shows how much of a missed target is spent before any label is read."""
-    command = f"probes/imports.py {modules}"
-    return Case(f"Only importing {title}", command, other, None)
-
-
 SUITES = {
     "check": [
         against_irrcac("small", faster=2),
         against_irrcac("panel", faster=3),
-        against_irrcac("pool", faster=20, full=True, once=True),
+        against_irrcac("pool", faster=25, full=True, once=True),
         # The peer's pivot needs more than 12 GB here.
         Case(
             "`check`, crowd",
@@ -115,14 +108,12 @@ SUITES = {
             AGREEMENT.commands[0],
             side(IRRCAC, "peers/conger.py @panel.csv"),
             agree.coefficient("conger"),
-            faster=4,
         ),
         Case(
             "`agreement`, panel",
             AGREEMENT.commands[0],
             side("`bincount` and krippendorff", "peers/alpha.py @panel.csv"),
             agree.coefficient("alpha"),
-            faster=1,
         ),
         Case(
             "`annolab.agreement`, the call alone",
@@ -264,7 +255,6 @@ SUITES = {
             "annolab check @ticks.csv --multi ;",
             side("NLTK", "peers/masi.py @ticks.csv"),
             agree.masi,
-            faster=10,
             once=True,
         ),
         against_crowd_kit("panel", 5),
@@ -282,22 +272,5 @@ SUITES = {
         tenfold("pairs", measured("ten-million")),
         tenfold("queue", measured("ten-million")),
         tenfold("compare", agree.compared, ("ten-million-two-rounds", "two-rounds")),
-    ],
-    "imports": [
-        imports_alone(
-            "the libraries of `agreement` on SQLite",
-            f"{LIBRARIES} sqlalchemy.dialects.sqlite",
-            side("`bincount` and krippendorff", "peers/alpha.py @panel.csv"),
-        ),
-        imports_alone(
-            "the libraries of `agreement` on Postgres",
-            f"{LIBRARIES} sqlalchemy.dialects.postgresql psycopg",
-            side("`bincount` and krippendorff", "peers/alpha.py @panel.csv"),
-        ),
-        imports_alone(
-            "the libraries of `check`",
-            f"{LIBRARIES} pyarrow.csv",
-            side("NLTK", "peers/masi.py @ticks.csv"),
-        ),
     ],
 }

@@ -81,8 +81,9 @@ class Trial:
             most = max(run.memory for runs in self.others for run in runs)
             beside = [case.other.title, _cost(other, most)]
             ratio = f"{seconds / other:.2f}× its time"
+            if not case.within and not case.other.commands[0].startswith("annolab"):
+                ratio = f"{other / seconds:.2f}× as fast"
         if case.faster:
-            ratio = f"{other / seconds:.2f}× as fast"
             targets.append((f"{case.faster:g}× as fast", other / seconds >= case.faster))
         if case.within:
             targets.append((f"{case.within:g}× its time", seconds / other <= case.within))
