@@ -196,4 +196,4 @@ def test_commands_load_only_what_they_need(run, words, unwanted):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "click" in loaded
-    assert not loaded & {*unwanted, "rich.console", "annolab.kinds.spans.view"}
+    assert not loaded & {*unwanted, "jinja2", "annolab.kinds.spans.view"}

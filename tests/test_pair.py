@@ -10,6 +10,7 @@ from sklearn.metrics import cohen_kappa_score
 
 import annolab
 from tests.features.analyses.support import CASES, frame_of, simulated, table
+from tests.screens import flat
 
 QUALITY = CASES["quality_300x2"]
 
@@ -29,7 +30,7 @@ def figures(run):
 
 
 def flowing(result):
-    return " ".join(result.stdout.split())
+    return flat(result.stdout)
 
 
 def test_the_quality_example_gives_every_printed_figure(db, load, figures):
@@ -56,7 +57,7 @@ def test_the_quality_example_gives_every_printed_figure(db, load, figures):
 def test_the_screen_shows_the_figures_and_a_command_that_runs(run, load):
     load(frame_of(QUALITY))
     screen = run("pair", "one", "r01", "r02").stdout
-    for figure in ("216 of 300", "70 ██", "[0.5511, 0.6900]", "18.33", "0.6267", "64.9%", "0.8300"):
+    for figure in ("216 of 300", "██ 70", "[0.5511, 0.6900]", "18.33", "0.6267", "64.9%", "0.8300"):
         assert figure in screen
     assert "r01" in run(*shlex.split(screen.splitlines()[-1])[2:]).stdout
     assert run("pair", "R01", "r02").stdout == screen

@@ -7,6 +7,7 @@ from pytest import approx
 
 import annolab
 from tests.features.analyses.support import REFERENCE, simulated, table
+from tests.screens import flat
 
 RATES = ("--rates", "0.25,0.55,0.40")
 
@@ -32,7 +33,7 @@ def test_calc_gives_both_kappas_without_a_store(run):
 
 def test_calc_warns_of_figures_that_no_labels_could_give(run):
     # Rates 0.30, 0.15 and 0.15 apart force a mean disagreement of at least 0.20.
-    screen = " ".join(run("calc", "--observed", 0.9, *RATES).stdout.split())
+    screen = flat(run("calc", "--observed", 0.9, *RATES).stdout)
     assert "0.7980" in screen and "to 0.80 of the pairs" in screen
 
 

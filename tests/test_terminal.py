@@ -12,7 +12,7 @@ from rich.cells import cell_len
 
 import annolab
 from annolab.features.meeting.review_view import offered
-from annolab.render.blocks import Paragraph, Table
+from annolab.render.blocks import Next, Paragraph, Table
 from annolab.render.terminal import Screen
 from annolab.web.cards import card_context
 
@@ -20,7 +20,7 @@ TEXTS = st.text("ab 語é\n", max_size=120)
 
 
 def draw(block, width=40, **style):
-    return list(Screen(width, **style).lines([block]))
+    return Screen(width, **style).lines([block])
 
 
 def write(name, *lines):
@@ -44,31 +44,69 @@ def test_a_table_fits_its_width_and_loses_no_character(rows, width):
 
 def test_text_wraps_before_figures_do_and_wide_characters_line_up():
     rows = [["日本語", "[0.10, 0.95]", "one two three four five"], ["abc", "0.5", ""]]
-    assert draw(Table(["name", "interval", "note"], rows, "lrw")) == [
-        "  name        interval  note",
-        "  日本語  [0.10, 0.95]  one two three",
-        "                        four five",
-        "  abc              0.5",
+    assert draw(Table(["name", "interval", "note"], rows, "lrw"), 42) == [
+        "╭────────┬──────────────┬────────────────╮",
+        "│ name   │     interval │ note           │",
+        "├────────┼──────────────┼────────────────┤",
+        "│ 日本語 │ [0.10, 0.95] │ one two three  │",
+        "│        │              │ four five      │",
+        "│ abc    │          0.5 │                │",
+        "╰────────┴──────────────┴────────────────╯",
     ]
 
 
 def test_a_table_too_wide_for_the_terminal_comes_in_parts():
     rows = [["ann & bo", "1,000", "0.52", "[0.10, 0.95]", "outlier"]]
-    assert draw(Table(["pair", "objects", "kappa", "interval", "flags"], rows, "lrrrl"), 35) == [
-        "  pair      objects  kappa",
-        "  ann & bo    1,000   0.52",
-        "",
-        "  pair          interval  flags",
-        "  ann & bo  [0.10, 0.95]  outlier",
+    lines = draw(Table(["pair", "objects", "kappa", "interval", "flags"], rows, "lrrrl"))
+    assert [line for line in lines if line.startswith("│")] == [
+        "│ pair     │ objects │ kappa │",
+        "│ ann & bo │   1,000 │  0.52 │",
+        "│ pair     │     interval │ flags   │",
+        "│ ann & bo │ [0.10, 0.95] │ outlier │",
     ]
+
+
+def test_a_table_gives_up_its_box_to_stay_in_one_part():
+    table = Table(["pair", "kappa", "interval"], [["ann & bo", "0.52", "[0.10, 0.95]"]], "lrr")
+    assert draw(table, 32) == [
+        " pair      kappa      interval",
+        "──────────────────────────────",
+        " ann & bo   0.52  [0.10, 0.95]",
+    ]
+
+
+@pytest.mark.parametrize("width", [1, 31, 37, 50, 80])
+def test_no_width_breaks_a_figure(width):
+    figures = ["10,000,000", "−0.1234", "[−0.123, +0.456]", "1,200 of 2,400: 50% [48%, 52%]"]
+    row = ["a.rather.long.name@department.example.org", *figures, "some words " * 9]
+    lines = draw(Table(["reviewer", *["a header of words"] * 5], [row], "wrrrrw"), width)
+    assert max(map(cell_len, lines)) <= max(width, 31)
+    assert set(" ".join(figures).split()) <= set(" ".join(lines).split())
+
+
+def test_a_long_list_keeps_every_row_in_order():
+    rows = [[f"o{number}", "0.50"] for number in range(2_001)]
+    lines = draw(Table(["object", "split"], rows, "lr"))
+    assert [line.split()[1] for line in lines if "0.50" in line] == [name for name, _ in rows]
+
+
+def test_a_table_without_headers_has_no_box():
+    assert draw(Table(["", ""], [["key", "[bold]:smile:"]], "lw")) == ["  key  [bold]:smile:"]
+
+
+def test_a_suggested_command_stays_on_one_line():
+    assert draw(Next("queue", "a round " * 9)) == [f"Next: annolab queue '{'a round ' * 9}'"]
 
 
 def test_figures_stay_legible_and_in_line_where_the_output_is_not_unicode():
     table = Table(["name", "kappa"], [["語", "−0.12"], ["é…", "0.50"]], "lr")
     assert draw(table, encoding="cp1252") == [
-        "  name    kappa",
-        "  \\u8a9e  -0.12",
-        "  é…       0.50",
+        "+--------+-------+",
+        "| name   | kappa |",
+        "+--------+-------+",
+        "| \\u8a9e | -0.12 |",
+        "| é…     |  0.50 |",
+        "+--------+-------+",
     ]
 
 

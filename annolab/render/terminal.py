@@ -1,30 +1,29 @@
-"""Drawing blocks at a terminal."""
+"""Drawing blocks at a terminal, with rich."""
 
+import io
 import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from math import ceil
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
 
 import click
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table as RichTable
+from rich.text import Text
+from rich.theme import Theme
 
 from annolab.render.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, view
-from annolab.render.columns import GAP, layouts, row_lines, width_of, wrapped
 from annolab.render.literal import literal
 from annolab.render.result import Result
 from annolab.render.words import spaced
 
-_STYLES: dict[str, dict[str, Any]] = {
-    "heading": {"bold": True, "fg": "cyan"},
-    "answer": {"bold": True},
-    "warning": {"fg": "yellow"},
-    "note": {"dim": True},
-    "header": {"underline": True},
-    "command": {"fg": "cyan"},
-}
+_THEME = Theme(
+    {"heading": "bold cyan", "answer": "bold", "plain": "none", "warning": "yellow", "note": "dim"}
+)
 _SHADES = " ░▒▓█"
 # For our own marks, where the output's encoding lacks them, as a redirected one's may on Windows.
 _STAND_INS = {
@@ -35,112 +34,181 @@ _STAND_INS = {
     "α": "alpha",
     "κ": "kappa",
 }
-_INDENT = "  "
-_NARROWEST = 20
-_LINES_A_WRITE = 1_000
+_NARROWEST_COLUMN = 12  # holds any number whole
+_NARROWEST_SCREEN = 31  # holds two such columns in a box
+_LONGEST_NAME = 24  # a left-aligned column that is wider wraps like running text
+_ROWS_A_TABLE = 1_000  # rich keeps a whole table in memory, so a long list is several tables
 
 
-def show(blocks: Iterable[Block]) -> None:
-    """Print blocks to fit the terminal, in colour if somebody is watching and has not declined."""
+def show(blocks: Iterable[Block], *, boxed: bool = True) -> None:
+    """Print blocks to fit the terminal, in colour unless it is a pipe or `NO_COLOR` is set."""
     styled = sys.stdout.isatty() and os.getenv("TERM") != "dumb" and not os.getenv("NO_COLOR")
     width, encoding = shutil.get_terminal_size().columns, sys.stdout.encoding or "utf-8"
-    lines = Screen(width, styled=styled, encoding=encoding).lines(blocks)
-    while some := list(islice(lines, _LINES_A_WRITE)):
-        click.echo("\n".join(some))
+    for text in Screen(width, styled=styled, encoding=encoding, boxed=boxed).draw(blocks):
+        click.echo(text)
 
 
 def as_text(result: Result) -> str:
     """Return a result's screen, 80 columns wide and without colour."""
-    return "\n".join(Screen(80).lines(view(result)))
+    return "\n".join(Screen(80).draw(view(result)))
 
 
 class Screen:
-    """Turns blocks into lines of a given width."""
+    """Turns blocks into text of a given width. Tables that are not `boxed` take fewer lines."""
 
-    def __init__(self, width: int, *, styled: bool = False, encoding: str = "utf-8") -> None:
-        self._width, self._styled, self._encoding = max(width, _NARROWEST), styled, encoding
+    def __init__(
+        self, width: int, *, styled: bool = False, encoding: str = "utf-8", boxed: bool = True
+    ) -> None:
+        self._width, self._encoding, self._boxed = max(width, _NARROWEST_SCREEN), encoding, boxed
+        self._unicode = encoding.lower().startswith("utf")
         self._stand_ins = {
             ord(mark): plain
             for mark, plain in _STAND_INS.items()
             if not mark.encode(encoding, "ignore")
         }
+        self._console = Console(
+            file=io.StringIO(),
+            width=self._width,
+            height=1,  # without both sizes, rich asks the terminal for them
+            theme=_THEME,
+            color_system="standard" if styled else None,
+            force_jupyter=False,
+            legacy_windows=False,
+        )
 
-    def lines(self, blocks: Iterable[Block]) -> Iterator[str]:
-        """Draw blocks with a blank line between them."""
+    def lines(self, blocks: Iterable[Block]) -> list[str]:
+        """Return every line of the screen."""
+        return "\n".join(self.draw(blocks)).split("\n")
+
+    def draw(self, blocks: Iterable[Block]) -> Iterator[str]:
+        """Yield the screen in pieces of whole lines, with a blank line between blocks."""
         for position, block in enumerate(blocks):
             if position:
                 yield ""
-            match block:
-                case Heading():
-                    yield from self._text(block.text, "heading")
-                case Paragraph():
-                    yield from self._text(spaced(block.text, block.hint), block.tone)
-                case Table():
-                    yield from self._table(block)
-                case HeatMap():
-                    yield from self.lines(_shaded(block, self._width - len(_INDENT)))
-                case Next():  # unwrapped, so that it can be copied
-                    command = shlex.join(["annolab", *map(self._spelt, block.words)])
-                    yield f"Next: {self._paint(command, 'command')}"
+            for renderable in self._renderables(block):
+                with self._console.capture() as capture:
+                    # A command is left unwrapped, so that it can be copied.
+                    self._console.print(renderable, soft_wrap=isinstance(block, Next))
+                yield "\n".join(line.rstrip() for line in capture.get().splitlines())
 
-    def _spelt(self, text: str) -> str:
-        """Spell a text as it will be printed, so that it is measured as that."""
+    def _renderables(self, block: Block) -> Iterator[RenderableType]:
+        """Users' text reaches rich only as `Text`, which is never read as markup."""
+        match block:
+            case Heading():
+                yield Text(self._printable(block.text), "heading")
+            case Paragraph():
+                yield Text(self._printable(spaced(block.text, block.hint)), block.tone)
+            case Next():
+                command = shlex.join(["annolab", *map(self._printable, block.words)])
+                yield Text.assemble("Next: ", (command, "cyan"))
+            case HeatMap():
+                yield from self._renderables(_shaded(block, self._width))
+            case Table():
+                for position, table in enumerate(self._tables(block)):
+                    if position:
+                        yield Text()
+                    yield table
+                if caption := spaced(block.caption, block.hint):
+                    yield Padding.indent(Text(self._printable(caption), "note"), 2)
+
+    def _printable(self, text: str) -> str:
+        """Return a text as it will be printed, so that it is measured as that."""
         text = literal(text)
         if text.isascii():
             return text
         encoded = text.translate(self._stand_ins).encode(self._encoding, "backslashreplace")
         return encoded.decode(self._encoding)
 
-    def _paint(self, text: str, style: str) -> str:
-        return click.style(text, **_STYLES[style]) if self._styled and style in _STYLES else text
+    def _tables(self, block: Table) -> Iterator[RichTable]:
+        """Split a table that is too long by its rows, and one that is too wide by its columns."""
+        headers, stressed = list(map(self._printable, block.headers)), set(block.stressed)
+        for start in range(0, max(len(block.rows), 1), _ROWS_A_TABLE):
+            some = block.rows[start : start + _ROWS_A_TABLE]
+            rows = [list(map(self._printable, row)) for row in some]
+            parts = _parts(headers, rows, block.align, self._width, boxed=False)
+            in_boxes = _parts(headers, rows, block.align, self._width, boxed=True)
+            # A table gives up its box where that keeps it in one part.
+            boxed = self._boxed and any(headers) and not len(parts) == 1 < len(in_boxes)
+            for part in in_boxes if boxed else parts:
+                table = self._empty_table(boxed=boxed, headed=any(headers))
+                table.show_lines = boxed and any("\n" in row[at] for row in rows for at in part)
+                for at, width in part.items():
+                    table.add_column(
+                        Text(headers[at]),
+                        justify="right" if block.align[at] == "r" else "left",
+                        width=width,
+                        overflow="fold",
+                    )
+                for number, row in enumerate(rows, start):
+                    style = "answer" if number in stressed else None
+                    table.add_row(*(Text(row[at]) for at in part), style=style)
+                yield table
 
-    def _text(self, text: str, style: str, indent: str = "") -> Iterator[str]:
-        for line in wrapped(self._spelt(text), self._width - len(indent)):
-            yield indent + self._paint(line.rstrip(), style)
-
-    def _table(self, table: Table) -> Iterator[str]:
-        headers, *rows = (list(map(self._spelt, row)) for row in (table.headers, *table.rows))
-        stressed = set(table.stressed)
-        parts = layouts([headers, *rows], table.align, self._width - len(_INDENT))
-        for layout in parts:
-            if layout is not parts[0]:
-                yield ""
-            for cells in row_lines(headers, table.align, layout) if any(headers) else ():
-                yield (_INDENT + GAP.join(self._paint(cell, "header") for cell in cells)).rstrip()
-            for position, row in enumerate(rows):
-                style = "answer" if position in stressed else "plain"
-                for cells in row_lines(row, table.align, layout):
-                    yield self._paint((_INDENT + GAP.join(cells)).rstrip(), style)
-        if caption := spaced(table.caption, table.hint):
-            yield from self._text(caption, "note", _INDENT)
-
-
-def _shaded(block: HeatMap, room: int) -> list[Table]:
-    """Draw a map with numbered columns if names do not fit, and in parts if numbers do not."""
-    cells = [list(map(_shaded_cell, *row)) for row in zip(block.texts, block.shades, strict=True)]
-    cell_width = max(len(cell) for row in cells for cell in row)
-    rows = columns = block.names
-
-    def room_for_cells() -> int:
-        return room - max(map(width_of, [block.corner, *rows]))
-
-    step = len(columns)
-    if sum(len(GAP) + max(cell_width, width_of(name)) for name in columns) > room_for_cells():
-        columns = [f"#{number}" for number in range(1, len(rows) + 1)]
-        rows = [f"{number} {name}" for number, name in zip(columns, rows, strict=True)]
-        fitting = max(room_for_cells() // (len(GAP) + cell_width), 1)
-        step = ceil(len(columns) / ceil(len(columns) / fitting))
-    return [
-        Table(
-            [block.corner, *columns[part]],
-            [[name, *row[part]] for name, row in zip(rows, cells, strict=True)],
-            "l" + "r" * len(columns[part]),
+    def _empty_table(self, *, boxed: bool, headed: bool) -> RichTable:
+        if boxed:
+            return RichTable(box=box.ROUNDED if self._unicode else box.ASCII2, border_style="note")
+        if headed and self._boxed and self._unicode:
+            return RichTable(
+                box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), border_style="note"
+            )
+        return RichTable(
+            box=None, show_header=headed, header_style="underline", padding=(0, 0, 0, 2)
         )
-        for part in (slice(start, start + step) for start in range(0, len(columns), step))
-    ]
 
 
-def _shaded_cell(text: str, shade: float) -> str:
-    """Shade with characters, which survive a pipe and `NO_COLOR`."""
-    level = 0 if shade <= 0 else min(4, 1 + int(shade * 4))
-    return f"{text} {_SHADES[level] * 2}"
+def _parts(
+    headers: Sequence[str], rows: Sequence[Sequence[str]], align: str, room: int, *, boxed: bool
+) -> list[dict[int, int | None]]:
+    """Group the columns into parts that fit side by side, each led by the first column.
+
+    A part maps a column's position to its width. Figures and short names have a fixed one, since
+    rich would narrow them like any text; the rest have `None`, and share what is left.
+    """
+    widest = (room - _borders(2, boxed)) // 2
+    fixed: dict[int, int] = {}
+    least: dict[int, int] = {}
+    cells = [_width(row[at] for row in rows) for at in range(len(headers))]
+    whole = [max(width, _width([header])) for width, header in zip(cells, headers, strict=True)]
+    tight = sum(whole) + _borders(len(whole), boxed) > room
+    for at, kind in enumerate(align):
+        # Headers wrap before anything else does.
+        width = max(cells[at], _width(headers[at].split())) if tight else whole[at]
+        if not width:
+            continue
+        if width <= {"r": widest, "l": min(widest, _LONGEST_NAME), "w": 0}[kind]:
+            fixed[at] = width
+        least[at] = fixed.get(at, min(width, _NARROWEST_COLUMN))
+    parts = [list(least)[:1]]
+    for at in list(least)[1:]:
+        columns = [*parts[-1], at]
+        if sum(least[column] for column in columns) + _borders(len(columns), boxed) > room:
+            parts.append(parts[0][:1])
+        parts[-1].append(at)
+    return [{at: fixed.get(at) for at in part} for part in parts]
+
+
+def _borders(columns: int, boxed: bool) -> int:
+    """Return the width that a table's rules and padding take."""
+    return 3 * columns + 1 if boxed else 2 * columns
+
+
+def _width(texts: Iterable[str]) -> int:
+    return max((cell_len(line) for text in texts for line in text.split("\n")), default=0)
+
+
+def _shaded(block: HeatMap, room: int) -> Table:
+    """Shade with characters, which survive a pipe. Columns are numbered if names do not fit."""
+    width = _width(text for row in block.texts for text in row)
+
+    def cell(text: str, shade: float) -> str:
+        level = 0 if shade <= 0 else min(4, 1 + int(shade * 4))
+        return f"{_SHADES[level] * 2} {text:>{width}}"
+
+    cells = [list(map(cell, *row)) for row in zip(block.texts, block.shades, strict=True)]
+    names = columns = block.names
+    needed = sum(max(len(cells[0][0]), cell_len(name)) for name in columns)
+    if _width([block.corner, *names]) + needed + _borders(len(columns) + 1, True) > room:
+        columns = [f"#{number}" for number in range(1, len(names) + 1)]
+        names = [f"{number} {name}" for number, name in zip(columns, names, strict=True)]
+    rows = [[name, *row] for name, row in zip(names, cells, strict=True)]
+    return Table([block.corner, *columns], rows, "l" + "r" * len(columns))

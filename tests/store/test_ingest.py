@@ -7,6 +7,7 @@ import pytest
 
 import annolab
 from tests.labels import PANEL, PANEL_ROWS, changed, counts, kappa, stored, write
+from tests.screens import flat
 
 CONCEDED = changed(PANEL_ROWS, o3_two="A", o4_two="A")
 
@@ -189,7 +190,7 @@ def test_a_refusal_creates_no_store(run, options, code):
 def test_many_changes_ask_whether_a_new_round_was_meant(ingest, run):
     ingest(PANEL_ROWS, "r1")
     name = write("next.csv", [(o, who, "AB"[int(o[1]) % 2]) for o, who, _ in PANEL_ROWS])
-    screen = " ".join(run("ingest", name, "--round", "r1").stdout.split())
+    screen = flat(run("ingest", name, "--round", "r1").stdout)
     assert "Did you mean a new round?" in screen
     assert "annolab undo 2" in screen
 

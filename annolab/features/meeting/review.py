@@ -108,7 +108,8 @@ class Meeting:
         while self._position == start:
             with single_keys():
                 click.clear()
-                terminal.show(self._screen(card))
+                blocks, boxed = self._screen(card)
+                terminal.show(blocks, boxed=boxed)
                 self._said = []
                 key = read_key()
             if key == "q":
@@ -121,15 +122,18 @@ class Meeting:
             card = self._card() if key == "h" else card
         return True
 
-    def _screen(self, card: Card) -> list[Block]:
-        """Give up earlier rulings, oldest first, rather than scroll the object out of sight."""
+    def _screen(self, card: Card) -> tuple[list[Block], bool]:
+        """Return the blocks that fit the terminal's height, and whether their tables have boxes.
+
+        The boxes go first, then earlier rulings, oldest first, so that the object stays in sight.
+        """
         state = self._pending, self._position, self._size, self._said, self._hide
-        size = shutil.get_terminal_size()
-        for kept in reversed(range(len(card.precedents) + 1)):
+        size, most = shutil.get_terminal_size(), len(card.precedents)
+        for kept, boxed in [(most, True), *((kept, False) for kept in range(most, -1, -1))]:
             blocks = turn(replace(card, precedents=card.precedents[:kept]), *state)
-            if len(list(terminal.Screen(size.columns).lines(blocks))) < size.lines:
-                return blocks
-        return turn(card, *state, reference_first=True)
+            if len(terminal.Screen(size.columns, boxed=boxed).lines(blocks)) < size.lines:
+                return blocks, boxed
+        return turn(card, *state, reference_first=True), False
 
     def _obey(self, key: str, card: Card) -> None:
         pending, answers = self._pending, offered(card)

@@ -15,10 +15,7 @@ from annolab.features.queue.compute import queue
 from annolab.features.reviewers.compute import reviewers
 from annolab.features.rounds.compute import rounds
 from tests.features.analyses.support import CASES, DEFAULTS, Project, frame_of, simulated, table
-
-
-def prose(result):
-    return " ".join(str(result).split())
+from tests.screens import flat
 
 
 def every_result(study, options=DEFAULTS):
@@ -32,7 +29,7 @@ def every_result(study, options=DEFAULTS):
 
 
 def test_explain_shows_every_step_as_a_fraction():
-    text = prose(annolab.agreement(frame_of(CASES["panel_8x3"]), explain=True))
+    text = flat(annolab.agreement(frame_of(CASES["panel_8x3"]), explain=True))
     for step in (
         "16/24",
         "unanimous objects, 4/8",
@@ -48,20 +45,20 @@ def test_explain_shows_every_step_as_a_fraction():
 
 def test_explain_drops_the_identities_where_they_do_not_hold():
     frame, scale = frame_of(CASES["missing"]), "c1,c2,c3"
-    missing = prose(annolab.agreement(frame, explain=True))
+    missing = flat(annolab.agreement(frame, explain=True))
     assert "Labels are missing" in missing and "plain mean" not in missing
     options = {"weights": "quadratic", "categories": scale, "complete_only": True}
-    weighted = prose(annolab.agreement(frame, explain=True, **options))
+    weighted = flat(annolab.agreement(frame, explain=True, **options))
     assert "c1 1 3/4 0" in weighted and "plain mean" not in weighted
 
 
 def test_the_paradox_is_explained_only_where_it_holds():
-    assert "kappa paradox" in prose(annolab.agreement(frame_of(CASES["skewed"])))
-    assert "paradox" not in prose(annolab.agreement(frame_of(CASES["panel_8x3"])))
+    assert "kappa paradox" in flat(annolab.agreement(frame_of(CASES["skewed"])))
+    assert "paradox" not in flat(annolab.agreement(frame_of(CASES["panel_8x3"])))
 
 
 def test_uneven_workloads_lead_with_alpha_and_say_why():
-    text = prose(annolab.agreement(frame_of(CASES["crowd"])))
+    text = flat(annolab.agreement(frame_of(CASES["crowd"])))
     assert text.index("Krippendorff's alpha is") < text.index("uneven") < text.index("Conger's")
 
 
@@ -114,10 +111,10 @@ def test_strangers_text_is_printed_as_it_is():
 def test_a_screen_leads_with_one_coefficient_and_json_keeps_the_six():
     frame = frame_of(CASES["panel_8x3"])
     result = annolab.agreement(frame)
-    assert "Percent agreement is" in prose(result)
-    assert "Fleiss" not in prose(result)
+    assert "Percent agreement is" in flat(result)
+    assert "Fleiss" not in flat(result)
     assert len(result.to_dict()["questions"][0]["coefficients"]) == 6
-    assert "Fleiss' kappa" in prose(annolab.agreement(frame, all_coefficients=True))
+    assert "Fleiss' kappa" in flat(annolab.agreement(frame, all_coefficients=True))
 
 
 def test_the_methods_paragraph_gives_irrcacs_interval_beside_ours():
@@ -131,7 +128,7 @@ def test_the_methods_paragraph_gives_irrcacs_interval_beside_ours():
 def test_a_caveat_is_said_once_for_all_questions():
     frames = [simulated(range(40), 0.3, seed).assign(question=f"q{seed}") for seed in range(3)]
     pd.concat(frames).to_csv("x.csv", index=False)
-    text = prose(annolab.check("x.csv"))
+    text = flat(annolab.check("x.csv"))
     assert [text.count(part) for part in ("A flag does", "A split of 0", "Intervals:")] == [1, 1, 1]
 
 
@@ -139,6 +136,6 @@ def test_screens_leave_out_pairs_that_share_under_five_objects():
     frame = table(*["aa.", "bb.", "ab."] * 3, "a.b", "b.a", "a.b", "b.a")
     result = annolab.pairs(frame, top=1)
     assert [pair.reviewers for pair in result.question().pairs] == [("ann", "cy")]
-    assert "ann & bo" in prose(result)
-    assert "ann & cy" not in prose(result)
-    assert "for sharing under 5 objects: 1 pair" in prose(result)
+    assert "ann & bo" in flat(result)
+    assert "ann & cy" not in flat(result)
+    assert "for sharing under 5 objects: 1 pair" in flat(result)

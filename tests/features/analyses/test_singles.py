@@ -11,13 +11,10 @@ from sklearn.metrics import cohen_kappa_score
 
 import annolab
 from tests.features.analyses.support import simulated, table
+from tests.screens import flat
 
 CASES = Path(__file__).parents[2] / "cases" / "figures"
 MAY_DIFFER = {"objects", "labels", "reviewers", "notes", "other_reviewers", "left_out"}
-
-
-def prose(result):
-    return " ".join(getattr(result, "stdout", str(result)).split())
 
 
 def test_two_reviewers_who_overlap_in_part_get_cohens_kappa():
@@ -29,9 +26,9 @@ def test_two_reviewers_who_overlap_in_part_get_cohens_kappa():
     assert found.kappa.value == approx(cohen_kappa_score(ana[both], ben[both]))
     assert (round(found.kappa.value, 2), found.counted.objects, found.objects) == (0.43, 60, 192)
     assert [round(share, 2) for share in found.shares.values()] == [0.49, 0.51]
-    assert "60 of 192 objects" in prose(result)
-    assert "Cohen's kappa is 0.43" in prose(result)
-    assert "paradox" not in prose(result)
+    assert "60 of 192 objects" in flat(result)
+    assert "Cohen's kappa is 0.43" in flat(result)
+    assert "paradox" not in flat(result)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +48,7 @@ def test_the_headline_rests_on_the_shared_objects(run, case, kappa, counted, irr
 def test_production_work_leads_with_its_overlap_and_nobody_owes_labels(db, run):
     run("ingest", CASES / "production" / "labels.csv", "--round", "p")
     gate = run("gate", "--min", 0.6, "--question", "topic", code=4)
-    assert "40 of 400 fresh objects" in prose(gate)
+    assert "40 of 400 fresh objects" in flat(gate)
     status = run("round", "status", "--json").json
     assert {(one["missing"], len(one["owed"])) for one in status["reviewers"]} == {(0, 0)}
     assert "owe" not in run("round", "status").stdout
@@ -121,7 +118,7 @@ def test_one_reviewer_is_measured_against_their_own_earlier_pass(db, run):
     for command in (["check", file], ["agreement"], ["compare"]):
         (own,) = run(*command, "--json").json["questions"][0]["own_passes"]
         assert own["kappa"]["value"] == approx(cohen_kappa_score(passes["march"], passes["april"]))
-        said = prose(run(*command))
+        said = flat(run(*command))
         assert "ana in march and again in april, on 20 objects" in said
         assert "is 0.46" in said
         assert "undefined" not in said
@@ -152,4 +149,4 @@ def test_objects_shared_out_at_random_keep_their_verdict(seed):
 
 def test_complete_only_counts_every_object_that_it_leaves_out():
     result = annolab.agreement(table("aaa", "bbb", "ab.", "a..", ".b."), complete_only=True)
-    assert "someone skipped them: 3" in prose(result)
+    assert "someone skipped them: 3" in flat(result)

@@ -12,7 +12,8 @@ import annolab
 from annolab.stats.consensus import MAX_CANDIDATES, dawid_skene
 from annolab.stats.labels import code_labels
 from tests.features.judge.support import read, simulate, write
-from tests.features.loop.support import add_codebook, flat
+from tests.features.loop.support import add_codebook
+from tests.screens import flat
 
 CASES = Path(__file__).parents[2] / "cases" / "figures"
 SKILLS = {"ann": 0.9, "bo": 0.8, "cy": 0.4, "di": 0.3}

@@ -12,6 +12,7 @@ from sklearn.preprocessing import MultiLabelBinarizer
 import annolab
 from annolab.stats.means import mean_difference, shares_by
 from tests.features.judge.support import simulate, write
+from tests.screens import flat
 
 FIGURES = Path(__file__).parents[2] / "cases" / "figures"
 
@@ -29,7 +30,7 @@ def wilson(hits, size):
 
 
 def said(result):
-    return " ".join(result.stdout.split())
+    return flat(result.stdout)
 
 
 @pytest.fixture

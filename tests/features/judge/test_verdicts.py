@@ -11,6 +11,7 @@ from scipy import stats
 import annolab
 from benchmarks import simulate_judges
 from tests.features.judge.support import simulate, write
+from tests.screens import flat
 
 FIGURES = Path(__file__).parents[2] / "cases" / "figures"
 PANEL = ("ann", "bo", "cy")
@@ -42,7 +43,7 @@ def lenient(truth, labels, rng):
 
 def judged(table, **options):
     report = annolab.judge(table, models="bot", **options)
-    return report.question().models[0], " ".join(str(report).split())
+    return report.question().models[0], flat(report)
 
 
 def stored(run, case):

@@ -64,11 +64,6 @@ def queued(run, *words):
     return {one["question"]: [entry["object"] for entry in one["queue"]] for one in found}
 
 
-def flat(result):
-    """A screen without its line breaks."""
-    return " ".join(result.output.split())
-
-
 def figures(run, *store):
     """Everything that the analyses say of a store."""
     rounds = run(*store, "rounds", "--json").json

@@ -8,8 +8,9 @@ from annolab.codebook.drafting import Ruled, draft_text, propose
 from annolab.codebook.parsing import parse_codebook
 from annolab.core.codebook import Category, Question
 from annolab.core.text import tidy
-from tests.features.loop.support import ANSWERS, CODEBOOK, add_codebook, flat, load, read_csv, start
+from tests.features.loop.support import ANSWERS, CODEBOOK, add_codebook, load, read_csv, start
 from tests.labels import PANEL_ROWS, write
+from tests.screens import flat
 
 MERGED = """\
 questions:

@@ -19,8 +19,9 @@ from annolab.features.compare.compute import compare
 from annolab.study.history import QuestionHistory
 from annolab.study.lineage import in_scheme, revisions
 from tests.features.analyses.support import DEFAULTS, Project, simulated
-from tests.features.loop.support import add_codebook, flat
+from tests.features.loop.support import add_codebook
 from tests.labels import write
+from tests.screens import flat
 
 CASES = Path(__file__).parents[2] / "cases" / "figures"
 

@@ -1,7 +1,8 @@
 import pytest
 
-from tests.features.loop.support import ANSWERS, CODEBOOK, add_codebook, flat, load, start
+from tests.features.loop.support import ANSWERS, CODEBOOK, add_codebook, load, start
 from tests.labels import kappa, stored, write
+from tests.screens import flat
 
 
 def order(run):

@@ -12,6 +12,7 @@ import pytest
 
 from tests.features.loop.support import queued, start
 from tests.labels import write
+from tests.screens import flat
 
 pty = pytest.importorskip("pty")
 termios = pytest.importorskip("termios")
@@ -38,7 +39,7 @@ class Terminal:
                 seen += os.read(self.master, 65536)
             else:
                 assert self.process.poll() is None, seen.decode()
-        return " ".join(seen.decode().split())
+        return flat(seen.decode())
 
     def press(self, keys, wanted=PROMPT):
         os.write(self.master, keys.encode())

@@ -4,17 +4,9 @@ from sqlalchemy import Engine, event
 import annolab
 from annolab.features.meeting.rulings import RulingConflict
 from annolab.kinds.spans import Span
-from tests.features.loop.support import (
-    ANSWERS,
-    add_codebook,
-    flat,
-    load,
-    queued,
-    rows_of,
-    start,
-    text_of,
-)
+from tests.features.loop.support import ANSWERS, add_codebook, load, queued, rows_of, start, text_of
 from tests.labels import stored, write
+from tests.screens import flat
 
 
 def test_a_ruling_leaves_the_queue_and_alters_no_label(run):

@@ -2,7 +2,7 @@ import re
 import shlex
 from pathlib import Path
 
-from tests.features.loop.support import flat
+from tests.screens import flat
 
 TUTORIAL = Path(__file__).resolve().parents[3] / "docs" / "tutorial.md"
 
