@@ -67,7 +67,7 @@ class Node:
                 f"{self.what} has a comma, and could be one entry or several.",
                 "Put several in square brackets, as in [a, b], or one in quotes.",
             )
-        members = self.node.value if self.is_list else [self.node] * (not self.is_blank)
+        members = self.node.value if self.is_list or self.is_blank else [self.node]
         return [Node(member, self.file, f"Each of {self.what}") for member in members]
 
     def entries(self, allowed: Collection[str] | None = None) -> dict[str, "Node"]:

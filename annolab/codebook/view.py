@@ -39,7 +39,8 @@ def _(diff: CodebookDiff) -> list[Block]:
     blocks: list[Block] = [Paragraph(lead, "answer")]
     questions = list(dict.fromkeys(change.question for change in diff.changes))
     for question in questions:
-        blocks += [Heading(question)] * (questions != [DEFAULT_QUESTION])
+        if questions != [DEFAULT_QUESTION]:
+            blocks.append(Heading(question))
         blocks.append(changes_table([one for one in diff.changes if one.question == question]))
     return blocks
 

@@ -125,6 +125,12 @@ class RawTable:
             return f" in {file}, line {line}" if line else f" in {file}"
         return f" on line {line}" if line else " elsewhere"
 
+    def row_kinds(self) -> Ints:
+        """Return each row's `RowKind`, in an array that must not be changed."""
+        return (
+            np.broadcast_to(np.int8(RowKind.LABEL), len(self)) if self.kinds is None else self.kinds
+        )
+
     def is_label(self) -> Mask:
         """Tell reviewers' answers from rulings and known answers."""
         return np.ones(len(self), bool) if self.kinds is None else self.kinds < RowKind.RULING
@@ -147,9 +153,11 @@ class RawTable:
     def take(self, rows: Ints | Mask) -> "RawTable":
         """Select rows, keeping every code."""
         members: dict[str, Any] = {"fields": {k: c.take(rows) for k, c in self.fields.items()}}
-        for name in (*_COLUMNS, *_ARRAYS):
-            if (member := getattr(self, name)) is not None:
-                members[name] = member.take(rows) if name in _COLUMNS else member[rows]
+        for name in self.__slots__:
+            if isinstance(member := getattr(self, name), Column):
+                members[name] = member.take(rows)
+            elif isinstance(member, np.ndarray):
+                members[name] = member[rows]
         return replace(self, **members)
 
     def skip(self, rows: Mask, kind: str) -> "RawTable":
@@ -174,35 +182,33 @@ class RawTable:
             return Column.concat([c or Column.constant(None, len(t)) for c, t in both])
 
         members: dict[str, Any] = {}
-        for name in (*_COLUMNS, *_ARRAYS):
+        for name in RawTable.__slots__:
             parts = [getattr(table, name) for table in tables]
-            if all(part is None for part in parts):
-                continue
-            if name in _COLUMNS:
+            first = next((part for part in parts if part is not None), None)
+            if isinstance(first, Column):
                 members[name] = stacked(parts)
-            else:
-                pairs = zip(parts, tables, strict=True)
-                filled = [np.full(len(t), _ARRAYS[name]) if p is None else p for p, t in pairs]
-                members[name] = np.concatenate(filled)
+            elif isinstance(first, np.ndarray):
+                blank = np.nan if name in ("times", "created", "durations") else first.dtype.type(0)
+                pairs = zip(parts, map(len, tables), strict=True)
+                members[name] = np.concatenate(
+                    [np.full(n, blank) if p is None else p for p, n in pairs]
+                )
+            elif isinstance(first, frozenset):
+                members[name] = frozenset().union(*parts)
+        members["lone_questions"] = members["lone_questions"].difference(
+            *(set(table.questions.values) - table.lone_questions for table in tables)
+        )
         names = _united(table.fields for table in tables)
         used = _united(table.used_columns for table in tables)
         ignored = _united(table.ignored_columns for table in tables)
-        lone = frozenset(_united(table.lone_questions for table in tables))
         return RawTable(
             **members,
             format=", ".join(_united(table.format.split(", ") for table in tables)),
             fields={name: stacked([table.fields.get(name) for table in tables]) for name in names},
-            models=frozenset(_united(table.models for table in tables)),
-            lone_questions=lone.difference(
-                *(set(t.questions.values) - t.lone_questions for t in tables)
-            ),
             setup=next((table.setup for table in tables if table.setup), None),
-            whole_tasks=frozenset().union(*(table.whole_tasks for table in tables)),
             none_apply=any(table.none_apply for table in tables),
             is_export=all(table.is_export for table in tables),
             types={name: kind for table in tables for name, kind in table.types.items()},
-            chosen_types=frozenset().union(*(table.chosen_types for table in tables)),
-            ordered=frozenset().union(*(table.ordered for table in tables)),
             categories={name: c for table in tables for name, c in table.categories.items()},
             blanks=sum(table.blanks for table in tables),
             skipped=sum((Counter(table.skipped) for table in tables), Counter()),
@@ -211,38 +217,6 @@ class RawTable:
             ignored_columns=tuple(name for name in ignored if name not in used),
             remarks=_united(table.remarks for table in tables),
         )
-
-
-_COLUMNS = (
-    "places",
-    "objects",
-    "reviewers",
-    "questions",
-    "answers",
-    "rounds",
-    "texts",
-    "groups",
-    "notes",
-    "annotation_ids",
-    "tasks",
-    "signatures",
-    "authors",
-    "prefills",
-    "unmeasured",
-)
-_ARRAYS = {
-    "positions": 0,
-    "kinds": 0,
-    "id_scopes": 0,
-    "pieces": False,
-    "times": np.nan,
-    "created": np.nan,
-    "zone_offsets": 0.0,
-    "durations": np.nan,
-    "ground_truth": False,
-    "imported": False,
-    "deleted": False,
-}
 
 
 def _united(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:

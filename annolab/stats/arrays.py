@@ -1,9 +1,9 @@
 """Sparse tables and ragged lists, in arrays whose memory follows the number of labels."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,10 +11,28 @@ from numpy.typing import ArrayLike, NDArray
 from annolab.core.columns import Floats, Ints, Mask
 
 Numbers = NDArray[Any]
+_SPARSE = 12  # times as many possible ids as given ones, past which sorting beats a table
 CHUNK = 250_000
 
 
 """Elements worked on at a time: enough to hide Python's overhead, few enough to stay in cache."""
+
+
+class ParallelArrays:
+    """The base of a dataclass whose fields are arrays, with an entry each along their last axis."""
+
+    __slots__ = ()
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def take(self, entries: Ints | Mask | slice) -> Self:
+        """Select entries."""
+        return replace(self, **{f.name: getattr(self, f.name)[..., entries] for f in fields(self)})
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        """Put the entries of one or more parts end to end."""
+        arrays = {f.name: [getattr(part, f.name) for part in parts] for f in fields(cls)}
+        return cls(**{name: np.concatenate(same, axis=-1) for name, same in arrays.items()})
 
 
 def densify(ids: ArrayLike) -> tuple[Ints, Ints]:
@@ -28,9 +46,8 @@ def densify(ids: ArrayLike) -> tuple[Ints, Ints]:
         return keys.astype(np.intp), keys.astype(np.intp)
     low = int(keys.min())
     span = int(keys.max()) - low + 1
-    if span > 12 * keys.size:
+    if span > _SPARSE * keys.size:
         return np.unique(keys.astype(np.intp, copy=False), return_inverse=True)
-    # A table over a short range is several times quicker than the sort behind np.unique.
     if low:
         offsets = np.subtract(keys, low, dtype=np.intp, casting="unsafe")
     else:
@@ -114,7 +131,7 @@ class Cells:
     @cached_property
     def _rows_by_width(self) -> list[Ints]:
         widths = np.bincount(self.rows, minlength=self.n_rows)
-        starts = np.cumsum(widths) - widths
+        starts = starts_of(widths)
         return [
             starts[widths == width, None] + np.arange(width)
             for width in np.flatnonzero(np.bincount(widths))
@@ -190,7 +207,7 @@ def positions_by_code(codes: Ints, size: int) -> list[Ints]:
     return np.split(order, np.cumsum(np.bincount(codes, minlength=size)))[:-1]
 
 
-def batches(costs: Ints) -> list[Ints]:
-    """Cut positions into consecutive batches that each cost about a `CHUNK`."""
+def chunks_by_cost(costs: Ints) -> list[Ints]:
+    """Cut positions into consecutive chunks that each cost about a `CHUNK`."""
     cuts = np.flatnonzero(np.diff(starts_of(costs) // CHUNK)) + 1
     return np.split(np.arange(len(costs)), cuts)

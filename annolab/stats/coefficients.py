@@ -253,6 +253,11 @@ class Panel:
         return inner(frequency, 1 / sizes), inner(frequency, 1 / (sizes * (sizes - 1)))
 
 
+def kappas_of(observed: Floats, expected: Floats) -> Floats:
+    """1 − observed / expected disagreement, and NaN where next to none is expected."""
+    return 1 - divide(observed, np.where(expected >= TINY, expected, 0), np.nan)
+
+
 def weighted_mean(values: Floats, weights: Floats) -> tuple[float, Floats]:
     """A weighted mean, and what each value's departure adds to it."""
     total = float(weights.sum())

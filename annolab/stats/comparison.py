@@ -218,7 +218,6 @@ def _correlation(name: str, first: Panel, second: Panel) -> float:
 def _influence(name: str, panel: Panel) -> tuple[Ints, Floats]:
     """The ids of a panel's independent units, and each one's influence on the coefficient."""
     labels, influence = panel.labels, panel.terms(name).influence()
-    if labels.groups is None or labels.object_group_ids is None:
-        # The id of an object that stands alone, so that it matches even if others have groups.
-        return -1 - labels.object_ids, influence
-    return np.unique(labels.object_group_ids), sum_by(labels.groups, influence, 0)
+    if labels.groups is None:
+        return labels.unit_ids, influence
+    return np.unique(labels.unit_ids), sum_by(labels.groups, influence, 0)

@@ -9,7 +9,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Floats, Ints, Mask
 from annolab.core.joins import find_rows
 from annolab.core.options.judge import MAX_ITERATIONS
-from annolab.stats.arrays import count_cells, densify, divide, starts_of, sum_by, unroll
+from annolab.stats.arrays import Cells, count_cells, densify, divide, starts_of, sum_by, unroll
 from annolab.stats.labels import CodedLabels
 
 TOLERANCE = 1e-6
@@ -43,12 +43,13 @@ class Support:
 
 def vote_shares(labels: CodedLabels) -> Support:
     """Back each category by its share of the object's labels."""
-    cells = labels.object_cells
+    return _shares_of(labels.object_cells, labels)
+
+
+def _shares_of(cells: Cells, labels: CodedLabels) -> Support:
+    shares = cells.counts / labels.per_object[cells.rows]
     return Support(
-        objects=cells.rows,
-        categories=cells.columns,
-        shares=cells.counts / labels.per_object[cells.rows],
-        n_objects=labels.n_objects,
+        objects=cells.rows, categories=cells.columns, shares=shares, n_objects=cells.n_rows
     )
 
 
@@ -115,10 +116,7 @@ def tick_shares(
     if estimator is None or not size:
         label_of, places = _members_of(sizes, labels.categories)
         cells = count_cells(labels.objects[label_of], ticked[places], labels.n_objects, size)
-        shares = cells.counts / labels.per_object[cells.rows]
-        yes = Support(
-            objects=cells.rows, categories=cells.columns, shares=shares, n_objects=labels.n_objects
-        )
+        yes = _shares_of(cells, labels)
     else:
         owners = np.repeat(np.arange(len(sets)), sizes)
         having = (np.isin(range(len(sets)), owners[ticked == category]) for category in range(size))

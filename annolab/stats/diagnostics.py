@@ -4,10 +4,12 @@ import numpy as np
 
 from annolab.core.columns import Floats
 from annolab.stats.arrays import count_cells, divide, sum_by
-from annolab.stats.coefficients import Panel
+from annolab.stats.coefficients import Panel, kappas_of
 from annolab.stats.interval import TINY
 from annolab.stats.labels import CodedLabels
 
+# Where a reader would expect the two figures to be alike, and one category explains the gap.
+_HIGH_AGREEMENT, _LOW_KAPPA, _DOMINANT_SHARE = 0.7, 0.6, 0.6
 _LANDIS_KOCH = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
 
 
@@ -53,7 +55,7 @@ def without_each_reviewer(panel: Panel, name: str = "conger") -> Floats:
     else:
         per_reviewer, others = panel.reviewer_chance.per_reviewer, labels.n_reviewers - 1
         expected = (per_reviewer.sum() - 2 * per_reviewer) / (others * (others - 1))
-    return 1 - divide(observed, expected * (expected >= TINY), np.nan)
+    return kappas_of(observed, expected)
 
 
 def _pooled_distance_after(panel: Panel) -> Floats:
@@ -81,7 +83,8 @@ def is_paradox(labels: CodedLabels, agreement: float | None, kappa: float | None
     if agreement is None or kappa is None:
         return False
     commonest = int(labels.per_category.max()) / labels.n_labels
-    return agreement >= 0.7 - TINY and kappa < 0.6 - TINY and commonest >= 0.6
+    high_and_low = agreement >= _HIGH_AGREEMENT - TINY and kappa < _LOW_KAPPA - TINY
+    return high_and_low and commonest >= _DOMINANT_SHARE
 
 
 def landis_koch(kappa: float) -> str:

@@ -11,7 +11,7 @@ from annolab.stats.arrays import inner
 from annolab.stats.bootstrap import SAMPLES, resample
 from annolab.stats.coefficients import COEFFICIENTS, Panel, Terms
 from annolab.stats.distributions import student_quantile, student_tail
-from annolab.stats.interval import TINY, Spread, join_spreads, score_interval
+from annolab.stats.interval import TINY, Spread, score_interval
 from annolab.stats.labels import CodedLabels
 
 ONE_OBJECT = "an interval needs two objects that each have two labels"
@@ -95,7 +95,7 @@ def with_score_intervals(
     """Add the default interval to each estimate, in one bisection for them all."""
     if not spreads:
         return []
-    spread = join_spreads(spreads)
+    spread = Spread.concat(spreads)
     lows, highs = score_interval(spread, level)
     return [
         replace(one, se=float(se), ci=(float(low), float(high)))

@@ -17,7 +17,7 @@ from annolab.stats.screen import FALSE_ALARM_RATE
 from annolab.stats.spans import SpanDistance, SpanPanel
 
 F1S = ("f1_exact", "f1_overlap")
-_RARE = 5
+_RARE = 5  # units with a match, or with a miss; resamples of fewer understate the error
 NOTHING_MARKED = "nothing was marked on an object that two reviewers read"
 ONE_UNIT = "an interval needs spans on two objects, from two groups if there are groups"
 
@@ -66,7 +66,8 @@ def below_target(panel: SpanPanel, target: float) -> Mask:
     squares = cells.row_sums((matched - f1[cells.rows] * spans) ** 2)
     rate = FALSE_ALARM_RATE / max(len(first), 1)
     reach = student_quantile(1 - rate, n - 1) * divide(np.sqrt(squares * n / (n - 1)), totals)
-    unseen = (1 - f1) * (1 - (rate / 2) ** (1 / n)) * (cells.row_sums(matched > 0) < _RARE)
+    rare = cells.row_sums(matched > 0) < _RARE
+    unseen = np.where(rare, (1 - f1) * (1 - (rate / 2) ** (1 / n)), 0)
     return np.asarray((n >= MIN_OBJECTS) & (f1 + np.maximum(reach, unseen) < target))
 
 

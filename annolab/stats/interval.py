@@ -5,15 +5,14 @@ errors of the estimate, taking the error that would hold *if x were true*. To ma
 the data are mixed with unanimous objects; to make a lower one true, with randomly labelled ones.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import divide, inner
+from annolab.core.columns import Floats
+from annolab.stats.arrays import ParallelArrays, divide, inner
 from annolab.stats.distributions import student_quantile
 from annolab.stats.weights import Distance
 
@@ -22,7 +21,7 @@ _HALVINGS = 50
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Spread:
+class Spread(ParallelArrays):
     """All that an interval needs to know of the data. The last axis runs over the kappas."""
 
     kappa: Floats
@@ -66,19 +65,6 @@ class Spread:
         """Everything that is known of each kappa, in a column of its own."""
         others = (getattr(self, f.name) for f in fields(self) if f.name != "sums")
         return np.vstack([*self.sums, *others])
-
-    def take(self, chosen: Ints | Mask) -> "Spread":
-        return Spread(**{f.name: getattr(self, f.name)[..., chosen] for f in fields(self)})
-
-
-def join_spreads(spreads: Sequence[Spread]) -> Spread:
-    """Put spreads side by side; all or none of them must come from grouped objects."""
-    return Spread(
-        **{
-            field.name: np.concatenate([getattr(one, field.name) for one in spreads], axis=-1)
-            for field in fields(Spread)
-        }
-    )
 
 
 def chance_moments(

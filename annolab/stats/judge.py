@@ -105,8 +105,7 @@ def beside_humans(humans: CodedLabels, answers: Ints) -> CodedLabels:
         np.concatenate([humans.categories[rows], answers[objects]]),
         humans.n_categories,
     )
-    units = -1 - humans.object_ids if humans.object_group_ids is None else humans.object_group_ids
-    return replace(pairs, object_group_ids=units[objects])
+    return replace(pairs, object_group_ids=humans.unit_ids[objects])
 
 
 def without_labels(humans: CodedLabels, answers: Ints, unwanted: Mask) -> tuple[CodedLabels, Ints]:

@@ -85,6 +85,11 @@ class CodedLabels:
         """A dense group code for each object, or None without groups."""
         return None if self.object_group_ids is None else densify(self.object_group_ids)[1]
 
+    @property
+    def unit_ids(self) -> Ints:
+        """The id of each object's independent unit: its group, or a negative one of its own."""
+        return -1 - self.object_ids if self.object_group_ids is None else self.object_group_ids
+
     @cached_property
     def n_pairable_groups(self) -> int:
         """How many independent units hold a pairable object: groups, or else objects."""

@@ -1,7 +1,7 @@
 """Cohen's kappa and the flags of every pair of reviewers who share an object."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from math import isnan
 
@@ -13,12 +13,11 @@ from annolab.stats.arrays import (
     Numbers,
     count_cells,
     distinct_rows,
-    divide,
     inner,
     join_chunks,
     sum_by,
 )
-from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel
+from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel, kappas_of
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, ONE_OBJECT, Estimate
 from annolab.stats.interval import TINY, Spread, chance_moments, score_interval
@@ -146,19 +145,11 @@ def measure_pairs(panel: Panel) -> Pairs:
     )
 
 
-_NONE = np.zeros(0, dtype=np.intp)
-_NOBODY = Meetings(
-    first=_NONE,
-    second=_NONE,
-    pairs=_NONE,
-    objects=_NONE,
-    first_categories=_NONE,
-    second_categories=_NONE,
-)
-
-
 def _chunks(panel: Panel) -> Iterable[Meetings]:
-    return meetings(panel.labels) if panel.labels.n_pairable else [_NOBODY]
+    """Give the panel's meetings, or one empty chunk if there are none."""
+    if panel.labels.n_pairable:
+        return meetings(panel.labels)
+    return [Meetings(**{field.name: np.zeros(0, np.intp) for field in fields(Meetings)})]
 
 
 def _scores(panel: Panel) -> Iterator[tuple[Ints, Ints, Floats]]:
@@ -212,7 +203,7 @@ def _measure(panel: Panel, met: Meetings, variance: Floats, skew: Floats) -> dic
         "objects": tables.objects.astype(np.int32),
         "agreement": 1 - tables.observed,
         "chance": 1 - tables.expected,
-        "kappa": 1 - divide(tables.observed, tables.expected * (tables.expected >= TINY), np.nan),
+        "kappa": kappas_of(tables.observed, tables.expected),
         "one_category": np.bincount(tables.margins.rows, minlength=tables.size) == 1,
         "tested": tested,
         "excess": screen.excess,

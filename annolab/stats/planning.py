@@ -15,7 +15,6 @@ from annolab.stats.interval import (
     TINY,
     Spread,
     chance_moments,
-    join_spreads,
     moments_of_shares,
     score_interval,
 )
@@ -23,6 +22,7 @@ from annolab.stats.weights import Distance
 
 MAX_OBJECTS = 10_000_000
 MAX_REVIEWERS = 2000
+_ROUNDING = 0.02  # of the shares' sum: thirds typed as 0.33 are meant to add up
 _TRIED = 60  # sizes at a time, which reach `MAX_OBJECTS` in four steps
 
 
@@ -63,7 +63,7 @@ def plan_from_assumptions(
     distance = distance or Distance(len(p))
     _check_shares(p, distance)
     model = _Model(kappa, p / p.sum(), distance)
-    return _smallest(join_spreads([model.one_object(size) for size in panel_sizes]), width, level)
+    return _smallest(Spread.concat([model.one_object(size) for size in panel_sizes]), width, level)
 
 
 def plan_from_pilot(panel: Panel, name: str, width: float, *, level: float = 0.95) -> Need:
@@ -81,8 +81,7 @@ def _check_shares(shares: Floats, distance: Distance) -> None:
     outside = shares[~((shares >= 0) & (shares <= 1))]
     if outside.size:
         raise UsageError(f"A share must lie between 0 and 1, not {outside[0]:g}.", remedy)
-    # Thirds typed as 0.33 are meant to add up.
-    if abs(shares.sum() - 1) > 0.02 + TINY:
+    if abs(shares.sum() - 1) > _ROUNDING + TINY:
         raise UsageError(f"The shares add up to {shares.sum():g}, not 1.", remedy)
     if shares @ distance.times(shares) < TINY:
         raise UsageError("Kappa is undefined unless two categories have a share.", remedy)

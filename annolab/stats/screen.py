@@ -100,8 +100,8 @@ def pair_score_moments(panel: Panel) -> tuple[Floats, Floats]:
     square, cube = mean_of(panel.distance.squared), mean_of(panel.distance.cubed)
     variance = square - mean**2
     # Left alone, rounding errors on objects whose pairs all score alike would add up to a variance.
-    varies = variance > 1e-15
-    return variance * varies, (cube - mean * (3 * square - 2 * mean**2)) * varies
+    varies, skew = variance > 1e-15, cube - mean * (3 * square - 2 * mean**2)
+    return np.where(varies, variance, 0), np.where(varies, skew, 0)
 
 
 def allow_for_groups(

@@ -8,7 +8,8 @@ import numpy as np
 from annolab.core.columns import Floats, Ints, Mask
 from annolab.core.errors import InputError
 from annolab.stats.arrays import (
-    batches,
+    ParallelArrays,
+    chunks_by_cost,
     densify,
     divide,
     positions_by_code,
@@ -48,7 +49,7 @@ class SpanSets:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Matches:
+class Matches(ParallelArrays):
     """Matched spans, each under the position of its pair of answers."""
 
     exact: Ints
@@ -63,9 +64,8 @@ class Matches:
 def match_spans(sets: SpanSets, first: Ints, second: Ints) -> Matches:
     """Match the spans of each answer in `first` with those of the one beside it in `second`."""
     costs = sets.sizes[first] + sets.sizes[second] + 1
-    parts = [_match(sets, first[some], second[some], some) for some in batches(costs)]
-    names = [field.name for field in fields(Matches)]
-    return Matches(**{name: np.concatenate([getattr(p, name) for p in parts]) for name in names})
+    chunks = chunks_by_cost(costs)
+    return Matches.concat([_match(sets, first[some], second[some], some) for some in chunks])
 
 
 class _Side:
@@ -149,7 +149,7 @@ class SpanDistance(Distance):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class SpanCounts:
+class SpanCounts(ParallelArrays):
     """Counts for each of some meetings, objects or pairs. A match uses up two of the `spans`."""
 
     spans: Ints
@@ -161,11 +161,6 @@ class SpanCounts:
         """Add up the entries that share a code."""
         counts = {field.name: getattr(self, field.name) for field in fields(self)}
         return SpanCounts(**{k: sum_by(codes, v, size).astype(np.intp) for k, v in counts.items()})
-
-    def take(self, chosen: Ints | slice) -> "SpanCounts":
-        return SpanCounts(
-            **{field.name: getattr(self, field.name)[chosen] for field in fields(self)}
-        )
 
     def matched(self, name: str) -> Ints:
         """The spans that have a partner, for `f1_exact` or `f1_overlap`."""
@@ -248,8 +243,7 @@ class SpanPanel(Panel):
 
     def units(self, objects: Ints) -> Ints:
         """The id of what each object is resampled with: its group, or else itself."""
-        groups = self.labels.object_group_ids
-        return -1 - self.labels.object_ids[objects] if groups is None else groups[objects]
+        return self.labels.unit_ids[objects]
 
     def meetings_of_reviewers(self) -> list[Ints]:
         """The meetings that each reviewer was in."""

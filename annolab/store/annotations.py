@@ -11,7 +11,7 @@ from annolab.core.columns import Column, Ints
 from annolab.core.joins import find_rows, pick
 from annolab.core.table import Unmeasured, summed
 from annolab.store.batches import live
-from annolab.store.bulk import insert_many, insert_one, next_id, read_ints
+from annolab.store.bulk import insert_numbered, insert_one, read_ints
 from annolab.store.roster import Roster
 from annolab.store.schema import tasks, unmeasured
 
@@ -31,10 +31,8 @@ def add_tasks(
     connection: Connection, round_id: int, objects: Ints, reviewer_ids: Ints, digests: Ints
 ) -> None:
     """Record the tasks of some of a round's annotations."""
-    first = next_id(connection, tasks)
     columns = {"object_id": objects, "reviewer_id": reviewer_ids, "digest": digests}
-    ids = np.arange(first, first + len(objects))
-    insert_many(connection, tasks, {"id": ids, "round_id": round_id, **columns})
+    insert_numbered(connection, tasks, {"round_id": round_id, **columns})
 
 
 def add_unmeasured(
@@ -46,16 +44,14 @@ def add_unmeasured(
     counts: Column[tuple[Unmeasured, ...]],
 ) -> None:
     """Record what each of some annotations held."""
-    first = next_id(connection, unmeasured)
     columns = {
-        "id": range(first, first + len(counts)),
         "batch_id": batch_id,
         "round_id": round_ids,
         "object_id": object_ids,
         "reviewer_id": reviewer_ids,
         "counts": counts.map(_encoded).to_list(),
     }
-    insert_many(connection, unmeasured, columns)
+    insert_numbered(connection, unmeasured, columns)
 
 
 def add_round_total(

@@ -55,6 +55,15 @@ def insert_many(connection: Connection, table: Table, columns: Mapping[str, Any]
         write(connection.connection.driver_connection, target, chunk, list(fixed.values()))
 
 
+def insert_numbered(connection: Connection, table: Table, columns: Mapping[str, Any]) -> Ints:
+    """Insert columns as `insert_many` does, under the next ids, and return those."""
+    first = next_id(connection, table)
+    size = next(len(cells) for cells in columns.values() if not isinstance(cells, int))
+    ids = np.arange(first, first + size, dtype=np.int32)
+    insert_many(connection, table, {"id": ids, **columns})
+    return ids
+
+
 def _insert_values(driver: Any, target: str, chunk: list[list[Any]], fixed: list[int]) -> None:
     width = len(chunk)
     cells: list[Any] = [None] * (width * len(chunk[0]))

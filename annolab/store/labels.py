@@ -15,7 +15,15 @@ from annolab.core.history import History, State
 from annolab.core.joins import distinct, find_rows, kept, pick, runs_of, within_runs
 from annolab.core.table import Labels, QuestionInfo
 from annolab.store import schema
-from annolab.store.bulk import among, insert_many, insert_one, next_id, read_bounded, read_ints
+from annolab.store.bulk import (
+    among,
+    insert_many,
+    insert_numbered,
+    insert_one,
+    next_id,
+    read_bounded,
+    read_ints,
+)
 from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import answers, holdings, labels, parts, prefills, rulings
@@ -246,10 +254,8 @@ def answer_ids(connection: Connection, question_id: int, values: Sequence[Answer
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
     texts = [encode(to_plain(value)) for value in values]
     new = [text for text in dict.fromkeys(texts) if text not in ids]
-    first = next_id(connection, answers)
-    new_ids = range(first, first + len(new))
-    insert_many(connection, answers, {"id": new_ids, "value": new, "question_id": question_id})
-    ids.update(zip(new, new_ids, strict=True))
+    new_ids = insert_numbered(connection, answers, {"value": new, "question_id": question_id})
+    ids.update(zip(new, new_ids.tolist(), strict=True))
     return np.array([ids[text] for text in texts], np.int32)
 
 

@@ -13,11 +13,12 @@ from annolab.core.identity import content_digest
 from annolab.core.joins import combine, find_rows, pick
 from annolab.core.study import ObjectTraits
 from annolab.core.table import Content, Objects
-from annolab.store.bulk import among, insert_many, listed, next_id, read_ints
+from annolab.store.bulk import among, insert_numbered, listed, next_id, read_ints
 from annolab.store.schema import contents, object_groups, objects
 from annolab.store.withdrawals import withdrawn
 
 ANY_ROUND = 0
+_SCANNED_AN_ID = 8  # rows, in about the time that one is looked up by its id
 _NAMES_A_QUERY = 50_000  # the database holds several copies of those that it is sent
 _CONTENTS_A_STRING = 2_000  # both databases limit a string to a gigabyte
 _GROUP_ID = func.coalesce(contents.c.group_id, MISSING)
@@ -40,13 +41,10 @@ def add_objects(
     connection: Connection, names: Sequence[str], scopes: Ints, anonymous: Mask
 ) -> Ints:
     """Store new objects, and return their ids."""
-    first = next_id(connection, objects)
-    ids = np.arange(first, first + len(names), dtype=np.int32)
-    columns = {"id": ids, "name": names, "scope": scopes if scopes.any() else ANY_ROUND}
-    insert_many(
-        connection, objects, columns | ({"anonymous": anonymous} if anonymous.any() else {})
-    )
-    return ids
+    columns: dict[str, object] = {"name": names, "scope": scopes if scopes.any() else ANY_ROUND}
+    if anonymous.any():
+        columns["anonymous"] = anonymous
+    return insert_numbered(connection, objects, columns)
 
 
 def read_names(connection: Connection, ids: Ints) -> list[str]:
@@ -73,7 +71,7 @@ def _marked(connection: Connection, ids: Ints, condition: ColumnElement[bool]) -
 
 def around(connection: Connection, column: ColumnElement[int], ids: Ints) -> ColumnElement[bool]:
     """Select these ids, and those between them if they lie so close that a scan is quicker."""
-    if len(ids) and ids.max() - ids.min() < 8 * len(ids):
+    if len(ids) and ids.max() - ids.min() < _SCANNED_AN_ID * len(ids):
         return column.between(int(ids.min()), int(ids.max()))
     return among(connection, column, ids)
 
@@ -209,12 +207,9 @@ def add_contents(connection: Connection, ids: Ints, new: Contents, batch_id: int
     groups: dict[str | None, int | None] = {None: None}
     groups.update((row.name, row.id) for row in connection.execute(select(object_groups)))
     names = [name for name in dict.fromkeys(new.groups) if name not in groups]
-    group_ids = range(len(groups), len(groups) + len(names))
-    insert_many(connection, object_groups, {"id": group_ids, "name": names})
-    groups.update(zip(names, group_ids, strict=True))
-    first = next_id(connection, contents)
+    group_ids = insert_numbered(connection, object_groups, {"name": names})
+    groups.update(zip(names, group_ids.tolist(), strict=True))
     columns = {
-        "id": np.arange(first, first + len(ids)),
         "object_id": ids,
         "batch_id": batch_id,
         "digest": np.fromiter(map(content_digest, new.texts), np.int64, len(ids)),
@@ -225,7 +220,7 @@ def add_contents(connection: Connection, ids: Ints, new: Contents, batch_id: int
         "text": new.texts,
     }
     filled = {name: cells for name, cells in optional.items() if any(cells)}
-    insert_many(connection, contents, columns | filled)
+    insert_numbered(connection, contents, columns | filled)
 
 
 def encoded_fields(fields: Mapping[str, str]) -> str | None:

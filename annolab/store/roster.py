@@ -12,7 +12,7 @@ from annolab.core.study import Reviewer
 from annolab.core.text import fold, tidy
 from annolab.store import schema
 from annolab.store.batches import live
-from annolab.store.bulk import insert_many, insert_one
+from annolab.store.bulk import insert_numbered, insert_one
 from annolab.store.withdrawals import withdraw, withdrawn
 
 
@@ -82,9 +82,7 @@ class Roster:
         """Add those who are new, and return each name's place in `people`."""
         new = list({fold(name): name for name in names if self.find(name) is None}.values())
         if new:
-            first = len(self.person_of_id)
-            ids = range(first, first + len(new))
-            insert_many(self._connection, schema.reviewers, {"id": ids, "name": new})
+            insert_numbered(self._connection, schema.reviewers, {"name": new})
             self._load()
         return np.array([self.find(name) for name in names], np.int32)
 

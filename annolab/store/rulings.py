@@ -14,7 +14,7 @@ from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.joins import find_rows, pick
 from annolab.core.study import Ruling
 from annolab.core.table import Cause
-from annolab.store.bulk import among, insert_many, next_id, read_ints
+from annolab.store.bulk import among, insert_numbered, read_ints
 from annolab.store.labels import answer_ids, read_answers
 from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
@@ -125,15 +125,7 @@ def read_rulings(
     times = Column.of(found.times.tolist()).map(clock.to_datetime)
     annotated = np.where(found.is_gold & (found.batches != 0), found.authors.codes, MISSING)
     authors = Column(annotated, found.authors.values).map(lambda name: roster and roster.find(name))
-    said = (
-        found.answers,
-        found.causes,
-        found.clauses,
-        found.reasons,
-        found.authors,
-        times,
-        authors,
-    )
+    said = found.answers, found.causes, found.clauses, found.reasons, found.authors, times, authors
     return [
         Ruling(
             round_name=by_id[rq_id].round_name,
@@ -178,9 +170,7 @@ def add_rulings(
     """Store rulings on one question of one round, as made now."""
     answers = list(dict.fromkeys(r.answer for r in new if r.answer is not None))
     ids = dict(zip(answers, answer_ids(connection, rq.question_id, answers).tolist(), strict=True))
-    first = next_id(connection, rulings)
     columns = {
-        "id": range(first, first + len(new)),
         "round_question_id": rq.id,
         "object_id": [ruling.object_id for ruling in new],
         "answer_id": [None if r.answer is None else ids[r.answer] for r in new],
@@ -191,7 +181,7 @@ def add_rulings(
         "batch_id": [batch_id] * len(new),
         "created_at": clock.now(),
     }
-    insert_many(connection, rulings, columns)
+    insert_numbered(connection, rulings, columns)
 
 
 def read_authors(connection: Connection) -> list[str]:

@@ -10,7 +10,7 @@ from annolab.core import clock
 from annolab.core.columns import Ints, Mask
 from annolab.core.joins import runs_of, within_runs
 from annolab.store.batches import live
-from annolab.store.bulk import insert_many, next_id, read_ints
+from annolab.store.bulk import insert_numbered, read_ints
 from annolab.store.schema import restatements, withdrawals
 
 
@@ -63,6 +63,6 @@ def withdraw_undone(connection: Connection, table: Table) -> int:
 
 def _add_runs(connection: Connection, target: Table, table: Table, ids: Ints, **fixed: int) -> None:
     if len(ids):
-        (first, last), start = runs_of(ids), next_id(connection, target)
+        first, last = runs_of(ids)
         runs = {"kind": [table.name] * len(first), "first_id": first, "last_id": last}
-        insert_many(connection, target, {"id": range(start, start + len(first)), **runs, **fixed})
+        insert_numbered(connection, target, runs | fixed)

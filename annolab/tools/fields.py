@@ -24,7 +24,8 @@ _SIGNATURE = re.compile(
 Pair = tuple[str, Answer | None]  # a question and an answer to it
 _NOTE_NAME = re.compile(r"(.*[\W_])?(note|comment|remark|feedback)s?")
 _PROSE_NAME = re.compile(r"reason|rationale|expla|justif|why|descri|other|text")
-_SENTENCE_WORDS = 5
+_PHRASE_WORDS = 1.5  # on average; many different single words may still be categories
+_SENTENCE_WORDS = 5  # on average; categories are shorter
 
 
 def unsigned(text: str) -> str:
@@ -88,7 +89,7 @@ def is_free_text(name: str, counts: Mapping[str, int]) -> bool:
     if 2 * sum(count == 1 for count in counts.values()) <= len(counts):
         return False
     words = sum(len(text.split()) for text in counts) / len(counts)
-    many = len(counts) > MOST_CATEGORIES and words > 1.5
+    many = len(counts) > MOST_CATEGORIES and words > _PHRASE_WORDS
     return many or words >= _SENTENCE_WORDS or bool(_PROSE_NAME.search(fold(name)))
 
 
@@ -181,6 +182,9 @@ class Questions:
             parts[owner].append(said.values[code])
         notes: list[str | None] = [None] * size
         for owner, fields in parts.items():
-            lines = [f"{name}: " * (len(fields) > 1) + in_words(text) for name, text in fields]
+            lines = [
+                f"{name}: {in_words(text)}" if len(fields) > 1 else in_words(text)
+                for name, text in fields
+            ]
             notes[owner] = unsigned("\n".join(lines))
         return Column.of(notes)

@@ -304,8 +304,7 @@ class Submissions:
     ) -> tuple[Ints, Column[Pair]]:
         """Add a blank for each question left open, or "nothing marked" if it asks for spans."""
         scopes = np.asarray(self._scopes)
-        kinds = np.zeros(len(shared), np.int8) if shared.kinds is None else shared.kinds
-        standing = kinds == RowKind.LABEL
+        standing = shared.row_kinds() == RowKind.LABEL
         types = self.questions.types(pairs.values)
         asked = pairs.map(lambda pair: pair[0])
         rows, blanks, total = [owners], [pairs], len(owners)
@@ -366,7 +365,7 @@ def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:
     replaced = earlier[same & (reviewer[earlier] >= 0)]
     if not len(replaced):
         return shared
-    kinds = np.zeros(len(shared), np.int8) if shared.kinds is None else shared.kinds.copy()
+    kinds = shared.row_kinds().copy()
     kinds[replaced] = RowKind.SUPERSEDED
     return replace(shared, kinds=kinds)
 

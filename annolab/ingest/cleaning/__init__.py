@@ -129,7 +129,7 @@ def _routed(
         authors = without(raw.reviewers, ~gold)
         raw = replace(
             raw,
-            kinds=np.where(gold, RowKind.GOLD, RowKind.LABEL if raw.kinds is None else raw.kinds),
+            kinds=np.where(gold, RowKind.GOLD, raw.row_kinds()),
             authors=filled_from(authors, raw.authors or authors),
             reviewers=without(raw.reviewers, gold).compact(),
         )
@@ -183,9 +183,7 @@ def _ground_truth(raw: RawTable, owners: Ints) -> tuple[SheetRuling, ...]:
     """Give the labels that their tool marks as ground truth a second time, as gold answers."""
     if raw.ground_truth is None:
         return ()
-    rows = raw.ground_truth & (raw.answers.codes != MISSING)
-    if raw.kinds is not None:
-        rows &= raw.kinds == RowKind.LABEL
+    rows = raw.ground_truth & (raw.answers.codes != MISSING) & (raw.row_kinds() == RowKind.LABEL)
     marked = raw.take(rows)
     return _rulings(
         replace(marked, kinds=np.full(len(marked), RowKind.GOLD), authors=marked.reviewers),

@@ -23,8 +23,6 @@ from annolab.ingest.cleaning.questions import codebook_of, entry_of
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
 
-_SINGLE = ("nominal", "ordinal")
-
 
 class _Cases:
     """The distinct rows of round, question and answer, on which all the work is done."""
@@ -272,17 +270,19 @@ def _declared(
     """
     given, chosen = raw.types.get(question), question in raw.chosen_types
     before = stored.type if stored and stored.type_declared else None
+    is_single = given is not None and kind_of(given).single
+    is_scale = given is not None and kind_of(given).ordered
     if entry and entry.type_stated:
-        if chosen and given != entry.type and {given, entry.type} == set(_SINGLE):
+        if chosen and given != entry.type and is_single and kind_of(entry.type).single:
             raise UsageError(
                 f'The codebook says that "{question}" is {entry.type}, and not {given}.',
                 "Change it there, or leave --type out.",
             )
         return entry.type, True
     if entry and not entry.undecided:
-        return "ordinal" if given == "ordinal" else entry.type, True
-    if given == "nominal" and not chosen:
-        return (before, True) if before in _SINGLE else (given, False)
+        return given if is_scale else entry.type, True
+    if is_single and not is_scale and not chosen:
+        return (before, True) if before and kind_of(before).single else (given, False)
     return given or before, bool(given or before)
 
 

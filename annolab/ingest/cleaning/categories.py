@@ -14,6 +14,7 @@ from annolab.ingest.cells import BLANKS, DOUBTFUL, MOST_CATEGORIES, plain_number
 from annolab.ingest.cleaning.names import commonest, name_problem, storable_text
 from annolab.ingest.limits import too_many_categories
 
+_SPELLINGS_EACH = 4  # for each category allowed; more are refused before the slow matching
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},000")
 
 Complain = Callable[[str | None, str, str], InputError]  # from a spelling, a cause and a remedy
@@ -33,7 +34,7 @@ def resolve(
     counts: Mapping[str, int], scale: Scale, options: ReadOptions, complain: Complain
 ) -> dict[str, str | None]:
     """Map each spelling, given how often it is used, to its category or to `None` for missing."""
-    if len(counts) > 4 * options.limits.categories:
+    if len(counts) > _SPELLINGS_EACH * options.limits.categories:
         _check_count(len({fold(spelling) for spelling in counts}), scale, options, complain)
     meant = _mapped(counts, options)
     uses: Counter[str] = Counter()

@@ -17,6 +17,12 @@ from annolab.ingest.raw import RawTable
 
 _PADDED = re.compile(r"0+(\d+)|(\d+)\.0")
 _FEWEST = 3  # objects; chance explains fewer
+_HARDLY_ANY = 0.1  # of the labels are on shared objects: a few control tasks, say
+# Shares of the labels whose text another reviewer has under another id. In a large pool that was
+# divided up, a few short texts recur by chance; beside shared objects it takes more to tell.
+_RECURRING_IN_POOL, _RECURRING_BESIDE_SHARED = 0.05, 0.3
+_LARGE_POOL = 100  # labels
+_MOST_DISTINCT = 0.7  # values of a field for each id, if several ids are to share an object
 
 
 def check_id_spellings(raw: RawTable, identity: Identity) -> None:
@@ -52,13 +58,13 @@ def check_shared_objects(
     raw: RawTable, owners: Ints, objects: Objects, options: ReadOptions
 ) -> None:
     """Stop if reviewers evidently saw the same objects, yet hardly any object has two of them."""
-    evidence = objects.texts.values or objects.fields or objects.anonymous.all()
-    if len(raw.reviewers.values) < 2 or not evidence:
+    has_content = objects.texts.values or objects.fields or objects.anonymous.all()
+    if len(raw.reviewers.values) < 2 or not has_content:
         return
     rows = np.flatnonzero((raw.answers.codes != MISSING) & raw.is_human())
     owners, reviewers = owners[rows], raw.reviewers.codes[rows]
-    shared = np.count_nonzero(per_group(owners, len(objects.names), reviewers)[1])
-    if not len(rows) or shared > (0 if options.object_column else len(rows) / 10):
+    shared = int(per_group(owners, len(objects.names), reviewers)[1].sum())
+    if not len(rows) or shared > (0 if options.object_column else _HARDLY_ANY * len(rows)):
         return
     if objects.anonymous.all():
         if not shared and np.ptp(reviewers) and len({p.name for p in raw.places.values}) > 1:
@@ -67,16 +73,19 @@ def check_shared_objects(
         return
     texts = objects.texts.map(same_words).take(owners)
     recurring = per_group(texts.codes, len(texts.values), reviewers)[1]
-    # In a large pool that was divided up, a few short texts will recur by chance.
-    enough = 0.3 * len(rows) + shared if shared else 0.05 * len(rows) * (len(rows) >= 100)
-    if recurring.any() and recurring.sum() >= enough:
-        cause = (
+    if shared:
+        enough = _RECURRING_BESIDE_SHARED * len(rows) + shared
+    else:
+        enough = _RECURRING_IN_POOL * len(rows) if len(rows) >= _LARGE_POOL else 1
+    if recurring.sum() >= enough:
+        evidence = (
             f"{'Hardly any' if shared else 'No'} object has labels from two reviewers, but the "
-            "same texts recur under different ids: the tasks were copied for each reviewer."
+            "same texts recur under different ids"
         )
         remedy = "Match them by their text, with --object-column text."
-        remedy += " If the ids are right, name their column instead." * bool(shared)
-        raise raw.error(rows[recurring.argmax()], cause, remedy)
+        if shared:
+            remedy += " If the ids are right, name their column instead."
+        raise raw.error(rows[recurring.argmax()], copied_tasks(evidence), remedy)
     for name, field in () if shared or options.object_column else objects.fields.items():
         if _names_objects(field, owners, reviewers):
             cause = f'No id has labels from two reviewers, but the values of "{name}" do.'
@@ -84,9 +93,14 @@ def check_shared_objects(
             raise InputError(cause, remedy, file=raw.locate(0)[0])
 
 
+def copied_tasks(evidence: str) -> str:
+    """Give the cause of an error about copied tasks, within a batch or between two."""
+    return f"{evidence}: the tasks were copied for each reviewer."
+
+
 def _names_objects(field: Column[str], owners: Ints, reviewers: Ints) -> bool:
     """Say whether a field's values recur between reviewers, but never for one of them."""
     firsts = groups(owners)[1]
     codes = field.codes[owners[firsts]]
-    recurs = _FEWEST <= len(field.values) <= 0.7 * len(firsts)
+    recurs = _FEWEST <= len(field.values) <= _MOST_DISTINCT * len(firsts)
     return recurs and len(groups(codes, reviewers[firsts])[1]) == len(firsts)

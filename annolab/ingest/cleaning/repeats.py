@@ -16,6 +16,8 @@ from annolab.ingest.cleaning.objects import telling_field, with_field
 from annolab.ingest.grouping import filled_from, groups, row_keys, rows_where
 from annolab.ingest.raw import RawTable, RowKind
 
+_WIDESPREAD = 3  # one row in so many repeats a label: too many to be changes of mind
+
 
 def settle_repeats(
     raw: RawTable,
@@ -29,7 +31,7 @@ def settle_repeats(
     `owners` gives each row's object.
     """
     assert raw.rounds is not None
-    kinds = np.broadcast_to(np.int8(RowKind.LABEL), len(raw)) if raw.kinds is None else raw.kinds
+    kinds = raw.row_kinds()
     keys = row_keys(raw.rounds.codes, raw.questions.codes, owners, raw.reviewers.codes, kinds)
     if not len(repeated := repeats(keys)):
         return raw, owners, np.zeros(len(raw), bool)
@@ -50,12 +52,8 @@ def settle_repeats(
             log, firsts = _ranked(raw, rows[logs], keys, first=True)
             edits = (log != firsts) & (answers[log] != np.roll(answers[log], 1))
             _check_conflicts(raw, log, firsts, edits, keys, Column(owners, names))
-            rows[logs], winners[logs], differing[logs], lost[logs] = (
-                log,
-                firsts,
-                edits,
-                log != firsts,
-            )
+            rows[logs], winners[logs] = log, firsts
+            differing[logs], lost[logs] = edits, log != firsts
             revisions[log[edits][np.diff(firsts[edits], append=MISSING) != 0]] = True
     is_label = kinds[rows] == RowKind.LABEL
     history = differing & is_label & (options.on_conflict != "first")
@@ -125,7 +123,7 @@ def _check_conflicts(
     if raw.times is not None:
         unsettled = differing & ~(np.abs(raw.times[rows] - raw.times[winners]) > 0)
     # Times settle a change of mind, but not a whole table that lacks part of its id.
-    widespread = differing.any() and 3 * np.count_nonzero(rows != winners) > len(raw)
+    widespread = differing.any() and _WIDESPREAD * np.count_nonzero(rows != winners) > len(raw)
     if not (unsettled.any() or widespread):
         return
     field = telling_field(raw, rows, keys[rows], raw.answers.codes[rows])

@@ -97,7 +97,8 @@ def _selected(sheet: Sheet, roles: Roles, options: ReadOptions) -> tuple[Sheet, 
         return sheet, {}
     rows = unwanted(where, lambda name: sheet.columns[exactly(name, sheet.header)[0]], len(sheet))
     count = sum(filled(sheet.columns[label.index].take(rows)) for label in roles.labels)
-    count += int(rows.sum()) * bool(roles.one_hot)
+    if roles.one_hot:
+        count += int(rows.sum())
     return sheet.take(~rows), {"not selected": count} if count else {}
 
 

@@ -14,6 +14,7 @@ from annolab.core.known import Arrivals
 from annolab.core.stamps import Stamps, task_digests
 from annolab.core.table import Labels
 from annolab.ingest.record.label_cache import LabelCache
+from annolab.stats.arrays import ParallelArrays
 from annolab.store.labels import holding
 from annolab.store.objects import ANY_ROUND
 
@@ -21,7 +22,7 @@ _NOWHERE = -2  # an object or a reviewer that equals no stored one, nor `MISSING
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Annotations:
+class Annotations(ParallelArrays):
     """A row per label, stored or arriving. Marks that its source lacks are 0."""
 
     rounds: Ints  # places in the study's rounds
@@ -35,10 +36,6 @@ class Annotations:
     @property
     def who(self) -> list[Ints]:
         return [self.objects, self.reviewers]
-
-    def take(self, rows: Ints | Mask) -> "Annotations":
-        """Select rows."""
-        return Annotations(**{name: getattr(self, name)[rows] for name in self.__slots__})
 
 
 def same_minute(one: Ints, other: Ints) -> Mask:

@@ -212,7 +212,7 @@ def _(result: BatchList) -> list[Block]:
 
 def _row(one: Batch) -> list[str]:
     return [
-        f"{one.batch}{' undone' * one.undone}",
+        f"{one.batch} undone" if one.undone else str(one.batch),
         f"{one.at:%Y-%m-%d %H:%M}",
         listed(one.receipt["rounds"], 2),
         listed([file["name"] for file in one.files], 2) or one.receipt["format"],

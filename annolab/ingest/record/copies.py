@@ -13,17 +13,18 @@ from annolab.core.stamps import Stamps
 from annolab.core.study import shown_by
 from annolab.core.table import Labels, LabelTable
 from annolab.core.text import quoted
+from annolab.ingest.cleaning.overlap import copied_tasks
 from annolab.ingest.record.annotations import same_minute
 from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
 from annolab.store.batches import read_batches
 from annolab.store.labels import holding_batches
 
 _FEWEST = 3  # matches; chance explains fewer
-_NEARLY_ALL = 0.8
+_NEARLY_ALL = 0.8  # of the smaller side's texts: a copy may lack a few tasks
 LEAVE_OUT_OLD = "If ids start again, leave the old labels out, with --since DATE or in the file."
 _MOSTLY = 0.8  # of the matches beyond chance that an exact copy would have
 _PARTLY = 0.3  # of those; in a long file, the reviewers' own habits give a few
-_FEWEST_LABELS = 10
+_FEWEST_LABELS = 10  # fewer can match row for row by chance
 
 
 def check_copies(cache: LabelCache, labels: Labels, *, repeat: bool, scoped: bool) -> None:
@@ -50,7 +51,7 @@ def check_copies(cache: LabelCache, labels: Labels, *, repeat: bool, scoped: boo
 def _check_texts(cache: LabelCache, stored: StoredQuestion, labels: Labels) -> None:
     """Refuse a copy of a round's sheet whose objects have lost their ids, or have others."""
     study, history = cache.study, stored.history
-    rows = labels.answered() & study.roster.humans[labels.reviewers.codes]
+    rows = labels.answered() & cache.by_humans(labels)
     rows &= ~np.isin(labels.objects, history.objects)
     # An object that the files have under its own id too was not renamed.
     absent = np.isin(history.reviewers, labels.reviewers.codes[rows])
@@ -113,11 +114,9 @@ def _check_tasks(cache: LabelCache, stored: StoredQuestion, labels: Labels) -> N
     )
     again = int((pick(old, find_rows([new], [old]), 0) != 0).sum())
     if again >= max(_FEWEST, _NEARLY_ALL * min(len(new), len(old))):
-        raise InputError(
-            f'{again:,} of these texts are in round "{stored.rq.round_name}" under other ids: '
-            "the tasks were copied for each reviewer.",
-            "Undo the round's batches, and load all the files with --object-column text.",
-        )
+        evidence = f'{again:,} of these texts are in round "{stored.rq.round_name}" under other ids'
+        remedy = "Undo the round's batches, and load all the files with --object-column text."
+        raise InputError(copied_tasks(evidence), remedy)
 
 
 def check_numbered_rows(

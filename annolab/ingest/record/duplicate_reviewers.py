@@ -13,14 +13,16 @@ from annolab.core.joins import combine, distinct, find_rows
 from annolab.core.stamps import Stamps
 from annolab.core.table import Labels, LabelTable
 from annolab.core.text import fold
+from annolab.stats.arrays import ParallelArrays
 
 _FEWEST = 3  # shared instants; chance explains fewer
-_FEWEST_REPLACED = 5
-_NEARLY_ALL = 0.8
+_FEWEST_REPLACED = 5  # labels of somebody who is gone; fewer match a newcomer's by chance
+_NEARLY_ALL = 0.8  # of a person's labels: the rest may have been edited or added
+_MOST_LISTED = 20  # pairs, in a remedy
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Work:
+class Work(ParallelArrays):
     """Labels on one question, reduced to what tells people apart."""
 
     objects: Ints
@@ -40,10 +42,6 @@ class Work:
             instants=stamps.instants,
             tags=stamps.tags,
         )
-
-    @staticmethod
-    def concat(works: Sequence["Work"]) -> "Work":
-        return Work(**{n: np.concatenate([getattr(w, n) for w in works]) for n in Work.__slots__})
 
 
 def check_table(table: LabelTable, vouched: Collection[str]) -> None:
@@ -182,9 +180,9 @@ def marked(names: Sequence[str], chosen: Collection[str]) -> Mask:
 
 def _one_person(pairs: Sequence[tuple[str, str]], evidence: str) -> InputError:
     (old, new), *others = pairs
-    aliases = " ".join(f"--alias {shlex.quote('='.join(pair))}" for pair in pairs[:20])
-    vouched = " ".join(f"--new-reviewer {shlex.quote(name)}" for _, name in pairs[:20])
-    more = f" So do {len(others):,} more pair(s)." * bool(others)
+    aliases = " ".join(f"--alias {shlex.quote('='.join(pair))}" for pair in pairs[:_MOST_LISTED])
+    vouched = " ".join(f"--new-reviewer {shlex.quote(name)}" for _, name in pairs[:_MOST_LISTED])
+    more = f" So do {len(others):,} more pair(s)." if others else ""
     return InputError(
         f'"{new}" and "{old}" look like one person: {evidence}.{more}',
         f"If so, give {aliases}. If they are two, give {vouched}.",

@@ -13,10 +13,10 @@ from annolab.core.identity import content_digest
 from annolab.core.joins import distinct, find_rows, pick
 from annolab.core.options.recording import IntakeOptions
 from annolab.core.table import Labels
-from annolab.core.text import quoted
 from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
+from annolab.stats.arrays import ParallelArrays
 from annolab.store.batches import read_batches
-from annolab.store.labels import holding_batches, read_history
+from annolab.store.labels import holding_batches
 from annolab.store.objects import last_digests, with_several_texts
 from annolab.store.rounds import RoundQuestion
 
@@ -36,28 +36,25 @@ def check_against_undone(
     The same `files` read another way hold no edits, an id with another text is another object,
     and labels that match the undone ones only by chance are other work.
     """
-    study, rq = cache.study, rq.with_undone()
-    past = StoredQuestion(cache, rq, read_history(study.connection, rq, study.roster))
+    connection, past = cache.study.connection, cache.with_undone(rq)
     places = past.find(labels)
     blind = pick(past.history.blind_and_revised()[0], places)
     answers = labels.answers.codes
-    met = labels.answered() & (blind != MISSING) & study.roster.humans[labels.reviewers.codes]
+    met = labels.answered() & (blind != MISSING) & cache.by_humans(labels)
     last = past.answers(pick(past.history.standing.last, places))
     edits = first & edits_of(blind, last, answers, met)
     if not edits.any():
         return edits
     rows = pick(past.history.standing.counted, places)
-    batches = pick(holding_batches(study.connection, rq, past.history), rows)
-    edits &= ~np.isin(batches, reread(cache, files)) & ~with_several_texts(
-        study.connection, labels.objects
-    )
+    batches = pick(holding_batches(connection, past.rq, past.history), rows)
+    edits &= ~np.isin(batches, reread(cache, files))
+    edits &= ~with_several_texts(connection, labels.objects)
     if edits.any() and not options.correction:
         row = int(edits.argmax())
-        (name,) = study.names(labels.objects[row : row + 1])
         raise InputError(
             f"Some labels ({int(edits.sum()):,}) differ from the blind ones that the undone batch "
-            f'{batches[row]} brought to round "{rq.round_name}". The first is '
-            f"{labels.reviewers.at(row)}'s on {quoted([name])}.",
+            f'{batches[row]} brought to round "{rq.round_name}". '
+            f"{cache.first_of(labels, row)}",
             "If that batch was wrong, give --correction. If it had the labels as first given, "
             "ingest its files again before these.",
         )
@@ -131,7 +128,7 @@ def looks_mended(stored: StoredQuestion, labels: Labels, before: Ints, changed: 
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class _Undone:
+class _Undone(ParallelArrays):
     """A row per label that only undone batches hold."""
 
     keys: Ints  # of the objects
@@ -146,10 +143,9 @@ def moved_edits(cache: LabelCache, labels: Labels, files: Collection[str]) -> In
 
     `check_against_undone` sees to the labels that return to their own round and object.
     """
-    study = cache.study
     for code, question in enumerate(labels.questions.values):
-        if any(rq.undone for rq in study.catalogue.of_question(question)):
-            rows = labels.answered() & study.roster.humans[labels.reviewers.codes]
+        if any(rq.undone for rq in cache.study.catalogue.of_question(question)):
+            rows = labels.answered() & cache.by_humans(labels)
             own = labels.take(rows & (labels.questions.codes == code))
             if len(own) and (asked := _on_question(cache, question, own, files)):
                 return asked
@@ -166,20 +162,17 @@ def _on_question(
         place = places.get(study.catalogue.round_id(rq.round_name), MISSING)
         if place == MISSING and not rq.undone:
             continue
-        here, whole = np.flatnonzero(labels.rounds.codes == place), rq.with_undone()
-        past = StoredQuestion(cache, whole, read_history(study.connection, whole, study.roster))
+        here, past = np.flatnonzero(labels.rounds.codes == place), cache.with_undone(rq)
         returned = past.find(labels.take(here))
         new[here[returned != MISSING]] = False
         found.append(_undone(cache, rq, past, returned, same_files))
     if not (found and new.any()):
         return None
-    old = _Undone(**{n: np.concatenate([getattr(u, n) for u in found]) for n in _Undone.__slots__})
+    old = _Undone.concat(found)
     if not len(old.keys):
         return None
-    who, old_who = (
-        [_keys(cache, labels.objects), labels.reviewers.codes],
-        [old.keys, old.reviewers],
-    )
+    who = [_keys(cache, labels.objects), labels.reviewers.codes]
+    old_who = [old.keys, old.reviewers]
     wanted = find_rows(old_who, who, new) != MISSING
     if not wanted.any():
         return None
@@ -194,8 +187,8 @@ def _on_question(
     row = int(edits.argmax())
     return InputError(
         f"Some labels ({int(edits.sum()):,}) differ from the blind ones that the undone batch "
-        f"{old.batches[rows[row]]} had for the same objects and reviewers. The first is "
-        f"{labels.reviewers.at(row)}'s on {quoted(study.names(labels.objects[row : row + 1]))}.",
+        f"{old.batches[rows[row]]} had for the same objects and reviewers. "
+        f"{cache.first_of(labels, row)}",
         "If they mend mistakes, give --correction. If the objects were labelled again, give "
         "--repeat. If they were edited after a discussion, ingest that batch's files again first.",
     )

@@ -7,13 +7,14 @@ import numpy as np
 
 from annolab.core.answers import Answer, categories_of, renamed
 from annolab.core.codebook import match_categories
-from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.history import History
 from annolab.core.joins import distinct, find_rows, pick
 from annolab.core.stamps import Stamps
 from annolab.core.table import Labels
+from annolab.core.text import quoted
 from annolab.store.annotations import read_tasks
-from annolab.store.labels import read_sparse, read_times
+from annolab.store.labels import read_history, read_sparse, read_times
 from annolab.store.objects import find_objects
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
@@ -66,6 +67,20 @@ class LabelCache:
         if rq.id not in self._stored:
             self._stored[rq.id] = StoredQuestion(self, rq, self.history(rq))
         return self._stored[rq.id]
+
+    def with_undone(self, rq: RoundQuestion) -> "StoredQuestion":
+        """Return what `stored` would if no batch had been undone."""
+        study, rq = self.study, rq.with_undone()
+        return StoredQuestion(self, rq, read_history(study.connection, rq, study.roster))
+
+    def by_humans(self, labels: Labels) -> Mask:
+        """Mark the labels of human reviewers."""
+        return self.study.roster.humans[labels.reviewers.codes]
+
+    def first_of(self, labels: Labels, row: int) -> str:
+        """Name the reviewer and object of the first label that an error is about."""
+        name = quoted(self.study.names(labels.objects[row : row + 1]))
+        return f"The first is {labels.reviewers.at(row)}'s on {name}."
 
     def asking(self, question: str) -> list[RoundQuestion]:
         """List the rounds that hold labels on a question."""

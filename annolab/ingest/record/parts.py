@@ -12,7 +12,6 @@ from annolab.core.joins import find_rows, pick
 from annolab.core.options.reading import ASK_FOR_ZONE
 from annolab.core.options.recording import IntakeOptions
 from annolab.core.table import Labels, QuestionInfo
-from annolab.core.text import quoted
 from annolab.ingest.record.changes import Outcome, compare_with_stored, deadlines, lateness
 from annolab.ingest.record.counts import BatchCounts
 from annolab.ingest.record.edits import check_against_undone, looks_mended
@@ -64,7 +63,7 @@ def record_part(
         )
     if (held := serials != MISSING).any():
         rows = _rows(held)
-        used = labels.answers.take(_rows(held & study.roster.humans[labels.reviewers.codes]))
+        used = labels.answers.take(_rows(held & cache.by_humans(labels)))
         serials, corrects = serials[rows], (outcome.corrects | mends)[rows]
         part_id = add_part(study.connection, rq, batch_id, part.info, used, serials, corrects)
         if labels.prefills is not None:
@@ -90,19 +89,17 @@ def _late(
     if part.late is not None or not (closed_at or len(discussed)):
         return np.full(len(labels), bool(part.late))
     found = lateness(labels, deadlines(labels.objects, discussed, closed_at))
-    humans = study.roster.humans[labels.reviewers.codes]
+    humans = cache.by_humans(labels)
     asked = found.unsure & outcome.first & humans
     if asked.any() and not (options.blind or options.late):
         by_zone = (asked & found.needs_zone).any()
         row = int((asked & found.needs_zone if by_zone else asked).argmax())
-        (name,) = study.names(labels.objects[row : row + 1])
         lack = "their times have no zone" if by_zone else "no time says when they were made"
         if labels.row_timed is not None and labels.row_timed[row]:
             lack = "a row's time does not say when each of its cells was filled in"
         raise InputError(
             f"Some new labels ({int(asked.sum()):,}) arrive after their object's ruling or "
-            f'the close of round "{part.round_name}", and {lack}. '
-            f"The first is {labels.reviewers.at(row)}'s on {quoted([name])}.",
+            f'the close of round "{part.round_name}", and {lack}. {cache.first_of(labels, row)}',
             f"{ASK_FOR_ZONE if by_zone else ''} If they were made before the discussion, give "
             "--blind. If after, give --late.".lstrip(),
         )

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from annolab.core.answers import DEFAULT_QUESTION, in_words
-from annolab.ingest.record.receipt import Receipt
+from annolab.ingest.record.receipt import MOST_LISTED, Receipt
 from annolab.ingest.record.shifts import Figures, Shift
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
 from annolab.render.words import count, cut, figure, listed, reviewer_title
@@ -38,8 +38,7 @@ def shift_blocks(shifts: Sequence[Shift]) -> list[Block]:
         ]
         for one in shifts[:_SHOWN]
     ]
-    more = len(shifts) - len(rows)
-    caption = f"{more:,} more; --json lists all." if more else ""
+    caption = _rest(len(shifts) - len(rows), "all")
     headers = ["round", "labels", "reviewers", "fresh objects", "kappa"]
     return [Paragraph("Blind figures that moved:"), Table(headers, rows, "wrrrr", caption=caption)]
 
@@ -93,9 +92,8 @@ def _headline(receipt: Receipt) -> str:
     place = f" to {noun} {listed(receipt.rounds)}" if receipt.rounds else ""
     added = count(receipt.added + receipt.late, "label")
     if receipt.joined:
-        place = f", {receipt.joined:,} of them to earlier rounds' objects" + (
-            "," if receipt.changed and not receipt.dry_run else ""
-        )
+        comma = "," if receipt.changed and not receipt.dry_run else ""
+        place = f", {receipt.joined:,} of them to earlier rounds' objects{comma}"
     if receipt.dry_run:
         return f"Dry run: this would add {added}{place}. Nothing was stored."
     created = f"Created the store {receipt.created_store}. " if receipt.created_store else ""
@@ -106,14 +104,12 @@ def _headline(receipt: Receipt) -> str:
 
 
 def _counts(receipt: Receipt) -> Table:
-    corrected = f"{receipt.corrected:,} as corrections, which count"
+    changed = "these count only with --revised"
+    if receipt.corrected:
+        changed = f"{receipt.corrected:,} as corrections, which count"
     rows = [
         ("Added", receipt.added, ""),
-        (
-            "Changed",
-            receipt.changed,
-            corrected if receipt.corrected else "these count only with --revised",
-        ),
+        ("Changed", receipt.changed, changed),
         ("Unchanged", receipt.unchanged, "already stored"),
         ("Late", receipt.late, "made after a ruling or the close; these count only with --revised"),
         ("Skipped", receipt.skipped, _skipped(receipt)),
@@ -187,19 +183,15 @@ def _changes(receipt: Receipt) -> list[Block]:
     places = {(change.round_name, change.question) for change in shown}
     plain = len(places) == 1 and shown[0].question == DEFAULT_QUESTION and len(receipt.rounds) == 1
     plain &= not receipt.kept_in_other_rounds
-    rows = [
-        [
-            *([] if plain else [cut(c.round_name, 16), cut(c.question, 16)]),
-            *(
-                cut(text, 24)
-                for text in (c.object_id, c.reviewer, in_words(c.before), in_words(c.after))
-            ),
-        ]
-        for c in shown
-    ]
-    headers = [*([] if plain else ["round", "question"]), "object", "reviewer", "was", "now"]
-    more = receipt.changed - len(shown)
-    caption = f"{more:,} more; --json lists up to 1,000." if more else ""
+    headers, rows = ["round", "question", "object", "reviewer", "was", "now"], []
+    for change in shown:
+        cells = change.object_id, change.reviewer, in_words(change.before), in_words(change.after)
+        rows.append(
+            [cut(change.round_name, 16), cut(change.question, 16), *(cut(c, 24) for c in cells)]
+        )
+    if plain:
+        headers, rows = headers[2:], [row[2:] for row in rows]
+    caption = _rest(receipt.changed - len(shown))
     blocks: list[Block] = [Table(headers, rows, "w" * len(headers), caption=caption)]
     uncounted = receipt.changed - receipt.corrected - receipt.revised_in_files
     if receipt.looks_mended:
@@ -226,9 +218,12 @@ def _deletions(receipt: Receipt) -> list[Block]:
     )
     shown = receipt.deletions[:_CHANGES_SHOWN]
     rows = [[cut(text, 24) for text in (d.round_name, d.object_id, d.reviewer)] for d in shown]
-    more = receipt.deleted - len(shown)
-    caption = f"{more:,} more; --json lists up to 1,000." if more else ""
+    caption = _rest(receipt.deleted - len(shown))
     return [Paragraph(text), Table(["round", "object", "reviewer"], rows, "www", caption=caption)]
+
+
+def _rest(more: int, in_json: str = f"up to {MOST_LISTED:,}") -> str:
+    return f"{more:,} more; --json lists {in_json}." if more else ""
 
 
 def _again(receipt: Receipt) -> str:

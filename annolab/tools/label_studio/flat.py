@@ -38,7 +38,9 @@ OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_tim
 ENTERPRISE = ("agreement", "reviews")  # unless they turn out to be questions
 RENAMED = "_data_"  # CSV's prefix for a data field that shares a question's name
 _FEW_TASKS = 5  # on which it is no surprise that annotators all agree, or all differ
-_MOST_EDITS = 10  # of cells by hand
+_MOST_EDITS, _TASKS_AN_EDIT = 10, 20  # cells retyped by hand are few, and one task in 20 at most
+_SPLIT_IF_QUESTION = 3  # one task in so many has differing cells, where each has values of its own
+_ROWS_A_CATEGORY = 4  # on average, in a column of labels with many categories
 _DATA = "the tasks' data"
 
 
@@ -206,7 +208,9 @@ class _Spread:
 
     def may_be_edits(self) -> bool:
         """Say whether so few tasks differ that someone may have retyped a cell of their data."""
-        return len(self.split) <= min(max(self.shared // 20, 1), _MOST_EDITS, self.alike)
+        return len(self.split) <= min(
+            max(self.shared // _TASKS_AN_EDIT, 1), _MOST_EDITS, self.alike
+        )
 
 
 class _Export:
@@ -254,7 +258,9 @@ class _Export:
         has_own = (
             len(column.values) >= len(tasks.values) > (2 if name == self._text else _FEW_TASKS)
         )
-        if not is_placed and len(spread.split) <= (spread.shared / 3 if has_own else 0):
+        if not is_placed and len(spread.split) <= (
+            spread.shared / _SPLIT_IF_QUESTION if has_own else 0
+        ):
             if name in (self._text, *ENTERPRISE) or not _looks_like_labels(name, column):
                 return
             if name in self._after_id:
@@ -298,7 +304,7 @@ def _result_cells(column: Column[str], options: ReadOptions) -> dict[str, bool]:
 
 
 def _looks_like_labels(name: str, column: Column[str]) -> bool:
-    few = len(column.values) <= max(MOST_CATEGORIES, len(column) // 4)
+    few = len(column.values) <= max(MOST_CATEGORIES, len(column) // _ROWS_A_CATEGORY)
     return few and not name.endswith("_id") and not _is_prose(name, column)
 
 
