@@ -54,7 +54,7 @@ def propose(question: Question, rulings: Sequence[Ruled]) -> Proposals:
             for category in ruling.categories:
                 if len(examples := found.examples.setdefault(category, [])) < _NEW_EXAMPLES:
                     examples.append(ruling)
-    found.unwritten = [one for one in found.unwritten if one.clause not in found.clauses]
+    found.unwritten = [ruling for ruling in found.unwritten if ruling.clause not in found.clauses]
     return found
 
 
@@ -125,7 +125,7 @@ def _question(question: Question, proposals: Proposals) -> Iterator[str]:
 
 
 def _category(category: Category, proposed: Sequence[Ruled]) -> Iterator[str]:
-    """`replaces` and `split_from` are left out: they spoke of the version before."""
+    """Write a category, less `replaces` and `split_from`, which spoke of the version before."""
     yield f"      - id: {_scalar(category.id)}"
     yield "        definition:" + (
         f" {_scalar(category.definition)}" if category.definition else ""
@@ -161,6 +161,6 @@ def _number(value: float) -> str:
 
 
 def _comment(text: str) -> str:
-    """Keep a stranger's text on the comment's one line."""
+    """Make a comment of one short line, whatever the text holds."""
     line = "".join(filter(str.isprintable, " ".join(text[:2_000].split())))
     return f"# {line if len(line) <= 100 else line[:99] + '…'}"

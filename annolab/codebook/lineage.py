@@ -83,7 +83,7 @@ def follow(versions: Sequence[Version]) -> dict[str, Lineage]:
     for end, version in enumerate(versions[1:], 1):
         if version.used or version is versions[-1]:
             step = _across_unused(versions[start : end + 1])
-            so_far = _with_returns(so_far.then(step), step, first, versions[start], version)
+            so_far = _with_revived(so_far.then(step), step, first, versions[start], version)
             found[version.name], start = so_far, end
     return found
 
@@ -173,7 +173,7 @@ class _Readings:
         return None if as_unused == as_first else as_unused > as_first
 
 
-def _with_returns(
+def _with_revived(
     found: Lineage, step: Lineage, first: Version, previous: Version, version: Version
 ) -> Lineage:
     """Pick up the categories that `previous` had merged or dropped, and `version` names again."""

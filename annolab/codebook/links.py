@@ -113,7 +113,7 @@ class _Step:
         return (declaring & found) - self.unchanged
 
     def _hand_on(self) -> None:
-        """An id that another category replaces is reused, and so none of its lines is a copy."""
+        """Mark as reused each id that another category replaces, and take its lines as meant."""
         while True:
             taken = {self.namesakes[x] for x, y in self.replaced if self.namesakes.get(x, y) != y}
             self.reused |= taken - self.unchanged

@@ -153,7 +153,7 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
             f'The question "{name}" has no categories.', 'List them under "categories:".'
         )
     former = None if earlier is None else _former_ids(name, earlier)
-    categories = tuple(_category(one, former) for one in nodes)
+    categories = tuple(_category(item, former) for item in nodes)
     _check_together(categories, nodes)
     clauses = entries["clauses"].entries() if "clauses" in entries else {}
     return Question(
@@ -168,7 +168,7 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
 
 
 def _former_ids(name: str, earlier: Sequence[Codebook]) -> dict[str, str]:
-    """A question may be new, or the lone one under another name."""
+    """Map the folded ids that earlier versions gave a question, or their lone one, to those ids."""
     asked = [book.question(name) or book.question(DEFAULT_QUESTION) for book in earlier]
     return {fold(c.id): c.id for question in asked if question for c in question.categories}
 
@@ -195,10 +195,10 @@ def _category(node: Node, former: dict[str, str] | None) -> Category:
         id=given["id"].text(),
         definition=given["definition"].text() if "definition" in given else None,
         value=_number(given["value"]) if "value" in given else None,
-        aliases=tuple(one.text() for one in listed("aliases")),
+        aliases=tuple(item.text() for item in listed("aliases")),
         replaces=tuple(map(former_id, listed("replaces"))),
         split_from=former_id(given["split_from"]) if "split_from" in given else None,
-        examples=tuple(one.text() for one in listed("examples")),
+        examples=tuple(item.text() for item in listed("examples")),
     )
 
 

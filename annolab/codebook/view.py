@@ -41,7 +41,7 @@ def _(diff: CodebookDiff) -> list[Block]:
     for question in questions:
         if questions != [DEFAULT_QUESTION]:
             blocks.append(Heading(question))
-        blocks.append(changes_table([one for one in diff.changes if one.question == question]))
+        blocks.append(changes_table([c for c in diff.changes if c.question == question]))
     return blocks
 
 

@@ -31,7 +31,7 @@ _SEVERAL = (list, tuple, set, frozenset, np.ndarray)
 
 
 def cell_text(value: Any) -> str | None:
-    """Spell a value as a person would have typed it; a blank is `None`.
+    """Write a value as a person would have typed it; a blank is `None`.
 
     >>> [cell_text(value) for value in (7.0, 7.5, True, "", float("nan"), ["a", 1])]
     ['7', '7.5', 'TRUE', None, None, '["a", "1"]']
@@ -74,7 +74,7 @@ def without_blanks(column: Column[str]) -> Column[str]:
     return column.map(lambda value: value if value.strip() else None)
 
 
-def runs(texts: list[str], between: str = "\n") -> Iterator[str]:
+def in_chunks(texts: list[str], between: str = "\n") -> Iterator[str]:
     """Join texts some hundreds at a time, to search them at the speed of one and copy few."""
     return (between.join(texts[start : start + _RUN]) for start in range(0, len(texts), _RUN))
 
@@ -86,7 +86,7 @@ def may_exceed(texts: list[str], limit: int) -> bool:
 
 def tidied(column: Column[str]) -> Column[str]:
     """Trim and normalise ids and names, at almost no cost where there is nothing to do."""
-    column = column.map(tidy if any(map(_is_untidy, runs(column.values))) else str.strip)
+    column = column.map(tidy if any(map(_is_untidy, in_chunks(column.values))) else str.strip)
     return column if all(column.values) else without_blanks(column)
 
 
@@ -96,7 +96,7 @@ def _is_untidy(text: str) -> bool:
     )
 
 
-def narrow(text: str) -> str:
+def to_half_width(text: str) -> str:
     """Turn the full-width letters and digits of East Asian keyboards into plain ones."""
     return text.translate(_FULL_WIDTH) if not text.isascii() and _WIDE.search(text) else text
 
@@ -107,7 +107,7 @@ def spelling_key(text: str) -> str:
     >>> {spelling_key(text) for text in ("Yes", "yes.", "ＹＥＳ")}, spelling_key("...")
     ({'yes'}, '...')
     """
-    key = fold(narrow(text))
+    key = fold(to_half_width(text))
     return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
 
 
@@ -147,6 +147,6 @@ def paragraphs(columns: Sequence[Column[str]]) -> Column[str] | None:
     return combined(columns, lambda *cells: "\n\n".join(filter(None, cells)) or None)
 
 
-def filled(column: Column[Any]) -> int:
+def count_filled(column: Column[Any]) -> int:
     """Count the cells that are not blank."""
     return int(np.count_nonzero(column.codes != MISSING))

@@ -76,7 +76,7 @@ class Collector:
     ) -> None:
         """Add an answer: a category, a list of ticks, `spans(...)`, or `None` for a blank.
 
-        Times are text in any spelling that annolab reads, or seconds since 1970. Leave
+        Times are text in any format that annolab reads, or seconds since 1970. Leave
         `reviewer` as `None` where only `--reviewer` or `--name-pattern` can tell.
         """
         if isinstance(answer, list):

@@ -70,7 +70,7 @@ def _require_filled(raw: RawTable, column: Column[str], name: str) -> None:
         raise raw.error(blank.argmax(), f'An object has no "{name}".', "Choose a field all have.")
 
 
-def unwanted(where: Pairs, column_named: Callable[[str], Column[str]], size: int) -> Mask:
+def rows_failing_where(where: Pairs, column_named: Callable[[str], Column[str]], size: int) -> Mask:
     """Find the rows that fail `--where`. Values given for one column are alternatives."""
     wanted: dict[str, tuple[str, set[str]]] = {}
     for name, value in where:
@@ -88,7 +88,7 @@ def apply_where(raw: RawTable, where: Pairs) -> RawTable:
     """Keep the rows that `--where` selects by a data field or a role."""
     if not where:
         return raw
-    rows = unwanted(where, lambda name: _fields(raw, name)[0], len(raw))
+    rows = rows_failing_where(where, lambda name: _fields(raw, name)[0], len(raw))
     return raw.skip(rows, "not selected")
 
 
@@ -120,7 +120,7 @@ def apply_names(raw: RawTable, options: ReadOptions) -> RawTable:
         parts = dict(zip(places, name_parts(places, options.name_pattern), strict=True))
         for place, found in parts.items():
             if found is None:
-                raise misfit(place, options.name_pattern)
+                raise name_mismatch(place, options.name_pattern)
         slots = {
             slot: Column.of([(parts[place] or {}).get(slot) for place in places]).take(
                 raw.places.codes
@@ -139,7 +139,7 @@ def apply_names(raw: RawTable, options: ReadOptions) -> RawTable:
     return raw
 
 
-def misfit(place: Place, pattern: str) -> InputError:
+def name_mismatch(place: Place, pattern: str) -> InputError:
     """Make the error for a name that `--name-pattern` does not fit."""
     cause = f'The name "{place.stem}" does not fit the pattern "{pattern}".'
     return place.error(cause, "Change --name-pattern, or leave this one out.")
@@ -153,7 +153,7 @@ def _with_reviewers(raw: RawTable, names: Column[str], option: str) -> RawTable:
 
 
 def _require_one_each(raw: RawTable, column: Column[str], plural: str, option: str) -> None:
-    """Giving one name to a file that holds several would merge them."""
+    """Refuse to give one name to a file that holds several, which would merge them."""
     files = raw.places.map(lambda place: place.name)
     found: dict[str | None, dict[str, str]] = {}
     for row in groups(files.codes, column.codes)[1].tolist():

@@ -43,7 +43,7 @@ def per_group(owners: Ints, size: int, codes: Ints) -> tuple[Ints, Mask]:
     return np.where(lowest == none, MISSING, lowest)[:size], differing
 
 
-def follows(column: Column[T], leader: Column[str]) -> bool:
+def depends_on(column: Column[T], leader: Column[str]) -> bool:
     """Say whether a column holds one value for each value of another."""
     return not per_group(leader.codes, len(leader.values), column.codes)[1].any()
 

@@ -47,7 +47,7 @@ def mentions(header: str, *kinds: str) -> bool:
     return not listed.isdisjoint(words(header))
 
 
-def is_aside(header: str) -> bool:
+def is_side_column(header: str) -> bool:
     """Say whether a column holds decisions, notes or sums, and so is no reviewer's."""
     return mentions(header, "decision", "derived", "note")
 
@@ -89,7 +89,7 @@ def reviewer_in(header: str) -> tuple[str, str] | None:
     return match[0], rest.strip(" _.-:()[]")
 
 
-def familiar(row: Sequence[str], options: ReadOptions) -> int:
+def count_known_headers(row: Sequence[str], options: ReadOptions) -> int:
     """Count the cells of a row that look like headers."""
     named = [*options.object_column, *options.label_column, *options.wide, *options.text_column]
     keys = {header_key(name) for name in (*named, options.reviewer_column or "") if name}
@@ -100,7 +100,7 @@ def familiar(row: Sequence[str], options: ReadOptions) -> int:
 def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
     """Choose the header among a file's first rows, passing over titles and export details."""
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    scores = [familiar(row, options) for row in rows]
+    scores = [count_known_headers(row, options) for row in rows]
     widest = max(widths, default=0)
     plausible = (2 * w + bool(s) > widest or s > 1 for w, s in zip(widths, scores, strict=True))
     first = next((i for i, found in enumerate(plausible) if found), 0)
@@ -112,7 +112,7 @@ def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
 
 
 def _could_head(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """A header holds no numbers, and its cells do not come again in their columns."""
+    """Say whether a row could be a header: it has no numbers, and no cell recurs in its column."""
     cells = {(i, cell) for i, cell in enumerate(row) if cell.strip()}
     others = (other for other in below if other != row)
     again = any(pair in cells for other in others for pair in enumerate(other))

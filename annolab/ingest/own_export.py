@@ -48,12 +48,12 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     sheets = [read_delimited(source, options) for source in sources]
     setups = list(map(_setup, sheets))
     setup = Setup(
-        rounds={key: value for one in setups for key, value in one.rounds.items()},
-        codebooks=max((one.codebooks for one in setups), key=len),
-        categories={key: value for one in setups for key, value in one.categories.items()},
+        rounds={key: value for setup in setups for key, value in setup.rounds.items()},
+        codebooks=max((setup.codebooks for setup in setups), key=len),
+        categories={key: value for setup in setups for key, value in setup.categories.items()},
     )
     raw = RawTable.concat([table for sheet in sheets for table in _tables(sheet, options)])
-    infos = {q: info for one in setup.rounds.values() for q, info in one.questions.items()}
+    infos = {q: info for round_ in setup.rounds.values() for q, info in round_.questions.items()}
     types = {question: info.type for question, info in infos.items() if kind_of(info.type).ordered}
     return replace(
         raw, setup=setup, categories=setup.categories, types={**types, **raw.types}, none_apply=True

@@ -67,5 +67,5 @@ def parse_sources(sources: Sequence[Any], options: ReadOptions) -> Parsed:
         return parse_frame(sources[0], options)
     if not sources or any(hasattr(source, "columns") for source in sources):
         raise UsageError("Give one or more files, or a single frame.")
-    listed = ([one] if isinstance(one, str | os.PathLike) else one for one in sources)
+    listed = ([source] if isinstance(source, str | os.PathLike) else source for source in sources)
     return parse([path for paths in listed for path in paths], options)

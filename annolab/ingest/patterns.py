@@ -27,7 +27,7 @@ def has_slots(pattern: str) -> bool:
 
 
 def exactly(pattern: str, names: Sequence[str]) -> list[int]:
-    """Find the names that a pattern spells out or lists, preferring the closest spelling."""
+    """Find the names that a pattern gives in full or lists, preferring the closest match."""
     for key in (str.strip, fold, header_key):
         if found := [i for i, name in enumerate(names) if name and key(name) == key(pattern)]:
             return found

@@ -91,9 +91,9 @@ def _without_fence(sheet: Sheet) -> Sheet:
 
 
 def _sheet(sources: list[Source], options: ReadOptions) -> Sheet:
-    sheets = [one for source in sources for one in load_sheets(source, options) if len(one)]
+    sheets = [sheet for source in sources for sheet in load_sheets(source, options) if len(sheet)]
     if len(sheets) != 1:
-        names = quoted(one.place.short_name for one in sheets)
+        names = quoted(sheet.place.short_name for sheet in sheets)
         cause = f"The pool must be one table, not {names}." if sheets else "The pool has no rows."
         raise InputError(cause, "Name one file, with a header and a row for each candidate.")
     sheet = _without_fence(sheets[0])

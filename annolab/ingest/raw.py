@@ -1,4 +1,4 @@
-"""What every reader returns: a long table of answers as the files spell them."""
+"""What every reader returns: a long table of answers, exactly as the files have them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -123,7 +123,7 @@ def _standard(texts: list[str]) -> Floats:
     is_count = np.array(["-" not in text and bool(_COUNT.fullmatch(text)) for text in cells], bool)
     seconds = np.full(len(cells), _UNREAD)
     seconds[is_count] = _counted(cells[is_count].tolist())
-    # Failing is slow, so the commonest local spellings are not tried.
+    # Failing is slow, so the commonest local formats are not tried.
     tried = ~is_count & np.array(["/" not in text for text in cells], bool)
     seconds[tried] = _seconds(datetime.fromisoformat, cells[tried].tolist())
     unread = np.flatnonzero(seconds == _UNREAD)
@@ -142,8 +142,8 @@ def _counted(texts: list[str]) -> Floats:
     seconds[days] = np.round((counts[days] - _SPREADSHEET_EPOCH_DAYS) * 86_400, 3)
     maybe = np.flatnonzero((counts < 1e8) | ((counts >= 19e12) & (counts < 21e12))).tolist()
     dates = [i for i in maybe if len(texts[i]) in (8, 14) and texts[i].isdigit()]
-    spelt = [f"{texts[i][:8]}T{texts[i][8:] or '00'}" for i in dates]
-    seconds[dates] = _seconds(datetime.fromisoformat, spelt)
+    iso = [f"{texts[i][:8]}T{texts[i][8:] or '00'}" for i in dates]
+    seconds[dates] = _seconds(datetime.fromisoformat, iso)
     return seconds
 
 
@@ -158,7 +158,7 @@ def _formatted(texts: list[str], time_format: str) -> Floats:
 
 
 def _both_ways(texts: list[str]) -> list[Floats]:
-    """Read local spellings with the day first, and then with the month first."""
+    """Read local formats with the day first, and then with the month first."""
     hours, past = _by_the_hour(texts)
     return [
         _seconds(partial(_local, day_first=day_first), hours.values)[hours.codes] + past
@@ -169,7 +169,7 @@ def _both_ways(texts: list[str]) -> list[Floats]:
 def _by_the_hour(texts: list[str]) -> tuple[Column[str], Floats]:
     """Set each time back to its hour, and say by how many seconds.
 
-    Spellings are slow to read, and a million different times fall in far fewer hours.
+    Formats are slow to read, and a million different times fall in far fewer hours.
 
     >>> hours, past = _by_the_hour(["1/2/26 9:30 pm", "1/2/26 9:31 pm", "1/2/26 9:00:05"])
     >>> hours.values, past.tolist()
@@ -198,7 +198,7 @@ def _past_the_hour(tail: str) -> tuple[str, int]:
 
 
 def _local(text: str, day_first: bool) -> datetime:
-    """Read spellings such as `14/03/2026 9:30 pm` and `Sat Feb 22 05:53:21 PST 2020`."""
+    """Read formats such as `14/03/2026 9:30 pm` and `Sat Feb 22 05:53:21 PST 2020`."""
     if len(text) > 100:
         raise ValueError(text)
     text = " ".join(text.lower().partition("(")[0].split())

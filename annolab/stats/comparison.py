@@ -1,4 +1,4 @@
-"""Did agreement rise on fresh objects, or only on the ones that were discussed?"""
+"""Comparing two rounds, to tell a rise on fresh objects from one on discussed objects only."""
 
 from dataclasses import dataclass
 from math import sqrt
@@ -128,7 +128,7 @@ def compare_rounds(
     fresh_gain, repeated_gain, gap = gain(baseline, fresh), gain(before, after), gain(fresh, after)
     agreement_gain = rule.agreement_gain(baseline, fresh)
     enough = min(baseline.pairable, after.pairable, fresh.pairable) >= MIN_OBJECTS
-    memory = enough and all(one.ci is not None and one.ci[0] > 0 for one in (repeated_gain, gap))
+    memory = enough and all(rise.ci is not None and rise.ci[0] > 0 for rise in (repeated_gain, gap))
     verdict = _verdict_by_size(baseline.pairable, after.pairable, fresh.pairable)
     undefined = None
     if verdict is None and fresh_gain.ci and agreement_gain.ci:

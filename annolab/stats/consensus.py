@@ -111,7 +111,7 @@ def tick_shares(
     Without an estimator it is by votes, which need only the ticks that were made.
     "None apply" has to be somebody's answer too. If it is nobody's, the best backed ticks tie.
     """
-    sizes = np.array([len(one) for one in sets], dtype=np.intp)
+    sizes = np.array([len(ticks) for ticks in sets], dtype=np.intp)
     ticked = np.fromiter(chain.from_iterable(sets), np.intp)
     if estimator is None or not size:
         label_of, places = _members_of(sizes, labels.categories)
@@ -192,7 +192,7 @@ def dawid_skene(labels: CodedLabels, iterations: int = MAX_ITERATIONS) -> Suppor
 def _log_rates(links: _Links, shares: Floats) -> Floats:
     size = len(links.rows) // links.blocks
     blocks = np.split(shares, links.blocks)
-    counts = np.concatenate([sum_by(links.rates, one[links.candidates], size) for one in blocks])
+    counts = np.concatenate([sum_by(links.rates, part[links.candidates], size) for part in blocks])
     counts = np.maximum(counts, _FLOOR)
     return np.asarray(np.log(counts / sum_by(links.rows, counts, 0)[links.rows]))
 
@@ -200,7 +200,7 @@ def _log_rates(links: _Links, shares: Floats) -> Floats:
 def _posterior(links: _Links, shares: Floats, log_rates: Floats) -> Floats:
     start, size = links.start, len(shares) // links.blocks
     blocks = np.split(log_rates, links.blocks)
-    logs = np.concatenate([sum_by(links.candidates, one[links.rates], size) for one in blocks])
+    logs = np.concatenate([sum_by(links.candidates, block[links.rates], size) for block in blocks])
     prior = np.maximum(sum_by(start.categories, shares, 0) / start.n_objects, _FLOOR)
     logs += np.log(prior)[start.categories]
     logs -= _largest(start.objects, logs, start.n_objects)[start.objects]
@@ -210,7 +210,7 @@ def _posterior(links: _Links, shares: Floats, log_rates: Floats) -> Floats:
 
 
 def _to_every_category(labels: CodedLabels) -> _Links:
-    """A block for each category in use."""
+    """Link each label to every category in use, with a block for each."""
     votes, cells, size = vote_shares(labels), labels.reviewer_cells, labels.n_objects
     used, places = densify(votes.categories)
     shares = np.zeros(len(used) * size)
@@ -228,7 +228,7 @@ def _to_every_category(labels: CodedLabels) -> _Links:
 
 
 def _to_given_categories(labels: CodedLabels) -> _Links:
-    """One block, in which each object's candidates are the categories it was given most."""
+    """Link each label, in one block, to the categories that its object was given most."""
     votes, cells, size = vote_shares(labels), labels.reviewer_cells, labels.n_objects
     order = np.lexsort((-votes.shares, votes.objects))
     given = np.bincount(votes.objects)

@@ -53,9 +53,9 @@ def estimate_all(
     were drawn from, is for the classic interval, which is irrCAC's and ignores groups.
     """
     estimates = {name: _point(panel, name) for name in names}
-    defined = {name: one for name, one in estimates.items() if one.undefined is None}
+    defined = {name: point for name, point in estimates.items() if point.undefined is None}
     if reason := why_no_interval(panel.labels, method):
-        return estimates | {name: replace(one, no_interval=reason) for name, one in defined.items()}
+        return estimates | {name: replace(defined[name], no_interval=reason) for name in defined}
     if method == "score":
         return estimates | _with_score(panel, defined, level)
     if method == "bootstrap":
@@ -98,8 +98,8 @@ def with_score_intervals(
     spread = Spread.concat(spreads)
     lows, highs = score_interval(spread, level)
     return [
-        replace(one, se=float(se), ci=(float(low), float(high)))
-        for one, se, low, high in zip(estimates, spread.se(), lows, highs, strict=True)
+        replace(point, se=float(se), ci=(float(low), float(high)))
+        for point, se, low, high in zip(estimates, spread.se(), lows, highs, strict=True)
     ]
 
 
@@ -142,7 +142,7 @@ def _with_score(panel: Panel, points: dict[str, Estimate], level: float) -> dict
     names = [name for name in points if panel.undefined(sources[name]) is None]
     spreads = [panel.spread(sources[name]) for name in names]
     bounded = with_score_intervals([points[name] for name in names], spreads, level)
-    estimates = {name: replace(one, no_interval=NO_ALTERNATIVE) for name, one in points.items()}
+    estimates = {name: replace(point, no_interval=NO_ALTERNATIVE) for name, point in points.items()}
     estimates.update(zip(names, bounded, strict=True))
     percent = estimates.get("percent")
     if percent and percent.ci and percent.se is not None:

@@ -73,7 +73,7 @@ def below_target(panel: SpanPanel, target: float) -> Mask:
 
 @dataclass(frozen=True, kw_only=True)
 class Bootstrap:
-    """Every figure starts from the seed, so none depends on what else was asked for."""
+    """A bootstrap of F1. Each figure starts from the seed, so none depends on the others."""
 
     level: float = 0.95
     seed: int = 0

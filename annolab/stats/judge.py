@@ -168,7 +168,7 @@ def _matches_lead(humans: CodedLabels, given: Ints) -> Floats:
 
 
 def _rmse_lead(humans: CodedLabels, given: Ints, values: Floats) -> Floats:
-    """Of two values, the one nearer the others' mean has the smaller squared difference."""
+    """For each label, how much nearer it is than the model's answer to the other humans' mean."""
     own = values[humans.categories]
     totals = sum_by(humans.objects, own, humans.n_objects)
     others = (totals[humans.objects] - own) / (humans.per_object[humans.objects] - 1)

@@ -48,7 +48,7 @@ class TickSets:
         self.n_categories = n_categories
         self.sizes = np.fromiter(map(len, sets), np.intp, len(sets))
         self.starts = starts_of(self.sizes)
-        self.members = np.array([code for one in sets for code in sorted(one)], dtype=np.intp)
+        self.members = np.array([code for ticks in sets for code in sorted(ticks)], dtype=np.intp)
         self._bits = np.zeros((n_categories // 64 + 1, len(sets)), dtype=np.uint64)
         owners = np.repeat(np.arange(len(sets)), self.sizes)
         np.bitwise_or.at(self._bits, (self.members // 64, owners), _bit(self.members))

@@ -117,7 +117,7 @@ def model_verdict(
     gaps = []
     for reading in _readings(key, filled):
         careful, theirs = shared_part(*without_labels(humans, reading, apart[humans.reviewers]))
-        gaps += [_gap(careful, theirs, name, one, level) for name, one in distances.items()]
+        gaps += [_gap(careful, theirs, name, distances[name], level) for name in distances]
     # Under rmse a near miss earns credit, which recall does not give.
     missed = _missed(Scorecard(key, filled), level) if values is None else ()
 

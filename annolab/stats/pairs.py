@@ -229,7 +229,7 @@ def _spread(panel: Panel, met: Meetings, tables: _Tables) -> dict[str, Numbers]:
     bounded = (units >= 2) & (tables.expected >= TINY)
     keep = np.flatnonzero(bounded)
     scale = (tables.objects[keep] * tables.expected[keep]) ** -2.0
-    sums = [[one[keep] * scale * n[keep] / (n[keep] - 1) for one in three] for n, three in levels]
+    sums = [[abc[keep] * scale * n[keep] / (n[keep] - 1) for abc in three] for n, three in levels]
 
     shares = (tables.first_shares + tables.second_shares) / 2
     to_both = (tables.to_first + tables.to_second) / 2
@@ -252,4 +252,4 @@ def _group_sums(met: Meetings, groups: Ints, a: Floats, b: Floats) -> tuple[Floa
     """Each pair's number of groups, and its sums of products of the groups' totals."""
     cells = count_cells(met.pairs, groups, len(met.first), int(groups.max(initial=0)) + 1)
     a, b = sum_by(cells.cell_of, a, 0), sum_by(cells.cell_of, b, 0)
-    return cells.row_sums(np.ones(len(a))), [cells.row_sums(one) for one in (a * a, a * b, b * b)]
+    return cells.row_sums(np.ones(len(a))), list(map(cells.row_sums, (a * a, a * b, b * b)))

@@ -1,4 +1,4 @@
-"""Does a pair or a reviewer disagree more than their colleagues do on the same objects?
+"""Testing whether a pair or a reviewer disagrees more than colleagues on the same objects.
 
 If reviewers are interchangeable, a candidate's score on an object is a random draw from all the
 scores on that object. Summing gives a z statistic, corrected for skew. Objects with two labels
@@ -28,7 +28,7 @@ MIN_OBJECTS_FOR_LOWEST = 5
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Screen:
-    """An entry per candidate. One with no object to be tested on has excess 0 and p = 1."""
+    """Each pair's or reviewer's test. One with no object to test has excess 0 and p = 1."""
 
     objects: Ints
     """How many of the candidate's objects have three labels or more."""

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 from sqlalchemy import Connection, func, select
@@ -77,15 +78,15 @@ def read_unmeasured(connection: Connection) -> dict[int, tuple[Unmeasured, ...]]
     query = select(*keys, func.count()).where(c.id.in_(last)).group_by(*keys)
     found: dict[tuple[int, bool], list[tuple[list[Unmeasured], int]]] = defaultdict(list)
     for round_id, is_total, counts, times in connection.execute(query):
-        found[round_id, is_total].append(([Unmeasured(*one) for one in json.loads(counts)], times))
+        found[round_id, is_total].append(([Unmeasured(*row) for row in json.loads(counts)], times))
     rounds: dict[int, dict[tuple[str, str], Unmeasured]] = defaultdict(dict)
     for (round_id, _), held in found.items():
         # A total from annolab's own export counts the same answers as the tool's export does.
-        for one in summed(held):
-            key = one.question, one.what
-            rounds[round_id][key] = max(one, rounds[round_id].get(key, one))
+        for entry in summed(held):
+            key = entry.question, entry.what
+            rounds[round_id][key] = max(entry, rounds[round_id].get(key, entry))
     return {round_id: tuple(sorted(ones.values())) for round_id, ones in rounds.items()}
 
 
 def _encoded(counts: Sequence[Unmeasured]) -> str:
-    return json.dumps([[one.question, one.what, one.count] for one in counts], ensure_ascii=False)
+    return json.dumps(list(map(astuple, counts)), ensure_ascii=False)

@@ -38,6 +38,11 @@ def read_batches(connection: Connection) -> list[StoredBatch]:
     return [StoredBatch(**row._asdict()) for row in connection.execute(query)]
 
 
+def live_batches(connection: Connection) -> list[StoredBatch]:
+    """Return the batches that were not undone, oldest first."""
+    return [batch for batch in read_batches(connection) if not batch.undone_at]
+
+
 def next_batch_id(connection: Connection) -> int:
     """Return the id that the batch in hand will have."""
     return next_id(connection, schema.batches)

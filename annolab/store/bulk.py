@@ -78,7 +78,7 @@ def _insert_values(driver: Any, target: str, chunk: list[list[Any]], fixed: list
 
 
 def _copy_in(driver: Any, target: str, chunk: list[list[Any]], fixed: list[int]) -> None:
-    """A statement for each chunk, so that the trigger on `labels` checks its keys in memory."""
+    """Insert a chunk with one COPY, so that the trigger on `labels` checks its keys in memory."""
     repeated = [[value] * len(chunk[0]) for value in fixed]
     # Keys are checked by plans that the session keeps. One made while a table was small would
     # scan all of it for each row.
@@ -132,7 +132,7 @@ def read_bounded(
     return [_bits(packed[word], shift, mask) for word, shift, mask in fields]
 
 
-def listed(
+def values_table(
     connection: Connection, values: Ints | Sequence[str]
 ) -> tuple[TableValuedAlias, ColumnElement[int]]:
     """Pass any number of values as one parameter: a table with `value`, and each one's position."""
@@ -149,7 +149,7 @@ def listed(
 
 def among(connection: Connection, column: ColumnElement[int], ids: Ints) -> ColumnElement[bool]:
     """Test for membership in any number of ids."""
-    return column.in_(select(listed(connection, ids)[0].c.value))
+    return column.in_(select(values_table(connection, ids)[0].c.value))
 
 
 def _bits(words: Ints, shift: int, mask: int) -> Ints:
@@ -159,7 +159,7 @@ def _bits(words: Ints, shift: int, mask: int) -> Ints:
 
 
 def _plain(cells: Any) -> list[Any]:
-    """SQLite would store a NumPy integer as a blob."""
+    """Make a list of Python values: SQLite would store a NumPy integer as a blob."""
     return cells.tolist() if isinstance(cells, np.ndarray) else list(cells)
 
 
@@ -184,7 +184,7 @@ def copy_rows(source: Connection, target: Connection) -> dict[str, int]:
 
 
 def _columns(table: Table, rows: Any) -> dict[str, Any]:
-    """Leave out the columns that are null throughout, as half of a label's usually are."""
+    """Turn rows into columns, less those that are all null, as half of a label's usually are."""
     return {
         column.name: list(map(json.dumps, cells)) if isinstance(column.type, JSON) else cells
         for column, cells in zip(table.columns, zip(*rows, strict=True), strict=True)

@@ -44,7 +44,7 @@ _REMEDIES = {
 
 @dataclass(frozen=True, slots=True)
 class Address:
-    """`name` is safe to print: it never holds a password."""
+    """Where a store is. `name` is safe to print: it never holds a password."""
 
     url: URL = field(repr=False)
     name: str
@@ -55,7 +55,7 @@ class Address:
         return bool(self.url.password) or any(key in self.url.query for key in _SECRETS)
 
     def shareable(self) -> str:
-        """Spell the whole address but for its secrets, for a file that a team may share."""
+        """Return the address without its secrets, for a file that a team may share."""
         if self.path:
             return self.name
         url = self.url.difference_update_query(_SECRETS)
@@ -198,7 +198,7 @@ class Database:
             yield connection
 
     def _commit(self, connection: Connection) -> None:
-        """Keys that SQLite did not check row by row are all checked now."""
+        """Commit, after checking the keys that SQLite did not check row by row."""
         run = connection.exec_driver_sql
         unchecked = connection.dialect.name == "sqlite" and not run("PRAGMA foreign_keys").scalar()
         if unchecked and (orphan := run("PRAGMA foreign_key_check").first()):
@@ -210,7 +210,7 @@ class Database:
         connection.commit()
 
     def _lacks_file(self) -> bool:
-        """Connecting would create it."""
+        """Say whether the SQLite file is absent. Connecting to find out would create it."""
         return bool(self.address.path and not self.address.path.exists())
 
     def _version(self) -> str | None:
@@ -276,5 +276,5 @@ class Database:
             ) from None
         except (DBAPIError, driver.Error) as error:
             said = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
-            remedy = next((text for sign, text in _REMEDIES.items() if sign in said), "")
+            remedy = next((text for phrase, text in _REMEDIES.items() if phrase in said), "")
             raise StoreError(f"The store at {self.name} cannot be used: {said}.", remedy) from None

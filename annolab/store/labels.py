@@ -137,7 +137,7 @@ def append_labels(
         "round_question_id": rq.id,
         "object_id": new.objects,
         "serial": np.arange(first, first + size, dtype=np.int32),
-        "reviewer_id": roster.signed_ids(new.reviewers.codes, new.signatures),
+        "reviewer_id": roster.original_ids(new.reviewers.codes, new.signatures),
         "answer_id": _null_where(ids, ids == MISSING),
         "state": states[order] if states.any() else int(State.BLIND),
     }
@@ -191,7 +191,7 @@ def add_part(
 
 
 def _next_serial(connection: Connection, rq: RoundQuestion) -> int:
-    """Every label is held by the batch that brought it, undone or not."""
+    """Return the first free serial, which follows all that batches hold, undone or not."""
     query = select(func.max(holdings.c.last_serial)).join(parts)
     last = connection.scalar(query.where(parts.c.round_question_id == rq.id))
     return 0 if last is None else int(last) + 1
@@ -289,7 +289,7 @@ def _of_live_parts(connection: Connection, rq: RoundQuestion) -> ColumnElement[b
 
 
 def holding(connection: Connection, rq_ids: Sequence[int], objects: Ints) -> set[int]:
-    """Keep the rounds' questions with a row on one of a few objects, standing or not."""
+    """Return those of `rq_ids` that have a label or ruling on some objects, standing or not."""
     found: set[int] = set()
     for table in (labels, rulings):
         rq, owner = table.c.round_question_id, table.c.object_id

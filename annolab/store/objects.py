@@ -13,7 +13,7 @@ from annolab.core.identity import content_digest
 from annolab.core.joins import combine, find_rows, pick
 from annolab.core.study import ObjectTraits
 from annolab.core.table import Content, Objects
-from annolab.store.bulk import among, insert_numbered, listed, next_id, read_ints
+from annolab.store.bulk import among, insert_numbered, next_id, read_ints, values_table
 from annolab.store.schema import contents, object_groups, objects
 from annolab.store.withdrawals import withdrawn
 
@@ -30,7 +30,7 @@ def find_objects(connection: Connection, names: Sequence[str]) -> tuple[Ints, In
     found = [[np.empty(0, np.int32)] * 3]
     any_stored = next_id(connection, objects) > 1
     for start in range(0, len(names) if any_stored else 0, _NAMES_A_QUERY):
-        wanted, place = listed(connection, names[start : start + _NAMES_A_QUERY])
+        wanted, place = values_table(connection, names[start : start + _NAMES_A_QUERY])
         query = select(place + start, objects.c.scope, objects.c.id)
         found.append(read_ints(connection, query.where(objects.c.name == wanted.c.value)))
     places, scopes, ids = map(np.concatenate, zip(*found, strict=True))
@@ -65,11 +65,11 @@ def read_anonymous(connection: Connection, ids: Ints) -> Mask:
 
 
 def _marked(connection: Connection, ids: Ints, condition: ColumnElement[bool]) -> Mask:
-    query = select(objects.c.id).where(condition, around(connection, objects.c.id, ids))
+    query = select(objects.c.id).where(condition, covering(connection, objects.c.id, ids))
     return np.isin(ids, read_ints(connection, query)[0])
 
 
-def around(connection: Connection, column: ColumnElement[int], ids: Ints) -> ColumnElement[bool]:
+def covering(connection: Connection, column: ColumnElement[int], ids: Ints) -> ColumnElement[bool]:
     """Select these ids, and those between them if they lie so close that a scan is quicker."""
     if len(ids) and ids.max() - ids.min() < _SCANNED_AN_ID * len(ids):
         return column.between(int(ids.min()), int(ids.max()))
@@ -91,7 +91,7 @@ class Contents:
         _, firsts, kinds = np.unique(
             combine(cells or [np.zeros_like(rows)]), return_index=True, return_inverse=True
         )
-        encoded = [encoded_fields(one.fields) for one in objects.contents(rows[firsts])]
+        encoded = [encoded_fields(content.fields) for content in objects.contents(rows[firsts])]
         return Contents(
             objects.texts.take(rows).to_list(),
             objects.groups.take(rows).to_list(),
@@ -188,7 +188,9 @@ def with_texts(connection: Connection, digests: Ints) -> Ints:
 def last_digests(connection: Connection, ids: Ints) -> Ints:
     """Return the digest of each object's last text, if only in an undone batch, or 0."""
     c = contents.c
-    query = select(c.object_id, c.digest).where(around(connection, c.object_id, ids), c.digest != 0)
+    query = select(c.object_id, c.digest).where(
+        covering(connection, c.object_id, ids), c.digest != 0
+    )
     owners, digests, content_ids = read_ints(connection, query.add_columns(c.id), wide=True)
     order = np.argsort(content_ids)
     return pick(digests[order], find_rows([ids], [owners[order]]), 0)
@@ -197,7 +199,9 @@ def last_digests(connection: Connection, ids: Ints) -> Ints:
 def with_several_texts(connection: Connection, ids: Ints) -> Mask:
     """Mark the objects that once had another text, if only in an undone batch."""
     c = contents.c
-    query = select(c.object_id, c.digest).where(around(connection, c.object_id, ids), c.digest != 0)
+    query = select(c.object_id, c.digest).where(
+        covering(connection, c.object_id, ids), c.digest != 0
+    )
     owners, digests = read_ints(connection, query, wide=True)
     return np.isin(ids, owners[digests != digests[find_rows([owners], [owners])]])
 
@@ -224,7 +228,7 @@ def add_contents(connection: Connection, ids: Ints, new: Contents, batch_id: int
 
 
 def encoded_fields(fields: Mapping[str, str]) -> str | None:
-    """Spell an object's fields as the store does."""
+    """Encode an object's fields as the JSON that the store keeps."""
     return _JSON.encode(fields) if fields else None
 
 
@@ -249,18 +253,18 @@ def _read_encoded(connection: Connection, content_ids: Ints) -> tuple[Ints, list
     ).where(c.fields.is_not(None))
     ids, encoded = [np.empty(0, np.int64)], []
     for start in range(0, len(ordered), _CONTENTS_A_STRING):
-        some = around(connection, c.id, ordered[start : start + _CONTENTS_A_STRING])
+        some = covering(connection, c.id, ordered[start : start + _CONTENTS_A_STRING])
         numbers, lines = connection.execute(query.where(some)).one()
         if numbers:
             ids.append(np.fromstring(numbers, np.int64, sep=","))
-            encoded += lines.split("\n")  # JSON spells a line break within a value as two letters
+            encoded += lines.split("\n")  # JSON writes a line break within a value as two letters
     return np.concatenate(ids), encoded
 
 
 def _standing(connection: Connection, ids: Ints, *columns: ColumnElement[int]) -> list[Ints]:
     """Find each object's standing content: its id, and these columns. `MISSING` is for none."""
     c = contents.c
-    query = select(c.object_id, c.id, *columns).where(around(connection, c.object_id, ids))
+    query = select(c.object_id, c.id, *columns).where(covering(connection, c.object_id, ids))
     owners, content_ids, *values = read_ints(connection, query, wide=True)
     order = np.argsort(content_ids)
     order = order[~withdrawn(connection, contents, content_ids[order])]

@@ -17,7 +17,7 @@ from annolab.store.withdrawals import withdraw, withdrawn
 
 
 class Roster:
-    """`people` lists each person once; a person may have several rows in the store."""
+    """The reviewers. `people` lists each person once; one may have several rows in the store."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -30,7 +30,7 @@ class Roster:
         for row in stored:
             by_key.setdefault(fold(row.name), (row.name, []))[1].append(row.id)
         self._former: dict[str, str] = {}
-        self._signed: dict[str, int] = {}  # the stored reviewer that each former name stood for
+        self._original: dict[str, int] = {}  # the stored reviewer that each former name stood for
         aliases = select(schema.aliases).where(live(schema.aliases.c.batch_id))
         rows = run(aliases.order_by(schema.aliases.c.id)).all()
         ids = np.array([row.id for row in rows], np.int32)
@@ -40,7 +40,7 @@ class Roster:
             if old in by_key:
                 moved = by_key.pop(old)[1]
                 name, own = by_key.get(fold(new), (new, []))
-                by_key[fold(new)], self._signed[old] = (name, own + moved), moved[0]
+                by_key[fold(new)], self._original[old] = (name, own + moved), moved[0]
             self._former = {k: new if fold(v) == old else v for k, v in self._former.items()}
             self._former[old] = new
         models = select(schema.models.c.reviewer_id).where(live(schema.models.c.batch_id))
@@ -68,13 +68,13 @@ class Roster:
         """List the names that were renamed or merged away, folded."""
         return list(self._former)
 
-    def signed_ids(self, people: Ints, signatures: Column[str] | None) -> Ints:
+    def original_ids(self, people: Ints, signatures: Column[str] | None) -> Ints:
         """Give labels the stored reviewers whose names they came with, for an unmerge."""
         ids = self.ids[people]
         if signatures is None:
             return ids
         keys = (fold(tidy(name)) for name in signatures.values)
-        former = [MISSING if k in self._places else self._signed.get(k, MISSING) for k in keys]
+        former = [MISSING if k in self._places else self._original.get(k, MISSING) for k in keys]
         own = recode(signatures.codes, former)
         return np.where((own != MISSING) & (self.person_of_id[own] == people), own, ids)
 
@@ -94,7 +94,7 @@ class Roster:
             self._load()
 
     def withdraw_aliases(self, old: str) -> str | None:
-        """Stop reading a former name as another, and return it as it was spelt; else None."""
+        """Withdraw a former name's aliases, and return the name as stored; `None` if unknown."""
         found = [alias for alias in self._aliases if fold(alias.old_name) == fold(old)]
         if not found or fold(old) in self._places:
             return None

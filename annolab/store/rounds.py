@@ -38,7 +38,7 @@ class RoundQuestion:
 
 
 class Catalogue:
-    """A round whose batches were all undone keeps its row, but is left out of `rounds`."""
+    """The stored rounds and questions. `rounds` leaves out those whose batches were all undone."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -73,7 +73,7 @@ class Catalogue:
         infos = self._read_parts()
         self._unmeasured = read_unmeasured(self._connection)
         self.rounds = [self._round(row, infos[row.name]) for row in rows if row.name in infos]
-        self.by_name = {one.name: one for one in self.rounds}
+        self.by_name = {round_.name: round_ for round_ in self.rounds}
 
     def _read_parts(self) -> dict[str, dict[str, QuestionInfo]]:
         self.questions: dict[str, QuestionInfo] = {}  # as last ingested

@@ -96,7 +96,7 @@ def read_ruling_columns(
     worded = connection.execute(_WORDS.where(*wanted)).all() if len(ids) else []
     rows = find_rows([ids], [np.array([row[0] for row in worded], np.int64)])
     columns = (Column.of([row[at] for row in worded]) for at in (1, 2, 3))
-    clauses, reasons, authors = (Column(pick(one.codes, rows), one.values) for one in columns)
+    clauses, reasons, authors = (Column(pick(text.codes, rows), text.values) for text in columns)
     return Rulings(
         ids=ids,
         batches=batches,

@@ -1,4 +1,4 @@
-"""A store, as the analyses see it."""
+"""The `Study` over a store, through which analyses read it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
@@ -12,7 +12,7 @@ from annolab.core.erasure import Scrubber
 from annolab.core.history import History, State
 from annolab.core.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
 from annolab.core.table import Content
-from annolab.store.batches import read_batches
+from annolab.store.batches import live_batches
 from annolab.store.erasures import read_scrubber
 from annolab.store.labels import prefilling_models, read_history, read_prefills, read_sparse
 from annolab.store.objects import (
@@ -47,7 +47,7 @@ class StoredStudy:
         """What keeps erased names and texts out of whatever is added."""
         return read_scrubber(self.connection)
 
-    def as_it_is(self) -> "StoredStudy":
+    def snapshot(self) -> "StoredStudy":
         """Return a study whose rounds, labels and names stay as they are now, whatever is added."""
         frozen = StoredStudy(self.connection)
         frozen.catalogue, frozen.roster = Catalogue(self.connection), Roster(self.connection)
@@ -119,10 +119,9 @@ class StoredStudy:
 
     @cached_property
     def _worded(self) -> Collection[str]:
-        live = (batch for batch in read_batches(self.connection) if not batch.undone_at)
-        listed = (batch.receipt.get("columns", {}) for batch in live)
+        listed = (batch.receipt.get("columns", {}) for batch in live_batches(self.connection))
         # An older receipt does not say which of its fields held words.
-        return {name for one in listed for name in one.get("worded", one.get("fields", ()))}
+        return {name for said in listed for name in said.get("worded", said.get("fields", ()))}
 
     def worded_fields(self) -> Collection[str]:
         return self._worded

@@ -1,4 +1,4 @@
-"""Telling whose database this is and how old, and migrating it."""
+"""Checking that a database is an annolab store and how old it is, and migrating it."""
 
 from sqlalchemy import Connection, inspect
 

@@ -114,8 +114,8 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
             # Argilla would not have let it be submitted.
             work.skip("draft or discarded", answers.values())
         else:
-            work.noticed[_NO_STATUS] += status is None
-            work.noticed[_SUGGESTED] += bool(prefills)
+            work.remarks[_NO_STATUS] += status is None
+            work.remarks[_SUGGESTED] += bool(prefills)
             work.submit(user, answers, annotation_id=server_id, prefills=prefills)
     by_agent: dict[Any, Answers] = defaultdict(dict)
     for question, agent, value in _suggestions(record, nested):

@@ -62,10 +62,10 @@ def _answers(content: str, text: str | None, work: Submissions) -> Answers:
             pieces = (map(int, fragment.split()) for fragment in match[2].split(";"))
             fragments = [Span(start, end, match[1]) for start, end in pieces]
             fragments = fragments_by_quotation(fragments, text, match[3])
-            for one in fragments:
-                if not one.start < one.end <= (len(text) if text else one.end):
+            for piece in fragments:
+                if not piece.start < piece.end <= (len(text) if text else piece.end):
                     raise work.error(
-                        f"{one.start} to {one.end} is not a span of its text.", OFFSETS
+                        f"{piece.start} to {piece.end} is not a span of its text.", OFFSETS
                     )
             marked += fragments
         elif line.startswith("#") and line.count("\t") >= 2:
@@ -75,5 +75,5 @@ def _answers(content: str, text: str | None, work: Submissions) -> Answers:
             work.cannot_measure(kind, what, what)
         elif line.strip():
             raise work.error("This line is not in brat's standoff format.", "Mend or remove it.")
-    work.noticed[_EMPTY] += not content.strip()
+    work.remarks[_EMPTY] += not content.strip()
     return {"spans": spans(marked), "notes": "\n".join(notes) or None}

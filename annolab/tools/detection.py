@@ -1,4 +1,4 @@
-"""Telling each tool's files from their first bytes, by signs that no hand-made table has."""
+"""Recognising each tool's files from their first bytes, by keys and headers that only it writes."""
 
 import re
 from collections.abc import Iterable
@@ -145,8 +145,8 @@ def _plain(names: Iterable[str]) -> set[str]:
 
 @lru_cache(maxsize=1)
 def _head(source: Source) -> str:
-    # The signs are all ASCII. Dropping zero bytes shows them in UTF-16 too, so that such a file
-    # reaches its own reader.
+    # What is looked for is all ASCII. Dropping zero bytes shows it in UTF-16 too, so that such a
+    # file reaches its own reader.
     return source.head.replace(b"\0", b"").decode("ascii", "ignore")
 
 

@@ -54,7 +54,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
 
 
 def _only_confirmed(listed: list[frozenset[str]]) -> bool:
-    """Only such an export lists different items for different members of one project."""
+    """Say whether an export has only confirmed items, so that its members list different ones."""
     one_project = not all(listed) or sum(map(len, listed)) > len(frozenset().union(*listed))
     return one_project and len(set(listed)) > 1
 
@@ -114,7 +114,7 @@ def _answers(
     keys = [key for key in _QUESTIONS if key in row]
     seen = read_anyway or any(row[key] for key in keys)
     if not seen:
-        work.noticed[_UNCONFIRMED] = 1
+        work.remarks[_UNCONFIRMED] = 1
     for key in keys:
         if not seen:
             answers[key] = None
@@ -132,8 +132,8 @@ def _answers(
 
 
 def _read_early_version(row: Record, span_keys: set[str], work: Submissions) -> None:
-    """Up to version 1.2 there is one file, with numbers for users and labels."""
-    work.noticed["This doccano version exports labels as numbers; --map 3=NAME names one."] = 1
+    """Read a row of version 1.2 or earlier: one file, with numbers for users and labels."""
+    work.remarks["This doccano version exports labels as numbers; --map 3=NAME names one."] = 1
     by_user: dict[object, list[Record]] = defaultdict(list)
     for annotation in row["annotations"]:
         by_user[annotation["user"]].append(annotation)

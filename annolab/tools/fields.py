@@ -28,10 +28,10 @@ _PHRASE_WORDS = 1.5  # on average; many different single words may still be cate
 _SENTENCE_WORDS = 5  # on average; categories are shorter
 
 
-def unsigned(text: str) -> str:
+def without_credentials(text: str) -> str:
     """Drop the query of signed URLs, which grants access and differs in every export.
 
-    >>> unsigned("https://a.example/1.jpg?Expires=5&Signature=x https://a.example/?v=2")
+    >>> without_credentials("https://a.example/1.jpg?Expires=5&Signature=x https://a.example/?v=2")
     'https://a.example/1.jpg https://a.example/?v=2'
     """
     if "?" not in text or "://" not in text:
@@ -136,14 +136,14 @@ class Questions:
         owners: Ints,
         submissions: int,
         skipped: Counter[str],
-        noticed: Counter[str],
+        remarks: Counter[str],
     ) -> tuple[Mask, Column[str] | None]:
         """Return which answers are labels, and each submission's note; count what is neither."""
         counts: dict[str, dict[Answer, int]] = defaultdict(dict)
         for (question, answer), count in zip(pairs.values, pairs.counts().tolist(), strict=True):
             counts[question].update({answer: count} if answer else {})
         self._check_named(counts)
-        roles = {name: self._role(name, answers, noticed) for name, answers in counts.items()}
+        roles = {name: self._role(name, answers, remarks) for name, answers in counts.items()}
         for name, role in roles.items():
             if role not in ("label", "note"):
                 skipped[role] += sum(counts[name].values())
@@ -156,7 +156,7 @@ class Questions:
             if not matching(wanted, list(names)):
                 raise InputError(f'No answer is to a question "{wanted}".', suggest(wanted, names))
 
-    def _role(self, name: str, counts: Mapping[Answer, int], noticed: Counter[str]) -> str:
+    def _role(self, name: str, counts: Mapping[Answer, int], remarks: Counter[str]) -> str:
         """Return `label`, `note`, or the kind under which the field's answers are skipped."""
         if matches(name, self.named):
             return "label"  # the cleaning that all formats share applies `--type`
@@ -165,7 +165,7 @@ class Questions:
         texts = {answer: count for answer, count in counts.items() if isinstance(answer, str)}
         if name in self.unknown and 2 * len(texts) > len(counts) and is_free_text(name, texts):
             remedy = f"If it is a question, add --type '{name}=nominal'."
-            noticed[f'"{name}" looks like free text and was kept as a note. {remedy}'] = 1
+            remarks[f'"{name}" looks like free text and was kept as a note. {remedy}'] = 1
             return "note"
         if name in self.rankings:
             return "ranking"
@@ -186,5 +186,5 @@ class Questions:
                 f"{name}: {in_words(text)}" if len(fields) > 1 else in_words(text)
                 for name, text in fields
             ]
-            notes[owner] = unsigned("\n".join(lines))
+            notes[owner] = without_credentials("\n".join(lines))
         return Column.of(notes)

@@ -138,7 +138,7 @@ def load_sheet(
     The `known` names, and the prefixes among them, get back the tool's own spelling.
     """
     sheet = read_delimited(source, options)
-    sheet = replace(sheet, header=[_respelt(name, known) for name in sheet.header])
+    sheet = replace(sheet, header=[_tool_header(name, known) for name in sheet.header])
     if lacking := [name for name in needed if name not in sheet.header]:
         cause = f"This is not a {tool.title} export: it has no column {quoted(lacking)}."
         raise sheet.place.error(cause, tool.export)
@@ -149,7 +149,7 @@ def load_sheet(
     return sheet
 
 
-def _respelt(name: str, known: Sequence[str]) -> str:
+def _tool_header(name: str, known: Sequence[str]) -> str:
     for own in known:
         if not own.endswith((".", ":")):
             if header_key(name.replace(":", "")) == header_key(own.replace(":", "")):
@@ -160,7 +160,7 @@ def _respelt(name: str, known: Sequence[str]) -> str:
 
 
 def _is_cut_short(sheet: Sheet, text: str) -> bool:
-    """Some tools' rows are all shorter than the header, so compare the last with the others."""
+    """Say whether the last row stops earlier than the others, or inside a quotation."""
     if text.endswith(("\n", "\r")):
         return False
     filled = np.array([column.codes != MISSING for column in sheet.columns])
@@ -169,7 +169,7 @@ def _is_cut_short(sheet: Sheet, text: str) -> bool:
     return stops_early or text.count('"') % 2 == 1
 
 
-def under(prefix: str, row: Mapping[str, T]) -> dict[str, T]:
+def cells_with_prefix(prefix: str, row: Mapping[str, T]) -> dict[str, T]:
     """Return the cells whose columns begin with a prefix, by the rest of the name."""
     return {name[len(prefix) :]: cell for name, cell in row.items() if name.startswith(prefix)}
 

@@ -1,4 +1,4 @@
-"""The fields of a crowd platform's form, where nothing says what kind of answer each holds."""
+"""Reading a crowd platform's form, in which nothing says what kind of answer a field holds."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -42,7 +42,7 @@ def _group(name: str, group: dict[str, Any], text: Any, work: Submissions) -> An
 def _regions(name: str, regions: list[dict[str, Any]], text: Any, work: Submissions) -> Answers:
     if all("startOffset" in region for region in regions):
         marked = (span(r["startOffset"], r["endOffset"], r["label"]) for r in regions)
-        return {name: spans(from_browser(one, text) for one in marked)}
+        return {name: spans(from_browser(piece, text) for piece in marked)}
     if _SHAPE_KEYS.isdisjoint(regions[0]):
         work.cannot_measure("other kind of answer", name, "answers", len(regions))
     else:

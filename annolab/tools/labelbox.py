@@ -51,7 +51,7 @@ def _read_row(row: Record, work: Submissions) -> None:
 
 
 def _check_projects(projects: list[Record], work: Submissions) -> None:
-    """A project for each person is one round; one person in two projects is not."""
+    """Refuse a row that one person labelled in two projects, which cannot be one round."""
     if len(projects) < 2 or work.options.where or work.options.round_column:
         return
     people = [{_details(label).get("created_by") for label in p["labels"]} for p in projects]

@@ -10,7 +10,7 @@ from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.fields import OWN_ID, is_note_name, matches
-from annolab.tools.files import Record, load_sheet, parse_cell, seconds, under
+from annolab.tools.files import Record, cells_with_prefix, load_sheet, parse_cell, seconds
 from annolab.tools.forms import form_answers
 from annolab.tools.submissions import Format, Submissions
 
@@ -56,7 +56,7 @@ def _option_columns(sheet: Sheet) -> set[str]:
 def _form(row: dict[str, str], option_columns: set[str], options: ReadOptions) -> Record:
     """Return an assignment's answers as the form sent them, whatever the layout."""
     form: dict[str, Any] = {}
-    for name, cell in under("Answer.", row).items():
+    for name, cell in cells_with_prefix("Answer.", row).items():
         question, dot, part = name.partition(".")
         value = parse_cell(cell, options)
         if name == "taskAnswers":
@@ -74,13 +74,13 @@ def _form(row: dict[str, str], option_columns: set[str], options: ReadOptions) -
 
 def _item_numbers(header: list[str], forms: Iterable[Record], work: Submissions) -> set[int]:
     """Find the items bundled in each HIT: inputs and answers that are numbered alike."""
-    inputs = _series(under("Input.", dict.fromkeys(header, "")))
+    inputs = _series(cells_with_prefix("Input.", dict.fromkeys(header, "")))
     if not inputs or matches("HITId", work.options.object_column):
         return set()
     answers = _series({name for form in forms for name in form})
     for name, numbers in inputs.items():
         if numbers in answers.values() and (len(numbers) >= _FEWEST_BUNDLED or name == OWN_ID):
-            work.noticed[_BUNDLED] = 1
+            work.remarks[_BUNDLED] = 1
             return numbers
     return set()
 
@@ -106,7 +106,7 @@ def _by_item(fields: Record, numbers: set[int]) -> dict[int | None, Record]:
 
 
 def _read_row(row: dict[str, str], form: Record, numbers: set[int], work: Submissions) -> None:
-    inputs = _by_item(under("Input.", row), numbers)
+    inputs = _by_item(cells_with_prefix("Input.", row), numbers)
     for number, answers in _by_item(form, numbers).items():
         data = {"HITId": row["HITId"], **inputs[None], **inputs[number]}
         object_id = row["HITId"]

@@ -1,4 +1,4 @@
-"""Span offsets as code points. Editors run in browsers, where an emoji counts as two."""
+"""Converting span offsets to code points. Editors run in browsers, where an emoji counts as two."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -39,7 +39,7 @@ def by_quotation(marked: Span, text: Any, quotation: Any) -> Span:
 
 
 def fragments_by_quotation(fragments: list[Span], text: Any, quotation: Any) -> list[Span]:
-    r"""The same for a span in pieces, whose words were saved with spaces between them.
+    r"""Do as `by_quotation` for a span in pieces, whose words were saved with spaces between.
 
     An editor may also have counted a Windows line break as one character.
 
@@ -49,17 +49,17 @@ def fragments_by_quotation(fragments: list[Span], text: Any, quotation: Any) -> 
     if not isinstance(text, str):
         return fragments
     for found in _readings(fragments, text):
-        if " ".join(text[one.start : one.end] for one in found) == quotation:
+        if " ".join(text[piece.start : piece.end] for piece in found) == quotation:
             return found
     return fragments
 
 
 def _readings(fragments: list[Span], text: str) -> Iterator[list[Span]]:
     yield fragments
-    yield [_from_utf16(one, text) for one in fragments]
+    yield [_from_utf16(piece, text) for piece in fragments]
     shown, breaks = _with_short_breaks(text)
     if breaks:
-        for counted in (fragments, [_from_utf16(one, shown) for one in fragments]):
+        for counted in (fragments, [_from_utf16(piece, shown) for piece in fragments]):
             yield [
                 Span(start + bisect_left(breaks, start), end + bisect_left(breaks, end), category)
                 for start, end, category in counted

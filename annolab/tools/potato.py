@@ -110,9 +110,9 @@ def _user_state(state: Record) -> Iterator[Page]:
         for label, value in labelled.get(object_id, ()):
             labels[label["schema"]][label["name"]] = value
         spans: Spans = defaultdict(list)
-        for one, value in marked.get(object_id, ()):
+        for mark, value in marked.get(object_id, ()):
             if value is not None:  # a span that was deleted
-                spans[one["schema"]] += _triples([one])
+                spans[mark["schema"]] += _triples([mark])
         behaviour = (state.get("instance_id_to_behavioral_data") or {}).get(object_id) or {}
         if labels or spans:
             yield Page(
@@ -166,7 +166,7 @@ class _Schema:
     unticked: bool = False  # someone cleared an option, which only a checkbox allows
 
     def is_grid(self) -> bool:
-        """An option's value is a tick or its own shortcut key; a row's value is its answer."""
+        """Tell a grid's rows, whose values are answers, from options' ticks and shortcut keys."""
         values = [value for found in self.values.values() for value in found]
         keys = all(len(value or "") == 1 for value in values)
         return not keys or len(values) > min(len(self.values), len(set(values)))
@@ -239,7 +239,7 @@ def _submit(page: Page, schemas: dict[str, _Schema], grids: set[str], work: Subm
 
 
 def _settled(schema: str, ticked: list[str], page: Page, work: Submissions) -> list[str]:
-    """Up to 2.7.1, a single-choice question could keep every option that was clicked."""
+    """Choose among options kept together: up to 2.7.1, a single choice kept every click."""
     clicks = [c for c in page.changes if c.get("schema_name") == schema and c.get("label_name")]
     typed = work.questions.typed(schema)
     single = typed in ("nominal", "ordinal") or all(map(_SCALE_POINT.fullmatch, ticked))

@@ -40,7 +40,7 @@ _SUGGESTED = frozenset({"pattern", "source", "score"})
 
 @dataclass(slots=True)
 class _File:
-    """What takes the whole of a file to know."""
+    """What a first pass over a whole file shows."""
 
     names: dict[str, str | None]  # by session
     own_ids: bool  # every line has an `id`, and no two inputs share one
@@ -88,7 +88,7 @@ def _people(sessions: set[str], stem: str, work: Submissions) -> dict[str, str |
     elif shared in named:
         dataset = ""
         remedy = f"If it begins with the dataset's name, add --alias '{shared}=NAME'."
-        work.noticed[f'"{shared}" is taken as a whole for the reviewer\'s name. {remedy}'] = 1
+        work.remarks[f'"{shared}" is taken as a whole for the reviewer\'s name. {remedy}'] = 1
     else:
         dataset = shared[: shared.rfind("-") + 1]
     names: dict[str, str | None] = {s: s.removeprefix(dataset) or s for s in named}
@@ -128,14 +128,14 @@ def _submit(line: Record, session: str | None, name: str | None, work: Submissio
     own = session in (line.get("_annotator_id"), line.get("_session_id"))
     time = line.get("_timestamp") if own else None
     if name and "sessions" in line and _MODEL.search(name):
-        work.noticed[f'The session "{name}" is taken for a model, by its name.'] = 1
+        work.remarks[f'The session "{name}" is taken for a model, by its name.'] = 1
         work.predict(name, answers, updated=time)
     else:
         work.submit(name, answers, updated=time, created=time)
 
 
 def _is_skip(line: Record) -> bool:
-    """`reject` means "no" to a yes/no question, and elsewhere that the task is bad."""
+    """Say whether a task was passed over. To a yes/no question, `reject` is the answer "no"."""
     if line["answer"] == "reject":
         return "options" in line or _marks_spans(line)
     return bool(line["answer"] != "accept")
@@ -187,7 +187,7 @@ def _answers(line: Record, work: Submissions) -> Answers:
 
 
 def _check_options(line: Record, key: tuple[object, ...], known: _File, work: Submissions) -> None:
-    """Choice questions have no name, so a second one would pass for a change of mind."""
+    """Refuse a second choice question on one input: with no name, it would pass for an edit."""
     offered = hash(frozenset(str(option["id"]) for option in line["options"]))
     if known.options.setdefault(key, offered) != offered:
         cause = "One person was asked two different choice questions about this input."

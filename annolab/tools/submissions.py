@@ -1,4 +1,4 @@
-"""What the tools' readers share: a submission is one person's answers on one object."""
+"""Collecting a tool's export by submission, which is one person's answers on one object."""
 
 from array import array
 from collections import Counter
@@ -21,7 +21,7 @@ from annolab.ingest.grouping import combined, rows_where
 from annolab.ingest.limits import too_many_labels
 from annolab.ingest.raw import Place, RawTable, RowKind
 from annolab.kinds.multilabel import ticks
-from annolab.tools.fields import Pair, Questions, names_field, text_field, unsigned
+from annolab.tools.fields import Pair, Questions, names_field, text_field, without_credentials
 
 Answers = dict[str, Answer | None]
 _Prefills = tuple[tuple[str, str], ...]  # questions, each with the model that filled it in
@@ -60,7 +60,7 @@ def model_name(version: Any) -> str:
 
 
 class Submissions:
-    """Call `item` for each object of a file, and then `submit` for each submission on it.
+    """A `Collector` of whole submissions: call `item` for each object, and `submit` for each.
 
     What the answers of a submission have in common is collected once, not once for each.
     """
@@ -69,7 +69,7 @@ class Submissions:
         self.options = options
         self.questions = Questions(options)
         self.skipped: Counter[str] = Counter()  # work that is no label, by kind
-        self.noticed: Counter[str] = Counter()  # a sentence for the receipt, and its `{count}`
+        self.remarks: Counter[str] = Counter()  # a sentence for the receipt, and its `{count}`
         self.columns: dict[str, bool] = {}  # of tables, and whether each was used
         self._tool = tool
         self._places: list[Place] = []
@@ -206,7 +206,7 @@ class Submissions:
         self._batches.clear()
         owners = np.repeat(np.arange(len(shared), dtype=np.int32), np.asarray(self._sizes))
         pairs = Column(np.asarray(self._pairs), list(self._pair_codes))
-        kept, notes = self.questions.sort(pairs, owners, len(shared), self.skipped, self.noticed)
+        kept, notes = self.questions.sort(pairs, owners, len(shared), self.skipped, self.remarks)
         unmeasured = self._unmeasured_questions(owners, pairs, kept, shared)
         owners, pairs = owners[kept], pairs.take(kept).compact()
         self._require_labels(pairs)
@@ -232,7 +232,7 @@ class Submissions:
             skipped=+self.skipped,
             used_columns=tuple(name for name, used in self.columns.items() if used),
             ignored_columns=tuple(name for name, used in self.columns.items() if not used),
-            remarks=tuple(s.replace("{count}", f"{n:,}") for s, n in (+self.noticed).items()),
+            remarks=tuple(s.replace("{count}", f"{n:,}") for s, n in (+self.remarks).items()),
         )
         self._require_reviewers(raw)
         return raw
@@ -268,8 +268,8 @@ class Submissions:
         measured = {name for name, answer in pairs.take(kept).compact().values if answer}
 
         def whole(held: tuple[Unmeasured, ...]) -> tuple[Unmeasured, ...] | None:
-            wanted = (one for one in held if self.questions.typed(one.question) not in _SET_ASIDE)
-            return tuple(one for one in wanted if one.question not in measured) or None
+            wanted = (u for u in held if self.questions.typed(u.question) not in _SET_ASIDE)
+            return tuple(entry for entry in wanted if entry.question not in measured) or None
 
         column = Column.of(list(map(found.get, range(len(shared))))).map(whole)
         return column if column.values else None
@@ -371,9 +371,10 @@ def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:
 
 
 def _with_content(shared: RawTable, options: ReadOptions) -> RawTable:
-    fields = {name: column.map(unsigned) for name, column in shared.fields.items()}
+    fields = {name: column.map(without_credentials) for name, column in shared.fields.items()}
     name = text_field(fields)
     texts = fields[name] if name else None
     if name and not (options.text_column or names_field(name, options)):
         del fields[name]  # or it would be stored and shown twice
-    return replace(shared, objects=shared.objects.map(unsigned), fields=fields, texts=texts)
+    objects = shared.objects.map(without_credentials)
+    return replace(shared, objects=objects, fields=fields, texts=texts)

@@ -6,8 +6,8 @@ from annolab.core.options.reading import ReadOptions
 from annolab.ingest.cells import shortened
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
-from annolab.tools.fields import unsigned
-from annolab.tools.files import load_sheet, parse_cell, under
+from annolab.tools.fields import without_credentials
+from annolab.tools.files import cells_with_prefix, load_sheet, parse_cell
 from annolab.tools.forms import form_answers
 from annolab.tools.submissions import Answers, Format, Submissions
 
@@ -37,9 +37,9 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
 
 
 def _read_row(row: dict[str, str], work: Submissions) -> None:
-    assignment, inputs = under("ASSIGNMENT:", row), under("INPUT:", row)
+    assignment, inputs = cells_with_prefix("ASSIGNMENT:", row), cells_with_prefix("INPUT:", row)
     if kind := _SKIPS.get(assignment.get("status", "").upper()):
-        work.skip(kind, under("OUTPUT:", row).values())
+        work.skip(kind, cells_with_prefix("OUTPUT:", row).values())
         return
     object_id = assignment.get("task_id") or _object_id(inputs)
     work.item(object_id, inputs, task_id=assignment.get("task_id"))
@@ -47,18 +47,18 @@ def _read_row(row: dict[str, str], work: Submissions) -> None:
     time = assignment.get("submitted")
     work.submit(
         assignment.get("worker_id") or None,
-        _answers(under("OUTPUT:", row), work),
+        _answers(cells_with_prefix("OUTPUT:", row), work),
         updated=time,
         created=time,
         annotation_id=assignment.get("assignment_id"),
     )
-    if golden := {name: cell for name, cell in under("GOLDEN:", row).items() if cell}:
+    if golden := {name: cell for name, cell in cells_with_prefix("GOLDEN:", row).items() if cell}:
         work.decide(_answers(golden, work), gold=True)
 
 
 def _object_id(inputs: dict[str, str]) -> str | None:
     """Make an id of a task's inputs, for an export without task ids."""
-    whole = " | ".join(unsigned(cell) for _, cell in sorted(inputs.items()) if cell)
+    whole = " | ".join(without_credentials(cell) for _, cell in sorted(inputs.items()) if cell)
     return shortened(whole, _LONGEST_ID) or None
 
 

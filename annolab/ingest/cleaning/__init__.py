@@ -20,7 +20,7 @@ from annolab.ingest.cleaning.names import (
     storable,
     without_decisions,
 )
-from annolab.ingest.cleaning.objects import describe, identify
+from annolab.ingest.cleaning.objects import gather_objects, identify_objects
 from annolab.ingest.cleaning.overlap import check_id_spellings, check_shared_objects
 from annolab.ingest.cleaning.questions import check_questions, settle_questions
 from annolab.ingest.cleaning.repeats import settle_repeats
@@ -52,9 +52,9 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     raw = _without_empty_parts(raw, parsed.raw, known)
     check_one_scale(raw, questions, known)
     raw = without_carried_over(raw, options)
-    raw, identity = identify(raw, options)
+    raw, identity = identify_objects(raw, options)
     check_id_spellings(raw, identity)
-    objects = describe(raw, identity, options)
+    objects = gather_objects(raw, identity, options)
     raw = check_answers(raw, identity.owners, objects, questions, options)
     raw, owners, revisions = settle_repeats(
         raw, identity.owners, identity.names, questions, options
@@ -89,9 +89,9 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
         models=raw.models.intersection(labels.reviewers.values),
         rulings=rulings,
         unmeasured_totals={
-            name: one.unmeasured
-            for name, one in (raw.setup.rounds.items() if raw.setup else ())
-            if one.unmeasured and name in labels.rounds.values
+            name: round_.unmeasured
+            for name, round_ in (raw.setup.rounds.items() if raw.setup else ())
+            if round_.unmeasured and name in labels.rounds.values
         },
         locate=raw.locate,
     )
@@ -107,7 +107,7 @@ def _routed(
     nowhere_else = fixed or (len(asked) == 1 and asked.issuperset(known.by_name))
     if not (known.route and len(raw)) or (nowhere_else and raw.ground_truth is None):
         return raw, known
-    raw, identity = identify(raw, options)
+    raw, identity = identify_objects(raw, options)
     types = {name: info.type for name, info in known.questions.items()} | dict(raw.types)
     compound = rows_where(
         raw.questions, lambda name: kind_of(types.get(name, "nominal")).empty is not None

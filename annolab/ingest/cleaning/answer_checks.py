@@ -14,7 +14,7 @@ from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects, QuestionInfo
 from annolab.core.text import quoted
-from annolab.ingest.cleaning.questions import entry_of
+from annolab.ingest.cleaning.questions import codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import Place, RawTable
 
@@ -54,7 +54,7 @@ def _check_content(
 
 
 def _without_lists(raw: RawTable, questions: Mapping[str, QuestionInfo]) -> RawTable:
-    """`a|b` beside `a` and `b` is two ticks. A multi-label question, or `b|a`, proves it."""
+    """Refuse, or remark on, labels such as `a|b` beside `a` and `b`, which look like two ticks."""
     labels = {answer for answer in raw.answers.values if isinstance(answer, str)}
     for separator in _SEPARATORS:
         lists = {x for x in labels if separator in x and labels >= set(_parts(x, separator))}
@@ -96,7 +96,7 @@ def check_one_scale(raw: RawTable, questions: Mapping[str, QuestionInfo], known:
             used = places.setdefault(raw.places.values[raw.places.codes[row]], Counter())
             used.update(dict.fromkeys(categories_of(raw.answers.at(row)), int(count)))
     for question, places in uses.items():
-        entries = (entry_of(question, name, known) for name in raw.rounds.values)
+        entries = (codebook_question(question, name, known) for name in raw.rounds.values)
         if questions[question].categories or any(e and e.categories for e in entries):
             continue
         offered = {*raw.categories.get(question, ()), *known.categories.get(question, ())}

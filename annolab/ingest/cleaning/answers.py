@@ -1,4 +1,4 @@
-"""Each question's type, and every answer in its categories' one spelling."""
+"""Deciding each question's type, and giving each category one spelling."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -18,14 +18,14 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
 from annolab.core.text import fold, quoted, tidy
 from annolab.ingest.cells import BLANKS
-from annolab.ingest.cleaning.categories import Scale, resolve, resolve_for_models
-from annolab.ingest.cleaning.questions import codebook_of, entry_of
+from annolab.ingest.cleaning.categories import Scale, resolve_for_models, resolve_spellings
+from annolab.ingest.cleaning.questions import codebook_of, codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
 
 
 class _Cases:
-    """The distinct rows of round, question and answer, on which all the work is done."""
+    """The cases of a table: its distinct rows of round, question and answer, each cleaned once."""
 
     def __init__(self, raw: RawTable) -> None:
         assert raw.rounds is not None
@@ -63,14 +63,14 @@ def settle_answers(
     """
     cases = _Cases(raw)
     questions, given = {}, options
-    listed_for = _users_of(given.categories, cases)
+    listed_for = _questions_using(given.categories, cases)
     for question, members in cases.by_question.items():
         options = given if question in listed_for else replace(given, categories=())
         by_round: dict[str, list[int]] = {}
         for case in members:
             by_round.setdefault(str(cases.rounds[case]), []).append(case)
         last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
-        entry = entry_of(question, last[-1], known)
+        entry = codebook_question(question, last[-1], known)
         declared = _declared(raw, question, entry, known.questions.get(question))[0]
         if declared and not kind_of(declared).of_categories:
             _parse(cases, members, question, kind_of(declared))
@@ -86,8 +86,8 @@ def settle_answers(
             if names[0] in known.carried and scale.declared:
                 some = _without_later_categories(cases, some, question, scale, known)
             _respell(cases, some, question, scale, options)
-        info = _typed(cases, members, question, entry, options, known)
-        order = _order(cases, question, last[-1], info, options, known)
+        info = _decide_type(cases, members, question, entry, options, known)
+        order = _declared_order(cases, question, last[-1], info, options, known)
         questions[question] = replace(info, categories=order)
     respelt = [bool(a and b and a != b) for a, b in zip(cases.typed, cases.answers, strict=True)]
     answers = Column.of(cases.answers).take(cases.numbers)
@@ -103,8 +103,8 @@ def settle_answers(
     )
 
 
-def _users_of(categories: Sequence[str], cases: _Cases) -> Collection[str]:
-    """In a rubric, `--categories` is for the questions that use any of them; failing that, all."""
+def _questions_using(categories: Sequence[str], cases: _Cases) -> Collection[str]:
+    """List the questions that `--categories` is for: those that use any of them, or else all."""
     listed = {name: name for name in categories}
     users = [
         question
@@ -149,9 +149,9 @@ def _listed(question: str, round_name: str, options: ReadOptions, known: Known) 
 def _scale(
     raw: RawTable, question: str, round_name: str, options: ReadOptions, known: Known
 ) -> Scale:
-    book, entry = codebook_of(round_name, known), entry_of(question, round_name, known)
+    book, entry = codebook_of(round_name, known), codebook_question(question, round_name, known)
     if book and entry and entry.categories:
-        used = {one.name for one in (known.codebook, *(r.codebook for r in known.rounds)) if one}
+        used = {b.name for b in (known.codebook, *(r.codebook for r in known.rounds)) if b}
         names = category_names(entry, book, known.codebooks, used)
         return Scale(declared=names, declared_by=f"codebook {book.name}")
     if listed := _listed(question, round_name, options, known):
@@ -182,7 +182,7 @@ def _respell(
             return cases.error(first_case[spelling], cause, remedy)
         return InputError(cause, remedy, file=cases.raw.locate(cases.firsts[members[0]])[0])
 
-    meaning = resolve(counts, scale, options, complain)
+    meaning = resolve_spellings(counts, scale, options, complain)
     meaning |= resolve_for_models(by_models - meaning.keys(), meaning.values(), scale, options)
     allowed = set(scale.declared.values())
     for case in members:
@@ -212,7 +212,7 @@ def _parse(cases: _Cases, members: list[int], question: str, kind: Kind[Any]) ->
             cases.typed[case] = cases.answers[case] = answer
 
 
-def _typed(
+def _decide_type(
     cases: _Cases,
     members: list[int],
     question: str,
@@ -229,9 +229,9 @@ def _typed(
         if (answer := cases.answers[case]) is not None
         and (answer or not kind_holding(answer).of_categories)
     }
-    other = next((one.name for one in given.values() if not one.of_categories), "nominal")
+    other = next((kind.name for kind in given.values() if not kind.of_categories), "nominal")
     kind = kind_of(declared or (stored.type if stored else other))
-    several = [case for case, one in given.items() if one.by_category]
+    several = [case for case, given_kind in given.items() if given_kind.by_category]
     if declared and kind.single:
         cases.refused.update(case for case in several if cases.is_model[case])
     if kind.single and (several := [case for case in several if not cases.is_model[case]]):
@@ -245,12 +245,12 @@ def _typed(
             raise cases.error(several[0], cause, remedy)
         kind = wider
     expected = [kind, kind_of(stored.type)] if stored else [kind]
-    for case, one in given.items():
-        if clash := next((own for own in expected if not own.pools_with(one)), None):
+    for case, given_kind in given.items():
+        if clash := next((own for own in expected if not own.pools_with(given_kind)), None):
             names = sorted(
                 (
                     "categories for whole objects" if k.of_categories else k.name
-                    for k in (one, clash)
+                    for k in (given_kind, clash)
                 ),
                 reverse=True,
             )
@@ -302,7 +302,7 @@ def _settle_empties(
     return kind
 
 
-def _order(
+def _declared_order(
     cases: _Cases,
     question: str,
     round_name: str,
@@ -312,7 +312,7 @@ def _order(
 ) -> tuple[str, ...] | None:
     """Return the declared categories: those of `--categories`, or the points of a tool's scale."""
     members = cases.by_question[question]
-    entry = entry_of(question, round_name, known)
+    entry = codebook_question(question, round_name, known)
     if entry and entry.categories:
         return None
     if listed := _listed(question, round_name, options, known):

@@ -1,4 +1,4 @@
-"""Which category each spelling of a label means, if any."""
+"""Deciding which category each spelling of a label means, if any."""
 
 import re
 import shlex
@@ -30,7 +30,7 @@ class Scale:
     familiar: Sequence[str] = ()  # spellings to prefer: stored ones, and the tool's own
 
 
-def resolve(
+def resolve_spellings(
     counts: Mapping[str, int], scale: Scale, options: ReadOptions, complain: Complain
 ) -> dict[str, str | None]:
     """Map each spelling, given how often it is used, to its category or to `None` for missing."""
@@ -44,7 +44,7 @@ def resolve(
     def refuse(label: str | None, cause: str, remedy: str) -> InputError:
         return complain(next((s for s in meant if meant[s] == label), None), cause, remedy)
 
-    for label in _missing(uses, scale, options, refuse):
+    for label in _missing_labels(uses, scale, options, refuse):
         del uses[label]
     if scale.declared:
         categories = _as_declared(uses, scale, refuse)
@@ -56,13 +56,13 @@ def resolve(
 def resolve_for_models(
     spellings: Iterable[str], used: Iterable[str | None], scale: Scale, options: ReadOptions
 ) -> dict[str, str | None]:
-    """Do as `resolve` does, but keep as it was given whatever is none of the humans' categories."""
+    """Map models' spellings to the humans' categories, and keep any other answer as given."""
     meant = _mapped(spellings, options)
     names = scale.declared or {name: name for name in (*filter(None, used), *scale.familiar)}
     kept = {fold(name) for name in (*options.keep, *names)}
     absent = {"", *map(fold, options.missing)} | ((BLANKS | DOUBTFUL) - kept)
     labels = {label for label in meant.values() if fold(label) not in absent}
-    key = _key(names or labels)
+    key = _sameness_key(names or labels)
     by_key = commonest(dict.fromkeys(labels, 1), key) | {key(n): c for n, c in names.items()}
     found = {label: storable_text(by_key[key(label)]) for label in labels}
     found |= match_categories(labels, names)
@@ -74,7 +74,7 @@ def _mapped(spellings: Iterable[str], options: ReadOptions) -> dict[str, str]:
     return {s: plain_number(tidy(mapped.get(fold(tidy(s)), s))) for s in spellings}
 
 
-def _missing(
+def _missing_labels(
     labels: Iterable[str], scale: Scale, options: ReadOptions, refuse: Complain
 ) -> list[str]:
     """Find the labels that say there is no label."""
@@ -92,7 +92,7 @@ def _missing(
     return missing + doubtful
 
 
-def _key(labels: Iterable[str]) -> Callable[[str], Hashable]:
+def _sameness_key(labels: Iterable[str]) -> Callable[[str], Hashable]:
     """Choose what makes two of these labels the same."""
     labels = set(labels)
     two_valued = {numeric_key(label) for label in labels} <= {0, 1}
@@ -111,7 +111,7 @@ def _key(labels: Iterable[str]) -> Callable[[str], Hashable]:
 
 def _as_declared(uses: Mapping[str, int], scale: Scale, refuse: Complain) -> dict[str, str]:
     found = match_categories(uses, scale.declared)
-    key = _key(scale.declared)
+    key = _sameness_key(scale.declared)
     for label in uses:
         if label in found:
             continue
@@ -127,7 +127,7 @@ def _as_declared(uses: Mapping[str, int], scale: Scale, refuse: Complain) -> dic
 def _as_used(
     uses: Mapping[str, int], scale: Scale, options: ReadOptions, refuse: Complain
 ) -> dict[str, str]:
-    key = _key([*uses, *scale.familiar])
+    key = _sameness_key([*uses, *scale.familiar])
     spelling = commonest(uses, key) | {key(name): name for name in reversed(scale.familiar)}
     exact = set(scale.familiar)
     found = {label: label if label in exact else spelling[key(label)] for label in uses}

@@ -1,4 +1,4 @@
-"""One spelling for each name, and who the reviewers are."""
+"""Giving each name one spelling, and each label its reviewer."""
 
 import re
 import shlex
@@ -13,7 +13,7 @@ from annolab.core.errors import InputError
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, quoted, suggest, tidy
-from annolab.ingest.cells import may_exceed, runs, spelling_key, tidied
+from annolab.ingest.cells import in_chunks, may_exceed, spelling_key, tidied
 from annolab.ingest.grouping import combined, first_row, rows_where, without
 from annolab.ingest.headers import names_a_decision
 from annolab.ingest.limits import Refusal, too_long, too_many_reviewers
@@ -25,12 +25,12 @@ K = TypeVar("K", bound=Hashable)
 
 
 def commonest(counts: Mapping[str, int], key: Callable[[str], K]) -> dict[K, str]:
-    """Choose the most used spelling for each key; of equals, the shortest, then the calmest."""
+    """Choose each key's most used spelling; of equals the shortest, then one not in capitals."""
     ranked = sorted(counts, key=lambda s: (-counts[s], len(s), s.isupper(), s), reverse=True)
     return {key(spelling): spelling for spelling in ranked}
 
 
-def respelled(column: Column[str], stored: Callable[[str], str | None]) -> Column[str]:
+def unify_spellings(column: Column[str], stored: Callable[[str], str | None]) -> Column[str]:
     """Merge names that differ only in typing, under the stored or the commonest spelling."""
     column = tidied(column)
     keys = list(map(spelling_key, column.values))
@@ -54,13 +54,14 @@ def storable_text(text: str) -> str:
 
 def storable(column: Column[str]) -> Column[str]:
     """Make every text of a column storable."""
-    return column if all(map(_is_storable, runs(column.values))) else column.map(storable_text)
+    is_storable = all(map(_is_storable, in_chunks(column.values)))
+    return column if is_storable else column.map(storable_text)
 
 
 def check_names(raw: RawTable, column: Column[str], what: str, options: ReadOptions) -> None:
     """Refuse an id or a name that is too long, or that no database can hold."""
     names = column.values
-    if all(map(_is_storable, runs(names))) and not may_exceed(names, options.limits.id_bytes):
+    if all(map(_is_storable, in_chunks(names))) and not may_exceed(names, options.limits.id_bytes):
         return
     for name in names:
         if problem := name_problem(name, what, options):
@@ -111,7 +112,7 @@ def settle_reviewers(raw: RawTable, options: ReadOptions, known: Known) -> RawTa
 
     named = tidied(typed).map(aliased)
     check_names(raw, named, "reviewer's name", options)
-    reviewers = respelled(named, known.reviewer)
+    reviewers = unify_spellings(named, known.reviewer)
     present = {spelling_key(name): name for name in reviewers.values}
 
     def final(name: str) -> str:

@@ -12,7 +12,7 @@ from annolab.core.joins import distinct
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects
 from annolab.core.text import quoted, same_words
-from annolab.ingest.cells import may_exceed, narrow, runs, shortened, tidied
+from annolab.ingest.cells import in_chunks, may_exceed, shortened, tidied, to_half_width
 from annolab.ingest.cleaning.names import check_names, storable, storable_text
 from annolab.ingest.grouping import combined, filled_from, first_row, groups, per_group, without
 from annolab.ingest.headers import role_of
@@ -25,7 +25,7 @@ _SUSPECT = [*filter(str.isspace, map(chr, range(128))), "\0", "+", "#"]
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """`owners` gives each row's object; the other members have a row per object."""
+    """The objects of a table. `owners` has each row's; the other members have a row per object."""
 
     owners: Ints
     names: list[str]
@@ -33,7 +33,7 @@ class Identity:
     anonymous: Mask
 
 
-def identify(raw: RawTable, options: ReadOptions) -> tuple[RawTable, Identity]:
+def identify_objects(raw: RawTable, options: ReadOptions) -> tuple[RawTable, Identity]:
     """Name each object by its id, else by its text, else by its row."""
     names = raw.objects
     nameless = names.codes == MISSING
@@ -57,7 +57,8 @@ def identify(raw: RawTable, options: ReadOptions) -> tuple[RawTable, Identity]:
 
 def _are_plain(ids: list[str], limit: int) -> bool:
     """Tell in one pass that no id needs mending or refusing, as is usual."""
-    suspect = (not run.isascii() or any(map(run.__contains__, _SUSPECT)) for run in runs(ids, ""))
+    chunks = in_chunks(ids, "")
+    suspect = (not chunk.isascii() or any(map(chunk.__contains__, _SUSPECT)) for chunk in chunks)
     return not any(suspect) and all(ids) and max(map(len, ids), default=0) <= limit
 
 
@@ -80,7 +81,7 @@ def _mended_names(raw: RawTable, options: ReadOptions) -> tuple[RawTable, Column
 def _ids_or_texts(raw: RawTable, options: ReadOptions) -> Column[str]:
     ids, limit = tidied(raw.objects), options.limits.id_bytes
     _check_undamaged(raw, ids)
-    ids = _retyped_merged(ids)
+    ids = _merge_variants(ids)
     if not raw.texts or not raw.texts.values:
         return ids
     if may_exceed(ids.values, limit):
@@ -88,29 +89,29 @@ def _ids_or_texts(raw: RawTable, options: ReadOptions) -> Column[str]:
         ids = ids.map(lambda name: shortened(name, limit) if name in texts else name)
     if (ids.codes != MISSING).all():
         return ids
-    named = _retyped_merged(tidied(storable(raw.texts)))
+    named = _merge_variants(tidied(storable(raw.texts)))
     return filled_from(ids, named.map(lambda text: shortened(text, limit)))
 
 
 def _check_undamaged(raw: RawTable, ids: Column[str]) -> None:
-    if any("+" in run or "#" in run for run in runs(ids.values)):
+    if any("+" in chunk or "#" in chunk for chunk in in_chunks(ids.values)):
         for name in filter(_MANGLED.fullmatch, ids.compact().values):
             cause = f'The id "{name}" was damaged by a spreadsheet, so objects may have merged.'
             remedy = "Go back to the original, and keep the column formatted as text."
             raise raw.error(first_row(ids, name), cause, remedy)
 
 
-def _retyped_merged(ids: Column[str]) -> Column[str]:
+def _merge_variants(ids: Column[str]) -> Column[str]:
     """Merge an id into the plainer spelling of it, where both occur."""
-    if all(_as_typed(run) == run for run in runs(ids.values)):
+    if all(_plain_variant(chunk) == chunk for chunk in in_chunks(ids.values)):
         return ids
     present = set(ids.values)
-    return ids.map(lambda name: _as_typed(name) if _as_typed(name) in present else name)
+    return ids.map(lambda name: _plain_variant(name) if _plain_variant(name) in present else name)
 
 
-def _as_typed(text: str) -> str:
-    """Undo what another keyboard, a web page or Windows does to the same characters."""
-    text = narrow(text).replace("\xa0", " ")
+def _plain_variant(text: str) -> str:
+    """Normalise full-width characters, no-break spaces and Windows line ends."""
+    text = to_half_width(text).replace("\xa0", " ")
     return text.replace("\r\n", "\n") if "\r" in text else text
 
 
@@ -123,7 +124,7 @@ def _row_names(raw: RawTable) -> Column[str]:
     return combined([files, rows], "{} row {}".format)
 
 
-def describe(raw: RawTable, identity: Identity, options: ReadOptions) -> Objects:
+def gather_objects(raw: RawTable, identity: Identity, options: ReadOptions) -> Objects:
     """Gather each object's text, group and fields."""
     size = len(identity.names)
 
@@ -172,7 +173,7 @@ def _is_own_note(raw: RawTable, identity: Identity, name: str) -> bool:
 
 
 def _check_texts(raw: RawTable, identity: Identity) -> None:
-    """Ids that restart in each file would pass for repeated objects."""
+    """Refuse an id that has two texts, as when ids start again in each file."""
     assert raw.texts is not None
     assert raw.rounds is not None
     texts = raw.texts.map(same_words)
@@ -187,14 +188,14 @@ def _check_texts(raw: RawTable, identity: Identity) -> None:
         f"here, but {quoted([str(texts.at(other))])}{raw.elsewhere(other, row)}."
     )
     remedy = "Choose another id with --object-column (`text` will do)"
-    if field := telling_field(raw, np.arange(len(raw)), identity.owners, texts.codes):
-        remedy = f"{with_field(field, raw)}, or choose another id"
+    if field := distinguishing_field(raw, np.arange(len(raw)), identity.owners, texts.codes):
+        remedy = f"{add_to_id_remedy(field, raw)}, or choose another id"
     if raw.rounds.codes[row] != raw.rounds.codes[other]:
         remedy += ", or give --ids-per-round if ids start again in each round"
     raise raw.error(row, cause, f"{remedy}.")
 
 
-def telling_field(raw: RawTable, rows: Ints, keys: Ints, values: Ints) -> str | None:
+def distinguishing_field(raw: RawTable, rows: Ints, keys: Ints, values: Ints) -> str | None:
     """Name the field that, added to the rows' `keys`, leaves fewest with differing `values`.
 
     It must settle most of them, and must not merely number the rows.
@@ -213,7 +214,7 @@ def telling_field(raw: RawTable, rows: Ints, keys: Ints, values: Ints) -> str | 
     return best if best and 2 * left[best][0] < clashes(keys) else None
 
 
-def with_field(field: str, raw: RawTable) -> str:
+def add_to_id_remedy(field: str, raw: RawTable) -> str:
     """Begin a remedy that adds a field to the id."""
     parts = " ".join(f"--object-column {shlex.quote(name)}" for name in (*raw.id_columns, field))
     return f'They differ in "{field}": add it to the id, with {parts}'

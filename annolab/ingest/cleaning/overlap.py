@@ -1,4 +1,4 @@
-"""Reviewers who evidently saw the same objects, under ids that keep them apart."""
+"""Refusing ids that keep apart reviewers who evidently saw the same objects."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects
 from annolab.core.text import quoted, same_words
-from annolab.ingest.cells import runs
+from annolab.ingest.cells import in_chunks
 from annolab.ingest.cleaning.objects import Identity
 from annolab.ingest.grouping import groups, per_group
 from annolab.ingest.raw import RawTable
@@ -28,7 +28,7 @@ _MOST_DISTINCT = 0.7  # values of a field for each id, if several ids are to sha
 def check_id_spellings(raw: RawTable, identity: Identity) -> None:
     """Stop if some reviewers' ids lost their zeros or gained a `.0`, and the others' did not."""
     names = identity.names
-    if not any(map(str.isdecimal, names)) or not any(map(_may_be_padded, runs(names))):
+    if not any(map(str.isdecimal, names)) or not any(map(_may_be_padded, in_chunks(names))):
         return
     known = set(names)
     padded = filter(None, map(_PADDED.fullmatch, names))

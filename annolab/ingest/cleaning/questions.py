@@ -1,4 +1,4 @@
-"""One name for each question, and setting aside those that are notes or are ignored."""
+"""Giving each question one name, and setting aside notes and ignored questions."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -14,7 +14,7 @@ from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, suggest, tidy
 from annolab.ingest.cells import paragraphs
-from annolab.ingest.cleaning.names import check_names, respelled
+from annolab.ingest.cleaning.names import check_names, unify_spellings
 from annolab.ingest.grouping import first_row, groups, per_group, rows_where, without
 from annolab.ingest.headers import role_of
 from annolab.ingest.patterns import header_key, matching
@@ -28,7 +28,7 @@ def codebook_of(round_name: str, known: Known) -> Codebook | None:
     return known.by_name[round_name].codebook if round_name in known.by_name else known.codebook
 
 
-def entry_of(question: str, round_name: str, known: Known) -> Question | None:
+def codebook_question(question: str, round_name: str, known: Known) -> Question | None:
     """Return what a round's codebook says of a question."""
     book = codebook_of(round_name, known)
     return book.question(question) if book else None
@@ -36,10 +36,10 @@ def entry_of(question: str, round_name: str, known: Known) -> Question | None:
 
 def settle_questions(raw: RawTable, options: ReadOptions, known: Known) -> RawTable:
     """Name every row's question. `raw.types` then includes what `--type` declares."""
-    raw = replace(raw, questions=respelled(raw.questions, lambda name: None))
+    raw = replace(raw, questions=unify_spellings(raw.questions, lambda name: None))
     if (nameless := (raw.questions.codes == MISSING) & (raw.answers.codes != MISSING)).any():
         raise raw.error(nameless.argmax(), "This label has no question.", "Fill it in.")
-    typed, unused = _typed(raw.questions.values, options)
+    typed, unused = _types_of(raw.questions.values, options)
     raw = _as_notes(raw, rows_where(raw.questions, lambda name: typed.get(name) == "note"))
     ignored = rows_where(raw.questions, lambda name: typed.get(name) == "ignore")
     raw = raw.skip(ignored, "ignored question")
@@ -70,7 +70,9 @@ def settle_questions(raw: RawTable, options: ReadOptions, known: Known) -> RawTa
     )
 
 
-def _typed(names: list[str], options: ReadOptions) -> tuple[dict[str, str], list[tuple[str, str]]]:
+def _types_of(
+    names: list[str], options: ReadOptions
+) -> tuple[dict[str, str], list[tuple[str, str]]]:
     """Match `--type` against the questions as the files name them; also return what is left."""
     typed: dict[str, str] = {}
     unused = []

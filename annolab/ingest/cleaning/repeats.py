@@ -1,4 +1,4 @@
-"""Rows that answer the same question of the same object for the same reviewer and round."""
+"""Joining or choosing among rows with the same round, question, object and reviewer."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +12,7 @@ from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
 from annolab.core.text import quoted
-from annolab.ingest.cleaning.objects import telling_field, with_field
+from annolab.ingest.cleaning.objects import add_to_id_remedy, distinguishing_field
 from annolab.ingest.grouping import filled_from, groups, row_keys, rows_where
 from annolab.ingest.raw import RawTable, RowKind
 
@@ -126,7 +126,7 @@ def _check_conflicts(
     widespread = differing.any() and _WIDESPREAD * np.count_nonzero(rows != winners) > len(raw)
     if not (unsettled.any() or widespread):
         return
-    field = telling_field(raw, rows, keys[rows], raw.answers.codes[rows])
+    field = distinguishing_field(raw, rows, keys[rows], raw.answers.codes[rows])
     if unsettled.any() or field:
         faulty = np.flatnonzero(unsettled if unsettled.any() else differing)
         at = faulty[np.argmin(rows[faulty])]
@@ -150,7 +150,7 @@ def _conflict(raw: RawTable, one: int, other: int, name: str) -> str:
 def _remedy(field: str | None, raw: RawTable) -> str:
     if field:
         return (
-            f"{with_field(field, raw)}, or name it with --round-column or --question-column. "
+            f"{add_to_id_remedy(field, raw)}, or name it with --round-column or --question-column. "
             "To keep one answer, give --on-conflict first or last."
         )
     return (

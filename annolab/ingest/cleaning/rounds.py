@@ -1,4 +1,4 @@
-"""Which round each row belongs to, and the order of the rounds."""
+"""Giving each row its round, and putting the rounds in order."""
 
 import re
 from dataclasses import replace
@@ -11,7 +11,7 @@ from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.study import rounds_by_name
 from annolab.core.text import fold, natural_key, quoted, tidy
-from annolab.ingest.cleaning.names import check_names, respelled
+from annolab.ingest.cleaning.names import check_names, unify_spellings
 from annolab.ingest.grouping import groups, per_group, rows_where
 from annolab.ingest.headers import mentions
 from annolab.ingest.raw import RawTable
@@ -22,12 +22,12 @@ DEFAULT_ROUND = "round-1"
 
 def settle_rounds(raw: RawTable, options: ReadOptions, known: Known) -> tuple[RawTable, bool]:
     """Name every row's round, and say whether the files did."""
-    stored = {key: one.name for key, one in rounds_by_name(known.rounds).items()}
+    stored = {key: round_.name for key, round_ in rounds_by_name(known.rounds).items()}
     asked = tidy(options.round or DEFAULT_ROUND)
     asked = stored.get(fold(asked), asked)
     given = Column.constant(asked, len(raw))
-    rounds = respelled(raw.rounds.compact(), lambda n: stored.get(fold(n))) if raw.rounds else None
-    in_files = rounds is not None and bool(rounds.values)
+    rounds = raw.rounds and unify_spellings(raw.rounds.compact(), lambda n: stored.get(fold(n)))
+    in_files = bool(rounds and rounds.values)
     if rounds is None or not in_files:
         rounds = given
     elif options.round is None:
@@ -84,7 +84,7 @@ def _order(rounds: Column[str], raw: RawTable) -> list[str]:
 
 
 def without_carried_over(raw: RawTable, options: ReadOptions) -> RawTable:
-    """Where each round's export repeats the last, leave an annotation in its first round alone.
+    """Keep an annotation only in its first round, where each round's export repeats the last.
 
     A later annotation of the same task joins it there.
     """

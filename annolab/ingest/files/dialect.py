@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from annolab.core.options.reading import ReadOptions
-from annolab.ingest.headers import SEARCHED_ROWS, familiar, find_header
+from annolab.ingest.headers import SEARCHED_ROWS, count_known_headers, find_header
 
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(rb'"?sep=([\t !#-/:-@|])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
@@ -80,7 +80,7 @@ def find_top(data: bytes, options: ReadOptions) -> Top:
     def merit(top: Top) -> tuple[bool, int, float, int]:
         header, *body = filter(None, top.rows[top.header_at :])
         even = sum(len(row) == len(header) for row in body) / max(len(body), 1)
-        return len(header) > 1, familiar(header, options), even, len(header)
+        return len(header) > 1, count_known_headers(header, options), even, len(header)
 
     found = [separator for separator in _SEPARATORS if separator in sample]
     separators = declared[1].decode() if declared else found or ","

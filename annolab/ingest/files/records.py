@@ -11,11 +11,11 @@ import numpy as np
 from annolab.core.columns import MISSING
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
-from annolab.ingest.cells import filled, text_column
+from annolab.ingest.cells import count_filled, text_column
 from annolab.ingest.files.json_values import Batch, json_batches
 from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed
 from annolab.ingest.files.sources import Source
-from annolab.ingest.headers import familiar
+from annolab.ingest.headers import count_known_headers
 from annolab.ingest.limits import too_deep
 from annolab.ingest.raw import Place
 
@@ -84,7 +84,7 @@ def _line(source: Source, options: ReadOptions, position: int) -> int | None:
 
 def _check_no_wrapped_rows(sheet: Sheet) -> None:
     """Refuse a table such as `{"rows": [...]}` among records, where it would pass for a blank."""
-    usual = [column for column in sheet.columns if 2 * filled(column) > len(column)]
+    usual = [column for column in sheet.columns if 2 * count_filled(column) > len(column)]
     if not usual:
         return
     strays = np.logical_and.reduce([column.codes == MISSING for column in usual])
@@ -113,8 +113,8 @@ def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     if len(members) < 2 or not all(isinstance(member, dict) for member in members):
         return [value]
     inner = list(dict.fromkeys(chain.from_iterable(members)))
-    signs = [(familiar(keys, options) > 0, -len(keys)) for keys in (list(value), inner)]
-    if signs[0] > signs[1]:  # the outer keys are the columns
+    scores = [(count_known_headers(keys, options) > 0, -len(keys)) for keys in (list(value), inner)]
+    if scores[0] > scores[1]:  # the outer keys are the columns
         value = {key: {name: m.get(key) for name, m in value.items()} for key in inner}
     return [{"": key, **record} for key, record in value.items()]
 

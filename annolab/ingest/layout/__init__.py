@@ -13,7 +13,7 @@ from annolab.ingest.files.records import read_records
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import ZIP_MAGIC, Source
 from annolab.ingest.files.workbooks import OLD_EXCEL_MAGIC, read_workbook
-from annolab.ingest.filters import apply_names, apply_where, misfit, name_parts, split_where
+from annolab.ingest.filters import apply_names, apply_where, name_mismatch, name_parts, split_where
 from annolab.ingest.layout.label_column import check_label_column
 from annolab.ingest.layout.long_table import Layout, lay_out, to_raw
 from annolab.ingest.layout.picker import no_such_column
@@ -130,12 +130,12 @@ def _fitting(sheets: list[Sheet], options: ReadOptions) -> list[Sheet]:
     parts = name_parts([sheet.place for sheet in sheets], options.name_pattern)
     for sheet, found in zip(sheets, parts, strict=True):
         if not found and (sheet.place.chosen or not any(parts)):
-            raise misfit(sheet.place, options.name_pattern)
+            raise name_mismatch(sheet.place, options.name_pattern)
     return [sheet for sheet, found in zip(sheets, parts, strict=True) if found]
 
 
 def _check_patterns(sheets: list[Sheet], options: ReadOptions) -> None:
-    """A reviewer or a question may be absent from some files, but not from all."""
+    """Refuse a pattern that no file matches. It may be absent from some."""
     for option in ("label_column", "wide"):
         for pattern in getattr(options, option):
             if not any(_finds(pattern, sheet.header, option) for sheet in sheets):

@@ -3,13 +3,14 @@
 import numpy as np
 
 from annolab.core.columns import Column
-from annolab.ingest.cells import filled
+from annolab.ingest.cells import count_filled
 from annolab.ingest.grouping import groups
-from annolab.ingest.headers import is_aside, mentions, role_of, words
+from annolab.ingest.headers import is_side_column, mentions, role_of, words
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.patterns import header_key
 
 _PROSE = 30  # characters, on average
+_MOSTLY_FILLED = 0.8  # of the rows; a column with more blanks is no id
 
 
 def id_by_header(picker: Picker, reviewer: int | None) -> int | None:
@@ -37,12 +38,13 @@ def id_by_header(picker: Picker, reviewer: int | None) -> int | None:
 def id_by_content(picker: Picker, within: list[int], has_text: bool) -> int | None:
     """Take a column that tells apart the rows of each reviewer and round, whatever its header."""
     sheet = picker.sheet
-    free = [i for i in picker.free() if not is_aside(sheet.header[i])]
+    free = [i for i in picker.free() if not is_side_column(sheet.header[i])]
     context = [sheet.columns[i].codes for i in within]
 
     def identifies(i: int) -> bool:
         column = sheet.columns[i]
-        if role_of(sheet.header[i]) not in (None, "question") or filled(column) < 0.8 * len(sheet):
+        gappy = count_filled(column) < _MOSTLY_FILLED * len(sheet)
+        if role_of(sheet.header[i]) not in (None, "question") or gappy:
             return False
         if not sheet.header[i] and _counts_rows(column):
             return False  # the index that pandas and R write; it means nothing in another file

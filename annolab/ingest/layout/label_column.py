@@ -1,4 +1,4 @@
-"""Signs that the column which was taken for the labels describes the objects."""
+"""Noticing that the column which was taken for the labels describes the objects."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, quoted
 from annolab.ingest.cells import MOST_CATEGORIES
 from annolab.ingest.files.sheet import Sheet
-from annolab.ingest.grouping import follows
+from annolab.ingest.grouping import depends_on
 from annolab.ingest.headers import mentions
 from annolab.ingest.layout.roles import Roles
 
@@ -34,7 +34,7 @@ def check_label_column(tables: Sequence[tuple[Sheet, Roles]], options: ReadOptio
     labels = Column.concat([s.columns[r.labels[0].index] for s, r in tables])
     if (owners.take(labels.codes >= 0).counts() > 1).sum() < _FEWEST_SHARED:
         return
-    if not follows(labels, owners):
+    if not depends_on(labels, owners):
         return
     people = Column.concat(
         [
@@ -44,7 +44,9 @@ def check_label_column(tables: Sequence[tuple[Sheet, Roles]], options: ReadOptio
     )
     whole = Sheet.concat([sheet for sheet, _ in tables], first.place)
     columns = {rival: whole.columns[whole.header.index(rival)] for rival in rivals}
-    if found := [r for r, c in columns.items() if not (follows(c, owners) or follows(c, people))]:
+    if found := [
+        r for r, c in columns.items() if not (depends_on(c, owners) or depends_on(c, people))
+    ]:
         cause = (
             f'"{name}" is the same for all the reviewers of every object, as if it described '
             f"the object, but they differ in {quoted(found, 12)}."

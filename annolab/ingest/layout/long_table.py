@@ -9,10 +9,10 @@ from annolab.core.columns import MISSING, Column, Floats
 from annolab.core.identity import worded_fields
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import number, quoted
-from annolab.ingest.cells import compound_id, filled, paragraphs
+from annolab.ingest.cells import compound_id, count_filled, paragraphs
 from annolab.ingest.files.sheet import Sheet
-from annolab.ingest.filters import split_where, unwanted
-from annolab.ingest.headers import is_aside, mentions, reviewer_in, words
+from annolab.ingest.filters import rows_failing_where, split_where
+from annolab.ingest.headers import is_side_column, mentions, reviewer_in, words
 from annolab.ingest.layout.answers import answers, one_hot, span_answers
 from annolab.ingest.layout.margins import without_second_header, without_strays, without_totals
 from annolab.ingest.layout.roles import Roles, find_roles
@@ -95,8 +95,10 @@ def _selected(sheet: Sheet, roles: Roles, options: ReadOptions) -> tuple[Sheet, 
     where = split_where(options.where, sheet.header)[0]
     if not where:
         return sheet, {}
-    rows = unwanted(where, lambda name: sheet.columns[exactly(name, sheet.header)[0]], len(sheet))
-    count = sum(filled(sheet.columns[label.index].take(rows)) for label in roles.labels)
+    rows = rows_failing_where(
+        where, lambda name: sheet.columns[exactly(name, sheet.header)[0]], len(sheet)
+    )
+    count = sum(count_filled(sheet.columns[label.index].take(rows)) for label in roles.labels)
     if roles.one_hot:
         count += int(rows.sum())
     return sheet.take(~rows), {"not selected": count} if count else {}
@@ -230,10 +232,10 @@ def _like_labels(sheet: Sheet, roles: Roles, ignored: list[int]) -> list[int]:
 
 
 def is_content(header: str) -> bool:
-    """Fields are shown beside an object, where nobody's answer or decision may leak."""
+    """Say whether a column may be shown beside an object: it holds no answer or decision."""
     judged = mentions(header, "decision", "note", "reviewer") or reviewer_in(header)
     last = words(header)[-1:]
-    derived = is_aside(header) and not mentions(header, "time") and last != ["date"]
+    derived = is_side_column(header) and not mentions(header, "time") and last != ["date"]
     return bool(header) and not (judged or derived or last in (["label"], ["code"], ["annotation"]))
 
 
@@ -242,7 +244,7 @@ def describes(sheet: Sheet, index: int, owners: Column[str] | None) -> bool:
     header, column = sheet.header[index], sheet.columns[index]
     if not header or mentions(header, "verdict", "reviewer") or reviewer_in(header):
         return False
-    if filled(column) < _NEARLY_ALL * len(sheet) or not worded_fields({header: column}):
+    if count_filled(column) < _NEARLY_ALL * len(sheet) or not worded_fields({header: column}):
         return False
     objects = len(sheet) if owners is None else len(owners.compact().values)
     return len(column.compact().values) > max(objects / 2, _FEWEST_OWN)
@@ -254,7 +256,9 @@ def _remarks(sheet: Sheet, roles: Roles, options: ReadOptions, like_labels: list
         names = quoted(map(sheet.title, roles.answer_columns()))
         remarks.append(f"The columns {names} were taken for reviewers; --wide chooses others.")
     passed = [
-        sheet.header[i] for i in like_labels if sheet.header[i] and not is_aside(sheet.header[i])
+        sheet.header[i]
+        for i in like_labels
+        if sheet.header[i] and not is_side_column(sheet.header[i])
     ]
     if roles.wide and passed and not options.wide:
         remarks.append(

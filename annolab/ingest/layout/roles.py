@@ -6,8 +6,8 @@ from annolab.core.options.reading import ReadOptions, flag
 from annolab.core.text import number
 from annolab.ingest.cells import MOST_CATEGORIES
 from annolab.ingest.files.sheet import Sheet
-from annolab.ingest.grouping import follows
-from annolab.ingest.headers import is_aside, mentions, role_of, words
+from annolab.ingest.grouping import depends_on
+from annolab.ingest.headers import is_side_column, mentions, role_of, words
 from annolab.ingest.layout.ids import id_by_content, id_by_header, is_prose
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.layout.wide import (
@@ -151,7 +151,7 @@ def _find_content(picker: Picker, roles: Roles) -> None:
         if not column.values or not owners:
             continue
         many = len(column.values) > min(_MOST_QUESTIONS, max(len(owners[0].values) / 2, 1))
-        if not (many and follows(column, owners[0])):
+        if not (many and depends_on(column, owners[0])):
             roles.offer("question", picker.first([i]))
             return
         if not roles["text"] and is_prose(column):
@@ -181,7 +181,7 @@ def _find_extras(picker: Picker, roles: Roles, options: ReadOptions) -> None:
     owner = next((sheet.columns[i] for i in roles["object"] or roles["text"]), None)
 
     def of_the_object(i: int) -> bool:
-        return owner is None or follows(sheet.columns[i], owner)
+        return owner is None or depends_on(sheet.columns[i], owner)
 
     if not roles["group"]:
         roles.offer("group", picker.first(filter(of_the_object, picker.called("group"))))
@@ -248,7 +248,7 @@ def _lone_label(picker: Picker, roles: Roles) -> LabelColumn:
     elif len(found) > 1 and roles["object"]:
         # An "answer" that all reviewers share is what they rated.
         owner = sheet.columns[roles["object"][0]]
-        found = [i for i in found if not follows(sheet.columns[i], owner)] or found
+        found = [i for i in found if not depends_on(sheet.columns[i], owner)] or found
     if not found:
         found = _unheaded_labels(picker)
     if len(found) != 1:
@@ -264,7 +264,7 @@ def _lone_label(picker: Picker, roles: Roles) -> LabelColumn:
 def _unheaded_labels(picker: Picker) -> list[int]:
     """List the columns left that could hold labels, the likeliest kind only."""
     header, columns = picker.sheet.header, picker.sheet.columns
-    free = [i for i in picker.free() if header[i] and not is_aside(header[i])]
+    free = [i for i in picker.free() if header[i] and not is_side_column(header[i])]
     free = [i for i in free if words(header[i])[-1:] != ["id"] or mentions(header[i], "label")]
     if not free:  # a question may be called "correct"
         return [i for i in picker.free() if header[i] and not mentions(header[i], "note", "time")]
@@ -283,7 +283,7 @@ def _notes(picker: Picker, roles: Roles) -> list[int]:
         if not column.values:
             continue
         owner = sheet.columns[roles["object"][0]] if roles["object"] else None
-        shared = owner is not None and len(owner.values) < len(sheet) and follows(column, owner)
+        shared = owner is not None and len(owner.values) < len(sheet) and depends_on(column, owner)
         if header_key(sheet.header[i]) == "note" or not shared or (column.codes < 0).any():
             found.append(i)
     return found

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from annolab.core.answers import Answer
 from annolab.core.columns import MISSING, Column, Ints, T
-from annolab.ingest.cells import filled
+from annolab.ingest.cells import count_filled
 
 # A blank keeps its row, so that a correction can withdraw a label with it. Past this many, in a
 # sheet that is mostly blank, that would make memory grow with objects x reviewers.
@@ -19,7 +19,7 @@ class Stack:
     """Knows which of the sheet's rows each block of answers keeps."""
 
     def __init__(self, blocks: Sequence[Column[Answer]], *, keep_blanks: bool) -> None:
-        answered = list(map(filled, blocks))
+        answered = list(map(count_filled, blocks))
         blanks = sum(map(len, blocks)) - sum(answered)
         sparse = not keep_blanks and blanks > max(_MOST_BLANKS, sum(answered))
         self.sizes = answered if sparse else list(map(len, blocks))

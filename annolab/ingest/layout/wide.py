@@ -13,7 +13,14 @@ from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
 from annolab.core.text import fold, number, numeric_key
 from annolab.ingest.cells import MOST_CATEGORIES, NO_ANSWER, plain_number, spelling_key
-from annolab.ingest.headers import is_aside, mentions, opens_series, reviewer_in, role_of, words
+from annolab.ingest.headers import (
+    is_side_column,
+    mentions,
+    opens_series,
+    reviewer_in,
+    role_of,
+    words,
+)
 from annolab.ingest.layout.picker import Picker, no_such_column
 from annolab.ingest.patterns import (
     OBJECT_SLOT,
@@ -96,12 +103,12 @@ def _slotted(picker: Picker, pattern: str) -> list[LabelColumn]:
 
 
 def _is_open(picker: Picker, index: int, pattern: str) -> bool:
-    """Say whether a pattern may take a column, going by the words it does not spell out itself."""
-    header, spelt = picker.sheet.header[index], words(re.sub(r"\{\w*\}", " ", pattern))
-    rest = [word for word in words(header) if word not in spelt]
+    """Say whether a pattern may take a column, going by the header's words that it lacks."""
+    header, literal = picker.sheet.header[index], words(re.sub(r"\{\w*\}", " ", pattern))
+    rest = [word for word in words(header) if word not in literal]
     if index in picker.taken or mentions(" ".join(rest), "decision", "note") or rest[-1:] == ["id"]:
         return False
-    return role_of(header) in (None, "label") and not (len(rest) == 1 and is_aside(rest[0]))
+    return role_of(header) in (None, "label") and not (len(rest) == 1 and is_side_column(rest[0]))
 
 
 def headed_panel(picker: Picker) -> list[LabelColumn]:
@@ -109,7 +116,7 @@ def headed_panel(picker: Picker) -> list[LabelColumn]:
     found = []
     for i, header in enumerate(picker.sheet.header):
         parts = None if i in picker.taken else reviewer_in(header)
-        if parts and not is_aside(header) and words(parts[1]) not in (["id"], ["name"]):
+        if parts and not is_side_column(header) and words(parts[1]) not in (["id"], ["name"]):
             found.append((i, *parts))
     numbered = [picker.sheet.header[i] for i, _, _ in found]
     firsts = [
@@ -129,7 +136,7 @@ def headed_panel(picker: Picker) -> list[LabelColumn]:
 def plain_panel(picker: Picker, models: tuple[str, ...]) -> list[LabelColumn]:
     """Take the remaining columns for reviewers, if they share a few labels and agree on them."""
     sheet = picker.sheet
-    free = [i for i in picker.free() if sheet.header[i] and not is_aside(sheet.header[i])]
+    free = [i for i in picker.free() if sheet.header[i] and not is_side_column(sheet.header[i])]
     # Beside people's names, a plain "label" or "decision" is what they settled on.
     header = sheet.header
     free = [i for i in free if not role_of(header[i]) or opens_series(header[i], header)]
@@ -224,7 +231,7 @@ def _agree(stacked: Column[str], width: int) -> bool:
 
 
 def _holds_counts(stacked: Column[str], width: int) -> bool:
-    """Counts of votes rise in one column as they fall in the others; ratings rise together."""
+    """Say whether columns count votes: one rises as the others fall, unlike ratings."""
     numbers = [number(value) for value in stacked.values]
     if any(value is None or not 0 <= value < 1e6 for value in numbers):
         return False

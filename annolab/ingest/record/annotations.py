@@ -23,7 +23,7 @@ _NOWHERE = -2  # an object or a reviewer that equals no stored one, nor `MISSING
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Annotations(ParallelArrays):
-    """A row per label, stored or arriving. Marks that its source lacks are 0."""
+    """What identifies each stored or incoming label's annotation; 0 where it is not known."""
 
     rounds: Ints  # places in the study's rounds
     objects: Ints
@@ -44,8 +44,8 @@ def same_minute(one: Ints, other: Ints) -> Mask:
     return close
 
 
-def arriving(cache: LabelCache, arrivals: Arrivals) -> Annotations:
-    """Put a batch's rows in the store's terms. Their rounds are left `MISSING`."""
+def incoming_annotations(cache: LabelCache, arrivals: Arrivals) -> Annotations:
+    """Give a batch's rows the store's ids for objects and reviewers, and no rounds yet."""
     labels, roster = arrivals.labels, cache.study.roster
     places, scopes, ids = cache.find_objects(arrivals.names)
     stored = np.full(len(arrivals.names), _NOWHERE, np.int32)
@@ -71,17 +71,17 @@ def arriving(cache: LabelCache, arrivals: Arrivals) -> Annotations:
     )
 
 
-def read_past(cache: LabelCache, objects: Ints) -> Annotations:
+def stored_annotations(cache: LabelCache, objects: Ints) -> Annotations:
     """Gather every label of the rounds that hold one of these objects, in the rounds' order."""
     study = cache.study
     live = [rq.id for rq in study.catalogue.by_id.values() if rq.parts]
     names = {study.catalogue.by_id[i].round_name for i in holding(study.connection, live, objects)}
     found: list[list[Ints]] = [[np.empty(0, np.int32)] * len(Annotations.__slots__)]
-    for place, one in enumerate(study.rounds()):
-        for rq in study.catalogue.of_round(one.name) if one.name in names else ():
+    for place, round_ in enumerate(study.rounds()):
+        for rq in study.catalogue.of_round(round_.name) if round_.name in names else ():
             history, stamps = cache.history(rq), cache.stamps(rq)
             who = history.objects, history.reviewers
-            marks = stamps.instants, stamps.changed, stamps.tags, cache.tasks(one.name, *who)
+            marks = stamps.instants, stamps.changed, stamps.tags, cache.tasks(round_.name, *who)
             found.append([np.full(len(history), place, np.int32), *who, *marks])
     columns = map(np.concatenate, zip(*found, strict=True))
     return Annotations(**dict(zip(Annotations.__slots__, columns, strict=True)))
@@ -146,7 +146,7 @@ def pair_rows(
     return np.array(list(paired), int), np.array(list(paired.values()), int), np.array(left, int)
 
 
-def in_blocks(series: Ints, old: Mask, new: Mask, *, newest_first: bool) -> bool:
+def old_rows_come_first(series: Ints, old: Mask, new: Mask, *, newest_first: bool) -> bool:
     """Say whether, in each series of rows, all that are `old` were added before any that is `new`.
 
     A series is one reviewer's answers to one question: in a wide sheet, a column.
@@ -157,7 +157,7 @@ def in_blocks(series: Ints, old: Mask, new: Mask, *, newest_first: bool) -> bool
     return bool((places[new] > last_old[series[new]]).all())
 
 
-def choose(blocks: Sequence[bool], misses: Sequence[int]) -> int | None:
+def choose_row_order(blocks: Sequence[bool], misses: Sequence[int]) -> int | None:
     """Choose one of two readings of a sheet, or neither.
 
     A reading may find its old and new rows in `blocks`. It `misses` the stored answers that

@@ -41,7 +41,7 @@ def check_stored_texts(study: Study, table: LabelTable, object_ids: Ints) -> Non
 
 def check_scale(cache: LabelCache, table: LabelTable, labels: Labels, *, correcting: bool) -> None:
     """Refuse labels that look like answers to another question than the round's stored ones."""
-    rounds = {one.name: one for one in cache.study.rounds()}
+    rounds = {round_.name: round_ for round_ in cache.study.rounds()}
     if rounds.keys().isdisjoint(labels.rounds.values):
         return
     humans = cache.study.roster.humans

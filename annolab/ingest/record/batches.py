@@ -1,4 +1,4 @@
-"""What was loaded, and withdrawing a batch."""
+"""Listing batches, and undoing one."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from annolab.render.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, vi
 from annolab.render.result import Result, json_key, plain
 from annolab.render.words import count, cut, listed
 from annolab.store import schema
-from annolab.store.batches import StoredBatch, read_batches, undo_batch
+from annolab.store.batches import StoredBatch, live_batches, read_batches, undo_batch
 from annolab.store.labels import holding_batches
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
@@ -49,14 +49,14 @@ class BatchList(Result):
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
-                "batch": one.batch,
-                "at": plain(one.at),
-                "undone": one.undone,
-                "files": "; ".join(file["name"] for file in one.files),
-                "rounds": "; ".join(one.receipt["rounds"]),
-                **{name: one.receipt[name] for name in ("added", "changed", "unchanged", "late")},
+                "batch": batch.batch,
+                "at": plain(batch.at),
+                "undone": batch.undone,
+                "files": "; ".join(file["name"] for file in batch.files),
+                "rounds": "; ".join(batch.receipt["rounds"]),
+                **{name: batch.receipt[name] for name in ("added", "changed", "unchanged", "late")},
             }
-            for one in self.batches
+            for batch in self.batches
         ]
 
 
@@ -94,14 +94,14 @@ def list_batches(study: StoredStudy) -> BatchList:
 
 def withdraw_batch(study: StoredStudy, batch_id: int, *, correction: bool = False) -> Undone:
     """Withdraw a batch. A label that another live batch holds still stands."""
-    batch = next((one for one in read_batches(study.connection) if one.id == batch_id), None)
+    batch = {batch.id: batch for batch in read_batches(study.connection)}.get(batch_id)
     if batch is None:
         raise InputError(f"There is no batch {batch_id}.", "To list them: annolab batches")
     if batch.undone_at:
         raise InputError(
             f"Batch {batch_id} is already undone.", "To bring it back, ingest it again."
         )
-    connection, before = study.connection, study.as_it_is()
+    connection, before = study.connection, study.snapshot()
     held = [rq for rq in before.catalogue.by_id.values() if batch_id in rq.batches]
     undo_batch(connection, batch_id)
     # Both sides are read under today's names, which the batch's own aliases may have changed.
@@ -109,12 +109,12 @@ def withdraw_batch(study: StoredStudy, batch_id: int, *, correction: bool = Fals
     renamed.catalogue = before.catalogue
     effects = []
     for rq in held:
-        old, new = (one.history(rq.round_name, rq.question) for one in (renamed, after))
+        old, new = (side.history(rq.round_name, rq.question) for side in (renamed, after))
         if not correction:
             _check_no_edit_turns_blind(after, rq, old, new, batch_id)
         effects.append(_effect(rq, old.current(), new.current()))
-    names = [one.name for one in before.rounds()]
-    moved = {one.round_name for one in effects if one.withdrawn or one.altered}
+    names = [round_.name for round_ in before.rounds()]
+    moved = {effect.round_name for effect in effects if effect.withdrawn or effect.altered}
     start = next((place for place, name in enumerate(names) if name in moved), len(names))
     if before.reviewers() != after.reviewers():
         start = 0
@@ -154,15 +154,15 @@ def _take_asked_names(study: StoredStudy, undone: StoredBatch) -> dict[str, str]
     That is a file loaded under a mistyped name, and then again under the right one.
     """
     catalogue, renamed = study.catalogue, {}
-    batches = {one.id: one for one in read_batches(study.connection) if not one.undone_at}
-    named = {fold(name) for one in batches.values() for name in one.receipt["rounds"]}
-    for one in filter(None, map(catalogue.by_name.get, undone.receipt["rounds"])):
-        if named.isdisjoint(map(fold, (one.name, *one.former_names))):
-            holder = batches[min(rq.batches[0] for rq in catalogue.of_round(one.name))]
+    batches = {batch.id: batch for batch in live_batches(study.connection)}
+    named = {fold(name) for batch in batches.values() for name in batch.receipt["rounds"]}
+    for round_ in filter(None, map(catalogue.by_name.get, undone.receipt["rounds"])):
+        if named.isdisjoint(map(fold, (round_.name, *round_.former_names))):
+            holder = batches[min(rq.batches[0] for rq in catalogue.of_round(round_.name))]
             asked = tidy(holder.options.get("round", ""))
             if asked and fold(asked) not in rounds_by_name(catalogue.rounds):
-                catalogue.update_round(one.name, name=asked)
-                renamed[one.name] = asked
+                catalogue.update_round(round_.name, name=asked)
+                renamed[round_.name] = asked
     return renamed
 
 
@@ -196,7 +196,7 @@ def _effect(rq: RoundQuestion, old: RoundLabels, new: RoundLabels) -> Effect:
 def _(result: BatchList) -> list[Block]:
     if not result.batches:
         return [Paragraph("Nothing has been loaded yet.", "answer"), INGEST_NEXT]
-    undone = sum(one.undone for one in result.batches)
+    undone = sum(batch.undone for batch in result.batches)
     answer = count(len(result.batches), "batch", "batches") + (
         f", {undone:,} undone." if undone else "."
     )
@@ -210,14 +210,14 @@ def _(result: BatchList) -> list[Block]:
     ]
 
 
-def _row(one: Batch) -> list[str]:
+def _row(batch: Batch) -> list[str]:
     return [
-        f"{one.batch} undone" if one.undone else str(one.batch),
-        f"{one.at:%Y-%m-%d %H:%M}",
-        listed(one.receipt["rounds"], 2),
-        listed([file["name"] for file in one.files], 2) or one.receipt["format"],
-        f"{one.receipt['added'] + one.receipt['late']:,}",
-        f"{one.receipt['changed']:,}",
+        f"{batch.batch} undone" if batch.undone else str(batch.batch),
+        f"{batch.at:%Y-%m-%d %H:%M}",
+        listed(batch.receipt["rounds"], 2),
+        listed([file["name"] for file in batch.files], 2) or batch.receipt["format"],
+        f"{batch.receipt['added'] + batch.receipt['late']:,}",
+        f"{batch.receipt['changed']:,}",
     ]
 
 

@@ -18,7 +18,7 @@ _NEVER = np.iinfo(np.int64).max
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Outcome:
-    """A row per incoming label. A blank that withdraws nothing is in none of the masks."""
+    """What becomes of each incoming label. A blank that withdraws nothing is in no mask."""
 
     held: Ints  # the row of the stored history that already says this, or `MISSING`
     fresh: Mask  # to be appended
@@ -65,7 +65,7 @@ def compare_with_stored(
 
 
 def _older_version(stored: StoredQuestion, labels: Labels, reloaded: bool) -> Ints:
-    """An old export, loaded again after a newer one, does not change a label back."""
+    """Find each label's earlier stored version, so that an old export changes nothing back."""
     rows = _same_answer(stored, labels, stored.history.states != State.SUPERSEDED)
     if reloaded or (rows == MISSING).all():
         return rows
@@ -86,7 +86,7 @@ def _same_answer(stored: StoredQuestion, labels: Labels, where: Mask) -> Ints:
 
 
 def _absent(stored: StoredQuestion, labels: Labels, met: Ints) -> int:
-    """Files that share no label with the store add to it; they are not the same export again."""
+    """Count these reviewers' stored labels that the files lack, if they repeat any at all."""
     if not len(met):
         return 0
     history, last = stored.history, stored.history.standing.last
@@ -99,7 +99,7 @@ def _absent(stored: StoredQuestion, labels: Labels, met: Ints) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Lateness:
-    """A row per label."""
+    """Whether each label was made after its deadline."""
 
     late: Mask
     unsure: Mask  # its time cannot tell

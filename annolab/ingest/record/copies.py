@@ -105,7 +105,7 @@ def _check_annotations(
 
 
 def _check_tasks(cache: LabelCache, stored: StoredQuestion, labels: Labels) -> None:
-    """Copies of the tasks, one person's at a time, would never meet."""
+    """Refuse other reviewers' labels on copies of a round's tasks, which would never pair up."""
     if np.isin(labels.reviewers.codes, stored.history.reviewers).any():
         return
     new, old = (
@@ -129,7 +129,7 @@ def check_numbered_rows(
     for has_ids in (False, True) if batches else ():
         given = (numbered != has_ids) & (labels.answers.codes != MISSING)
         for key, part in labels.take(given).parts() if given.any() else ():
-            for stored, batch_id, rows, same_round in _batches(cache, *key, has_ids=has_ids):
+            for stored, batch_id, rows, same_round in _idless_batches(cache, *key, has_ids=has_ids):
                 shares_rows = np.isin(part.objects, stored.history.objects[rows]).any()
                 earlier = {(file["name"], file["sha256"]) for file in batches[batch_id].files}
                 renewed = {name for name, _ in files - earlier} & {name for name, _ in earlier}
@@ -143,7 +143,7 @@ def check_numbered_rows(
                     )
                 if shares_rows or (repeat and not same_round):
                     continue
-                copied, mended = _repeats(part, stored, rows)
+                copied, mended = _compare_by_row(part, stored, rows)
                 if copied or (mended and same_round and not repeat):
                     if not same_round:
                         undo += " If they were labelled again, give --repeat."
@@ -159,7 +159,7 @@ def check_numbered_rows(
                     )
 
 
-def _batches(
+def _idless_batches(
     cache: LabelCache, round_name: str, question: str, *, has_ids: bool
 ) -> Iterator[tuple[StoredQuestion, int, Ints, bool]]:
     """Yield the batches that only their rows' order can match, and whether they are the round's."""
@@ -176,7 +176,7 @@ def _batches(
                 yield stored, batch_id, rows, rq is own
 
 
-def _repeats(part: Labels, stored: StoredQuestion, rows: Ints) -> tuple[bool, bool]:
+def _compare_by_row(part: Labels, stored: StoredQuestion, rows: Ints) -> tuple[bool, bool]:
     """Say whether labels are a near copy of stored rows, and whether they may be a mended one.
 
     The rows are lined up from the top and the bottom, which allows for one cut or insertion.

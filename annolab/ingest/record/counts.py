@@ -73,7 +73,7 @@ class BatchCounts:
         ]
 
     def check(self, limits: Limits) -> None:
-        """Batches that are each within a limit may together pass it."""
+        """Refuse a batch that takes the project, a question or a round past a limit."""
         totals = [("reviewers", "The project", len(self.study.reviewers()))]
         totals += [
             ("categories", f'The question "{question}"', len(used))
@@ -98,7 +98,7 @@ class BatchCounts:
                 "Changes on objects with a ruling were not taken as corrections: "
                 f"{counts['uncorrected']:,}. If they mend mistakes, select them with --where.",
             )
-        filled = {one.name for one in self.study.rounds()}
+        filled = {round_.name for round_ in self.study.rounds()}
         # A log's later answer that met a stored label has replaced the log's first.
         replaced = receipt.revised_in_files - counts["revised"]
         skipped = Counter(receipt.skipped_by_kind) + Counter(superseded=replaced)

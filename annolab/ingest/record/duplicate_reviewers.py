@@ -1,4 +1,4 @@
-"""One person under two names, who would pass for two reviewers in perfect agreement."""
+"""Refusing one person under two names, who would pass for two reviewers in perfect agreement."""
 
 import shlex
 from collections.abc import Collection, Iterator, Sequence
@@ -22,8 +22,8 @@ _MOST_LISTED = 20  # pairs, in a remedy
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Work(ParallelArrays):
-    """Labels on one question, reduced to what tells people apart."""
+class GivenLabels(ParallelArrays):
+    """Labels on one question, with only the columns that tell people apart."""
 
     objects: Ints
     reviewers: Ints
@@ -32,10 +32,10 @@ class Work(ParallelArrays):
     tags: Ints
 
     @staticmethod
-    def of(labels: Labels) -> "Work":
+    def of(labels: Labels) -> "GivenLabels":
         labels = labels.take(labels.answered())
         stamps = Stamps.of_labels(labels)
-        return Work(
+        return GivenLabels(
             objects=labels.objects,
             reviewers=labels.reviewers.codes,
             answers=labels.answers.codes,
@@ -48,15 +48,18 @@ def check_table(table: LabelTable, vouched: Collection[str]) -> None:
     """Refuse files that hold one person under two names, unless the user vouches for either."""
     labels, names = table.labels, table.labels.reviewers.values
     if labels.times is not None or labels.created is not None:
-        humans = ~marked(names, table.models)
+        humans = ~mark_names(names, table.models)
+        unvouched = humans & ~mark_names(names, vouched)
         for _, part in labels.parts():
-            check_twins([Work.of(part)], names, humans, humans & ~marked(names, vouched))
+            check_same_times([GivenLabels.of(part)], names, humans, unvouched)
 
 
-def check_twins(works: Sequence[Work], names: Sequence[str], suspects: Mask, humans: Mask) -> None:
+def check_same_times(
+    works: Sequence[GivenLabels], names: Sequence[str], suspects: Mask, humans: Mask
+) -> None:
     """Refuse a suspect whose labels were made at the very instants at which another's were."""
-    work = Work.concat(works)
-    rows, together = _moments(work, humans)
+    work = GivenLabels.concat(works)
+    rows, together = _shared_instants(work, humans)
     if not len(together):
         return
     one, other = rows[together], rows[together + 1]
@@ -86,7 +89,7 @@ def check_twins(works: Sequence[Work], names: Sequence[str], suspects: Mask, hum
         raise _one_person(twins, "they have the same labels at the same times")
 
 
-def _moments(work: Work, humans: Mask) -> tuple[Ints, Ints]:
+def _shared_instants(work: GivenLabels, humans: Mask) -> tuple[Ints, Ints]:
     """Sort the timed rows, and find those whose object and instant the next row shares."""
     rows = np.flatnonzero((work.instants != 0) & humans[work.reviewers])
     moments = combine([work.objects[rows], work.instants[rows]])
@@ -94,14 +97,14 @@ def _moments(work: Work, humans: Mask) -> tuple[Ints, Ints]:
     return rows[order], np.flatnonzero(np.diff(moments[order]) == 0)
 
 
-def _one_time_an_object(work: Work, humans: Mask) -> bool:
-    rows, together = _moments(work, humans)
+def _one_time_an_object(work: GivenLabels, humans: Mask) -> bool:
+    rows, together = _shared_instants(work, humans)
     return len(together) > 0 and len(rows) - len(together) == len(distinct(work.objects[rows]))
 
 
 def check_replaced(
-    incoming: Work,
-    stored: Work,
+    incoming: GivenLabels,
+    stored: GivenLabels,
     names: Sequence[str],
     suspects: Mask,
     humans: Mask,
@@ -122,10 +125,10 @@ def check_replaced(
         return
     gone = humans & ~present & (loads >= _FEWEST_REPLACED)
     places = sorted(
-        _places_taken(incoming, stored, present & (suspects | (loads == 0)), gone, loads),
-        key=lambda p: (p.alike < loads[p.old], -_likeness(names[p.old], names[p.new]), -p.alike),
+        _replacements(incoming, stored, present & (suspects | (loads == 0)), gone, loads),
+        key=lambda p: (p.alike < loads[p.old], -_overlap(names[p.old], names[p.new]), -p.alike),
     )
-    paired: dict[int, Place] = {}
+    paired: dict[int, Replacement] = {}
     taken: set[int] = set()
     for place in places:
         if place.old not in taken and place.new not in paired:
@@ -143,7 +146,7 @@ def check_replaced(
         raise _one_person(pairs, "one is gone from the file, and the other has their objects")
 
 
-class Place(NamedTuple):
+class Replacement(NamedTuple):
     """A newcomer who has over half of the objects of somebody who is gone."""
 
     old: int
@@ -151,9 +154,9 @@ class Place(NamedTuple):
     alike: int  # answers
 
 
-def _places_taken(
-    incoming: Work, stored: Work, new: Mask, gone: Mask, loads: Ints
-) -> Iterator[Place]:
+def _replacements(
+    incoming: GivenLabels, stored: GivenLabels, new: Mask, gone: Mask, loads: Ints
+) -> Iterator[Replacement]:
     rows = np.flatnonzero(gone[stored.reviewers] & np.isin(stored.objects, incoming.objects))
     for person in np.flatnonzero(new).tolist() if len(rows) else ():
         own = np.flatnonzero(incoming.reviewers == person)
@@ -164,15 +167,15 @@ def _places_taken(
             np.bincount(stored.reviewers[some], minlength=len(loads)) for some in (met, met[same])
         )
         for old in np.flatnonzero(2 * shared > loads).tolist():
-            yield Place(old, person, int(alike[old]))
+            yield Replacement(old, person, int(alike[old]))
 
 
-def _likeness(one: str, other: str) -> bool:
+def _overlap(one: str, other: str) -> bool:
     """Say whether one name has the other in it, which edited answers may leave as the only clue."""
     return fold(one) in fold(other) or fold(other) in fold(one)
 
 
-def marked(names: Sequence[str], chosen: Collection[str]) -> Mask:
+def mark_names(names: Sequence[str], chosen: Collection[str]) -> Mask:
     """Mark the names that are among those chosen."""
     keys = set(map(fold, chosen))
     return np.array([fold(name) in keys for name in names], bool)

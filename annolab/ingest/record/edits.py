@@ -42,12 +42,12 @@ def check_against_undone(
     answers = labels.answers.codes
     met = labels.answered() & (blind != MISSING) & cache.by_humans(labels)
     last = past.answers(pick(past.history.standing.last, places))
-    edits = first & edits_of(blind, last, answers, met)
+    edits = first & find_edits(blind, last, answers, met)
     if not edits.any():
         return edits
     rows = pick(past.history.standing.counted, places)
     batches = pick(holding_batches(connection, past.rq, past.history), rows)
-    edits &= ~np.isin(batches, reread(cache, files))
+    edits &= ~np.isin(batches, batches_with_files(cache, files))
     edits &= ~with_several_texts(connection, labels.objects)
     if edits.any() and not options.correction:
         row = int(edits.argmax())
@@ -61,13 +61,13 @@ def check_against_undone(
     return edits
 
 
-def reread(cache: LabelCache, files: Collection[str]) -> list[int]:
+def batches_with_files(cache: LabelCache, files: Collection[str]) -> list[int]:
     """List the batches that had a file with one of these hashes."""
     batches = read_batches(cache.study.connection)
-    return [one.id for one in batches if any(file["sha256"] in files for file in one.files)]
+    return [batch.id for batch in batches if any(file["sha256"] in files for file in batch.files)]
 
 
-def edits_of(blind: Ints, last: Ints, answers: Ints, met: Mask) -> Mask:
+def find_edits(blind: Ints, last: Ints, answers: Ints, met: Mask) -> Mask:
     """Mark the answers that edit the blind ones which they `met`.
 
     If the two match only by chance they are other work, but for the edits that were stored `last`.
@@ -103,7 +103,7 @@ def edits_made_blind(before: History, after: History) -> Mask:
     return marked
 
 
-def looks_mended(stored: StoredQuestion, labels: Labels, before: Ints, changed: Mask) -> int:
+def count_mended(stored: StoredQuestion, labels: Labels, before: Ints, changed: Mask) -> int:
     """Count the changes that seem to mend a typo, or to replace a pre-filled answer.
 
     A typo is an answer that nobody gives any more. A pre-filled one was most of a reviewer's
@@ -129,7 +129,7 @@ def looks_mended(stored: StoredQuestion, labels: Labels, before: Ints, changed: 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class _Undone(ParallelArrays):
-    """A row per label that only undone batches hold."""
+    """The labels that only undone batches hold."""
 
     keys: Ints  # of the objects
     reviewers: Ints
@@ -138,7 +138,9 @@ class _Undone(ParallelArrays):
     batches: Ints
 
 
-def moved_edits(cache: LabelCache, labels: Labels, files: Collection[str]) -> InputError | None:
+def moved_edits_error(
+    cache: LabelCache, labels: Labels, files: Collection[str]
+) -> InputError | None:
     """Return the question to ask if some labels edit those that were undone elsewhere.
 
     `check_against_undone` sees to the labels that return to their own round and object.
@@ -155,7 +157,7 @@ def moved_edits(cache: LabelCache, labels: Labels, files: Collection[str]) -> In
 def _on_question(
     cache: LabelCache, question: str, labels: Labels, files: Collection[str]
 ) -> InputError | None:
-    study, same_files = cache.study, reread(cache, files)
+    study, same_files = cache.study, batches_with_files(cache, files)
     new, found = np.ones(len(labels), bool), []
     places = {study.catalogue.round_id(name): at for at, name in enumerate(labels.rounds.values)}
     for rq in study.catalogue.of_question(question):
@@ -171,7 +173,7 @@ def _on_question(
     old = _Undone.concat(found)
     if not len(old.keys):
         return None
-    who = [_keys(cache, labels.objects), labels.reviewers.codes]
+    who = [_object_keys(cache, labels.objects), labels.reviewers.codes]
     old_who = [old.keys, old.reviewers]
     wanted = find_rows(old_who, who, new) != MISSING
     if not wanted.any():
@@ -181,7 +183,8 @@ def _on_question(
     # Where several undone rounds had the label, it need only be one of theirs.
     same = find_rows([*who, answers], [*old_who, old.blind], wanted)
     rows = np.where(same != MISSING, same, rows)
-    edits = edits_of(pick(old.blind, rows), pick(old.last, rows), answers, new & (rows != MISSING))
+    met = new & (rows != MISSING)
+    edits = find_edits(pick(old.blind, rows), pick(old.last, rows), answers, met)
     if not (edits & ~with_several_texts(study.connection, labels.objects)).any():
         return None
     row = int(edits.argmax())
@@ -211,7 +214,7 @@ def _undone(
         live, who = cache.history(rq), [history.objects[rows], history.reviewers[rows]]
         gone &= find_rows(who, [live.objects, live.reviewers]) == MISSING
     return _Undone(
-        keys=_keys(cache, history.objects[rows[gone]]),
+        keys=_object_keys(cache, history.objects[rows[gone]]),
         reviewers=history.reviewers[rows[gone]],
         blind=blind[gone],
         last=last[gone],
@@ -225,13 +228,13 @@ def _replaced(cache: LabelCache, question: str, old: _Undone) -> Mask:
     for rq in cache.asking(question):
         if (earlier := old.batches < rq.batches[-1]).any():
             history = cache.history(rq)
-            held = [_keys(cache, history.objects), history.reviewers]
+            held = [_object_keys(cache, history.objects), history.reviewers]
             replaced |= earlier & (find_rows([old.keys, old.reviewers], held) != MISSING)
     return replaced
 
 
-def _keys(cache: LabelCache, objects: Ints) -> Ints:
-    """Know each object by its text if it alone has that, and else by its name, in any round."""
+def _object_keys(cache: LabelCache, objects: Ints) -> Ints:
+    """Give each object a key: the digest of its text if that is unique, else of its name."""
     if not len(objects):
         return np.empty(0, np.int64)
     ids, places = np.unique(objects, return_inverse=True)

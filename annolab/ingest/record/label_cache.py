@@ -21,7 +21,7 @@ from annolab.store.study import StoredStudy
 
 
 class LabelCache:
-    """The store as it was before this batch's labels."""
+    """Reads and keeps the labels that were stored before this batch."""
 
     def __init__(self, study: StoredStudy) -> None:
         self.study = study
@@ -43,7 +43,7 @@ class LabelCache:
         return self._found[1]
 
     def history(self, rq: RoundQuestion) -> History:
-        """Return what one question of one round holds, spelt as it is stored."""
+        """Return the labels of one question of one round, under their stored category names."""
         if rq.id not in self._histories:
             self._histories[rq.id] = self.study.history(rq.round_name, rq.question)
         return self._histories[rq.id]
@@ -63,7 +63,7 @@ class LabelCache:
         return read_tasks(study.connection, round_id, study.roster, objects, reviewers)
 
     def stored(self, rq: RoundQuestion) -> "StoredQuestion":
-        """Return `history` in the incoming labels' terms."""
+        """Return `history` with its answers coded as the incoming labels' are."""
         if rq.id not in self._stored:
             self._stored[rq.id] = StoredQuestion(self, rq, self.history(rq))
         return self._stored[rq.id]
@@ -94,7 +94,7 @@ class LabelCache:
 
     def objects(self, round_name: str | None = None) -> Ints:
         """Return the objects that hold a label in one round, or in any."""
-        rounds = [round_name] if round_name else [one.name for one in self.study.rounds()]
+        rounds = [round_name] if round_name else [round_.name for round_ in self.study.rounds()]
         asked = (rq for name in rounds for rq in self.study.catalogue.of_round(name))
         held = [self.history(rq).objects for rq in asked]
         return distinct(np.concatenate([np.empty(0, np.int32), *held]))
@@ -111,7 +111,7 @@ class StoredQuestion:
         self.history: History = replace(history, answers=both)
 
     def _respelling(self, history: History) -> dict[str, str]:
-        """A codebook attached since may know the stored labels under other names."""
+        """Map stored categories to the names that the batch, or a codebook attached since, uses."""
         stored = {name for answer in history.answers.values for name in categories_of(answer)}
         arriving = {n: n for answer in self._cache.incoming for n in categories_of(answer)}
         names = {

@@ -14,7 +14,7 @@ from annolab.core.options.recording import IntakeOptions
 from annolab.core.table import Labels, QuestionInfo
 from annolab.ingest.record.changes import Outcome, compare_with_stored, deadlines, lateness
 from annolab.ingest.record.counts import BatchCounts
-from annolab.ingest.record.edits import check_against_undone, looks_mended
+from annolab.ingest.record.edits import check_against_undone, count_mended
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.store.labels import add_part, add_prefills, append_labels
 from annolab.store.rulings import Rulings, read_ruling_columns
@@ -71,13 +71,13 @@ def record_part(
     counts.add(stored, labels, outcome, late, named=part.named)
     if part.named and not part.correcting and not study.catalogue.closed_at(part.round_name):
         open_changes = outcome.changed & ~np.isin(labels.objects, discussed.objects)
-        counts.totals["mended"] += looks_mended(stored, labels, outcome.before, open_changes)
+        counts.totals["mended"] += count_mended(stored, labels, outcome.before, open_changes)
     if part.correcting:
         counts.totals["uncorrected"] += int((outcome.changed & ~correctable).sum())
 
 
 def _rows(marked: Mask) -> Mask | slice:
-    """Selecting by a slice copies nothing."""
+    """Return a mask or, if it marks every row, a slice, which selects without copying."""
     return slice(None) if marked.all() else marked
 
 
@@ -108,7 +108,7 @@ def _late(
     return late & humans
 
 
-def in_order(cache: LabelCache, part: Part) -> Iterator[Part]:
+def split_revisions(cache: LabelCache, part: Part) -> Iterator[Part]:
     """Yield a part's labels, and then the later answers that revise those which are new.
 
     Where the round holds the label already, only the later answer is compared with it.

@@ -1,4 +1,4 @@
-"""The account of one ingest."""
+"""The receipt of an ingest, which accounts for every label of its files."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -51,7 +51,7 @@ class QuestionCount:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Columns:
-    """`ignored` were not read as labels; those also in `fields` are kept with their objects."""
+    """The files' columns. The `ignored` are not labels, but may be kept as objects' `fields`."""
 
     used: tuple[str, ...]
     ignored: tuple[str, ...]
@@ -164,16 +164,16 @@ def count_text_matches(study: Study, table: LabelTable) -> int:
     if len(rounds) < 2 or not (table.objects.texts.values or worded):
         return 0
     held = [
-        distinct(np.concatenate([study.labels(one.name, q).objects for q in one.questions]))
-        for one in rounds
+        distinct(np.concatenate([study.labels(round_.name, q).objects for q in round_.questions]))
+        for round_ in rounds
     ]
     texts = np.split(study.traits(np.concatenate(held)).digests, np.cumsum(list(map(len, held))))
     known = {*worded, *study.worded_fields()}
-    shown = [Shown(*one, study.fields, known) for one in zip(held, texts[:-1], strict=True)]
+    shown = [Shown(*pair, study.fields, known) for pair in zip(held, texts[:-1], strict=True)]
     matched = 0
     for place, earlier in origins(shown).items():
         if rounds[place].name in counted:
             found = (match_objects(shown[place], shown[other]) for other in earlier)
-            renamed = [one.seen & (one.ids != held[place]) for one in found]
+            renamed = [match.seen & (match.ids != held[place]) for match in found]
             matched += int(np.any(renamed, axis=0).sum())
     return matched

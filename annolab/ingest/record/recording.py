@@ -16,13 +16,13 @@ from annolab.ingest.record.answer_checks import check_scale, check_stored_texts
 from annolab.ingest.record.copies import LEAVE_OUT_OLD, check_copies, check_numbered_rows
 from annolab.ingest.record.counts import BatchCounts
 from annolab.ingest.record.duplicate_reviewers import check_table
-from annolab.ingest.record.edits import moved_edits
+from annolab.ingest.record.edits import moved_edits_error
 from annolab.ingest.record.erased_input import scrub_objects, scrub_record
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.ingest.record.objects import place_objects
-from annolab.ingest.record.parts import Part, in_order, record_part
+from annolab.ingest.record.parts import Part, record_part, split_revisions
 from annolab.ingest.record.receipt import MOST_LISTED, Receipt, count_text_matches, receipt_of
-from annolab.ingest.record.restarted_ids import Given, check_restarts
+from annolab.ingest.record.restarted_ids import RoundAnswers, check_restarts
 from annolab.ingest.record.restoring import begin_restoring
 from annolab.ingest.record.reviewers import apply_aliases, check_reviewers
 from annolab.ingest.record.routing import Router
@@ -35,7 +35,7 @@ from annolab.ingest.record.tasks import (
     restore_deletions,
 )
 from annolab.store.annotations import add_round_total
-from annolab.store.batches import add_batch, next_batch_id, read_batches
+from annolab.store.batches import add_batch, live_batches, next_batch_id
 from annolab.store.codebooks import StoredCodebook, find_codebook
 from annolab.store.study import StoredStudy
 
@@ -69,7 +69,7 @@ def _codebook_for_new_rounds(study: StoredStudy, options: IntakeOptions) -> Stor
 
 
 class Recording:
-    """Checks and writes as it goes: the caller's transaction makes it all or nothing."""
+    """Records one batch. It checks as it writes, so the caller's transaction must cover it all."""
 
     def __init__(
         self,
@@ -79,11 +79,11 @@ class Recording:
         options: IntakeOptions,
         table: LabelTable | None = None,
     ) -> None:
-        """`table` spares a second cleaning where the store knows nothing."""
+        """Clean the parsed files, unless an empty store lets the caller's clean `table` serve."""
         self._study, self._reading, self._options = study, reading, options
-        self._before = study.as_it_is()
+        self._before = study.snapshot()
         self._batch = next_batch_id(study.connection)
-        self._loaded = [b for b in read_batches(study.connection) if not b.undone_at]
+        self._loaded = live_batches(study.connection)
         self._files = frozenset(file.sha256 for file in parsed.files)
         self._cache = LabelCache(study)
         self._router = Router(self._cache, options, reading.map)
@@ -119,7 +119,7 @@ class Recording:
         )
 
     def _route(self, arrivals: Arrivals) -> Routes:
-        """Rows find their rounds by ids as the store spells them."""
+        """Find the rows' rounds, by their ids as they read after any erasure."""
         if scrubber := self._study.scrubber:
             arrivals = replace(arrivals, names=list(map(scrubber.object_id, arrivals.names)))
         return self._router(arrivals)
@@ -160,11 +160,11 @@ class Recording:
         return receipt
 
     def _check(self, labels: Labels, newcomers: list[str] | None) -> None:
-        """Ask what must be asked. `newcomers` is `None` if all the objects are new."""
+        """Run every check of the batch. `newcomers` is `None` if all the objects are new."""
         cache, table, options = self._cache, self._table, self._options
         asked = table.named_rounds or [self._reading.round or ""]
         unfilled = options.correction and not any(map(self._before.catalogue.ever_filled, asked))
-        if unfilled and not moved_edits(cache, labels, self._files):
+        if unfilled and not moved_edits_error(cache, labels, self._files):
             raise InputError(
                 f"Round {quoted(asked)} has no labels to correct.",
                 "Name the round that holds the mistakes, or leave --correction out.",
@@ -181,11 +181,11 @@ class Recording:
         if self._router.question:
             raise self._router.question
         answered = options.correction or options.repeat or self._restoring
-        if not answered and (question := moved_edits(cache, labels, self._files)):
+        if not answered and (question := moved_edits_error(cache, labels, self._files)):
             raise question
         check_scale(cache, table, labels, correcting=options.correction)
 
-    def _blind_labels(self, question: str) -> Iterator[Given]:
+    def _blind_labels(self, question: str) -> Iterator[RoundAnswers]:
         for rq in self._cache.asking(question):
             labels = self._cache.stored(rq).history.current()
             rows = self._study.roster.humans[labels.reviewers] & (labels.blind != MISSING)
@@ -206,18 +206,18 @@ class Recording:
         return counts
 
     def _shifts(self, counts: BatchCounts) -> tuple[Shift, ...]:
-        """The latest round is expected to grow while it is the one named."""
-        filling = {one.name for one in self._study.rounds()[-1:]} - self._table.carried
+        """List the figures that moved, but for the latest round's when this batch just fills it."""
+        filling = {round_.name for round_ in self._study.rounds()[-1:]} - self._table.carried
         moved = None if self._moves_all else (counts.grown - filling) | counts.corrected
         return shifts_since(measure(self._before, moved), self._study)
 
     def _open_rounds(self) -> None:
         catalogue, names = self._study.catalogue, self._table.named_rounds
         book = _codebook_for_new_rounds(self._study, self._options)
-        for one in filter(None, map(catalogue.by_name.get, names)):
-            if self._options.codebook and book and one.codebook != book.codebook:
+        for round_ in filter(None, map(catalogue.by_name.get, names)):
+            if self._options.codebook and book and round_.codebook != book.codebook:
                 raise UsageError(
-                    f'Round "{one.name}" exists, and --codebook is for new rounds.',
+                    f'Round "{round_.name}" exists, and --codebook is for new rounds.',
                     "To change its codebook: annolab codebook add FILE --round NAME",
                 )
         catalogue.open_rounds(names, book.id if book else None)
@@ -259,7 +259,7 @@ class Recording:
         declared = bool(self._reading.categories or self._reading.type)
         if self._restoring:
             return self._restoring.in_order(part, declared=declared)
-        return in_order(self._cache, part)
+        return split_revisions(self._cache, part)
 
     def _reloaded(self, round_name: str, question: str) -> bool:
         """Say whether these very files were loaded there before."""

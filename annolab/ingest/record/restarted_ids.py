@@ -1,4 +1,4 @@
-"""Rule 1: ids that may only be row numbers, where no content shows which objects they are."""
+"""Rule 1: refusing numeric ids that start again in a new round, where no text can show it."""
 
 from collections.abc import Callable, Iterable
 from math import sqrt
@@ -11,14 +11,14 @@ from annolab.core.joins import combine, distinct
 from annolab.core.table import Labels, LabelTable
 
 _FEWEST_OBJECTS = 10  # fewer say too little either way
-Given = tuple[str, Ints, Ints]  # a round, and the object and the answer of each human label in it
+RoundAnswers = tuple[str, Ints, Ints]  # a round, and each human label's object and answer
 
 
 def check_restarts(
     table: LabelTable,
     labels: Labels,
     humans: Mask,
-    stored: Callable[[str], Iterable[Given]] | None = None,
+    stored: Callable[[str], Iterable[RoundAnswers]] | None = None,
 ) -> None:
     """Ask if the answers to the same numbers in two rounds are those of unrelated objects.
 
@@ -61,7 +61,7 @@ def check_restarts(
 
 
 def _unrelated(old: Ints, old_answers: Ints, new: Ints, new_answers: Ints) -> bool:
-    """On the same objects, kappa between two passes is near the geometric mean of those within."""
+    """Say whether kappa between two rounds is far under the geometric mean of those within."""
     shared = np.intersect1d(distinct(old), distinct(new))
     if len(shared) < _FEWEST_OBJECTS:
         return False

@@ -53,7 +53,7 @@ def begin_restoring(study: StoredStudy, setup: Setup, *, with_codebooks: bool) -
     """Find the export's new rounds, and if wanted add the codebook versions that are new."""
     stored = rounds_by_name(study.rounds())
     return Restoring(
-        new_rounds={name: one for name, one in setup.rounds.items() if fold(name) not in stored},
+        new_rounds={name: own for name, own in setup.rounds.items() if fold(name) not in stored},
         with_codebooks=with_codebooks and _add_codebooks(study, setup),
     )
 

@@ -9,7 +9,12 @@ from annolab.core.columns import MISSING
 from annolab.core.errors import InputError
 from annolab.core.joins import find_rows
 from annolab.core.table import Labels
-from annolab.ingest.record.duplicate_reviewers import Work, check_replaced, check_twins, marked
+from annolab.ingest.record.duplicate_reviewers import (
+    GivenLabels,
+    check_replaced,
+    check_same_times,
+    mark_names,
+)
 from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
 from annolab.store.study import StoredStudy
 
@@ -21,15 +26,16 @@ def check_reviewers(
     people = cache.study.reviewers()
     names = [person.name for person in people]
     humans = np.array([not person.is_model for person in people])
-    suspects = marked(names, new) & humans
+    suspects = mark_names(names, new) & humans
     if not suspects.any() or not cache.study.rounds():
         return
     timed = labels.times is not None or labels.created is not None
     for (round_name, question), part in labels.parts():
         asking = cache.asking(question)
-        incoming, works = Work.of(part), [_work(cache.stored(rq), timed) for rq in asking]
+        incoming = GivenLabels.of(part)
+        works = [_given_labels(cache.stored(rq), timed) for rq in asking]
         if timed:
-            check_twins([*works, incoming], names, suspects, humans)
+            check_same_times([*works, incoming], names, suspects, humans)
         for rq, work in zip(asking, works, strict=True):
             here = rq.round_name == round_name
             check_replaced(
@@ -37,10 +43,10 @@ def check_reviewers(
             )
 
 
-def _work(stored: StoredQuestion, timed: bool) -> Work:
+def _given_labels(stored: StoredQuestion, timed: bool) -> GivenLabels:
     history, rows = stored.history, stored.history.standing.last
     unknown = np.zeros(len(rows), np.int64)
-    return Work(
+    return GivenLabels(
         objects=history.objects[rows],
         reviewers=history.reviewers[rows],
         answers=history.answers.codes[rows],

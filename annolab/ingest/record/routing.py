@@ -18,12 +18,12 @@ from annolab.core.text import fold, quoted, tidy
 from annolab.ingest.grouping import groups
 from annolab.ingest.record.annotations import (
     Annotations,
-    arriving,
-    choose,
+    choose_row_order,
     find_same,
-    in_blocks,
+    incoming_annotations,
+    old_rows_come_first,
     pair_rows,
-    read_past,
+    stored_annotations,
 )
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.store.batches import drawn_since
@@ -42,15 +42,15 @@ class Router:
         self.repeats: Counter[str] = Counter()  # by the round that had them before
 
     def __call__(self, arrivals: Arrivals) -> Routes:
-        named, new = arrivals.labels.rounds, arriving(self.cache, arrivals)
-        stored = [one.name for one in self.cache.study.rounds()]
+        named, new = arrivals.labels.rounds, incoming_annotations(self.cache, arrivals)
+        stored = [round_.name for round_ in self.cache.study.rounds()]
         names = list(dict.fromkeys([*stored, *named.values]))
         places = {name: place for place, name in enumerate(names)}
         homes = recode(named.codes, [places[name] for name in named.values])
         known = new.objects >= 0
         if not known.any():
             return Routes(rounds=named, only_gold=np.zeros(len(named), bool))
-        past = read_past(self.cache, distinct(new.objects[known]))
+        past = stored_annotations(self.cache, distinct(new.objects[known]))
         for name in () if arrivals.fixed else named.values:
             rows = np.flatnonzero(known & (named.codes == named.values.index(name)))
             if len(rows):
@@ -80,7 +80,7 @@ class Router:
         The rows that are `unseen` are on objects that no round has.
         """
         labels, (down, up) = arrivals.labels, readings
-        rounds = [one.paired_rounds() for one in readings]
+        rounds = [reading.paired_rounds() for reading in readings]
         moved = np.flatnonzero(rounds[0] != rounds[1])
         answers = [down.labels[moved], labels.answers.codes[rows[moved]]]
         kept = find_rows([*answers, rounds[0][moved]], [*answers, rounds[1][moved]]) != MISSING
@@ -88,15 +88,15 @@ class Router:
             return down
         series = groups(labels.questions.codes, labels.reviewers.codes)[0]
         blocks, departing = [], []
-        for one, places in zip(readings, rounds, strict=True):
+        for round_, places in zip(readings, rounds, strict=True):
             old, new = np.zeros(len(labels), bool), unseen & arrivals.humans & labels.answered()
-            old[rows] = one.standing & (places != MISSING) & (places != one.target)
-            new[rows] = one.standing & (places == one.target)
-            blocks.append(in_blocks(series, old, new, newest_first=one is up))
-            departs = one.departs(np.where(one.second, MISSING, places))
-            departing.append(np.bincount(one.labels, departs))
+            old[rows] = round_.standing & (places != MISSING) & (places != round_.target)
+            new[rows] = round_.standing & (places == round_.target)
+            blocks.append(old_rows_come_first(series, old, new, newest_first=round_ is up))
+            departs = round_.departs(np.where(round_.second, MISSING, places))
+            departing.append(np.bincount(round_.labels, departs))
         misses = [int((a > b).sum()) for a, b in (departing, departing[::-1])]
-        if (chosen := choose(blocks, misses)) is not None:
+        if (chosen := choose_row_order(blocks, misses)) is not None:
             return readings[chosen]
         row = int(rows[moved[~kept][0]])
         raise InputError(
@@ -176,7 +176,7 @@ class _Batch:
         """Mark the rounds that asked one of the batch's questions."""
         catalogue, questions = self.router.cache.study.catalogue, self.arrivals.labels.questions
         rounds = (catalogue.by_name.get(name) for name in self.names)
-        return np.array([bool(one and one.questions.keys() & questions.values) for one in rounds])
+        return np.array([bool(r and r.questions.keys() & questions.values) for r in rounds])
 
     def _by_task(self) -> Ints:
         """Find the round of each row's task: as recorded, or else by its other annotations."""
@@ -321,10 +321,10 @@ class _Batch:
 
 
 def _coded_as(answers: Column[Answer], stored: list[Answer], mapped: dict[str, str]) -> Ints:
-    """Find answers, as a file spells them, among the stored ones."""
+    """Give a file's answers the codes of the stored answers that they mean."""
     categories = {name: name for answer in stored for name in categories_of(answer)}
-    spelt = {name: tidy(name) for answer in answers.values for name in categories_of(answer)}
-    meant = {name: mapped.get(fold(text), text) for name, text in spelt.items()}
+    trimmed = {name: tidy(name) for answer in answers.values for name in categories_of(answer)}
+    meant = {name: mapped.get(fold(text), text) for name, text in trimmed.items()}
     found = match_categories(meant.values(), categories)
     names = {name: found.get(text, text) for name, text in meant.items()}
     codes = {answer: code for code, answer in enumerate(stored)}

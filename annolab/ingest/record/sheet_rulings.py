@@ -24,14 +24,14 @@ def record_rulings(
     batch_id: int,
     reloaded: Callable[[str, str], bool],
 ) -> int:
-    """Store and count those that differ from what the last copy of the sheet said.
+    """Store and count the rulings that differ from what the last copy of the sheet said.
 
     `reloaded` says whether these very files were loaded before, into a round and question.
     """
     wanted: dict[tuple[str, str], dict[_Key, Ruling]] = {}
-    for one, object_id in zip(found, objects.tolist(), strict=True):
-        of_question = wanted.setdefault((one.round_name, one.question), {})
-        of_question[object_id, one.gold] = Ruling.of_sheet(one, object_id)
+    for ruling, object_id in zip(found, objects.tolist(), strict=True):
+        of_question = wanted.setdefault((ruling.round_name, ruling.question), {})
+        of_question[object_id, ruling.gold] = Ruling.of_sheet(ruling, object_id)
     return sum(
         _record(study, study.catalogue.ensure(*key), rulings, batch_id, reloaded(*key))
         for key, rulings in wanted.items()

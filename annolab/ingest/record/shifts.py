@@ -1,4 +1,4 @@
-"""Rule 6: the figures of stored rounds, before and after an act that moves them."""
+"""Rule 6: the figures of stored rounds, before and after a command that moves them."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -43,13 +43,13 @@ Measured = Mapping[tuple[str, str], Figures]
 
 def measure(study: Study, round_names: Collection[str] | None = None) -> Measured:
     """Measure each question of some rounds, or of all."""
-    rounds = [one for one in study.rounds() if round_names is None or one.name in round_names]
+    rounds = [r for r in study.rounds() if round_names is None or r.name in round_names]
     if not rounds:
         return {}
     from annolab.study.history import QuestionHistory
 
-    asked = {name: QuestionHistory(study, name) for one in rounds for name in one.questions}
-    return {(one.name, q): _figures(asked[q], one) for one in rounds for q in one.questions}
+    asked = {name: QuestionHistory(study, name) for round_ in rounds for name in round_.questions}
+    return {(r.name, q): _figures(asked[q], r) for r in rounds for q in r.questions}
 
 
 def shifts_since(before: Measured, study: Study) -> tuple[Shift, ...]:

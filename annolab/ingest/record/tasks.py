@@ -110,7 +110,7 @@ def _delete(cache: LabelCache, rq: RoundQuestion, rows: Ints, batch_id: int) -> 
 
 
 def record_unmeasured(study: StoredStudy, labels: Labels, batch_id: int) -> None:
-    """Store them for labels whose objects are ids and whose reviewers are the roster's."""
+    """Store the counts of unmeasured answers, for labels with stored objects and reviewers."""
     if labels.unmeasured is None:
         return
     round_ids = np.array(list(map(study.catalogue.round_id, labels.rounds.values)), np.int32)

@@ -1,4 +1,4 @@
-"""The receipt of an ingest, and the figures that an act has moved."""
+"""Showing the receipt of an ingest, and the stored figures that a command has moved."""
 
 from collections.abc import Sequence
 
@@ -27,25 +27,25 @@ def shift_blocks(shifts: Sequence[Shift]) -> list[Block]:
     """Show what moved, if anything did."""
     if not shifts:
         return []
-    asked = any(one.question != DEFAULT_QUESTION for one in shifts)
+    asked = any(shift.question != DEFAULT_QUESTION for shift in shifts)
     rows = [
         [
-            cut(f"{one.round_name}, {one.question}" if asked else one.round_name, 30),
+            cut(f"{shift.round_name}, {shift.question}" if asked else shift.round_name, 30),
             *(
                 old if old == new else f"{old} → {new}"
-                for old, new in zip(_cells(one.before), _cells(one.after), strict=True)
+                for old, new in zip(_cells(shift.before), _cells(shift.after), strict=True)
             ),
         ]
-        for one in shifts[:_SHOWN]
+        for shift in shifts[:_SHOWN]
     ]
     caption = _rest(len(shifts) - len(rows), "all")
     headers = ["round", "labels", "reviewers", "fresh objects", "kappa"]
     return [Paragraph("Blind figures that moved:"), Table(headers, rows, "wrrrr", caption=caption)]
 
 
-def _cells(one: Figures) -> list[str]:
-    kappa = "none" if one.kappa is None else figure(one.kappa)
-    return [f"{one.labels:,}", f"{one.reviewers:,}", f"{one.fresh:,}", kappa]
+def _cells(figures: Figures) -> list[str]:
+    kappa = "none" if figures.kappa is None else figure(figures.kappa)
+    return [f"{figures.labels:,}", f"{figures.reviewers:,}", f"{figures.fresh:,}", kappa]
 
 
 @view.register
@@ -173,7 +173,7 @@ def _notices(receipt: Receipt) -> list[str]:
             "The first counts as blind; --on-conflict last would count the later."
         )
     if receipt.unmeasured:
-        held = [f'"{one.question}" ({one.what}: {one.count:,})' for one in receipt.unmeasured]
+        held = [f'"{u.question}" ({u.what}: {u.count:,})' for u in receipt.unmeasured]
         notices.append(f"Questions that annolab cannot measure: {listed(held)}.")
     return [*notices, *receipt.remarks]
 

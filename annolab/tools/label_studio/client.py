@@ -28,7 +28,7 @@ class Refusal(InputError):
 
 
 class Client:
-    """Takes either kind of token: a personal access token, which is a JWT, or a legacy one."""
+    """A connection to one server, with a personal access token (a JWT) or a legacy one."""
 
     def __init__(self, url: str, timeout: float) -> None:
         self.address = _address(url)

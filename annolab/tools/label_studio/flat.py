@@ -10,11 +10,11 @@ from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import number, quoted
-from annolab.ingest.cells import MOST_CATEGORIES, filled, spelling_key
+from annolab.ingest.cells import MOST_CATEGORIES, count_filled, spelling_key
 from annolab.ingest.files.records import Cells, sheet_of_records
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
-from annolab.ingest.grouping import follows, per_group, rows_where
+from annolab.ingest.grouping import depends_on, per_group, rows_where
 from annolab.ingest.raw import Place
 from annolab.tools.fields import (
     OWN_ID,
@@ -45,7 +45,7 @@ _DATA = "the tasks' data"
 
 
 class FlatExports:
-    """Holds the files until all are in, as it can take them all to tell questions from data."""
+    """Reads flat exports together, as it can take them all to tell questions from data."""
 
     def __init__(self, work: Submissions) -> None:
         self._work = work
@@ -122,7 +122,7 @@ class FlatExports:
         return {question: cell}
 
     def _is_about_regions(self, column: Column[str]) -> bool:
-        """Only choices or notes on several spans or shapes are written as a list of texts."""
+        """Say whether a column has lists of texts, as only answers about spans or shapes give."""
         parsed = (parse_cell(cell, self._work.options) for cell in column.values)
         return any(
             isinstance(cell, list) and len(cell) > 1 and any(isinstance(v, str) for v in cell)
@@ -131,14 +131,14 @@ class FlatExports:
 
 
 def _after_id(keys: tuple[str, ...]) -> tuple[str, ...]:
-    """The data comes first, then `id`, then the answers; unless the data has its own `id`."""
+    """Return the keys after `id`: the answers, unless the task's data has an `id` of its own."""
     at = keys.index("id")
     as_exported = 0 < at < keys.index("annotator") < keys.index("annotation_id")
     return keys[at + 1 :] if as_exported else ()
 
 
 def result_values(parsed: Any) -> list[Record]:
-    """Return the results' values that a cell spells out, if it does."""
+    """Return the results' values that a cell holds as JSON, if it does."""
     values = parsed if isinstance(parsed, list) else [parsed]
     return values if all(map(_is_value, values)) else []
 
@@ -155,41 +155,41 @@ def find_questions(
     columns: Mapping[str, Column[str]], after_id: Collection[str], work: Submissions
 ) -> list[str]:
     """List the columns that hold answers. JSON-MIN writes those `after_id`."""
-    export = _Export(columns, after_id, work)
+    export = _ColumnSorter(columns, after_id, work)
     if work.options.label_column:
         return export.questions
-    questions, doubts, as_data = export.questions, export.doubts, export.as_data
+    questions, unclear, as_data = export.questions, export.unclear, export.as_data
     certain = list(filter(export.holds_labels, questions))
-    nobody_to_differ = follows(columns["annotator"], columns["id"])
-    if not certain and len(doubts) == 1 and export.steady == list(doubts):
-        questions, doubts = [*export.steady, *questions], {}  # something must have been asked
+    nobody_to_differ = depends_on(columns["annotator"], columns["id"])
+    if not certain and len(unclear) == 1 and export.uniform == list(unclear):
+        questions, unclear = [*export.uniform, *questions], {}  # something must have been asked
     elif not certain or nobody_to_differ:
-        doubts |= dict.fromkeys(as_data, _DATA)
-    if doubts:
-        raise _in_doubt(doubts, certain)
+        unclear |= dict.fromkeys(as_data, _DATA)
+    if unclear:
+        raise _unclear_columns(unclear, certain)
     if as_data:
         sentence = (
             f"Read as the tasks' data, since no task has two values there: {quoted(as_data)}. "
             "If that takes in a question, name every question with --label-column."
         )
-        work.noticed[sentence] = 1
+        work.remarks[sentence] = 1
     return questions
 
 
-def _in_doubt(doubts: dict[str, str], questions: list[str]) -> InputError:
-    name, otherwise = next(iter(doubts.items()))
+def _unclear_columns(unclear: dict[str, str], questions: list[str]) -> InputError:
+    name, otherwise = next(iter(unclear.items()))
     cause = (
         f"This kind of export does not mark its questions, and {quoted([name])} may hold "
         f"answers about the whole task, or {otherwise}."
     )
-    if others := list(doubts)[1:]:
+    if others := list(unclear)[1:]:
         cause += f" Also in doubt: {quoted(others)}."
     start = f" ({quoted(questions)} for a start)" if questions else ""
     return InputError(cause, f"Name every question with --label-column{start}, or export as JSON.")
 
 
 @dataclass(frozen=True, slots=True)
-class _Spread:
+class _Variation:
     """How a column's cells compare among the annotations of each task that has several."""
 
     split: list[str]  # the tasks that have different cells
@@ -197,14 +197,14 @@ class _Spread:
     shared: int  # tasks with several annotations
 
     @staticmethod
-    def of(column: Column[str], tasks: Column[str]) -> "_Spread":
+    def of(column: Column[str], tasks: Column[str]) -> "_Variation":
         cells = Column(column.codes + 1, ["", *column.values]).map(spelling_key)
         lowest, differing = per_group(tasks.codes, len(tasks.values), cells.codes)
         split = np.unique(tasks.codes[differing])
         shared = tasks.counts() > 1
         alike = shared & (lowest > 0)  # a blank has the lowest code
         alike[split] = False
-        return _Spread([tasks.values[t] for t in split], int(alike.sum()), int(shared.sum()))
+        return _Variation([tasks.values[t] for t in split], int(alike.sum()), int(shared.sum()))
 
     def may_be_edits(self) -> bool:
         """Say whether so few tasks differ that someone may have retyped a cell of their data."""
@@ -213,7 +213,7 @@ class _Spread:
         )
 
 
-class _Export:
+class _ColumnSorter:
     """Sorts the columns into questions, data and those in doubt."""
 
     def __init__(
@@ -221,8 +221,8 @@ class _Export:
     ) -> None:
         self.questions: list[str] = []  # notes too
         self.as_data: list[str] = []  # they look like labels, but no task has two values
-        self.doubts: dict[str, str] = {}  # a column, and what it holds if it is no question
-        self.steady: list[str] = []  # in doubt only because annotators hardly differ there
+        self.unclear: dict[str, str] = {}  # a column, and what it holds if it is no question
+        self.uniform: list[str] = []  # in doubt only because annotators hardly differ there
         self._columns, self._after_id = columns, after_id
         options = work.options
         candidates = {n: c for n, c in columns.items() if c.values and not _is_data(n, options)}
@@ -249,7 +249,7 @@ class _Export:
 
     def _sort(self, name: str, column: Column[str]) -> None:
         tasks = self._columns["id"]
-        spread = _Spread.of(column, tasks)
+        spread = _Variation.of(column, tasks)
         # Where the data has an `id` of its own, the rest of the data comes after `id` too.
         is_placed = name in self._after_id and (
             spread.alike <= _FEW_TASKS or any(q in self._after_id for q in self.questions)
@@ -264,33 +264,33 @@ class _Export:
             if name in (self._text, *ENTERPRISE) or not _looks_like_labels(name, column):
                 return
             if name in self._after_id:
-                self._steady(name, _DATA)
+                self._uniform(name, _DATA)
             elif not self._after_id:
                 self.as_data.append(name)
         elif self._comes_with_regions(column) and _looks_like_labels(name, column):
-            self.doubts[name] = "answers about single spans or shapes"
+            self.unclear[name] = "answers about single spans or shapes"
         elif name not in self._after_id and self._names_people(column):
-            self.doubts[name] = "the name of the person for whom a task was copied"
+            self.unclear[name] = "the name of the person for whom a task was copied"
         elif name not in self._after_id and spread.may_be_edits() and self.holds_labels(name):
-            self._steady(name, f"{_DATA} with a cell edited in task {quoted(spread.split, 3)}")
+            self._uniform(name, f"{_DATA} with a cell edited in task {quoted(spread.split, 3)}")
         else:
             self.questions.append(name)
 
-    def _steady(self, name: str, otherwise: str) -> None:
-        self.steady.append(name)
-        self.doubts[name] = otherwise
+    def _uniform(self, name: str, otherwise: str) -> None:
+        self.uniform.append(name)
+        self.unclear[name] = otherwise
 
     def _comes_with_regions(self, column: Column[str]) -> bool:
-        """A lone choice about a span is written just as one about the whole task is."""
+        """Say whether a column is filled only beside spans or shapes, and so may be about them."""
         others = self._annotated & ~self._has_regions
         return int(others.sum()) > 1 and not (column.codes[others] != MISSING).any()
 
     def _names_people(self, column: Column[str]) -> bool:
-        """Tasks copied for each reviewer often say whose copy they are."""
+        """Say whether a column names the annotator, as tasks copied for each often do."""
         people, tasks = self._columns["annotator"], self._columns["id"]
-        if len(tasks.values) <= 2 or 2 * filled(column) <= filled(people):
+        if len(tasks.values) <= 2 or 2 * count_filled(column) <= count_filled(people):
             return False
-        return follows(column, people) and follows(people, column)
+        return depends_on(column, people) and depends_on(people, column)
 
 
 def _is_data(name: str, options: ReadOptions) -> bool:
@@ -298,7 +298,7 @@ def _is_data(name: str, options: ReadOptions) -> bool:
 
 
 def _result_cells(column: Column[str], options: ReadOptions) -> dict[str, bool]:
-    """Find the cells that spell out results, and whether those are spans or shapes."""
+    """Find the cells that hold results as JSON, and whether those are spans or shapes."""
     parsed = ((cell, result_values(parse_cell(cell, options))) for cell in column.values)
     return {cell: not REGION_KEYS.isdisjoint(values[0]) for cell, values in parsed if values}
 

@@ -90,17 +90,17 @@ def _read_annotation(
     results, created, updated = annotation["result"], get("created_at"), get("updated_at")
     if get("last_action") == "fixed_and_accepted" and (own := _own_version(annotation, user)):
         results, updated = own["result"], own["created_at"]
-        work.noticed[_FIXED] += 1
+        work.remarks[_FIXED] += 1
     elif get("updated_by") not in (None, user):
-        work.noticed[_EDITED] += 1
+        work.remarks[_EDITED] += 1
     if prefills := _prefills(annotation, results or [], task.get("predictions") or []):
-        work.noticed[_FROM_MODEL] += 1
+        work.remarks[_FROM_MODEL] += 1
     is_true = bool(get("ground_truth"))
-    if is_true and sum(bool(one.get("ground_truth")) for one in task.get("annotations") or ()) > 1:
+    if is_true and sum(bool(a.get("ground_truth")) for a in task.get("annotations") or ()) > 1:
         is_true = False
-        work.noticed[_ALL_TRUE] += 1
+        work.remarks[_ALL_TRUE] += 1
     if imported := get("import_id"):
-        work.noticed[_IMPORTED] += 1
+        work.remarks[_IMPORTED] += 1
     if isinstance(author, dict):
         name = author.get("email") or user
     else:
@@ -121,21 +121,21 @@ def _read_annotation(
 def _prefills(annotation: Record, results: list[Record], predictions: list[Any]) -> dict[str, str]:
     """Name the model behind each question that was filled in for the annotator."""
     parent = annotation.get("parent_prediction")
-    copied = [one for one in results if one.get("origin") in _FROM_PREDICTION]
+    copied = [result for result in results if result.get("origin") in _FROM_PREDICTION]
     if not (parent or copied):
         return {}
     if parent:
         predictions = [*predictions, annotation.get("prediction")]
         predictions = [p for p in predictions if isinstance(p, dict) and p.get("id") == parent]
     names = {
-        model_name(one.get("model_version")) if isinstance(one, dict) else UNNAMED_MODEL
-        for one in predictions
+        model_name(p.get("model_version")) if isinstance(p, dict) else UNNAMED_MODEL
+        for p in predictions
     }
     if parent:
         # An answer that was cleared and given again is `manual`: only the prediction can tell.
         copied += (predictions[0].get("result") or []) if predictions else results
     model = names.pop() if len(names) == 1 else UNNAMED_MODEL
-    return {question_of(one): model for one in copied if "from_name" in one}
+    return {question_of(result): model for result in copied if "from_name" in result}
 
 
 def _questions(annotation: Record) -> set[str | None]:
