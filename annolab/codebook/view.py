@@ -55,7 +55,7 @@ def summary(changes: Sequence[Change]) -> str:
 def changes_table(changes: Sequence[Change], width: int = 2_000) -> Table:
     """Give each change a row, with no text longer than `width`."""
     rows = [[_KINDS[change.kind], _details(change, width)] for change in changes]
-    return Table(["codebook change", ""], rows, "lw")
+    return Table(["codebook change", ""], rows, "lw", role="codebook changes")
 
 
 def _details(change: Change, width: int) -> str:

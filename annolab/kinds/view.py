@@ -15,7 +15,7 @@ from annolab.kinds.pairs import PairEntry
 from annolab.kinds.reviewers import QuestionReviewers, ReviewerEntry
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Paragraph, Table
-from annolab.render.html_text import inline
+from annolab.render.templates import inline
 from annolab.stats.estimates import Estimate
 from annolab.study import layout
 from annolab.study.results import Report
@@ -147,7 +147,8 @@ def _habits(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
     rest = f"The {len(names)} commonest of {len(one.shares):,} categories."
     caption = rest if len(names) < len(one.shares) else ""
     align, hint = "w" + "r" * len(names), caption and "--csv has them all."
-    return Table(["share of labels", *headers], rows, align, caption=caption, hint=hint)
+    headers.insert(0, "share of labels")
+    return Table(headers, rows, align, caption=caption, hint=hint, role="charted")
 
 
 class Choice(NamedTuple):

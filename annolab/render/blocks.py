@@ -1,5 +1,6 @@
 """The parts of a screen. Every string in them is plain text, never markup."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import singledispatch
@@ -8,6 +9,8 @@ from typing import Literal
 from annolab.render.result import Result
 
 Tone = Literal["answer", "plain", "warning", "note"]
+# How a page treats a table: its question's chart replaces it, or it has a section of its own.
+Role = Literal["plain", "charted", "codebook changes"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +46,7 @@ class Table:
     stressed: Sequence[int] = ()  # rows that the reader should see first
     caption: str = ""  # under the table
     hint: str = ""  # follows the caption, as a paragraph's follows its text
+    role: Role = "plain"
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +68,11 @@ class Next:
 
     def __init__(self, *words: str) -> None:
         object.__setattr__(self, "words", words)
+
+    @property
+    def command(self) -> str:
+        """Return the whole command, quoted for a shell."""
+        return shlex.join(["annolab", *self.words])
 
 
 INGEST_NEXT = Next("ingest", "FILE", "--round", "NAME")

@@ -1,9 +1,8 @@
 """Drawing blocks as HTML, for the report, the browser and notebooks alike."""
 
-import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import singledispatch
+from datetime import date
 from importlib.resources import files
 
 from markupsafe import Markup
@@ -11,13 +10,12 @@ from markupsafe import Markup
 from annolab.render.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, view
 from annolab.render.charts.figure import Figure, result_charts
 from annolab.render.charts.grid import Cell, heat_map
-from annolab.render.html_text import joined, tag
 from annolab.render.result import Result
+from annolab.render.templates import fill
 from annolab.render.words import spaced
 
 Part = Block | Figure
-# The tables that a chart says better, by their first and last headers.
-_CHARTED = ("share of labels", "specific agreement")
+SUFFIXES = (".html", ".htm")
 
 
 def stylesheet() -> str:
@@ -28,7 +26,23 @@ def stylesheet() -> str:
 def as_html(result: Result) -> str:
     """Return a result as a notebook's cell."""
     parts = (part for part in illustrated(result) if not isinstance(part, Next))
-    return str(tag("div", [tag("style", Markup(stylesheet())), render(parts)], "annolab cell"))
+    return str(fill("render/cell.html", style=Markup(stylesheet()), body=render(parts)))
+
+
+def document(title: str, body: Markup, *, headed: bool = False) -> list[str]:
+    """Return the text of a whole HTML file. If `headed`, it opens with its title."""
+    from importlib.metadata import version
+
+    page = fill(
+        "render/document.html",
+        title=title,
+        headed=headed,
+        style=Markup(stylesheet()),
+        body=body,
+        version=version("annolab-calibration"),
+        today=date.today().isoformat(),
+    )
+    return [page]
 
 
 def illustrated(result: Result) -> list[Part]:
@@ -38,7 +52,7 @@ def illustrated(result: Result) -> list[Part]:
     unanswered, drawn = False, None
     for block in view(result):
         unanswered |= isinstance(block, Heading)
-        if drawn is not None and isinstance(block, Table) and _is_charted(block):
+        if drawn is not None and isinstance(block, Table) and block.role == "charted":
             parts.append(parts.pop(drawn))  # the chart takes the table's place
             continue
         parts.append(block)
@@ -62,60 +76,19 @@ def for_readers(parts: Iterable[Part]) -> list[Part]:
 
 def render(parts: Iterable[Part]) -> Markup:
     """Draw blocks and charts, one under another."""
-    return joined(map(draw, parts))
+    return fill(
+        "render/blocks.html",
+        parts=[_heat_figure(part) if isinstance(part, HeatMap) else part for part in parts],
+        spaced=spaced,
+        as_set=set,
+        **{block.__name__: block for block in (Heading, Paragraph, Next, Table)},
+    )
 
 
-@singledispatch
-def draw(part: object) -> Markup:
-    """Draw one part; each kind is registered below."""
-    raise NotImplementedError(type(part))
-
-
-@draw.register
-def _(part: Heading) -> Markup:
-    return tag("h3", part.text)
-
-
-@draw.register
-def _(part: Paragraph) -> Markup:
-    return tag("p", spaced(part.text, part.hint), part.tone)
-
-
-@draw.register
-def _(part: Next) -> Markup:
-    return tag("p", ["Next: ", tag("code", shlex.join(["annolab", *part.words]))])
-
-
-@draw.register
-def _(part: Figure) -> Markup:
-    return tag("figure", [part.drawing, *[tag("figcaption", part.caption)] * bool(part.caption)])
-
-
-@draw.register
-def _(part: Table) -> Markup:
-    def line(kind: str, cells: Sequence[str], classes: str = "") -> Markup:
-        aligned = zip(cells, part.align, strict=True)
-        return tag("tr", [tag(kind, cell, align) for cell, align in aligned], classes)
-
-    head = [tag("thead", line("th", part.headers))] if any(part.headers) else []
-    stressed = set(part.stressed)
-    rows = [
-        line("td", row, "stressed" if at in stressed else "continued" * (not row[0]))
-        for at, row in enumerate(part.rows)
-    ]
-    table = tag("div", tag("table", [*head, tag("tbody", rows)]), "scroll")
-    return draw(Figure(table, spaced(part.caption, part.hint)))
-
-
-@draw.register
-def _(part: HeatMap) -> Markup:
+def _heat_figure(block: HeatMap) -> Figure:
     cells = {
         (row, column): Cell(text, shade or None)
-        for row, (texts, shades) in enumerate(zip(part.texts, part.shades, strict=True))
+        for row, (texts, shades) in enumerate(zip(block.texts, block.shades, strict=True))
         for column, (text, shade) in enumerate(zip(texts, shades, strict=True))
     }
-    return draw(Figure(heat_map(part.names, part.names, cells), part.caption))
-
-
-def _is_charted(table: Table) -> bool:
-    return bool(table.headers) and (table.headers[0] in _CHARTED or table.headers[-1] in _CHARTED)
+    return Figure(heat_map(block.names, block.names, cells), block.caption)

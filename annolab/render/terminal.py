@@ -2,7 +2,6 @@
 
 import io
 import os
-import shlex
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -99,7 +98,7 @@ class Screen:
             case Paragraph():
                 yield Text(self._printable(spaced(block.text, block.hint)), block.tone)
             case Next():
-                command = shlex.join(["annolab", *map(self._printable, block.words)])
+                command = Next(*map(self._printable, block.words)).command
                 yield Text.assemble("Next: ", (command, "cyan"))
             case HeatMap():
                 yield from self._renderables(_shaded(block, self._width))

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from flask import Flask, abort, render_template, request, send_file
+from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
@@ -17,7 +18,7 @@ from annolab.features.queue.view import queue_blocks
 from annolab.features.report.api import round_findings
 from annolab.features.report.view import findings_html
 from annolab.render.html import for_readers, render, stylesheet
-from annolab.render.html_text import inline
+from annolab.render.templates import FILTERS
 from annolab.study.results import Skipped
 from annolab.study.view import ruling_in_words
 from annolab.web.cards import card_context
@@ -32,7 +33,9 @@ _RULING_TEXTS = ("round", "object", "question", "cause", "clause", "reason", "by
 def make_app(project: Workspace, access: Access, folder: Path | None) -> Flask:
     """Build the application for one project."""
     app = Flask(__name__)
-    app.jinja_env.filters["inline"] = inline
+    # The card shares macros with the report, which are named by their path in the package.
+    app.jinja_loader = ChoiceLoader([PackageLoader("annolab.web"), PackageLoader("annolab", ".")])
+    app.jinja_env.filters.update(FILTERS)
     guard(app, access)
     _add_pages(app, project)
     _add_rulings(app, project, folder)
@@ -46,19 +49,19 @@ def _given(name: str) -> str | None:
     return request.args.get(name) or None
 
 
-def _both(name: str) -> list[str]:
+def _all_given(name: str) -> list[str]:
     return [value for value in request.args.getlist(name) if value]
 
 
-def _shown(project: Workspace) -> Callable[[Any], Any]:
-    """Return what takes the names out of a value, if the request hides them."""
+def _name_hider(project: Workspace) -> Callable[[Any], Any]:
+    """Return a function that takes reviewers' names out of a value, if the request hides them."""
     return mentions(project).hide if _given("hide") else lambda value: value
 
 
 def _add_pages(app: Flask, project: Workspace) -> None:
     @app.context_processor
     def hiding() -> dict[str, Any]:
-        return {"shown": _shown(project)} if request.endpoint in ("overview", "queue") else {}
+        return {"shown": _name_hider(project)} if request.endpoint in ("overview", "queue") else {}
 
     @app.get("/")
     def overview() -> str:
@@ -84,8 +87,8 @@ def _add_pages(app: Flask, project: Workspace) -> None:
 
 def _queue(project: Workspace, round_name: str, question: str) -> dict[str, Any]:
     # A filter by reviewer would say whose labels are on the screen.
-    people = [] if _given("hide") else list(dict.fromkeys(_both("reviewer")))
-    between = list(dict.fromkeys(_both("between")))
+    people = [] if _given("hide") else list(dict.fromkeys(_all_given("reviewer")))
+    between = list(dict.fromkeys(_all_given("between")))
     report = split_objects(
         project,
         round_name,
@@ -116,7 +119,7 @@ def _add_rulings(app: Flask, project: Workspace, folder: Path | None) -> None:
         stored = shown = object_card(project, *subject, question=_given("question"))
         if _given("hide"):
             shown = object_card(project, *subject, question=_given("question"), hide_names=True)
-        context = card_context(shown, media_of(stored, folder), _shown(project))
+        context = card_context(shown, media_of(stored, folder), _name_hider(project))
         return render_template("card.html", **context)
 
     @app.post("/rulings")
@@ -128,7 +131,7 @@ def _add_rulings(app: Flask, project: Workspace, folder: Path | None) -> None:
         more = {key: sent.get(key) for key in (*_RULING_TEXTS[2:], "category", "revision")}
         decided = decide(project, round_name, object_id, **more)
         # Without its author, since names may be hidden on the screen.
-        name, ruling = _shown(project)((decided.name, replace(decided.ruling, by=None)))
+        name, ruling = _name_hider(project)((decided.name, replace(decided.ruling, by=None)))
         return {"object": name, "ruling": ruling_in_words(ruling)}
 
 
@@ -154,7 +157,7 @@ def _add_media(app: Flask, folder: Path | None) -> None:
 
     @app.get("/remote")
     def remote() -> Response:
-        """A frame that may load from one project, so that the queue itself may load from none."""
+        """Serve a frame that may load from one host, so that the queue itself loads from none."""
         address = request.args["address"]
         origin = origin_of(address)
         if origin is None:

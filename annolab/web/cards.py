@@ -6,10 +6,10 @@ from typing import Any
 from annolab.core.answers import Answer
 from annolab.features.meeting.card import Card
 from annolab.features.meeting.card_view import KEYS, choice_keys, given_by, label_in_words
-from annolab.features.queue.page import LONGEST_MARKED, remark, ruling_html, sides_html
+from annolab.features.queue.page import side_rows
 from annolab.kinds.view import Choice
 from annolab.render import words
-from annolab.render.html_text import joined, passage
+from annolab.study.view import ruling_in_words
 from annolab.web.media import Media
 
 
@@ -22,43 +22,38 @@ def card_context(card: Card, media: list[Media], shown: Callable[[Any], Any]) ->
     keys = choice_keys(card, [one.value for one in options])
     ruled = card.ruling.category if card.ruling else None
     text = card.text if card.text and card.text.strip() not in {card.name, *named} else None
+    marked = kind.view.marks_text and bool(card.text)
     return {
         "card": card,
-        "text": text and passage(text.strip()),
+        "text": text and text.strip(),
         "media": media,
         "shown": shown,
         "facts": {name: value for name, value in facts.items() if value and value not in named},
-        "sides": _sides(card),
-        "notes": joined(remark(one.reviewer, one.note) for one in card.labels if one.note),
-        "ruling": ruling_html(card.ruling)
-        + (
-            kind.view.on_page(ruled, card.text, None)
-            if kind.view.marks_text and card.text and ruled
-            else ""
-        ),
-        "precedents": [(one, ruling_html(one.ruling)) for one in card.precedents],
+        "marked": marked,
+        "sides": _sides(card, marked),
+        "ruled_marks": kind.view.on_page(ruled, card.text or "", None) if marked and ruled else "",
+        "ruling_in_words": ruling_in_words,
         "keyed": list(zip(keys, options, strict=False)),
         "others": options[len(keys) :],
         "several": kind.empty is not None,
     }
 
 
-def _sides(card: Card) -> str:
-    marks = card.kind.view.marks_text and bool(card.text)
+def _sides(card: Card, marked: bool) -> list[tuple[str, str]]:
     sides: dict[Answer, list[str]] = {}
     for one in card.labels:
         name, answer = given_by(one), label_in_words(one)
-        if marks:
-            name += (
-                " (late)" if one.label is None else " (since changed)" * (one.label != one.revised)
-            )
+        if marked and one.label is None:
+            name += " (late)"
+        elif marked and one.label != one.revised:
+            name += " (since changed)"
         shown = one.revised if one.label is None else one.label
-        sides.setdefault(shown if marks and shown is not None else answer, []).append(name)
+        sides.setdefault(shown if marked and shown is not None else answer, []).append(name)
     named = [(answer, words.listed(who, 12)) for answer, who in sides.items()]
-    return sides_html(named, card.text if marks else None, LONGEST_MARKED)
+    return side_rows(named, card.text if marked else None)
 
 
 def _categories(card: Card) -> list[Choice]:
-    """Keys keep their meaning from object to object, unless there are too few to go round."""
+    """Offer the categories in the codebook's order, or most given first if keys run short."""
     options = [Choice(one.id, one.id, one.definition, one.given) for one in card.categories]
     return options if len(options) <= len(KEYS) else sorted(options, key=lambda one: -one.given)

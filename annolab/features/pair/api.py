@@ -9,9 +9,7 @@ from annolab.features.pair import compute
 from annolab.features.pair.compute import PairReport
 from annolab.render import words
 from annolab.render.files import FilePath, require_report, require_suffix, write_text
-from annolab.render.html import for_readers, illustrated, render
-from annolab.render.html_text import tag
-from annolab.render.page import SUFFIXES, document
+from annolab.render.html import SUFFIXES, document, for_readers, illustrated, render
 from annolab.study.anonymity import AnonymousStudy
 from annolab.study.snapshot import Snapshot
 from annolab.workspace import Workspace, other_names
@@ -51,5 +49,5 @@ def write_pair_report(output: FilePath, result: PairReport, access: Access) -> N
     """Write the two-reviewer report."""
     require_suffix(output, *SUFFIXES)
     title = f"Agreement of {words.listed(result.reviewers)}"
-    body = tag("h1", title) + render(for_readers(illustrated(replace(result, stored=False))))
-    write_text(output, document(title, body), access)
+    body = render(for_readers(illustrated(replace(result, stored=False))))
+    write_text(output, document(title, body, headed=True), access)

@@ -194,7 +194,8 @@ def _categories(one: QuestionPair, a: str, b: str) -> Table:
     if cut := len(names) < len(one.categories):
         caption += f" The {len(names)} most used of {len(one.categories):,}."
     headers = ["category", words.cut(a, 14), words.cut(b, 14), "specific agreement"]
-    return Table(headers, rows, "wrrr", (), caption, "--json lists all." * cut)
+    hint = "--json lists all." if cut else ""
+    return Table(headers, rows, "wrrr", caption=caption, hint=hint, role="charted")
 
 
 def _gap(one: QuestionPair, a: str, b: str) -> str:

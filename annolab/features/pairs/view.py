@@ -8,9 +8,8 @@ from annolab.features.pairs.compute import PairsReport
 from annolab.kinds.pairs import FEW_SHARED, MOST_MAPPED, QuestionPairs
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Paragraph, view
-from annolab.render.charts.figure import Figure
+from annolab.render.charts.figure import Figure, tag
 from annolab.render.charts.grid import Cell, heat_map, shade_key
-from annolab.render.html_text import tag
 from annolab.study import layout
 from annolab.study.layout import question_charts
 from annolab.study.results import Report

@@ -7,7 +7,7 @@ from annolab.core.access import Access
 from annolab.features.report.compute import Findings, findings
 from annolab.features.report.view import findings_html
 from annolab.render.files import FilePath, Written, require_suffix, write_text
-from annolab.render.page import SUFFIXES, document
+from annolab.render.html import SUFFIXES, document
 from annolab.study import layout
 from annolab.workspace import Workspace, other_names
 

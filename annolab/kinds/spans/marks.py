@@ -12,7 +12,7 @@ from annolab.kinds.spans import Span, Spans
 from annolab.kinds.view import stacked
 from annolab.render import words
 from annolab.render.blocks import Table
-from annolab.render.html_text import joined, passage, tag
+from annolab.render.templates import fill
 
 _CONTEXT = 24  # characters kept on either side of a mark
 _MARKED = 36  # and at either end of a long one
@@ -100,24 +100,25 @@ def span_votes(answers: Sequence[Spans], text: str | None) -> Table:
     return Table(["span", "marked by", "words" * bool(text)], rows, "lrw", caption=rest)
 
 
-def marked(text: str, spans: Sequence[Span], most: int | None = None) -> Markup:
+def marked_html(text: str, spans: Sequence[Span], most: int | None = None) -> Markup:
     """Show spans on their text; past `most` characters, unmarked stretches are shortened.
 
-    >>> print(marked("a <b> c", [Span(2, 5, "x")]))
+    >>> print(marked_html("a <b> c", [Span(2, 5, "x")]))
     <p class="passage" dir="auto">a <mark>&lt;b&gt;</mark><span class="kind">x</span> c</p>
     """
     edges = sorted({0, len(text), *(min(e, len(text)) for s in spans for e in (s.start, s.end))})
     long = most is not None and len(text) > most
-    pieces: list[str] = []
+    pieces = []
     for start, end in pairwise(edges):
         piece, depth = text[start:end], sum(span.start <= start < span.end for span in spans)
         if long and depth:
             piece = _middle_cut(piece, _LONGEST_MARK // 2, _LONGEST_MARK // 2)
         elif long:
-            piece = _middle_cut(piece, _AROUND_MARK * (start > 0), _AROUND_MARK * (end < len(text)))
-        pieces.append(tag("mark", joined([piece]), "twice" * (depth > 1)) if depth else piece)
-        pieces += [tag("span", s.category, "kind") for s in spans if min(s.end, len(text)) == end]
-    return passage(joined(pieces))
+            head, tail = _AROUND_MARK if start else 0, _AROUND_MARK if end < len(text) else 0
+            piece = _middle_cut(piece, head, tail)
+        ending = [span.category for span in spans if min(span.end, len(text)) == end]
+        pieces.append((piece, depth, ending))
+    return fill("kinds/spans/marks.html", pieces=pieces)
 
 
 def _middle_cut(text: str, head: int, tail: int) -> str:

@@ -15,12 +15,12 @@ from annolab.kinds.spans.figures import (
     SpanReviewer,
     SpanReviewers,
 )
-from annolab.kinds.spans.marks import by_votes, marked, marked_text, span_sides, span_votes
+from annolab.kinds.spans.marks import by_votes, marked_html, marked_text, span_sides, span_votes
 from annolab.kinds.spans.pairs import SpanPair
 from annolab.kinds.view import Choice, KindView, figure_text
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph, Table
-from annolab.render.html_text import inline
+from annolab.render.templates import inline
 from annolab.stats.f1 import F1S
 from annolab.study import layout
 from annolab.study.results import Report
@@ -217,7 +217,7 @@ class SpanView(KindView):
         return marked_text(text, answer)
 
     def on_page(self, answer: Spans, text: str, most: int | None) -> Markup:
-        return marked(text, answer, most) if answer else inline(in_words(answer))
+        return marked_html(text, answer, most) if answer else inline(in_words(answer))
 
     def votes(self, answers: Sequence[Spans], text: str | None) -> list[Block]:
         return [span_votes(answers, text)]

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from annolab.render import words
-from annolab.render.charts.figure import across, shape
-from annolab.render.html_text import tag
+from annolab.render.charts.figure import across, shape, tag
 
 _SHORT_NAME = 18
 

@@ -1,12 +1,13 @@
 """A chart as a part of a page."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import singledispatch
 
 from markupsafe import Markup
 
-from annolab.render.html_text import joined
 from annolab.render.result import Result
+from annolab.render.templates import inline
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,18 @@ def shape(name: str, classes: str, content: str = "", **places: float | str) -> 
         for key, at in places.items()
     )
     return Markup('<{0} class="{1}"{2}>{3}</{0}>').format(name, classes, attributes, content)
+
+
+def tag(name: str, content: str | Iterable[str] = "", classes: str = "") -> Markup:
+    """Make an HTML element around a chart's text, markup or several pieces of markup."""
+    content = inline(content) if isinstance(content, str) else joined(content)
+    opening = Markup('{} class="{}"').format(name, classes) if classes.strip() else name
+    return Markup("<{}>{}</{}>").format(opening, content, name)
+
+
+def joined(pieces: Iterable[str]) -> Markup:
+    """Put pieces together, escaping those that are plain text."""
+    return Markup("").join(pieces)
 
 
 def across(share: float) -> str:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 
 from annolab.render import words
-from annolab.render.charts.figure import shape
-from annolab.render.html_text import joined, tag
+from annolab.render.charts.figure import joined, shape, tag
 from annolab.render.literal import literal
 
 _LETTER = 7  # the usual width of one, in pixels

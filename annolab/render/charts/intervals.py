@@ -8,8 +8,7 @@ from math import floor
 from markupsafe import Markup
 
 from annolab.render import words
-from annolab.render.charts.figure import across, shape
-from annolab.render.html_text import joined, tag
+from annolab.render.charts.figure import across, joined, shape, tag
 
 _HEIGHT = 220
 _ROW = 26

@@ -11,7 +11,7 @@ import pytest
 import annolab
 from annolab.core.mentions import Mentions
 from annolab.kinds.spans import Span
-from annolab.kinds.spans.marks import marked
+from annolab.kinds.spans.marks import marked_html
 from annolab.store.study import StoredStudy
 from tests.features.analyses.support import simulated
 from tests.labels import PANEL_ROWS, write
@@ -160,7 +160,7 @@ def test_results_show_as_tables_and_charts_in_a_notebook(panel):
 
 
 def test_overlapping_spans_are_marked_on_the_same_characters():
-    page = marked("😀 a<b cd", [Span(2, 5, "x"), Span(4, 8, "y")])
+    page = marked_html("😀 a<b cd", [Span(2, 5, "x"), Span(4, 8, "y")])
     found = [(bool(twice), unescape(t)) for twice, t in re.findall(r"<mark( [^>]*)?>(.*?)<", page)]
     assert found == [(False, "a<"), (True, "b"), (False, " cd")]
 
