@@ -1,25 +1,20 @@
 """Agreement between annotators, and whether calibration carries over to fresh objects."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from annolab.core.errors import AnnolabError, InputError, StoreError, UsageError
+from annolab.core.public import public
 
 if TYPE_CHECKING:
-    from annolab.demo.run import run_demo as run_demo
-    from annolab.features.check.api import check as check
-    from annolab.features.frames import agreement as agreement
-    from annolab.features.frames import compare as compare
-    from annolab.features.frames import judge as judge
-    from annolab.features.frames import pairs as pairs
-    from annolab.features.frames import queue as queue
-    from annolab.features.loading.read import read as read
-    from annolab.features.planning.api import calc as calc
-    from annolab.features.planning.api import plan as plan
-    from annolab.project import Project as Project
-    from annolab.project import open as open
+    from annolab.demo.run import run_demo
+    from annolab.features.check.api import check
+    from annolab.features.frames import agreement, compare, judge, pairs, queue
+    from annolab.features.loading.read import read
+    from annolab.features.planning.api import calc, plan
+    from annolab.project import Project, open
 
-# Each public name and its module, loaded on first use to keep start-up quick.
+# Each public name and its module, which is loaded on first use: a command needs only its own.
 _API = {
     "run_demo": "demo.run",
     "check": "features.check.api",
@@ -35,14 +30,33 @@ _API = {
     "plan": "features.planning.api",
 }
 
-__all__ = ["AnnolabError", "InputError", "StoreError", "UsageError"]
-__all__ += list(_API)
+__all__ = [
+    "AnnolabError",
+    "InputError",
+    "Project",
+    "StoreError",
+    "UsageError",
+    "agreement",
+    "calc",
+    "check",
+    "compare",
+    "judge",
+    "open",
+    "pairs",
+    "plan",
+    "queue",
+    "read",
+    "run_demo",
+]
 
+if not TYPE_CHECKING:  # so that a type checker catches a mistyped name
 
-def __getattr__(name: str) -> Any:
-    if name not in _API:
-        raise AttributeError(f"module 'annolab' has no attribute {name!r}")
-    return getattr(import_module(f"annolab.{_API[name]}"), name)
+    def __getattr__(name):
+        if name not in _API:
+            raise AttributeError(f"module 'annolab' has no attribute {name!r}")
+        found = getattr(import_module(f"annolab.{_API[name]}"), name)
+        globals()[name] = found if isinstance(found, type) else public(found, name)
+        return globals()[name]
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,9 @@
 """A project: a store, with a method for each command."""
 
 import os
+from inspect import isfunction
 
+from annolab.core.public import public
 from annolab.features.admin.database import db_backup, db_copy, db_upgrade
 from annolab.features.admin.erase import erase
 from annolab.features.admin.overview import overview
@@ -87,11 +89,16 @@ class Project(Workspace):
     stale = stale
     next = next_round
     serve = serve
-    calc = staticmethod(calc)
+    calc = staticmethod(public(calc, "calc"))
 
     def exists(self) -> bool:
         """Say whether the store has been created."""
         return self.database.exists()
+
+
+for _name, _member in list(vars(Project).items()):
+    if isfunction(_member):
+        setattr(Project, _name, public(_member, f"Project.{_name}"))
 
 
 def open(url: str | os.PathLike[str] | None = None) -> Project:  # noqa: A001

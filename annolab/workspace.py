@@ -5,11 +5,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from annolab.core.errors import InputError
 from annolab.core.mentions import Mentions
-from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.settings import load_settings
 from annolab.core.setup import SETUP_COLUMN
 from annolab.core.study import find_round
@@ -41,13 +40,6 @@ class Workspace:
     def __repr__(self) -> str:
         return f"<annolab project at {self.database.name}>"
 
-    def round_and_options(
-        self, round_name: str | None, options: dict[str, Any]
-    ) -> tuple[str | None, AnalysisOptions]:
-        """Take the round by position or as `round=`, the keyword that `ingest` has."""
-        named = options.pop("round", round_name)
-        return None if named is None else str(named), AnalysisOptions.of(self.settings, options)
-
     @contextmanager
     def reading(self) -> Iterator[StoredStudy]:
         """Read from one snapshot. A result must not hold on to the study afterwards."""
@@ -67,7 +59,7 @@ def other_names(study: StoredStudy) -> list[str]:
 
 
 def mentions_in(study: StoredStudy, but: int | None = None) -> Mentions:
-    """Return what finds everyone who labelled or ruled, `but` one reviewer."""
+    """Return a finder of the names of all who labelled or ruled, except the reviewer `but`."""
     names = [*(person.name for person in study.reviewers()), *other_names(study)]
     return Mentions.of(name for name in names if but is None or study.roster.find(name) != but)
 
@@ -98,7 +90,7 @@ def find_reviewer(study: StoredStudy, name: str) -> int:
     """Return a reviewer's place in the study, from a present or a former name."""
     person = study.roster.find(tidy(str(name)))
     if person is None:
-        known = (one.name for one in study.reviewers())
+        known = (reviewer.name for reviewer in study.reviewers())
         raise InputError(f'There is no reviewer "{name}".', suggest(str(name), known))
     return person
 
@@ -114,7 +106,7 @@ class QueueChoices:
 
 
 def mentions(project: Workspace) -> Mentions:
-    """Return what finds the names of everyone who labelled or ruled."""
+    """Return a finder of the names of all who labelled or ruled."""
     with project.reading() as study:
         return mentions_in(study)
 
@@ -125,7 +117,7 @@ def queue_choices(project: Workspace, round_name: str | None = None) -> QueueCho
         chosen = find_round(study.rounds(), round_name)
         humans = (person.name for person in study.reviewers() if not person.is_model)
         return QueueChoices(
-            rounds=tuple(one.name for one in study.rounds()),
+            rounds=tuple(round_.name for round_ in study.rounds()),
             round_name=chosen.name,
             questions=tuple(chosen.questions),
             reviewers=tuple(sorted(humans, key=natural_key)),

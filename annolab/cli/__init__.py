@@ -6,42 +6,7 @@ import os
 import sys
 from contextlib import suppress
 
-# Each command and where it is defined, in the order in which the help lists them.
-COMMANDS = {
-    "demo": "demo.cli:demo",
-    "check": "features.check.cli:check",
-    "init": "features.loading.cli:init",
-    "ingest": "features.loading.cli:ingest",
-    "pull": "features.loading.cli:pull",
-    "batches": "features.loading.cli:batches",
-    "undo": "features.loading.cli:undo",
-    "codebook": "features.codebooks.cli:codebook",
-    "rounds": "features.rounds.cli:rounds",
-    "round": "features.admin.cli:round_group",
-    "reviewer": "features.admin.cli:reviewer",
-    "agreement": "features.agreement.cli:agreement",
-    "pairs": "features.pairs.cli:pairs",
-    "pair": "features.pair.cli:pair",
-    "reviewers": "features.reviewers.cli:reviewers",
-    "categories": "features.categories.cli:categories",
-    "queue": "features.queue.cli:queue",
-    "review": "features.meeting.cli:review",
-    "decide": "features.meeting.cli:decide",
-    "history": "features.meeting.cli:history",
-    "feedback": "features.meeting.cli:feedback",
-    "next": "features.sampling.cli:next_round",
-    "compare": "features.compare.cli:compare",
-    "gate": "features.gate.cli:gate",
-    "judge": "features.judge.cli:judge",
-    "report": "features.report.cli:report",
-    "serve": "web.cli:serve",
-    "plan": "features.planning.cli:plan",
-    "calc": "features.planning.cli:calc",
-    "export": "features.export.cli:export",
-    "db": "features.admin.cli:db",
-    "erase": "features.admin.cli:erase",
-}
-OVERVIEW = "annolab.features.admin.overview:overview"  # what `annolab` alone shows
+from annolab.cli.group import commands
 
 
 def main() -> None:
@@ -52,7 +17,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Arrow's own allocator keeps the memory that parsing freed, which NumPy then cannot reuse.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    from annolab.cli.group import commands
 
     commands(prog_name="annolab")
 

@@ -7,9 +7,18 @@ from typing import Any
 import click
 
 from annolab.cli.completion import FILE, QUESTIONS, REVIEWERS
-from annolab.cli.shared import F, csv_option, db_option, json_option, shared_value, stack
+from annolab.cli.shared import (
+    F,
+    csv_option,
+    db_option,
+    json_option,
+    shared_option,
+    shared_value,
+    stack,
+)
 from annolab.core.errors import UsageError
-from annolab.core.options.analysis import INTERVALS, ON_SCREEN, names
+from annolab.core.options.analysis import INTERVALS, ON_SCREEN
+from annolab.core.options.values import names
 from annolab.core.options.weights import FAMILIES
 
 anonymise_option = click.option(
@@ -131,26 +140,28 @@ def queue_options(command: F) -> F:
     )(command)
 
 
-def top_options(command: F) -> F:
-    """Add `--top` and `--all`, as the keywords `top` and `everything`, for `how_many`."""
+def top_options(on_screen: int = ON_SCREEN) -> Callable[[F], F]:
+    """Add `--top` and `--all`, as the keyword `top`. Unasked, only a screen's list is cut."""
+
+    def length(context: click.Context, parameter: click.Parameter, top: int | None) -> int | None:
+        if top is not None and shared_value("all"):
+            raise UsageError("--top and --all cannot be combined.", "Choose one.")
+        if shared_value("all"):
+            return sys.maxsize
+        if top is not None or shared_value("json") or shared_value("csv"):
+            return top
+        return on_screen
+
     return stack(
-        click.option("--top", type=int, metavar="N", help="List only the first N."),
-        click.option("--all", "everything", is_flag=True, help="List them all, however many."),
-    )(command)
-
-
-def how_many(top: int | None, everything: bool, on_screen: int = ON_SCREEN) -> int | None:
-    """Return how long a list is to be: screens are capped, JSON and CSV only by `--top`."""
-    if top is not None and everything:
-        raise UsageError("--top and --all cannot be combined.", "Choose one.")
-    if everything:
-        return sys.maxsize
-    if top is not None or shared_value("json") or shared_value("csv"):
-        return top
-    return on_screen
+        click.option(
+            "--top", type=int, metavar="N", callback=length, help="List only the first N."
+        ),
+        shared_option("--all", is_flag=True, help="List them all, however many."),
+    )
 
 
 def common_options(command: F) -> F:
+    """Add the options of an analysis with intervals, `--db`, `--json` and `--csv`."""
     return stack(analysis_options, db_option, json_option, csv_option)(command)
 
 

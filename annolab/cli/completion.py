@@ -21,15 +21,15 @@ def stored(*kinds: str) -> Callable[[click.Context, click.Parameter, str], list[
     def complete(context: click.Context, parameter: click.Parameter, typed: str) -> list[str]:
         names = _names(context.meta.get("annolab.db"), kinds)
         # bash puts an offer on the command line as it is; the other shells quote it themselves.
-        spell = shlex.quote if os.getenv("_ANNOLAB_COMPLETE") == "bash_complete" else str
-        return [spell(name) for name in names if name.startswith(typed)]
+        quote = shlex.quote if os.getenv("_ANNOLAB_COMPLETE") == "bash_complete" else str
+        return [quote(name) for name in names if name.startswith(typed)]
 
     return complete
 
 
 def _names(store: str | None, kinds: tuple[str, ...]) -> list[str]:
-    """Find none if the store is missing, locked, slow to answer, or in need of an upgrade."""
-    from annolab.workspace import Workspace, queue_choices
+    """List the store's names, or none if it is missing, locked, slow or in need of an upgrade."""
+    from annolab.workspace import Workspace, queue_choices  # loads SQLAlchemy
 
     names: list[str] = []
 

@@ -6,14 +6,52 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import Any
 
 import click
 
-from annolab.cli import COMMANDS, OVERVIEW
-from annolab.cli.shared import db_option, json_option, project, shared_value, show, working
+from annolab.cli.shared import db_option, json_option, project, run, shared_value
 from annolab.core.errors import AnnolabError
+from annolab.render.literal import literal
+
+# Each command and where it is defined, in the order in which the help lists them.
+COMMANDS = {
+    "demo": "demo.cli:demo",
+    "check": "features.check.cli:check",
+    "init": "features.loading.cli:init",
+    "ingest": "features.loading.cli:ingest",
+    "pull": "features.loading.cli:pull",
+    "batches": "features.loading.cli:batches",
+    "undo": "features.loading.cli:undo",
+    "codebook": "features.codebooks.cli:codebook",
+    "rounds": "features.rounds.cli:rounds",
+    "round": "features.admin.cli:round_group",
+    "reviewer": "features.admin.cli:reviewer",
+    "agreement": "features.agreement.cli:agreement",
+    "pairs": "features.pairs.cli:pairs",
+    "pair": "features.pair.cli:pair",
+    "reviewers": "features.reviewers.cli:reviewers",
+    "categories": "features.categories.cli:categories",
+    "queue": "features.queue.cli:queue",
+    "review": "features.meeting.cli:review",
+    "decide": "features.meeting.cli:decide",
+    "history": "features.meeting.cli:history",
+    "feedback": "features.meeting.cli:feedback",
+    "next": "features.sampling.cli:next_round",
+    "compare": "features.compare.cli:compare",
+    "gate": "features.gate.cli:gate",
+    "judge": "features.judge.cli:judge",
+    "report": "features.report.cli:report",
+    "serve": "web.cli:serve",
+    "plan": "features.planning.cli:plan",
+    "calc": "features.planning.cli:calc",
+    "export": "features.export.cli:export",
+    "db": "features.admin.cli:db",
+    "erase": "features.admin.cli:erase",
+}
+OVERVIEW = "annolab.features.admin.overview:overview"  # what `annolab` alone shows
 
 # The help's headings, each by the first command under it.
 _SECTIONS = {
@@ -60,8 +98,6 @@ class _Commands(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         # click suggests names only from the commands that are loaded.
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            from difflib import get_close_matches
-
             for near in get_close_matches(args[0], COMMANDS, n=1):
                 ctx.fail(f"No such command {args[0]!r}. Did you mean {near!r}?")
         return super().resolve_command(ctx, args)
@@ -87,8 +123,6 @@ class _Commands(click.Group):
             with _output_failures():
                 return super().invoke(ctx)
         except AnnolabError as error:
-            from annolab.render.literal import literal
-
             lines = [f"Error: {error}", *getattr(error, "__notes__", ())]
             click.echo(literal("\n".join(lines)), err=True)
             ctx.exit(error.exit_code)
@@ -122,10 +156,7 @@ def commands() -> None:
     context = click.get_current_context()
     if context.invoked_subcommand:
         return
-    opened = project()
-    if not shared_value("db") and not opened.database.exists():
+    if shared_value("db") or project().database.exists():
+        run("Looking at the latest round", resolve_name(OVERVIEW))
+    else:
         click.echo(context.get_help())
-        return
-    with working("Looking at the latest round"):
-        result = resolve_name(OVERVIEW)(opened)
-    show(result)

@@ -33,7 +33,7 @@ class ReadingCommand(click.Command):
 
 
 def reading_words() -> list[str]:
-    """Spell the reading options that this command was given, to be typed again."""
+    """Return the reading options that this command was given, as words of a command line."""
     context = click.get_current_context()
     words: list[str] = []
     for option in context.command.params:

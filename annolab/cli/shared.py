@@ -4,19 +4,24 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import click
 
 from annolab.cli.completion import FILE, ROUNDS
 from annolab.core.errors import UsageError
+from annolab.core.settings import is_url
+from annolab.render import terminal
+from annolab.render.blocks import Block, Next, view
+from annolab.render.literal import write_csv
+from annolab.render.result import Result, encode
 
 if TYPE_CHECKING:
-    from annolab.render.blocks import Block
-    from annolab.render.result import Result
     from annolab.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., Any])
+P = ParamSpec("P")
+R = TypeVar("R", bound=Result)
 
 
 def _remember(context: click.Context, parameter: click.Parameter, value: Any) -> None:
@@ -24,19 +29,20 @@ def _remember(context: click.Context, parameter: click.Parameter, value: Any) ->
         context.meta[f"annolab.{parameter.name}"] = value
 
 
-def _shared(*names: str, **settings: Any) -> Callable[[F], F]:
-    return click.option(*names, expose_value=False, callback=_remember, **settings)
+def shared_option(*names: str, **settings: Any) -> Callable[[F], F]:
+    """Add an option that is read with `shared_value`, also by other options' callbacks."""
+    return click.option(*names, expose_value=False, callback=_remember, is_eager=True, **settings)
 
 
 def shared_value(name: str) -> Any:
-    """Return what was given for `db`, `json`, `csv` or `round`."""
+    """Return what was given for `db`, `json`, `csv`, `all` or `named_round`."""
     return click.get_current_context().meta.get(f"annolab.{name}")
 
 
 def db_option(command: F) -> F:
     """Add `--db`, which `project` reads."""
     text = "The store: a path or a postgresql:// URL."
-    return _shared("--db", type=FILE, metavar="STORE", help=text)(command)
+    return shared_option("--db", type=FILE, metavar="STORE", help=text)(command)
 
 
 def unused_db_option(command: F) -> F:
@@ -51,39 +57,39 @@ def output_option(metavar: str, text: str, *, required: bool = True) -> Callable
 
 def json_option(command: F) -> F:
     """Add `--json`, which `show` reads."""
-    return _shared("--json", is_flag=True, help="Print one JSON object.")(command)
+    return shared_option("--json", is_flag=True, help="Print one JSON object.")(command)
 
 
 def csv_option(command: F) -> F:
     """Add `--csv`, which `show` reads."""
-    return _shared("--csv", is_flag=True, help="Print the table as CSV.")(command)
+    return shared_option("--csv", is_flag=True, help="Print the table as CSV.")(command)
 
 
 def round_option(command: F) -> F:
     """Add `--round`, in place of a ROUND that comes first."""
     text = "The same as ROUND."
-    return _shared("--round", metavar="NAME", is_eager=True, shell_complete=ROUNDS, help=text)(
-        command
-    )
+    return shared_option(
+        "--round", "named_round", metavar="NAME", shell_complete=ROUNDS, help=text
+    )(command)
 
 
 def with_round(words: tuple[str, ...]) -> tuple[str, ...]:
     """Put what was given as `--round` before a command's other arguments."""
-    return (named, *words) if (named := shared_value("round")) else words
+    return (named, *words) if (named := shared_value("named_round")) else words
 
 
 def round_argument(command: F) -> F:
-    """Add an optional ROUND, which may be given as `--round` too, as the keyword `round_name`."""
+    """Add an optional ROUND, which may be given as `--round` too, as the keyword `round`."""
 
     def either(context: click.Context, parameter: click.Parameter, name: str | None) -> Any:
-        named = shared_value("round")
+        named = shared_value("named_round")
         if name and named and name != named:
             raise click.UsageError("Name the round once: as ROUND, or with --round.")
         return name or named
 
     return stack(
         click.argument(
-            "round_name", metavar="[ROUND]", required=False, callback=either, shell_complete=ROUNDS
+            "round", metavar="[ROUND]", required=False, callback=either, shell_complete=ROUNDS
         ),
         round_option,
     )(command)
@@ -102,7 +108,7 @@ def stack(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 
 def project() -> "Workspace":
     """Open the project that the command line, the environment or `annolab.toml` names."""
-    from annolab.workspace import Workspace
+    from annolab.workspace import Workspace  # loads SQLAlchemy, which `check` does not need
 
     opened = Workspace(shared_value("db"))
     click.get_current_context().call_on_close(opened.close)
@@ -129,29 +135,34 @@ def working(message: str) -> Iterator[None]:
             timer.join()
 
 
-def show(result: "Result", *, then: Sequence[str] = ()) -> None:
+def run(
+    doing: str,
+    function: Callable[Concatenate["Workspace", P], R],
+    /,
+    *arguments: P.args,
+    **options: P.kwargs,
+) -> R:
+    """Call a feature on the project, say what it is `doing` if it is slow, and show the result."""
+    with working(doing):
+        result = function(project(), *arguments, **options)
+    show(result)
+    return result
+
+
+def show(result: Result, *, then: Sequence[str] = ()) -> None:
     """Print a result as JSON, as CSV, or as a screen that may end with the command `then`."""
     if shared_value("json") and shared_value("csv"):
         raise UsageError("--json and --csv cannot be combined.", "Choose one.")
     if shared_value("json"):
-        from annolab.render.result import encode
-
         click.echo(encode(result.to_dict()))
     elif shared_value("csv"):
-        from annolab.render.literal import write_csv
-
         write_csv(result.rows(), sys.stdout)
     else:
-        from annolab.render.blocks import Next, view
-
-        show_blocks([*view(result), *[Next(*then)] * bool(then)])
+        show_blocks([*view(result), Next(*then)] if then else view(result))
 
 
-def show_blocks(blocks: Sequence["Block"]) -> None:
+def show_blocks(blocks: Sequence[Block]) -> None:
     """Print a screen. If `--db` named the store, the command that it suggests names it too."""
-    from annolab.core.settings import is_url
-    from annolab.render import terminal
-    from annolab.render.blocks import Next
 
     store, last = shared_value("db"), blocks[-1]
     if store and isinstance(last, Next) and "--db" not in last.words:

@@ -10,14 +10,14 @@ from typing import Any
 from annolab.core.errors import InputError, UsageError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.limits import Limits
-from annolab.core.options.reading import ReadOptions, find_zone
+from annolab.core.options.reading import ReadingKeywords, ReadOptions, find_zone
 from annolab.core.text import suggest
 
 SETTINGS_FILE = "annolab.toml"
 DEFAULT_STORE = "annolab.db"
 _MAX_ID_BYTES = 2_000  # Postgres cannot index much more
 # An analysis has its own `round` and `categories`.
-READING = {"profile", *(field.name for field in fields(ReadOptions))} - {"round", "categories"}
+READING = set(ReadingKeywords.__annotations__) - {"round", "categories"}
 
 
 def is_url(store: str) -> bool:

@@ -13,6 +13,7 @@ from annolab.core.errors import InputError
 from annolab.core.settings import DEFAULT_STORE, Settings
 from annolab.demo.simulation import FRESH_A_ROUND, REPEATS, SEED, Message, Simulation
 from annolab.features.compare.compute import ComparisonReport
+from annolab.features.loading.api import batches
 from annolab.features.pairs.compute import PairsReport
 from annolab.features.queue.compute import QueueReport
 from annolab.features.rounds.compute import RoundsReport
@@ -136,8 +137,8 @@ def _check_no_own_labels(home: Path, scratch: Path) -> None:
         return
     ours = {hashlib.sha256(path.read_bytes()).hexdigest() for path in scratch.glob("*.csv")}
     with Project(home / DEFAULT_STORE) as project:
-        batches = project.batches().batches
-    if not all(b.files and all(file["sha256"] in ours for file in b.files) for b in batches):
+        loaded = batches(project).batches
+    if not all(b.files and all(file["sha256"] in ours for file in b.files) for b in loaded):
         raise InputError(
             "This store holds labels that the demo did not make, so it was left alone.",
             "Choose another folder with --folder, or delete this one yourself.",

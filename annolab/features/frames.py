@@ -3,15 +3,27 @@
 A frame has the columns `object`, `reviewer` and `label`, or any layout that a file may have.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from annolab.core.columns import Column
 from annolab.core.errors import UsageError
-from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions
-from annolab.core.options.reading import ReadOptions
+from annolab.core.options.analysis import (
+    AgreementKeywords,
+    AnalysisKeywords,
+    AnalysisOptions,
+    CompareKeywords,
+    PairsKeywords,
+)
+from annolab.core.options.judge import (
+    EPSILON,
+    KAPPA_MARGIN,
+    JudgeOptions,
+    ScoreName,
+)
+from annolab.core.options.reading import ReadingKeywords, ReadOptions
+from annolab.core.options.values import Names
 from annolab.core.settings import split_options
 from annolab.features.agreement import view as _agreement_view  # noqa: F401
 from annolab.features.agreement.compute import AgreementReport
@@ -37,13 +49,26 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+class FrameKeywords(AnalysisKeywords, ReadingKeywords):
+    """The keywords for reading a frame and for analysing its labels."""
+
+
+class FramePairsKeywords(PairsKeywords, FrameKeywords): ...
+
+
+class FrameAgreementKeywords(AgreementKeywords, FrameKeywords): ...
+
+
+class FrameCompareKeywords(CompareKeywords, FrameKeywords): ...
+
+
 def agreement(
     frame: "pd.DataFrame",
-    *round_names: str,
+    *rounds: str,
     by: str | None = None,
     explain: bool = False,
     methods: bool = False,
-    **options: Any,
+    **options: Unpack[FrameAgreementKeywords],
 ) -> AgreementReport:
     """Measure the panel's agreement. Of several rounds, the last counts unless some are named.
 
@@ -52,17 +77,21 @@ def agreement(
     >>> round(agreement(frame.assign(label=list("aabbab"))).kappa.value, 2)
     0.4
     """
-    study, round_name, chosen = frame_study(frame, options)
-    pooled = [str(name) for name in (*round_names, round_name) if name is not None]
+    study, round_name, chosen = _study(frame, options)
+    pooled = [str(name) for name in (*rounds, round_name) if name is not None]
     found = _agreement(study, pooled, chosen, by=by, explain=explain, methods=methods)
     return replace(found, stored=False)
 
 
 def pairs(
-    frame: "pd.DataFrame", *, below: float | None = None, top: int | None = None, **options: Any
+    frame: "pd.DataFrame",
+    *,
+    below: float | None = None,
+    top: int | None = None,
+    **options: Unpack[FramePairsKeywords],
 ) -> PairsReport:
     """List the pairs of reviewers, lowest kappa first, with their flags."""
-    return replace(_pairs(*frame_study(frame, options), below=below, top=top), stored=False)
+    return replace(_pairs(*_study(frame, options), below=below, top=top), stored=False)
 
 
 def queue(
@@ -70,18 +99,22 @@ def queue(
     *,
     top: int | None = None,
     ruled: bool = False,
-    pair: str | Sequence[str] | None = None,
-    reviewer: str | None = None,
-    between: str | Sequence[str] | None = None,
-    **options: Any,
+    pair: Names | None = None,
+    between: Names | None = None,
+    **options: Unpack[FrameKeywords],
 ) -> QueueReport:
-    """List the split objects, most split first."""
+    """List the split objects, most split first. `reviewer` narrows the queue, as in a project."""
+    reviewer = options.pop("reviewer", None)
     only = QueueFilter.of(pair=pair, reviewer=reviewer, between=between, ruled=ruled)
-    return replace(_queue(*frame_study(frame, options), only=only, top=top), stored=False)
+    return replace(_queue(*_study(frame, options), only=only, top=top), stored=False)
 
 
 def compare(
-    earlier: "pd.DataFrame", later: "pd.DataFrame", *, all_reviewers: bool = False, **options: Any
+    earlier: "pd.DataFrame",
+    later: "pd.DataFrame",
+    *,
+    all_reviewers: bool = False,
+    **options: Unpack[FrameCompareKeywords],
 ) -> ComparisonReport:
     """Say whether agreement rose on the objects that only `later` has, or only on the others."""
     reading, chosen = split_options(options)
@@ -91,14 +124,13 @@ def compare(
     return replace(found, stored=False)
 
 
-def frame_study(
-    frame: "pd.DataFrame", options: dict[str, Any]
+def _study(
+    frame: "pd.DataFrame", options: Mapping[str, Any]
 ) -> tuple[MemoryStudy, str | None, AnalysisOptions]:
     """Read a frame, and return it with the round and the options that the keywords choose."""
-    name = options.pop("round", None)
-    reading, chosen = split_options(options)
+    reading, chosen = split_options({key: options[key] for key in options if key != "round"})
     study = MemoryStudy(clean(parse_frame(frame, reading), reading))
-    return study, None if name is None else str(name), chosen
+    return study, options.get("round"), chosen
 
 
 def _as_round(frame: "pd.DataFrame", name: str, reading: ReadOptions) -> RawTable:
@@ -114,17 +146,16 @@ def _as_round(frame: "pd.DataFrame", name: str, reading: ReadOptions) -> RawTabl
 def judge(
     frame: "pd.DataFrame",
     *,
-    models: str | Sequence[str] = (),
     epsilon: float = EPSILON,
     kappa_margin: float = KAPPA_MARGIN,
-    score: str = "accuracy",
+    score: ScoreName = "accuracy",
     against: str | None = None,
     top: int | None = None,
-    **options: Any,
+    **options: Unpack[FrameKeywords],
 ) -> JudgeReport:
     """Say whether the reviewers that `models` names can stand in for the others."""
     test = JudgeOptions(epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against)
-    study, round_name, chosen = frame_study(frame, {**options, "models": models})
+    study, round_name, chosen = _study(frame, options)
     if not any(reviewer.is_model for reviewer in study.reviewers()):
         raise UsageError("Nothing says which reviewers are models.", 'Give models=["A", "B"].')
     return replace(_judge(study, round_name, chosen, test, top=top), stored=False)

@@ -13,6 +13,6 @@ def serve(
     token: bool = True,
 ) -> None:
     """Serve the overview and the queue, and print their link. It runs until interrupted."""
-    from annolab.web.server import run_server
+    from annolab.web.server import run_server  # loads Flask
 
     run_server(project, port=port, host=host, media=media, token=token)

@@ -1,21 +1,65 @@
 """The options that the analyses share."""
 
-import csv
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import Any, Literal, Protocol, get_args
+from typing import Any, Literal, Protocol, TypedDict, get_args
 
 from annolab.core.errors import UsageError
 from annolab.core.options.reading import ReadOptions
-from annolab.core.options.weights import Weights, as_weights
-from annolab.core.text import fold, quoted, suggest, tidy
+from annolab.core.options.values import Assignments, Names, names
+from annolab.core.options.weights import GivenWeights, Weights, as_weights
+from annolab.core.text import fold, quoted
 
 IntervalMethod = Literal["score", "classic", "bootstrap"]
 INTERVALS: tuple[IntervalMethod, ...] = get_args(IntervalMethod)
 TYPES = ("nominal", "ordinal")  # the others change how a file is read
 MAX_SAMPLES = 1_000_000
 ON_SCREEN = 20  # rows of a long table, unless a number is asked for
+
+
+class SelectionKeywords(TypedDict, total=False):
+    """The keywords that choose which labels count. Here and below, `None` means the default."""
+
+    question: str | None
+    reviewers: Names | None
+    without: Names | None
+    complete_only: bool
+    fresh: bool
+    revised: bool
+
+
+class ScaleKeywords(SelectionKeywords, total=False):
+    """Those, and the keywords that say how the labels are measured."""
+
+    keep_singles: bool
+    type: Assignments | None
+    weights: GivenWeights | None
+    categories: Names | None
+
+
+class PlanKeywords(ScaleKeywords, total=False):
+    level: float | None
+
+
+class AnalysisKeywords(PlanKeywords, total=False):
+    """The keywords of every analysis with intervals."""
+
+    interval: IntervalMethod | None
+    seed: int | None
+    samples: int | None
+
+
+class PairsKeywords(AnalysisKeywords, total=False):
+    target: float | None
+
+
+class AgreementKeywords(PairsKeywords, total=False):
+    all_coefficients: bool
+
+
+class CompareKeywords(AnalysisKeywords, total=False):
+    margin: float | None
 
 
 class TeamDefaults(Protocol):
@@ -75,10 +119,6 @@ class AnalysisOptions:
     @classmethod
     def of(cls, settings: TeamDefaults, keywords: Mapping[str, Any]) -> "AnalysisOptions":
         """Take options as a command or a Python call gives them; `None` means the default."""
-        known = [field.name for field in fields(cls)]
-        for key in keywords:
-            if key not in known:
-                raise UsageError(f'"{key}" is not an option here.', suggest(key, known))
         given = {key: value for key, value in keywords.items() if value is not None}
         for key in given.keys() & {"reviewers", "without", "categories"}:
             given[key] = names(given[key])
@@ -89,20 +129,6 @@ class AnalysisOptions:
         if "question" in given:
             given["question"] = str(given["question"])
         return cls(**{"target": settings.target, "margin": settings.margin, **given})
-
-
-def names(given: Any) -> tuple[str, ...]:
-    """Take a list of names, or one text of them with commas, quoted as in a CSV.
-
-    >>> names('Ann, "Lee, B."'), names([1, 2])
-    (('Ann', 'Lee, B.'), ('1', '2'))
-    """
-    if given is None:
-        return ()
-    if isinstance(given, str):
-        given = next(csv.reader([" ".join(given.splitlines())], skipinitialspace=True), [])
-    listed = given if isinstance(given, Iterable) else [given]
-    return tuple(name for member in listed if (name := tidy(str(member))))
 
 
 def require_between(option: str, value: Any, low: float, high: float) -> None:

@@ -1,15 +1,18 @@
 """The options of the test of a model, and of the consensus."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args
 
 from annolab.core.errors import UsageError
 from annolab.core.options.analysis import require_between, require_count
 from annolab.core.text import quoted
 
-SCORES = ("accuracy", "rmse")
+ScoreName = Literal["accuracy", "rmse"]
+SCORES: tuple[ScoreName, ...] = get_args(ScoreName)
 EPSILON = 0.15
 KAPPA_MARGIN = 0.08  # a model as good as a human is usually within this on 200 objects
-METHODS = ("majority", "dawid-skene")
+ConsensusMethod = Literal["majority", "dawid-skene"]
+METHODS: tuple[ConsensusMethod, ...] = get_args(ConsensusMethod)
 MAX_ITERATIONS = 1_000
 
 

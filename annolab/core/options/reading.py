@@ -1,16 +1,17 @@
 """How to read files: one set of options for `check`, `ingest` and `annolab.read`."""
 
 import codecs
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from datetime import datetime, tzinfo
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, get_args
 from zoneinfo import ZoneInfo
 
 from annolab.core.errors import UsageError
 from annolab.core.kinds import BUILT_IN, is_kind, kind_names
 from annolab.core.options.limits import Limits
+from annolab.core.options.values import Assignments, Names, Several, as_list, names
 from annolab.core.text import quoted, suggest
 
 if TYPE_CHECKING:
@@ -21,7 +22,9 @@ ASK_FOR_ZONE = (
 )
 NOT_LABELS = ("note", "ignore")  # what `--type` takes beside the kinds of answer
 TYPES = (*BUILT_IN, *NOT_LABELS)
-CHOICES = {"empty": ("missing", "none"), "on_conflict": ("first", "last")}
+Empty = Literal["missing", "none"]
+OnConflict = Literal["first", "last"]
+CHOICES = {"empty": get_args(Empty), "on_conflict": get_args(OnConflict)}
 _COMMA_LISTS = ("models", "categories")
 _PAIRS = {
     "where": "COLUMN=VALUE",
@@ -30,6 +33,64 @@ _PAIRS = {
     "type": "QUESTION=TYPE",
 }
 Pairs = tuple[tuple[str, str], ...]
+
+
+class PoolKeywords(TypedDict, total=False):
+    """The keywords that say how to read a pool of objects. `None` means the default."""
+
+    object_column: Several | None
+    text_column: Several | None
+    group_column: str | None
+    sheet: Several | None
+    encoding: str | None
+
+
+class FieldKeywords(TypedDict, total=False):
+    """The keywords that say how to read labels, whether from a file or from a server."""
+
+    round: str | None
+    object_column: Several | None
+    reviewer_column: str | None
+    label_column: Several | None
+    round_column: str | None
+    reviewer: str | None
+    text_column: Several | None
+    note_column: Several | None
+    time_column: str | None
+    group_column: str | None
+    where: Assignments | None
+    since: str | datetime | None
+    until: str | datetime | None
+    alias: Assignments | None
+    map: Assignments | None
+    type: Assignments | None
+    models: Names | None
+    categories: Names | None
+    keep: Several | None
+    missing: Several | None
+    empty: Empty | None
+    on_conflict: OnConflict | None
+    ids_per_round: bool
+    time_format: str | None
+    timezone: str | None
+    profile: str | None
+
+
+class ReadingKeywords(FieldKeywords, total=False):
+    """Those, and the keywords that only a file or a frame needs."""
+
+    question_column: str | None
+    wide: Several | None
+    sheet: Several | None
+    name_pattern: str | None
+    multi: str | None
+    one_hot: Several | None
+    start_column: str | None
+    end_column: str | None
+    ruling_column: Several | None
+    gold_column: Several | None
+    format: str | None
+    encoding: str | None
 
 
 def find_zone(name: str) -> tzinfo:
@@ -160,11 +221,11 @@ def _coerce(name: str, value: Any) -> Any:
             raise UsageError(f"{flag(name)} is either true or false.")
         return value
     if name in _PAIRS:
-        items = value.items() if isinstance(value, Mapping) else _several(value)
+        items = value.items() if isinstance(value, Mapping) else as_list(value)
         return tuple(pair for item in items for pair in _pairs(name, item))
     if name in _COMMA_LISTS and isinstance(value, str):
-        return tuple(part.strip() for part in value.split(",") if part.strip())
-    texts = tuple(map(str, _several(value)))
+        return names(value)
+    texts = tuple(map(str, as_list(value)))
     if isinstance(_DEFAULTS[name], tuple) or not texts:
         return texts
     if len(texts) > 1:
@@ -176,10 +237,6 @@ def _coerce(name: str, value: Any) -> Any:
     return texts[0]
 
 
-def _several(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
 def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
     if isinstance(item, str):
         item = (
@@ -187,9 +244,10 @@ def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
             if name == "type" and "=" not in item and _is_type(item)
             else item.split("=", 1)
         )
-    if not isinstance(item, tuple | list) or len(item) != 2 or not str(item[0]).strip():
+    is_pair = isinstance(item, tuple | list) and len(item) == 2
+    if not is_pair or not str(item[0]).strip() or item[1] is None:
         raise UsageError(f"{flag(name)} takes {_PAIRS[name]}.")
-    return [(str(item[0]).strip(), str(value).strip()) for value in _several(item[1])]
+    return [(str(item[0]).strip(), str(value).strip()) for value in as_list(item[1])]
 
 
 def _check_together(options: ReadOptions) -> None:

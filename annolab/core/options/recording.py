@@ -1,9 +1,25 @@
 """How an ingest treats labels that meet what is already stored."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Any
+from typing import Any, TypedDict
 
 from annolab.core.errors import UsageError
+from annolab.core.options.values import Several, as_list
+
+
+class IntakeKeywords(TypedDict, total=False):
+    """`IntakeOptions` as a call gives them."""
+
+    codebook: str | None
+    correction: bool
+    blind: bool
+    late: bool
+    update_text: bool
+    repeat: bool
+    new_only: bool
+    new_reviewer: Several | None
+    dry_run: bool
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,12 +41,12 @@ class IntakeOptions:
             raise UsageError("--blind and --late cannot be combined.", "Choose one.")
 
     @staticmethod
-    def take(keywords: dict[str, Any]) -> "IntakeOptions":
-        """Remove these options from a call's keywords, which leaves those for reading."""
-        given = {f.name: keywords.pop(f.name, None) for f in fields(IntakeOptions)}
-        if names := given["new_reviewer"]:
-            given["new_reviewer"] = (names,) if isinstance(names, str) else tuple(map(str, names))
-        return IntakeOptions(**{name: value for name, value in given.items() if value})
+    def split(keywords: Mapping[str, Any]) -> tuple["IntakeOptions", dict[str, Any]]:
+        """Return these options, and the rest of a call's keywords."""
+        rest = dict(keywords)
+        given = {field.name: rest.pop(field.name, None) for field in fields(IntakeOptions)}
+        given["new_reviewer"] = tuple(map(str, as_list(given["new_reviewer"] or None)))
+        return IntakeOptions(**{name: value for name, value in given.items() if value}), rest
 
     def to_dict(self) -> dict[str, Any]:
         """Return the options that were set."""

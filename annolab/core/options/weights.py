@@ -3,7 +3,7 @@
 import csv
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,6 +54,8 @@ class WeightMatrix:
 
 
 Weights = str | WeightMatrix
+# A family's name, a CSV file, rows of numbers, or a frame or mapping indexed by category.
+GivenWeights = Weights | os.PathLike[str] | Iterable[Any]
 
 
 def as_weights(given: Any) -> Weights:

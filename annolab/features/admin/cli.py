@@ -12,8 +12,8 @@ from annolab.cli.shared import (
     output_option,
     project,
     round_argument,
+    run,
     show,
-    working,
 )
 
 
@@ -39,7 +39,7 @@ def round_group() -> None:
 @db_option
 @json_option
 @csv_option
-def status(round_name: str | None, reviewer: str | None) -> None:
+def status(**options: Any) -> None:
     """Show who still owes labels; by default in the latest round.
 
     \b
@@ -48,9 +48,7 @@ def status(round_name: str | None, reviewer: str | None) -> None:
     """
     from annolab.features.admin.status import round_status
 
-    with working("Counting labels"):
-        result = round_status(project(), round_name, reviewer=reviewer)
-    show(result)
+    run("Counting labels", round_status, **options)
 
 
 @round_group.command()
@@ -170,9 +168,7 @@ def merge(old: str, new: str, force: bool) -> None:
     """
     from annolab.features.admin.reviewers import reviewer_merge
 
-    with working("Comparing their labels"):
-        result = reviewer_merge(project(), old, new, force=force)
-    show(result)
+    run("Comparing their labels", reviewer_merge, old, new, force=force)
 
 
 @reviewer.command()
@@ -190,9 +186,7 @@ def unmerge(old: str) -> None:
     """
     from annolab.features.admin.reviewers import reviewer_unmerge
 
-    with working("Parting their labels"):
-        result = reviewer_unmerge(project(), old)
-    show(result)
+    run("Parting their labels", reviewer_unmerge, old)
 
 
 @click.group()
@@ -220,9 +214,7 @@ def upgrade() -> None:
     """
     from annolab.features.admin.database import db_upgrade
 
-    with working("Upgrading the store"):
-        result = db_upgrade(project())
-    show(result)
+    run("Upgrading the store", db_upgrade)
 
 
 @db.command()
@@ -241,9 +233,7 @@ def backup(file: str | None, output: str | None) -> None:
 
     if file and output:
         raise click.UsageError("Name the backup once: as FILE, or with -o.")
-    with working("Backing up"):
-        result = db_backup(project(), file or output)
-    show(result)
+    run("Backing up", db_backup, file or output)
 
 
 @db.command()
@@ -259,9 +249,7 @@ def copy(url: str) -> None:
     """
     from annolab.features.admin.database import db_copy
 
-    with working("Copying the store"):
-        result = db_copy(project(), url)
-    show(result)
+    run("Copying the store", db_copy, url)
 
 
 @click.command()
@@ -288,8 +276,6 @@ def erase(**options: Any) -> None:
     """
     from annolab.features.admin import erase
 
-    with working("Searching the store"):
-        result = erase.erase(project(), **options)
-    show(result)
+    result = run("Searching the store", erase.erase, **options)
     if not result.done:
         click.get_current_context().exit(1)

@@ -28,26 +28,26 @@ class RoundChanged(Result):
     shifts: tuple[Shift, ...] = ()  # a move changes what is fresh
 
 
-def round_close(project: Workspace, round_name: str | None = None) -> RoundChanged:
+def round_close(project: Workspace, round: str | None = None) -> RoundChanged:
     """End a round's blind labelling: a first label made from now on is late."""
     with project.writing() as study:
-        one = study.catalogue.find_round(round_name)
+        one = study.catalogue.find_round(round)
         if not one.closed_at:
             study.catalogue.update_round(one.name, closed_at=clock.now())
         return _changed(study, "close", one.name, changed=not one.closed_at)
 
 
-def round_reopen(project: Workspace, round_name: str | None = None) -> RoundChanged:
+def round_reopen(project: Workspace, round: str | None = None) -> RoundChanged:
     """Take blind labels again. Those already stored as late stay late."""
     with project.writing() as study:
-        one = study.catalogue.find_round(round_name)
+        one = study.catalogue.find_round(round)
         study.catalogue.update_round(one.name, closed_at=None)
         return _changed(study, "reopen", one.name, changed=bool(one.closed_at))
 
 
 def round_move(
     project: Workspace,
-    round_name: str,
+    round: str,
     *,
     before: str | None = None,
     after: str | None = None,
@@ -57,7 +57,7 @@ def round_move(
     if [before, after, to].count(None) != 2:
         raise UsageError("Say where the round goes.", "Give one of --before, --after and --to.")
     with project.writing() as study:
-        name = study.catalogue.find_round(round_name).name
+        name = study.catalogue.find_round(round).name
         was = [one.name for one in study.rounds()]
         order = [other for other in was if other != name]
         if to is not None:
@@ -74,11 +74,11 @@ def round_move(
         return replace(moved, shifts=shifts_since(before_move, study))
 
 
-def round_rename(project: Workspace, round_name: str, new_name: str) -> RoundChanged:
+def round_rename(project: Workspace, round: str, new_name: str) -> RoundChanged:
     """Rename a round, keeping its labels, rulings and place. The old name still finds it."""
     new = checked_name(new_name, project.settings.limits.id_bytes)
     with project.writing() as study:
-        old = study.catalogue.find_round(round_name).name
+        old = study.catalogue.find_round(round).name
         if any(fold(one.name) == fold(new) and one.name != old for one in study.rounds()):
             raise InputError(f'There is a round "{new}" already.', "Choose another name.")
         study.catalogue.rename_round(old, new)

@@ -216,15 +216,11 @@ def _owed_blocks(one: Progress) -> str:
 
 
 def round_status(
-    project: Workspace,
-    round_name: str | None = None,
-    *,
-    round: str | None = None,  # noqa: A002
-    reviewer: str | None = None,
+    project: Workspace, round: str | None = None, *, reviewer: str | None = None
 ) -> RoundStatus:
     """Say who still owes labels; for one `reviewer`, list every object owed."""
     with project.reading() as stored:
         study = WithoutGold(stored.connection)
         person = None if reviewer is None else find_reviewer(study, reviewer)
-        chosen = study.catalogue.find_round(round_name if round is None else round)
+        chosen = study.catalogue.find_round(round)
         return status_of(study, chosen, person)

@@ -6,11 +6,11 @@ import click
 
 from annolab.cli.analysis_options import coefficients_option, common_options, target_option
 from annolab.cli.completion import ROUNDS
-from annolab.cli.shared import project, show, working
+from annolab.cli.shared import run
 
 
 @click.command()
-@click.argument("round_names", metavar="[ROUND]...", nargs=-1, shell_complete=ROUNDS)
+@click.argument("rounds", metavar="[ROUND]...", nargs=-1, shell_complete=ROUNDS)
 @click.option("--round", metavar="NAME", shell_complete=ROUNDS, help="The same as ROUND.")
 @click.option("--explain", is_flag=True, help="Show the arithmetic, step by step.")
 @click.option("--by", metavar="FIELD", help="Split by a field of the objects, or by group.")
@@ -18,7 +18,7 @@ from annolab.cli.shared import project, show, working
 @coefficients_option
 @target_option
 @common_options
-def agreement(round_names: tuple[str, ...], **options: Any) -> None:
+def agreement(rounds: tuple[str, ...], **options: Any) -> None:
     """Measure the panel's agreement.
 
     ROUND defaults to the latest. Several rounds are pooled, and an object counts in the first
@@ -31,6 +31,4 @@ def agreement(round_names: tuple[str, ...], **options: Any) -> None:
     """
     from annolab.features.agreement import api
 
-    with working("Measuring agreement"):
-        result = api.agreement(project(), *round_names, **options)
-    show(result)
+    run("Measuring agreement", api.agreement, *rounds, **options)

@@ -4,15 +4,15 @@ from typing import Any
 
 import click
 
-from annolab.cli.analysis_options import common_options, how_many, top_options
-from annolab.cli.shared import project, round_argument, show, working
+from annolab.cli.analysis_options import common_options, top_options
+from annolab.cli.shared import round_argument, run
 
 
 @click.command()
 @round_argument
-@top_options
+@top_options()
 @common_options
-def categories(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
+def categories(**options: Any) -> None:
     """Show agreement by category, and which get confused.
 
     \b
@@ -21,6 +21,4 @@ def categories(round_name: str | None, top: int | None, everything: bool, **opti
     """
     from annolab.features.categories import api
 
-    with working("Measuring the categories"):
-        result = api.categories(project(), round_name, top=how_many(top, everything), **options)
-    show(result)
+    run("Measuring the categories", api.categories, **options)

@@ -1,14 +1,18 @@
 """Analysing files as they are, with no store."""
 
-import os
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import annolab.features.check.view  # noqa: F401  (registers the screen)
 from annolab.core.access import UNRESTRICTED
+from annolab.core.codebook import Codebook
 from annolab.core.known import Known
-from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.options.recording import IntakeOptions
+from annolab.core.options.analysis import (
+    AgreementKeywords,
+)
+from annolab.core.options.reading import ReadingKeywords, ReadOptions
+from annolab.core.options.values import Several, as_list
 from annolab.core.settings import READING, split_options
 from annolab.features.check.compute import CheckReport
 from annolab.features.check.compute import check as check_study
@@ -17,25 +21,44 @@ from annolab.ingest.parsing import parse_sources
 from annolab.ingest.record.duplicate_reviewers import check_table
 from annolab.ingest.record.receipt import Receipt, count_text_matches, receipt_of
 from annolab.ingest.record.restarted_ids import check_restarts
-from annolab.render.files import require_report
+from annolab.render.files import FilePath, require_report
 from annolab.study.memory import MemoryStudy
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class CheckKeywords(AgreementKeywords, ReadingKeywords):
+    """The keywords for reading labels and for measuring their agreement."""
 
 
 def check(
-    *sources: Any,
-    top: int | None = None,
-    report: str | os.PathLike[str] | None = None,
+    *sources: "FilePath | Iterable[FilePath] | pd.DataFrame",
+    codebook: FilePath | None = None,
+    report: FilePath | None = None,
     anonymise: bool = False,
-    **options: Any,
+    top: int | None = None,
+    new_reviewer: Several | None = None,
+    repeat: bool = False,
+    **options: Unpack[CheckKeywords],
 ) -> CheckReport:
     """Give the agreement, pairs and queue of the last round in some files or a frame.
 
-    The keywords are the command's options; `codebook` is the path of a codebook file, and
-    `report` that of an HTML file to write too.
+    `codebook` is the path of a codebook file, and `report` that of an HTML file to write too.
     """
     require_report(report, anonymise)
-    study, receipt, chosen = _study_of(sources, options)
+    only_round = options.pop("round", None) or None
+    # The command line passes its unset options too, which must not hide what is declared.
+    given = {key: value for key, value in options.items() if key not in READING or value}
+    reading, chosen = split_options(given, only_round)
+    book = None
+    if codebook:
+        from annolab.codebook.parsing import read_codebook  # loads YAML
+
+        book = read_codebook(codebook)[0]
+    study, receipt = _read(sources, reading, book, as_list(new_reviewer), repeat)
     if report:
+        # The report is a feature of its own, which loads every view and the store.
         from annolab.features.report.api import write_report
         from annolab.features.report.compute import findings
 
@@ -47,30 +70,18 @@ def check(
     return replace(check_study(study, chosen, top=top), receipt=receipt)
 
 
-def _study_of(
-    sources: Any, options: dict[str, Any]
-) -> tuple[MemoryStudy, Receipt, AnalysisOptions]:
-    """Read files into a study, and return it with its receipt and the options for analysing it."""
-    path: str | os.PathLike[str] | None = options.pop("codebook", None)
-    vouched = IntakeOptions.take({"new_reviewer": options.pop("new_reviewer", None)}).new_reviewer
-    repeat = options.pop("repeat", False)
-    only_round = options.pop("round", None) or None
-    # The command line passes its unset options too, which must not hide what is declared.
-    given = {key: value for key, value in options.items() if key not in READING or value}
-    reading, chosen = split_options(given, only_round)
-    codebook = None
-    if path:
-        from annolab.codebook.parsing import read_codebook
-
-        codebook = read_codebook(path)[0]
+def _read(
+    sources: Sequence[Any],
+    reading: ReadOptions,
+    codebook: Codebook | None,
+    new_reviewers: list[Any],
+    repeat: bool,
+) -> tuple[MemoryStudy, Receipt]:
+    """Read labels into a study, with the checks that an ingest would make."""
     parsed = parse_sources(sources, reading)
     table = clean(parsed, reading, Known(codebook=codebook))
-    check_table(table, vouched)
+    check_table(table, tuple(map(str, new_reviewers)))
     if not (repeat or parsed.raw.setup):
         check_restarts(table, table.labels, table.human_rows())
     study = MemoryStudy(table, codebook)
-    return (
-        study,
-        replace(receipt_of(table), matched_by_text=count_text_matches(study, table)),
-        chosen,
-    )
+    return study, replace(receipt_of(table), matched_by_text=count_text_matches(study, table))

@@ -8,7 +8,6 @@ from annolab.cli.analysis_options import (
     announce,
     categories_option,
     coefficients_option,
-    how_many,
     interval_options,
     report_options,
     selection_options,
@@ -38,7 +37,7 @@ _MOST_FILES = 5
 )
 @click.option("--round", metavar="NAME", help="Only this one of the files' rounds.")
 @report_options
-@top_options
+@top_options(_ON_SCREEN)
 @target_option
 @coefficients_option
 @selection_options
@@ -51,7 +50,7 @@ _MOST_FILES = 5
 @repeat_option
 @unused_db_option
 @json_option
-def check(files: tuple[str, ...], top: int | None, everything: bool, **options: Any) -> None:
+def check(files: tuple[str, ...], **options: Any) -> None:
     """Show agreement, low pairs and split objects from files.
 
     No store is read or written. With several rounds, all are listed and the last is analysed.
@@ -61,10 +60,10 @@ def check(files: tuple[str, ...], top: int | None, everything: bool, **options: 
       annolab check labels.csv
       annolab check sheet.xlsx --wide 'Rater*' --codebook codebook.yaml
     """
-    from annolab.features.check import api as checking
+    from annolab.features.check import api
 
     with working("Checking the labels"):
-        result = checking.check(files, top=how_many(top, everything, _ON_SCREEN), **options)
+        result = api.check(files, **options)
     if options["codebook"]:  # an ingest without it would not read the labels in the same way
         show(result, then=["codebook", "add", options["codebook"]])
     else:
@@ -75,8 +74,8 @@ def check(files: tuple[str, ...], top: int | None, everything: bool, **options: 
 def _ingest_words(
     files: tuple[str, ...], options: dict[str, Any], *, named_rounds: bool
 ) -> list[str]:
-    """Spell the command that stores the labels as they were just read."""
-    from annolab.study.layout import comma_list
+    """Return the command that stores the labels as they were just read."""
+    from annolab.study.layout import comma_list  # loads NumPy, which the help does not need
 
     words = ["ingest", *(files if len(files) <= _MOST_FILES else ["FILE..."]), *reading_words()]
     if options["categories"]:

@@ -1,5 +1,7 @@
 """The commands that keep codebook versions."""
 
+from typing import Any
+
 import click
 
 from annolab.cli.completion import FILE, ROUNDS
@@ -29,7 +31,6 @@ def codebook() -> None:
 @click.argument("file", type=FILE)
 @click.option(
     "--round",
-    "rounds",
     metavar="NAME",
     multiple=True,
     shell_complete=ROUNDS,
@@ -37,7 +38,7 @@ def codebook() -> None:
 )
 @db_option
 @json_option
-def add(file: str, rounds: tuple[str, ...]) -> None:
+def add(file: str, round: tuple[str, ...]) -> None:
     """Store a file as the version that new rounds take.
 
     \b
@@ -47,7 +48,7 @@ def add(file: str, rounds: tuple[str, ...]) -> None:
     """
     from annolab.features.codebooks.versions import codebook_add
 
-    show(codebook_add(project(), file, round=rounds))
+    show(codebook_add(project(), file, round=round))
 
 
 @codebook.command()
@@ -132,7 +133,7 @@ def diff(earlier: str | None, later: str | None) -> None:
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @db_option
 @json_option
-def draft(round_name: str | None, output: str | None, force: bool) -> None:
+def draft(**options: Any) -> None:
     """Write the next version's file from a round's rulings.
 
     Their reasons become proposed clauses, and their objects proposed examples. Nothing is stored
@@ -144,4 +145,4 @@ def draft(round_name: str | None, output: str | None, force: bool) -> None:
     """
     from annolab.features.codebooks.revisions import codebook_draft
 
-    show(codebook_draft(project(), round_name, output, force=force))
+    show(codebook_draft(project(), **options))

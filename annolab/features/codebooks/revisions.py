@@ -94,7 +94,7 @@ def codebook_diff(
     with project.reading() as study:
         stored, books = study.catalogue.codebooks, list(study.codebooks())
         if later and _is_file(later):
-            from annolab.codebook.parsing import read_codebook
+            from annolab.codebook.parsing import read_codebook  # loads YAML
 
             if books or earlier:
                 chain = books[stored.index(find_codebook(stored, earlier)) :]
@@ -111,20 +111,19 @@ def codebook_diff(
 
 def codebook_draft(
     project: Workspace,
-    round_name: str | None = None,
+    round: str | None = None,
     output: FilePath | None = None,
     *,
-    round: str | None = None,  # noqa: A002
     force: bool = False,
 ) -> CodebookDraft:
     """Write the newest version again, with a round's rulings proposed as clauses and examples.
 
     A file that exists may hold someone's edits, so only `force` replaces it.
     """
-    from annolab.codebook.drafting import draft_text, propose
+    from annolab.codebook.drafting import draft_text, propose  # loads YAML
 
     with project.reading() as study:
-        round_ = study.catalogue.find_round(round_name if round is None else round)
+        round_ = study.catalogue.find_round(round)
         books = study.codebooks()
         number = next_version(study.connection)
         name = os.fspath(output or f"codebook-v{number}.yaml")

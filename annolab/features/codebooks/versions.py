@@ -14,6 +14,7 @@ from annolab.core.codebook import Category, Codebook, Question
 from annolab.core.columns import Column
 from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
+from annolab.core.options.values import Several, as_list
 from annolab.core.study import Round
 from annolab.core.text import quoted, suggest
 from annolab.ingest.record.shifts import Shift, measure, shifts_since
@@ -67,14 +68,15 @@ def codebook_add(
     project: Workspace,
     path: FilePath,
     *,
-    round: str | Sequence[str] | None = None,  # noqa: A002
+    round: Several | None = None,
 ) -> CodebookAdded:
     """Store a file as the next version, for new rounds and for the existing ones named."""
+    # These load YAML, which an ingest that only calls `check_fit` does not need.
     from annolab.codebook.parsing import parse_codebook, read_codebook
     from annolab.codebook.scrubbing import scrub_source
 
     book, source = read_codebook(path)
-    names = [round] if isinstance(round, str | int) else list(round or ())
+    names = as_list(round)
     if is_new_store := not project.database.exists():
         parse_codebook(source, book.name, [])
     with project.writing(create=not names) as study:

@@ -1,9 +1,12 @@
 """`compare` on a store."""
 
-from typing import Any
+from typing import Unpack
 
 import annolab.features.compare.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.options.analysis import (
+    AnalysisOptions,
+    CompareKeywords,
+)
 from annolab.features.compare import compute
 from annolab.workspace import Workspace
 
@@ -14,15 +17,9 @@ def compare(
     later: str | None = None,
     *,
     all_reviewers: bool = False,
-    **options: Any,
+    **options: Unpack[CompareKeywords],
 ) -> compute.ComparisonReport:
     """Say whether agreement rose on fresh objects, or only on repeated ones."""
     chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
-        return compute.compare(
-            study,
-            None if earlier is None else str(earlier),
-            None if later is None else str(later),
-            chosen,
-            all_reviewers=all_reviewers,
-        )
+        return compute.compare(study, earlier, later, chosen, all_reviewers=all_reviewers)

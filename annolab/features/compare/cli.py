@@ -6,7 +6,7 @@ import click
 
 from annolab.cli.analysis_options import common_options
 from annolab.cli.completion import ROUNDS
-from annolab.cli.shared import project, show, working
+from annolab.cli.shared import run
 
 
 @click.command()
@@ -17,7 +17,7 @@ from annolab.cli.shared import project, show, working
     "--margin", type=float, metavar="D", help="A smaller change counts as none.  [default: 0.15]"
 )
 @common_options
-def compare(earlier: str | None, later: str | None, **options: Any) -> None:
+def compare(**options: Any) -> None:
     """Say whether agreement rose on fresh objects.
 
     LATER defaults to the latest round, and EARLIER to the last one before it with ten fresh
@@ -29,6 +29,4 @@ def compare(earlier: str | None, later: str | None, **options: Any) -> None:
     """
     from annolab.features.compare import api
 
-    with working("Comparing the rounds"):
-        result = api.compare(project(), earlier, later, **options)
-    show(result)
+    run("Comparing the rounds", api.compare, **options)

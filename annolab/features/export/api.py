@@ -8,6 +8,7 @@ import numpy as np
 
 from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
+from annolab.core.options.values import Several, as_list
 from annolab.core.setup import SETUP_COLUMN, RoundSetup, Setup
 from annolab.core.study import Round
 from annolab.core.text import fold, suggest
@@ -39,7 +40,7 @@ def export_labels(
     project: Workspace,
     output: FilePath,
     *,
-    round: str | Sequence[str] | None = None,  # noqa: A002
+    round: Several | None = None,
     question: str | None = None,
 ) -> Exported:
     """Write a row for each label. Ingested into an empty store, it gives the same figures."""
@@ -71,7 +72,7 @@ def export_rulings(
     project: Workspace,
     output: FilePath,
     *,
-    round: str | Sequence[str] | None = None,  # noqa: A002
+    round: Several | None = None,
     question: str | None = None,
     replaced: bool = False,
 ) -> Exported:
@@ -93,14 +94,13 @@ def export_rulings(
 
 def _chosen(
     study: StoredStudy,
-    names: str | Sequence[str] | None,
+    names: Several | None,
     question: str | None,
     emptied: bool = False,
 ) -> list[tuple[Round, RoundQuestion]]:
     """Pick rounds' questions, in order. Rulings by `decide` outlive a round `emptied` by undo."""
     catalogue = study.catalogue
-    listed = [names] if isinstance(names, str | int) else list(names or ())
-    wanted = {catalogue.find_round(name).name for name in listed}
+    wanted = {catalogue.find_round(name).name for name in as_list(names)}
     rounds = {one.name: one for one in study.rounds()}
     for rq in catalogue.by_id.values() if emptied else ():
         rounds.setdefault(rq.round_name, Round(name=rq.round_name, questions={}))

@@ -11,16 +11,25 @@ from annolab.cli.shared import (
     db_option,
     json_option,
     output_option,
-    project,
     round_argument,
-    show,
+    run,
     stack,
-    working,
 )
 from annolab.core.options.judge import MAX_ITERATIONS, METHODS
 
 
-@click.command()
+@click.group()
+@db_option
+def export() -> None:
+    """Write labels, rulings and more to a file.
+
+    \b
+    Example:
+      annolab export labels -o labels.csv
+    """
+
+
+@export.command()
 @round_argument
 @output_option("FILE.csv", "The file to write.")
 @click.option(
@@ -41,7 +50,7 @@ from annolab.core.options.judge import MAX_ITERATIONS, METHODS
 @selection_options
 @db_option
 @json_option
-def consensus(round_name: str | None, output: str, **options: Any) -> None:
+def consensus(**options: Any) -> None:
     """Write one answer for each object as CSV.
 
     The answer is the object's ruling, from this round or an earlier one, else the majority's. A
@@ -55,9 +64,7 @@ def consensus(round_name: str | None, output: str, **options: Any) -> None:
     """
     from annolab.features.export.consensus import api
 
-    with working("Settling the objects"):
-        result = api.export_consensus(project(), output, round_name, **options)
-    show(result)
+    run("Settling the objects", api.export_consensus, **options)
 
 
 def _table_options(command: F) -> F:
@@ -70,20 +77,9 @@ def _table_options(command: F) -> F:
     return stack(named, output, rounds, question_option, db_option, json_option)(command)
 
 
-@click.group()
-@db_option
-def export() -> None:
-    """Write labels, rulings and more to a file.
-
-    \b
-    Example:
-      annolab export labels -o labels.csv
-    """
-
-
 @export.command()
 @_table_options
-def labels(named: tuple[str, ...], output: str, **options: Any) -> None:
+def labels(named: tuple[str, ...], round: tuple[str, ...], **options: Any) -> None:
     """Write every label, with where it came from, as CSV.
 
     Ingesting the file into an empty store gives the same figures.
@@ -94,16 +90,13 @@ def labels(named: tuple[str, ...], output: str, **options: Any) -> None:
     """
     from annolab.features.export import api
 
-    options["round"] += named
-    with working("Writing the labels"):
-        result = api.export_labels(project(), output, **options)
-    show(result)
+    run("Writing the labels", api.export_labels, round=round + named, **options)
 
 
 @export.command()
 @click.option("--replaced", is_flag=True, help="Include rulings that later ones replaced.")
 @_table_options
-def rulings(named: tuple[str, ...], output: str, **options: Any) -> None:
+def rulings(named: tuple[str, ...], round: tuple[str, ...], **options: Any) -> None:
     """Write the rulings and gold answers as CSV.
 
     \b
@@ -112,20 +105,17 @@ def rulings(named: tuple[str, ...], output: str, **options: Any) -> None:
     """
     from annolab.features.export import api
 
-    options["round"] += named
-    with working("Writing the rulings"):
-        result = api.export_rulings(project(), output, **options)
-    show(result)
+    run("Writing the rulings", api.export_rulings, round=round + named, **options)
 
 
-@click.command()
+@export.command()
 @round_argument
 @output_option("FILE.xlsx", "The file to write.")
 @selection_options
 @scale_options
 @db_option
 @json_option
-def workbook(round_name: str | None, output: str, **options: Any) -> None:
+def workbook(**options: Any) -> None:
     """Write a workbook whose formulas lead to the kappa.
 
     ROUND defaults to the latest.
@@ -136,10 +126,4 @@ def workbook(round_name: str | None, output: str, **options: Any) -> None:
     """
     from annolab.features.export.workbook import api
 
-    with working("Writing the workbook"):
-        result = api.export_workbook(project(), output, round_name, **options)
-    show(result)
-
-
-export.add_command(workbook)
-export.add_command(consensus)
+    run("Writing the workbook", api.export_workbook, **options)

@@ -4,16 +4,11 @@ from typing import Any
 
 import click
 
-from annolab.cli.analysis_options import analysis_options
+from annolab.cli.analysis_options import common_options
 from annolab.cli.completion import REVIEWERS
 from annolab.cli.shared import (
-    csv_option,
-    db_option,
-    json_option,
-    project,
     round_argument,
-    show,
-    working,
+    run,
 )
 
 
@@ -33,11 +28,8 @@ from annolab.cli.shared import (
     help="The share of a category that the model must find. May be repeated.",
 )
 @click.option("--all-objects", is_flag=True, help="Count repeated objects too.")
-@analysis_options
-@db_option
-@json_option
-@csv_option
-def gate(round_name: str | None, **options: Any) -> None:
+@common_options
+def gate(**options: Any) -> None:
     """Pass or fail a round or a model against a minimum, for CI.
 
     On the round's fresh objects, exits with 0 if every question's interval is at or above K,
@@ -50,7 +42,5 @@ def gate(round_name: str | None, **options: Any) -> None:
     """
     from annolab.features.gate import api
 
-    with working("Measuring agreement"):
-        result = api.gate(project(), round_name, **options)
-    show(result)
+    result = run("Measuring agreement", api.gate, **options)
     click.get_current_context().exit(result.exit_code)

@@ -1,9 +1,13 @@
 """Testing the models of a stored round against its humans."""
 
-from typing import Any
+from typing import Unpack
 
 import annolab.features.judge.view  # noqa: F401  (registers the screen)
-from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions
+from annolab.core.options.analysis import (
+    AnalysisKeywords,
+    AnalysisOptions,
+)
+from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions, ScoreName
 from annolab.features.judge import compute
 from annolab.features.judge.compute import JudgeReport
 from annolab.workspace import Workspace
@@ -11,17 +15,17 @@ from annolab.workspace import Workspace
 
 def judge(
     project: Workspace,
-    round_name: str | None = None,
+    round: str | None = None,
     *,
     epsilon: float = EPSILON,
     kappa_margin: float = KAPPA_MARGIN,
-    score: str = "accuracy",
+    score: ScoreName = "accuracy",
     against: str | None = None,
     top: int | None = None,
-    **options: Any,
+    **options: Unpack[AnalysisKeywords],
 ) -> JudgeReport:
     """Say whether each model can stand in for the humans. `top` cuts the lists of objects."""
     test = JudgeOptions(epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against)
-    round_name, chosen = project.round_and_options(round_name, options)
+    chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
-        return compute.judge(study, round_name, chosen, test, top=top)
+        return compute.judge(study, round, chosen, test, top=top)

@@ -4,16 +4,11 @@ from typing import Any
 
 import click
 
-from annolab.cli.analysis_options import analysis_options, how_many, top_options
+from annolab.cli.analysis_options import common_options, top_options
 from annolab.cli.completion import REVIEWERS
 from annolab.cli.shared import (
-    csv_option,
-    db_option,
-    json_option,
-    project,
     round_argument,
-    show,
-    working,
+    run,
 )
 from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, SCORES
 
@@ -50,12 +45,9 @@ _DEPARTURES_ON_SCREEN = 5
     shell_complete=REVIEWERS,
     help="The model to compare the others with.  [default: the first loaded]",
 )
-@top_options
-@analysis_options
-@db_option
-@json_option
-@csv_option
-def judge(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
+@top_options(_DEPARTURES_ON_SCREEN)
+@common_options
+def judge(**options: Any) -> None:
     """Say whether a model can stand in for the humans.
 
     A model passes if it agrees with the humans about as well as they do with each other. With
@@ -71,7 +63,4 @@ def judge(round_name: str | None, top: int | None, everything: bool, **options: 
     """
     from annolab.features.judge import api
 
-    with working("Testing the models"):
-        most = how_many(top, everything, _DEPARTURES_ON_SCREEN)
-        result = api.judge(project(), round_name, top=most, **options)
-    show(result)
+    run("Testing the models", api.judge, **options)

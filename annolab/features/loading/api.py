@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from annolab.core.errors import InputError, UsageError
 from annolab.core.known import Known
-from annolab.core.options.reading import ReadOptions
-from annolab.core.options.recording import IntakeOptions
+from annolab.core.options.reading import FieldKeywords, ReadingKeywords, ReadOptions
+from annolab.core.options.recording import IntakeKeywords, IntakeOptions
 from annolab.features.codebooks.versions import check_fit
+from annolab.ingest.parsing import Parsed, parse_sources
 from annolab.ingest.record.batches import BatchList, Undone, list_batches, withdraw_batch
+from annolab.ingest.record.erased_input import scrub_input
 from annolab.ingest.record.receipt import Receipt
+from annolab.ingest.record.recording import Recording, clean_for_store
 from annolab.render.files import FilePath
 from annolab.store.codebooks import find_codebook
 from annolab.store.database import IN_MEMORY, Database
@@ -20,22 +23,27 @@ from annolab.workspace import Workspace
 if TYPE_CHECKING:
     import pandas as pd
 
-    from annolab.ingest.parsing import Parsed
 
 _LONGEST_TIMEOUT = 86_400
 
 
+class IngestKeywords(IntakeKeywords, ReadingKeywords):
+    """The keywords for reading files and for storing their labels."""
+
+
+class PullKeywords(IntakeKeywords, FieldKeywords):
+    """The keywords for reading a server's tasks and for storing their labels."""
+
+
 def ingest(
-    project: Workspace, *sources: "FilePath | Iterable[FilePath] | pd.DataFrame", **options: Any
+    project: Workspace,
+    *sources: "FilePath | Iterable[FilePath] | pd.DataFrame",
+    **options: Unpack[IngestKeywords],
 ) -> Receipt:
-    """Load files, folders or one frame, creating the store if there is none.
+    """Load files, folders or one frame, creating the store if there is none."""
 
-    The keywords are the command's options: `round="week-1"`, `wide="rater*"`, `dry_run=True`.
-    """
-    from annolab.ingest.parsing import parse_sources
-
-    intake = IntakeOptions.take(options)
-    reading = replace(ReadOptions.of(options, project.settings), blanks_matter=intake.correction)
+    intake, rest = IntakeOptions.split(options)
+    reading = replace(ReadOptions.of(rest, project.settings), blanks_matter=intake.correction)
     return _ingest(project, parse_sources(sources, reading), reading, intake)
 
 
@@ -55,10 +63,8 @@ def undo(project: Workspace, batch: int, *, correction: bool = False) -> Undone:
 
 
 def _ingest(
-    project: Workspace, parsed: "Parsed", reading: ReadOptions, options: IntakeOptions
+    project: Workspace, parsed: Parsed, reading: ReadOptions, options: IntakeOptions
 ) -> Receipt:
-    from annolab.ingest.record.erased_input import scrub_input
-    from annolab.ingest.record.recording import Recording, clean_for_store
 
     database, table = project.database, None
     if is_new := not database.exists():
@@ -74,9 +80,9 @@ def _ingest(
         if study.scrubber or study.reviewers() or study.codebooks():
             is_new, table = False, None
         receipt = Recording(study, parsed, reading, options, table).record()
-        for one in study.rounds() if parsed.raw.setup else ():
-            if one.codebook and one.name in receipt.rounds:
-                check_fit(study, one, one.codebook)
+        for round_ in study.rounds() if parsed.raw.setup else ():
+            if round_.codebook and round_.name in receipt.rounds:
+                check_fit(study, round_, round_.codebook)
     return replace(receipt, created_store=database.name if is_new and not options.dry_run else None)
 
 
@@ -94,19 +100,19 @@ def pull_label_studio(
     *,
     timeout: float = 60,
     allow_http: bool = False,
-    **options: Any,
+    **options: Unpack[PullKeywords],
 ) -> Receipt:
     """Load a Label Studio project, with the token in `LABEL_STUDIO_API_KEY`.
 
     `timeout` is the seconds allowed for each request. Plain HTTP is only for this machine,
     unless `allow_http`. The other keywords are those of `ingest`.
     """
-    from annolab.ingest.parsing import Parsed
+    # These load httpx.
     from annolab.tools.label_studio.client import require_encryption
     from annolab.tools.label_studio.server import fetch_project
 
-    intake = IntakeOptions.take(options)
-    reading = ReadOptions.of(options, workspace.settings)
+    intake, rest = IntakeOptions.split(options)
+    reading = ReadOptions.of(rest, workspace.settings)
     if not str(project).isdecimal():
         raise UsageError("--project is the number in the project's address, as in /projects/3.")
     if not 0 < timeout <= _LONGEST_TIMEOUT:

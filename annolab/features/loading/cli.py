@@ -9,13 +9,21 @@ import click
 from annolab.cli.analysis_options import categories_option
 from annolab.cli.completion import FILE, ROUNDS
 from annolab.cli.reading_options import ReadingCommand, new_reviewer_option, reading_options
-from annolab.cli.shared import F, csv_option, db_option, json_option, project, show, stack, working
+from annolab.cli.shared import (
+    F,
+    csv_option,
+    db_option,
+    json_option,
+    project,
+    run,
+    show,
+    stack,
+    working,
+)
 from annolab.core.errors import AnnolabError
+from annolab.core.options.reading import FieldKeywords, ReadingKeywords
 
-_ONLY_FOR_FILES = {
-    *("question_column", "start_column", "end_column", "ruling_column", "gold_column"),
-    *("wide", "multi", "one_hot", "sheet", "name_pattern", "format", "encoding"),
-}
+_ONLY_FOR_FILES = ReadingKeywords.__annotations__.keys() - FieldKeywords.__annotations__.keys()
 
 
 def intake_options(command: F) -> F:
@@ -116,7 +124,7 @@ def batches() -> None:
 )
 @db_option
 @json_option
-def undo(batch: int, correction: bool) -> None:
+def undo(**options: Any) -> None:
     """Withdraw one batch; nothing is deleted.
 
     The labels, rulings and texts that came only in its files no longer count.
@@ -127,9 +135,7 @@ def undo(batch: int, correction: bool) -> None:
     """
     from annolab.features.loading import api
 
-    with working("Undoing the batch"):
-        result = api.undo(project(), batch, correction=correction)
-    show(result)
+    run("Undoing the batch", api.undo, **options)
 
 
 @click.group()
@@ -145,14 +151,14 @@ def pull() -> None:
 
 @pull.command("label-studio", cls=ReadingCommand)
 @click.option("--url", required=True, help="The address at which you open Label Studio.")
-@click.option("--project", "number", type=int, required=True, help="The N in /projects/N.")
+@click.option("--project", type=int, required=True, help="The N in /projects/N.")
 @click.option("--timeout", default=60.0, metavar="SECONDS", help="For each request.  [default: 60]")
 @click.option("--allow-http", is_flag=True, help="Send the token unencrypted to another machine.")
 @intake_options
 @reading_options
 @db_option
 @json_option
-def label_studio(url: str, number: int, **options: Any) -> None:
+def label_studio(**options: Any) -> None:
     """Load a Label Studio project into a round.
 
     The token, personal or legacy, is read from LABEL_STUDIO_API_KEY and never stored. Options
@@ -165,7 +171,7 @@ def label_studio(url: str, number: int, **options: Any) -> None:
     from annolab.features.loading import api
 
     with all_or_nothing(), working("Reading the project"):
-        receipt = api.pull_label_studio(project(), url, number, **options)
+        receipt = api.pull_label_studio(project(), **options)
     show(receipt)
 
 

@@ -1,34 +1,32 @@
 """Labels from any supported file, as a pandas frame."""
 
-import os
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
+import pandas as pd
 
 from annolab.core.answers import DEFAULT_QUESTION, categories_of
 from annolab.core.columns import Column
 from annolab.core.kinds import Kind, kind_of
-from annolab.core.options.reading import ReadOptions
+from annolab.core.options.reading import ReadingKeywords, ReadOptions
 from annolab.core.settings import load_settings
 from annolab.core.table import Labels, LabelTable
 from annolab.ingest.cleaning import clean
 from annolab.ingest.files.frames import ATTRIBUTE, PREFILLED
 from annolab.ingest.grouping import rows_where
 from annolab.ingest.parsing import parse
+from annolab.render.files import FilePath
 
 
-def read(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], **options: Any) -> Any:
+def read(paths: FilePath | Iterable[FilePath], **options: Unpack[ReadingKeywords]) -> pd.DataFrame:
     """Read labels into a pandas frame with a row per label.
 
-    The keywords are the command line's reading options: `object_column="id"`, `wide="rater*"`.
     The columns are `object`, `reviewer` and `label`, and then `question`, `round`, `text`,
     `group`, `note`, `prefilled_by` and `time` where the files have them. A multi-label answer is
     a frozenset, and spans take a row each, with `start` and `end`. Blanks, answers that were
     replaced and models' labels are left out.
     """
-    import pandas as pd
-
     chosen = ReadOptions.of(options, load_settings())
     table = clean(parse(paths, chosen), chosen)
     labels = _counted(table)
@@ -37,7 +35,7 @@ def read(paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], **opt
         frame["time"] = pd.to_datetime(np.round(labels.times * 1e6), unit="us", utc=True)
     kinds = labels.questions.map(lambda name: kind_of(table.questions[name].type))
     if not all(kind.single for kind in kinds.values):
-        frame = _spelt_by_kind(frame, kinds)
+        frame = _expand_answers(frame, kinds)
     frame.attrs[ATTRIBUTE] = _declarations(table, labels)
     return frame
 
@@ -69,8 +67,8 @@ def _columns(table: LabelTable, labels: Labels, *, with_rounds: bool) -> dict[st
     }
 
 
-def _spelt_by_kind(frame: Any, kinds: Column[Kind[Any]]) -> Any:
-    """Give each label the rows that its kind spells it in."""
+def _expand_answers(frame: pd.DataFrame, kinds: Column[Kind[Any]]) -> pd.DataFrame:
+    """Turn each answer into its kind's rows and columns, such as a row for each span."""
     frame["label"] = [
         [
             dict(zip(("label", *kind.frame_columns), row, strict=True))
@@ -87,7 +85,7 @@ def _spelt_by_kind(frame: Any, kinds: Column[Kind[Any]]) -> Any:
 
 
 def _declarations(table: LabelTable, labels: Labels) -> dict[str, Any]:
-    """Say what reading settled, so that the frame is not questioned a second time."""
+    """Record the types and categories found, so that reading the frame asks nothing again."""
     used: dict[str, dict[str, None]] = {name: {} for name in table.questions}
     for (_, question), part in labels.parts():
         for answer in part.answers.compact().values:

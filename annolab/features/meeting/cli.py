@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import (
-    how_many,
     question_option,
     queue_options,
     scale_options,
@@ -21,6 +20,7 @@ from annolab.cli.shared import (
     project,
     round_argument,
     round_option,
+    run,
     show,
     with_round,
     working,
@@ -87,7 +87,7 @@ def decide(
 @selection_options
 @scale_options
 @db_option
-def review(round_name: str | None, by: str | None, hide_names: bool, **options: Any) -> None:
+def review(by: str | None, hide_names: bool, **options: Any) -> None:
     """Walk the queue, and rule on each object with a key.
 
     A digit rules for a category and moves on. Before it, c, l or a gives the cause (codebook,
@@ -103,8 +103,8 @@ def review(round_name: str | None, by: str | None, hide_names: bool, **options: 
 
     opened = project()
     with working("Ranking the objects"):
-        report = split_objects(opened, round_name, texts=False, **options)
-    if not any(len(one.queue) for one in report.answered()):
+        report = split_objects(opened, texts=False, **options)
+    if not any(len(question.queue) for question in report.answered()):
         show(report)
     elif sys.stdin.isatty() and sys.stdout.isatty():
         Meeting(opened, report, by=by, hide_names=hide_names).run()
@@ -136,11 +136,11 @@ def history(object_id: str, question: str | None) -> None:
     "--round", metavar="NAME", shell_complete=ROUNDS, help="Only this round.  [default: all]"
 )
 @question_option
-@top_options
+@top_options()
 @db_option
 @json_option
 @csv_option
-def feedback(reviewer: str, top: int | None, everything: bool, **options: Any) -> None:
+def feedback(**options: Any) -> None:
     """Show one person the rulings that they missed.
 
     It names nobody else, so it can be sent to them as it is.
@@ -151,6 +151,4 @@ def feedback(reviewer: str, top: int | None, everything: bool, **options: Any) -
     """
     from annolab.features.meeting import feedback
 
-    with working("Marking the labels"):
-        result = feedback.feedback(project(), reviewer, top=how_many(top, everything), **options)
-    show(result)
+    run("Marking the labels", feedback.feedback, **options)

@@ -216,7 +216,7 @@ def feedback(
     project: Workspace,
     reviewer: str,
     *,
-    round: str | None = None,  # noqa: A002
+    round: str | None = None,
     question: str | None = None,
     top: int | None = None,
 ) -> Feedback:

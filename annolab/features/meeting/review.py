@@ -13,7 +13,7 @@ import click
 from annolab.cli.shared import show_blocks
 from annolab.core.answers import Answer, categories_of
 from annolab.core.errors import InputError, UsageError
-from annolab.core.options.analysis import names
+from annolab.core.options.values import names
 from annolab.features.meeting import rulings
 from annolab.features.meeting.card import Card
 from annolab.features.meeting.review_view import CAUSE_KEYS, Pending, closing, offered, saved, turn

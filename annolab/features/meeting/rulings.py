@@ -1,11 +1,11 @@
 """Discussing an object, recording what was decided, and looking back."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args, overload
 
 from annolab.core.answers import DEFAULT_QUESTION, in_words
 from annolab.core.errors import InputError, UsageError
+from annolab.core.options.values import Several, as_list
 from annolab.core.study import Ruling
 from annolab.core.table import Cause
 from annolab.core.text import suggest, tidy
@@ -60,7 +60,7 @@ def history(project: Workspace, object_id: str, *, question: str | None = None) 
 
 def card(
     project: Workspace,
-    round_name: str | None,
+    round: str | None,
     object_id: str,
     *,
     question: str | None = None,
@@ -68,17 +68,17 @@ def card(
 ) -> Card:
     """Return all that a meeting needs to discuss one question of one object."""
     with project.reading() as study:
-        return make_card(find_subject(study, round_name, object_id, question), hide_names)
+        return make_card(find_subject(study, round, object_id, question), hide_names)
 
 
 @overload
 def decide(
     project: Workspace,
-    round_name: str | None,
+    round: str | None,
     object_id: str,
     *,
     withdraw: Literal[True],
-    cause: str | None = None,
+    cause: Cause | None = None,
     question: str | None = None,
     revision: int | None = None,
 ) -> RulingWithdrawn: ...
@@ -87,11 +87,11 @@ def decide(
 @overload
 def decide(
     project: Workspace,
-    round_name: str | None,
+    round: str | None,
     object_id: str,
     *,
-    category: str | Iterable[str] | None = None,
-    cause: str | None = None,
+    category: Several | None = None,
+    cause: Cause | None = None,
     clause: str | None = None,
     reason: str | None = None,
     by: str | None = None,
@@ -102,11 +102,11 @@ def decide(
 
 def decide(
     project: Workspace,
-    round_name: str | None,
+    round: str | None,
     object_id: str,
     *,
-    category: str | Iterable[str] | None = None,
-    cause: str | None = None,
+    category: Several | None = None,
+    cause: Cause | None = None,
     clause: str | None = None,
     reason: str | None = None,
     by: str | None = None,
@@ -127,14 +127,14 @@ def decide(
             raise UsageError("--withdraw makes no new ruling.", "Give it by itself.")
         with project.writing() as study:
             return _withdraw(
-                find_subject(study, round_name, object_id, question, ruled=True),
+                find_subject(study, round, object_id, question, ruled=True),
                 cause == "gold",
                 revision,
             )
-    given = _listed(category)
+    given = None if category is None else list(map(str, as_list(category)))
     checked = _cause(cause, has_category=given is not None)
     with project.writing() as study:
-        subject = find_subject(study, round_name, object_id, question, given or ())
+        subject = find_subject(study, round, object_id, question, given or ())
         before = subject.rulings()
         if revision is not None and revision != len(before):
             raise _conflict(before)
@@ -182,13 +182,6 @@ def _withdraw(subject: Subject, gold: bool, revision: int | None) -> RulingWithd
         name=subject.name,
         withdrawn=decision(last),
     )
-
-
-def _listed(category: str | Iterable[str] | None) -> list[str] | None:
-    if category is None:
-        return None
-    several = isinstance(category, Iterable) and not isinstance(category, str)
-    return list(map(str, category if several else [category]))
 
 
 def _cause(cause: str | None, *, has_category: bool) -> Cause | None:

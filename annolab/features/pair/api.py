@@ -1,10 +1,14 @@
 """The two-reviewer report of a stored round."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import annolab.features.pair.view  # noqa: F401  (registers the screen)
 from annolab.core.access import Access
+from annolab.core.options.analysis import (
+    AnalysisKeywords,
+    AnalysisOptions,
+)
 from annolab.features.pair import compute
 from annolab.features.pair.compute import PairReport
 from annolab.render import words
@@ -17,28 +21,28 @@ from annolab.workspace import Workspace, other_names
 
 def pair(
     project: Workspace,
-    round_name: str | None,
+    round: str | None,
     first: str,
     second: str,
     *,
     report: FilePath | None = None,
     anonymise: bool = False,
-    **options: Any,
+    **options: Unpack[AnalysisKeywords],
 ) -> PairReport:
     """Compare two reviewers, human or model, on the objects both labelled.
 
     A round of `None` is the latest. `report` is the path of an HTML file to write too.
     """
     require_report(report, anonymise)
-    named, chosen = project.round_and_options(round_name, options)
+    chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as stored:
         study = Snapshot(stored)
-        result = shown = compute.pair(study, named, str(first), str(second), chosen)
+        result = shown = compute.pair(study, round, str(first), str(second), chosen)
         if anonymise:
             anonymous = AnonymousStudy(study, other_names(stored))
             a, b = anonymous.aliases([str(first), str(second)], models=True)
             shown = compute.pair(
-                anonymous, anonymous.round_name(named), a, b, anonymous.options(chosen)
+                anonymous, anonymous.round_name(round), a, b, anonymous.options(chosen)
             )
     if report:
         write_pair_report(report, shown, project.database.access)

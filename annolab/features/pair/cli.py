@@ -4,17 +4,12 @@ from typing import Any
 
 import click
 
-from annolab.cli.analysis_options import analysis_options, announce, report_options
+from annolab.cli.analysis_options import announce, common_options, report_options
 from annolab.cli.completion import stored
 from annolab.cli.shared import (
-    csv_option,
-    db_option,
-    json_option,
-    project,
     round_option,
-    show,
+    run,
     with_round,
-    working,
 )
 
 
@@ -24,10 +19,7 @@ from annolab.cli.shared import (
 )
 @round_option
 @report_options
-@analysis_options
-@db_option
-@json_option
-@csv_option
+@common_options
 def pair(names: tuple[str, ...], **options: Any) -> None:
     """Show where two reviewers differ.
 
@@ -43,8 +35,6 @@ def pair(names: tuple[str, ...], **options: Any) -> None:
     names = with_round(names)
     if len(names) not in (2, 3):
         raise click.UsageError("Name a round and two reviewers, as in: annolab pair week-1 ana ben")
-    round_name, (a, b) = names[0] if len(names) == 3 else None, names[-2:]
-    with working("Comparing the two"):
-        result = api.pair(project(), round_name, a, b, **options)
-    show(result)
+    round_name = names[0] if len(names) == 3 else None
+    run("Comparing the two", api.pair, round_name, *names[-2:], **options)
     announce(options["report"])

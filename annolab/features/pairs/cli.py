@@ -4,17 +4,17 @@ from typing import Any
 
 import click
 
-from annolab.cli.analysis_options import common_options, how_many, target_option, top_options
-from annolab.cli.shared import project, round_argument, show, working
+from annolab.cli.analysis_options import common_options, target_option, top_options
+from annolab.cli.shared import round_argument, run
 
 
 @click.command()
 @round_argument
 @click.option("--below", type=float, metavar="K", help="Only pairs whose kappa is under K.")
 @target_option
-@top_options
+@top_options()
 @common_options
-def pairs(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
+def pairs(**options: Any) -> None:
     """List the pairs of reviewers, lowest kappa first.
 
     Flags: "outlier" disagrees more than colleagues do on the same objects; "below target" is
@@ -26,6 +26,4 @@ def pairs(round_name: str | None, top: int | None, everything: bool, **options: 
     """
     from annolab.features.pairs import api
 
-    with working("Measuring the pairs"):
-        result = api.pairs(project(), round_name, top=how_many(top, everything), **options)
-    show(result)
+    run("Measuring the pairs", api.pairs, **options)

@@ -1,11 +1,19 @@
 """Figures from other figures: the calculator, and how many objects a round needs."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Unpack
 
 import annolab.features.planning.view  # noqa: F401  (registers the screen)
 from annolab.core.errors import StoreError, UsageError
-from annolab.core.options.analysis import AnalysisOptions, names, require_between, require_count
+from annolab.core.options.analysis import (
+    AnalysisOptions,
+    PlanKeywords,
+    require_between,
+    require_count,
+)
+from annolab.core.options.reading import flag
+from annolab.core.options.values import names
+from annolab.core.options.weights import GivenWeights
 from annolab.core.settings import load_settings
 from annolab.features.planning.compute import (
     Calculation,
@@ -20,7 +28,6 @@ from annolab.workspace import Workspace
 
 Numbers = str | Iterable[float]
 WIDTH = 0.2
-_WITHOUT_LABELS = {"weights", "level"}
 
 
 def calc(observed: float, rates: Numbers) -> Calculation:
@@ -41,22 +48,17 @@ def plan(
     panel: int | None = None,
     shares: Numbers | None = None,
     width: float = WIDTH,
-    **options: Any,
+    weights: GivenWeights | None = None,
+    level: float | None = None,
 ) -> Plan:
     """Say how many objects give an interval no wider than `width`, before there are labels.
 
     By default it assumes a kappa of 0.7, three reviewers and two equally common categories.
-    The other options are `weights` and `level`.
 
     >>> plan(kappa=0.7, panel=2, shares=[0.5, 0.5], width=0.2).objects
     199
     """
-    chosen = AnalysisOptions.of(load_settings(), options)
-    if idle := [key for key, value in options.items() if value and key not in _WITHOUT_LABELS]:
-        raise UsageError(
-            f"--{idle[0].replace('_', '-')} is for a round's labels, not for assumptions.",
-            "Leave it out, or name a round as the pilot instead of --kappa and --shares.",
-        )
+    chosen = AnalysisOptions.of(load_settings(), {"weights": weights, "level": level})
     kappa = 0.7 if kappa is None else kappa
     require_between("--kappa", kappa, 0, 1)
     _check(panel, width)
@@ -71,29 +73,38 @@ def plan(
 
 def project_plan(
     project: Workspace,
-    round_name: str | None = None,
+    round: str | None = None,
     *,
     kappa: float | None = None,
     panel: int | None = None,
     shares: Numbers | None = None,
     width: float = WIDTH,
-    **options: Any,
+    **options: Unpack[PlanKeywords],
 ) -> Plan | PilotPlan:
-    """Plan from `kappa` or `shares` if given; otherwise from a round, the latest by default."""
-    named = options.pop("round", round_name)
+    """Say how many objects give an interval no wider than `width`.
+
+    It plans from `kappa` or `shares` if one is given, and otherwise from a pilot round.
+    """
     if kappa is not None or shares is not None:
-        if named is not None:
+        if round is not None:
             raise UsageError(
                 "A pilot round brings its own kappa and shares.",
                 "Name a round, or give --kappa and --shares, but not both.",
             )
-        return plan(kappa=kappa, panel=panel, shares=shares, width=width, **options)
+        weights, level = options.pop("weights", None), options.pop("level", None)
+        if unused := [key for key, value in options.items() if value]:
+            raise UsageError(
+                f"{flag(unused[0])} is for a round's labels, not for assumptions.",
+                "Leave it out, or name a round as the pilot instead of --kappa and --shares.",
+            )
+        return plan(
+            kappa=kappa, panel=panel, shares=shares, width=width, weights=weights, level=level
+        )
     chosen = AnalysisOptions.of(project.settings, options)
     _check(panel, width)
     try:
         with project.reading() as study:
-            pilot = None if named is None else str(named)
-            return plan_from_round(study, pilot, chosen, panel=panel, width=float(width))
+            return plan_from_round(study, round, chosen, panel=panel, width=float(width))
     except StoreError as error:
         error.add_note("To plan without labels: annolab plan --kappa 0.7 --shares 0.5,0.5")
         raise

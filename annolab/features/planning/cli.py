@@ -9,11 +9,10 @@ from annolab.cli.shared import (
     csv_option,
     db_option,
     json_option,
-    project,
     round_argument,
+    run,
     show,
     unused_db_option,
-    working,
 )
 
 
@@ -34,9 +33,9 @@ def calc(observed: float, rates: str) -> None:
     Example:
       annolab calc --observed 0.78 --rates 0.25,0.55,0.40
     """
-    from annolab.features.planning import api as planning
+    from annolab.features.planning import api
 
-    show(planning.calc(observed, rates))
+    show(api.calc(observed, rates))
 
 
 @click.command()
@@ -58,7 +57,7 @@ def calc(observed: float, rates: str) -> None:
 @db_option
 @json_option
 @csv_option
-def plan(round_name: str | None, **options: Any) -> None:
+def plan(**options: Any) -> None:
     """Say how many objects a round needs, by panel size.
 
     With --kappa or --shares it plans from those assumptions, which default to 0.7 and 0.5,0.5
@@ -71,6 +70,4 @@ def plan(round_name: str | None, **options: Any) -> None:
     """
     from annolab.features.planning import api
 
-    with working("Planning"):
-        result = api.project_plan(project(), round_name, **options)
-    show(result)
+    run("Planning", api.project_plan, **options)

@@ -1,27 +1,31 @@
 """`queue` on a store."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Unpack
 
 import annolab.features.queue.view  # noqa: F401  (registers the screen)
+from annolab.core.options.analysis import (
+    AnalysisKeywords,
+    AnalysisOptions,
+)
+from annolab.core.options.values import Names
 from annolab.features.queue import compute
 from annolab.workspace import Workspace
 
 
 def queue(
     project: Workspace,
-    round_name: str | None = None,
+    round: str | None = None,
     *,
     top: int | None = None,
     ruled: bool = False,
-    pair: str | Sequence[str] | None = None,
+    pair: Names | None = None,
     reviewer: str | None = None,
-    between: str | Sequence[str] | None = None,
+    between: Names | None = None,
     texts: bool = True,
-    **options: Any,
+    **options: Unpack[AnalysisKeywords],
 ) -> compute.QueueReport:
     """List the split objects, most split first. `texts=False` saves fetching their texts."""
     only = compute.QueueFilter.of(pair=pair, reviewer=reviewer, between=between, ruled=ruled)
-    round_name, chosen = project.round_and_options(round_name, options)
+    chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
-        return compute.queue(study, round_name, chosen, only=only, top=top, texts=texts)
+        return compute.queue(study, round, chosen, only=only, top=top, texts=texts)

@@ -4,16 +4,16 @@ from typing import Any
 
 import click
 
-from annolab.cli.analysis_options import common_options, how_many, queue_options, top_options
-from annolab.cli.shared import project, round_argument, shared_value, show, working
+from annolab.cli.analysis_options import common_options, queue_options, top_options
+from annolab.cli.shared import round_argument, run, shared_value
 
 
 @click.command()
 @round_argument
-@top_options
+@top_options()
 @queue_options
 @common_options
-def queue(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
+def queue(**options: Any) -> None:
     """List the objects to discuss, most split first.
 
     ROUND defaults to the latest. Objects with a ruling are left out.
@@ -24,7 +24,4 @@ def queue(round_name: str | None, top: int | None, everything: bool, **options: 
     """
     from annolab.features.queue import api
 
-    with working("Ranking the objects"):
-        most, texts = how_many(top, everything), not shared_value("json")
-        result = api.queue(project(), round_name, top=most, texts=texts, **options)
-    show(result)
+    run("Ranking the objects", api.queue, texts=not shared_value("json"), **options)

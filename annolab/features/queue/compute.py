@@ -10,7 +10,8 @@ from annolab.core.answers import Answer, categories_of, in_words
 from annolab.core.columns import Floats, Ints, Mask
 from annolab.core.errors import UsageError
 from annolab.core.kinds import Kind
-from annolab.core.options.analysis import AnalysisOptions, names
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.options.values import names
 from annolab.core.study import Study
 from annolab.core.text import fold
 from annolab.render.listing import Listing, check_top

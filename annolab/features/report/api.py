@@ -1,9 +1,14 @@
 """Writing the report."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Unpack
 
 from annolab.core.access import Access
+from annolab.core.options.analysis import (
+    AgreementKeywords,
+    AnalysisOptions,
+)
 from annolab.features.report.compute import Findings, findings
 from annolab.features.report.view import findings_html
 from annolab.render.files import FilePath, Written, require_suffix, write_text
@@ -13,28 +18,32 @@ from annolab.workspace import Workspace, other_names
 
 
 def report(
-    project: Workspace, output: FilePath, round_name: str | None = None, **options: Any
+    project: Workspace,
+    output: FilePath,
+    round: str | None = None,
+    *,
+    top: int | None = None,
+    anonymise: bool = False,
+    **options: Unpack[AgreementKeywords],
 ) -> Written:
-    """Write a round's report as one HTML file. It takes `top` and `anonymise` too."""
-
-    return write_report(
-        output, lambda: round_findings(project, round_name, **options), project.database.access
-    )
+    """Write a round's report as one HTML file, with its `top` most split objects."""
+    gather = partial(round_findings, project, round, top=top, anonymise=anonymise, **options)
+    return write_report(output, gather, project.database.access)
 
 
 def round_findings(
     project: Workspace,
-    round_name: str | None = None,
+    round: str | None = None,
     *,
     top: int | None = None,
     anonymise: bool = False,
-    **options: Any,
+    **options: Unpack[AgreementKeywords],
 ) -> Findings:
     """Gather the results that a report shows, from one snapshot of the store."""
-    named, chosen = project.round_and_options(round_name, options)
+    chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
         others = other_names(study)
-        return findings(study, named, chosen, top=top, anonymise=anonymise, other_names=others)
+        return findings(study, round, chosen, top=top, anonymise=anonymise, other_names=others)
 
 
 def write_report(output: FilePath, gather: Callable[[], Findings], access: Access) -> Written:

@@ -14,10 +14,8 @@ from annolab.cli.shared import (
     db_option,
     json_option,
     output_option,
-    project,
     round_argument,
-    show,
-    working,
+    run,
 )
 
 
@@ -31,7 +29,7 @@ from annolab.cli.shared import (
 @analysis_options
 @db_option
 @json_option
-def report(round_name: str | None, output: str, **options: Any) -> None:
+def report(**options: Any) -> None:
     """Write a report to send round: one HTML file.
 
     It works offline and prints to PDF. ROUND defaults to the latest.
@@ -43,6 +41,4 @@ def report(round_name: str | None, output: str, **options: Any) -> None:
     """
     from annolab.features.report import api
 
-    with working("Writing the report"):
-        result = api.report(project(), output, round_name, **options)
-    show(result)
+    run("Writing the report", api.report, **options)

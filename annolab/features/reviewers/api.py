@@ -1,16 +1,24 @@
 """`reviewers` on a store."""
 
-from typing import Any
+from typing import Unpack
 
 import annolab.features.reviewers.view  # noqa: F401  (registers the screen)
+from annolab.core.options.analysis import (
+    AnalysisKeywords,
+    AnalysisOptions,
+)
 from annolab.features.reviewers import compute
 from annolab.workspace import Workspace
 
 
 def reviewers(
-    project: Workspace, round_name: str | None = None, *, top: int | None = None, **options: Any
+    project: Workspace,
+    round: str | None = None,
+    *,
+    top: int | None = None,
+    **options: Unpack[AnalysisKeywords],
 ) -> compute.ReviewersReport:
     """Describe each reviewer, and flag those who stand apart."""
-    round_name, chosen = project.round_and_options(round_name, options)
+    chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
-        return compute.reviewers(study, round_name, chosen, top=top)
+        return compute.reviewers(study, round, chosen, top=top)

@@ -4,15 +4,15 @@ from typing import Any
 
 import click
 
-from annolab.cli.analysis_options import common_options, how_many, top_options
-from annolab.cli.shared import project, round_argument, show, working
+from annolab.cli.analysis_options import common_options, top_options
+from annolab.cli.shared import round_argument, run
 
 
 @click.command()
 @round_argument
-@top_options
+@top_options()
 @common_options
-def reviewers(round_name: str | None, top: int | None, everything: bool, **options: Any) -> None:
+def reviewers(**options: Any) -> None:
     """Show who stands apart, and each reviewer's habits.
 
     \b
@@ -21,6 +21,4 @@ def reviewers(round_name: str | None, top: int | None, everything: bool, **optio
     """
     from annolab.features.reviewers import api
 
-    with working("Measuring the reviewers"):
-        result = api.reviewers(project(), round_name, top=how_many(top, everything), **options)
-    show(result)
+    run("Measuring the reviewers", api.reviewers, **options)

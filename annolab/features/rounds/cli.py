@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from annolab.cli.analysis_options import common_options
-from annolab.cli.shared import project, show, working
+from annolab.cli.shared import run
 
 
 @click.command()
@@ -19,6 +19,4 @@ def rounds(**options: Any) -> None:
     """
     from annolab.features.rounds import api
 
-    with working("Measuring the rounds"):
-        result = api.rounds(project(), **options)
-    show(result)
+    run("Measuring the rounds", api.rounds, **options)

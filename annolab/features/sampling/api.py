@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
 from annolab.core.errors import StoreError, UsageError
 from annolab.core.options.analysis import require_count
-from annolab.core.options.reading import ReadOptions
+from annolab.core.options.reading import PoolKeywords, ReadOptions
 from annolab.features.sampling.candidates import (
     Candidates,
     Repeats,
@@ -21,6 +21,7 @@ from annolab.features.sampling.candidates import (
 from annolab.features.sampling.erased import still_whole, without_erased
 from annolab.features.sampling.stale import StaleObject, stale_objects
 from annolab.features.sampling.tasks import task_format, write_tasks
+from annolab.ingest.pool import read_pool
 from annolab.render.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
 from annolab.render.files import FilePath
 from annolab.render.listing import check_top
@@ -35,8 +36,8 @@ from annolab.workspace import Workspace, keep_sources
 if TYPE_CHECKING:
     import pandas as pd
 
-    from annolab.ingest.pool import Pool
 
+TaskFormat = Literal["csv", "label-studio", "prodigy", "doccano"]
 _IMPORT = {
     "csv": "Have each reviewer label a copy alone, in a new column called label.",
     "label-studio": "Import it into a Label Studio project.",
@@ -98,20 +99,21 @@ def next_round(
     fresh: int = 0,
     repeat: int = 0,
     seed: int = 0,
-    round: str | None = None,  # noqa: A002
-    format: str | None = None,  # noqa: A002
-    **reading: Any,
+    round: str | None = None,
+    format: TaskFormat | None = None,
+    **reading: Unpack[PoolKeywords],
 ) -> Draw:
-    """Write `fresh` candidates and `repeat` objects of the latest `round`, shuffled together.
+    """Write the next round's tasks: `fresh` objects of the pool and `repeat` objects of `round`.
 
-    The same pool, store and seed give the same tasks. The pool is a file or a frame; further
-    keywords say how to read it: `object_column`, `text_column`, `group_column`, `sheet`.
+    They are shuffled together, and the same pool, store and seed give the same tasks. The pool
+    is a file or a frame; `object_column` and the keywords after it say how to read it.
     """
     for option, number in (("--fresh", fresh), ("--repeat", repeat), ("--seed", seed)):
         require_count(option, number, 0)
     if not (fresh or repeat) or (fresh and pool is None):
         raise UsageError("Say what to draw.", "Give a pool and --fresh N, --repeat M or both.")
-    tool, listed = task_format(output, format), _pool(project, pool, reading)
+    tool = task_format(output, format)
+    listed = None if pool is None else read_pool(pool, ReadOptions.of(reading, project.settings))
     candidates = Candidates(listed) if listed else None
     path = pool if isinstance(pool, str | os.PathLike) else None
     generators = np.random.default_rng(seed).spawn(3)
@@ -156,9 +158,9 @@ def stale(
     project: Workspace,
     output: FilePath | None = None,
     *,
-    round: str | None = None,  # noqa: A002
+    round: str | None = None,
     question: str | None = None,
-    format: str | None = None,  # noqa: A002
+    format: TaskFormat | None = None,
     top: int | None = None,
     spare: FilePath | None = None,
 ) -> StaleList:
@@ -200,14 +202,6 @@ def _note_draw(project: Workspace, objects: Sequence[int]) -> None:
         # The tasks are good all the same if the store may only be read.
         with suppress(StoreError), project.writing() as study:
             add_draw(study.connection, objects)
-
-
-def _pool(project: Workspace, source: Any, reading: dict[str, Any]) -> "Pool | None":
-    if source is None:
-        return None
-    from annolab.ingest.pool import read_pool
-
-    return read_pool(source, ReadOptions.of(reading, project.settings))
 
 
 @view.register

@@ -3,17 +3,17 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from annolab.cli.analysis_options import how_many, top_options
+from annolab.cli.analysis_options import top_options
 from annolab.cli.completion import FILE, ROUNDS
 from annolab.cli.shared import (
     csv_option,
     db_option,
     json_option,
     output_option,
-    project,
-    show,
-    working,
+    run,
+    shared_value,
 )
 from annolab.core.errors import UsageError
 
@@ -42,7 +42,7 @@ from annolab.core.errors import UsageError
 @click.option("--encoding", metavar="NAME", help="The pool's encoding.  [default: utf-8]")
 @click.option("--stale", is_flag=True, help="List the objects that a codebook change affects.")
 @click.option("--question", metavar="NAME", help="With --stale, only this question.")
-@top_options
+@top_options()
 @db_option
 @json_option
 @csv_option
@@ -52,7 +52,6 @@ def next_round(
     stale: bool,
     question: str | None,
     top: int | None,
-    everything: bool,
     **options: Any,
 ) -> None:
     """Draw the next round: fresh objects and repeats.
@@ -72,16 +71,11 @@ def next_round(
         if options["fresh"] or options["repeat"]:
             raise UsageError("--stale draws nothing.", "Leave out --fresh and --repeat.")
         chosen = {"round": options["round"], "format": options["format"], "question": question}
-        with working("Tracing the changes"):
-            listed = api.stale(
-                project(), output, top=how_many(top, everything), spare=pool, **chosen
-            )
-        show(listed)
+        run("Tracing the changes", api.stale, output, top=top, spare=pool, **chosen)
         return
-    if question or top is not None or everything:
+    has_top = click.get_current_context().get_parameter_source("top") != ParameterSource.DEFAULT
+    if question or has_top or shared_value("all"):
         raise UsageError("--question, --top and --all go with --stale.", "Leave them out.")
     if not output:
         raise UsageError("The tasks need a file.", "Give -o FILE, as in -o tasks.csv.")
-    with working("Drawing the tasks"):
-        drawn = api.next_round(project(), pool, output, **options)
-    show(drawn)
+    run("Drawing the tasks", api.next_round, pool, output, **options)

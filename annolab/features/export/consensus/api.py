@@ -3,14 +3,18 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import InputError
 from annolab.core.kinds import as_json, kind_of
-from annolab.core.options.judge import MAX_ITERATIONS, ConsensusOptions
+from annolab.core.options.analysis import (
+    AnalysisOptions,
+    SelectionKeywords,
+)
+from annolab.core.options.judge import MAX_ITERATIONS, ConsensusMethod, ConsensusOptions
 from annolab.features.export.consensus.compute import (
     MEDIAN,
     RULING,
@@ -72,19 +76,19 @@ class ConsensusFile(Result):
 def export_consensus(
     project: Workspace,
     output: FilePath,
-    round_name: str | None = None,
+    round: str | None = None,
     *,
-    method: str = "majority",
+    method: ConsensusMethod = "majority",
     iterations: int = MAX_ITERATIONS,
-    **options: Any,
+    **options: Unpack[SelectionKeywords],
 ) -> ConsensusFile:
     """Write each object's ruling, else what `method` makes of the humans' labels."""
     require_suffix(output, ".csv")
     how = ConsensusOptions(method=method, iterations=iterations)
-    round_name, chosen = project.round_and_options(round_name, options)
+    chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
         keep_sources(study, output)
-        (round_,) = find_rounds(study, [round_name])
+        (round_,) = find_rounds(study, [round])
         found = [consensus(one, round_, chosen, how) for one in histories(study, [round_], chosen)]
         if all(isinstance(one, Skipped) for one in found):
             raise InputError(" ".join(_refusals(found)), "Nothing was written.")
