@@ -24,8 +24,9 @@ _SHARED = {
     **IntakeKeywords.__annotations__,
     **ReadingKeywords.__annotations__,
     **AnalysisKeywords.__annotations__,
+    "output": str,
 }
-_IRREGULAR = {"-o": "output=", "--db": "annolab.open(url)", "--no-token": "token=False"}
+_IRREGULAR = {"--db": "annolab.open(url)", "--no-token": "token=False"}
 _QUOTED = r"""(?:"[^"]*"|'[^']*')+"""
 _IN_CLAUSE = rf"(?:(?<!\w){_QUOTED}|[^.,;]|[.,;](?=\S))"
 _WORD = rf"(?:{_QUOTED}|[^\s.,;)]|[.,;](?=\S))+"
@@ -92,7 +93,7 @@ def in_python(message: str, keywords: Mapping[str, Any]) -> str:
         flag, rest = found["flag"], found["values"] or ""
         if flag in _IRREGULAR:
             return _IRREGULAR[flag] + rest
-        key = flag and flag[2:].replace("-", "_")
+        key = "output" if flag == "-o" else flag and flag[2:].replace("-", "_")
         if key not in hints:
             return found[0]
         if hints[key] is bool:

@@ -16,12 +16,7 @@ from annolab.core.options.analysis import (
     CompareKeywords,
     PairsKeywords,
 )
-from annolab.core.options.judge import (
-    EPSILON,
-    KAPPA_MARGIN,
-    JudgeOptions,
-    ScoreName,
-)
+from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions, ScoreName
 from annolab.core.options.reading import ReadingKeywords, ReadOptions
 from annolab.core.options.values import Names
 from annolab.core.settings import split_options

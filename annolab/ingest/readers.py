@@ -1,12 +1,15 @@
 """The protocol that readers of exports follow, and the choice of one for each file."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import Protocol
 
-from annolab.core.errors import InputError, UsageError
+from annolab.core.errors import AnnolabError, InputError, UsageError
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import suggest
+from annolab.core.text import quoted, suggest
 from annolab.ingest import own_export
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
@@ -33,6 +36,39 @@ class Reader(Protocol):
         """Read all the files it recognised, usually through a `Collector`."""
 
 
+@dataclass(frozen=True, slots=True)
+class _PlugIn:
+    """An installed reader, whose failures name the file as a built-in reader's do."""
+
+    name: str
+    reader: Reader
+
+    def recognises(self, source: Source) -> bool:
+        with self._input_errors([source]):
+            return self.reader.recognises(source)
+
+    def read(self, sources: Sequence[Source], options: ReadOptions) -> RawTable:
+        with self._input_errors(sources):
+            return self.reader.read(sources, options)
+
+    @contextmanager
+    def _input_errors(self, sources: Sequence[Source]) -> Iterator[None]:
+        files = [source.name for source in sources]
+        place = files[0] if len(files) == 1 else f"One of {quoted(files)}"
+        try:
+            yield
+        except AnnolabError as error:
+            error.file = error.file or place
+            raise
+        except MemoryError:
+            raise
+        except Exception as error:
+            why = f"{error} is missing" if isinstance(error, KeyError) else repr(error)
+            cause = f'The reader plug-in "{self.name}" cannot read it: {why}.'
+            remedy = "Check that the file is in its format, or name another with --format."
+            raise InputError(cause, remedy, file=place) from error
+
+
 def assign(sources: list[Source], name: str | None) -> list[tuple[Reader | None, list[Source]]]:
     """Group files by the reader that is to read them; plain tables have `None`."""
     if name in TABLE_FORMATS:
@@ -57,13 +93,12 @@ def _named(name: str, readers: list[Reader]) -> Reader:
 
 
 def _plug_ins() -> list[Reader]:
-    from importlib.metadata import entry_points
-
-    readers = []
+    readers: list[Reader] = []
     for entry in entry_points(group=ENTRY_POINTS):
         try:
             loaded = entry.load()
-            readers.append(loaded() if isinstance(loaded, type) else loaded)
+            reader = loaded() if isinstance(loaded, type) else loaded
+            readers.append(_PlugIn(reader.name, reader))
         except Exception as error:
             cause = f'The reader plug-in "{entry.name}" cannot be loaded: {error}.'
             raise InputError(cause, "Mend or uninstall it, or give --format table.") from None

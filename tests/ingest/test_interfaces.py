@@ -179,6 +179,33 @@ def test_a_broken_plug_in_is_named(monkeypatch):
     assert is_worked_example(load(HEADER + lines(LONG), format="table"))
 
 
+@pytest.mark.parametrize(
+    ("recognises", "read", "said"),
+    [
+        ("True", "{}['who']", "'who' is missing"),
+        ("True", "int('x')", "invalid literal"),
+        ("[][0]", "None", "IndexError"),
+        ("True", "fail()", "No arrows. Add some."),
+    ],
+)
+def test_a_plug_ins_failure_is_an_input_error_that_names_the_file(
+    monkeypatch, recognises, read, said
+):
+    code = f"""
+import annolab
+def fail(): raise annolab.InputError("No arrows.", "Add some.")
+class Arrows:
+    name = "arrows"
+    def recognises(self, source): return {recognises}
+    def read(self, sources, options): return {read}
+"""
+    monkeypatch.delitem(sys.modules, "failing_arrows", raising=False)
+    install(monkeypatch, "failing_arrows", code)
+    with pytest.raises(annolab.InputError, match=said) as raised:
+        annolab.read(write("a1 -> ana", "a.arrows"))
+    assert raised.value.file.endswith("a.arrows")
+
+
 def test_a_reader_can_skip_remark_and_declare():
     options = ReadOptions()
     collector = Collector("arrows", options)

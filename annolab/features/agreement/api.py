@@ -3,10 +3,7 @@
 from typing import Unpack
 
 import annolab.features.agreement.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import (
-    AgreementKeywords,
-    AnalysisOptions,
-)
+from annolab.core.options.analysis import AgreementKeywords, AnalysisOptions
 from annolab.core.options.values import Several, as_list
 from annolab.features.agreement import compute
 from annolab.workspace import Workspace

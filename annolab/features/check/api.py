@@ -8,9 +8,7 @@ import annolab.features.check.view  # noqa: F401  (registers the screen)
 from annolab.core.access import UNRESTRICTED
 from annolab.core.codebook import Codebook
 from annolab.core.known import Known
-from annolab.core.options.analysis import (
-    AgreementKeywords,
-)
+from annolab.core.options.analysis import AgreementKeywords
 from annolab.core.options.reading import ReadingKeywords, ReadOptions
 from annolab.core.options.values import Several, as_list
 from annolab.core.settings import READING, split_options

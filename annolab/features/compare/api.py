@@ -3,10 +3,7 @@
 from typing import Unpack
 
 import annolab.features.compare.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import (
-    AnalysisOptions,
-    CompareKeywords,
-)
+from annolab.core.options.analysis import AnalysisOptions, CompareKeywords
 from annolab.features.compare import compute
 from annolab.workspace import Workspace
 

@@ -6,15 +6,7 @@ import click
 
 from annolab.cli.analysis_options import question_option, scale_options, selection_options
 from annolab.cli.completion import ROUNDS
-from annolab.cli.shared import (
-    F,
-    db_option,
-    json_option,
-    output_option,
-    round_argument,
-    run,
-    stack,
-)
+from annolab.cli.shared import F, db_option, json_option, output_option, round_argument, run, stack
 from annolab.core.options.judge import MAX_ITERATIONS, METHODS
 
 

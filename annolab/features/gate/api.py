@@ -4,10 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Unpack
 
 import annolab.features.gate.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import (
-    AnalysisKeywords,
-    AnalysisOptions,
-)
+from annolab.core.options.analysis import AnalysisKeywords, AnalysisOptions
 from annolab.features.gate import compute
 from annolab.workspace import Workspace
 

@@ -6,10 +6,7 @@ import click
 
 from annolab.cli.analysis_options import common_options
 from annolab.cli.completion import REVIEWERS
-from annolab.cli.shared import (
-    round_argument,
-    run,
-)
+from annolab.cli.shared import round_argument, run
 
 
 @click.command()

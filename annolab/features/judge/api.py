@@ -3,10 +3,7 @@
 from typing import Unpack
 
 import annolab.features.judge.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import (
-    AnalysisKeywords,
-    AnalysisOptions,
-)
+from annolab.core.options.analysis import AnalysisKeywords, AnalysisOptions
 from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions, ScoreName
 from annolab.features.judge import compute
 from annolab.features.judge.compute import JudgeReport

@@ -6,10 +6,7 @@ import click
 
 from annolab.cli.analysis_options import common_options, top_options
 from annolab.cli.completion import REVIEWERS
-from annolab.cli.shared import (
-    round_argument,
-    run,
-)
+from annolab.cli.shared import round_argument, run
 from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, SCORES
 
 _DEPARTURES_ON_SCREEN = 5

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from annolab.core.answers import Answer, in_words
+from annolab.core.table import Cause
 from annolab.features.meeting.card import Card
 from annolab.features.meeting.card_view import KEYS, card_title, choice_keys, reference_blocks
 from annolab.features.meeting.rulings import Decided
@@ -13,7 +14,7 @@ from annolab.render.blocks import Block, Heading, Next, Paragraph, Table, view
 from annolab.study.rulings import Causes
 from annolab.study.view import ruling_in_words, tally_blocks
 
-CAUSE_KEYS = {"c": "codebook", "l": "slip", "a": "ambiguous"}
+CAUSE_KEYS: dict[str, Cause] = {"c": "codebook", "l": "slip", "a": "ambiguous"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,7 +22,7 @@ class Pending:
     """What has been said of the object on the screen, and is not stored yet."""
 
     ticks: frozenset[str] = frozenset()
-    cause: str | None = None
+    cause: Cause | None = None
     clause: str = ""
     reason: str = ""
 

@@ -5,10 +5,7 @@ from typing import Unpack
 
 import annolab.features.pair.view  # noqa: F401  (registers the screen)
 from annolab.core.access import Access
-from annolab.core.options.analysis import (
-    AnalysisKeywords,
-    AnalysisOptions,
-)
+from annolab.core.options.analysis import AnalysisKeywords, AnalysisOptions
 from annolab.features.pair import compute
 from annolab.features.pair.compute import PairReport
 from annolab.render import words

@@ -6,11 +6,7 @@ import click
 
 from annolab.cli.analysis_options import announce, common_options, report_options
 from annolab.cli.completion import stored
-from annolab.cli.shared import (
-    round_option,
-    run,
-    with_round,
-)
+from annolab.cli.shared import round_option, run, with_round
 
 
 @click.command()

@@ -3,10 +3,7 @@
 from typing import Unpack
 
 import annolab.features.pairs.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import (
-    AnalysisOptions,
-    PairsKeywords,
-)
+from annolab.core.options.analysis import AnalysisOptions, PairsKeywords
 from annolab.features.pairs import compute
 from annolab.workspace import Workspace
 

@@ -3,10 +3,7 @@
 from typing import Unpack
 
 import annolab.features.queue.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import (
-    AnalysisKeywords,
-    AnalysisOptions,
-)
+from annolab.core.options.analysis import AnalysisKeywords, AnalysisOptions
 from annolab.core.options.values import Names
 from annolab.features.queue import compute
 from annolab.workspace import Workspace

@@ -5,10 +5,7 @@ from functools import partial
 from typing import Unpack
 
 from annolab.core.access import Access
-from annolab.core.options.analysis import (
-    AgreementKeywords,
-    AnalysisOptions,
-)
+from annolab.core.options.analysis import AgreementKeywords, AnalysisOptions
 from annolab.features.report.compute import Findings, findings
 from annolab.features.report.view import findings_html
 from annolab.render.files import FilePath, Written, require_suffix, write_text

@@ -10,13 +10,7 @@ from annolab.cli.analysis_options import (
     coefficients_option,
     target_option,
 )
-from annolab.cli.shared import (
-    db_option,
-    json_option,
-    output_option,
-    round_argument,
-    run,
-)
+from annolab.cli.shared import db_option, json_option, output_option, round_argument, run
 
 
 @click.command()

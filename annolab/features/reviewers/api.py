@@ -3,10 +3,7 @@
 from typing import Unpack
 
 import annolab.features.reviewers.view  # noqa: F401  (registers the screen)
-from annolab.core.options.analysis import (
-    AnalysisKeywords,
-    AnalysisOptions,
-)
+from annolab.core.options.analysis import AnalysisKeywords, AnalysisOptions
 from annolab.features.reviewers import compute
 from annolab.workspace import Workspace
 

@@ -7,14 +7,7 @@ from click.core import ParameterSource
 
 from annolab.cli.analysis_options import top_options
 from annolab.cli.completion import FILE, ROUNDS
-from annolab.cli.shared import (
-    csv_option,
-    db_option,
-    json_option,
-    output_option,
-    run,
-    shared_value,
-)
+from annolab.cli.shared import csv_option, db_option, json_option, output_option, run, shared_value
 from annolab.core.errors import UsageError
 
 

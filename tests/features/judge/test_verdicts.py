@@ -82,7 +82,7 @@ def test_the_margin_can_be_widened():
     table = study(0, mixed(ok=500, bad=500), lambda t, _, rng: "ok" if rng.random() < 0.22 else t)
     assert judged(table)[0].reason == "low_kappa"
     assert judged(table, kappa_margin=0.2)[0].verdict == "pass"
-    with pytest.raises(annolab.UsageError, match="--kappa-margin"):
+    with pytest.raises(annolab.UsageError, match="kappa_margin="):
         judged(table, kappa_margin=8)
 
 

@@ -10,10 +10,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import InputError
 from annolab.core.kinds import as_json, kind_of
-from annolab.core.options.analysis import (
-    AnalysisOptions,
-    SelectionKeywords,
-)
+from annolab.core.options.analysis import AnalysisOptions, SelectionKeywords
 from annolab.core.options.judge import MAX_ITERATIONS, ConsensusMethod, ConsensusOptions
 from annolab.features.export.consensus.compute import (
     MEDIAN,

@@ -2,10 +2,7 @@
 
 from typing import Unpack
 
-from annolab.core.options.analysis import (
-    AnalysisOptions,
-    ScaleKeywords,
-)
+from annolab.core.options.analysis import AnalysisOptions, ScaleKeywords
 from annolab.features.export.workbook.compute import audit
 from annolab.render.files import FilePath, Written
 from annolab.workspace import Workspace, keep_sources
