@@ -220,17 +220,17 @@ class Team:
                 self.questions += 1
 
     def answer(self, remedy):
-        if offered := re.findall(r"--alias (\w+)=(\w+)", remedy):
+        if offered := re.findall(r'"(\w+)=(\w+)"', remedy.partition("alias=")[2]):
             assert all(self.aliases.get(old) == new for old, new in offered), remedy
             return {"alias": dict(offered)}
-        if "--timezone" in remedy:
+        if "timezone=" in remedy:
             return {"timezone": self.zone}
-        if "--blind" in remedy:
+        if "blind=" in remedy:
             return {"blind" if self.stragglers_are_blind else "late": True}
         if "If they are edits" in remedy:
             return {"repeat": True}
-        if "--new-only" in remedy:
-            return {"new_only": True, "repeat": "--repeat too" in remedy}
+        if "new_only=" in remedy:
+            return {"new_only": True, "repeat": "repeat=True too" in remedy}
         return None
 
     def truth(self, week):

@@ -31,7 +31,7 @@ def test_lateness_that_depends_on_the_zone_asks_for_it(project, zone, seconds, l
     closed_without_cy(project)
     moment = (datetime.now(UTC) + timedelta(seconds=seconds)).astimezone(ZoneInfo(zone))
     name = by_cy(moment.replace(tzinfo=None))
-    assert "--timezone" in stop(project.ingest, name, round="w1")
+    assert "timezone=" in stop(project.ingest, name, round="w1")
     assert project.ingest(name, round="w1", timezone=zone, dry_run=True).late == late
     assert project.ingest(by_cy(moment.isoformat()), round="w1", dry_run=True).late == late
     Path("annolab.toml").write_text(f'timezone = "{zone}"')
@@ -71,7 +71,7 @@ def test_times_follow_their_zones_summer_and_winter():
 def test_a_period_asks_only_where_one_side_lacks_a_zone(times, cut, asks):
     name = write("a.csv", [(hour, "ana", "A", times.format(hour)) for hour in (11, 12)], "time")
     if asks:
-        assert "--timezone" in stop(annolab.read, name, since=cut)
+        assert "timezone=" in stop(annolab.read, name, since=cut)
     zone = "Asia/Tokyo" if asks else None
     assert list(annolab.read(name, since=cut, timezone=zone)["object"]) == ["12"]
 
@@ -117,7 +117,7 @@ def test_a_rows_time_says_nothing_of_a_cell_filled_in_afterwards(project, answer
     project.ingest(wide(filled=False), round="w1")
     project.round_close("w1")
     question = stop(project.ingest, wide(filled=True), round="w1")
-    assert f"--{answer}" in question
-    assert "--timezone" not in question
+    assert f"{answer}=True" in question
+    assert "timezone=" not in question
     receipt = project.ingest("a.csv", round="w1", **{answer: True})
     assert (receipt.added, receipt.late) == (60 - late, late)

@@ -1,5 +1,7 @@
 """Rule 4: an edit never becomes blind."""
 
+import json
+import re
 from datetime import datetime, timedelta
 
 import pytest
@@ -36,7 +38,7 @@ def test_undoing_everything_does_not_make_edits_blind(project, loaded_before):
     if loaded_before:
         project.undo(project.ingest(mended, round="w1").batch)
     project.undo(1)
-    assert "--correction" in stop(project.ingest, mended, round="w1")
+    assert "correction=" in stop(project.ingest, mended, round="w1")
     project.undo(project.ingest(mended, round="w1", correction=True).batch)
     project.ingest(mended, round="w1")
     assert figures(project) == expected(w1=MENDED)
@@ -53,7 +55,7 @@ def test_edits_under_a_new_name_do_not_pass_for_a_newcomers_labels(project):
     project.ingest(sheet("a.csv", W1), round="w1")
     renamed = [(name, who.replace("cy", "cyrus"), label) for name, who, label, _ in MENDED]
     name = sheet("b.csv", renamed + W2)
-    assert "--alias cy=cyrus" in stop(project.ingest, name, round="w2", new_only=True)
+    assert 'alias="cy=cyrus"' in stop(project.ingest, name, round="w2", new_only=True)
     project.ingest(name, round="w2", new_only=True, alias="cy=cyrus")
     assert figures(project) == expected(w1=W1, w2=W2)
 
@@ -111,7 +113,7 @@ def test_an_edited_copy_of_an_undone_batch_stops_under_any_name(
 ):
     project.undo(project.ingest(with_texts("a.csv", W1), round="w1").batch)
     mended = with_texts("b.csv", MENDED, prefix)
-    assert f"--{answer}" in stop(project.ingest, mended, round=round_name)
+    assert f"{answer}=True" in stop(project.ingest, mended, round=round_name)
     project.ingest(mended, round=round_name, **{answer: True})
     assert figures(project) == expected(**{round_name: MENDED})
 
@@ -196,8 +198,11 @@ def test_renaming_everybody_does_not_make_a_second_panel(project, running):
     name, options = sheet("b.csv", rows), {"round": "w2" if running else "w1", "new_only": running}
     aliases = {who: f"{who}@example.com" for who in TEAM}
     question = stop(project.ingest, name, **options)
-    assert all(f"--alias {a}={b}" in question for a, b in aliases.items())
-    assert all(f"--new-reviewer {b}" in question for b in aliases.values())
+    pairs = sorted(f"{a}={b}" for a, b in aliases.items())
+    advised = {
+        key: sorted(json.loads(names)) for key, names in re.findall(r"(\w+)=(\[.*?\])", question)
+    }
+    assert advised == {"alias": pairs, "new_reviewer": sorted(aliases.values())}
     vouched = project.ingest(name, **options, new_reviewer=aliases.values(), dry_run=True)
     assert vouched.added == len(rows)
     project.ingest(name, **options, alias=aliases)

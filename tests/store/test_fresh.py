@@ -279,7 +279,7 @@ def test_another_panel_is_asked_only_if_the_numbers_are_other_objects(project, s
     project.ingest(write("w1.csv", numbered(seed, TRUTHS[0], 0.7), columns=RATERS), round="w1")
     others = ("id", "rater4", "rater5", "rater6")
     other = write("other.csv", numbered(seed + 10, TRUTHS[1], 0.8), columns=others)
-    assert "--ids-per-round" in stop(project.ingest, other, round="w2")
+    assert "ids_per_round=" in stop(project.ingest, other, round="w2")
     same = write("same.csv", numbered(seed + 10, TRUTHS[0], 0.8), columns=others)
     assert project.ingest(same, round="w2").added == 180
 

@@ -18,7 +18,7 @@ MENDED = [(name, who, TRUTH[name], time) for name, who, _, time in W1]
 def test_a_running_sheet_mended_after_the_meeting_stops(project):
     project.ingest(sheet("a.csv", W1), round="w1")
     running = sheet("b.csv", MENDED + W2)
-    assert "--new-only" in stop(project.ingest, running, round="w2")
+    assert "new_only=" in stop(project.ingest, running, round="w2")
     project.ingest(running, round="w2", new_only=True)
     assert figures(project) == expected(w1=W1, w2=W2)
     assert round(figures(project)["w2"][1], 2) == 0.41
@@ -38,7 +38,7 @@ def test_an_edit_that_renews_its_time_stays_in_its_round(project, header):
 def test_a_shifted_clock_proves_nothing(project):
     project.ingest(sheet("a.csv", W1, "time"), round="w1")
     shifted = [(*row[:3], row[3] + timedelta(hours=1)) for row in W1 + W2]
-    assert "--new-only" in stop(project.ingest, sheet("b.csv", shifted, "time"), round="w2")
+    assert "new_only=" in stop(project.ingest, sheet("b.csv", shifted, "time"), round="w2")
 
 
 def test_a_second_row_beside_the_old_one_is_asked_about(project):
@@ -55,7 +55,7 @@ def test_half_count_as_repeats_and_the_receipt_names_the_option(project, objects
     project.ingest(sheet("a.csv", W1), round="w1")
     name = sheet("b.csv", MENDED[: 3 * objects] + W2)
     if objects > 30:
-        assert "--repeat" in stop(project.ingest, name, round="w2")
+        assert "repeat=" in stop(project.ingest, name, round="w2")
         return
     receipt = project.ingest(name, round="w2")
     assert (receipt.added, receipt.taken_as_repeats) == (270, {"w1": 90})
@@ -81,7 +81,7 @@ def test_other_reviewers_or_another_question_need_no_proof(project):
 def test_a_later_rounds_rows_do_not_slip_into_an_earlier_one(project):
     project.ingest(sheet("a.csv", W1), round="w1")
     project.ingest(sheet("b.csv", W2), round="w2")
-    assert "--new-only" in stop(project.ingest, sheet("c.csv", W1 + W2), round="w1")
+    assert "new_only=" in stop(project.ingest, sheet("c.csv", W1 + W2), round="w1")
 
 
 def test_the_tasks_that_annolab_drew_are_new_once(project):
@@ -90,11 +90,11 @@ def test_the_tasks_that_annolab_drew_are_new_once(project):
     with Path("tasks.csv").open() as file:
         drawn = {row["annolab_id"] for row in csv.DictReader(file)}
     again = [row for row in MENDED if row[0] in drawn]
-    assert "--new-only" in stop(project.ingest, sheet("total.csv", MENDED), round="w2")
+    assert "new_only=" in stop(project.ingest, sheet("total.csv", MENDED), round="w2")
     for who in TEAM:
         receipt = project.ingest(sheet("b.csv", [r for r in again if r[1] == who]), round="w2")
         assert (receipt.added, receipt.taken_as_repeats) == (45, {})
-    assert "--new-only" in stop(project.ingest, sheet("c.csv", again + W2), round="w3")
+    assert "new_only=" in stop(project.ingest, sheet("c.csv", again + W2), round="w3")
 
 
 @pytest.mark.parametrize("task_ids", [0, 100], ids=["the same tasks", "new tasks"])
@@ -219,7 +219,7 @@ def test_an_export_whose_ids_start_again_is_told_how_to_leave_out_old_tasks(proj
     later = "2026-03-08T10:00:00Z"
     new = task(5, annotation(5, 1, picked("A"), created_at=later, updated_at=later))
     project.ingest(export(old), round="w1", ids_per_round=True)
-    assert "--since" in stop(project.ingest, export([*old, new]), round="w2", ids_per_round=True)
+    assert "since=" in stop(project.ingest, export([*old, new]), round="w2", ids_per_round=True)
     assert (
         project.ingest("export.json", round="w2", ids_per_round=True, since="2026-03-05").added == 1
     )

@@ -20,11 +20,11 @@ from tests.features.analyses.support import simulated
         ({"weights": [[0, 1], [1, 0]]}, "for itself"),
         ({"weights": [[1, 0.5], [0.2, 1]]}, "row 2, column 1"),
         ({"weights": "linaer"}, "families"),
-        ({"level": 95}, "--level"),
-        ({"level": nan}, "--level"),
+        ({"level": 95}, "level="),
+        ({"level": nan}, "level="),
         ({"interval": "wald"}, "kind of interval"),
-        ({"interval": "bootstrap", "seed": -1}, "--seed"),
-        ({"interval": "bootstrap", "samples": 1}, "--samples"),
+        ({"interval": "bootstrap", "seed": -1}, "seed="),
+        ({"interval": "bootstrap", "samples": 1}, "samples="),
     ],
 )
 def test_an_option_out_of_range_is_refused(options, cause):

@@ -133,7 +133,7 @@ def test_a_list_of_categories_orders_the_questions_that_use_them(run):
         found = project.agreement(categories=order, weights="linear")
         assert found.question("tone").kappa.value == approx(cohen(tone, "linear", order))
         assert found.question("topic").kappa.value == approx(cohen(topic))
-        with pytest.raises(InputError, match='--type names "tine"'):
+        with pytest.raises(InputError, match='type= names "tine"'):
             project.agreement(type="tine=ordinal")
         with pytest.raises(UsageError, match='cannot be analysed as "multi"'):
             project.agreement(type="tone=multi")

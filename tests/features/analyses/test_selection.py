@@ -100,7 +100,7 @@ def test_every_way_of_giving_a_matrix_agrees(tmp_path):
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"weights": "linear"}, UsageError, "need an order.*--categories"),
+        ({"weights": "linear"}, UsageError, "need an order.*categories="),
         ({"weights": "liner"}, UsageError, "neither a family.*linear"),
         ({"weights": [[1, 0], [1, 1]]}, UsageError, "symmetric"),
         ({"weights": [[1, 2], [2, 1]]}, UsageError, "from 0 to 1"),

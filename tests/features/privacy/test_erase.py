@@ -223,7 +223,7 @@ def test_ids_that_start_again_need_a_round(db, run):
     for name, text in (("r1", "first text"), ("r2", SECRET)):
         records = [("1", text, who, "a", "", "", "") for who in ("ana", "ben")]
         run("ingest", sheet("in.csv", records), "--round", name, "--ids-per-round")
-    with pytest.raises(InputError, match="--round"):
+    with pytest.raises(InputError, match="round="):
         annolab.open().erase(object="1", yes=True)
     annolab.open().erase(object="1", round="r2", yes=True)
     assert ("first text" in stored_words(db), "zebrowski" in stored_words(db)) == (True, False)
