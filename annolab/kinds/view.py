@@ -1,4 +1,4 @@
-"""How a type of answer is shown. The defaults suit any that `Measure`'s defaults do."""
+"""How a type of answer is shown. The defaults go with those of `Measure`."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -65,7 +65,6 @@ def _categories_table(
 
 def _pairs_table(report: Report[Any], pairs: Sequence[PairEntry]) -> Table:
     revised = any(pair.revised not in (None, pair.kappa.value) for pair in pairs)
-    flags = any(pair.flags for pair in pairs)
     rows = [
         [
             " & ".join(words.cut(name, 60) for name in pair.reviewers),
@@ -73,19 +72,19 @@ def _pairs_table(report: Report[Any], pairs: Sequence[PairEntry]) -> Table:
             words.percent(pair.agreement),
             words.figure(pair.kappa.value, words.places_for(pair.kappa)),
             words.interval(pair.kappa.ci, words.places_for(pair.kappa)),
-            *[words.figure(pair.revised)] * revised,
-            *[layout.flags_in_words(pair.flags)] * flags,
+            words.figure(pair.revised),
+            layout.flags_in_words(pair.flags),
         ]
         for pair in pairs
     ]
     headers = ["pair", "objects", "agree", "kappa", layout.interval_header(report.level)]
     return Table(
-        [*headers, *["revised"] * revised, *["flags"] * flags],
+        [*headers, "revised", "flags"],
         rows,
-        "wrrrr" + "r" * revised + "w" * flags,
+        "wrrrrrw",
         stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
         caption=layout.reasons([pair.kappa for pair in pairs]),
-    )
+    ).hiding(revised=not revised, flags=not any(pair.flags for pair in pairs))
 
 
 def _sides(labels: Mapping[str, Answer]) -> list[str]:
@@ -100,13 +99,12 @@ def _sides(labels: Mapping[str, Answer]) -> list[str]:
     return lines if rest <= 1 else [*lines[:_MOST_ANSWERS], f"and {rest:,} other answers"]
 
 
-def _standing(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
-    partly = one.counted.labels < one.labels
+def _reviewers_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
     rows = [
         [
             words.cut(member.reviewer, 60),
             f"{member.labels:,}",
-            *([f"{member.counted:,}"] if partly else []),
+            f"{member.counted:,}",
             words.figure(member.kappa_without) if member.counted else "",
             "" if member.excess is None else words.figure(member.excess, signed=True),
             " ".join(member.flags),
@@ -121,20 +119,20 @@ def _standing(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
         [
             "reviewer",
             "labels",
-            *(["shared"] if partly else []),
+            "shared",
             f"{short} without them",
             "excess",
-            "flags" * bool(one.outliers),
+            "flags" if one.outliers else "",
         ],
         rows,
-        "wrrrrl" if partly else "wrrrl",
+        "wrrrrl",
         stressed=[row for row, member in enumerate(shown) if member.flags],
         caption=" ".join(notes),
-    )
+    ).hiding(shared=one.counted.labels >= one.labels)
     return layout.part_of(table, one.total_reviewers, "reviewer")
 
 
-def _habits(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
+def _shares_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
     names = layout.commonest(one.shares, _MOST_CATEGORIES)
     people = [(m.reviewer, m.shares) for m in shown] + [("(panel)", one.shares)]
     rows = [
@@ -161,7 +159,7 @@ class Choice(NamedTuple):
 
 
 class KindView:
-    """`one` is always what the same kind's `Measure` returned, and answers are that kind's."""
+    """Turns a kind's results and answers into blocks. `one` is its `Measure`'s result."""
 
     meaning = _KAPPA  # how to read its figures
     agreement_title = "Weighted"  # of agreement before chance is taken out
@@ -196,9 +194,9 @@ class KindView:
     def reviewers(self, one: Any, top: int | None) -> list[Block]:
         """List the first reviewers, of whom there is at least one."""
         shown = layout.first_rows(one.members, top)
-        blocks: list[Block] = [_standing(one, shown)]
+        blocks: list[Block] = [_reviewers_table(one, shown)]
         if one.shares:
-            blocks.append(_habits(one, shown))
+            blocks.append(_shares_table(one, shown))
         if any(member.excess is not None for member in one.members):
             blocks.append(Caveat(_EXCESS))
         return blocks
@@ -259,7 +257,7 @@ def who(names: Sequence[str]) -> str:
 
 
 def stacked(names: Sequence[str]) -> str:
-    """The same with a name a line, to leave the width to marked text."""
+    """Name a few reviewers a line each, or count many, to leave the width to marked text."""
     if len(names) > _MOST_NAMES or words.reviewer_title(names):
         return who(names)
     return ",\n".join(words.cut(name, 24) for name in names)

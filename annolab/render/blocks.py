@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import singledispatch
 from typing import Literal
 
@@ -47,6 +47,16 @@ class Table:
     caption: str = ""  # under the table
     hint: str = ""  # follows the caption, as a paragraph's follows its text
     role: Role = "plain"
+
+    def hiding(self, **hidden: bool) -> "Table":
+        """Drop the optional columns, named by their headers, for which this is true."""
+        kept = [at for at, header in enumerate(self.headers) if not hidden.get(header)]
+        return replace(
+            self,
+            headers=[self.headers[at] for at in kept],
+            rows=[[row[at] for at in kept] for row in self.rows],
+            align="".join(self.align[at] for at in kept),
+        )
 
 
 @dataclass(frozen=True, slots=True)

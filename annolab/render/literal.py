@@ -1,4 +1,4 @@
-"""Keeping strangers' text from acting on a terminal or a spreadsheet."""
+"""Escaping users' text, so that no terminal obeys it and no spreadsheet runs it."""
 
 import csv
 import re
@@ -12,7 +12,7 @@ _ACTIVE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud8
 
 
 def literal(text: str) -> str:
-    r"""Spell out the characters that a terminal would obey.
+    r"""Replace control characters with their escapes.
 
     >>> print(literal("\x1b[31m[/INST]"))
     \x1b[31m[/INST]

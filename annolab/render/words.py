@@ -1,4 +1,4 @@
-"""How figures, intervals and counts are spelt, so that every screen spells them alike."""
+"""Formatting figures, intervals, counts and names, in the same way on every screen."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -44,7 +44,7 @@ def figure(value: float | None, places: int = 2, *, signed: bool = False) -> str
 
 
 def percent(share: float | None, places: int = 0) -> str:
-    """Spell a share, but never as all or none when it is not.
+    """Format a share, but never as all or none when it is not.
 
     >>> percent(0.6667), percent(0.9991), percent(0.001), percent(1.0)
     ('67%', '99.9%', '<1%', '100%')
@@ -69,7 +69,7 @@ def _half_up(value: float) -> float:
 
 
 def interval(ci: tuple[float, float] | None, places: int = 2, *, signed: bool = False) -> str:
-    """Spell an interval, or nothing where there is none."""
+    """Format an interval, or nothing where there is none."""
     return f"[{', '.join(figure(x, places, signed=signed) for x in ci)}]" if ci else ""
 
 
@@ -79,14 +79,14 @@ def places_for(estimate: Bounded) -> int:
 
 
 def with_interval(estimate: Bounded, places: int = 0, *, signed: bool = False) -> str:
-    """Spell a figure and its interval: `0.38 [−0.10, 0.78]`."""
+    """Format a figure and its interval: `0.38 [−0.10, 0.78]`."""
     places = places or places_for(estimate)
     value = figure(estimate.value, places, signed=signed)
     return f"{value} {interval(estimate.ci, places, signed=signed)}".rstrip()
 
 
 def in_sentence(estimate: Bounded, level: float, places: int = 0) -> str:
-    """Spell a figure for a sentence: `0.38 (95% interval −0.10 to 0.78)`."""
+    """Format a figure for a sentence: `0.38 (95% interval −0.10 to 0.78)`."""
     places = places or places_for(estimate)
     if estimate.ci is None:
         return figure(estimate.value, places)
@@ -95,17 +95,17 @@ def in_sentence(estimate: Bounded, level: float, places: int = 0) -> str:
 
 
 def confidence(level: float) -> str:
-    """Spell a confidence level: `95%`."""
+    """Format a confidence level: `95%`."""
     return f"{100 * level:.10g}%"
 
 
 def p_value(p: float) -> str:
-    """Spell a p-value: `p = 0.24`, `p < 0.001`."""
+    """Format a p-value: `p = 0.24`, `p < 0.001`."""
     return "p < 0.001" if p < 0.001 else f"p = {p:.{3 if p < 0.1 else 2}f}"
 
 
 def fraction(value: float | None, places: int = 4) -> str:
-    """Spell a value as a fraction where it is a small one, else as a decimal.
+    """Format a value as a fraction where it is a small one, else as a decimal.
 
     >>> fraction(5 / 13), fraction(1.0), fraction(0.123456)
     ('5/13', '1', '0.1235')
@@ -118,7 +118,7 @@ def fraction(value: float | None, places: int = 4) -> str:
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    """Spell a count with its noun.
+    """Format a count with its noun.
 
     >>> count(1, "object"), count(1200, "object"), count(2, "category", "categories")
     ('1 object', '1,200 objects', '2 categories')
@@ -190,7 +190,7 @@ def question_name(name: str) -> str:
 
 
 def round_name(name: str) -> str:
-    """Keep a round that is named by a number from reading as a count.
+    """Name a round, with the word "round" before a name that starts with a digit.
 
     >>> round_name("2"), round_name("pilot")
     ('round 2', 'pilot')

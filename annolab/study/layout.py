@@ -112,7 +112,7 @@ def weights_of(one: Basis) -> str:
 
 
 def coefficient_title(one: Basis, name: str) -> str:
-    """Name a coefficient as this question's panel and weights make it known."""
+    """Name a coefficient as it is known for this number of reviewers and these weights."""
     # Cohen's kappa leaves out the objects that only one of the two labelled; Conger's need not.
     reviewers = one.counted.reviewers if one.pairable == one.counted.objects else 0
     return words.coefficient(name, reviewers=reviewers, weighted=one.weights != "identity")
@@ -216,7 +216,7 @@ def category_row(
     kappa: Estimate,
     places: int = 0,
 ) -> list[str]:
-    """Spell a category's figures, with its kappa and interval last."""
+    """Format a category's figures, with its kappa and interval last."""
     places = places or words.places_for(kappa)
     estimate = [words.figure(kappa.value, places), words.interval(kappa.ci, places)]
     return [
@@ -269,7 +269,7 @@ def paragraph(sentences: Sequence[str], tone: Tone = "plain", hint: str = "") ->
 
 
 def first_rows(entries: Sequence[T], top: int | None, most: int = ON_SCREEN) -> Sequence[T]:
-    """Cap a list whose length nobody chose."""
+    """Return the first `top` entries, or a screenful if `top` is not given."""
     return entries[: most if top is None else top]
 
 
@@ -285,12 +285,12 @@ def commonest(shares: Mapping[str, float], most: int) -> list[str]:
 
 
 def flags_in_words(flags: Sequence[str]) -> str:
-    """Spell a pair's flags. Beside an alarm, the pointer `lowest` adds nothing."""
+    """Format a pair's flags. Beside an alarm, the pointer `lowest` adds nothing."""
     return ", ".join(alarms(flags) or flags).replace("_", " ")
 
 
 def alarms(flags: Sequence[str]) -> list[str]:
-    """Keep the flags that are more than a place to look."""
+    """Drop the flag `lowest`, which points to a pair without finding fault with it."""
     return [flag for flag in flags if flag != "lowest"]
 
 
@@ -319,7 +319,7 @@ def next_command(report: Report[Any], command: str, *more: str) -> list[Block]:
 
 
 def option_words(options: AnalysisOptions) -> list[str]:
-    """Spell the options that choose labels and distances, to be typed again."""
+    """Format the options that choose labels and distances, to be typed again."""
     found = ["--question", options.question] if options.question else []
     lists = {
         "--reviewers": options.reviewers,
@@ -340,7 +340,7 @@ def option_words(options: AnalysisOptions) -> list[str]:
 
 
 def comma_list(names: Sequence[str]) -> str:
-    """Spell names as an option takes them."""
+    """Format names as an option takes them."""
     return ",".join('"' + n.replace('"', '""') + '"' if set(n) & set(',"') else n for n in names)
 
 

@@ -28,7 +28,8 @@ def tally_blocks(causes: Causes) -> list[Block]:
     if not stated:
         return []
     counts = [f"{number:,} {name}" for name, number in stated.items()]
-    counts += [f"{causes.unstated:,} not stated"] * bool(causes.unstated)
+    if causes.unstated:
+        counts.append(f"{causes.unstated:,} not stated")
     text = f"Causes of {count(causes.total, 'ruling')}: {', '.join(counts)}."
     main = max(stated, key=stated.__getitem__)
     if (total := sum(stated.values())) < _FEWEST:
@@ -49,7 +50,7 @@ def accuracy_blocks(scored: Sequence[Accuracy], top: int | None) -> list[Block]:
     ]
     caption = words.spaced(
         "In brackets is the interval for the share. Late and changed labels count here.",
-        "Rulings are made on the hardest objects." * ("rulings" in kinds),
+        "Rulings are made on the hardest objects." if "rulings" in kinds else "",
     )
     headers = ["reviewer", *(f"matches {kind}" for kind in kinds)]
     hint = "annolab feedback REVIEWER lists the misses."
@@ -69,7 +70,7 @@ def _cell(score: Score | None) -> str:
 
 
 def ruling_in_words(ruling: Decision) -> str:
-    """Spell a ruling: `implied (codebook, clause 2.1, by ana). A restated question.`"""
+    """Format a ruling: `implied (codebook, clause 2.1, by ana). A restated question.`"""
     answer = "no category" if ruling.category is None else in_words(ruling.category)
     facts = [ruling.cause, ruling.clause and f"clause {ruling.clause}"]
     details = ", ".join(filter(None, [*facts, ruling.by and f"by {ruling.by}"]))

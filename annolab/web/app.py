@@ -108,7 +108,7 @@ def _queue(project: Workspace, round_name: str, question: str) -> dict[str, Any]
         "objects": [entry.name for entry in one.queue],
         "total": one.queued,
         "categories": one.scale.categories,
-        "problem": "Choose both categories of a boundary." * (len(between) == 1),
+        "problem": "Choose both categories of a boundary." if len(between) == 1 else "",
     }
 
 

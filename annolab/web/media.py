@@ -65,7 +65,7 @@ def inside(folder: Path | None, name: str) -> Path | None:
 
 
 def _search(folder: Path | None, path: str) -> str | None:
-    """Tools export their own server's paths, so try ever shorter endings of one."""
+    """Find a file by ever shorter endings of its path, since tools export their server's paths."""
     parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
     if ".." in parts:
         return None

@@ -45,7 +45,8 @@ def agreement_blocks(report: Report[Any], one: AgreementBasis) -> list[Block]:
 def _for_a_paper(report: AgreementReport, methods: str) -> list[Block]:
     blocks: list[Block] = [*map(Paragraph, methods.split("\n\n"))]
     for one in (one for one in report.answered() if one.pairable):
-        blocks += [Heading(one.question)] * (len(report.questions) > 1)
+        if len(report.questions) > 1:
+            blocks.append(Heading(one.question))
         blocks += one.kind.view.for_paper(report, one)
         blocks += _breakdowns(report, one)
         blocks += layout.paragraph(one.notes, "note")
@@ -105,21 +106,31 @@ def _parts(
     shown, observed, name = parts[:_MOST_PARTS], one.kind.chance_corrected, parts[0].coefficient
     notes = [
         layout.reasons([part.kappa for part in shown]),
-        "Alpha stands in for kappa because workloads are uneven in some." * (name != one.headline),
-        f"{len(shown)} of {len(parts):,}; --json lists them all." * (len(shown) < len(parts)),
+        "Alpha stands in for kappa because workloads are uneven in some."
+        if name != one.headline
+        else "",
+        f"{len(shown)} of {len(parts):,}; --json lists them all."
+        if len(shown) < len(parts)
+        else "",
     ]
     rows = [
         [
             words.cut(part.value or "(none)", 60),
             f"{part.objects:,}",
             f"{part.reviewers:,}",
-            *[words.percent(part.agreement)] * observed,
+            *([words.percent(part.agreement)] if observed else []),
             words.figure(part.kappa.value, words.places_for(part.kappa)),
             words.interval(part.kappa.ci, words.places_for(part.kappa)),
         ]
         for part in shown
     ]
-    headers = [by, "objects", "reviewers", *["agreement"] * observed, words.short_name(name)]
+    headers = [
+        by,
+        "objects",
+        "reviewers",
+        *(["agreement"] if observed else []),
+        words.short_name(name),
+    ]
     table = Table(
         [*headers, layout.interval_header(report.level)],
         rows,

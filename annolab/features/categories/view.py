@@ -34,7 +34,7 @@ def _(report: CategoriesReport) -> list[Block]:
 
 
 def _has_boundaries(one: CategoriesBasis[Any]) -> bool:
-    """Between two single answers, the one boundary is all the disagreement there is."""
+    """Say whether to list boundaries: two exclusive categories have only the obvious one."""
     return len(one.scale.categories) > 2 or not one.kind.single
 
 
@@ -78,4 +78,4 @@ def _(one: QuestionCategories, report: Report[Any]) -> list[Figure]:
     names = layout.commonest({entry.category: entry.share for entry in one.categories}, MOST_BARS)
     rows = [(e.category, e.kappa, True) for e in one.categories if e.category in names and e.labels]
     caption = "Agreement on each category against all the others, with its interval."
-    return [Figure(forest(rows, report.options.target), caption)] * (len(rows) > 2)
+    return [Figure(forest(rows, report.options.target), caption)] if len(rows) > 2 else []

@@ -22,7 +22,8 @@ _FIRST = 5
 def _(report: CheckReport) -> list[Block]:
     def title(one: QuestionCheck) -> str:
         return layout.dotted(
-            words.round_name(report.round_name) * bool(report.rounds), layout.heading(report, one)
+            words.round_name(report.round_name) if report.rounds else "",
+            layout.heading(report, one),
         )
 
     def body(one: QuestionCheck) -> list[Block]:

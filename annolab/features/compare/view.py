@@ -65,7 +65,7 @@ def _(report: ComparisonReport) -> list[Block]:
             lead,
             *_table(report, one),
             *layout.paragraph(
-                ["\n".join(_findings(report, one))], hint=layout.REVISED_HINT * bool(one.revised)
+                ["\n".join(_findings(report, one))], hint=layout.REVISED_HINT if one.revised else ""
             ),
             *follow_up_blocks(one.codebook_changes, one.discussed),
             *layout.paragraph(_warnings(report, one), "warning"),
@@ -88,9 +88,9 @@ def _title(report: ComparisonReport, one: QuestionComparison) -> str:
         f"{words.round_name(report.earlier)} → {words.round_name(report.later)}",
         layout.question_title(report, one),
         "" if one.undefined == NO_COMMON_PANEL else panel,
-        codebook * any(report.codebooks),
+        codebook if any(report.codebooks) else "",
         layout.weights_of(one),
-        "revised labels" * report.options.revised,
+        "revised labels" if report.options.revised else "",
     )
 
 
@@ -107,8 +107,10 @@ def _answer(report: ComparisonReport, one: QuestionComparison) -> str:
 
 
 def _other_ways(one: QuestionComparison) -> Paragraph:
-    nearest = f'Round "{one.nearest_round}" shares two reviewers with the later one. ' * bool(
-        one.nearest_round
+    nearest = (
+        f'Round "{one.nearest_round}" shares two reviewers with the later one. '
+        if one.nearest_round
+        else ""
     )
     return Paragraph(
         f"A change of panel moves kappa by itself. {nearest}".strip(),
@@ -170,12 +172,10 @@ def _findings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     if one.revised:
         gain_revised = words.with_interval(one.revised, signed=True)
         found.append(f"With changed and late labels, the fresh change is {gain_revised}.")
-    if confused := one.most_confused:
+    if (confused := one.most_confused) and len(one.scale.categories) > 2:
         names = " / ".join(words.cut(name, 30) for name in confused.categories)
         share = words.percent(confused.share)
-        found += [f"Most confused{on_fresh}: {names} ({share} of disagreements)."] * (
-            len(one.scale.categories) > 2
-        )
+        found.append(f"Most confused{on_fresh}: {names} ({share} of disagreements).")
     if one.objects_needed:
         found.append(
             f"To see a change of {words.figure(one.change_sought)}, each round needs about "
@@ -228,7 +228,7 @@ def _next(report: ComparisonReport) -> list[Block]:
 def follow_up_blocks(
     changes: Sequence[Change], boundaries: Sequence[DiscussedBoundary]
 ) -> list[Block]:
-    """Make a table of each that there is."""
+    """Tabulate the codebook changes and the discussed boundaries, where there are any."""
     blocks: list[Block] = []
     if changes:
         shown = sorted(changes, key=lambda change: change.kind == "examples")[:_MOST_ROWS]
@@ -247,7 +247,7 @@ def follow_up_blocks(
         headers = ["discussed", "rulings", "before", "after", "change", ""]
         rows = list(map(_row, boundaries[:_MOST_ROWS]))
         blocks.append(
-            Table(headers, rows, "wrrrrl", caption=caption, hint="--json has more." * cut)
+            Table(headers, rows, "wrrrrl", caption=caption, hint="--json has more." if cut else "")
         )
     return blocks
 

@@ -82,7 +82,7 @@ def _reason(report: GateReport, one: QuestionGate) -> str:
 
 
 def _model_blocks(one: ModelGate, level: float, leads: Mapping[str, str]) -> list[Block]:
-    """Lead with the bar that decides."""
+    """Give a model's result against each minimum, leading with the one that decides."""
     bars = sorted(one.bars, key=lambda bar: bar.verdict != one.verdict)
     lines = [f"{leads[bar.verdict]}: {_against_bar(one, bar, level)}" for bar in bars]
     return [

@@ -202,6 +202,6 @@ def _departures(model: ModelEntry, top: int | None) -> list[Block]:
 
 
 def _next(report: JudgeReport) -> list[Block]:
-    """The humans' own splits are the next thing to settle, whatever the models did."""
+    """Suggest the queue if the humans are split on anything."""
     split = any(one.unanimous < one.pairable for one in report.answered())
     return layout.next_command(report, "queue") if split else []

@@ -59,11 +59,11 @@ def choice_keys(card: Card, choices: Sequence[str]) -> str:
 
 def given_by(label: GivenLabel) -> str:
     """Name who gave a label."""
-    return label.reviewer + " (model)" * label.model
+    return label.reviewer + (" (model)" if label.model else "")
 
 
 def label_in_words(label: GivenLabel) -> str:
-    """Spell a reviewer's blind answer, and what became of it."""
+    """Describe a reviewer's blind answer, and what became of it."""
     if label.label is None:
         return f"{in_words(label.revised)} (late)"
     changed = "" if label.revised == label.label else f" (changed to {in_words(label.revised)})"
@@ -71,7 +71,7 @@ def label_in_words(label: GivenLabel) -> str:
 
 
 def _labels(card: Card) -> list[Block]:
-    """Those with no note share a row for each answer, so that a crowd fits on the screen."""
+    """List the labels. Reviewers with no note share their answer's row, so that a crowd fits."""
     sides: dict[tuple[str, str], list[str]] = {}
     noted = [one for one in card.labels if one.note][:_MOST_NOTES]
     for one in card.labels:
@@ -92,13 +92,19 @@ def _marks(card: Card) -> list[Block]:
     for side in list(sides.values())[:_MOST_SIDES]:
         first = side[0]
         answer = first.revised if first.label is None else first.label
-        state = " (late)" if first.label is None else " (changed since)" * (first.revised != answer)
+        state = (
+            " (late)"
+            if first.label is None
+            else " (changed since)"
+            if first.revised != answer
+            else ""
+        )
         marks = card.kind.view.on_text(answer or card.kind.empty, card.text) + state
         notes = [f"“{words.cut(one.note, _LONGEST_CELL)}”" for one in side if one.note]
         names = list(map(given_by, side))
         rows.append([stacked(names), "\n".join([marks, *notes[:_MOST_NOTES]])])
     rest = len(sides) - len(rows)
-    caption = f"And {words.count(rest, 'other answer')}." * bool(rest)
+    caption = f"And {words.count(rest, 'other answer')}." if rest else ""
     return [Table(["given by", "marks"], rows, "lw", caption=caption)]
 
 

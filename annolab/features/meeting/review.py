@@ -16,7 +16,14 @@ from annolab.core.errors import InputError, UsageError
 from annolab.core.options.values import names
 from annolab.features.meeting import rulings
 from annolab.features.meeting.card import Card
-from annolab.features.meeting.review_view import CAUSE_KEYS, Pending, closing, offered, saved, turn
+from annolab.features.meeting.review_view import (
+    CAUSE_KEYS,
+    Pending,
+    card_screen,
+    closing,
+    offered,
+    saved,
+)
 from annolab.features.meeting.rulings import RulingConflict
 from annolab.features.queue.compute import QueueReport
 from annolab.render import terminal
@@ -52,12 +59,12 @@ def read_key() -> str:
     else:
         pressed = os.read(sys.stdin.fileno(), 1)
         if pressed == b"\x1b":
-            pressed += _waiting()
+            pressed += _rest_of_escape()
         key = pressed.decode(errors="replace")
     return _MEANINGS.get(key, key).lower()
 
 
-def _waiting() -> bytes:
+def _rest_of_escape() -> bytes:
     """Take the rest of an escape sequence, whose digits are no rulings."""
     import select
 
@@ -115,7 +122,7 @@ class Meeting:
             if key == "q":
                 return False
             try:
-                self._obey(key, card)
+                self._handle_key(key, card)
             except (InputError, UsageError) as error:
                 self._said = [Paragraph(error.cause, "warning")]
                 card = self._card() if isinstance(error, RulingConflict) else card
@@ -130,12 +137,12 @@ class Meeting:
         state = self._pending, self._position, self._size, self._said, self._hide
         size, most = shutil.get_terminal_size(), len(card.precedents)
         for kept, boxed in [(most, True), *((kept, False) for kept in range(most, -1, -1))]:
-            blocks = turn(replace(card, precedents=card.precedents[:kept]), *state)
+            blocks = card_screen(replace(card, precedents=card.precedents[:kept]), *state)
             if len(terminal.Screen(size.columns, boxed=boxed).lines(blocks)) < size.lines:
                 return blocks, boxed
-        return turn(card, *state, reference_first=True), False
+        return card_screen(card, *state, reference_first=True), False
 
-    def _obey(self, key: str, card: Card) -> None:
+    def _handle_key(self, key: str, card: Card) -> None:
         pending, answers = self._pending, offered(card)
         if key in answers:
             self._choose(card, answers[key])

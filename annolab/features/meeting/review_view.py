@@ -41,7 +41,7 @@ def offered(card: Card) -> dict[str, Answer]:
     return dict(zip(keys, answers, strict=False)) | none
 
 
-def turn(
+def card_screen(
     card: Card,
     pending: Pending,
     position: int,
@@ -68,12 +68,12 @@ def turn(
     noted = [pending.clause and f"clause {pending.clause}", pending.reason]
     rows = [
         ["First, why", "  ".join([*causes, _key("r", "reason"), _key("n", "clause")])],
-        *([["", ": ".join(filter(None, noted))]] * any(noted)),
+        *([["", ": ".join(filter(None, noted))]] if any(noted) else []),
         ["Tick" if ticking else "Rule", "  ".join(answers)],
-        *([["", _key("Enter", enter)]] * bool(enter)),
+        *([["", _key("Enter", enter)]] if enter else []),
         ["Or", f"[s] skip  [b] back  [h] {'show' if hidden else 'hide'} names  [q] quit"],
     ]
-    keys = Table(["", ""], rows, "lw", stressed=[1 + any(noted)])
+    keys = Table(["", ""], rows, "lw", stressed=[2 if any(noted) else 1])
     if not reference_first:
         return [heading, *view(card)[1:], *said, keys]
     bare = replace(card, categories=(), clauses={}, other_clauses={}, precedents=())
@@ -89,7 +89,8 @@ def saved(card: Card, result: Decided) -> list[Block]:
 def closing(report: QueueReport, made: Causes, size: int) -> list[Block]:
     """Say what the meeting did, and what is left."""
     lead = f"Ruled on {made.total:,} of {words.count(size, 'object')}."
-    lead += " Every ruling is saved." * bool(made.total)
+    if made.total:
+        lead += " Every ruling is saved."
     done = made.total == size or made.codebook
     then = (
         Next("codebook", "draft", report.round_name) if done else Next("review", report.round_name)
@@ -98,11 +99,11 @@ def closing(report: QueueReport, made: Causes, size: int) -> list[Block]:
 
 
 def _meaning(card: Card, answer: Answer) -> str:
-    """Marks on a text are known by who made them."""
+    """Name an answer beside its key. Marks on a text are named after a reviewer who made them."""
     if card.kind.view.marks_text and answer:
         return f"as {words.cut(next(x.reviewer for x in card.labels if x.label == answer), 24)}"
     return words.cut(in_words(answer), 60)
 
 
 def _key(key: str, meaning: str, *, on: bool = False) -> str:
-    return f"[{key}] {meaning}{' ✓' * on}"
+    return f"[{key}] {meaning} ✓" if on else f"[{key}] {meaning}"

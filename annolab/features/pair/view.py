@@ -88,7 +88,7 @@ def _cautions(one: QuestionPair) -> list[str]:
 
 
 def _commonest(one: QuestionPair, most: int) -> Ints:
-    """The positions of the most used categories, in the scale's order."""
+    """Return the positions of the most used categories, in the scale's order."""
     uses = one.confusion.sum(axis=0) + one.confusion.sum(axis=1)
     return np.sort(np.argsort(-uses, kind="stable")[:most])
 
@@ -222,7 +222,11 @@ def _methods(report: PairReport, one: QuestionPair) -> list[Block]:
         groups = words.count(one.groups, "group")
         design.append(f"The classic interval and z ignore that the objects come in {groups}.")
     formulas = _formulas(one, size)
-    hint = "What loading tidied or skipped is in the receipts: annolab batches." * report.stored
+    hint = (
+        "What loading tidied or skipped is in the receipts: annolab batches."
+        if report.stored
+        else ""
+    )
     blocks = layout.paragraph(design, "note", hint)
     return blocks + ([Table(["", ""], formulas, "lw")] if formulas else [])
 

@@ -110,7 +110,7 @@ def _needs(plan: Plan) -> list[Block]:
     own = plan.pilot_panel if isinstance(plan, QuestionPlan) else None
     rows = [
         [
-            f"{'(the pilot) ' * (one.panel == own)}{one.panel:,}",
+            f"{'(the pilot) ' if one.panel == own else ''}{one.panel:,}",
             _number(one.objects),
             "" if one.labels is None else f"{one.labels:,}",
         ]

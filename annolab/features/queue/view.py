@@ -48,7 +48,9 @@ def _filter_words(only: QueueFilter) -> list[str]:
     lists = {"--pair": only.pair, "--between": only.between}
     found = [w for flag, names in lists.items() if names for w in (flag, layout.comma_list(names))]
     return (
-        found + (["--reviewer", only.reviewer] if only.reviewer else []) + ["--ruled"] * only.ruled
+        found
+        + (["--reviewer", only.reviewer] if only.reviewer else [])
+        + (["--ruled"] if only.ruled else [])
     )
 
 
@@ -85,9 +87,8 @@ def _answer(one: QuestionQueue, only: QueueFilter) -> str:
         only.between and f"both {words.listed(only.between)} were given",
     ]
     if where := " and ".join(str(condition) for condition in conditions if condition):
-        sentences.append(
-            f"On {one.queued:,}{' without one' * (one.ruled > 0 and not only.ruled)}, {where}."
-        )
+        unruled = " without one" if one.ruled and not only.ruled else ""
+        sentences.append(f"On {one.queued:,}{unruled}, {where}.")
     if one.queued > 1:
         sentences.append("The most split come first.")
     return " ".join(sentences)

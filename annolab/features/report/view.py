@@ -93,10 +93,10 @@ def _subtitle(found: Findings) -> str:
     return layout.dotted(
         words.round_name(report.round_name),
         found.codebook and f"codebook {found.codebook}",
-        "fresh objects only" * options.fresh,
-        "revised labels" * options.revised,
-        "part of the panel" * bool(options.reviewers or options.without),
-        "names hidden" * found.anonymised,
+        "fresh objects only" if options.fresh else "",
+        "revised labels" if options.revised else "",
+        "part of the panel" if options.reviewers or options.without else "",
+        "names hidden" if found.anonymised else "",
     )
 
 
@@ -154,7 +154,7 @@ def _result_html(
     if isinstance(result, Report):
         if not result.answered():
             return Markup("")
-        titles = [one.question for one in result.answered()] * (len(result.questions) > 1)
+        titles = [one.question for one in result.answered()] if len(result.questions) > 1 else []
         answered = [one if notes else replace(one, notes=()) for one in result.answered()]
         parts = illustrated(replace(result, questions=tuple(answered)))
         # Codebook changes have a section of their own.

@@ -95,17 +95,17 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
             words.cut(row.name, 60),
             _objects(one),
             f"{one.counted.reviewers if one.counted and one.counted.objects else one.reviewers:,}",
-            *[row.codebook or ""] * codebooks,
+            row.codebook or "",
             "unknown" if one.fresh is None else words.percent(one.fresh),
             words.figure(one.kappa.value, words.places_for(one.kappa))
-            + " α" * (one.headline == "alpha"),
+            + (" α" if one.headline == "alpha" else ""),
             words.interval(one.kappa.ci, words.places_for(one.kappa)),
-            *[words.figure(one.revised.value) if one.revised else ""] * revised,
-            *([_weights(one).removesuffix(" weights")] if mixed else []),
+            words.figure(one.revised.value) if one.revised else "",
+            _weights(one).removesuffix(" weights"),
         ]
         for row, one in cells
     ]
-    headers = ["round", "objects", "panel", *["codebook"] * codebooks, "fresh", short]
+    headers = ["round", "objects", "panel", "codebook", "fresh", short]
     notes = [layout.reasons([one.kappa for _, one in cells])]
     if any(one.headline == "alpha" for _, one in cells):
         notes.append("α is Krippendorff's alpha, which leads where workloads are uneven.")
@@ -116,17 +116,12 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
     if len(cells) < len(every):
         notes.append(f"The last {len(cells)} of {len(every):,} rounds.")
     return Table(
-        [
-            *headers,
-            layout.interval_header(level),
-            *["revised"] * revised,
-            *(["weights"] if mixed else []),
-        ],
+        [*headers, layout.interval_header(level), "revised", "weights"],
         rows,
-        "wrr" + "l" * codebooks + "rrr" + "r" * revised + ("l" if mixed else ""),
+        "wrrlrrrrl",
         caption=words.spaced(*notes),
-        hint="--json has them all." * (len(cells) < len(every)),
-    )
+        hint="--json has them all." if len(cells) < len(every) else "",
+    ).hiding(codebook=not codebooks, revised=not revised, weights=not mixed)
 
 
 @result_charts.register
@@ -147,5 +142,7 @@ def round_charts(rounds: Sequence[RoundRow], options: AnalysisOptions) -> list[l
         if len(series) > 1:
             caption += " A fresh object is one that no earlier round or codebook showed."
         measured = sum(one.kappa.value is not None for one in found)
-        charts.append([Figure(trend(names, series, options.target), caption)] * (measured > 1))
+        charts.append(
+            [Figure(trend(names, series, options.target), caption)] if measured > 1 else []
+        )
     return charts

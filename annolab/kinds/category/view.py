@@ -107,7 +107,7 @@ def _categories(one: QuestionAgreement) -> str:
 
 
 class CategoryView(KindView):
-    """Percent agreement follows the headline, with the other coefficients on request."""
+    """Shows percent agreement after the headline, and the other coefficients on request."""
 
     agreement_title = "Percent"
 

@@ -63,7 +63,7 @@ def _table(report: Report[Any], one: TickAgreement, places: int = 0) -> Table:
     caption = words.spaced(
         f"Each {short} takes one category as a yes/no question. Positive agreement is how often "
         "a second reviewer ticked it when one did.",
-        "Alpha stands in for kappa because workloads are uneven." * (short == "alpha"),
+        "Alpha stands in for kappa because workloads are uneven." if short == "alpha" else "",
         layout.reasons([entry.kappa for entry in shown]),
     )
     headers = ["category", "ticks", "share", "positive", short]
@@ -125,11 +125,13 @@ def _lines(labels: Mapping[str, Answer]) -> list[str]:
         lines.append(f"and {words.count(rest, 'other tick')}")
     if none := [reviewer for reviewer, answer in labels.items() if not answer]:
         lines.append(f"(none apply): {who(none)}")
-    return lines + [f"{words.listed(agreed)}: everyone"] * bool(agreed)
+    if agreed:
+        lines.append(f"{words.listed(agreed)}: everyone")
+    return lines
 
 
 class TickView(KindView):
-    """Each category beside the others, and who ticked what."""
+    """Shows agreement on each category, and who ticked which."""
 
     agreement_title = "MASI"
     model_figure = "MASI alpha"

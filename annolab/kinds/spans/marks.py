@@ -76,7 +76,7 @@ def _excerpt(text: str | None, spans: Sequence[Span], agreed: Collection[Span]) 
     """Where there are too many spans to show, those that everyone marked go first."""
     shown = sorted(sorted(spans, key=agreed.__contains__)[:_MOST_SPANS])
     rest = len(spans) - len(shown)
-    return marked_text(text, shown) + f" (and {rest:,} more)" * bool(rest)
+    return marked_text(text, shown) + (f" (and {rest:,} more)" if rest else "")
 
 
 def by_votes(answers: Sequence[Spans]) -> list[tuple[Span, int]]:
@@ -96,8 +96,8 @@ def span_votes(answers: Sequence[Spans], text: str | None) -> Table:
         ]
         for span, count in times[:_LISTED]
     ]
-    rest = f"The {_LISTED} most marked of {len(times):,} spans." * (len(times) > _LISTED)
-    return Table(["span", "marked by", "words" * bool(text)], rows, "lrw", caption=rest)
+    rest = f"The {_LISTED} most marked of {len(times):,} spans." if len(times) > _LISTED else ""
+    return Table(["span", "marked by", "words" if text else ""], rows, "lrw", caption=rest)
 
 
 def marked_html(text: str, spans: Sequence[Span], most: int | None = None) -> Markup:

@@ -50,15 +50,17 @@ def _blocks(report: Report[Any], one: SpanAgreement) -> list[Block]:
     ]
     commonest = max(_LESSONS, key=counts.__getitem__)
     clear = [counts[name] for name in _LESSONS].count(counts[commonest]) == 1
-    caption = "A span counts once for each colleague who read its object." * (
-        one.counted.reviewers > 2
+    caption = (
+        "A span counts once for each colleague who read its object."
+        if one.counted.reviewers > 2
+        else ""
     )
     marked = f"{words.count(one.spans, 'span')} in all"
     if one.nothing_marked:
         marked += f"; nothing was marked in {words.count(one.nothing_marked, 'label')}"
     return [
         _f1_table(report, one),
-        *layout.paragraph([_LESSONS[commonest] * clear]),
+        *layout.paragraph([_LESSONS[commonest] if clear else ""]),
         Table(["a colleague marked", "spans", "share"], rows, "lrr", caption=caption),
         Paragraph(f"{layout.unanimity(one, one.unanimous)} {marked}."),
     ]
@@ -107,51 +109,46 @@ def _caption(entries: Sequence[SpanPair | SpanReviewer | SpanCategory], *notes: 
 
 
 def _pairs_table(pairs: Sequence[SpanPair]) -> Table:
-    """List pairs."""
-    flags = any(pair.flags for pair in pairs)
     rows = [
         [
             " & ".join(words.cut(name, 60) for name in pair.reviewers),
             f"{pair.objects:,}",
             *_f1s(pair),
-            *[layout.flags_in_words(pair.flags)] * flags,
+            layout.flags_in_words(pair.flags),
         ]
         for pair in pairs
     ]
     return Table(
-        ["pair", "objects", *_HEADERS, *["flags"] * flags],
+        ["pair", "objects", *_HEADERS, "flags"],
         rows,
-        "wrrr" + "w" * flags,
+        "wrrrw",
         stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
         caption=_caption(pairs),
-    )
+    ).hiding(flags=not any(pair.flags for pair in pairs))
 
 
 def _reviewers_table(members: Sequence[SpanReviewer], total: int) -> Table:
-    """List reviewers."""
-    flags = any(member.flags for member in members)
     rows = [
         [
             words.cut(member.reviewer, 60),
             f"{member.labels:,}",
             f"{member.spans:,}",
             *_f1s(member),
-            *[" ".join(member.flags)] * flags,
+            " ".join(member.flags),
         ]
         for member in members
     ]
     table = Table(
-        ["reviewer", "read", "spans", *_HEADERS, *["flags"] * flags],
+        ["reviewer", "read", "spans", *_HEADERS, "flags"],
         rows,
-        "wrrrr" + "l" * flags,
+        "wrrrrl",
         stressed=[row for row, member in enumerate(members) if member.flags],
         caption=_caption(members, "Each F1 is against all colleagues on the same objects."),
-    )
+    ).hiding(flags=not any(member.flags for member in members))
     return layout.part_of(table, total, "reviewer")
 
 
 def _categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
-    """List categories."""
     rows = [
         [
             words.cut(entry.category, 60),
@@ -168,7 +165,7 @@ def _categories_table(entries: Sequence[SpanCategory], total: int) -> Table:
 
 
 class SpanView(KindView):
-    """Both F1s wherever there is a figure, and each answer as marks on the text."""
+    """Shows exact and overlap F1 side by side, and each answer as marks on the text."""
 
     meaning = "F1 is the share of one reviewer's marks that another made too."
     pair_figure = "Exact F1"

@@ -28,11 +28,11 @@ def bar_table(
         return tag("td", tag("div", [tag("span", words.percent(share, places)), picture]))
 
     lines = [
-        tag("tr", [tag("td", words.cut(name, 60)), *map(cell, shares)], "total" * is_total)
+        tag("tr", [tag("td", words.cut(name, 60)), *map(cell, shares)], "total" if is_total else "")
         for at, (name, shares) in enumerate(rows, 1)
         for is_total in [total and at == len(rows)]
     ]
     head = tag("thead", tag("tr", [tag("th", words.cut(header, 40)) for header in headers]))
     long = any(len(name) > _SHORT_NAME for name, _ in rows)
-    classes = "bars" + " many" * (len(headers) > 5) + " long" * long
+    classes = "bars" + (" many" if len(headers) > 5 else "") + (" long" if long else "")
     return tag("div", tag("table", [head, tag("tbody", lines)], classes), "scroll")

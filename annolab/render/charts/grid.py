@@ -48,14 +48,14 @@ def heat_map(
         for at, name in enumerate(rows)
     ]
     baseline = depth + (14 - slant // 10) if names_under else band - 7
-    anchor = "end" * names_under if slant else "middle"
+    anchor = ("end" if names_under else "") if slant else "middle"
     for at, name in enumerate(columns):
         turn = f"translate({left + (at + 0.5) * width + slant // 20:g} {baseline}) rotate({-slant})"
         marks.append(shape("text", anchor, name, transform=turn))
     for (row, column), cell in cells.items():
         marks += _square(cell, left + column * width, top + row * height, width, height, roomy)
-    whole = left + width * len(columns) + (band - 14) * (slant == 45 and not names_under)
-    classes = f"heat {'fine' * (not roomy)} {'wide' * (whole > 440)}"
+    whole = left + width * len(columns) + (band - 14 if slant == 45 and not names_under else 0)
+    classes = f"heat {'' if roomy else 'fine'} {'wide' if whole > 440 else ''}"
     picture = shape(
         "svg", classes, joined(marks), width=whole, viewBox=f"0 0 {whole} {band + depth}"
     )
@@ -66,7 +66,7 @@ def _square(cell: Cell, x: int, y: int, width: int, height: int, roomy: bool) ->
     level = _level(cell.shade)
     tip = Markup("<title>{}</title>").format(literal(cell.tip)) if cell.tip else ""
     marks = [shape("rect", f"s{level}", tip, x=x, y=y, width=width - 1, height=height - 1)]
-    if text := f"{cell.sign} {cell.text * roomy}".strip():
+    if text := (f"{cell.sign} {cell.text}".strip() if roomy else cell.sign):
         classes = "middle light" if level >= _DARK else "middle"
         marks.append(shape("text", classes, text, x=x + width / 2 - 0.5, y=y + height / 2 + 3.5))
     return marks

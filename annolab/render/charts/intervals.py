@@ -69,7 +69,7 @@ def trend(
                 marks.append(shape("line", f"bar {kind}", x1=x, x2=x, y1=y(ci[0]), y2=y(ci[1])))
             marks.append(shape("circle", kind, cx=x, cy=y(value), r=5 if len(names) < 20 else 3))
             if len(names) <= _MOST_VALUED:
-                classes = f"value {'end' * (side < 0)} {'roomy' * (len(names) > 3)}"
+                classes = f"value {'end' if side < 0 else ''} {'roomy' if len(names) > 3 else ''}"
                 marks.append(
                     shape("text", classes, words.figure(value), x=x, dx=9 * side, y=y(value) + 4)
                 )
@@ -109,7 +109,9 @@ def forest(rows: Sequence[tuple[str, words.Bounded, bool]], target: float) -> Ma
     ticks = (shape("text", "tick middle", words.figure(t, 1), x=x(t), y=15) for t in axis.ticks())
     lines += [tag("span"), strip(ticks), tag("span")]
     long = any(len(name) > _SHORT_NAME for name, _, _ in rows)
-    return tag("div", _target_key(target), "legend") + tag("div", lines, "forest" + " long" * long)
+    return tag("div", _target_key(target), "legend") + tag(
+        "div", lines, "forest" + (" long" if long else "")
+    )
 
 
 def _kinds(series: int) -> list[str]:
