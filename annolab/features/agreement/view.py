@@ -64,7 +64,7 @@ def _answer(report: Report[Any], one: AgreementBasis) -> str:
     target, side = one.standing.target, one.standing.side
     # A bound that rounds to the target would seem to contradict the sentence.
     close = any(round(bound, 2) == target for bound in one.kappa.ci or ())
-    stated = layout.stated(title, one.kappa, report.level, 3 * close)
+    stated = layout.stated(title, one.kappa, report.level, 3 if close else 0)
     if side is None:
         return f"{stated}."
     if side == "unclear":

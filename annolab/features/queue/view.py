@@ -47,11 +47,9 @@ def queue_blocks(one: QuestionQueue, shown: Sequence[QueueEntry], only: QueueFil
 def _filter_words(only: QueueFilter) -> list[str]:
     lists = {"--pair": only.pair, "--between": only.between}
     found = [w for flag, names in lists.items() if names for w in (flag, layout.comma_list(names))]
-    return (
-        found
-        + (["--reviewer", only.reviewer] if only.reviewer else [])
-        + (["--ruled"] if only.ruled else [])
-    )
+    if only.reviewer:
+        found += ["--reviewer", only.reviewer]
+    return [*found, "--ruled"] if only.ruled else found
 
 
 def _marks(entry: QueueEntry) -> list[Block]:

@@ -39,7 +39,8 @@ class Terminal:
                 seen += os.read(self.master, 65536)
             else:
                 assert self.process.poll() is None, seen.decode()
-        return flat(seen.decode())
+        self.raw = seen.decode()
+        return flat(self.raw)
 
     def press(self, keys, wanted=PROMPT):
         os.write(self.master, keys.encode())
@@ -166,6 +167,16 @@ def test_ticks_are_toggled_and_spans_chosen(run):
         terminal.press("2", "Next:")
     stops = run("history", "o1", "--json").json["rounds"]
     assert [stop["rulings"][0]["category"] for stop in stops] == [["a", "c"], [[0, 7, "PER"]]]
+
+
+@pytest.mark.parametrize(("lines", "boxed"), [(40, True), (22, False)])
+def test_tables_lose_their_boxes_where_the_card_would_not_fit(run, lines, boxed):
+    start(run)
+    with review(lines=lines) as terminal:
+        terminal.until(PROMPT)
+        assert ("╭" in terminal.raw) == boxed
+        assert terminal.raw.count("\n") < lines
+        terminal.press("q", "Next:")
 
 
 def test_on_a_short_screen_the_object_stays_beside_the_keys(run):
