@@ -7,7 +7,9 @@ BIN := .venv/bin
 demo: .venv/installed
 	$(BIN)/annolab demo
 
+# Many tests start a process, which would compile the package anew where Python saves no bytecode.
 test: .venv/installed-dev
+	$(BIN)/python -m compileall -q annolab
 	$(BIN)/pytest -q -n auto
 
 lint: .venv/installed-dev

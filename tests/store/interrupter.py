@@ -17,6 +17,8 @@ from pathlib import Path
 import alembic.command  # noqa: F401
 from sqlalchemy import Engine, event
 
+import annolab.ingest.record.recording
+import annolab.project  # noqa: F401
 from annolab.cli.group import commands
 from annolab.store import versions
 
