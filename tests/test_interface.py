@@ -79,7 +79,8 @@ def test_a_functions_keywords_are_its_commands_options(name):
 
 @pytest.mark.parametrize("name", ["agreement", "pairs", "queue", "compare", "judge"])
 def test_a_frames_function_takes_its_methods_keywords_and_those_for_reading(name):
-    expected = (keywords(getattr(annolab.Project, name)) | READING) - {"texts"}
+    method = getattr(annolab.Project, name)
+    expected = (keywords(method) | READING | {"round"} & parameters(method).keys()) - {"texts"}
     assert keywords(getattr(annolab, name)) == expected
 
 
@@ -87,7 +88,7 @@ def test_the_keywords_are_the_members_of_the_options():
     def members(options):
         return {field.name for field in fields(options)}
 
-    assert READING - {"profile"} == members(ReadOptions) - {"limits", "blanks_matter"}
+    assert READING - {"profile"} == members(ReadOptions) - {"round", "limits", "blanks_matter"}
     assert set(IntakeKeywords.__annotations__) == members(IntakeOptions)
     analysis = {*AgreementKeywords.__annotations__, *CompareKeywords.__annotations__}
     assert analysis == members(AnalysisOptions)
@@ -190,6 +191,8 @@ def test_a_comma_list_is_read_alike_everywhere():
     assert annolab.check("a.csv", categories=categories).receipt.added == 4
     assert set(annolab.read("a.csv", categories=categories)["label"]) == {"Yes, fully", "No"}
     assert annolab.open().ingest("a.csv", round="1", categories=categories).added == 4
+    Path("b.csv").write_text('object,"Lee, B.",Ann,Cy\n1,x,y,x\n2,x,x,y\n')
+    assert set(annolab.read("b.csv", wide='"Lee, B.",Ann')["reviewer"]) == {"Lee, B.", "Ann"}
 
 
 @cache

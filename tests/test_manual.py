@@ -182,18 +182,23 @@ def test_no_summary_in_the_help_is_cut_short(run):
         assert not re.search(r"[a-z]\.\.\.$", run(*words, "--help").stdout, re.M)
 
 
+SLOW = {"numpy", "sqlalchemy", "pandas", "pyarrow", "scipy", "alembic", "yaml", "jinja2"}
+SLOW |= {"flask", "httpx", "xlsxwriter", "annolab.kinds.spans.view", "annolab.tools.prodigy"}
+
+
 @pytest.mark.parametrize(
-    ("words", "unwanted"),
+    ("words", "needed"),
     [
-        ("--help", {"numpy", "pandas", "sqlalchemy"}),
-        ("agreement --db annolab-demo/annolab.db", {"pandas", "alembic", "pyarrow", "flask"}),
-        ("check annolab-demo/round-1.csv", {"pandas", "sqlalchemy", "flask"}),
+        ("-m annolab --help", set()),
+        ("-m annolab agreement --db annolab-demo/annolab.db", {"numpy", "scipy", "sqlalchemy"}),
+        ("-m annolab check annolab-demo/round-1.csv", {"numpy", "scipy", "pyarrow"}),
+        ("-c 'import annolab; annolab.open()'", {"numpy", "sqlalchemy"}),
     ],
 )
-def test_commands_load_only_what_they_need(run, words, unwanted):
+def test_commands_load_only_what_they_need(run, words, needed):
     run("demo")
-    command = [sys.executable, "-X", "importtime", "-m", "annolab", *words.split()]
+    command = [sys.executable, "-v", *shlex.split(words)]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
-    assert "click" in loaded
-    assert not loaded & {*unwanted, "jinja2", "annolab.kinds.spans.view"}
+    loaded = set(re.findall(r"^import '([\w.]+)'", log, re.M))
+    assert "annolab" in loaded
+    assert loaded & SLOW <= needed

@@ -25,6 +25,7 @@ _SHARED = {
     **ReadingKeywords.__annotations__,
     **AnalysisKeywords.__annotations__,
     "output": str,
+    "round": str,
 }
 _IRREGULAR = {"--db": "annolab.open(url)", "--no-token": "token=False"}
 _QUOTED = r"""(?:"[^"]*"|'[^']*')+"""

@@ -16,8 +16,8 @@ from annolab.core.text import suggest
 SETTINGS_FILE = "annolab.toml"
 DEFAULT_STORE = "annolab.db"
 _MAX_ID_BYTES = 2_000  # Postgres cannot index much more
-# An analysis has its own `round` and `categories`.
-READING = set(ReadingKeywords.__annotations__) - {"round", "categories"}
+# An analysis has its own `categories`.
+READING = set(ReadingKeywords.__annotations__) - {"categories"}
 
 
 def is_url(store: str) -> bool:

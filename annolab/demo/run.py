@@ -132,7 +132,7 @@ def _check_ours(home: Path) -> None:
 
 
 def _check_no_own_labels(home: Path, scratch: Path) -> None:
-    """Somebody who tried their own files in the demo's store must not lose them."""
+    """Refuse to replace a demo store into which somebody loaded files of their own."""
     if not (home / DEFAULT_STORE).exists():
         return
     ours = {hashlib.sha256(path.read_bytes()).hexdigest() for path in scratch.glob("*.csv")}
@@ -191,4 +191,5 @@ def _step(title: str, command: str, result: Result, story: str = "") -> list[Blo
         for block in view(result)
         if not isinstance(block, Next | Heading) and getattr(block, "tone", "") != "note"
     ]
-    return [Heading(f"{title}   $ annolab {command}"), *[Paragraph(story)] * bool(story), *screen]
+    told = [Paragraph(story)] if story else []
+    return [Heading(f"{title}   $ annolab {command}"), *told, *screen]

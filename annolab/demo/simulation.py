@@ -36,7 +36,7 @@ class Message:
 
 
 class Simulation:
-    """Gives the same study every time: only `random()` is drawn, which Python keeps stable."""
+    """The simulated study. It draws only on `random()`, whose sequence Python keeps stable."""
 
     def __init__(self) -> None:
         self._chance = random.Random(SEED).random

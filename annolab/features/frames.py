@@ -60,6 +60,7 @@ class FrameCompareKeywords(CompareKeywords, FrameKeywords): ...
 def agreement(
     frame: "pd.DataFrame",
     *rounds: str,
+    round: str | None = None,
     by: str | None = None,
     explain: bool = False,
     methods: bool = False,
@@ -72,8 +73,8 @@ def agreement(
     >>> round(agreement(frame.assign(label=list("aabbab"))).kappa.value, 2)
     0.4
     """
-    study, round_name, chosen = _study(frame, options)
-    pooled = [str(name) for name in (*rounds, round_name) if name is not None]
+    study, chosen = _study(frame, options)
+    pooled = [str(name) for name in (*rounds, round) if name is not None]
     found = _agreement(study, pooled, chosen, by=by, explain=explain, methods=methods)
     return replace(found, stored=False)
 
@@ -81,17 +82,20 @@ def agreement(
 def pairs(
     frame: "pd.DataFrame",
     *,
+    round: str | None = None,
     below: float | None = None,
     top: int | None = None,
     **options: Unpack[FramePairsKeywords],
 ) -> PairsReport:
     """List the pairs of reviewers, lowest kappa first, with their flags."""
-    return replace(_pairs(*_study(frame, options), below=below, top=top), stored=False)
+    study, chosen = _study(frame, options)
+    return replace(_pairs(study, round, chosen, below=below, top=top), stored=False)
 
 
 def queue(
     frame: "pd.DataFrame",
     *,
+    round: str | None = None,
     top: int | None = None,
     ruled: bool = False,
     pair: Names | None = None,
@@ -101,7 +105,8 @@ def queue(
     """List the split objects, most split first. `reviewer` narrows the queue, as in a project."""
     reviewer = options.pop("reviewer", None)
     only = QueueFilter.of(pair=pair, reviewer=reviewer, between=between, ruled=ruled)
-    return replace(_queue(*_study(frame, options), only=only, top=top), stored=False)
+    study, chosen = _study(frame, options)
+    return replace(_queue(study, round, chosen, only=only, top=top), stored=False)
 
 
 def compare(
@@ -119,13 +124,31 @@ def compare(
     return replace(found, stored=False)
 
 
+def judge(
+    frame: "pd.DataFrame",
+    *,
+    round: str | None = None,
+    epsilon: float = EPSILON,
+    kappa_margin: float = KAPPA_MARGIN,
+    score: ScoreName = "accuracy",
+    against: str | None = None,
+    top: int | None = None,
+    **options: Unpack[FrameKeywords],
+) -> JudgeReport:
+    """Say whether the reviewers that `models` names can stand in for the others."""
+    test = JudgeOptions(epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against)
+    study, chosen = _study(frame, options)
+    if not any(reviewer.is_model for reviewer in study.reviewers()):
+        raise UsageError("Nothing says which reviewers are models.", 'Give models=["A", "B"].')
+    return replace(_judge(study, round, chosen, test, top=top), stored=False)
+
+
 def _study(
     frame: "pd.DataFrame", options: Mapping[str, Any]
-) -> tuple[MemoryStudy, str | None, AnalysisOptions]:
-    """Read a frame, and return it with the round and the options that the keywords choose."""
-    reading, chosen = split_options({key: options[key] for key in options if key != "round"})
-    study = MemoryStudy(clean(parse_frame(frame, reading), reading))
-    return study, options.get("round"), chosen
+) -> tuple[MemoryStudy, AnalysisOptions]:
+    """Read a frame, and return it with the options for analysing it."""
+    reading, chosen = split_options(options)
+    return MemoryStudy(clean(parse_frame(frame, reading), reading)), chosen
 
 
 def _as_round(frame: "pd.DataFrame", name: str, reading: ReadOptions) -> RawTable:
@@ -136,21 +159,3 @@ def _as_round(frame: "pd.DataFrame", name: str, reading: ReadOptions) -> RawTabl
             'Give one round in each, as in frame[frame["round"] == "1"].',
         )
     return replace(raw, rounds=Column.constant(name, len(raw)))
-
-
-def judge(
-    frame: "pd.DataFrame",
-    *,
-    epsilon: float = EPSILON,
-    kappa_margin: float = KAPPA_MARGIN,
-    score: ScoreName = "accuracy",
-    against: str | None = None,
-    top: int | None = None,
-    **options: Unpack[FrameKeywords],
-) -> JudgeReport:
-    """Say whether the reviewers that `models` names can stand in for the others."""
-    test = JudgeOptions(epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against)
-    study, round_name, chosen = _study(frame, options)
-    if not any(reviewer.is_model for reviewer in study.reviewers()):
-        raise UsageError("Nothing says which reviewers are models.", 'Give models=["A", "B"].')
-    return replace(_judge(study, round_name, chosen, test, top=top), stored=False)

@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import prod
 
 from annolab.core.errors import UsageError
+from annolab.core.options import values
 from annolab.core.text import fold, suggest
 
 SLOTS = ("round", "reviewer", "question")
@@ -31,7 +32,7 @@ def exactly(pattern: str, names: Sequence[str]) -> list[int]:
     for key in (str.strip, fold, header_key):
         if found := [i for i, name in enumerate(names) if name and key(name) == key(pattern)]:
             return found
-    listed = [exactly(part, names) for part in pattern.split(",")] if "," in pattern else []
+    listed = [exactly(part, names) for part in values.names(pattern)] if "," in pattern else []
     return [i for found in listed for i in found] if all(listed) else []
 
 

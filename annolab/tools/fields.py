@@ -9,6 +9,7 @@ import numpy as np
 from annolab.core.answers import Answer, QuestionType, in_words
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.errors import InputError
+from annolab.core.options import values
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, suggest
 from annolab.ingest.cells import MOST_CATEGORIES
@@ -57,7 +58,9 @@ def text_field(fields: Mapping[str, Column[str]]) -> str | None:
 
 def matches(name: str, patterns: Iterable[str]) -> bool:
     """Say whether an option names a field, outright, in a list or with a glob."""
-    return any(matching(part, [name]) for whole in patterns for part in {whole, *whole.split(",")})
+    return any(
+        matching(part, [name]) for whole in patterns for part in {whole, *values.names(whole)}
+    )
 
 
 def names_field(name: str, options: ReadOptions) -> bool:

@@ -48,7 +48,6 @@ class PoolKeywords(TypedDict, total=False):
 class FieldKeywords(TypedDict, total=False):
     """The keywords that say how to read labels, whether from a file or from a server."""
 
-    round: str | None
     object_column: Several | None
     reviewer_column: str | None
     label_column: Several | None

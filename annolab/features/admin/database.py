@@ -17,7 +17,7 @@ from annolab.workspace import Workspace
 
 @dataclass(frozen=True, kw_only=True)
 class Upgraded(Result):
-    """The versions are equal if there was nothing to do."""
+    """A store's schema version before and after; they are equal if it was up to date."""
 
     store: str
     before: str
@@ -27,7 +27,7 @@ class Upgraded(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class BackedUp(Result):
-    """A backup is a SQLite store like any other."""
+    """A backup that was written. It is a SQLite store like any other."""
 
     store: str
     backup: str
@@ -50,7 +50,7 @@ def db_upgrade(project: Workspace) -> Upgraded:
 
 
 def db_backup(project: Workspace, path: FilePath | None = None) -> BackedUp:
-    """Save the store as it stands to a new SQLite file; by default, one named after now."""
+    """Save the store as it stands to a new SQLite file; by default its name has the time."""
     database = project.database
     target = os.fspath(path or database.backup_path("backup"))
     if "://" in target:

@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.features.admin.status import RoundStatus, WithoutGold, owing, status_of, status_title
+from annolab.features.admin.status import (
+    RoundStatus,
+    WithoutGold,
+    status_of,
+    status_title,
+    who_owes,
+)
 from annolab.features.queue.compute import queue
 from annolab.render import words
 from annolab.render.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
@@ -37,11 +43,11 @@ def overview(project: Workspace) -> Overview:
         queues = found.answered() if found else []
         return Overview(
             store=project.database.name,
-            rounds=tuple(one.name for one in rounds),
+            rounds=tuple(round_.name for round_ in rounds),
             codebook=versions[-1].name if versions else None,
             latest=status_of(study, rounds[-1]) if rounds else None,
-            split=sum(one.split for one in queues),
-            queued=sum(one.queued for one in queues),
+            split=sum(question.split for question in queues),
+            queued=sum(question.queued for question in queues),
         )
 
 
@@ -59,7 +65,7 @@ def _(result: Overview) -> list[Block]:
     return [
         heading,
         Paragraph(f"Latest: {status_title(latest)}", "answer"),
-        Paragraph(f"{owing(latest)} {_discussion(result)}".strip()),
+        Paragraph(f"{who_owes(latest)} {_discussion(result)}".strip()),
         *tally_blocks(latest.causes),
         Table(["to do", ""], rows, "ww"),
         more,
@@ -80,7 +86,7 @@ def _steps(result: Overview, latest: RoundStatus) -> list[_Step]:
     """List what is still to be done in this turn of the loop, in order."""
     name, begun = latest.round_name, bool(latest.causes.total)
     revised = result.codebook != latest.codebook
-    owed = not latest.shared_out and any(one.missing for one in latest.reviewers)
+    owed = not latest.shared_out and any(person.missing for person in latest.reviewers)
     steps: list[_Step] = []
     if (owed or len(latest.reviewers) < 2) and not (latest.closed_at or begun or revised):
         steps.append(("Collect the missing labels", ("round", "status", name)))

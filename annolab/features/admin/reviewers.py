@@ -17,7 +17,7 @@ from annolab.workspace import Workspace, find_reviewer
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewerRenamed(Result):
-    """Later ingests read the former name as the present one."""
+    """A rename or a merge. Later ingests read the former name as the present one."""
 
     former_name: str
     reviewer: str
@@ -29,7 +29,7 @@ class ReviewerRenamed(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewerUnmerged(Result):
-    """Each label is again under the name that its file had."""
+    """A merge that was reversed: each label is again under the name that its file had."""
 
     reviewer: str
     other: str  # whose name it was read as
@@ -37,7 +37,7 @@ class ReviewerUnmerged(Result):
 
 
 def reviewer_rename(project: Workspace, old: str, new: str) -> ReviewerRenamed:
-    """Call a reviewer by a name that nobody else has or had."""
+    """Rename a reviewer. The new name must not be one that somebody else has or had."""
     name = checked_name(new, project.settings.limits.id_bytes)
     with project.writing() as study:
         person = find_reviewer(study, old)
@@ -54,14 +54,14 @@ def reviewer_rename(project: Workspace, old: str, new: str) -> ReviewerRenamed:
 def reviewer_merge(
     project: Workspace, old: str, new: str, *, force: bool = False
 ) -> ReviewerRenamed:
-    """Give `old`'s labels to `new`. Where they differ, only `force` goes on."""
+    """Count `old`'s labels as `new`'s. If they gave different answers, it needs `force`."""
     with project.writing() as study:
-        one, other = find_reviewer(study, old), find_reviewer(study, new)
-        former, kept = study.reviewers()[one].name, study.reviewers()[other].name
-        if one == other:
+        person, other = find_reviewer(study, old), find_reviewer(study, new)
+        former, kept = study.reviewers()[person].name, study.reviewers()[other].name
+        if person == other:
             raise InputError(f'"{old}" and "{new}" are one reviewer already.')
         remedy = "If they are one, give --force: the label ingested first is then the blind one."
-        shared, differing = check_merge(study, one, other, remedy, force=force)
+        shared, differing = check_merge(study, person, other, remedy, force=force)
         before = measure(study)
         study.roster.add_aliases([(former, kept)])
         return ReviewerRenamed(

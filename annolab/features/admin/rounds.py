@@ -31,18 +31,18 @@ class RoundChanged(Result):
 def round_close(project: Workspace, round: str | None = None) -> RoundChanged:
     """End a round's blind labelling: a first label made from now on is late."""
     with project.writing() as study:
-        one = study.catalogue.find_round(round)
-        if not one.closed_at:
-            study.catalogue.update_round(one.name, closed_at=clock.now())
-        return _changed(study, "close", one.name, changed=not one.closed_at)
+        round_ = study.catalogue.find_round(round)
+        if not round_.closed_at:
+            study.catalogue.update_round(round_.name, closed_at=clock.now())
+        return _changed(study, "close", round_.name, changed=not round_.closed_at)
 
 
 def round_reopen(project: Workspace, round: str | None = None) -> RoundChanged:
     """Take blind labels again. Those already stored as late stay late."""
     with project.writing() as study:
-        one = study.catalogue.find_round(round)
-        study.catalogue.update_round(one.name, closed_at=None)
-        return _changed(study, "reopen", one.name, changed=bool(one.closed_at))
+        round_ = study.catalogue.find_round(round)
+        study.catalogue.update_round(round_.name, closed_at=None)
+        return _changed(study, "reopen", round_.name, changed=bool(round_.closed_at))
 
 
 def round_move(
@@ -58,7 +58,7 @@ def round_move(
         raise UsageError("Say where the round goes.", "Give one of --before, --after and --to.")
     with project.writing() as study:
         name = study.catalogue.find_round(round).name
-        was = [one.name for one in study.rounds()]
+        was = [round_.name for round_ in study.rounds()]
         order = [other for other in was if other != name]
         if to is not None:
             require_count("--to", to, 1, len(was))
@@ -79,14 +79,14 @@ def round_rename(project: Workspace, round: str, new_name: str) -> RoundChanged:
     new = checked_name(new_name, project.settings.limits.id_bytes)
     with project.writing() as study:
         old = study.catalogue.find_round(round).name
-        if any(fold(one.name) == fold(new) and one.name != old for one in study.rounds()):
+        if any(fold(round_.name) == fold(new) and round_.name != old for round_ in study.rounds()):
             raise InputError(f'There is a round "{new}" already.', "Choose another name.")
         study.catalogue.rename_round(old, new)
         return _changed(study, "rename", new, changed=new != old, former=old)
 
 
 def checked_name(name: str, most_bytes: int) -> str:
-    """Tidy a new name, and refuse one that ingest would."""
+    """Tidy a new name, and refuse one that ingest would refuse."""
     new = tidy(str(name))
     if not new or "\0" in new or len(new.encode(errors="replace")) > most_bytes:
         raise UsageError(f"A name needs from 1 to {most_bytes:,} bytes of text.", "Choose another.")
@@ -102,7 +102,7 @@ def _changed(
         round_name=name,
         former_name=former or name,
         closed_at=study.catalogue.find_round(name).closed_at,
-        order=tuple(one.name for one in study.rounds()),
+        order=tuple(round_.name for round_ in study.rounds()),
     )
 
 

@@ -30,7 +30,7 @@ _MOST_WITH_EXAMPLES = 50
 
 
 class WithoutGold(StoredStudy):
-    """Gold comes by the sheet, so there may be a thousand times more of it than of rulings."""
+    """A study that reads no gold answers, which may outnumber the rulings a thousandfold."""
 
     def rulings(self, question: str) -> Sequence[Ruling]:
         return read_rulings(self.connection, self.catalogue.of_question(question), gold=False)
@@ -66,11 +66,11 @@ class RoundStatus(Result):
     causes: Causes
 
     def rows(self) -> list[dict[str, Any]]:
-        return [asdict(one) | {"owed": "; ".join(one.owed)} for one in self.reviewers]
+        return [asdict(person) | {"owed": "; ".join(person.owed)} for person in self.reviewers]
 
 
 def status_of(study: Study, round_: Round, person: int | None = None) -> RoundStatus:
-    """Count every human's labels, or one's, against all that were asked."""
+    """Count each human's labels in a round, or one `person`'s, and what they still owe."""
     histories = [QuestionHistory(study, question) for question in round_.questions]
     parts = [history.labels(round_) for history in histories]
     asked = [history.objects(round_) for history in histories]
@@ -131,9 +131,9 @@ def _panel_before(study: Study, round_: Round) -> list[int]:
     earlier = rounds_before(study.rounds(), round_)
     return [
         index
-        for one in earlier[-1:]
-        for question in one.questions
-        for index in distinct(QuestionHistory(study, question).labels(one).reviewers).tolist()
+        for previous in earlier[-1:]
+        for question in previous.questions
+        for index in distinct(QuestionHistory(study, question).labels(previous).reviewers).tolist()
     ]
 
 
@@ -142,19 +142,21 @@ def _(status: RoundStatus) -> list[Block]:
     shown = status.reviewers[:ON_SCREEN]
     rest = len(status.reviewers) - len(shown)
     caption = f"{words.count(rest, 'more reviewer')}; --csv lists all." if rest else ""
-    if len(shown) > 1 and any(one.owed and one.missing > len(one.owed) for one in shown):
+    if len(shown) > 1 and any(
+        person.owed and person.missing > len(person.owed) for person in shown
+    ):
         caption = f"--reviewer NAME lists all that one person lacks. {caption}".strip()
     rows = [
         [
-            x.reviewer,
-            *(f"{n:,}" for n in (x.labelled, x.missing, x.late, x.changed)),
-            _owed_blocks(x),
+            person.reviewer,
+            *(f"{n:,}" for n in (person.labelled, person.missing, person.late, person.changed)),
+            _owed_names(person),
         ]
-        for x in shown
+        for person in shown
     ]
     headers = ["reviewer", "labelled", "missing", "late", "changed", "missing on"]
     hidden = {"missing"} if status.shared_out else set()
-    if not any(one.owed for one in shown):
+    if not any(person.owed for person in shown):
         hidden.add("missing on")
     kept = [header not in hidden for header in headers]
     table = Table(
@@ -163,11 +165,11 @@ def _(status: RoundStatus) -> list[Block]:
         "".join(compress("lrrrrw", kept)),
         caption=caption,
     )
-    waiting = not status.closed_at and any(x.missing for x in shown)
+    waiting = not status.closed_at and any(person.missing for person in shown)
     then = ("ingest", "FILE", "--round") if waiting else ("queue",)
     return [
         Heading(status_title(status)),
-        Paragraph(owing(status), "answer"),
+        Paragraph(who_owes(status), "answer"),
         table,
         *tally_blocks(status.causes),
         Next(*then, status.round_name),
@@ -185,18 +187,20 @@ def status_title(status: RoundStatus) -> str:
     )
 
 
-def owing(status: RoundStatus) -> str:
+def who_owes(status: RoundStatus) -> str:
     """Say who has not finished."""
-    behind = [one for one in status.reviewers if one.missing]
-    names = words.reviewers([one.reviewer for one in behind or status.reviewers], opening=True)
+    behind = [person for person in status.reviewers if person.missing]
+    names = words.reviewers(
+        [person.reviewer for person in behind or status.reviewers], opening=True
+    )
     if status.shared_out:
         said = ["The objects are shared out, so nobody is expected to label them all."]
     elif behind:
-        labels = words.count(sum(one.missing for one in behind), "label")
+        labels = words.count(sum(person.missing for person in behind), "label")
         verb = "left out" if status.closed_at else f"still {'owe' if behind[1:] else 'owes'}"
         said = [f"{names} {verb} {labels}."]
         if status.one_leads:
-            names = words.reviewers([one.reviewer for one in behind])
+            names = words.reviewers([person.reviewer for person in behind])
             said = [f"If everyone is to label every object, {names} {verb} {labels}."]
     else:
         said = [f"{'Everyone' if status.reviewers[1:] else names} has labelled every object."]
@@ -210,9 +214,9 @@ def owing(status: RoundStatus) -> str:
     return " ".join(said)
 
 
-def _owed_blocks(one: Progress) -> str:
-    more = ["…"] * (bool(one.owed) and one.missing > len(one.owed))
-    return ", ".join([*(words.cut(name, 30) for name in one.owed), *more])
+def _owed_names(person: Progress) -> str:
+    more = ["…"] if person.owed and person.missing > len(person.owed) else []
+    return ", ".join([*(words.cut(name, 30) for name in person.owed), *more])
 
 
 def round_status(

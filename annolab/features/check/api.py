@@ -32,6 +32,7 @@ class CheckKeywords(AgreementKeywords, ReadingKeywords):
 
 def check(
     *sources: "FilePath | Iterable[FilePath] | pd.DataFrame",
+    round: str | None = None,
     codebook: FilePath | None = None,
     report: FilePath | None = None,
     anonymise: bool = False,
@@ -45,10 +46,9 @@ def check(
     `codebook` is the path of a codebook file, and `report` that of an HTML file to write too.
     """
     require_report(report, anonymise)
-    only_round = options.pop("round", None) or None
     # The command line passes its unset options too, which must not hide what is declared.
     given = {key: value for key, value in options.items() if key not in READING or value}
-    reading, chosen = split_options(given, only_round)
+    reading, chosen = split_options(given, round or None)
     book = None
     if codebook:
         from annolab.codebook.parsing import read_codebook  # loads YAML

@@ -50,14 +50,14 @@ class CodebookLog(Result):
 
     def rows(self) -> list[dict[str, Any]]:
         return [
-            {**plain(one), "rounds": "; ".join(one.rounds), "changes": len(one.changes)}
-            for one in self.versions
+            {**plain(entry), "rounds": "; ".join(entry.rounds), "changes": len(entry.changes)}
+            for entry in self.versions
         ]
 
 
 @dataclass(frozen=True, kw_only=True)
 class CodebookDraft(Result):
-    """A file to edit and add. It is no version yet."""
+    """A draft that was written. It becomes a version once it is added."""
 
     file: str
     round_name: str = field(metadata=json_key("round"))
@@ -69,7 +69,7 @@ class CodebookDraft(Result):
 
 
 def codebook_log(project: Workspace) -> CodebookLog:
-    """List the versions."""
+    """List the codebook's versions, with their rounds and what changed."""
     with project.reading() as study:
         books = study.codebooks()
         return CodebookLog(
@@ -77,7 +77,9 @@ def codebook_log(project: Workspace) -> CodebookLog:
                 LoggedVersion(
                     version=book.name,
                     at=clock.to_datetime(study.catalogue.codebooks[at].created_at),
-                    rounds=tuple(one.name for one in study.rounds() if one.codebook == book),
+                    rounds=tuple(
+                        round_.name for round_ in study.rounds() if round_.codebook == book
+                    ),
                     changes=tuple(codebook_changes(books[max(at - 1, 0) : at + 1])),
                 )
                 for at, book in enumerate(books)
@@ -131,9 +133,11 @@ def codebook_draft(
         questions = {q.name: q for q in (books[-1].questions if books else ())}
         proposals, rulings = {}, 0
         for asked in round_.questions:
-            question = books[-1].question(asked) if books else _inferred(study, round_, asked)
+            question = (
+                books[-1].question(asked) if books else _inferred_question(study, round_, asked)
+            )
             if question:
-                ruled = _ruled(study, round_, asked, question)
+                ruled = _ruled_objects(study, round_, asked, question)
                 questions[question.name] = question
                 proposals[question.name] = propose(question, ruled)
                 rulings += len(ruled)
@@ -150,9 +154,9 @@ def codebook_draft(
         round_name=round_.name,
         based_on=books[-1].name if books else None,
         rulings=rulings,
-        clauses=sum(len(one.clauses) for one in made),
-        examples=sum(len(examples) for one in made for examples in one.examples.values()),
-        unwritten=sum(len(one.unwritten) for one in made),
+        clauses=sum(len(proposal.clauses) for proposal in made),
+        examples=sum(len(examples) for proposal in made for examples in proposal.examples.values()),
+        unwritten=sum(len(proposal.unwritten) for proposal in made),
     )
 
 
@@ -160,7 +164,7 @@ def _is_file(name: str | None) -> bool:
     return str(name).lower().endswith((".yaml", ".yml"))
 
 
-def _inferred(study: StoredStudy, round_: Round, asked: str) -> Question:
+def _inferred_question(study: StoredStudy, round_: Round, asked: str) -> Question:
     """Without a codebook, start from the categories in use, in the order that they suggest."""
     scheme = scheme_of(study, round_, asked)
     info, used = round_.questions[asked], [category.id for category in scheme.categories]
@@ -175,8 +179,10 @@ def _inferred(study: StoredStudy, round_: Round, asked: str) -> Question:
     return replace(scheme, undecided=len(used) > 2 and (may_be_a_scale or has_no_order))
 
 
-def _ruled(study: StoredStudy, round_: Round, asked: str, question: Question) -> list["Ruled"]:
-    from annolab.codebook.drafting import Ruled
+def _ruled_objects(
+    study: StoredStudy, round_: Round, asked: str, question: Question
+) -> list["Ruled"]:
+    from annolab.codebook.drafting import Ruled  # loads YAML
 
     here = [rq for rq in study.catalogue.of_round(round_.name) if rq.question == asked]
     rulings = discussed(read_rulings(study.connection, here, gold=False))
@@ -205,14 +211,14 @@ def _(log: CodebookLog) -> list[Block]:
         return [Paragraph("There is no codebook yet.", "answer"), Next("codebook", "add", "FILE")]
     rows = [
         [
-            one.version,
-            f"{one.at:%Y-%m-%d}",
-            listed(one.rounds) or "none yet",
-            summary(one.changes) if at else "first version",
+            entry.version,
+            f"{entry.at:%Y-%m-%d}",
+            listed(entry.rounds) or "none yet",
+            summary(entry.changes) if at else "first version",
         ]
-        for at, one in enumerate(log.versions)
+        for at, entry in enumerate(log.versions)
     ]
-    names = [one.version for one in log.versions]
+    names = [entry.version for entry in log.versions]
     return [
         Paragraph(f"{count(len(names), 'version')}; new rounds take {names[-1]}.", "answer"),
         Table(["version", "added", "rounds", "changes"], rows, "llww"),
@@ -231,7 +237,7 @@ def _(draft: CodebookDraft) -> list[Block]:
         if draft.rulings
         else f"Wrote {draft.file} from {start}. There are no rulings in {name} to propose."
     )
-    said = ['Edit what is marked "proposed" before you add it.'] * bool(draft.rulings)
+    said = ['Edit what is marked "proposed" before you add it.'] if draft.rulings else []
     if draft.unwritten:
         said.append(f'See "to write" for {count(draft.unwritten, "ruling")} with no reason.')
     advice = [Paragraph(" ".join(said))] if said else []

@@ -46,7 +46,7 @@ class CodebookVersion(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class CodebookAdded(CodebookVersion):
-    """A file that equals a stored version makes no new one."""
+    """The version that a file became, or the stored version that it equals."""
 
     is_new: bool
     created_store: str | None
@@ -85,19 +85,19 @@ def codebook_add(
         _check_no_renamed_question(study, book)
         # An older version may be attached to an older round; only the newest serves new ones.
         candidates = catalogue.codebooks if names else catalogue.codebooks[-1:]
-        same = [one.id for one in candidates if one.codebook.questions == book.questions]
+        same = [stored.id for stored in candidates if stored.codebook.questions == book.questions]
         before = measure(study, [catalogue.find_round(name).name for name in names])
         version_id = same[-1] if same else add_codebook(study.connection, book, source)
         for name in names:
-            one = catalogue.find_round(name)
-            check_fit(study, one, book)
-            catalogue.update_round(one.name, codebook_id=version_id)
+            round_ = catalogue.find_round(name)
+            check_fit(study, round_, book)
+            catalogue.update_round(round_.name, codebook_id=version_id)
         catalogue.reload()
         return CodebookAdded(
-            **_version_fields(study, find_codebook(catalogue.codebooks, str(version_id))),
+            **vars(_version(study, find_codebook(catalogue.codebooks, str(version_id)))),
             is_new=not same,
             created_store=project.database.name if is_new_store else None,
-            bare_rounds=tuple(one.name for one in study.rounds() if not one.codebook),
+            bare_rounds=tuple(round_.name for round_ in study.rounds() if not round_.codebook),
             shifts=shifts_since(before, study),
         )
 
@@ -107,14 +107,14 @@ def codebook_withdraw(project: Workspace, version: str) -> CodebookWithdrawn:
     with project.writing() as study:
         catalogue = study.catalogue
         stored = find_codebook(catalogue.codebooks, version)
-        earlier = [one for one in catalogue.codebooks if one.id < stored.id]
-        using = [one for one in study.rounds() if one.codebook == stored.codebook]
+        earlier = [other for other in catalogue.codebooks if other.id < stored.id]
+        using = [round_ for round_ in study.rounds() if round_.codebook == stored.codebook]
         before = measure(study, None if using else ())
-        for one in using:
-            catalogue.update_round(one.name, codebook_id=_last_fitting(study, one, earlier))
+        for round_ in using:
+            catalogue.update_round(round_.name, codebook_id=_last_fitting(study, round_, earlier))
         withdraw(study.connection, schema.codebooks, np.array([stored.id]))
         catalogue.reload()
-        books = {one.name: catalogue.by_name[one.name].codebook for one in using}
+        books = {round_.name: catalogue.by_name[round_.name].codebook for round_ in using}
         return CodebookWithdrawn(
             version=stored.codebook.name,
             newest=next((book.name for book in study.codebooks()[-1:]), None),
@@ -124,32 +124,34 @@ def codebook_withdraw(project: Workspace, version: str) -> CodebookWithdrawn:
 
 
 def codebook_show(project: Workspace, version: str | None = None) -> CodebookVersion:
-    """Return a version; by default the newest."""
+    """Return a version of the codebook; by default the newest."""
     with project.reading() as study:
-        stored = find_codebook(study.catalogue.codebooks, version)
-        return CodebookVersion(**_version_fields(study, stored))
+        return _version(study, find_codebook(study.catalogue.codebooks, version))
 
 
-def _last_fitting(study: StoredStudy, one: Round, versions: Sequence[StoredCodebook]) -> int | None:
+def _last_fitting(
+    study: StoredStudy, round_: Round, versions: Sequence[StoredCodebook]
+) -> int | None:
     for stored in reversed(versions):
         with suppress(InputError):
-            check_fit(study, one, stored.codebook)
+            check_fit(study, round_, stored.codebook)
             return stored.id
     return None
 
 
-def _version_fields(study: StoredStudy, stored: StoredCodebook) -> dict[str, Any]:
-    return {
-        "version": stored.codebook.name,
-        "at": clock.to_datetime(stored.created_at),
-        "rounds": tuple(one.name for one in study.rounds() if one.codebook == stored.codebook),
-        "questions": stored.codebook.questions,
-        "source": stored.source,
-    }
+def _version(study: StoredStudy, stored: StoredCodebook) -> CodebookVersion:
+    book = stored.codebook
+    return CodebookVersion(
+        version=book.name,
+        at=clock.to_datetime(stored.created_at),
+        rounds=tuple(round_.name for round_ in study.rounds() if round_.codebook == book),
+        questions=book.questions,
+        source=stored.source,
+    )
 
 
 def _categories_in_use(study: StoredStudy) -> Codebook:
-    """A first codebook may merge categories that were only ever inferred."""
+    """Make a codebook of the categories in use, so that a first codebook may merge them."""
     questions = (
         Question(name=name, categories=tuple(Category(id=category) for category in used))
         for name, used in study.catalogue.categories.items()
@@ -158,9 +160,9 @@ def _categories_in_use(study: StoredStudy) -> Codebook:
 
 
 def _check_no_renamed_question(study: StoredStudy, book: Codebook) -> None:
-    """Under a new name a question would start afresh, and its repeats would pass for fresh."""
+    """Refuse a renamed question: it would start afresh, and its repeats would pass for fresh."""
     older = study.codebooks()
-    new = [q for q in book.questions if not any(one.question(q.name) for one in older)]
+    new = [q for q in book.questions if not any(version.question(q.name) for version in older)]
     for old in older[-1].questions if older else ():
         if book.question(old.name) or old.name not in study.catalogue.questions:
             continue
@@ -175,32 +177,33 @@ def _check_no_renamed_question(study: StoredStudy, book: Codebook) -> None:
                 )
 
 
-def check_fit(study: StoredStudy, one: Round, book: Codebook) -> None:
+def check_fit(study: StoredStudy, round_: Round, book: Codebook) -> None:
     """Refuse a codebook that does not cover a round's labels."""
-    entries = {name: entry for name in one.questions if (entry := book.question(name))}
+    entries = {name: entry for name in round_.questions if (entry := book.question(name))}
     if not entries:
         raise InputError(
-            f'Round "{one.name}" asks {quoted(one.questions)}, and the codebook has none of them.',
+            f'Round "{round_.name}" asks {quoted(round_.questions)}, '
+            "and the codebook has none of them.",
             "Use the same names under questions.",
             file=book.name,
         )
     for name, entry in entries.items():
-        labels = study.labels(one.name, name)
+        labels = study.labels(round_.name, name)
         humans = study.roster.humans[labels.reviewers]  # a model may answer anything
         codes = np.concatenate([labels.blind[humans], labels.revised[humans]])
         given = Column(codes, labels.answers).compact()
         used = {category for answer in given.values for category in categories_of(answer)}
         if strays := sorted(used - entry.resolve(used).keys()):
             raise InputError(
-                f'Round "{one.name}" has the label {quoted(strays)}, which the codebook lacks.',
+                f'Round "{round_.name}" has the label {quoted(strays)}, which the codebook lacks.',
                 "Add it as a category or an alias. "
                 + suggest(strays[0], (category.id for category in entry.categories)),
                 file=book.name,
             )
-        own, new = kind_of(one.questions[name].type), kind_of(entry.type)
+        own, new = kind_of(round_.questions[name].type), kind_of(entry.type)
         if own is not new and not (own.single and own.pools_with(new)):
             raise InputError(
-                f'In round "{one.name}", "{name}" is of type {one.questions[name].type}.',
+                f'In round "{round_.name}", "{name}" is of type {round_.questions[name].type}.',
                 "Give it that type.",
                 file=book.name,
             )
@@ -221,12 +224,13 @@ def _(result: CodebookAdded) -> list[Block]:
     size = (
         f"{count(len(result.questions), 'question')}, {count(categories, 'category', 'categories')}"
     )
-    said = [f"Created the store {result.created_store}."] * bool(result.created_store)
+    said = [f"Created the store {result.created_store}."] if result.created_store else []
     if result.is_new:
         said.append(f"Added codebook {result.version}: {size}. New rounds will use it.")
     else:
         said.append(f"This is codebook {result.version} already, so no version was added.")
-    said += [f"It is used in {listed(result.rounds)}."] * bool(result.rounds)
+    if result.rounds:
+        said.append(f"It is used in {listed(result.rounds)}.")
     blocks: list[Block] = [Paragraph(" ".join(said), "answer")]
     if result.bare_rounds:
         text = (

@@ -49,7 +49,7 @@ def export_labels(
         keep_sources(study, output)
         chosen = _chosen(study, round, question)
         batches = read_batches(study.connection)
-        files = {one.id: "; ".join(f["name"] for f in one.files[:3]) for one in batches}
+        files = {batch.id: "; ".join(f["name"] for f in batch.files[:3]) for batch in batches}
         parts = [label_rows(study, round_, rq, files) for round_, rq in chosen]
         setup = _setup(study, [round_ for round_, _ in chosen])
     parts = [part for part in parts if len(part["label"])]
@@ -98,10 +98,10 @@ def _chosen(
     question: str | None,
     emptied: bool = False,
 ) -> list[tuple[Round, RoundQuestion]]:
-    """Pick rounds' questions, in order. Rulings by `decide` outlive a round `emptied` by undo."""
+    """List the rounds' questions in order; with `emptied`, also those whose labels were undone."""
     catalogue = study.catalogue
     wanted = {catalogue.find_round(name).name for name in as_list(names)}
-    rounds = {one.name: one for one in study.rounds()}
+    rounds = {round_.name: round_ for round_ in study.rounds()}
     for rq in catalogue.by_id.values() if emptied else ():
         rounds.setdefault(rq.round_name, Round(name=rq.round_name, questions={}))
     if not rounds:
@@ -133,13 +133,13 @@ def _setup(study: StoredStudy, rounds: Sequence[Round]) -> Setup:
             categories[name] = dict.fromkeys([*(listed or ()), *categories[name]])
     return Setup(
         rounds={
-            one.name: RoundSetup(
-                questions=one.questions,
-                codebook=numbers[one.codebook.name] if one.codebook else None,
-                closed_at=catalogue.closed_at(one.name),
-                unmeasured=one.unmeasured,
+            round_.name: RoundSetup(
+                questions=round_.questions,
+                codebook=numbers[round_.codebook.name] if round_.codebook else None,
+                closed_at=catalogue.closed_at(round_.name),
+                unmeasured=round_.unmeasured,
             )
-            for one in rounds
+            for round_ in rounds
         },
         codebooks=tuple(stored.source for stored in catalogue.codebooks),
         categories={name: tuple(used) for name, used in categories.items()},
@@ -153,7 +153,7 @@ def _filled(column: Column[str]) -> int:
 @view.register
 def _(result: Exported) -> list[Block]:
     rows = count(result.exported, result.what.removesuffix("s"))
-    source = f" from {listed(result.rounds, 4)}" * bool(result.rounds)
+    source = f" from {listed(result.rounds, 4)}" if result.rounds else ""
     blocks: list[Block] = [Paragraph(f"Wrote {rows}{source} to {result.file}.", "answer")]
     if result.revised:
         text = (

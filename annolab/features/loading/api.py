@@ -38,17 +38,18 @@ class PullKeywords(IntakeKeywords, FieldKeywords):
 def ingest(
     project: Workspace,
     *sources: "FilePath | Iterable[FilePath] | pd.DataFrame",
+    round: str | None = None,
     **options: Unpack[IngestKeywords],
 ) -> Receipt:
     """Load files, folders or one frame, creating the store if there is none."""
 
-    intake, rest = IntakeOptions.split(options)
+    intake, rest = IntakeOptions.split({**options, "round": round})
     reading = replace(ReadOptions.of(rest, project.settings), blanks_matter=intake.correction)
     return _ingest(project, parse_sources(sources, reading), reading, intake)
 
 
 def batches(project: Workspace) -> BatchList:
-    """List what was loaded."""
+    """List the batches: what each ingest loaded."""
     with project.reading() as study:
         return list_batches(study)
 
@@ -98,6 +99,7 @@ def pull_label_studio(
     url: str,
     project: int,
     *,
+    round: str | None = None,
     timeout: float = 60,
     allow_http: bool = False,
     **options: Unpack[PullKeywords],
@@ -111,7 +113,7 @@ def pull_label_studio(
     from annolab.tools.label_studio.client import require_encryption
     from annolab.tools.label_studio.server import fetch_project
 
-    intake, rest = IntakeOptions.split(options)
+    intake, rest = IntakeOptions.split({**options, "round": round})
     reading = ReadOptions.of(rest, workspace.settings)
     if not str(project).isdecimal():
         raise UsageError("--project is the number in the project's address, as in /projects/3.")

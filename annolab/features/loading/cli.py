@@ -53,7 +53,7 @@ def intake_options(command: F) -> F:
 
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
-    """Assure the user that a load that failed left no trace."""
+    """Add to a failed load's error that nothing was stored."""
     try:
         yield
     except AnnolabError as error:

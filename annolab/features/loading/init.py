@@ -64,8 +64,9 @@ def _write_new(name: str, text: str) -> bool:
 
 @view.register
 def _(result: Started) -> list[Block]:
-    said = [f"Created {', '.join(result.created)}."] * bool(result.created)
-    said += [f"Already there, and left alone: {', '.join(result.kept)}."] * bool(result.kept)
+    said = [f"Created {', '.join(result.created)}."] if result.created else []
+    if result.kept:
+        said.append(f"Already there, and left alone: {', '.join(result.kept)}.")
     blocks: list[Block] = [Paragraph(" ".join(said), "answer")]
     if result.needs_password:
         text = "The password is not in annolab.toml. Put it in PGPASSWORD or in ~/.pgpass."

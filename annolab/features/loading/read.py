@@ -19,7 +19,12 @@ from annolab.ingest.parsing import parse
 from annolab.render.files import FilePath
 
 
-def read(paths: FilePath | Iterable[FilePath], **options: Unpack[ReadingKeywords]) -> pd.DataFrame:
+def read(
+    paths: FilePath | Iterable[FilePath],
+    *,
+    round: str | None = None,
+    **options: Unpack[ReadingKeywords],
+) -> pd.DataFrame:
     """Read labels into a pandas frame with a row per label.
 
     The columns are `object`, `reviewer` and `label`, and then `question`, `round`, `text`,
@@ -27,7 +32,7 @@ def read(paths: FilePath | Iterable[FilePath], **options: Unpack[ReadingKeywords
     a frozenset, and spans take a row each, with `start` and `end`. Blanks, answers that were
     replaced and models' labels are left out.
     """
-    chosen = ReadOptions.of(options, load_settings())
+    chosen = ReadOptions.of({**options, "round": round}, load_settings())
     table = clean(parse(paths, chosen), chosen)
     labels = _counted(table)
     frame = pd.DataFrame(_columns(table, labels, with_rounds=bool(chosen.round)))

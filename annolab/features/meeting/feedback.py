@@ -60,7 +60,7 @@ class Habit:
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Feedback(Result):
-    """It names nobody else, so it can be sent as it is. The latest round's misses come first."""
+    """A reviewer's misses, the latest round's first. It names nobody else, so it can be sent."""
 
     reviewer: str = field(metadata=VERBATIM)
     rounds: tuple[str, ...]
@@ -72,10 +72,10 @@ class Feedback(Result):
 
     def rows(self) -> list[dict[str, Any]]:
         return [
-            plain(one)
-            | {"label": in_words(one.label), "ruling": in_words(one.ruling)}
-            | {"changed_to": None if one.changed_to is None else in_words(one.changed_to)}
-            for one in self.missed
+            plain(miss)
+            | {"label": in_words(miss.label), "ruling": in_words(miss.ruling)}
+            | {"changed_to": None if miss.changed_to is None else in_words(miss.changed_to)}
+            for miss in self.missed
         ]
 
 
@@ -94,7 +94,7 @@ def missed_rulings(
     for history, round_ in asked:
         ruled, gold = (known_answers(history, round_, gold=kind) for kind in (False, True))
         # Where a discussion has ruled on a gold object, its ruling is the answer to learn.
-        gold = {object_id: one for object_id, one in gold.items() if object_id not in ruled}
+        gold = {object_id: answer for object_id, answer in gold.items() if object_id not in ruled}
         for is_gold, known in ((True, gold), (False, ruled)):
             marked = mark(history, round_, known) if known else None
             if marked is None or not len(own := np.flatnonzero(marked.reviewers == person)):
@@ -108,7 +108,9 @@ def missed_rulings(
         score(int(first), int(last), int(size), _LEVEL) if size else None
         for first, last, size in counts.values()
     )
-    habits = Counter((one.question, one.label, one.ruling) for one in missed).most_common(_HABITS)
+    habits = Counter((miss.question, miss.label, miss.ruling) for miss in missed).most_common(
+        _HABITS
+    )
     result = Feedback(
         reviewer=study.reviewers()[person].name,
         rounds=tuple(rounds),
@@ -132,7 +134,7 @@ def _misses(history: QuestionHistory, round_: Round, marked: Marked, rows: Ints)
     books, used = study.codebooks(), used_versions(study)
     counted = [book for book in books if book.name in used or book is books[-1]]
     versions = filter(None, (book.question(question) for book in counted))
-    clauses = {number: text for one in versions for number, text in one.clauses.items()}
+    clauses = {number: text for version in versions for number, text in version.clauses.items()}
     for row, name, content in zip(rows, study.names(objects), study.contents(objects), strict=True):
         object_id, first, last = int(marked.objects[row]), marked.first[row], marked.last[row]
         ruling = marked.rulings[object_id]
@@ -166,9 +168,9 @@ def _(result: Feedback) -> list[Block]:
     ]
     several = len({m.question for m in result.missed} | {h.question for h in result.habits}) > 1
     habits = [
-        f"{in_words(one.label)} where the answer is {in_words(one.ruling)} "
-        f"({layout.dotted(one.question * several, f'{one.times:,} times')})"
-        for one in result.habits
+        f"{in_words(habit.label)} where the answer is {in_words(habit.ruling)} "
+        f"({layout.dotted(habit.question if several else None, f'{habit.times:,} times')})"
+        for habit in result.habits
     ]
     blocks += [Paragraph(f"Most often: {'; '.join(habits)}.")] if habits else []
     if result.missed:
@@ -201,7 +203,7 @@ def _details(miss: Miss, name_question: bool) -> str:
     text = words.own_text(miss.text, miss.name)
     lines = [
         layout.dotted(
-            miss.question * name_question,
+            miss.question if name_question else None,
             f"gave {in_words(miss.label)}{changed}; {verb}"
             f" {in_words(miss.ruling)}{facts and f' ({facts})'}",
         ),
@@ -231,5 +233,7 @@ def feedback(
         latest = study.catalogue.find_round(round)
         rounds = list(study.rounds()) if round is None else [latest]
         found = histories(study, rounds, AnalysisOptions(question=question))
-        asked = [(one, round_) for round_ in rounds for one in found if one.name_in(round_)]
+        asked = [
+            (history, round_) for round_ in rounds for history in found if history.name_in(round_)
+        ]
         return missed_rulings(study, person, asked, mentions_in(study, but=person), top)

@@ -46,7 +46,7 @@ class PastLabel:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Stop:
+class RoundEntry:
     """One question in one round. Each reviewer's labels, and the rulings, come oldest first."""
 
     round_name: str = field(metadata=json_key("round"))
@@ -59,8 +59,8 @@ class Stop:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Trace:
-    """The first version to quote the object, or to have a wording of a clause behind a ruling."""
+class CodebookMention:
+    """Where a codebook first quotes the object, or first has this wording of a ruling's clause."""
 
     version: str
     question: str
@@ -71,42 +71,47 @@ class Trace:
 
 @dataclass(frozen=True, kw_only=True)
 class ObjectHistory(Result):
-    """All that live batches and the rulings say of an object."""
+    """An object's labels and rulings in every round, leaving out undone batches."""
 
     name: str = field(metadata=json_key("object"))
     text: str | None
     group: str | None
     fields: Mapping[str, str]
-    rounds: tuple[Stop, ...]
-    codebooks: tuple[Trace, ...]
+    rounds: tuple[RoundEntry, ...]
+    codebooks: tuple[CodebookMention, ...]
 
     def rows(self) -> list[dict[str, Any]]:
         rows = []
-        for stop in self.rounds:
-            where = {"round": stop.round_name, "question": stop.question, "object": stop.name}
-            for label in stop.labels:
+        for entry in self.rounds:
+            where = {"round": entry.round_name, "question": entry.question, "object": entry.name}
+            for label in entry.labels:
                 rows.append({**where, **plain(label), "label": in_words(label.label)})
-            for one in stop.rulings:
-                answer = "" if one.category is None else in_words(one.category)
-                said = {"reviewer": one.by, "label": answer, "status": "ruling", "note": one.reason}
-                why = {"time": plain(one.at), "cause": one.cause, "clause": one.clause}
+            for ruling in entry.rulings:
+                answer = "" if ruling.category is None else in_words(ruling.category)
+                said = {
+                    "reviewer": ruling.by,
+                    "label": answer,
+                    "status": "ruling",
+                    "note": ruling.reason,
+                }
+                why = {"time": plain(ruling.at), "cause": ruling.cause, "clause": ruling.clause}
                 rows.append(where | said | why)
         return rows
 
 
 def object_history(study: StoredStudy, name: str, question: str | None) -> ObjectHistory:
-    """Follow the objects with an id, and those that other rounds hold with the same text."""
+    """Gather the history of the objects with an id, and of those with the same text."""
     ids = np.array(study.find([name]).get(name, []), np.int32)
     twins = with_texts(study.connection, study.traits(ids).digests)
-    held = _holders(study, np.union1d(ids, twins).astype(np.int32), question)
-    followed = {*ids.tolist(), *_recognised(study, ids, held)}
-    stops = [
-        _stop(study, rq, object_id, with_text=len(ids) > 1)
+    held = _questions_holding(study, np.union1d(ids, twins).astype(np.int32), question)
+    followed = {*ids.tolist(), *_same_under_other_ids(study, ids, held)}
+    entries = [
+        _entry(study, rq, object_id, with_text=len(ids) > 1)
         for rq, objects in held
         for object_id in objects.tolist()
         if object_id in followed
     ]
-    if not stops:
+    if not entries:
         raise InputError(
             f"No {f'{question} ' if question else ''}label or ruling is on an object "
             f"{quoted([name])}.",
@@ -118,16 +123,16 @@ def object_history(study: StoredStudy, name: str, question: str | None) -> Objec
         text=content.text,
         group=content.group,
         fields=content.fields,
-        rounds=tuple(stops),
-        codebooks=_traces(study.codebooks(), stops),
+        rounds=tuple(entries),
+        codebooks=_mentions(study.codebooks(), entries),
     )
 
 
-def _holders(
+def _questions_holding(
     study: StoredStudy, ids: Ints, question: str | None
 ) -> list[tuple[RoundQuestion, Ints]]:
     """List the rounds' questions in order, each with those of the objects that it holds."""
-    order = {one.name: position for position, one in enumerate(study.rounds())}
+    order = {round_.name: position for position, round_ in enumerate(study.rounds())}
     by_id = study.catalogue.by_id
     wanted = [rq.id for rq in study.catalogue.of_question(question)] if question else list(by_id)
     held = []
@@ -135,13 +140,13 @@ def _holders(
         ruled = read_ruling_columns(study.connection, [rq], ids).objects
         labelled = study.history(rq.round_name, rq.question, ids).objects
         held.append((rq, np.union1d(labelled, ruled).astype(np.int32)))
-    return sorted(held, key=lambda one: order.get(one[0].round_name, len(order)))
+    return sorted(held, key=lambda pair: order.get(pair[0].round_name, len(order)))
 
 
-def _recognised(
+def _same_under_other_ids(
     study: StoredStudy, ids: Ints, held: Sequence[tuple[RoundQuestion, Ints]]
 ) -> Iterator[int]:
-    """Yield what each round holds under a new id, by the rule that decides what is fresh."""
+    """Yield the same objects under other ids, matched by the rule that decides what is fresh."""
     if all(np.isin(objects, ids).all() for _, objects in held):
         return
     # Which fields are content shows only in whole rounds. Their questions hold the same objects.
@@ -154,11 +159,13 @@ def _recognised(
                 yield from match_objects(own, others).ids[mine].tolist()
 
 
-def _stop(study: StoredStudy, rq: RoundQuestion, object_id: int, *, with_text: bool) -> Stop:
+def _entry(study: StoredStudy, rq: RoundQuestion, object_id: int, *, with_text: bool) -> RoundEntry:
     ids = np.array([object_id], np.int32)
     history = study.history(rq.round_name, rq.question, ids)
-    book = next((one.codebook for one in study.rounds() if one.name == rq.round_name), None)
-    return Stop(
+    book = next(
+        (round_.codebook for round_ in study.rounds() if round_.name == rq.round_name), None
+    )
+    return RoundEntry(
         round_name=rq.round_name,
         question=rq.question,
         name=study.names(ids)[0],
@@ -204,66 +211,74 @@ def _statuses(history: History) -> list[str]:
     return list(map(str, statuses))
 
 
-def _traces(books: Sequence[Codebook], stops: Sequence[Stop]) -> tuple[Trace, ...]:
-    found: dict[tuple[str | None, ...], Trace] = {}
-    for book, stop in ((book, stop) for book in books for stop in stops):
-        if not (question := book.question(stop.question)):
+def _mentions(
+    books: Sequence[Codebook], entries: Sequence[RoundEntry]
+) -> tuple[CodebookMention, ...]:
+    found: dict[tuple[str | None, ...], CodebookMention] = {}
+    for book, entry in ((book, entry) for book in books for entry in entries):
+        if not (question := book.question(entry.question)):
             continue
         where: dict[str, Any] = {"version": book.name, "question": question.name}
         for number, text in question.clauses.items():
             # A clause that a draft made of a reason has a number that no ruling cites.
-            if any(r.clause == number or _repeats(text, r.reason) for r in stop.rulings):
+            if any(r.clause == number or _quotes(text, r.reason) for r in entry.rulings):
                 key = (question.name, number, text)
-                found.setdefault(key, Trace(**where, clause=number, text=text))
+                found.setdefault(key, CodebookMention(**where, clause=number, text=text))
         for category in question.categories:
-            if stop.name in category.examples:
-                found.setdefault((question.name, category.id), Trace(**where, category=category.id))
+            if entry.name in category.examples:
+                found.setdefault(
+                    (question.name, category.id), CodebookMention(**where, category=category.id)
+                )
     return tuple(found.values())
 
 
-def _repeats(clause: str, reason: str | None) -> bool:
+def _quotes(clause: str, reason: str | None) -> bool:
     return reason is not None and len(reason.split()) > 2 and fold(reason) in fold(clause)
 
 
 @view.register
 def _(history: ObjectHistory) -> list[Block]:
-    stops = history.rounds
-    labels, rulings = (sum(len(getattr(s, part)) for s in stops) for part in ("labels", "rulings"))
+    entries = history.rounds
+    labels, rulings = (
+        sum(len(getattr(s, part)) for s in entries) for part in ("labels", "rulings")
+    )
     lead = (
         f"{words.cut(history.name, 60)} has {words.count(labels, 'label')} and "
         f"{words.count(rulings, 'ruling')} in "
-        f"{words.count(len({stop.round_name for stop in stops}), 'round')}."
+        f"{words.count(len({entry.round_name for entry in entries}), 'round')}."
     )
     blocks: list[Block] = [Paragraph(lead, "answer")]
-    if history.text and not any(stop.text for stop in stops):
+    if history.text and not any(entry.text for entry in entries):
         blocks.append(Paragraph(f"“{history.text.strip()}”"))
     facts = {"group": history.group, **history.fields}
     if rows := [[name, text] for name, text in facts.items() if text]:
         blocks.append(Table(["", ""], rows, "lw"))
-    blocks += [block for stop in stops for block in _stop_blocks(stop, history.name)]
-    traces = [
+    blocks += [block for entry in entries for block in _entry_blocks(entry, history.name)]
+    mentions = [
         [
-            one.version,
-            f"clause {one.clause}: {one.text}"
-            if one.clause
-            else f"quotes it as an example of {one.category}",
+            mention.version,
+            f"clause {mention.clause}: {mention.text}"
+            if mention.clause
+            else f"quotes it as an example of {mention.category}",
         ]
-        for one in history.codebooks
+        for mention in history.codebooks
     ]
-    return blocks + ([Heading("In the codebook"), Table(["", ""], traces, "lw")] if traces else [])
+    return blocks + (
+        [Heading("In the codebook"), Table(["", ""], mentions, "lw")] if mentions else []
+    )
 
 
-def _stop_blocks(stop: Stop, name: str) -> list[Block]:
-    title = dotted(words.round_name(stop.round_name), words.question_name(stop.question))
-    book = stop.codebook and f"codebook {stop.codebook}"
-    renamed = f"as {words.cut(stop.name, 40)}, by its text" * (stop.name != name)
+def _entry_blocks(entry: RoundEntry, name: str) -> list[Block]:
+    title = dotted(words.round_name(entry.round_name), words.question_name(entry.question))
+    book = entry.codebook and f"codebook {entry.codebook}"
+    renamed = f"as {words.cut(entry.name, 40)}, by its text" if entry.name != name else ""
     blocks: list[Block] = [Heading(dotted(title, book, renamed))]
-    blocks += [Paragraph(f"“{stop.text.strip()}”")] if stop.text else []
-    if stop.labels:
-        rows = list(map(_row, stop.labels[:_MOST_LABELS]))
+    blocks += [Paragraph(f"“{entry.text.strip()}”")] if entry.text else []
+    if entry.labels:
+        rows = list(map(_row, entry.labels[:_MOST_LABELS]))
         headers = ["reviewer", "label", "status", "batch", "made", "note"]
         used = [at for at in range(len(headers)) if any(row[at] for row in rows)]
-        rest = len(stop.labels) - len(rows)
+        rest = len(entry.labels) - len(rows)
         blocks.append(
             Table(
                 [headers[at] for at in used],
@@ -272,13 +287,13 @@ def _stop_blocks(stop: Stop, name: str) -> list[Block]:
                 caption=f"{words.count(rest, 'more label')}; --csv lists all." if rest else "",
             )
         )
-    said = [f"Ruled {one.at:%Y-%m-%d}: {ruling_in_words(one)}" for one in stop.rulings]
+    said = [f"Ruled {ruling.at:%Y-%m-%d}: {ruling_in_words(ruling)}" for ruling in entry.rulings]
     return blocks + ([Paragraph("\n".join(said))] if said else [])
 
 
 def _row(label: PastLabel) -> list[str]:
     return [
-        label.reviewer + " (model)" * label.model,
+        f"{label.reviewer} (model)" if label.model else label.reviewer,
         in_words(label.label),
         label.status,
         str(label.batch),

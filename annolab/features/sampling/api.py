@@ -82,12 +82,12 @@ class StaleList(Result):
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
-                "object": one.name,
-                "round": one.round_name,
-                "question": one.question,
-                "reasons": "; ".join(one.reasons),
+                "object": entry.name,
+                "round": entry.round_name,
+                "question": entry.question,
+                "reasons": "; ".join(entry.reasons),
             }
-            for one in self.stale
+            for entry in self.stale
         ]
 
 
@@ -130,7 +130,7 @@ def next_round(
                 repeats = draw_repeats(study, source, repeat, candidates, generators[0])
             rounds = len(study.rounds())
     new, available = candidates.draw(fresh, generators[1]) if candidates else ([], 0)
-    tasks, telling = alike(new, repeats.tasks)
+    tasks, revealing = alike(new, repeats.tasks)
     order = generators[2].permutation(len(tasks)).tolist()
     if repeats.need_ids:
         names = {at: f"draw{rounds + 1}-{seed}-{n}" for n, at in enumerate(order, 1)}
@@ -149,7 +149,7 @@ def next_round(
         repeated_from=source.name if source else None,
         candidates=len(listed.names) if listed else 0,
         available=available,
-        left_out_columns=(*(listed.left_out if listed else ()), *telling),
+        left_out_columns=(*(listed.left_out if listed else ()), *revealing),
         renumbered=repeats.known_by_text,
     )
 
@@ -178,18 +178,18 @@ def stale(
         chosen = study.catalogue.find_round(round)
         rounds = study.rounds() if round is None else [chosen]
         found = stale_objects(study, rounds, question)
-        whole = set(still_whole(study, np.array([one.object_id for one in found], np.int32)))
-        found = [one for one in found if one.object_id in whole]
+        whole = set(still_whole(study, np.array([entry.object_id for entry in found], np.int32)))
+        found = [entry for entry in found if entry.object_id in whole]
         tasks = stale_tasks(study, found) if tool else []
     if output and tool and tasks:
         write_tasks(output, tasks, tool, None, project.database.access, spare=spare)
-        _note_draw(project, list({one.object_id for one in found}))
+        _note_draw(project, list({entry.object_id for entry in found}))
     return StaleList(
         codebook=newest.name,
         codebook_used=used,
         stale=tuple(found[:top]),
-        objects=len({one.object_id for one in found}),
-        untraced=tuple(one.name for one in rounds if not one.codebook),
+        objects=len({entry.object_id for entry in found}),
+        untraced=tuple(round_.name for round_ in rounds if not round_.codebook),
         file=os.fspath(output) if output and found else None,
         round_name=None if round is None else chosen.name,
         total=len(found),
@@ -207,10 +207,11 @@ def _note_draw(project: Workspace, objects: Sequence[int]) -> None:
 @view.register
 def _(draw: Draw) -> list[Block]:
     source = round_name(draw.repeated_from or "")
-    kinds = [f"{len(draw.fresh):,} fresh"] * bool(draw.fresh)
-    kinds += [f"{len(draw.repeated):,} repeated from {source}"] * bool(draw.repeated)
+    kinds = [f"{len(draw.fresh):,} fresh"] if draw.fresh else []
+    if draw.repeated:
+        kinds.append(f"{len(draw.repeated):,} repeated from {source}")
     size = count(len(draw.fresh) + len(draw.repeated), "task")
-    mixed = ", shuffled together" * (len(kinds) > 1)
+    mixed = ", shuffled together" if len(kinds) > 1 else ""
     lead = f"Wrote {size} to {draw.file}: {' and '.join(kinds)}{mixed}."
     notes = [f"Seed {draw.seed}."]
     if draw.fresh:
@@ -238,7 +239,7 @@ def _(draw: Draw) -> list[Block]:
 @view.register
 def _(result: StaleList) -> list[Block]:
     untraced = f"Not checked, for want of a codebook: {listed(result.untraced)}."
-    notes = layout.paragraph([untraced] * bool(result.untraced), "warning")
+    notes = layout.paragraph([untraced] if result.untraced else [], "warning")
     if not result.objects:
         text = f"No object's latest labels are touched by a change up to {result.codebook}."
         return [Paragraph(text, "answer"), *notes]
@@ -246,20 +247,20 @@ def _(result: StaleList) -> list[Block]:
     if not result.codebook_used:
         unused = f"No round has used {result.codebook} yet. The next will, unless you add another."
         notes.append(Paragraph(unused, "note"))
-    several = len({one.question for one in result.stale}) > 1
+    several = len({entry.question for entry in result.stale}) > 1
     rows = [
         [
-            cut(one.name, 60),
-            one.round_name,
-            f"{one.question}: " * several + "; ".join(one.reasons),
+            cut(entry.name, 60),
+            entry.round_name,
+            (f"{entry.question}: " if several else "") + "; ".join(entry.reasons),
         ]
-        for one in result.stale
+        for entry in result.stale
     ]
     table = Table(["object", "last labelled", "why"], rows, "llw")
     chosen = ["--round", result.round_name] if result.round_name else []
     write = ["next", "--stale", *chosen, "-o", "relabel.csv"]
     return [
-        Paragraph(lead + f" Wrote them to {result.file}." * bool(result.file), "answer"),
+        Paragraph(f"{lead} Wrote them to {result.file}." if result.file else lead, "answer"),
         layout.part_of(table, result.total, "entry", "entries"),
         *notes,
         INGEST_NEXT if result.file else Next(*write),

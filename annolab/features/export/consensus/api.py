@@ -86,10 +86,17 @@ def export_consensus(
     with project.reading() as study:
         keep_sources(study, output)
         (round_,) = find_rounds(study, [round])
-        found = [consensus(one, round_, chosen, how) for one in histories(study, [round_], chosen)]
-        if all(isinstance(one, Skipped) for one in found):
+        found = [
+            consensus(history, round_, chosen, how)
+            for history in histories(study, [round_], chosen)
+        ]
+        if all(isinstance(question, Skipped) for question in found):
             raise InputError(" ".join(_refusals(found)), "Nothing was written.")
-        parts = [_rows(study, round_.name, one) for one in found if isinstance(one, Consensus)]
+        parts = [
+            _rows(study, round_.name, question)
+            for question in found
+            if isinstance(question, Consensus)
+        ]
     write_text(output, csv_lines(_COLUMNS, parts), project.database.access)
     return ConsensusFile(
         round_name=round_.name,
@@ -97,15 +104,16 @@ def export_consensus(
         file=os.fspath(output),
         exported=sum(len(part["object"]) for part in parts),
         questions=tuple(
-            one if isinstance(one, Skipped) else _summary(one, round_.name) for one in found
+            question if isinstance(question, Skipped) else _summary(question, round_.name)
+            for question in found
         ),
     )
 
 
 def _refusals(found: list[Consensus | Skipped]) -> Iterator[str]:
-    for one in found:
-        if isinstance(one, Skipped):
-            yield f'"{one.question}" has no consensus: {one.skipped}.'
+    for question in found:
+        if isinstance(question, Skipped):
+            yield f'"{question.question}" has no consensus: {question.skipped}.'
 
 
 def _rows(study: StoredStudy, round_name: str, found: Consensus) -> Columns:
@@ -159,8 +167,10 @@ def _summary(found: Consensus, round_name: str) -> QuestionConsensus:
 
 @view.register
 def _(result: ConsensusFile) -> list[Block]:
-    answered = [one for one in result.questions if isinstance(one, QuestionConsensus)]
-    ties = sum(one.unresolved for one in answered)
+    answered = [
+        question for question in result.questions if isinstance(question, QuestionConsensus)
+    ]
+    ties = sum(question.unresolved for question in answered)
     lead = (
         f"Wrote the consensus of {words.round_name(result.round_name)} to {result.file}: "
         f"{words.count(result.exported, 'row')}."
@@ -176,9 +186,9 @@ def _(result: ConsensusFile) -> list[Block]:
     ]
     headers = ["question", "objects", "ruling", _TITLES[result.method], "unresolved"]
     skipped = [
-        f"No consensus for {words.cut(one.question, 40)}: {one.skipped}."
-        for one in result.questions
-        if isinstance(one, Skipped)
+        f"No consensus for {words.cut(question.question, 40)}: {question.skipped}."
+        for question in result.questions
+        if isinstance(question, Skipped)
     ]
     return [
         Paragraph(lead, "answer"),
@@ -191,24 +201,24 @@ def _(result: ConsensusFile) -> list[Block]:
 
 def _warnings(answered: list[QuestionConsensus], method: str) -> list[str]:
     warnings = []
-    if unsettled := [one.iterations for one in answered if not one.converged]:
+    if unsettled := [question.iterations for question in answered if not question.converged]:
         warnings.append(
             f"The estimates were still moving after {words.count(max(unsettled), 'iteration')}; "
             "--iterations allows more."
         )
-    if method == "dawid-skene" and any(one.reviewers < _FULL_PANEL for one in answered):
+    if method == "dawid-skene" and any(question.reviewers < _FULL_PANEL for question in answered):
         warnings.append("Dawid–Skene needs three reviewers to tell who errs; use the majority.")
     return warnings
 
 
 def _notes(answered: list[QuestionConsensus]) -> list[str]:
     notes = []
-    if carried := sum(one.carried for one in answered):
+    if carried := sum(question.carried for question in answered):
         notes.append(f"{words.count(carried, 'ruling is', 'rulings are')} from an earlier round.")
-    if median := sum(one.median for one in answered):
+    if median := sum(question.median for question in answered):
         notes.append(f"{words.count(median, 'tie')} on a scale took the median label.")
-    if single := sum(one.single for one in answered):
+    if single := sum(question.single for question in answered):
         notes.append(f"{words.count(single, 'row rests', 'rows rest')} on a single label.")
-    if any(one.edited for one in answered):
+    if any(question.edited for question in answered):
         notes.append("Blind labels were counted; --revised counts the changed and late ones.")
     return notes
