@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from annolab.core.errors import UsageError
 from annolab.core.text import quoted
-from annolab.ingest.record.erasing import erase_object, erase_reviewer
 from annolab.render.blocks import Block, Paragraph, Table, view
 from annolab.render.result import Result
 from annolab.render.words import count
@@ -50,6 +49,8 @@ def erase(
     Without `yes`, say what would be erased. `keep` has words that only look like the name, and
     `round` says which object is meant where ids start again.
     """
+
+    from annolab.ingest.record.erasing import erase_object, erase_reviewer  # loads YAML
 
     if (reviewer is None) == (object is None):
         raise UsageError("Say what to erase.", "Give either --reviewer NAME or --object ID.")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from annolab.codebook.scrubbing import scrub_source
 from annolab.core.erasure import Scrubber, stands
 from annolab.core.options.reading import ReadOptions
 from annolab.core.options.recording import IntakeOptions
@@ -19,6 +18,8 @@ def scrub_input(
     parsed: Parsed, reading: ReadOptions, options: IntakeOptions, scrubber: Scrubber
 ) -> tuple[Parsed, ReadOptions, IntakeOptions]:
     """Scrub all but the objects, before cleaning looks reviewers and rounds up in the store."""
+    from annolab.codebook.scrubbing import scrub_source  # loads YAML
+
     raw, setup, person = parsed.raw, parsed.raw.setup, _person(scrubber)
     reviewers = raw.reviewers.map(person)
     if read_as := sorted(set(reviewers.values) - set(raw.reviewers.values)):

@@ -11,7 +11,8 @@ from sklearn.metrics import cohen_kappa_score
 import annolab
 from annolab.core.errors import InputError, UsageError
 from tests.features.analyses.support import simulated
-from tests.features.analyses.test_singles import CASES, prose
+from tests.features.analyses.test_singles import CASES
+from tests.screens import flat
 from tests.tools.loopback import PERSONAL, Studio, serving
 from tests.tools.support import annotation, picked, task
 
@@ -47,11 +48,11 @@ def test_a_declared_scale_leads_with_linear_weights_and_names_them(db, run, by):
     assert found["coefficients"]["conger"]["value"] == approx(0.577, abs=5e-4)
     assert (found["type"], found["weights"]) == ("ordinal", "linear")
     for command in ("agreement", "rounds", "reviewers"):
-        assert "Conger's kappa (linear weights) is 0.58" in prose(run(command, *given))
-    assert "with linear weights" in prose(run("agreement", "--methods", *given))
+        assert "Conger's kappa (linear weights) is 0.58" in flat(run(command, *given))
+    assert "with linear weights" in flat(run("agreement", "--methods", *given))
     run("report", "-o", "r.html", *given)
     assert "(linear weights) is 0.58" in Path("r.html").read_text(encoding="utf-8")
-    plain = prose(run("agreement", "--weights", "identity", *given))
+    plain = flat(run("agreement", "--weights", "identity", *given))
     assert "Conger's kappa (unweighted) is 0.34" in plain
 
 
@@ -70,9 +71,9 @@ def test_a_scale_that_is_only_recognised_gets_no_verdict_where_weights_decide_it
     found = result.question()
     assert (found.kappa.value, found.standing.side) == (approx(cohen(frame)), None)
     assert found.standing.linear.value == approx(cohen(frame, "linear"))
-    assert "No verdict" in prose(result)
-    assert "--type ordinal or --type nominal" in prose(result)
-    assert "clearly" not in prose(result)
+    assert "No verdict" in flat(result)
+    assert "--type ordinal or --type nominal" in flat(result)
+    assert "clearly" not in flat(result)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_an_ordinal_question_with_no_known_order_gets_no_verdict():
     frame = near_misses(" ".join(order))
     result = annolab.agreement(frame, type="ordinal")
     assert result.question().standing.side is None
-    assert "--categories" in prose(result)
+    assert "--categories" in flat(result)
     listed = annolab.agreement(frame, type="ordinal", categories=order)
     assert listed.kappa.value == approx(cohen(frame, "linear", order))
 
@@ -177,7 +178,7 @@ def test_compare_gives_no_verdict_where_an_undeclared_scale_turns_the_change_rou
     assert cohen(later) > cohen(earlier)
     assert cohen(later, "linear") < cohen(earlier, "linear")
     assert annolab.compare(earlier, later).verdict is None
-    assert "--type ordinal" in prose(annolab.compare(earlier, later))
+    assert "--type ordinal" in flat(annolab.compare(earlier, later))
     assert annolab.compare(earlier, later, type="nominal").verdict == "generalised"
     assert annolab.compare(earlier, later, type="ordinal").verdict == "worse"
 
