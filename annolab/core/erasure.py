@@ -148,14 +148,16 @@ class Scrubber:
         """`quotes` is given while content is being erased, whose words are then still known."""
         self.erasures, self._quotes = erasures, quotes
         self.replaced: Counter[str] = Counter()  # the mentions and quotations met so far
-        self.objects = [number for one in erasures for number in one.objects]
-        self._people = [_Person(one) for one in erasures if one.pseudonym]
+        self.objects = [number for erasure in erasures for number in erasure.objects]
+        self._people = [_Person(erasure) for erasure in erasures if erasure.pseudonym]
         self._content = Erasure(
             salt=erasures[0].salt if erasures else "",
-            digests={k: "" for one in erasures if not one.pseudonym for k in one.digests},
+            digests={
+                k: "" for erasure in erasures if not erasure.pseudonym for k in erasure.digests
+            },
         )
         sizes = defaultdict(set)
-        for tag, size in (opening for one in erasures for opening in one.openings):
+        for tag, size in (opening for erasure in erasures for opening in erasure.openings):
             sizes[tag].add(size)
         self._has_quotations = bool(sizes)
         self._sizes = lru_cache(65_536)(

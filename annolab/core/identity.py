@@ -145,7 +145,7 @@ def may_match(here: Shown, there: Shown) -> bool:
 
 def origins(rounds: Sequence[Shown]) -> dict[int, set[int]]:
     """Give each round the earlier ones in which its values first came, under other ids."""
-    by_fields = any(one.lacks_texts for one in rounds)
+    by_fields = any(round_.lacks_texts for round_ in rounds)
     columns = [
         (mark.cells[rows], one.objects[rows], np.full(len(rows), place))
         for place, one in enumerate(rounds)

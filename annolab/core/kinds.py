@@ -186,7 +186,7 @@ def _plug_in(name: str) -> Kind[Any]:
         loaded = _entry_points()[name].load()
         kind: Kind[Any] = loaded() if isinstance(loaded, type) else loaded
         others = [*map(kind_of, BUILT_IN), *_loaded.values()]
-        if kind.name != name or any(kind.answer_class is one.answer_class for one in others):
+        if kind.name != name or any(kind.answer_class is other.answer_class for other in others):
             raise ValueError("it needs its entry point's name, and an answer class of its own")
     except Exception as error:
         cause = f'The type of question "{name}" cannot be loaded: {error}.'

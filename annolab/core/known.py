@@ -56,4 +56,4 @@ class Known:
     @cached_property
     def by_name(self) -> dict[str, Round]:
         """The rounds, by their present names."""
-        return {one.name: one for one in self.rounds}
+        return {round_.name: round_ for round_ in self.rounds}

@@ -175,8 +175,8 @@ def shown_by(study: Study, objects: Ints) -> Shown:
 
 def rounds_by_name(rounds: Sequence[Round]) -> dict[str, Round]:
     """Index rounds by their folded names, former ones too."""
-    former = {fold(name): one for one in rounds for name in one.former_names}
-    return former | {fold(one.name): one for one in rounds}
+    former = {fold(name): round_ for round_ in rounds for name in round_.former_names}
+    return former | {fold(round_.name): round_ for round_ in rounds}
 
 
 def find_round(rounds: Sequence[Round], name: str | None) -> Round:

@@ -56,13 +56,13 @@ class QuestionCategories(CategoriesBasis[CategoryEntry]):
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
-                "category": one.category,
-                "labels": one.labels,
-                "share": one.share,
-                "specific_agreement": one.specific_agreement,
-                **flat(one.kappa, "kappa"),
+                "category": category.category,
+                "labels": category.labels,
+                "share": category.share,
+                "specific_agreement": category.specific_agreement,
+                **flat(category.kappa, "kappa"),
             }
-            for one in self.categories
+            for category in self.categories
         ]
 
 
@@ -85,13 +85,13 @@ def categories_in_sets(selection: Selection, top: int | None) -> tuple[CategoryE
     chosen = sorted(np.argsort(-tick_counts(selection), kind="stable")[:top].tolist())
     return tuple(
         CategoryEntry(
-            category=one.category,
-            labels=one.support,
-            share=one.share,
-            specific_agreement=one.positive_agreement,
-            kappa=one.kappa,
+            category=entry.category,
+            labels=entry.support,
+            share=entry.share,
+            specific_agreement=entry.positive_agreement,
+            kappa=entry.kappa,
         )
-        for one in tick_entries(selection, chosen)
+        for entry in tick_entries(selection, chosen)
     )
 
 

@@ -59,16 +59,16 @@ class QuestionReviewers(ReviewersBasis[ReviewerEntry]):
         scores = accuracy_columns(self.accuracy)
         return [
             {
-                "reviewer": one.reviewer,
-                "labels": one.labels,
-                "kappa_without": one.kappa_without,
-                "excess": one.excess,
-                "p_holm": one.p_holm,
-                "flags": " ".join(one.flags),
-                **{f"share_{name}": one.shares.get(name, 0.0) for name in self.shares},
-                **scores.get(one.reviewer, {}),
+                "reviewer": member.reviewer,
+                "labels": member.labels,
+                "kappa_without": member.kappa_without,
+                "excess": member.excess,
+                "p_holm": member.p_holm,
+                "flags": " ".join(member.flags),
+                **{f"share_{name}": member.shares.get(name, 0.0) for name in self.shares},
+                **scores.get(member.reviewer, {}),
             }
-            for one in self.members
+            for member in self.members
         ]
 
 
@@ -89,7 +89,7 @@ def question_reviewers(selection: Selection, top: int | None) -> QuestionReviewe
         shares=dict(zip(whole.scale.categories, shares, strict=True)),
         members=tuple(members[:top]),
         total_reviewers=len(members),
-        outliers=sum(bool(one.flags) for one in members),
+        outliers=sum(bool(member.flags) for member in members),
         accuracy=accuracy,
     )
 

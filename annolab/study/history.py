@@ -161,7 +161,7 @@ class QuestionHistory:
 
 def rounds_before(rounds: Sequence[Round], round_: Round) -> Sequence[Round]:
     """Return those of the rounds that come before one of them."""
-    return rounds[: [one.name for one in rounds].index(round_.name)]
+    return rounds[: [round_.name for round_ in rounds].index(round_.name)]
 
 
 def rows_of(labels: RoundLabels, keep: Mask) -> RoundLabels:

@@ -48,8 +48,8 @@ def screen(
         blocks += paragraph(one.notes, "note")
     caveats = [block.text for block in blocks if isinstance(block, Caveat)]
     blocks = [block for block in blocks if not isinstance(block, Caveat)]
-    if intervals and any(one.pairable for one in report.answered()):
-        kinds = [one.kind for one in report.answered()]
+    if intervals and any(question.pairable for question in report.answered()):
+        kinds = [question.kind for question in report.answered()]
         caveats.append(interval_note(report.options, report.interval, kinds))
     if caveats:
         blocks.append(Caveat("\n".join(dict.fromkeys(caveats))))
@@ -346,7 +346,7 @@ def comma_list(names: Sequence[str]) -> str:
 
 @result_charts.register
 def _(result: Report) -> list[list[Figure]]:  # type: ignore[type-arg]
-    return [question_charts(one, result) for one in result.answered()]
+    return [question_charts(question, result) for question in result.answered()]
 
 
 @singledispatch

@@ -48,7 +48,7 @@ def answer_each(
             errors.append(error)
             kind = history.info_in(history.asked_in(rounds)[-1]).type
             answers.append(Skipped.by(error, history.question, kind))
-    if errors and all(isinstance(one, Skipped) for one in answers):
+    if errors and all(isinstance(answer, Skipped) for answer in answers):
         raise errors[0]
     return tuple(answers)
 

@@ -94,7 +94,7 @@ class Report(Result, Generic[Q]):
 
     def question(self, name: str | None = None) -> Q:
         """Return one question's figures; a lone question needs no name."""
-        names = [one.question for one in self.questions]
+        names = [question.question for question in self.questions]
         if name is None and len(names) > 1:
             raise InputError("There are several questions; name one.", suggest("", names))
         for one in self.questions:
@@ -106,13 +106,13 @@ class Report(Result, Generic[Q]):
 
     def answered(self) -> list[Q]:
         """Return the questions that have figures."""
-        return [one for one in self.questions if not isinstance(one, Skipped)]
+        return [question for question in self.questions if not isinstance(question, Skipped)]
 
     def rows(self) -> list[dict[str, Any]]:
         return [
-            {"round": self.round_name, "question": one.question, **row}
-            for one in self.answered()
-            for row in one.rows()
+            {"round": self.round_name, "question": question.question, **row}
+            for question in self.answered()
+            for row in question.rows()
         ]
 
     def to_frame(self) -> "pd.DataFrame":

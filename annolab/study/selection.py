@@ -247,7 +247,9 @@ def _joined(arrays: Sequence[Ints]) -> Ints:
 def sets_of(answers: Sequence[Answer], categories: Sequence[str]) -> TickSets:
     """Code the categories that each answer uses."""
     codes = {name: code for code, name in enumerate(categories)}
-    return TickSets([{codes[name] for name in categories_of(one)} for one in answers], len(codes))
+    return TickSets(
+        [{codes[name] for name in categories_of(answer)} for answer in answers], len(codes)
+    )
 
 
 def _recategorised(

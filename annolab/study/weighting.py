@@ -122,7 +122,7 @@ def fitted(
     def is_for_others(takes: _Takes) -> bool:
         if not siblings or takes(history, rounds, options):
             return False
-        return any(takes(one, one.asked_in(rounds), options) for one in siblings)
+        return any(takes(sibling, sibling.asked_in(rounds), options) for sibling in siblings)
 
     return replace(
         options,

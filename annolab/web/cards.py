@@ -17,9 +17,12 @@ def card_context(card: Card, media: list[Media], shown: Callable[[Any], Any]) ->
     """Return what the card's template needs. `shown` hides names as they are hidden on the card."""
     named = {shown(one.source) for one in media}
     facts = {"group": card.group, **card.fields}
-    kind, given = card.kind, [one.label for one in card.labels if one.label and not one.model]
+    kind, given = (
+        card.kind,
+        [label.label for label in card.labels if label.label and not label.model],
+    )
     options = _categories(card) if kind.of_categories else kind.view.choices(given, card.text)
-    keys = choice_keys(card, [one.value for one in options])
+    keys = choice_keys(card, [option.value for option in options])
     ruled = card.ruling.category if card.ruling else None
     text = card.text if card.text and card.text.strip() not in {card.name, *named} else None
     marked = kind.view.marks_text and bool(card.text)
@@ -41,13 +44,13 @@ def card_context(card: Card, media: list[Media], shown: Callable[[Any], Any]) ->
 
 def _sides(card: Card, marked: bool) -> list[tuple[str, str]]:
     sides: dict[Answer, list[str]] = {}
-    for one in card.labels:
-        name, answer = given_by(one), label_in_words(one)
-        if marked and one.label is None:
+    for label in card.labels:
+        name, answer = given_by(label), label_in_words(label)
+        if marked and label.label is None:
             name += " (late)"
-        elif marked and one.label != one.revised:
+        elif marked and label.label != label.revised:
             name += " (since changed)"
-        shown = one.revised if one.label is None else one.label
+        shown = label.revised if label.label is None else label.label
         sides.setdefault(shown if marked and shown is not None else answer, []).append(name)
     named = [(answer, words.listed(who, 12)) for answer, who in sides.items()]
     return side_rows(named, card.text if marked else None)
@@ -55,5 +58,8 @@ def _sides(card: Card, marked: bool) -> list[tuple[str, str]]:
 
 def _categories(card: Card) -> list[Choice]:
     """Offer the categories in the codebook's order, or most given first if keys run short."""
-    options = [Choice(one.id, one.id, one.definition, one.given) for one in card.categories]
+    options = [
+        Choice(category.id, category.id, category.definition, category.given)
+        for category in card.categories
+    ]
     return options if len(options) <= len(KEYS) else sorted(options, key=lambda one: -one.given)

@@ -44,7 +44,7 @@ def agreement(
 
     questions = each_question(study, rounds, options, analyse, any_type=True)
     report = AgreementReport(**report_fields(rounds, options), questions=questions, by=by)
-    if methods and (measured := [one for one in report.answered() if one.pairable]):
+    if methods and (measured := [question for question in report.answered() if question.pairable]):
         return replace(report, methods=methods_text(measured, len(rounds), options))
     return report
 

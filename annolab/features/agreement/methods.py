@@ -29,16 +29,22 @@ def methods_text(
     """Write a paragraph for each question, and one on what they share."""
     paragraphs = [
         " ".join(
-            [_design(one, n_rounds, options), one.kind.view.methods(one, options), *_rounds(one)]
+            [
+                _design(question, n_rounds, options),
+                question.kind.view.methods(question, options),
+                *_rounds(question),
+            ]
         )
-        for one in questions
+        for question in questions
     ]
-    grouped = any(one.groups is not None for one in questions) and options.interval != "classic"
+    grouped = (
+        any(question.groups is not None for question in questions) and options.interval != "classic"
+    )
     method = _INTERVALS[options.interval].format(
         samples=options.samples, seed=options.seed, units="groups" if grouped else "objects"
     )
-    classic = any(one.classic for one in questions)
-    corrected = {one.kind.chance_corrected for one in questions}
+    classic = any(question.classic for question in questions)
+    corrected = {question.kind.chance_corrected for question in questions}
     some_own = False in corrected  # a kind with no chance term names its own intervals
     subject = "The other confidence intervals" if some_own else "Confidence intervals"
     closing = [

@@ -26,7 +26,7 @@ def _(report: AgreementReport) -> list[Block]:
         blocks += _breakdowns(report, one)
         return blocks + one.kind.view.steps(one)
 
-    many = any(one.counted.reviewers > 2 for one in report.answered())
+    many = any(question.counted.reviewers > 2 for question in report.answered())
     return layout.screen(report, body, layout.next_command(report, "pairs" if many else "queue"))
 
 
@@ -44,7 +44,7 @@ def agreement_blocks(report: Report[Any], one: AgreementBasis) -> list[Block]:
 
 def _for_a_paper(report: AgreementReport, methods: str) -> list[Block]:
     blocks: list[Block] = [*map(Paragraph, methods.split("\n\n"))]
-    for one in (one for one in report.answered() if one.pairable):
+    for one in (question for question in report.answered() if question.pairable):
         if len(report.questions) > 1:
             blocks.append(Heading(one.question))
         blocks += one.kind.view.for_paper(report, one)

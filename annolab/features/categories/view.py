@@ -24,7 +24,7 @@ def _(report: CategoriesReport) -> list[Block]:
             *([_boundaries(one, confused)] if confused and _has_boundaries(one) else []),
         ]
 
-    confused = [one for one in report.answered() if one.boundaries]
+    confused = [question for question in report.answered() if question.boundaries]
     then: list[Block] = []
     if confused:
         more = ["--between", layout.comma_list(confused[0].boundaries[0].categories)]

@@ -50,5 +50,5 @@ def _(report: CheckReport) -> list[Block]:
 
 @result_charts.register
 def _(result: CheckReport) -> list[list[Figure]]:
-    of_questions = [question_charts(one.parts[1], result) for one in result.answered()]
+    of_questions = [question_charts(question.parts[1], result) for question in result.answered()]
     return [*round_charts(result.rounds, result.options), *of_questions]

@@ -259,7 +259,9 @@ def _compare(
         change_sought=sought,
         nearest_round=nearest,
         better_rounds=tuple(
-            one.name for one in history.study.rounds() if nearest and one.name in (nearest, later)
+            round_.name
+            for round_ in history.study.rounds()
+            if nearest and round_.name in (nearest, later)
         ),
         own_passes=own_passes(history, *rounds, options) if no_panel else (),
         codebook_changes=tuple(changes_between(history.study, history.question, *rounds)),

@@ -72,7 +72,7 @@ def _(report: ComparisonReport) -> list[Block]:
             *layout.paragraph(_left_out(report, one), "note"),
         ]
 
-    measured = any(one.undefined != NO_COMMON_PANEL for one in report.answered())
+    measured = any(question.undefined != NO_COMMON_PANEL for question in report.answered())
     return layout.screen(
         report, body, _next(report), title=lambda one: _title(report, one), intervals=measured
     )
@@ -216,7 +216,7 @@ def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
 
 
 def _next(report: ComparisonReport) -> list[Block]:
-    stuck = [one for one in report.answered() if one.undefined == NO_COMMON_PANEL]
+    stuck = [question for question in report.answered() if question.undefined == NO_COMMON_PANEL]
     if stuck and len({*stuck[0].common_reviewers, *stuck[0].other_reviewers}) < 2:
         return []
     if stuck and report.stored:

@@ -112,7 +112,9 @@ def gate(
     else:
         raise UsageError("The gate needs a bar.", "Give the kappa to clear, as in --min 0.6.")
     # A question that could not be measured has not passed.
-    found = ["undecided" if isinstance(one, Skipped) else one.verdict for one in questions]
+    found = [
+        "undecided" if isinstance(question, Skipped) else question.verdict for question in questions
+    ]
     unmeasured = rounds[0].unmeasured if options.question is None else ()
     return GateReport(
         **report_fields(rounds, options),
@@ -224,7 +226,7 @@ def gate_model(
     for key in recalls:
         if key not in met and categories:
             raise InputError(f'No question has a category "{key}" here.', suggest(key, categories))
-    return [one for one in questions if isinstance(one, Skipped) or one.bars]
+    return [question for question in questions if isinstance(question, Skipped) or question.bars]
 
 
 def _recalls(given: Mapping[str, float] | Sequence[str]) -> dict[str, float]:

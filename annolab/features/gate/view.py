@@ -57,10 +57,10 @@ def _(report: GateReport) -> list[Block]:
 def not_measured(unmeasured: Sequence[Unmeasured]) -> str:
     """Say, as a clause, what a round's exports held that annolab cannot measure."""
     held = (
-        f"{one.count:,} {one.what} in {in_quotes(one.question)}"
-        if one.count > 1
-        else f"the {one.what} in {in_quotes(one.question)}"
-        for one in unmeasured
+        f"{answers.count:,} {answers.what} in {in_quotes(answers.question)}"
+        if answers.count > 1
+        else f"the {answers.what} in {in_quotes(answers.question)}"
+        for answers in unmeasured
     )
     return f"{' and '.join(held)} were not measured"
 

@@ -78,7 +78,9 @@ class ModelAnswers:
 
     def coded(self, answers: Sequence[Answer]) -> Ints:
         """Code some answers."""
-        return np.array([self._codes.get(one, len(self._codes)) for one in answers], dtype=np.intp)
+        return np.array(
+            [self._codes.get(answer, len(self._codes)) for answer in answers], dtype=np.intp
+        )
 
     def given(self, model: int, object_ids: Ints) -> Ints:
         """Return a model's answer on each object, as a place in `labels.answers`, or `MISSING`."""
@@ -96,7 +98,7 @@ class ModelAnswers:
     def refusals(self, model: int, object_ids: Ints) -> int:
         """Count a model's answers on these objects that are not of the question's categories."""
         categories = set(self.scale.categories)
-        off = [not categories.issuperset(categories_of(one)) for one in self.labels.answers]
+        off = [not categories.issuperset(categories_of(answer)) for answer in self.labels.answers]
         return int(np.array([*off, False])[self.given(model, object_ids)].sum())
 
     def prefilled(self, labels: CodedLabels, models: Sequence[int]) -> Mask:
@@ -178,7 +180,7 @@ class ModelAnswers:
             measure = self.kind.measure
             return {measure.weights: measure.distance(self.answers, self.categories)}
         families = [selection.weights, *(["linear"] if undeclared_linear(selection) else [])]
-        return {weights_name(one): padded(self.on_scale(one), 1) for one in families}
+        return {weights_name(family): padded(self.on_scale(family), 1) for family in families}
 
     def on_scale(self, weights: Weights) -> Distance:
         """Measure the scale's points in units of the humans' own range.

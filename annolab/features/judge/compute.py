@@ -102,23 +102,23 @@ class QuestionJudgement(Basis):
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
-                "model": one.model,
-                "verdict": one.verdict,
-                "winning_rate": one.winning_rate,
-                "advantage_probability": one.advantage_probability,
-                "coverage": one.coverage,
-                "agreement": one.kappa.pa,
-                **flat(one.kappa, "kappa"),
-                "departed": one.departed,
+                "model": model.model,
+                "verdict": model.verdict,
+                "winning_rate": model.winning_rate,
+                "advantage_probability": model.advantage_probability,
+                "coverage": model.coverage,
+                "agreement": model.kappa.pa,
+                **flat(model.kappa, "kappa"),
+                "departed": model.departed,
                 "human_agreement": self.human_kappa.pa,
                 "human_kappa": self.human_kappa.value,
                 "baseline_winning_rate": self.baseline.winning_rate,
-                "reason": one.reason,
-                "gap": one.gap and one.gap.value,
-                "accuracy": one.accuracy.value,
-                "refusals": one.refusals,
+                "reason": model.reason,
+                "gap": model.gap and model.gap.value,
+                "accuracy": model.accuracy.value,
+                "refusals": model.refusals,
             }
-            for one in self.models
+            for model in self.models
         ]
 
 
@@ -147,7 +147,9 @@ def judge(
     questions = each_question(
         study, rounds, options, lambda one: question_judgement(one, test, top), any_type=True
     )
-    reasons = {one.skipped if isinstance(one, Skipped) else None for one in questions}
+    reasons = {
+        question.skipped if isinstance(question, Skipped) else None for question in questions
+    }
     if reasons == {_NO_MODEL}:
         raise InputError(
             f'There are no labels by a model in round "{rounds[0].name}" to judge.',
@@ -178,7 +180,7 @@ def question_judgement(
     if not selection.kind.measure.judges_models:
         reason = f"the test needs a category for each object, and here {selection.kind.described}"
         return Skipped(question=question, type=kind, skipped=reason)
-    if not any(one.is_model for one in study.reviewers()):
+    if not any(reviewer.is_model for reviewer in study.reviewers()):
         return Skipped(question=question, type=kind, skipped=_NO_MODEL)
     # Objects with one human label add to a model's figures, and have no part in its verdict.
     said = whole = ModelAnswers(selection)
@@ -192,7 +194,7 @@ def question_judgement(
     if test.score == "rmse" and values is None:
         return Skipped(question=question, type=kind, skipped=_UNORDERED)
 
-    names = [one.name for one in study.reviewers()]
+    names = [reviewer.name for reviewer in study.reviewers()]
     models = {
         at: whole.model(at) for at in sorted(said.models, key=lambda m: natural_key(names[m]))
     }
@@ -210,7 +212,7 @@ def question_judgement(
     return QuestionJudgement(
         **basis,
         models=entries,
-        comparisons=tuple(compare_models(whole, one, first) for one in others) if first else (),
+        comparisons=tuple(compare_models(whole, other, first) for other in others) if first else (),
         baseline=baseline,
         headline=selection.headline,
         human_kappa=headline_estimate(selection),

@@ -77,7 +77,7 @@ def left_out(model: ModelFigures) -> list[str]:
 
 def scorecard(model: ModelFigures, panel: bool, level: float, *, matrix: bool) -> list[Block]:
     """Mark a model against the humans' majority, or without a `panel` against the one human."""
-    if not any(one.support or one.given for one in model.classes):
+    if not any(score.support or score.given for score in model.classes):
         return []
     lead = words.spaced(
         f"{name_of(model)} gives the {'majority' if panel else 'human'}'s answer on "
@@ -85,7 +85,7 @@ def scorecard(model: ModelFigures, panel: bool, level: float, *, matrix: bool) -
         f"{share(model.accuracy)}.",
         _leniency(model.leniency, level),
     )
-    used = [one for one in model.classes if one.support or one.given]
+    used = [score for score in model.classes if score.support or score.given]
     rows = [
         [words.cut(c.category, _NAME_WIDTH), f"{c.support:,}", share(c.recall), share(c.precision)]
         for c in layout.most_used(used, lambda one: one.support, None)

@@ -203,5 +203,5 @@ def _departures(model: ModelEntry, top: int | None) -> list[Block]:
 
 def _next(report: JudgeReport) -> list[Block]:
     """Suggest the queue if the humans are split on anything."""
-    split = any(one.unanimous < one.pairable for one in report.answered())
+    split = any(question.unanimous < question.pairable for question in report.answered())
     return layout.next_command(report, "queue") if split else []

@@ -89,8 +89,8 @@ class Card(Result):
 
     def rows(self) -> list[dict[str, Any]]:
         return [
-            {"reviewer": one.reviewer, "label": in_words(one.label), "note": one.note}
-            for one in self.labels
+            {"reviewer": label.reviewer, "label": in_words(label.label), "note": label.note}
+            for label in self.labels
         ]
 
 
@@ -98,13 +98,15 @@ def make_card(subject: Subject, hide_names: bool) -> Card:
     """Gather a card. With `hide_names`, no member of it says who labelled or ruled."""
     (content,) = subject.study.contents(subject.ids)
     labels = _labels(subject)
-    blind = [one.label for one in labels if one.label is not None and not one.model]
+    blind = [label.label for label in labels if label.label is not None and not label.model]
     given = Counter(name for answer in blind for name in dict.fromkeys(categories_of(answer)))
     boundary = tuple(name for name, times in given.most_common() if times < len(blind))[:2]
     precedents = tuple(islice(_precedents(subject, boundary, hide_names), _PRECEDENTS))
     rulings = subject.rulings()
     present = standing(rulings)
-    cited = {one.ruling.clause for one in precedents} | {one.clause for one in rulings}
+    cited = {precedent.ruling.clause for precedent in precedents} | {
+        ruling.clause for ruling in rulings
+    }
     scheme = subject.scheme
     at_stake = {
         number: text
@@ -207,7 +209,7 @@ def _split_along(
     names = [set(categories_of(answer or ())) for answer in answers]
     kept = set(objects)
     for category in boundary:
-        gave = np.array([category in one for one in names] + [False])[held.blind]
+        gave = np.array([category in name for name in names] + [False])[held.blind]
         kept &= set(held.objects[counted & gave].tolist())
         kept &= set(held.objects[counted & ~gave].tolist())
     return [object_id for object_id in objects if object_id in kept]

@@ -73,7 +73,7 @@ def label_in_words(label: GivenLabel) -> str:
 def _labels(card: Card) -> list[Block]:
     """List the labels. Reviewers with no note share their answer's row, so that a crowd fits."""
     sides: dict[tuple[str, str], list[str]] = {}
-    noted = [one for one in card.labels if one.note][:_MOST_NOTES]
+    noted = [label for label in card.labels if label.note][:_MOST_NOTES]
     for one in card.labels:
         note = words.cut(one.note or "", _LONGEST_CELL) if one in noted else ""
         sides.setdefault((label_in_words(one), note), []).append(given_by(one))
@@ -110,7 +110,7 @@ def _marks(card: Card) -> list[Block]:
 
 def _differences(card: Card) -> list[Block]:
     """Count the humans behind each tick or span."""
-    answers = [one.label for one in card.labels if one.label is not None and not one.model]
+    answers = [label.label for label in card.labels if label.label is not None and not label.model]
     return card.kind.view.votes(answers, card.text) if any(answers) else []
 
 
@@ -125,7 +125,7 @@ def _codebook(card: Card) -> list[Block]:
 
 
 def _precedents(card: Card) -> list[Block]:
-    reasons = [one.ruling.reason for one in card.precedents]
+    reasons = [precedent.ruling.reason for precedent in card.precedents]
     rulings = [
         replace(one.ruling, by=None, reason=None if reasons[at] in reasons[:at] else reasons[at])
         for at, one in enumerate(card.precedents)

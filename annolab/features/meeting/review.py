@@ -78,7 +78,7 @@ class Meeting:
         self, project: Workspace, report: QueueReport, *, by: str | None, hide_names: bool
     ) -> None:
         self._project, self._report, self._by, self._hide = project, report, by, hide_names
-        self._size = sum(len(one.queue) for one in report.answered())
+        self._size = sum(len(question.queue) for question in report.answered())
         self._position = 0
         self._pending = Pending()
         self._said: list[Block] = []

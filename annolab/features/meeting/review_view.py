@@ -31,9 +31,9 @@ def offered(card: Card) -> dict[str, Answer]:
     """Give keys to the categories, in the codebook's order so that a key keeps its meaning."""
     answers: Sequence[Answer]
     if not card.kind.of_categories:
-        answers = list(dict.fromkeys(one.label for one in card.labels if one.label))
+        answers = list(dict.fromkeys(label.label for label in card.labels if label.label))
     elif len(card.categories) <= len(KEYS):
-        answers = [one.id for one in card.categories]
+        answers = [category.id for category in card.categories]
     else:
         answers = [c.id for c in sorted(card.categories, key=lambda c: -c.given) if c.given]
     none = {} if card.kind.empty is None else {"0": card.kind.empty}

@@ -43,7 +43,9 @@ def with_models(selection: Selection, reviewers: Sequence[int], models: Sequence
     said = ModelAnswers(with_singles(selection))
     selection, scale = said.selection, said.scale
     humans = said.humans.of_reviewers(reviewers)
-    prefilled = said.prefilled(humans, [one for model in models for one in said.sources(model)])
+    prefilled = said.prefilled(
+        humans, [source for model in models for source in said.sources(model)]
+    )
     humans = humans.subset(~prefilled)
     counted = np.isin(said.labels.reviewers, models) & (said.labels.blind != MISSING)
     if selection.options.fresh or selection.options.complete_only:
@@ -175,7 +177,9 @@ def pair(
         return _question_pair(shared, names, swapped=a > b, left_out=left_out, revised=revised)
 
     questions = each_question(study, rounds, options, analyse)
-    reasons = [one.skipped if isinstance(one, Skipped) else None for one in questions]
+    reasons = [
+        question.skipped if isinstance(question, Skipped) else None for question in questions
+    ]
     if apart in reasons and None not in reasons:
         raise InputError(
             f'{apart} in round "{rounds[0].name}".',
@@ -203,7 +207,7 @@ def _question_pair(
         labels = labels.recoded(np.cumsum(labels.per_category > 0) - 1, len(categories))
     table = confusion(labels).T if swapped else confusion(labels)
     counts = table.sum(axis=1), table.sum(axis=0)
-    first, second = ((one / labels.n_objects).tolist() for one in counts)
+    first, second = ((count / labels.n_objects).tolist() for count in counts)
     widest = int(np.abs(counts[0] - counts[1]).argmax())
     gap = ShareGap(category=categories[widest], shares=(first[widest], second[widest]))
     specific = [None if np.isnan(x) else x for x in specific_agreement(labels).tolist()]

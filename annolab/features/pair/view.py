@@ -48,7 +48,7 @@ def _(report: PairReport) -> list[Block]:
             *_methods(report, one),
         ]
 
-    split = any(one.largest_confusion for one in report.answered())
+    split = any(question.largest_confusion for question in report.answered())
     then = layout.next_command(report, "queue", "--pair", layout.comma_list(report.reviewers))
     if report.models:  # the queue holds only the humans' splits
         then = layout.next_command(report, "judge")

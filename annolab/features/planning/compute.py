@@ -104,10 +104,10 @@ class PilotPlan(Result):
 
     def rows(self) -> list[dict[str, Any]]:
         return [
-            {"round": self.round_name, "question": one.question, **row}
-            for one in self.questions
-            if isinstance(one, QuestionPlan)
-            for row in one.rows()
+            {"round": self.round_name, "question": question.question, **row}
+            for question in self.questions
+            if isinstance(question, QuestionPlan)
+            for row in question.rows()
         ]
 
 
@@ -145,9 +145,11 @@ def plan_from_round(
     questions = each_question(
         study, rounds, options, lambda one: _from_pilot(one, panel, width), any_type=True
     )
-    needs = [one.objects for one in questions if isinstance(one, QuestionPlan)]
+    needs = [question.objects for question in questions if isinstance(question, QuestionPlan)]
     if not needs:
-        reasons = dict.fromkeys(one.skipped for one in questions if isinstance(one, Skipped))
+        reasons = dict.fromkeys(
+            question.skipped for question in questions if isinstance(question, Skipped)
+        )
         raise InputError(
             f'Round "{rounds[0].name}" cannot serve as a pilot: {"; ".join(reasons)}.',
             "Name another, or plan from assumptions with --kappa and --shares.",

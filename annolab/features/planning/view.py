@@ -87,7 +87,7 @@ def _(pilot: PilotPlan) -> list[Block]:
             layout.weights_title(one.weights),
         )
         blocks += [Heading(facts), *_needs(one)]
-    plans = [one for one in pilot.questions if isinstance(one, QuestionPlan)]
+    plans = [question for question in pilot.questions if isinstance(question, QuestionPlan)]
     if len(plans) > 1:
         blocks.append(Paragraph(f"For every question: {_number(pilot.objects)} objects.", "answer"))
     note = (

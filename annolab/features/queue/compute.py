@@ -190,7 +190,7 @@ def _passing(selection: Selection, only: QueueFilter) -> Mask:
     passing = np.ones(labels.n_objects, dtype=bool)
     for name in only.between:
         category = selection.scale.categories[selection.category_code(name)]
-        has_it = np.array([category in categories_of(one) for one in selection.answers], bool)
+        has_it = np.array([category in categories_of(answer) for answer in selection.answers], bool)
         given = cells.row_sums(cells.counts * has_it[cells.columns])
         # A tick that everyone gave is on no boundary.
         passing &= (given > 0) & ((given < labels.per_object) | (not selection.kind.of_categories))

@@ -19,9 +19,9 @@ def _(report: QueueReport) -> list[Block]:
         shown = layout.first_rows(one.queue, report.top)
         return [*queue_blocks(one, shown, report.only), *tally_blocks(one.causes)]
 
-    waiting = any(one.queued for one in report.answered())
+    waiting = any(question.queued for question in report.answered())
     then = layout.next_command(report, "review", *_filter_words(report.only)) if waiting else []
-    settled = [one.ruled == one.split for one in report.answered() if one.split]
+    settled = [question.ruled == question.split for question in report.answered() if question.split]
     if report.stored and settled and all(settled) and not waiting:
         then = [Next("codebook", "draft", report.round_names[-1])]
     return layout.screen(report, body, then, intervals=False)

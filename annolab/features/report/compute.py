@@ -142,7 +142,7 @@ def findings(
         categories=CategoriesReport(
             **shared, stored=stored, questions=each(lambda one: one.categories), top=ON_SCREEN
         ),
-        judge=judged if any(one.models for one in judged.answered()) else None,
+        judge=judged if any(question.models for question in judged.answered()) else None,
         discussions=discussions,
         unmeasured=chosen.unmeasured,
         codebook=chosen.codebook.name if chosen.codebook else None,
@@ -195,11 +195,13 @@ def _pair(
     study: Study, round_: Round, options: AnalysisOptions, pairs: PairsReport
 ) -> PairReport | None:
     answered = pairs.answered()
-    if not all(one.kind.single for one in answered):
+    if not all(question.kind.single for question in answered):
         return None
-    if not answered or any((one.counted.reviewers, one.total_pairs) != (2, 1) for one in answered):
+    if not answered or any(
+        (question.counted.reviewers, question.total_pairs) != (2, 1) for question in answered
+    ):
         return None
-    names, *others = {one.pairs[0].reviewers for one in answered}
+    names, *others = {question.pairs[0].reviewers for question in answered}
     return None if others else replace(pair(study, round_.name, *names, options), stored=False)
 
 

@@ -69,17 +69,17 @@ def findings_html(found: Findings) -> Markup:
         "Categories and confused boundaries": drawn(found.categories),
         "Models as judges": drawn(found.judge, notes=True),
     }
-    meanings = dict.fromkeys(one.kind.view.meaning for one in report.answered())
+    meanings = dict.fromkeys(question.kind.view.meaning for question in report.answered())
     return fill(
         "features/report/report.html",
         subtitle=_subtitle(found),
         unmeasured=not_measured(found.unmeasured) if found.unmeasured else "",
-        verdicts=[_verdict(found, one) for one in report.questions],
+        verdicts=[_verdict(found, question) for question in report.questions],
         several=len(report.questions) > 1,
         results=results,
-        waiting=[_waiting(one) for one in found.discussions],
-        ruled=[_ruled(one) for one in found.discussions if one.ruled],
-        codebook_changes=[drawn(one, headings=True) for one in found.codebook_changes],
+        waiting=[_waiting(discussion) for discussion in found.discussions],
+        ruled=[_ruled(discussion) for discussion in found.discussions if discussion.ruled],
+        codebook_changes=[drawn(change, headings=True) for change in found.codebook_changes],
         methods=[text for text in (report.methods or "").split("\n\n") if text],
         formulas=_formulas(found),
         notes=[_receipt_note(found), " ".join([*meanings, _READING])],
@@ -154,8 +154,14 @@ def _result_html(
     if isinstance(result, Report):
         if not result.answered():
             return Markup("")
-        titles = [one.question for one in result.answered()] if len(result.questions) > 1 else []
-        answered = [one if notes else replace(one, notes=()) for one in result.answered()]
+        titles = (
+            [question.question for question in result.answered()]
+            if len(result.questions) > 1
+            else []
+        )
+        answered = [
+            question if notes else replace(question, notes=()) for question in result.answered()
+        ]
         parts = illustrated(replace(result, questions=tuple(answered)))
         # Codebook changes have a section of their own.
         parts = [p for p in parts if not (isinstance(p, Table) and p.role == "codebook changes")]
@@ -207,12 +213,12 @@ def _object_list(
 def _formulas(found: Findings) -> list[str]:
     """Work out each question's headline figure from observed and chance agreement."""
     report, formulas = found.agreement, []
-    for one in report.answered():
-        kappa, title = one.kappa, layout.headline_title(one, one.headline)
+    for question in report.answered():
+        kappa, title = question.kappa, layout.headline_title(question, question.headline)
         if kappa.value is None or kappa.pa is None or kappa.pe is None:
             continue
         observed, chance, value = (words.figure(x, 4) for x in (kappa.pa, kappa.pe, kappa.value))
-        asked = f' for "{one.question}"' if len(report.questions) > 1 else ""
+        asked = f' for "{question.question}"' if len(report.questions) > 1 else ""
         formulas.append(
             f"{title}{asked} = (observed − chance) / (1 − chance) = "
             f"({observed} − {chance}) / (1 − {chance}) = {value}"

@@ -69,20 +69,20 @@ class RoundsReport(Result):
             {
                 "round": row.name,
                 "codebook": row.codebook,
-                "question": one.question,
-                "objects": one.objects,
-                "reviewers": one.reviewers,
-                "labels": one.labels,
-                "fresh": one.fresh,
-                "headline": one.headline,
-                **flat(one.kappa, "kappa"),
-                "fresh_kappa": one.fresh_kappa and one.fresh_kappa.value,
-                "revised_kappa": one.revised and one.revised.value,
-                "weights": one.weights,
-                "counted_objects": one.counted and one.counted.objects,
+                "question": question.question,
+                "objects": question.objects,
+                "reviewers": question.reviewers,
+                "labels": question.labels,
+                "fresh": question.fresh,
+                "headline": question.headline,
+                **flat(question.kappa, "kappa"),
+                "fresh_kappa": question.fresh_kappa and question.fresh_kappa.value,
+                "revised_kappa": question.revised and question.revised.value,
+                "weights": question.weights,
+                "counted_objects": question.counted and question.counted.objects,
             }
             for row in self.rounds
-            for one in row.questions
+            for question in row.questions
         ]
 
 
@@ -93,7 +93,7 @@ def rounds(study: Study, options: AnalysisOptions) -> RoundsReport:
     asked = [(round_, [h for h in questions if h.name_in(round_)]) for round_ in every]
     refusals: list[AnnolabError] = []
     rows = tuple(_row(round_, found, options, refusals) for round_, found in asked if found)
-    if refusals and not any(one.headline for row in rows for one in row.questions):
+    if refusals and not any(question.headline for row in rows for question in row.questions):
         raise refusals[0]
     return RoundsReport(
         rounds=rows,

@@ -21,7 +21,7 @@ _MOST_CHARTED = 60
 def _(report: RoundsReport) -> list[Block]:
     if not report.rounds:
         return [Paragraph("There are no labels yet.", "answer"), INGEST_NEXT]
-    kinds = [kind_of(one.type) for row in report.rounds for one in row.questions]
+    kinds = [kind_of(question.type) for row in report.rounds for question in row.questions]
     command = ["compare"] if len(report.rounds) > 1 else ["agreement", report.rounds[-1].name]
     return [
         *rounds_blocks(report.rounds, report.level),
@@ -132,7 +132,9 @@ def _(result: RoundsReport) -> list[list[Figure]]:
 def round_charts(rounds: Sequence[RoundRow], options: AnalysisOptions) -> list[list[Figure]]:
     """Draw each question's kappa over the rounds."""
     charts = []
-    for question in dict.fromkeys(one.question for row in rounds for one in row.questions):
+    for question in dict.fromkeys(
+        question.question for row in rounds for question in row.questions
+    ):
         cells = [(r.name, q) for r in rounds for q in r.questions if q.question == question]
         names, found = zip(*cells[-_MOST_CHARTED:], strict=True)
         series: dict[str, Any] = {"All objects": [one.kappa for one in found]}

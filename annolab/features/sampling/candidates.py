@@ -59,7 +59,10 @@ class Candidates:
     def pass_over(self, study: StoredStudy) -> None:
         """Set aside what any human has labelled, any ruling covers, or any codebook quotes."""
         names, catalogue = self.pool.names, study.catalogue
-        books = [*filter(None, (one.codebook for one in study.rounds())), *study.codebooks()[-1:]]
+        books = [
+            *filter(None, (round_.codebook for round_ in study.rounds())),
+            *study.codebooks()[-1:],
+        ]
         examples = {e for b in books for q in b.questions for c in q.categories for e in c.examples}
         asking = [rq for rq in catalogue.by_id.values() if rq.question in catalogue.questions]
         shown = [
@@ -175,7 +178,7 @@ def draw_repeats(
 
 def stale_tasks(study: StoredStudy, stale: Sequence[StaleObject]) -> list[Task]:
     """Make a task of each object. An id that held in one round only gains the round's name."""
-    objects = list({one.object_id: one for one in stale}.values())
+    objects = list({entry.object_id: entry for entry in stale}.values())
     ids = np.array([one.object_id for one in objects], np.int32)
     names = (
         f"{one.round_name}/{one.name}" if scoped else one.name

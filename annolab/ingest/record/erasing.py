@@ -48,7 +48,7 @@ def erase_reviewer(study: StoredStudy, name: str, keep: Sequence[str]) -> Outcom
     stored = _names(study)
     name = earlier.reviewer(tidy(name))
     if fold(name) not in map(fold, stored):
-        present = (one.name for one in study.reviewers())
+        present = (reviewer.name for reviewer in study.reviewers())
         raise InputError(f'There is no reviewer "{name}".', suggest(name, present))
     present_name = study.roster.present_name(name) or name
     own = {
@@ -120,11 +120,13 @@ def erase_object(study: StoredStudy, name: str, round_name: str | None) -> Outco
     unnamed = objects[number]["anonymous"] or own_id.isdecimal() or is_placeholder(own_id)
     ids = set() if unnamed or any(content.text for content in own) else {own_id}
     probe = Scrubber([erasure])
-    holders = {number} | {one.owner for one in _contents(study) if one.changed_by(probe)}
+    holders = {number} | {
+        content.owner for content in _contents(study) if content.changed_by(probe)
+    }
     # Stored notes quote it with earlier pseudonyms in place of the names.
     quotable = {*texts, *values, *ids, *map(earlier.prose, texts)}
     quotes = Quotes(quotable)
-    others = (one.words for one in _contents(study) if one.owner not in holders)
+    others = (content.words for content in _contents(study) if content.owner not in holders)
     quotes.drop_common(others, PLACEHOLDER_COPIES)
     as_ids = {same_words(earlier.identifier(text)) for text in texts}
     for one in (objects[holder]["name"] for holder in holders):
@@ -142,10 +144,10 @@ def erase_object(study: StoredStudy, name: str, round_name: str | None) -> Outco
     left = _still_holding(study, lambda text: any(quotes.find(text)))
     # Those that shared its text may be copies, or other responses to one prompt.
     partly = {
-        objects[one.owner]["name"]
-        for one in _contents(study)
-        if one.owner in holders - {number}
-        and any(stands(v) and n not in shared for n, v in one.values)
+        objects[content.owner]["name"]
+        for content in _contents(study)
+        if content.owner in holders - {number}
+        and any(stands(v) and n not in shared for n, v in content.values)
     }
     return Outcome(
         names=tuple(objects[holder]["name"] for holder in sorted(holders)),

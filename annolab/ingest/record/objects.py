@@ -65,10 +65,10 @@ def _find(cache: LabelCache, names: list[str], scopes: Ints, rows: Ints, rounds:
     ids = shared[rows]
     restarts = (scopes[rows] != ANY_ROUND) & (ids != MISSING)
     if restarts.any():
-        for one in cache.study.rounds():
-            here = restarts & (rounds == cache.study.catalogue.round_id(one.name))
+        for round_ in cache.study.rounds():
+            here = restarts & (rounds == cache.study.catalogue.round_id(round_.name))
             if here.any():
-                restarts[here] = ~np.isin(ids[here], cache.objects(one.name))
+                restarts[here] = ~np.isin(ids[here], cache.objects(round_.name))
         ids[restarts] = MISSING
     if everywhere.all():
         return ids

@@ -56,12 +56,12 @@ class TickAgreement(AgreementBasis):
         ] + [
             {
                 "coefficient": self.category_coefficient,
-                "category": one.category,
-                **flat(one.kappa),
-                "support": one.support,
-                "positive_agreement": one.positive_agreement,
+                "category": category.category,
+                **flat(category.kappa),
+                "support": category.support,
+                "positive_agreement": category.positive_agreement,
             }
-            for one in self.categories
+            for category in self.categories
         ]
 
 

@@ -90,16 +90,16 @@ class SpanReviewers(ReviewersBasis[SpanReviewer]):
         scores = accuracy_columns(self.accuracy)
         return [
             {
-                "reviewer": one.reviewer,
-                "labels": one.labels,
-                "spans": one.spans,
-                **f1_columns(one.f1_exact, one.f1_overlap),
-                "excess": one.excess,
-                "p_holm": one.p_holm,
-                "flags": " ".join(one.flags),
-                **scores.get(one.reviewer, {}),
+                "reviewer": member.reviewer,
+                "labels": member.labels,
+                "spans": member.spans,
+                **f1_columns(member.f1_exact, member.f1_overlap),
+                "excess": member.excess,
+                "p_holm": member.p_holm,
+                "flags": " ".join(member.flags),
+                **scores.get(member.reviewer, {}),
             }
-            for one in self.members
+            for member in self.members
         ]
 
 
@@ -233,10 +233,10 @@ class SpanCategories(CategoriesBasis[SpanCategory]):
     def rows(self) -> list[dict[str, Any]]:
         return [
             {
-                "category": one.category,
-                "spans": one.spans,
-                **f1_columns(one.f1_exact, one.f1_overlap),
-                **outcome_columns(one.outcomes),
+                "category": category.category,
+                "spans": category.spans,
+                **f1_columns(category.f1_exact, category.f1_overlap),
+                **outcome_columns(category.outcomes),
             }
-            for one in self.categories
+            for category in self.categories
         ]

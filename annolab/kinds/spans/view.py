@@ -105,7 +105,7 @@ def _f1s(entry: SpanPair | SpanReviewer | SpanCategory) -> list[str]:
 
 
 def _caption(entries: Sequence[SpanPair | SpanReviewer | SpanCategory], *notes: str) -> str:
-    return words.spaced(*notes, layout.reasons([one.f1_exact for one in entries]))
+    return words.spaced(*notes, layout.reasons([entry.f1_exact for entry in entries]))
 
 
 def _pairs_table(pairs: Sequence[SpanPair]) -> Table:

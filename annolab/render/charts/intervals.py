@@ -26,7 +26,13 @@ class Axis:
 
     @classmethod
     def around(cls, estimates: Iterable[words.Bounded | None]) -> "Axis":
-        values = [x for one in estimates if one for x in (one.value, *(one.ci or ())) if x]
+        values = [
+            x
+            for estimate in estimates
+            if estimate
+            for x in (estimate.value, *(estimate.ci or ()))
+            if x
+        ]
         return cls(max(-1, floor(min([0, *values]) * 5) / 5))
 
     def share(self, value: float) -> float:
@@ -43,7 +49,7 @@ def trend(
     target: float,
 ) -> Markup:
     """Draw one or two series over rounds: the first hollow, the last solid."""
-    axis = Axis.around(one for estimates in series.values() for one in estimates)
+    axis = Axis.around(estimate for estimates in series.values() for estimate in estimates)
 
     def y(value: float) -> float:
         return _HEIGHT * (1 - axis.share(value))
