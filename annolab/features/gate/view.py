@@ -11,6 +11,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, view
 from annolab.stats.comparison import MIN_OBJECTS
 from annolab.study import layout
+from annolab.study.target import side_of
 
 _LEADS = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
 _SIDES = {"pass": "at or above", "fail": "below", "undecided": "on both sides of"}
@@ -109,8 +110,9 @@ def _against_bar(one: ModelGate, bar: Bar, level: float) -> str:
         least, strict = words.confidence(bar.minimum), bar.with_misses and share(bar.with_misses)
     if bar.found.ci is None or (bar.category is None and one.standing):
         return f"{text}."
-    if bar.verdict == "undecided" and bar.found.ci[1] < bar.minimum:
+    side = side_of(bar.found, bar.minimum) if bar.verdict == "undecided" else None
+    if side == "below":
         return f"{text}. That is below {least}, but the human left out may be the one who is right."
-    if bar.verdict == "undecided" and bar.found.ci[0] >= bar.minimum:
+    if side == "above":
         return f"{text}, but {strict} if each unanswered object is a miss, and the bar is {least}."
     return f"{text}. The interval is {_SIDES[bar.verdict]} {least}."

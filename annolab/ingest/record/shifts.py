@@ -2,18 +2,18 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from annolab.core.columns import MISSING
 from annolab.core.errors import AnnolabError
 from annolab.core.joins import distinct
+from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
 from annolab.render.result import json_key
-
-if TYPE_CHECKING:
-    from annolab.study.history import QuestionHistory
+from annolab.study.estimates import headline_estimate
+from annolab.study.history import QuestionHistory
+from annolab.study.selection import Selection, select
 
 _PLACES = 12  # the order of a sum is no shift
 
@@ -46,8 +46,6 @@ def measure(study: Study, round_names: Collection[str] | None = None) -> Measure
     rounds = [r for r in study.rounds() if round_names is None or r.name in round_names]
     if not rounds:
         return {}
-    from annolab.study.history import QuestionHistory
-
     asked = {name: QuestionHistory(study, name) for round_ in rounds for name in round_.questions}
     return {(r.name, q): _figures(asked[q], r) for r in rounds for q in r.questions}
 
@@ -62,7 +60,7 @@ def shifts_since(before: Measured, study: Study) -> tuple[Shift, ...]:
     )
 
 
-def _figures(history: "QuestionHistory", round_: Round) -> Figures:
+def _figures(history: QuestionHistory, round_: Round) -> Figures:
     labels = history.labels(round_)
     people = labels.reviewers[labels.blind != MISSING]
     return Figures(
@@ -73,11 +71,7 @@ def _figures(history: "QuestionHistory", round_: Round) -> Figures:
     )
 
 
-def _kappa(history: "QuestionHistory", round_: Round) -> float | None:
-    from annolab.core.options.analysis import AnalysisOptions
-    from annolab.study.estimates import headline_estimate
-    from annolab.study.selection import Selection, select
-
+def _kappa(history: QuestionHistory, round_: Round) -> float | None:
     options = AnalysisOptions()
     try:
         found = select(history, [round_], options, any_type=True)

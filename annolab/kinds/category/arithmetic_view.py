@@ -48,7 +48,9 @@ def _weights(one: QuestionAgreement, matrix: list[list[float]]) -> list[Block]:
     headers = ["", *(words.cut(name, 62 // len(names) - 1) for name in names)]
     return [
         Paragraph("Two labels on one object earn this much credit, where 1 is full agreement."),
-        Table(headers, rows, "l" + "r" * len(names), caption=rest * (len(names) < len(matrix))),
+        Table(
+            headers, rows, "l" + "r" * len(names), caption=rest if len(names) < len(matrix) else ""
+        ),
     ]
 
 
@@ -94,7 +96,7 @@ def _reviewers(one: QuestionAgreement, steps: Arithmetic) -> list[Block]:
         ]
         headers = ["reviewer", "labels", *(words.cut(name, 55 // len(some) - 1) for name in some)]
         is_last = start + _MOST_COLUMNS >= len(names)
-        return Table(headers, rows, "wr" + "r" * len(some), caption=caption * is_last)
+        return Table(headers, rows, "wr" + "r" * len(some), caption=caption if is_last else "")
 
     return [table(start) for start in range(0, len(names), _MOST_COLUMNS)]
 
