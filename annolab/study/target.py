@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from annolab.render.words import Bounded
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
 from annolab.study.estimates import estimate
@@ -33,7 +34,7 @@ class Standing:
     within_pairs: float | None = None  # or that contradicts the panel's
 
 
-def side_of(found: Estimate, target: float) -> Side | None:
+def side_of(found: Bounded, target: float) -> Side | None:
     """Place a whole interval at or above a target, below it, or on both sides."""
     if found.ci is None:
         return None

@@ -18,6 +18,7 @@ from annolab.render.blocks import Block, Caveat, Paragraph, Table, view
 from annolab.stats.judge import MIN_OBJECTS
 from annolab.stats.model_verdict import Gap
 from annolab.study import layout
+from annolab.study.target import side_of
 
 _MOST_DEPARTURES = 5
 _MOST_DETAILED = 2  # models whose categories and departures fit on a screen
@@ -117,7 +118,7 @@ def _cautions(report: JudgeReport, one: QuestionJudgement) -> list[str]:
     passed = [model for model in judged if model.verdict == "pass"]
     if not passed:
         return cautions
-    if (own := one.human_kappa).ci and own.ci[1] < report.options.target and not apart:
+    if side_of(one.human_kappa, report.options.target) == "below" and not apart:
         cautions.append("The humans' own agreement is below the target, so this is a low bar.")
     if one.reviewers < _FULL_PANEL:
         cautions.append("With two humans, one careless human lowers the bar unseen: add a third.")
