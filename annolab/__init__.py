@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from annolab.core.errors import AnnolabError, InputError, StoreError, UsageError
+from annolab.core.errors import AnnolabError, InputError, RulingConflict, StoreError, UsageError
 from annolab.core.public import public
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ __all__ = [
     "AnnolabError",
     "InputError",
     "Project",
+    "RulingConflict",
     "StoreError",
     "UsageError",
     "agreement",

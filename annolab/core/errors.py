@@ -33,3 +33,7 @@ class UsageError(AnnolabError, ValueError):
     """Options that contradict each other, or a value out of range."""
 
     exit_code = 2
+
+
+class RulingConflict(InputError):
+    """Somebody else ruled on the object after the caller last looked at it."""

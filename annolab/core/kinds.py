@@ -32,12 +32,16 @@ BUILT_IN = {
 
 
 class Kind(Generic[A]):
-    """A type of answer. A new one sets `name`, `answer_class` and `described`, and may `parse`."""
+    """A type of answer. A new one needs `name`, `answer_class`, `described` and `parse`.
+
+    `described` is a clause, such as "reviewers give a time of day". By default an answer is stored
+    as `str` writes it, which `parse` must read back unchanged.
+    """
 
     name: str  # as `--type` and codebooks spell it
     # Its answers' own class, such as a `NamedTuple`. An answer is false only if it is `empty`.
     answer_class: type
-    described: str  # completes "the test needs a category, and here …"
+    described: str
     measure_class = "annolab.kinds.measure:Measure"
     view_class = "annolab.kinds.view:KindView"
 
@@ -65,6 +69,9 @@ class Kind(Generic[A]):
         """What shows them, and their figures."""
         view: KindView = resolve_name(self.view_class)()
         return view
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return kind_of, (self.name,)
 
     def pools_with(self, other: "Kind[Any]") -> bool:
         """Say whether one question may take both kinds of answer."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -49,6 +49,10 @@ class AgreementBasis(Basis):
     by: tuple[Part, ...] | None = None
     by_round: tuple[Part, ...] | None = None  # where rounds are pooled
     explanation: Any = None  # the kind's own steps, if they were asked for
+
+    if TYPE_CHECKING:  # each kind adds its own figures, which only the labels decide
+
+        def __getattr__(self, name: str) -> Any: ...
 
     @property
     def kappa(self) -> Estimate:

@@ -53,6 +53,9 @@ class Measure:
         matrix = np.zeros((len(answers), len(answers)))
         pairs = combinations(answers, 2)
         matrix[np.triu_indices(len(answers), 1)] = [self.between(*pair) for pair in pairs]
+        if not ((matrix >= 0) & (matrix <= 1)).all():
+            cause = f"{type(self).__name__}.between gave a distance that is not from 0 to 1."
+            raise InputError(cause, "Divide it by the largest that there can be.")
         return Distance(len(answers), matrix + matrix.T)
 
     def panel(self, labels: CodedLabels, distance: Distance) -> Panel:

@@ -1,7 +1,7 @@
 """A long list kept as arrays, whose entries become Python objects only when they are read."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar, overload
+from typing import Any, TypeVar, overload
 
 from annolab.core.options.analysis import require_count
 
@@ -31,6 +31,10 @@ class Listing(Sequence[T]):
     def __iter__(self) -> Iterator[T]:
         for start in range(0, len(self), _AT_A_TIME):
             yield from self._entries(slice(start, start + _AT_A_TIME))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle it as a plain list."""
+        return list, (list(self),)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

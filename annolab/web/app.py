@@ -10,9 +10,9 @@ from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from annolab.core.errors import AnnolabError, StoreError
-from annolab.features.meeting.rulings import RulingConflict, decide
+from annolab.core.errors import AnnolabError, RulingConflict, StoreError
 from annolab.features.meeting.rulings import card as object_card
+from annolab.features.meeting.rulings import decide
 from annolab.features.queue.api import queue as split_objects
 from annolab.features.queue.view import queue_blocks
 from annolab.features.report.api import round_findings

@@ -1,6 +1,7 @@
 """Every kind, and one from another package, goes through every command. Labels are simulated."""
 
 import json
+import pickle
 import random
 import re
 import shlex
@@ -14,6 +15,7 @@ import annolab
 from annolab.core import kinds
 from annolab.core.answers import categories_of, from_plain, renamed, to_plain
 from tests.golden.record import READING, RULINGS, write_round
+from tests.kinds.clock_time import Time, TimeMeasure
 from tests.labels import stored, write
 from tests.serving import serving
 
@@ -158,3 +160,32 @@ def test_only_kinds_and_readers_name_a_kind():
         and testing.search(path.read_text(encoding="utf-8").replace('name == "multi"', ""))
     ]
     assert found == []
+
+
+def test_a_kind_that_would_change_its_answers_or_leave_the_range_is_refused(monkeypatch):
+    write_times("one", range(1, 31), 120)
+    with monkeypatch.context() as patch:
+        patch.setattr(Time, "__str__", lambda time: f"{time.minutes // 60}:00")
+        with pytest.raises(annolab.InputError, match="would not store"):
+            annolab.open().ingest("one.csv", round="one", type="clock")
+    monkeypatch.setattr(TimeMeasure, "between", lambda self, a, b: abs(a.minutes - b.minutes))
+    with pytest.raises(annolab.InputError, match="not from 0 to 1"):
+        annolab.check("one.csv", type="clock")
+
+
+def test_spans_beside_another_question_in_a_frame_and_in_a_ruling(run):
+    columns = ("object", "reviewer", "label", "question", "start", "end")
+    tone = [(o, who, "xy"[o == "o2"], "tone") for o in ("o1", "o2") for who in "ab"]
+    marks = [("o1", "a", "P", "names", 0, 4), ("o1", "b", "P", "names", 0, 4)]
+    marks += [("o1", "b", "P", "names", 5, 9)]
+    files = write("n.csv", tone, columns=columns[:4]), write("s.csv", marks, columns=columns)
+    found = annolab.agreement(annolab.read(files))
+    assert found.question("tone").kappa.value == 1
+    assert found.question("names").kappa.value == pytest.approx(2 / 3)  # one match, three spans
+    run("ingest", *files, "--round", "r")
+    assert run("decide", "r", "o1", "--category", "P:0-4", "--json").json["question"] == "names"
+
+
+def test_results_can_be_pickled(kind):
+    for found in (annolab.open().pairs(), annolab.open().queue()):
+        assert pickle.loads(pickle.dumps(found)).to_dict() == found.to_dict()

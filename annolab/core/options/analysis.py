@@ -96,7 +96,8 @@ class AnalysisOptions:
     def __post_init__(self) -> None:
         if not (isinstance(self.level, Real) and 0 < float(self.level) < 1):
             raise UsageError(
-                f"--level must be above 0 and below 1, not {self.level}.", "For 95%, give 0.95."
+                f"--level must be above 0 and below 1, not {shown(self.level)}.",
+                "For 95%, give 0.95.",
             )
         if self.interval not in INTERVALS:
             raise UsageError(
@@ -131,14 +132,21 @@ class AnalysisOptions:
         return cls(**{"target": settings.target, "margin": settings.margin, **given})
 
 
+def shown(value: Any) -> str:
+    """Quote a text that was given for a number, which would otherwise look like one."""
+    return f'the text "{value}"' if isinstance(value, str) else str(value)
+
+
 def require_between(option: str, value: Any, low: float, high: float) -> None:
     """Refuse a number outside its range."""
     if not (isinstance(value, Real) and low <= float(value) <= high):
-        raise UsageError(f"{option} cannot be {value}.", f"Give a number from {low} to {high}.")
+        raise UsageError(
+            f"{option} cannot be {shown(value)}.", f"Give a number from {low} to {high}."
+        )
 
 
 def require_count(option: str, value: Any, low: int, high: int | None = None) -> None:
     """Refuse anything but a whole number in its range."""
     if not isinstance(value, Integral) or int(value) < low or (high and int(value) > high):
         span = f"from {low:,} to {high:,}" if high else f"of {low} or more"
-        raise UsageError(f"{option} cannot be {value}.", f"Give a whole number {span}.")
+        raise UsageError(f"{option} cannot be {shown(value)}.", f"Give a whole number {span}.")

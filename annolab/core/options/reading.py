@@ -238,11 +238,7 @@ def _coerce(name: str, value: Any) -> Any:
 
 def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
     if isinstance(item, str):
-        item = (
-            ("*", item)
-            if name == "type" and "=" not in item and _is_type(item)
-            else item.split("=", 1)
-        )
+        item = ("*", item) if name == "type" and "=" not in item else item.split("=", 1)
     is_pair = isinstance(item, tuple | list) and len(item) == 2
     if not is_pair or not str(item[0]).strip() or item[1] is None:
         raise UsageError(f"{flag(name)} takes {_PAIRS[name]}.")

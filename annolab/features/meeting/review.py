@@ -12,7 +12,7 @@ import click
 
 from annolab.cli.shared import show_blocks
 from annolab.core.answers import Answer, categories_of
-from annolab.core.errors import InputError, UsageError
+from annolab.core.errors import InputError, RulingConflict, UsageError
 from annolab.core.options.values import names
 from annolab.features.meeting import rulings
 from annolab.features.meeting.card import Card
@@ -24,7 +24,6 @@ from annolab.features.meeting.review_view import (
     offered,
     saved,
 )
-from annolab.features.meeting.rulings import RulingConflict
 from annolab.features.queue.compute import QueueReport
 from annolab.render import terminal
 from annolab.render.blocks import Block, Paragraph

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args, overload
 
 from annolab.core.answers import DEFAULT_QUESTION, in_words
-from annolab.core.errors import InputError, UsageError
+from annolab.core.errors import InputError, RulingConflict, UsageError
 from annolab.core.options.values import Several, as_list
 from annolab.core.study import Ruling
 from annolab.core.table import Cause
@@ -23,10 +23,6 @@ from annolab.study.view import ruling_in_words
 from annolab.workspace import Workspace
 
 CAUSES: tuple[Cause, ...] = get_args(Cause)
-
-
-class RulingConflict(InputError):
-    """Somebody else ruled on the object after the caller last looked at it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from annolab.codebook.lineage import category_names
 from annolab.core.answers import Answer, categories_of, renamed
 from annolab.core.codebook import Category, Question, match_categories
 from annolab.core.columns import Ints
-from annolab.core.errors import InputError, UsageError
+from annolab.core.errors import AnnolabError, InputError, UsageError
 from annolab.core.kinds import kind_holding, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels, Ruling
@@ -65,6 +65,13 @@ class Subject:
                 raise InputError(*problem)
         return answer
 
+    def takes(self, given: Sequence[str]) -> bool:
+        """Say whether a ruling could be an answer to this question."""
+        try:
+            return not given or self.answer(given) is not None
+        except AnnolabError:
+            return False
+
     def _category(self, name: str) -> str:
         if found := self.scheme.resolve([name]):
             return found[name]
@@ -117,8 +124,7 @@ def find_subject(
             if len(ids)
             else "Ids are matched exactly. To list the split ones: annolab queue ROUND",
         )
-    spelt = {str(category) for category in categories}
-    fitting = [one for one in found if one.scheme.resolve(spelt).keys() == spelt] or found
+    fitting = [subject for subject in found if subject.takes(categories)] or found
     if ruled:
         fitting = [one for one in found if one.rulings()] or found[:1]
     if len(fitting) > 1:

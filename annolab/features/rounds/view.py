@@ -107,8 +107,9 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
     ]
     headers = ["round", "objects", "panel", "codebook", "fresh", short]
     notes = [layout.reasons([one.kappa for _, one in cells])]
-    if any(one.headline == "alpha" for _, one in cells):
-        notes.append("α is Krippendorff's alpha, which leads where workloads are uneven.")
+    if alphas := [kind_of(one.type) for _, one in cells if one.headline == "alpha"]:
+        why = ", which leads where workloads are uneven" if all(k.single for k in alphas) else ""
+        notes.append(f"α is Krippendorff's alpha{why}.")
     if any(" of " in row[1] for row in rows):
         notes.append("Only objects with two labels or more count.")
     if revised:

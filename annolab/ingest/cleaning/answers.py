@@ -1,5 +1,6 @@
 """Deciding each question's type, and giving each category one spelling."""
 
+import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from annolab.codebook.lineage import category_names
-from annolab.core.answers import Answer, QuestionType, categories_of, in_words
+from annolab.core.answers import Answer, QuestionType, categories_of, from_plain, in_words, to_plain
 from annolab.core.codebook import Question, match_categories
 from annolab.core.columns import Column, Mask
 from annolab.core.errors import InputError, UsageError
@@ -209,7 +210,19 @@ def _parse(cases: _Cases, members: list[int], question: str, kind: Kind[Any]) ->
             except ValueError as error:
                 cause = f"{quoted([cell])} is not an answer of type {kind.name}."
                 raise cases.error(case, cause, str(error)) from None
+            if answer is not None and not _survives(answer, kind):
+                cause = f"The type {kind.name} would not store {quoted([cell])} as it reads it."
+                raise cases.error(case, cause, "Its parse must read back what str writes.")
             cases.typed[case] = cases.answers[case] = answer
+
+
+def _survives(answer: Answer, kind: Kind[Any]) -> bool:
+    """Say whether an answer comes back from the store unchanged, as another package's may not."""
+    try:
+        own_class = type(answer) in (str, kind.answer_class)
+        return own_class and from_plain(json.loads(json.dumps(to_plain(answer)))) == answer
+    except (ValueError, TypeError, LookupError):
+        return False
 
 
 def _decide_type(

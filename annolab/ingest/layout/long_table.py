@@ -7,11 +7,13 @@ import numpy as np
 from annolab.core.answers import DEFAULT_QUESTION, Answer, QuestionType
 from annolab.core.columns import MISSING, Column, Floats
 from annolab.core.identity import worded_fields
+from annolab.core.kinds import kind_holding
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import number, quoted
 from annolab.ingest.cells import compound_id, count_filled, paragraphs
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.filters import rows_failing_where, split_where
+from annolab.ingest.grouping import rows_where
 from annolab.ingest.headers import is_side_column, mentions, reviewer_in, words
 from annolab.ingest.layout.answers import answers, one_hot, span_answers
 from annolab.ingest.layout.margins import without_second_header, without_strays, without_totals
@@ -22,6 +24,7 @@ from annolab.ingest.layout.wide import LabelColumn, label_key
 from annolab.ingest.patterns import exactly, header_key
 from annolab.ingest.raw import RawTable, RowKind
 from annolab.ingest.times import parse_times, zone_offsets
+from annolab.kinds.spans import SPANS
 
 _FEW = 50
 _FEWEST_OWN = 4  # so few values may be categories
@@ -123,10 +126,28 @@ def _require_names(sheet: Sheet, roles: Roles) -> None:
 _Block = tuple[LabelColumn, Column[Answer]]
 
 
+def _spans_where_marked(
+    sheet: Sheet, index: int, roles: Roles, options: ReadOptions
+) -> Column[Answer]:
+    """Read spans, but for the questions that have labels and never an offset."""
+    start, end = roles["start"][0], roles["end"][0]
+    if not roles["question"]:
+        return span_answers(sheet, index, start, end)
+    questions = sheet.columns[roles["question"][0]].codes
+    has_offset = (sheet.columns[start].codes != MISSING) | (sheet.columns[end].codes != MISSING)
+    labelled = questions[sheet.columns[index].codes != MISSING]
+    plain = np.isin(questions, np.setdiff1d(labelled, questions[has_offset]))
+    parts = [
+        answers(sheet.take(plain), index, options.multi),
+        span_answers(sheet.take(~plain), index, start, end),
+    ]
+    return Column.concat(parts).take(np.argsort(np.argsort(~plain, kind="stable")))
+
+
 def _answer_blocks(sheet: Sheet, roles: Roles, options: ReadOptions) -> list[_Block]:
     def read(index: int) -> Column[Answer]:
         if roles["start"]:
-            return span_answers(sheet, index, roles["start"][0], roles["end"][0])
+            return _spans_where_marked(sheet, index, roles, options)
         return answers(sheet, index, options.multi)
 
     blocks = [(label, read(label.index)) for label in roles.labels]
@@ -214,7 +235,8 @@ def _notes(sheet: Sheet, roles: Roles, labels: list[LabelColumn]) -> list[Column
 
 def _types(raw: RawTable, roles: Roles, options: ReadOptions) -> dict[str, QuestionType]:
     if roles["start"]:
-        return dict.fromkeys(raw.questions.values, "spans")
+        marked = rows_where(raw.answers, lambda answer: kind_holding(answer) is SPANS)
+        return dict.fromkeys(raw.questions.take(marked).compact().values, SPANS.name)
     if options.multi and len(raw.questions.values) == 1:
         return {raw.questions.values[0]: "multi"}
     return {DEFAULT_QUESTION: "multi"} if roles.one_hot else {}
