@@ -10,7 +10,7 @@ demo: .venv/installed
 # Many tests start a process, which would compile the package anew where Python saves no bytecode.
 test: .venv/installed-dev
 	$(BIN)/python -m compileall -q annolab
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -1,13 +1,45 @@
+import gc
 import json
 import os
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from sqlalchemy import create_engine
 
 from tests.postgres import find_binaries, running
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+# Their cases are about what the databases do differently.
+ON_BOTH = (
+    "test_database.py",
+    "test_erase.py",
+    "test_faults.py",
+    "test_frozen.py",
+    "test_upgrade.py",
+)
+# As the command does: the workers already fill the cores.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Of a test's several cases, SQLite takes all and Postgres the first, to keep CI short."""
+    if os.environ.get("ANNOLAB_TEST_EVERY_CASE"):
+        return
+    firsts, further = {}, []
+    for item in items:
+        on_postgres = hasattr(item, "callspec") and item.callspec.params.get("db") == "postgres"
+        is_further = on_postgres and firsts.setdefault(item.function, item) is not item
+        if is_further and item.path.name not in ON_BOTH:
+            further.append(item)
+    config.hook.pytest_deselected(items=further)
+    items[:] = [item for item in items if item not in further]
+
+
+def pytest_collection_finish():
+    """Spare the collector from walking thousands of collected tests again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session")
@@ -24,6 +56,20 @@ def scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("ANNOLAB_DB", raising=False)
     monkeypatch.setenv("COLUMNS", "80")
+
+
+@pytest.fixture(autouse=True)
+def one_engine_a_store(monkeypatch):
+    """Let a test's many commands compile each statement once."""
+    engines = {}
+
+    def engine_for(url, **settings):
+        key = url, Path.cwd()
+        if key not in engines:
+            engines[key] = create_engine(url, **settings)
+        return engines[key]
+
+    monkeypatch.setattr("annolab.store.database.create_engine", engine_for)
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PASSWORD = "throwaway-secret"
+_QUICK = "-F -c autovacuum=off -c full_page_writes=off -c wal_level=minimal -c max_wal_senders=0"
 
 
 def find_binaries():
@@ -28,13 +29,13 @@ class Server:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
-        self._settings = f"-p {self.port} -h 127.0.0.1 -k '' {'' if durable else '-F'}"
+        self._settings = f"-p {self.port} -h 127.0.0.1 -k '' {'' if durable else _QUICK}"
         secret = folder / "password"
         secret.write_text(PASSWORD)
         if self._user:
             shutil.chown(folder, self._user)
             shutil.chown(secret, self._user)
-        login = ["-U", "annolab", "-A", "scram-sha-256", f"--pwfile={secret}"]
+        login = ["-U", "annolab", "-A", "md5", f"--pwfile={secret}"]
         self._run("initdb", *login, "-E", "UTF8", "--no-locale", "--no-sync")
 
     def _run(self, program, *words):

@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import Engine, event
 
 import annolab
-from annolab.features.meeting.rulings import RulingConflict
+from annolab.core.errors import RulingConflict
 from annolab.kinds.spans import Span
 from tests.features.loop.support import ANSWERS, add_codebook, load, queued, rows_of, start, text_of
 from tests.labels import stored, write
