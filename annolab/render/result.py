@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -81,5 +82,10 @@ encode = json.JSONEncoder(allow_nan=False, check_circular=False, default=plain).
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    keys = {f.name: f.metadata.get("json", f.name) for f in dataclasses.fields(value)}
-    return {key: plain(getattr(value, name)) for name, key in keys.items() if key}
+    return {key: plain(getattr(value, name)) for name, key in _json_keys(value.__class__)}
+
+
+@cache
+def _json_keys(dataclass: Any) -> list[tuple[str, str]]:
+    keys = [(f.name, f.metadata.get("json", f.name)) for f in dataclasses.fields(dataclass)]
+    return [(name, key) for name, key in keys if key]
