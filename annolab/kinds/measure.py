@@ -22,9 +22,10 @@ from annolab.stats.comparison import Yardstick
 from annolab.stats.consensus import vote_shares
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
+from annolab.stats.masi import TickSets
 from annolab.stats.weights import Distance
 from annolab.study.estimates import estimate, headline_estimate
-from annolab.study.selection import Selection
+from annolab.study.selection import Selection, sets_of
 
 MOST_COMPARED = 2_000  # distinct answers: the default distance compares every two
 
@@ -95,6 +96,10 @@ class Measure:
     def reviewers(self, selection: Selection, top: int | None) -> ReviewersBasis[Any]:
         """Describe the `top` reviewers who stand furthest apart."""
         return question_reviewers(selection, top)
+
+    def category_sets(self, selection: Selection) -> TickSets:
+        """Return the categories that each of the labels' codes uses."""
+        return sets_of(selection.answers, selection.scale.categories)
 
     def habits(self, selection: Selection) -> CodedLabels:
         """Return a label for each category that each label uses."""

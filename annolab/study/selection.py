@@ -75,7 +75,7 @@ class Selection:
     @cached_property
     def category_sets(self) -> TickSets:
         """The categories that each of the labels' codes uses."""
-        return sets_of(self.answers, self.scale.categories)
+        return self.kind.measure.category_sets(self)
 
     @cached_property
     def pairs(self) -> Pairs:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.columns import MISSING, Ints
 from annolab.core.erasure import is_placeholder
+from annolab.ingest.grouping import rows_where
 from annolab.store.study import StoredStudy
 
 if TYPE_CHECKING:
@@ -18,10 +19,10 @@ def without_erased(pool: "Pool", study: StoredStudy) -> "Pool":
     scrubber = study.scrubber
     ids = {name: new for name in pool.names.values if (new := scrubber.object_id(name)) != name}
     stored = study.find(list(ids.values()))
-    gone = _rows(pool.names, [ids.get(name) in stored for name in pool.names.values])
+    gone = rows_where(pool.names, lambda name: ids.get(name) in stored)
     for column in (pool.texts, *pool.fields.values()):
-        erased = [is_placeholder(scrubber.value(cell)) for cell in column.values]
-        gone |= _rows(column, erased) & ((pool.texts.codes == MISSING) | (column is pool.texts))
+        erased = rows_where(column, lambda cell: is_placeholder(scrubber.value(cell)))
+        gone |= erased & ((pool.texts.codes == MISSING) | (column is pool.texts))
     return replace(
         pool,
         names=pool.names.take(~gone).compact(),
@@ -42,7 +43,3 @@ def still_whole(study: StoredStudy, objects: Ints) -> Ints:
     )
     whole = objects.compress([not any(map(is_placeholder, one)) for one in shown])
     return whole.compress(~np.isin(whole, study.scrubber.objects))
-
-
-def _rows(column: Column[str], marks: list[bool]) -> Mask:
-    return np.array([*marks, False])[column.codes]

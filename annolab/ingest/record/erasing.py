@@ -143,11 +143,11 @@ def erase_object(study: StoredStudy, name: str, round_name: str | None) -> Outco
     add_erasure(connection, erasure)
     left = _still_holding(study, lambda text: any(quotes.find(text)))
     # Those that shared its text may be copies, or other responses to one prompt.
+    copies = holders - {number}
     partly = {
         objects[content.owner]["name"]
         for content in _contents(study)
-        if content.owner in holders - {number}
-        and any(stands(v) and n not in shared for n, v in content.values)
+        if content.owner in copies and any(stands(v) and n not in shared for n, v in content.values)
     }
     return Outcome(
         names=tuple(objects[holder]["name"] for holder in sorted(holders)),

@@ -18,7 +18,7 @@ from annolab.stats.coefficients import Panel, headline
 from annolab.stats.consensus import Estimator, tick_shares
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
-from annolab.stats.masi import MasiDistance
+from annolab.stats.masi import MasiDistance, TickSets
 from annolab.stats.weights import Distance
 from annolab.study.estimates import estimate, headline_estimate
 from annolab.study.results import flat
@@ -109,6 +109,11 @@ class TickMeasure(Measure):
 
     def distance(self, answers: Sequence[Answer], categories: Sequence[str]) -> Distance:
         return MasiDistance(len(answers), sets=sets_of(answers, categories))
+
+    def category_sets(self, selection: Selection) -> TickSets:
+        """The distance has coded them already."""
+        assert isinstance(selection.distance, MasiDistance)
+        return selection.distance.sets
 
     def headline(self, labels: CodedLabels, parts: Sequence[CodedLabels] = ()) -> str:
         return "alpha_masi"
