@@ -162,7 +162,7 @@ def install(monkeypatch, module, code):
 
 
 def test_the_documented_plug_in_reads_its_format(monkeypatch):
-    page = DOCS.read_text(encoding="utf-8")
+    page = DOCS.with_name("tools.md").read_text(encoding="utf-8")
     install(
         monkeypatch, "arrows", re.search(r"```python\n(from annolab.ingest.*?)```", page, re.S)[1]
     )
