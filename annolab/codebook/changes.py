@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from annolab.codebook.conditions import conditions_text
 from annolab.codebook.lineage import Lineage, Version, counterpart, follow, question_versions
 from annolab.codebook.links import ids_of
 from annolab.core.codebook import Category, Codebook, Question
@@ -19,9 +20,10 @@ _Difference = tuple[str, str | None, str | None, str | None]
 class Change:
     """One difference.
 
-    `kind` is `question_added`, `question_removed`, `type`, `weights` or `order`; for a category,
-    `added`, `removed`, `renamed`, `merged`, `split`, `unclear`, `definition`, `value`, `aliases`
-    or `examples`; or `clause_added`, `clause_removed` or `clause_changed`.
+    `kind` is `question_added`, `question_removed`, `question_definition`, `only_if`, `type`,
+    `weights` or `order`; for a category, `added`, `removed`, `renamed`, `merged`, `split`,
+    `unclear`, `definition`, `value`, `aliases` or `examples`; or
+    `clause_added`, `clause_removed` or `clause_changed`.
     """
 
     question: str
@@ -67,13 +69,22 @@ def question_changes(versions: Sequence[Version]) -> list[Change]:
     """Compare the first of a question's successive versions with the last."""
     old, new = versions[0].question, versions[-1].question
     lineage = follow(versions)[versions[-1].name]
-    found = [("type", None, old.type_name, new.type_name)] if old.type_name != new.type_name else []
-    differences = [*found, *_weights(old, new), *_categories(old, new, lineage)]
+    differences = [*_asking(old, new), *_weights(old, new), *_categories(old, new, lineage)]
     differences += _clauses(old, new)
     return [
         Change(question=new.name, kind=kind, subject=subject, before=before, after=after)
         for kind, subject, before, after in differences
     ]
+
+
+def _asking(old: Question, new: Question) -> Iterator[_Difference]:
+    for kind, before, after in (
+        ("question_definition", old.definition, new.definition),
+        ("only_if", conditions_text(old.only_if), conditions_text(new.only_if)),
+        ("type", old.type_name, new.type_name),
+    ):
+        if (before or "").split() != (after or "").split():
+            yield kind, None, before or None, after or None
 
 
 def _weights(old: Question, new: Question) -> Iterator[_Difference]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from annolab.codebook.conditions import conditions_text
 from annolab.core.codebook import Category, Question
 from annolab.core.table import Cause
 from annolab.core.text import fold, natural_key
@@ -97,6 +98,10 @@ def draft_text(
 
 def _question(question: Question, proposals: Proposals) -> Iterator[str]:
     yield f"  {_scalar(question.name)}:"
+    if question.definition:
+        yield f"    definition: {_scalar(question.definition)}"
+    if question.only_if:
+        yield f"    only_if: {_scalar(conditions_text(question.only_if))}"
     if question.undecided:
         yield "    # Write nominal; or ordinal, with the categories listed from lowest to highest."
     if question.type_stated or question.undecided:

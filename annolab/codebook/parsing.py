@@ -6,12 +6,14 @@ The YAML is read as text scalars that remember their lines. Loading it the usual
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from annolab.codebook.conditions import parse_conditions
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.codebook import UNDECIDED, Category, Codebook, Question
 from annolab.core.errors import InputError, UsageError
@@ -19,7 +21,7 @@ from annolab.core.kinds import is_kind, kind_names, kind_of
 from annolab.core.options.weights import FAMILIES, WeightMatrix
 from annolab.core.text import fold, number, suggest, tidy
 
-_QUESTION_KEYS = ("type", "weights", "categories", "clauses")
+_QUESTION_KEYS = ("definition", "only_if", "type", "weights", "categories", "clauses")
 _CATEGORY_KEYS = ("id", "definition", "value", "aliases", "replaces", "split_from", "examples")
 _MAX_BYTES = 10_000_000
 
@@ -81,6 +83,8 @@ class Node:
         for key_node, value in self.node.value:
             place = Node(key_node, self.file, "A name")
             key = place.text()
+            if allowed is not None and key.replace(" ", "_") in allowed:
+                key = key.replace(" ", "_")
             if not key or fold(key) in seen:
                 raise place.error(
                     f'"{key}" is given twice.' if key else "A name is blank.", "Mend it."
@@ -134,10 +138,30 @@ def parse_codebook(source: str, name: str, earlier: Sequence[Codebook] | None = 
     questions = root.entries(["questions"]).get("questions")
     if questions is None or questions.is_blank:
         raise root.error("The codebook has no questions.", 'List them under "questions:".')
-    return Codebook(
-        name=name,
-        questions=tuple(_question(q, node, earlier) for q, node in questions.entries().items()),
-    )
+    nodes = questions.entries()
+    asked = [_question(name, node, earlier) for name, node in nodes.items()]
+    return Codebook(name=name, questions=_with_conditions(asked, nodes))
+
+
+def _with_conditions(asked: Sequence[Question], nodes: dict[str, Node]) -> tuple[Question, ...]:
+    """Read each `only_if`, which may name a question further down."""
+    found, places = {question.name: question for question in asked}, {}
+    for name, node in nodes.items():
+        place = node.entries(_QUESTION_KEYS).get("only_if")
+        if place is None or place.is_blank:
+            continue
+        places[name], text = place, place.text()
+        try:
+            found[name] = replace(found[name], only_if=parse_conditions(text, asked))
+        except InputError as error:
+            raise place.error(error.cause, error.remedy) from None
+    try:
+        TopologicalSorter({n: [c.question for c in found[n].only_if] for n in places}).prepare()
+    except CycleError as error:
+        circle = error.args[1]
+        cause = f"These conditions go in a circle: {' → '.join(circle)}."
+        raise places[circle[0]].error(cause, "Remove one of them.") from None
+    return tuple(found.values())
 
 
 def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Question:
@@ -158,6 +182,7 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
     clauses = entries["clauses"].entries() if "clauses" in entries else {}
     return Question(
         name=name,
+        definition=(entries["definition"].text() or None) if "definition" in entries else None,
         type="nominal" if kind == UNDECIDED else kind,
         undecided=kind == UNDECIDED,
         type_stated="type" in entries and kind != UNDECIDED,

@@ -11,6 +11,8 @@ from annolab.render.words import cut
 _KINDS = {
     "question_added": "question added",
     "question_removed": "question removed",
+    "question_definition": "question redefined",
+    "only_if": "condition changed",
     "type": "type changed",
     "weights": "weights changed",
     "order": "order changed",

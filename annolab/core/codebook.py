@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from annolab.core.answers import DEFAULT_QUESTION, QuestionType
+from annolab.core.answers import DEFAULT_QUESTION, Answer, QuestionType, categories_of
 from annolab.core.mentions import VERBATIM
 from annolab.core.text import fold, numeric_key
 
 UNDECIDED = "undecided"
+LEVELS = " > "  # between the levels of a hierarchy, as in `Barrier > Cost`
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,10 +28,20 @@ class Category:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Condition:
+    """Another question of the codebook, and those of its categories that lead on to this one."""
+
+    question: str
+    categories: tuple[str, ...] = field(metadata=VERBATIM)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Question:
     """One thing asked of each object."""
 
     name: str
+    definition: str | None = None
+    only_if: tuple[Condition, ...] = ()  # all must hold; a codebook has no cycle of them
     type: QuestionType = field(default="nominal", metadata=VERBATIM)
     categories: tuple[Category, ...] = ()
     weights: str | tuple[tuple[float, ...], ...] | None = field(
@@ -66,6 +77,36 @@ class Codebook:
         if name == DEFAULT_QUESTION and len(self.questions) == 1:
             return self.questions[0]
         return next((q for q in self.questions if fold(q.name) == fold(name)), None)
+
+    def applies(self, question: Question, answers: Mapping[str, Answer | None]) -> bool | None:
+        """Say whether a question applies, given the answers to others by their names here.
+
+        It is `None` where that depends on an answer that is lacking. A question does not apply
+        where its parent does not, whatever the parent's answer.
+        """
+        found: bool | None = True
+        for condition in question.only_if:
+            parent, answer = self.parent(condition), answers.get(condition.question)
+            reached = self.applies(parent, answers)
+            chosen = parent.resolve(categories_of(answer)).values()
+            if reached is False:
+                return False
+            if answer is not None and set(chosen).isdisjoint(condition.categories):
+                return False
+            if answer is None or reached is None:
+                found = None
+        return found
+
+    def parent(self, condition: Condition) -> Question:
+        """Return the question that a condition is about."""
+        return next(q for q in self.questions if q.name == condition.question)
+
+    def ancestors(self, question: Question) -> list[Question]:
+        """List the questions on whose answers one depends, each after its own parents."""
+        found: dict[str, Question] = {}
+        for parent in map(self.parent, question.only_if):
+            found |= {q.name: q for q in (*self.ancestors(parent), parent)}
+        return list(found.values())
 
 
 def match_categories(spellings: Iterable[str], names: Mapping[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, select
 
 from annolab.core import clock
-from annolab.core.codebook import Category, Codebook, Question
+from annolab.core.codebook import Category, Codebook, Condition, Question
 from annolab.core.errors import InputError
 from annolab.core.text import fold
 from annolab.store import schema
@@ -72,7 +72,8 @@ def next_version(connection: Connection) -> int:
 
 def _question(stored: dict[str, Any]) -> Question:
     categories = tuple(Category(**_frozen(category)) for category in stored["categories"])
-    return Question(**{**_frozen(stored), "categories": categories})
+    only_if = tuple(Condition(**_frozen(condition)) for condition in stored.get("only_if", ()))
+    return Question(**{**_frozen(stored), "categories": categories, "only_if": only_if})
 
 
 def _frozen(value: Any) -> Any:

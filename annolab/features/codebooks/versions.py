@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from annolab.codebook.conditions import conditions_text
 from annolab.core import clock
 from annolab.core.answers import categories_of
 from annolab.core.codebook import Category, Codebook, Question
@@ -256,10 +257,13 @@ def _question(question: Question) -> list[Block]:
     family = question.weights if isinstance(question.weights, str) else "custom"
     weights = f", {family} weights" if question.weights else ""
     rows = [[category.id, _about(category)] for category in question.categories]
-    blocks: list[Block] = [
-        Heading(f"{question.name} ({question.type_name}{weights})"),
-        Table(["category", "definition"], rows, "lw"),
-    ]
+    blocks: list[Block] = [Heading(f"{question.name} ({question.type_name}{weights})")]
+    if question.definition:
+        blocks.append(Paragraph(question.definition))
+    if question.only_if:
+        blocks.append(Paragraph(f"Only if {conditions_text(question.only_if)}."))
+    if rows:
+        blocks.append(Table(["category", "definition"], rows, "lw"))
     if question.clauses:
         blocks.append(Table(["clause", "rule"], list(question.clauses.items()), "lw"))
     return blocks
