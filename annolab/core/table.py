@@ -13,6 +13,8 @@ from annolab.core.joins import combine
 from annolab.core.mentions import SAME_LENGTH, VERBATIM
 
 Cause = Literal["codebook", "slip", "ambiguous", "gold"]
+# Followed by a question, it names a field whose value is the field that its spans are on.
+TEXT_OF = "annolab_text_of_"
 UNNAMED_MODEL = "(unnamed model)"  # behind a prediction that an export gives only by its id
 
 
@@ -41,6 +43,14 @@ class Content:
     text: str | None = field(default=None, metadata=SAME_LENGTH)
     group: str | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
+
+    def shown(self, question: str | None = None) -> "Content":
+        """Drop the `TEXT_OF` fields, and make the text the one that a question's spans are on."""
+        fields = {name: cell for name, cell in self.fields.items() if not name.startswith(TEXT_OF)}
+        marked = fields.pop(self.fields.get(f"{TEXT_OF}{question}", ""), None)
+        if marked and self.text and marked != self.text:
+            fields.setdefault("text", self.text)
+        return Content(text=marked or self.text, group=self.group, fields=fields)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

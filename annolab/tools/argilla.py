@@ -82,6 +82,8 @@ def _read_settings(settings: Record, dataset: _Dataset, work: Submissions) -> No
             work.questions.declare(name, kind, [str(o["value"]) for o in details["options"]])
         if kind == "spans":
             dataset.span_fields[name] = details.get("field")
+            if details.get("field"):
+                work.questions.marked_fields[name][details["field"]] += 1
         elif details["type"] == "ranking":
             work.questions.rankings.add(name)
         elif details["type"] == "text":

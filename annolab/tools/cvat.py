@@ -1,8 +1,9 @@
 """CVAT's XML 1.1. Only the export of a job says who worked on it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePath
 from xml.etree.ElementTree import Element, ParseError
 
@@ -13,6 +14,7 @@ from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
+from annolab.tools.files import folders
 from annolab.tools.submissions import Answers, Format, Submissions, choice
 
 _HOW = 'Give each person a job, assign it, and export each job as "CVAT for images 1.1".'
@@ -21,6 +23,11 @@ _TAGS = "tag"
 _SHAPES = {"box": "boxes", "points": "sets of points"}
 _AUTOMATIC = "automatic annotation"
 _DEEPEST = 20
+_FRAME = re.compile(r"frame_\d+")  # CVAT names the frames of every video alike
+_UNNAMED_VIDEO = (
+    "The export of a job does not name its video, so videos are told apart by {}. Name the files "
+    "VIDEO_ASSIGNEE.zip or, if all are of one video, add --object-column frame."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,8 @@ class _Job:
     id: str | None = None
     assignee: str | None = None
     in_subsets: bool = False
+    # The videos' names: a project's by task id, and that of a job or a task under `None`.
+    videos: Mapping[str | None, str] = field(default_factory=dict)
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
@@ -42,7 +51,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
             job = _Job()
             for element in _sections(source, options):
                 if element.tag == "meta":
-                    job = _read_meta(element, work)
+                    job = _read_meta(element, source, work)
                 elif element.tag == "image":
                     _read_image(element, job, work)
                 elif element.tag == "track":
@@ -72,20 +81,53 @@ def _sections(source: Source, options: ReadOptions) -> Iterator[Element]:
             raise InputError("It has a DTD, which CVAT's XML never has.", _HOW) from None
 
 
-def _read_meta(meta: Element, work: Submissions) -> _Job:
+def _read_meta(meta: Element, source: Source, work: Submissions) -> _Job:
     for label in meta.iterfind("*/labels/label"):
         for attribute in label.iterfind("attributes/attribute"):
             question = f"{label.findtext('name')}.{attribute.findtext('name')}"
             if attribute.findtext("input_type") == "text":
                 work.questions.free_text.add(question)
     assignee = (meta.findtext("job/assignee/username") or "").strip()
-    return _Job(meta.findtext("job/id"), assignee or None, meta.find("project") is not None)
+    videos: dict[str | None, str] = {}
+    for task in meta.iterfind("project/tasks/task[mode='interpolation']"):
+        videos[task.findtext("id")] = task.findtext("source") or task.findtext("name", "")
+    if meta.find("task[mode='interpolation']") is not None:
+        videos[None] = meta.findtext(".//source") or meta.findtext("task/name", "")
+    elif meta.find("job[mode='interpolation']") is not None:
+        videos[None] = _video_of_job(meta, source, assignee, work)
+    return _Job(meta.findtext("job/id"), assignee or None, meta.find("project") is not None, videos)
+
+
+def _video_of_job(meta: Element, source: Source, assignee: str, work: Submissions) -> str:
+    """Name a job's video by its file's name less the assignee, else by its task."""
+    stem = PurePath(source.archive).stem if source.archive else source.stem
+    if stem == "annotations":  # an archive that was unpacked
+        stem = "".join(folders(source)[-1:])
+    person = rf"(?<![^\W_]){re.escape(assignee)}(?![^\W_])"
+    rest, found = re.subn(person, "", stem, flags=re.IGNORECASE)
+    if assignee and found and (video := rest.strip(" ._-")):
+        sign = "the files' names"
+    else:
+        video, sign = meta.findtext("job/created", ""), "when their tasks were created"
+    if not _is_one_video(work):
+        work.remarks[_UNNAMED_VIDEO.format(sign)] = 1
+    return video
+
+
+def _is_one_video(work: Submissions) -> bool:
+    return [name.removeprefix("data.") for name in work.options.object_column] == ["frame"]
 
 
 def _read_image(image: Element, job: _Job, work: Submissions) -> None:
     name, subset = image.attrib["name"], image.get("subset")
-    in_subset = job.in_subsets and subset not in (None, "", "default")
-    work.item(f"{subset}/{name}" if in_subset else name, {"image": name, "subset": subset})
+    video = job.videos.get(image.get("task_id")) or job.videos.get(None)
+    if job.videos and (frame := _FRAME.match(name)):
+        one_video = _is_one_video(work)
+        name = f"{video}/{frame[0]}" if video and not one_video else frame[0]
+        work.item(name, {"image": name, "subset": subset, "video": video, "frame": frame[0]})
+    else:
+        in_subset = job.in_subsets and subset not in (None, "", "default")
+        work.item(f"{subset}/{name}" if in_subset else name, {"image": name, "subset": subset})
     by_source: dict[str, list[Element]] = defaultdict(list)
     for child in image:
         if child.tag == _TAGS:

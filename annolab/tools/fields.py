@@ -103,6 +103,8 @@ class Questions:
         self.free_text: set[str] = set()  # the tool says so
         self.unknown: set[str] = set()  # the tool does not say whether it is free text
         self.rankings: set[str] = set()
+        # For each span question, how many of its spans fit each of the data's fields.
+        self.marked_fields: dict[str, Counter[str]] = defaultdict(Counter)
         self.notes: list[str] = []  # the fields that `sort` made notes of
         # A bare `--type ordinal` speaks of the questions, and makes none out of a note.
         typed = (pattern for pattern, _ in options.type if pattern != "*")

@@ -13,7 +13,7 @@ from annolab.core.answers import Answer
 from annolab.core.columns import Column, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
 from annolab.core.options.reading import ReadOptions
-from annolab.core.table import Unmeasured
+from annolab.core.table import TEXT_OF, Unmeasured
 from annolab.ingest.cells import cell_text
 from annolab.ingest.collector import Collector
 from annolab.ingest.files.sources import Source
@@ -202,7 +202,7 @@ class Submissions:
         """Finish; an export with no labels, or that names no reviewers, is refused."""
         self._flush()
         shared = _with_superseded(RawTable.concat(self._batches), self._tasks)
-        shared = self._with_tasks(_with_content(shared, self.options))
+        shared = self._with_tasks(_with_content(shared, self.questions, self.options))
         self._batches.clear()
         owners = np.repeat(np.arange(len(shared), dtype=np.int32), np.asarray(self._sizes))
         pairs = Column(np.asarray(self._pairs), list(self._pair_codes))
@@ -370,11 +370,16 @@ def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:
     return replace(shared, kinds=kinds)
 
 
-def _with_content(shared: RawTable, options: ReadOptions) -> RawTable:
+def _with_content(shared: RawTable, questions: Questions, options: ReadOptions) -> RawTable:
     fields = {name: column.map(without_credentials) for name, column in shared.fields.items()}
     name = text_field(fields)
     texts = fields[name] if name else None
     if name and not (options.text_column or names_field(name, options)):
         del fields[name]  # or it would be stored and shown twice
+    shown = [column.removeprefix("data.") for column in options.text_column] or [name or ""]
+    for question, votes in questions.marked_fields.items():
+        marked = max(votes, key=lambda field: (votes[field], [field] == shown))
+        if [marked] != shown:
+            fields[TEXT_OF + question] = Column.constant(marked, len(shared))
     objects = shared.objects.map(without_credentials)
     return replace(shared, objects=objects, fields=fields, texts=texts)

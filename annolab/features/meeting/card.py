@@ -96,7 +96,7 @@ class Card(Result):
 
 def make_card(subject: Subject, hide_names: bool) -> Card:
     """Gather a card. With `hide_names`, no member of it says who labelled or ruled."""
-    (content,) = subject.study.contents(subject.ids)
+    content = subject.study.contents(subject.ids)[0].shown(subject.question)
     labels = _labels(subject)
     blind = [label.label for label in labels if label.label is not None and not label.model]
     given = Counter(name for answer in blind for name in dict.fromkeys(categories_of(answer)))
@@ -194,7 +194,12 @@ def _precedents(subject: Subject, boundary: Sequence[str], hide: bool) -> Iterat
             made = last[object_id]
             (now,) = in_scheme(history, [made.answer], rounds[rq_id], subject.round_)
             ruling = decision(made if now is None else replace(made, answer=now), hide_name=hide)
-            yield Precedent(round_name=rq.round_name, name=name, text=content.text, ruling=ruling)
+            yield Precedent(
+                round_name=rq.round_name,
+                name=name,
+                text=content.shown(rq.question).text,
+                ruling=ruling,
+            )
 
 
 def _split_along(

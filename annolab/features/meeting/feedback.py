@@ -142,7 +142,7 @@ def _misses(history: QuestionHistory, round_: Round, marked: Marked, rows: Ints)
             round_name=round_.name,
             question=question,
             name=name,
-            text=content.text,
+            text=content.shown(question).text,
             label=marked.answers[first],
             changed_to=None if last == first else marked.answers[last],
             note=notes.get((object_id, int(marked.reviewers[row]))),

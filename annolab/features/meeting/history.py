@@ -117,7 +117,7 @@ def object_history(study: StoredStudy, name: str, question: str | None) -> Objec
             f"{quoted([name])}.",
             "Ids are matched exactly. To list the split ones: annolab queue",
         )
-    content = study.contents(ids[-1:])[0]
+    content = study.contents(ids[-1:])[0].shown(question)
     return ObjectHistory(
         name=name,
         text=content.text,

@@ -143,7 +143,8 @@ def question_queue(
     chosen, names = _most_split(selection, scores, queued, top)
     object_ids = labels.object_ids[chosen]
     rows = _rows_in_order(labels, chosen, selection.reviewer_ranks)
-    shown = [content.text for content in selection.study.contents(object_ids[:texts])]
+    contents = selection.study.contents(object_ids[:texts])
+    shown = [content.shown(selection.question).text for content in contents]
     starts = np.concatenate([[0], np.cumsum(labels.per_object[chosen])])
     # The list is read after the study is closed, so it must not hold on to the selection.
     people, answers, kind = selection.reviewer_names, selection.answers, selection.kind

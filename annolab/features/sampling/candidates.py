@@ -163,7 +163,9 @@ def draw_repeats(
             "Ask for fewer with --repeat, or name another round with --round.",
         )
     chosen = [usable[at] for at in generator.choice(len(usable), size, replace=False).tolist()]
-    tasks = list(map(Task, (names[at] for at in chosen), study.contents(ids[chosen])))
+    tasks = list(
+        map(Task, (names[at] for at in chosen), map(Content.shown, study.contents(ids[chosen])))
+    )
     listed = {}
     if candidates:
         twins = np.where(by_text, candidates.twins(shown), MISSING)
@@ -184,7 +186,7 @@ def stale_tasks(study: StoredStudy, stale: Sequence[StaleObject]) -> list[Task]:
         f"{one.round_name}/{one.name}" if scoped else one.name
         for one, scoped in zip(objects, read_scoped(study.connection, ids), strict=True)
     )
-    return list(map(Task, names, study.contents(ids)))
+    return list(map(Task, names, map(Content.shown, study.contents(ids))))
 
 
 def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], list[str]]:

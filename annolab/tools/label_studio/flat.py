@@ -26,16 +26,20 @@ from annolab.tools.fields import (
 )
 from annolab.tools.files import Record, load_sheet, parse_cell, seconds
 from annolab.tools.label_studio.tasks import (
+    FIXED,
     LABEL_STUDIO,
     REGION_KEYS,
     VALUE_KEYS,
     answers_of,
+    latest,
+    own_version,
     task_data,
 )
 from annolab.tools.submissions import Answers, Submissions
 
 OWN = ("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 ENTERPRISE = ("agreement", "reviews")  # unless they turn out to be questions
+_HISTORY = "history"  # of an annotation, in Enterprise; a chat in the data may be called so too
 RENAMED = "_data_"  # CSV's prefix for a data field that shares a question's name
 _FEW_TASKS = 5  # on which it is no surprise that annotators all agree, or all differ
 _MOST_EDITS, _TASKS_AN_EDIT = 10, 20  # cells retyped by hand are few, and one task in 20 at most
@@ -52,6 +56,7 @@ class FlatExports:
         self._sheets: list[Sheet] = []
         self._after_id: set[str] = set()
         self._about_regions: list[str] = []
+        self._has_history = False
 
     def add_table(self, source: Source) -> None:
         """Take in a CSV or TSV file."""
@@ -73,8 +78,12 @@ class FlatExports:
         if not self._sheets:
             return
         whole = Sheet.concat(self._sheets, self._sheets[0].place)
-        names, columns = list(whole.header), dict(zip(whole.header, whole.columns, strict=True))
+        columns = dict(zip(whole.header, whole.columns, strict=True))
         with self._work.file(self._sheets[0].place):
+            if _HISTORY in columns and self._is_history(columns[_HISTORY]):
+                self._has_history = self._work.columns[_HISTORY] = True
+                del columns[_HISTORY]
+            names = list(columns)
             questions = find_questions(columns, self._after_id, self._work)
         self._work.questions.unknown.update(questions)
         self._about_regions = [name for name in questions if self._is_about_regions(columns[name])]
@@ -95,6 +104,28 @@ class FlatExports:
         if number(row.get("annotation_id", "0")) is None or row.get("created_at") == "":
             raise work.error("This row is not an annotation.", "Remove it, or export again.")
         data = task_data({name.removeprefix(RENAMED): row.get(name) for name in fields})
+        history = parse_cell(row.get(_HISTORY) or "[]", work.options) if self._has_history else []
+        action = latest(history)["action"] if history else None
+        if action == "rejected":
+            work.skip("rejected", (row.get(name) for name in questions if not is_note_name(name)))
+            return
+        author = next((e["created_by"] for e in history if e["action"] == "submitted"), None)
+        if action == FIXED and (own := own_version(history, author, work)):
+            answers, updated = answers_of(own["result"], data, work), own["created_at"]
+        else:
+            answers, updated = self._row_answers(row, questions, data), row.get("updated_at")
+        work.item(row["id"], data, task=(row["id"], *data.values()), task_id=row["id"], whole=True)
+        work.submit(
+            row["annotator"],
+            answers,
+            updated=updated,
+            created=row.get("created_at"),
+            duration=seconds(row.get("lead_time")),
+            annotation_id=row.get("annotation_id"),
+        )
+
+    def _row_answers(self, row: dict[str, str], questions: list[str], data: Record) -> Answers:
+        work = self._work
         answers: Answers = {}
         for question in questions:
             if cell := row.get(question):
@@ -104,15 +135,7 @@ class FlatExports:
                 work.skipped["answer about a region"] += 1
             else:
                 work.cannot_measure("answer about a region", question, "answers about regions")
-        work.item(row["id"], data, task=(row["id"], *data.values()), task_id=row["id"], whole=True)
-        work.submit(
-            row["annotator"],
-            answers,
-            updated=row.get("updated_at"),
-            created=row.get("created_at"),
-            duration=seconds(row.get("lead_time")),
-            annotation_id=row.get("annotation_id"),
-        )
+        return answers
 
     def _answers(self, question: str, cell: str, data: Record) -> Answers:
         parsed = parse_cell(cell, self._work.options)
@@ -120,6 +143,17 @@ class FlatExports:
             results = [{"from_name": question, "value": value} for value in values]
             return answers_of(results, data, self._work)
         return {question: cell}
+
+    def _is_history(self, column: Column[str]) -> bool:
+        parsed = (parse_cell(cell, self._work.options) for cell in column.values)
+        return all(
+            isinstance(cell, list)
+            and all(
+                isinstance(entry, dict) and {"action", "created_by"} <= entry.keys()
+                for entry in cell
+            )
+            for cell in parsed
+        )
 
     def _is_about_regions(self, column: Column[str]) -> bool:
         """Say whether a column has lists of texts, as only answers about spans or shapes give."""

@@ -20,6 +20,7 @@ LABEL_STUDIO = Format(
     in_utc=True,
 )
 PART_OF_TASK = "annolab_part"  # marks a task made up around one of its annotations
+FIXED = "fixed_and_accepted"  # a reviewer's action in Enterprise
 _FROM_MODEL = (
     "Annotations begun from a model's prediction: {count}. "
     "Reviewers who see one suggestion agree more than they would alone."
@@ -27,6 +28,9 @@ _FROM_MODEL = (
 _FROM_PREDICTION = ("prediction", "prediction-changed")
 _EDITED = "Annotations last saved by someone other than their author: {count}."
 _FIXED = "Annotations fixed in review, and read as their author left them: {count}."
+_FIXED_FOR_GOOD = (
+    "Annotations fixed in review, and read with the fix, as the export has no history: {count}."
+)
 _ALL_TRUE = (
     "Annotations that share a task's mark of ground truth, as imported ones do, and so give no "
     "gold answer: {count}."
@@ -88,9 +92,8 @@ def _read_annotation(
     author = get("completed_by")
     user: Any = author.get("id") if isinstance(author, dict) else author
     results, created, updated = annotation["result"], get("created_at"), get("updated_at")
-    if get("last_action") == "fixed_and_accepted" and (own := _own_version(annotation, user)):
+    if get("last_action") == FIXED and (own := own_version(get("history") or [], user, work)):
         results, updated = own["result"], own["created_at"]
-        work.remarks[_FIXED] += 1
     elif get("updated_by") not in (None, user):
         work.remarks[_EDITED] += 1
     if prefills := _prefills(annotation, results or [], task.get("predictions") or []):
@@ -148,20 +151,21 @@ def _is_rejected(annotation: Record) -> bool:
     if action := annotation.get("last_action"):
         return bool(action == "rejected")
     reviews = annotation.get("reviews")
-    return _latest(reviews).get("accepted") is False if reviews else False
+    return latest(reviews).get("accepted") is False if reviews else False
 
 
-def _own_version(annotation: Record, user: Any) -> Record | None:
+def own_version(history: list[Record], user: Any, work: Submissions) -> Record | None:
     """Find the author's last version in an Enterprise history: a reviewer's fix is not theirs."""
     own = [
         entry
-        for entry in annotation.get("history") or ()
+        for entry in history
         if entry.get("created_by") == user and entry.get("action") in ("submitted", "updated")
     ]
-    return _latest(own) if own else None
+    work.remarks[_FIXED if own else _FIXED_FOR_GOOD] += 1
+    return latest(own) if own else None
 
 
-def _latest(entries: list[Record]) -> Record:
+def latest(entries: list[Record]) -> Record:
     return max(entries, key=lambda entry: entry.get("created_at") or "")
 
 
@@ -190,7 +194,7 @@ def answers_of(results: list[Record], data: Mapping[str, Any], work: Submissions
             continue
         question, value = question_of(result), result["value"]
         if not REGION_KEYS.isdisjoint(value):
-            if found := _text_spans(result, data):
+            if found := _text_spans(result, data, work):
                 marked.setdefault(question, []).extend(found)
             else:
                 _skip_region(question, value, work)
@@ -214,7 +218,7 @@ def answers_of(results: list[Record], data: Mapping[str, Any], work: Submissions
     return answers
 
 
-def _text_spans(result: Record, data: Mapping[str, Any]) -> list[Span]:
+def _text_spans(result: Record, data: Mapping[str, Any], work: Submissions) -> list[Span]:
     value = result["value"]
     labels = next((value[key] for key in _TEXT_LABELS if key in value), None)
     where = value.get("globalOffsets", value)  # in a web page, `start` is a path to an element
@@ -225,12 +229,21 @@ def _text_spans(result: Record, data: Mapping[str, Any]) -> list[Span]:
     if offset(where.get("start")) is None or offset(where["end"]) is None:
         return []
     found = [span(where["start"], where["end"], label) for label in labels]
-    # Early versions counted UTF-16 units. The words saved with a span show which it is.
-    texts = [text for text in data.values() if isinstance(text, str)]
-    words, start, end = value.get("text"), found[0].start, found[0].end
-    if not any(text[start:end] == words for text in texts):
-        for text in texts:
+    # The export does not say which field was marked, and early versions counted UTF-16 units.
+    # The words saved with a span show both.
+    texts = {name: text for name, text in data.items() if isinstance(text, str)}
+    words = value.get("text")
+
+    def fitting() -> list[str]:
+        return [n for n, text in texts.items() if text[found[0].start : found[0].end] == words]
+
+    fields = fitting()
+    if not fields:
+        for text in texts.values():
             found = [by_quotation(marked, text, words) for marked in found]
+        fields = fitting() or [name for name in texts if name == result.get("to_name")]
+    for name in fields:
+        work.questions.marked_fields[result["from_name"]][name] += 1
     return found
 
 
