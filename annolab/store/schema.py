@@ -226,6 +226,24 @@ tasks = _table(
 # The ids of the objects that `next` wrote out to be labelled again, before batch `next_batch`.
 draws = _table("draws", _needed("next_batch", Integer), _needed("objects", JSON))
 
+# The rows of the sheets that `next` wrote. The hand-out is a batch, so that it can be undone.
+assignments = _table(
+    "assignments",
+    _link("batch_id", "batches"),
+    _link("round_id", "rounds"),
+    _link("reviewer_id", "reviewers"),
+    _needed("number", Integer),  # by which the reviewer's sheet knows the row, from 1
+    _link("object_id", "objects"),
+)
+
+# The answers that a returned sheet declined to give.
+skips = _table(
+    "skips",
+    _link("batch_id", "batches"),
+    _link("assignment_id", "assignments"),
+    _link("round_question_id", "round_questions"),
+)
+
 
 def _run() -> list[Column[Any]]:
     """A run of rows of the table that `kind` names."""

@@ -1,4 +1,4 @@
-"""Tasks, withdrawals, erasures, former names, pre-filled labels and digests of short texts."""
+"""Tasks, assignments, withdrawals, erasures, former names, pre-filled labels and short digests."""
 
 import hashlib
 import unicodedata
@@ -47,6 +47,22 @@ def upgrade() -> None:
     )
     op.create_index("ix_tasks_round_id", "tasks", ["round_id"])
     table("draws", number, ("next_batch", sa.Integer), ("objects", sa.JSON))
+    table(
+        "assignments",
+        number,
+        link("assignments", "batch_id", "batches"),
+        link("assignments", "round_id", "rounds"),
+        link("assignments", "reviewer_id", "reviewers"),
+        ("number", sa.Integer),
+        link("assignments", "object_id", "objects"),
+    )
+    table(
+        "skips",
+        number,
+        link("skips", "batch_id", "batches"),
+        link("skips", "assignment_id", "assignments"),
+        link("skips", "round_question_id", "round_questions"),
+    )
     table("round_names", number, link("round_names", "round_id", "rounds"), ("name", sa.Text))
     table("restatements", number, link("restatements", "batch_id", "batches"), *run)
     table("withdrawals", number, *run, ("created_at", sa.BigInteger))

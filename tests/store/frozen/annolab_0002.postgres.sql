@@ -31,6 +31,14 @@ CREATE TABLE public.answers (
     question_id integer NOT NULL,
     value text NOT NULL
 );
+CREATE TABLE public.assignments (
+    id integer NOT NULL,
+    batch_id integer NOT NULL,
+    round_id integer NOT NULL,
+    reviewer_id integer NOT NULL,
+    number integer NOT NULL,
+    object_id integer NOT NULL
+);
 CREATE TABLE public.batches (
     id integer NOT NULL,
     files json NOT NULL,
@@ -156,6 +164,12 @@ CREATE TABLE public.rulings (
     batch_id integer,
     created_at bigint NOT NULL
 );
+CREATE TABLE public.skips (
+    id integer NOT NULL,
+    batch_id integer NOT NULL,
+    assignment_id integer NOT NULL,
+    round_question_id integer NOT NULL
+);
 CREATE TABLE public.tasks (
     id integer NOT NULL,
     round_id integer NOT NULL,
@@ -199,8 +213,8 @@ INSERT INTO public.batches VALUES (4, '[{"name": "d.csv", "sha256": "ddf4f92fc37
 INSERT INTO public.batches VALUES (5, '[{"name": "e.csv", "sha256": "2a3e25e953cd61516ae1dd00d6ee282a2862e5a6958c37445d981301bc3b5a99"}]', '{"round": "first", "late": true}', '{"batch": 5, "format": "csv", "added": 0, "changed": 0, "unchanged": 0, "late": 1, "skipped": 0, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 1}}, "columns": {"used": ["object", "reviewer", "label"], "ignored": [], "fields": []}, "files": ["e.csv"], "rounds": ["first"], "objects": 1, "reviewers": ["four"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527523697);
 INSERT INTO public.batches VALUES (6, '[{"name": "f.csv", "sha256": "4a03857142b4cc862d3044ea4cb42013eff6be070c4869f12210df54555a4073"}]', '{"round": "second", "label_column": ["tags"], "multi": ";"}', '{"batch": 6, "format": "csv", "added": 4, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"tags": {"type": "multi", "labels": 4}}, "columns": {"used": ["object", "reviewer", "tags"], "ignored": [], "fields": []}, "files": ["f.csv"], "rounds": ["second"], "objects": 2, "reviewers": ["one", "two"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527558990);
 INSERT INTO public.batches VALUES (7, '[{"name": "g.csv", "sha256": "8ed4e25ddd6f9dffbc15f8a347452514c9856412fbeefe5e989582ff500b4162"}]', '{"round": "second"}', '{"batch": 7, "format": "csv", "added": 4, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"marks": {"type": "spans", "labels": 4}}, "columns": {"used": ["object", "reviewer", "label", "start", "end", "question"], "ignored": [], "fields": []}, "files": ["g.csv"], "rounds": ["second"], "objects": 2, "reviewers": ["one", "two"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527595393);
-INSERT INTO public.batches VALUES (8, '[{"name": "tasks.json", "sha256": "7595897b091283b8759d101b9c2563aebd62ac8f075b340b3eab8a6107f1f147"}]', '{"round": "week"}', '{"batch": 8, "format": "label-studio", "added": 8, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "7", "erased-1"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799081332687012);
-INSERT INTO public.batches VALUES (9, '[{"name": "tasks.json", "sha256": "ea5b7cc9166cc6b946db4b03af7f1b48ea5d5b9c9f39da9c00b9e6a495ed30a0"}]', '{"round": "week"}', '{"batch": 9, "format": "label-studio", "added": 1, "changed": 0, "unchanged": 7, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "9", "erased-1", "7"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 1, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799081332884719);
+INSERT INTO public.batches VALUES (8, '[{"name": "tasks.json", "sha256": "7595897b091283b8759d101b9c2563aebd62ac8f075b340b3eab8a6107f1f147"}]', '{"round": "week"}', '{"batch": 8, "format": "label-studio", "added": 8, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "7", "erased-1"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799089382139095);
+INSERT INTO public.batches VALUES (9, '[{"name": "tasks.json", "sha256": "ea5b7cc9166cc6b946db4b03af7f1b48ea5d5b9c9f39da9c00b9e6a495ed30a0"}]', '{"round": "week"}', '{"batch": 9, "format": "label-studio", "added": 1, "changed": 0, "unchanged": 7, "late": 0, "skipped": 2, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "9", "erased-1", "7"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 1, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799089382335067);
 INSERT INTO public.codebooks VALUES (1, '[{"name": "label", "type": "nominal", "categories": [{"id": "A", "definition": "First.", "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}, {"id": "B", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {"1": "Simulated."}}, {"name": "tags", "type": "multi", "categories": [{"id": "x", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}, {"id": "y", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {}}, {"name": "marks", "type": "spans", "categories": [{"id": "x", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {}}]', 'questions:
   label:
     categories:
@@ -220,10 +234,10 @@ INSERT INTO public.contents VALUES (6, 6, 1, 2, 5988624468483323314, NULL, 'Simu
 INSERT INTO public.contents VALUES (7, 7, 1, 3, 8399822120630162194, NULL, 'Simulated text of object o7');
 INSERT INTO public.contents VALUES (8, 8, 1, 4, 1277988698133234424, NULL, 'Simulated text of object o8');
 INSERT INTO public.contents VALUES (9, 11, 8, NULL, 3938232792104118990, NULL, 'Simulated message number 101.');
-INSERT INTO public.contents VALUES (10, 12, 8, NULL, 4759911678515257945, NULL, '[erased 895463817596]');
+INSERT INTO public.contents VALUES (10, 12, 8, NULL, 5541284985007613204, NULL, '[erased 262332500749]');
 INSERT INTO public.draws VALUES (1, 10, '[11, 12]');
-INSERT INTO public.erasures VALUES (1, '{"salt": "35a871f62a46733df3e21a10af8feeb4", "pseudonym": "erased-1", "digests": {"a2cc4f39d11851c8da6f2c0f5d9a7483": "erased-1"}, "objects": [], "openings": []}', 1799081333033591);
-INSERT INTO public.erasures VALUES (2, '{"salt": "35a871f62a46733df3e21a10af8feeb4", "pseudonym": null, "digests": {"5596e78f39c2cc43d392ff684d130f2f": "", "2dbe4345e494b8c67c86998c94e8685c": ""}, "objects": [12], "openings": [["986", 4]]}', 1799081333138401);
+INSERT INTO public.erasures VALUES (1, '{"salt": "789378c87b5f648ec82c25eaffcb2def", "pseudonym": "erased-1", "digests": {"86c0b9a7472b940274feca4edf10be56": "erased-1"}, "objects": [], "openings": []}', 1799089382479939);
+INSERT INTO public.erasures VALUES (2, '{"salt": "789378c87b5f648ec82c25eaffcb2def", "pseudonym": null, "digests": {"4ff57de2328b0b303f9e71a937373813": "", "d841d3972ca8db20060dba0a730acee0": ""}, "objects": [12], "openings": [["249", 4]]}', 1799089382567045);
 INSERT INTO public.holdings VALUES (1, 0, 24, false);
 INSERT INTO public.holdings VALUES (2, 25, 25, true);
 INSERT INTO public.holdings VALUES (3, 26, 27, false);
@@ -347,7 +361,7 @@ INSERT INTO public.rounds VALUES (1, 'first', 1, 1, 1798894527492962);
 INSERT INTO public.rounds VALUES (2, 'second', 2, 1, NULL);
 INSERT INTO public.rounds VALUES (3, 'tool', 3, 1, NULL);
 INSERT INTO public.rulings VALUES (1, 1, 3, 2, 'slip', '1', 'Simulated.', 'lead', NULL, 1798894527484210);
-INSERT INTO public.rulings VALUES (2, 4, 11, 1, 'slip', NULL, NULL, NULL, NULL, 1799081332924078);
+INSERT INTO public.rulings VALUES (2, 4, 11, 1, 'slip', NULL, NULL, NULL, NULL, 1799089382371948);
 INSERT INTO public.tasks VALUES (1, 3, 11, 6, 735322677739008977);
 INSERT INTO public.tasks VALUES (2, 3, 11, 7, 735322677739008977);
 INSERT INTO public.tasks VALUES (3, 3, 11, 8, 735322677739008977);
@@ -360,13 +374,15 @@ INSERT INTO public.unmeasured VALUES (1, 8, 3, 11, 6, '[["box", "boxes", 1]]');
 INSERT INTO public.unmeasured VALUES (2, 8, 3, 12, 6, '[["box", "boxes", 1]]');
 INSERT INTO public.unmeasured VALUES (3, 9, 3, 11, 6, '[["box", "boxes", 1]]');
 INSERT INTO public.unmeasured VALUES (4, 9, 3, 12, 6, '[["box", "boxes", 1]]');
-INSERT INTO public.withdrawals VALUES (1, 'rulings', 2, 2, 1799081332966152);
+INSERT INTO public.withdrawals VALUES (1, 'rulings', 2, 2, 1799089382412442);
 ALTER TABLE ONLY public.alembic_version
     ADD CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num);
 ALTER TABLE ONLY public.aliases
     ADD CONSTRAINT pk_aliases PRIMARY KEY (id);
 ALTER TABLE ONLY public.answers
     ADD CONSTRAINT pk_answers PRIMARY KEY (id);
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT pk_assignments PRIMARY KEY (id);
 ALTER TABLE ONLY public.batches
     ADD CONSTRAINT pk_batches PRIMARY KEY (id);
 ALTER TABLE ONLY public.codebooks
@@ -405,6 +421,8 @@ ALTER TABLE ONLY public.rounds
     ADD CONSTRAINT pk_rounds PRIMARY KEY (id);
 ALTER TABLE ONLY public.rulings
     ADD CONSTRAINT pk_rulings PRIMARY KEY (id);
+ALTER TABLE ONLY public.skips
+    ADD CONSTRAINT pk_skips PRIMARY KEY (id);
 ALTER TABLE ONLY public.tasks
     ADD CONSTRAINT pk_tasks PRIMARY KEY (id);
 ALTER TABLE ONLY public.undos
@@ -425,6 +443,7 @@ CREATE INDEX ix_rulings_object_id ON public.rulings USING btree (object_id);
 CREATE INDEX ix_tasks_round_id ON public.tasks USING btree (round_id);
 CREATE TRIGGER aliases_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.aliases FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER answers_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.answers FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
+CREATE TRIGGER assignments_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.assignments FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER batches_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.batches FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER codebooks_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.codebooks FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER contents_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.contents FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
@@ -444,6 +463,7 @@ CREATE TRIGGER reviewers_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON publ
 CREATE TRIGGER round_names_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.round_names FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER round_questions_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.round_questions FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER rulings_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.rulings FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
+CREATE TRIGGER skips_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.skips FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER tasks_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.tasks FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER undos_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.undos FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER unmeasured_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.unmeasured FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
@@ -452,6 +472,14 @@ ALTER TABLE ONLY public.aliases
     ADD CONSTRAINT fk_aliases_batch_id FOREIGN KEY (batch_id) REFERENCES public.batches(id) DEFERRABLE INITIALLY DEFERRED;
 ALTER TABLE ONLY public.answers
     ADD CONSTRAINT fk_answers_question_id FOREIGN KEY (question_id) REFERENCES public.questions(id);
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT fk_assignments_batch_id FOREIGN KEY (batch_id) REFERENCES public.batches(id) DEFERRABLE INITIALLY DEFERRED;
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT fk_assignments_object_id FOREIGN KEY (object_id) REFERENCES public.objects(id);
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT fk_assignments_reviewer_id FOREIGN KEY (reviewer_id) REFERENCES public.reviewers(id);
+ALTER TABLE ONLY public.assignments
+    ADD CONSTRAINT fk_assignments_round_id FOREIGN KEY (round_id) REFERENCES public.rounds(id);
 ALTER TABLE ONLY public.contents
     ADD CONSTRAINT fk_contents_batch_id FOREIGN KEY (batch_id) REFERENCES public.batches(id) DEFERRABLE INITIALLY DEFERRED;
 ALTER TABLE ONLY public.contents
@@ -488,6 +516,12 @@ ALTER TABLE ONLY public.rulings
     ADD CONSTRAINT fk_rulings_object_id FOREIGN KEY (object_id) REFERENCES public.objects(id);
 ALTER TABLE ONLY public.rulings
     ADD CONSTRAINT fk_rulings_round_question_id FOREIGN KEY (round_question_id) REFERENCES public.round_questions(id);
+ALTER TABLE ONLY public.skips
+    ADD CONSTRAINT fk_skips_assignment_id FOREIGN KEY (assignment_id) REFERENCES public.assignments(id);
+ALTER TABLE ONLY public.skips
+    ADD CONSTRAINT fk_skips_batch_id FOREIGN KEY (batch_id) REFERENCES public.batches(id) DEFERRABLE INITIALLY DEFERRED;
+ALTER TABLE ONLY public.skips
+    ADD CONSTRAINT fk_skips_round_question_id FOREIGN KEY (round_question_id) REFERENCES public.round_questions(id);
 ALTER TABLE ONLY public.tasks
     ADD CONSTRAINT fk_tasks_round_id FOREIGN KEY (round_id) REFERENCES public.rounds(id);
 ALTER TABLE ONLY public.undos
