@@ -16,7 +16,7 @@ from annolab.ingest.raw import RawTable
 
 BUILT_IN = "annolab.tools:READERS"  # they build on this package, as plug-ins do
 ENTRY_POINTS = "annolab.readers"
-TABLE_FORMATS = ("table", "csv", "tsv", "xlsx", "json", "jsonl")
+TABLE_FORMATS = ("table", "csv", "tsv", "xlsx", "ods", "json", "jsonl", "parquet", "stata")
 
 
 class Reader(Protocol):

@@ -206,34 +206,26 @@ def test_the_default_limits():
         (HEADER, "o1,person {0},A\n", "100,000 reviewers"),
     ],
 )
-def test_a_column_far_past_a_limit_is_refused_from_the_start_of_the_file(header, row, said):
-    """A reader that went on to the end would find bytes that are no text."""
-    write((header + "".join(map(row.format, range(600_000)))).encode() + b"\xff")
+def test_a_column_far_past_a_limit_is_refused_before_it_is_cleaned(header, row, said):
+    write(header + "".join(map(row.format, range(600_000))))
     ((code, message),) = checked([("labels.csv", "")], megabytes=300)
     assert code == 1
     assert said in message
 
 
-def test_the_start_of_a_file_does_not_decide_an_unheaded_column_of_labels():
-    rows = ([f"o{n}", "ana", f"text {n}", "AB"[n % 2] * (n > 400_000)] for n in range(400_100))
-    path = table("late", [*rows, ["o400001", "ben", "", "B"]], ["id", "rater", "snip", "tone"])
-    assert checked([(path, "")], megabytes=400)[0][0] == 0
-
-
 @pytest.mark.parametrize("block", ["x" * 1_000_000, ("x" * 999 + "\n") * 1_000], ids=["1", "many"])
-def test_an_endless_cell_is_not_read_to_its_end(block):
-    path = archive_of("cell.csv", HEADER + lines(LONG) + 'o9,ana,"', repeat(block, 200))
-    ((code, message),) = checked([(path, "cell_bytes = 1000000")], megabytes=150)
+def test_an_endless_cell_is_not_parsed_to_its_end(block):
+    path = archive_of("cell.csv", HEADER + lines(LONG) + 'o9,ana,"', repeat(block, 50))
+    ((code, message),) = checked([(path, "cell_bytes = 1000000")], megabytes=170)
     assert code == 1
-    assert "line 26" in message
-    assert "1,000,000 bytes" in message
+    assert "line 26: A quotation mark" in message
 
 
-def test_memory_follows_the_distinct_texts_and_not_the_file():
+def test_a_repeated_text_is_held_once_beside_the_file():
     rows = ((n % 100, n // 100) for n in range(10_000))
-    blocks = (f"o{o},r{r},{'AB'[(o + r // 90) % 2]},{o} {'x' * 30_000}\n" for o, r in rows)
-    path = archive_of("texts.csv", "object,reviewer,label,text\n", blocks)  # 300 MB
-    ((code, message),) = checked([(path, "")], megabytes=250)
+    blocks = (f"o{o},r{r},{'AB'[(o + r // 90) % 2]},{o} {'x' * 15_000}\n" for o, r in rows)
+    path = archive_of("texts.csv", "object,reviewer,label,text\n", blocks)  # 150 MB
+    ((code, message),) = checked([(path, "")], megabytes=150 + 170)
     assert code == 0
     assert "10,000 labels" in message
 
@@ -243,5 +235,4 @@ def test_the_spread_of_a_sheet():
         stray = [[]] * (rows - len(LONG) - 2) + [[None] * 99 + [" "]]
         return f"check {workbook({'Labels': [KEYS, *LONG, *stray]}, f'{rows}.xlsx')}"
 
-    lowered = [("annolab.ingest.files.workbooks", "_MOST_CELLS", 100_000_000, 1_000_000)]
-    assert_boundaries([(spread(10_000), spread(10_001), "spread over")], 300, lowered)
+    assert_boundaries([(spread(10_000), spread(10_001), "spread over")], 300)

@@ -1,7 +1,7 @@
-"""CSV and TSV files, read a block at a time."""
+"""CSV, TSV and other separated values, parsed by Arrow."""
 
-from codecs import BOM_UTF8
-from collections.abc import Callable
+import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -12,168 +12,118 @@ import numpy as np
 from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
 from annolab.core.formulas import unguard
-from annolab.core.options.limits import Limits
 from annolab.core.options.reading import ReadOptions
-from annolab.ingest.cells import text_column
-from annolab.ingest.files.blocks import LARGEST_BLOCK, Blocks, longest_row
-from annolab.ingest.files.coding import Coder
-from annolab.ingest.files.dialect import Top, records
-from annolab.ingest.files.quoting import (
-    QUOTE_REMEDY,
-    check_swallowed_rows,
-    ends_in_quotes,
-    line_ends,
-    unclosed_quote,
-)
+from annolab.ingest.cells import text_column, without_blanks
+from annolab.ingest.files.dialect import Top, find_dialect, records
+from annolab.ingest.files.quoting import check_quotes, check_swallowed_rows, line_ends
 from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed
 from annolab.ingest.files.sources import Source
 from annolab.ingest.headers import header_names
 from annolab.ingest.limits import too_large
 from annolab.ingest.raw import Place
 
-_PREVIEW_ROWS = 250_000  # enough to be far past the limit on reviewers
 CUT_SHORT = (
     "The file ends in the middle of a row, as if it had been cut short.",
     "Export it again or, if it is whole, end the line.",
 )
+_BLOCK, _LARGEST_BLOCK = 1 << 21, 1 << 30  # bytes
+# Where files were joined, a byte-order mark would hide the quotation mark that opens a row.
+_JOIN_MARK = re.compile(r'\ufeff(?<![^\r\n].)(?="[^"]|""[,;\t|])')
 
 
-def read_delimited(
-    source: Source, options: ReadOptions, preview: Callable[[Sheet], None] | None = None
-) -> Sheet:
-    """Read a file of separated values; short rows are padded and over-long ones refused.
+def read_delimited(source: Source, options: ReadOptions) -> Sheet:
+    """Read a file of separated values; short rows are padded and over-long ones refused."""
+    data, top = find_dialect(_utf8(source, options), source.suffix, options)
+    place = Place(source.name, source.stem, partial(_line, source, options, top.separator))
+    table, uneven = _split(data, top, source, options)
+    ended, size, guarded = data.endswith((b"\n", b"\r")), len(data), b"'" in data
+    rows = top.position(table.num_rows + len(uneven)) - 1
+    has_line_breaks = b'"' in data and line_ends(data) + (not ended) != rows
+    check_quotes(data, top.separator, source.name, last_line_only=not has_line_breaks)
+    del data
 
-    `preview` is shown the start of a long file, and may refuse it before the rest is read.
-    """
+    columns = [_column(chunks) for chunks in table.columns]
+    del table
+    if uneven:
+        columns = _with_uneven_rows(columns, uneven, top, place, ended)
+    width, height = len(top.header), len(columns[0])
+    for extra in columns[width:]:
+        if extra.values:
+            raise _too_long(int(np.argmax(extra.codes != MISSING)), len(columns), top, place)
+    sheet = Sheet(
+        place=place,
+        header=header_names(top.rows, top.header_at),
+        columns=columns[:width] + [Column.constant(None, height)] * (width - len(columns)),
+        positions=np.arange(top.position(0), top.position(height), dtype=np.int32),
+    )
+    if has_line_breaks:
+        check_swallowed_rows(sheet, top.separator)
+    if size > options.limits.cell_bytes:
+        check_cell_sizes(sheet, options.limits)
+    if guarded:
+        columns = [column.map(unguard) for column in sheet.columns]
+        sheet = replace(sheet, header=list(map(unguard, sheet.header)), columns=columns)
+    return trimmed(sheet, top.titles)
+
+
+def _utf8(source: Source, options: ReadOptions) -> bytearray:
+    """Decode a piece at a time, as a whole text may take four times the room of its file."""
+    data = bytearray()
     with source.open_text(options.encoding) as stream:
-        blocks = Blocks(stream, source.name, options)
-        top = blocks.top
-        place = Place(source.name, source.stem, partial(_line, source, options, top.separator))
-        body = _Body(top, place, options.limits)
-        for block in blocks:
-            if preview and body.size >= _PREVIEW_ROWS:
-                preview(body.preview())
-                preview = None
-            body.add(block)
-    return trimmed(body.sheet(), top.titles)
+        while text := stream.read(_BLOCK) + stream.readline(_BLOCK):
+            if "\0" in text:
+                cause = "It holds NUL bytes, so it is not plain text."
+                remedy = "Save it as CSV in UTF-8 or, if it is UTF-16, give --encoding utf-16-le."
+                raise InputError(cause, remedy, file=source.name)
+            if "\ufeff" in text:
+                text = _JOIN_MARK.sub("", text if data else text.removeprefix("\ufeff"))
+            data += text.encode(errors="replace")
+    if not data or data.isspace():
+        raise InputError("The file is empty.", "Export it again.", file=source.name)
+    return data
 
 
-class _Body:
-    """The rows under the header, as they are read."""
-
-    def __init__(self, top: Top, place: Place, limits: Limits) -> None:
-        self._top, self._place, self._limits = top, place, limits
-        self._coders = [Coder() for _ in range(top.usual_width)]
-        self._uneven: dict[int, str] = {}  # rows of another width, by number
-        self._bytes = 0
-        self._has_line_breaks = self._has_apostrophes = self._ends_its_line = False
-        self.size = 0
-
-    def add(self, block: bytes) -> None:
-        """Parse a block of whole rows. The first block begins with the top of the file."""
-        top, is_first = self._top, not self._bytes
-        position = 1 if is_first else top.position(self.size)
-        self._ends_its_line = block.endswith((b"\n", b"\r"))
-        self._has_apostrophes |= b"'" in block
-        self._bytes += len(block)
-        self._check_end(block, position)
-        rows = memoryview(block)[top.body_start if is_first else 0 :]
-        if bytes(rows[:4]).removeprefix(BOM_UTF8):  # Arrow refuses an empty file
-            table, uneven = _split(rows, top)
-            self._uneven |= {self.size + number: row for number, row in uneven.items()}
-            self.size += table.num_rows + len(uneven)
-            for coder, column in zip(self._coders, table.columns, strict=True):
-                coder.add(column.chunks)
-        lines_of_rows = top.position(self.size) - position - (not self._ends_its_line)
-        if b'"' in block and line_ends(block) != lines_of_rows:
-            self._has_line_breaks = True
-            self._check_quotes(block, position)
-
-    def preview(self) -> Sheet:
-        """Return the rows so far that have the usual width, untidied."""
-        return self._sheet([coder.column() for coder in self._coders])
-
-    def sheet(self) -> Sheet:
-        """Return all the rows."""
-        top, place = self._top, self._place
-        columns = [coder.column() for coder in self._coders]
-        if self._uneven:
-            columns = _with_uneven_rows(columns, self._uneven, top, place, self._ends_its_line)
-        for extra in columns[len(top.header) :]:
-            if extra.values:
-                raise _too_long(int(np.argmax(extra.codes != MISSING)), len(columns), top, place)
-        sheet = self._sheet(columns)
-        if self._has_line_breaks:
-            check_swallowed_rows(sheet, top.separator)
-        if self._bytes > self._limits.cell_bytes:
-            check_cell_sizes(sheet, self._limits)
-        if self._has_apostrophes:
-            columns = [column.map(unguard) for column in sheet.columns]
-            sheet = replace(sheet, header=list(map(unguard, sheet.header)), columns=columns)
-        return sheet
-
-    def _sheet(self, columns: list[Column[str]]) -> Sheet:
-        top, size = self._top, len(columns[0])
-        width = len(top.header)
-        return Sheet(
-            place=self._place,
-            header=header_names(top.rows, top.header_at),
-            columns=columns[:width] + [Column.constant(None, size)] * (width - len(columns)),
-            positions=np.arange(top.position(0), top.position(size), dtype=np.int32),
-        )
-
-    def _check_end(self, block: bytes, position: int) -> None:
-        """Refuse a block whose last row never ended, or was given up on for its length."""
-        if not self._ends_its_line:
-            last_line = max(block.rfind(b"\n"), block.rfind(b"\r")) + 1
-            if len(block) - last_line > longest_row(self._limits):
-                raise self._error(block, position, last_line, *too_large(self._limits))
-        if ends_in_quotes(block, self._top.separator):
-            self._check_quotes(block, position)
-
-    def _check_quotes(self, block: bytes, position: int) -> None:
-        if (at := unclosed_quote(block, self._top.separator)) is None:
-            return
-        cause = "A quotation mark opens here and is not closed, so later rows would be lost."
-        remedy = QUOTE_REMEDY
-        if len(block) - at > longest_row(self._limits):
-            remedy += " If it is closed much later: " + " ".join(too_large(self._limits))
-        raise self._error(block, position, at, cause, remedy)
-
-    def _error(self, block: bytes, position: int, at: int, cause: str, remedy: str) -> InputError:
-        """Point at a byte of a block, whose first row has this position."""
-        line = (self._place.line(position) or 1) + line_ends(block[:at])
-        return InputError(cause, remedy, file=self._place.name, line=line)
-
-
-def _split(rows: memoryview, top: Top) -> tuple[Any, dict[int, str]]:
+def _split(
+    data: bytearray, top: Top, source: Source, options: ReadOptions
+) -> tuple[Any, dict[int, str]]:
     """Return an Arrow table of the rows that have the usual width, and the others by number."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
     names = list(map(str, range(top.usual_width)))
-    uneven = {}
+    schema = pa.schema((name, pa.dictionary(pa.int32(), pa.string())) for name in names)
+    uneven: dict[int, str] = {}
+    body = memoryview(data)[top.body_start :]
+    if body in (b"", "\ufeff".encode()):  # Arrow refuses an empty file
+        return pa.Table.from_batches([], schema), uneven
 
     def set_aside(row: Any) -> str:
         uneven[row.number - 1] = row.text
         return "skip"
 
-    table = arrow_csv.read_csv(
-        pa.BufferReader(pa.py_buffer(rows)),
-        # Only a single thread knows the numbers of rows.
-        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=LARGEST_BLOCK),
-        arrow_csv.ParseOptions(
-            delimiter=top.separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string())),
-            check_utf8=False,
-        ),
+    parsing = arrow_csv.ParseOptions(
+        delimiter=top.separator,
+        newlines_in_values=True,
+        ignore_empty_lines=False,
+        invalid_row_handler=set_aside,
     )
-    return table, uneven
+    converting = arrow_csv.ConvertOptions(column_types=schema, check_utf8=False)
+    # Small blocks are faster, but a row must fit in one. Only a single thread numbers the rows.
+    for size in (_BLOCK, min(max(3 * options.limits.cell_bytes, _BLOCK), _LARGEST_BLOCK)):
+        reading = arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=size)
+        with suppress(pa.ArrowInvalid):
+            return arrow_csv.read_csv(pa.py_buffer(body), reading, parsing, converting), uneven
+    check_quotes(data, top.separator, source.name)
+    raise InputError(*too_large(options.limits), file=source.name)
+
+
+def _column(chunks: Any) -> Column[str]:
+    if not len(chunks):
+        return Column.of([])
+    array = chunks.unify_dictionaries().combine_chunks()
+    # Arrow's own `to_numpy` would import pandas.
+    codes = np.asarray(np.from_dlpack(array.indices), dtype=np.int32)
+    return without_blanks(Column(codes, array.dictionary.to_pylist()))
 
 
 def _with_uneven_rows(

@@ -13,7 +13,8 @@ from annolab.ingest.headers import SEARCHED_ROWS, count_known_headers, find_head
 
 _SEPARATORS = ",;\t|"
 _SEP_LINE = re.compile(rb'"?sep=([\t !#-/:-@|])"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
-_SAMPLE = 1 << 20
+_SAMPLE, _SPACED_SAMPLE = 1 << 20, 1 << 16  # bytes
+_EVEN = 0.9  # prose has spaces too, but not as many on each line
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +38,11 @@ class Top:
         return self.rows[self.has_sep_line : self.header_at]
 
     @property
-    def is_spaced(self) -> bool:
-        """Whether a space follows each separator, as in `id, rater, label`."""
-        return len(self.header) > 1 and all(cell.startswith(" ") for cell in self.header[1:])
+    def evenness(self) -> float:
+        """The share of rows that are as wide as the header, if that has several cells."""
+        header, *body = filter(None, self.rows[self.header_at :])
+        even = sum(len(row) == len(header) for row in body) / max(len(body), 1)
+        return even if len(header) > 1 else 0
 
     def position(self, row: int) -> int:
         """Return the number that a spreadsheet would give a row of the body."""
@@ -59,14 +62,40 @@ def records(lines: Iterator[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator)
 
 
-def find_top(data: bytes, options: ReadOptions) -> Top:
+def find_dialect(data: bytearray, suffix: str, options: ReadOptions) -> tuple[bytearray, Top]:
+    """Find a file's top, and take out the spaces between cells, which Arrow cannot pass over."""
+    top = _find_top(data, _SEPARATORS, options)
+    if suffix not in (".csv", ".tsv", ".tab"):
+        spaced = _find_top(_single_spaced(data[: top.body_start + _SPACED_SAMPLE]), " ", options)
+        # A comma inside a cell of every row makes a table too, but under no known header.
+        headed = count_known_headers(spaced.header, options) > 1
+        unheaded = not count_known_headers(top.header, options) and spaced.header_at < top.header_at
+        if spaced.evenness > _EVEN and (not top.evenness or (headed and unheaded)):
+            data = _single_spaced(data)
+            return data, _find_top(data, " ", options)
+    if len(top.header) > 1 and all(cell.startswith(" ") for cell in top.header[1:]):
+        # As in `a, "b"`: a quotation mark counts only straight after the separator.
+        gap = rf'("[^"]*")|(?<={re.escape(top.separator)}) +(?=")'
+        data = bytearray(re.sub(gap.encode(), rb"\1", data))
+        top = _find_top(data, top.separator, options)
+    return data, top
+
+
+def _single_spaced(data: bytearray) -> bytearray:
+    """Leave one space between cells that are lined up with spaces or tabs."""
+    needless = rb'("[^"]*")|(?<![^\r\n]) +| +(?![^ \r\n])'
+    return bytearray(re.sub(needless, rb"\1", data.replace(b"\t", b" ")))
+
+
+def _find_top(data: bytearray, separators: str, options: ReadOptions) -> Top:
     """Find the separator and the header together: the pair that looks most like a table."""
-    start = len(data) - len(data.lstrip()) if data[:1].isspace() else 0
-    sample = data[: start + _SAMPLE].decode(errors="ignore")  # it may end inside a character
+    blank = re.match(rb"\s*", data)
+    sample = data[: (blank.end() if blank else 0) + _SAMPLE]
+    text = sample.decode(errors="ignore")  # it may end inside a character
     declared = _SEP_LINE.match(data)
 
     def split(separator: str) -> Top:
-        stream = io.StringIO(sample, newline="")
+        stream = io.StringIO(text, newline="")
         rows, ends, wanted = [], [], SEARCHED_ROWS
         for row in records(iter(stream.readline, ""), separator):
             rows.append(row)
@@ -75,13 +104,11 @@ def find_top(data: bytes, options: ReadOptions) -> Top:
                 break
         at = find_header(rows, options)
         rows[at] = rows[at] or [""]
-        return Top(separator, rows, at, len(sample[: ends[at]].encode()), bool(declared))
+        return Top(separator, rows, at, len(text[: ends[at]].encode()), bool(declared))
 
     def merit(top: Top) -> tuple[bool, int, float, int]:
-        header, *body = filter(None, top.rows[top.header_at :])
-        even = sum(len(row) == len(header) for row in body) / max(len(body), 1)
-        return len(header) > 1, count_known_headers(header, options), even, len(header)
+        width = len(top.header)
+        return width > 1, count_known_headers(top.header, options), top.evenness, width
 
-    found = [separator for separator in _SEPARATORS if separator in sample]
-    separators = declared[1].decode() if declared else found or ","
-    return max(map(split, separators), key=merit)
+    found = [separator for separator in separators if separator in text] or [separators[0]]
+    return max(map(split, [declared[1].decode()] if declared else found), key=merit)

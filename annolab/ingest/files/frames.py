@@ -1,5 +1,6 @@
-"""pandas frames."""
+"""pandas frames, and the Parquet and Stata files that pandas reads."""
 
+import io
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -8,14 +9,32 @@ from typing import Any
 import numpy as np
 
 from annolab.core.columns import Column
-from annolab.core.errors import UsageError
+from annolab.core.errors import InputError, UsageError
 from annolab.ingest.cells import cell_text, text_column, without_blanks
 from annolab.ingest.files.sheet import Sheet, trimmed
+from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
 
 PREFILLED = "prefilled_by"  # the column that names the model whose prediction a label began from
 # Where `annolab.read` leaves what a frame's cells cannot say, such as that `NA` is a category.
 ATTRIBUTE = "annolab"
+
+
+def read_frame(source: Source, format_name: str) -> Sheet:
+    """Read a `parquet` or a `stata` file. Stata's values are read as their labels."""
+    import pandas as pd
+
+    read = pd.read_parquet if format_name == "parquet" else pd.read_stata
+    data = io.BytesIO(source.read_bytes())
+    try:
+        frame = read(data)
+    except MemoryError:
+        raise
+    except Exception as error:  # damage shows as nearly any kind of error
+        cause = f"It cannot be read as {format_name.title()}: {' '.join(str(error).split())[:200]}"
+        raise InputError(cause, "Export it again, or as CSV.", file=source.name) from None
+    place = Place(source.name, source.stem, lambda position: None)
+    return replace(sheet_of_frame(frame), place=place)
 
 
 def sheet_of_frame(frame: Any, title: str = "the frame") -> Sheet:

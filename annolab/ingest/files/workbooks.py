@@ -1,8 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-import re
-import zipfile
 from typing import Any
 
 import numpy as np
@@ -12,15 +10,13 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.text import quoted, suggest
 from annolab.ingest.cells import cell_text, text_column
 from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed
-from annolab.ingest.files.sources import ZIP_MAGIC, Source
+from annolab.ingest.files.sources import Source
+from annolab.ingest.files.workbook_xml import Merge, survey
 from annolab.ingest.headers import SEARCHED_ROWS, find_header, header_names
 from annolab.ingest.patterns import matching
 from annolab.ingest.raw import Place
 
 OLD_EXCEL_MAGIC = b"\xd0\xcf\x11\xe0"
-_MOST_CELLS = 100_000_000
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="(?:\w+:)?([A-Z]{1,3})(\d{1,9})"')
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>/]*><(?!/)')
 _Grid = tuple[int, list[list[Any]]]  # how many rows lie above, and the rows
 
 
@@ -70,10 +66,10 @@ def _grids(source: Source, options: ReadOptions) -> tuple[dict[str, _Grid], list
 
     data = source.read_bytes()
     try:
-        _check_extent(data, source)
+        ods_merges = survey(data, source.name)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         chosen = _chosen(book, source, options)
-        grids = {name: _grid(book, name) for name in chosen}
+        grids = {name: _grid(book, name, ods_merges) for name in chosen}
     except PasswordError:
         remedy = "Save a copy without one."
         raise InputError("It is locked with a password.", remedy, file=source.name) from None
@@ -100,38 +96,15 @@ def _chosen(book: Any, source: Source, options: ReadOptions) -> list[str]:
     return [names[i] for pattern in options.sheet for i in matching(pattern, names)]
 
 
-def _grid(book: Any, name: str) -> _Grid:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+def _grid(book: Any, name: str, ods_merges: dict[str, list[Merge]] | None) -> _Grid:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=ods_merges is None)
     if sheet.start is None:
         return 0, []
     (top, left), rows = sheet.start, sheet.to_python()
+    merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(name)
     # A cell merged down several rows, such as an id beside its reviewers, belongs to them all.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+    for (first, column), (last, _) in merges or ():
         if 0 <= first - top < len(rows) and 0 <= column - left < len(rows[0]):
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
     return top, rows if any(cell != "" for row in rows for cell in row) else []
-
-
-def _check_extent(data: bytes, source: Source) -> None:
-    """Refuse a stray cell in a far corner: the library would lay out every cell up to it."""
-    if not data.startswith(ZIP_MAGIC):
-        return
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                continue
-            with archive.open(name) as stream:
-                stated = _DIMENSION.findall(stream.read(4096))
-            if stated and _area(stated) <= _MOST_CELLS:
-                continue
-            if _area(_FILLED_CELL.findall(archive.read(name))) > _MOST_CELLS:
-                cause = f"A sheet's filled cells are spread over more than {_MOST_CELLS:,} cells."
-                remedy = "Delete whatever lies far outside the table, or save it as CSV."
-                raise InputError(cause, remedy, file=source.name)
-
-
-def _area(cells: list[tuple[bytes, bytes]]) -> int:
-    letters = max((column for column, _ in cells), key=lambda c: (len(c), c), default=b"")
-    width = sum((letter - ord("@")) * 26**i for i, letter in enumerate(reversed(letters)))
-    return width * max((int(row) for _, row in cells), default=0)

@@ -9,6 +9,7 @@ from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions, flag
 from annolab.core.text import quoted
 from annolab.ingest.files.delimited import read_delimited
+from annolab.ingest.files.frames import read_frame
 from annolab.ingest.files.records import read_records
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import ZIP_MAGIC, Source
@@ -17,7 +18,7 @@ from annolab.ingest.filters import apply_names, apply_where, name_mismatch, name
 from annolab.ingest.layout.label_column import check_label_column
 from annolab.ingest.layout.long_table import Layout, lay_out, to_raw
 from annolab.ingest.layout.picker import no_such_column
-from annolab.ingest.layout.size import check_length, check_preview
+from annolab.ingest.layout.size import check_length
 from annolab.ingest.layout.texts import split_off_texts, with_texts
 from annolab.ingest.patterns import fill_slots, has_slots, matching
 from annolab.ingest.raw import Place, RawTable
@@ -25,13 +26,13 @@ from annolab.ingest.raw import Place, RawTable
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _JSON = (".json", ".jsonl", ".ndjson")
 _DELIMITED = (".csv", ".tsv", ".tab")
+_FRAMES = (".parquet", ".dta")
 _JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:')
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF file",
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"\x1f\x8b": "compressed with gzip",
-    b"PAR1": "a Parquet file",
     b"SQLite format": "a database",
     b"<?xml": "XML that no reader recognises",
     b"<!DOCTYPE": "a web page",
@@ -45,7 +46,8 @@ def is_table(source: Source, options: ReadOptions) -> bool:
     """Say whether to read a file. Of those found in a folder, some are not tables of labels."""
     if source.named:
         return True
-    if source.suffix not in (*_WORKBOOKS, *_JSON, *_DELIMITED) or source.parts[-1][0] == ".":
+    suffixes = (*_WORKBOOKS, *_JSON, *_DELIMITED, *_FRAMES)
+    if source.suffix not in suffixes or source.parts[-1][0] == ".":
         return False
     if not options.name_pattern or source.suffix in _WORKBOOKS:
         return True
@@ -55,33 +57,36 @@ def is_table(source: Source, options: ReadOptions) -> bool:
 def read_tables(sources: list[Source], options: ReadOptions) -> RawTable:
     """Read files as plain tables."""
     formats = [_format(source, options) for source in sources]
-    preview = partial(check_preview, options=options)
-    sheets = [sheet for source in sources for sheet in load_sheets(source, options, preview)]
+    sheets = [sheet for source in sources for sheet in load_sheets(source, options)]
     return replace(read_sheets(sheets, options), format=", ".join(dict.fromkeys(formats)))
 
 
-def load_sheets(
-    source: Source, options: ReadOptions, preview: Callable[[Sheet], None] | None = None
-) -> list[Sheet]:
-    """Read a file's cells, whatever its format; for `preview`, see `read_delimited`."""
+def load_sheets(source: Source, options: ReadOptions) -> list[Sheet]:
+    """Read a file's cells, whatever its format."""
     name = _format(source, options)
-    if name == "xlsx":
+    if name in ("xlsx", "ods"):
         return read_workbook(source, options)
+    if name in ("parquet", "stata"):
+        return [read_frame(source, name)]
     if name != "json":
         check_length(source, options, quoting=name != "jsonl")
     if name in ("json", "jsonl"):
         return [read_records(source, options)]
-    return [read_delimited(source, options, preview)]
+    return [read_delimited(source, options)]
 
 
 def _format(source: Source, options: ReadOptions) -> str:
     if options.format not in (None, "table"):
         return str(options.format)
     if source.head.startswith((ZIP_MAGIC, OLD_EXCEL_MAGIC)):
-        return "xlsx"
+        return "ods" if source.suffix == ".ods" else "xlsx"
+    if source.head.startswith(b"PAR1\x15") or source.suffix == ".parquet":
+        return "parquet"
+    if source.head.startswith(b"<stata_dta>") or source.suffix == ".dta":
+        return "stata"
     for start, what in _OTHER_FORMATS.items():
         if source.head.startswith(start):
-            remedy = "annolab reads CSV, TSV, XLSX, JSON, JSON Lines and labelling tools' exports."
+            remedy = "annolab reads CSV, workbooks, JSON, Parquet, Stata and tools' exports."
             raise InputError(f"This is {what}.", remedy, file=source.name)
     if source.suffix in _JSON:
         return "json" if source.suffix == ".json" else "jsonl"

@@ -53,17 +53,6 @@ def _has_more_lines(source: Source, most: int, *, quoting: bool) -> bool:
     return lines > most
 
 
-def check_preview(sheet: Sheet, options: ReadOptions) -> None:
-    """Check the first rows of a file, where options or headers leave no doubt of the columns."""
-    try:
-        roles = find_roles(sheet, options)
-    except InputError:
-        return  # the rest of the file may settle it
-    headed = all(role_of(sheet.header[label.index]) == "label" for label in roles.labels)
-    if headed or options.label_column or options.wide:
-        check_variety(sheet, roles, options)
-
-
 def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
     """Refuse a column of reviewers or labels that has far too many different values."""
     if options.selects or (roles["round"] and options.round):
