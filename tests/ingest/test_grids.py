@@ -11,7 +11,16 @@ import pytest
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.delimited import read_delimited
 from annolab.ingest.files.sources import Source
-from tests.ingest.helpers import HEADER, LONG, is_worked_example, lines, load, refusal, workbook, write
+from tests.ingest.helpers import (
+    HEADER,
+    LONG,
+    is_worked_example,
+    lines,
+    load,
+    refusal,
+    workbook,
+    write,
+)
 
 CELLS = ["a", "é", '5" disk', 'b""', '""', '"c"', '"d,"', '",e"', '"f ""g"""', '"""h"', "", "i j"]
 CELLS += ['"k\nl"', '"\nm"', '"n\n"', '"o""\r\n""p"', '"q, \n\n"""']
@@ -53,9 +62,7 @@ def test_a_byte_order_mark_and_blank_lines_may_come_first(encoding):
 
 @pytest.mark.parametrize("numbered", [False, True], ids=["plain", "with R's row names"])
 @pytest.mark.parametrize("header_again", [False, True])
-def test_quoted_files_may_be_joined_with_their_byte_order_marks(
-    numbered, header_again
-):
+def test_quoted_files_may_be_joined_with_their_byte_order_marks(numbered, header_again):
     rows = [[str(n or ""), *row] for n, row in enumerate([HEADER.strip().split(","), *LONG])]
     header, *body = ([f'"{cell}"' for cell in row[not numbered :]] for row in rows)
     second = [header] * header_again + body[10:]

@@ -1,9 +1,7 @@
 """Plain tables: CSV, TSV, workbooks and flat JSON, long or wide."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions, flag

@@ -14,7 +14,7 @@ from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import groups
 from annolab.ingest.headers import SEARCHED_ROWS, role_of
-from annolab.ingest.layout.roles import Roles, find_roles
+from annolab.ingest.layout.roles import Roles
 from annolab.ingest.limits import too_many_categories, too_many_labels, too_many_reviewers
 
 _SPARE_ROWS = 1_000
