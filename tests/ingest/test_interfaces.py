@@ -69,7 +69,8 @@ def test_every_option_is_on_the_command_line_and_in_the_docs():
     names = {field.name for field in fields(ReadOptions)} - {"limits", "blanks_matter"}
     assert set(unset) == names - {"round", "categories"} | {"profile"}
     assert ReadOptions.of(unset) == ReadOptions()
-    assert [name for name in names if flag(name) not in DOCS.read_text(encoding="utf-8")] == []
+    pages = "".join(page.read_text(encoding="utf-8") for page in (DOCS, DOCS.with_stem("values")))
+    assert [name for name in names if flag(name) not in pages] == []
 
 
 def test_a_profile_shows_through_unset_options():
