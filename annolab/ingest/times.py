@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache, partial
+from datetime import UTC, datetime
 
 import numpy as np
 
@@ -19,21 +18,17 @@ _EPOCH_UTC = _EPOCH.replace(tzinfo=UTC)
 _SPREADSHEET_EPOCH_DAYS = 25_569
 _BLANKS = {"", "nat", "none", *NO_ANSWER}
 _COUNT = re.compile(r"\d+([.,]\d*)?(e\+?\d+)?", re.ASCII | re.IGNORECASE)
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "jst": 9}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
-_CLOCK = re.compile(
-    r"t?(?P<h>\d{1,2})(?::(?P<m>\d\d)(?::(?P<s>\d\d(?:[.,]\d+)?))?|(?= ?[ap]\.?m\b))"
-    r" ?(?:(?P<half>[ap])\.?m\b\.?)?"
-    rf" ?(?P<zone>(?:{'|'.join(_ZONES)})\b)?"
-    r" ?(?:(?P<sign>[+-])(?P<zh>\d\d?):?(?P<zm>\d\d)?)?"
-)
-_MINUTES = re.compile(r"([0-5]\d)(?::([0-5]\d))?(?!\d)", re.ASCII)
-_CLOCK_FORMAT = re.compile(r"[^:]*%[HI]:%M(:%S|(?!:)).*")
+_ZONE = re.compile(rf" *({'|'.join(_ZONES)})?(?![a-z]) ?(?:([+-])(\d\d?):?(\d\d)?)?(?: \(.*\))?")
 _ZEROS = str.maketrans("123456789", "0" * 9)
-# With every digit a 0: a count since 1970, or ISO 8601 with no colons and a zone.
+# These match a time's shape, in which every digit is a 0.
+_CLOCK = re.compile(r"(?<!0)00?(?:(:00)(:00([.,]0+)?)?|(?= ?[ap]m\b))( ?[ap]m\b)?")
+_MONTH = re.compile(r"(?<![a-z])(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)")
+_FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|at|of|t|[年月日]")
+# A count since 1970, or ISO 8601 with no colons and a zone.
 _ZONED = re.compile(r"(0{9,13}|0{15,})([.,]0*)?|0[.,]?0*e\+?0+|.*t[0.,]+(z|[+-]0+)")
-_FILLER = re.compile(r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*|st|nd|rd|th|at|of")
+_LONGEST = 100
 
 
 def parse_times(column: Column[str], time_format: str | None, complain: Complain) -> Floats:
@@ -43,7 +38,7 @@ def parse_times(column: Column[str], time_format: str | None, complain: Complain
 
     def refuse(code: int, cause: str) -> AnnolabError:
         row = int(np.argmax(column.codes == code))
-        remedy = "Say how times are written, as in --time-format '%d/%m/%Y %H:%M'."
+        remedy = 'Say how times are written, as in --time-format "%d/%m/%Y %H:%M".'
         return complain(row, f'The time "{texts[code][:60]}" {cause}.', remedy)
 
     seconds = _formatted(column.values, time_format) if time_format else _standard(column.values)
@@ -65,23 +60,40 @@ def parse_times(column: Column[str], time_format: str | None, complain: Complain
 
 def zone_offsets(column: Column[str]) -> Floats | None:
     """Give NaN to each time that names no zone and 0 to the others, or `None` if all name one."""
-    shapes = Column.of("\0".join(column.values).translate(_ZEROS).split("\0"))
-    zoneless = np.array(
-        [not _has_zone(shape.strip().lower()[:100]) for shape in shapes.values], bool
-    )
+    shapes = _shapes(column.values)
+    zoneless = np.array([not _has_zone(shape.strip()) for shape in shapes.values], bool)
     if not column.values or not zoneless.any():
         return None
     return np.append(np.where(zoneless, np.nan, 0)[shapes.codes], 0)[column.codes]
 
 
-def _has_zone(shape: str) -> bool:
+def _shapes(texts: list[str]) -> Column[str]:
+    """Make every digit a 0, so that a million times have a few shapes."""
+    shapes = Column.of("\0".join(texts).translate(_ZEROS).split("\0"))
+    return shapes.map(lambda shape: shape[:_LONGEST].lower())
+
+
+def _zone_in(shape: str) -> re.Match[str] | None:
+    """Find the zone that follows the clock."""
     clock = _CLOCK.search(shape)
-    return bool(clock["zone"] or clock["sign"] if clock else _ZONED.fullmatch(shape))
+    zone = _ZONE.match(shape, clock.end()) if clock else None
+    return zone if zone and (zone[1] or zone[2]) else None
+
+
+def _has_zone(shape: str) -> bool:
+    return bool(_zone_in(shape) or _ZONED.fullmatch(shape))
 
 
 def is_time(text: str) -> bool:
-    """Say whether a cell could be read as a time."""
-    return any(seconds[0] != _UNREAD for seconds in (_standard([text]), *_both_ways([text])))
+    """Say whether a cell is meant as a time, even one that cannot be read.
+
+    >>> [is_time(text) for text in ("1773480600", "14 mars 2026", "14/3/26 IST", "0:01:30", "T2")]
+    [True, True, True, False, False]
+    """
+    date = _CLOCK.sub(" ", _shapes([text]).values[0])
+    numbers = len(re.findall("0+", date))
+    has_year_or_month = re.search(r"(?<![0.,])0000(?![0.,])", date) or _MONTH.search(date)
+    return bool(numbers + bool(has_year_or_month) > 2 or _standard([text])[0] != _UNREAD)
 
 
 def dates_of(texts: list[str]) -> list[float] | None:
@@ -101,20 +113,23 @@ def parse_moment(text: str, option: str) -> float:
     return float(seconds)
 
 
-def _seconds(read: Callable[[str], datetime], texts: list[str]) -> Floats:
-    """Turn each text into a moment, and count from 1970; an error leaves that text unread."""
+def _iso(texts: list[str]) -> Floats:
+    """Read ISO 8601; an error leaves that text unread."""
     seconds: list[float] = []
-    moments = map(read, texts)
+    moments = map(datetime.fromisoformat, texts)
     while len(seconds) < len(texts):
         try:
             seconds.extend(
                 (moment - (_EPOCH_UTC if moment.tzinfo else _EPOCH)).total_seconds()
                 for moment in moments
             )
-        except (ValueError, OverflowError, re.error):  # the last is a format's fault
+        except (ValueError, OverflowError):
             seconds.append(_UNREAD)
-    found = np.array(seconds, np.float64)
-    return np.where((found > -6e10) & (found < 2.5e11), found, _UNREAD)  # years that can be shown
+    return _showable(np.array(seconds, np.float64))
+
+
+def _showable(seconds: Floats) -> Floats:
+    return np.where((seconds > -6e10) & (seconds < 2.5e11), seconds, _UNREAD)
 
 
 def _standard(texts: list[str]) -> Floats:
@@ -125,7 +140,7 @@ def _standard(texts: list[str]) -> Floats:
     seconds[is_count] = _counted(cells[is_count].tolist())
     # Failing is slow, so the commonest local formats are not tried.
     tried = ~is_count & np.array(["/" not in text for text in cells], bool)
-    seconds[tried] = _seconds(datetime.fromisoformat, cells[tried].tolist())
+    seconds[tried] = _iso(cells[tried].tolist())
     unread = np.flatnonzero(seconds == _UNREAD)
     seconds[unread[[text.lower() in _BLANKS for text in cells[unread]]]] = np.nan
     return seconds
@@ -143,99 +158,81 @@ def _counted(texts: list[str]) -> Floats:
     maybe = np.flatnonzero((counts < 1e8) | ((counts >= 19e12) & (counts < 21e12))).tolist()
     dates = [i for i in maybe if len(texts[i]) in (8, 14) and texts[i].isdigit()]
     iso = [f"{texts[i][:8]}T{texts[i][8:] or '00'}" for i in dates]
-    seconds[dates] = _seconds(datetime.fromisoformat, iso)
+    seconds[dates] = _iso(iso)
     return seconds
 
 
 def _formatted(texts: list[str], time_format: str) -> Floats:
-    def read(text: str) -> datetime:
-        return datetime.strptime(text.strip(), time_format)
+    import pandas as pd
 
-    if not _CLOCK_FORMAT.fullmatch(time_format):
-        return _seconds(read, texts)
-    hours, past = _by_the_hour(texts)
-    return _seconds(read, hours.values)[hours.codes] + past
+    # pandas takes "mixed" as leave to guess, and reads "now" whatever the format.
+    cells = [text.strip() if "%" in time_format and not text.isalpha() else "" for text in texts]
+    try:
+        moments = pd.to_datetime(cells, format=time_format, utc=True, errors="coerce")
+    except (ValueError, re.error):  # the format's fault
+        return np.full(len(texts), _UNREAD)
+    micros = moments.tz_localize(None).to_numpy("datetime64[us]")
+    return _showable((micros - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
 
 
 def _both_ways(texts: list[str]) -> list[Floats]:
-    """Read local formats with the day first, and then with the month first."""
-    hours, past = _by_the_hour(texts)
-    return [
-        _seconds(partial(_local, day_first=day_first), hours.values)[hours.codes] + past
-        for day_first in (True, False)
-    ]
+    """Read local formats with the day first, and then with the month first.
 
-
-def _by_the_hour(texts: list[str]) -> tuple[Column[str], Floats]:
-    """Set each time back to its hour, and say by how many seconds.
-
-    Formats are slow to read, and a million different times fall in far fewer hours.
-
-    >>> hours, past = _by_the_hour(["1/2/26 9:30 pm", "1/2/26 9:31 pm", "1/2/26 9:00:05"])
-    >>> hours.values, past.tolist()
-    (['1/2/26 9:00 pm', '1/2/26 9:00:00'], [1800.0, 1860.0, 5.0])
+    Formats are slow to read, and a million times have far fewer dates and clocks.
     """
-    known: dict[str, int] = {}
-    codes, past = [], []
-    for text in texts:
-        head, colon, tail = text.partition(":")
-        # A clock's colon follows its hour. After a sign or a bracket, it is a zone's.
-        hour = head[-3:]
-        is_clock = hour[-1:].isdigit() and "+" not in hour and "-" not in hour and "(" not in head
-        zeroed, seconds = _past_the_hour(tail) if is_clock else (tail, 0)
-        codes.append(known.setdefault(f"{head}{colon}{zeroed}", len(known)))
-        past.append(seconds)
-    return Column(np.array(codes, np.int32), list(known)), np.array(past, np.float64)
+    shapes, ways = _shapes(texts), np.full((2, len(texts)), _UNREAD)
+    members = np.split(np.argsort(shapes.codes), np.cumsum(shapes.counts()))
+    for shape, rows in zip(shapes.values, members, strict=False):
+        clock, zone = _CLOCK.search(shape), _zone_in(shape)
+        start, middle = clock.span() if clock else (0, 0)
+        end = zone.end() if zone else middle
+        if not (formats := _date_formats(f"{shape[:start]} {shape[end:]}".strip())):
+            continue
+        alike = [texts[row] for row in rows.tolist()]
+        dates = Column.of([f"{text[:start]} {text[end:]}" for text in alike])
+        ways[:, rows] = [_formatted(dates.values, order)[dates.codes] for order in formats]
+        if clock:
+            clocks = Column.of([f"1970 {text[start:middle]}" for text in alike])
+            ways[:, rows] += _formatted(clocks.values, f"%Y {_clock_format(clock)}")[clocks.codes]
+        if zone:
+            zones = Column.of([text[middle:end].lower() for text in alike]).map(_ahead)
+            ways[:, rows] -= np.array(zones.values)[zones.codes]
+    return list(ways)
 
 
-@lru_cache(maxsize=1 << 14)
-def _past_the_hour(tail: str) -> tuple[str, int]:
-    """Take the minutes and seconds out of what follows a clock's first colon."""
-    if not (match := _MINUTES.match(tail)):
-        return tail, 0
-    zeros = "00:00" if match[2] else "00"
-    return zeros + tail[match.end() :], 60 * int(match[1]) + int(match[2] or 0)
+def _ahead(text: str) -> int:
+    """Return a zone's seconds ahead of UTC. In `EST-0500` the name only repeats the offset."""
+    zone = _ZONE.match(text)
+    assert zone is not None
+    if not zone[2]:
+        return 3600 * _ZONES.get(zone[1], 0)
+    return int(f"{zone[2]}1") * (3600 * int(zone[3]) + 60 * int(zone[4] or 0))
 
 
-def _local(text: str, day_first: bool) -> datetime:
-    """Read formats such as `14/03/2026 9:30 pm` and `Sat Feb 22 05:53:21 PST 2020`."""
-    if len(text) > 100:
-        raise ValueError(text)
-    text = " ".join(text.lower().partition("(")[0].split())
-    if clock := _CLOCK.search(text):
-        day = f"{text[: clock.start()]} {text[clock.end() :]}"
-        return _date(day, day_first) + _since_midnight(clock)
-    return _date(text, day_first)
+def _clock_format(clock: re.Match[str]) -> str:
+    minutes, seconds, fraction, half = clock.groups("")
+    parts = ["%I" if half else "%H", minutes and ":%M", seconds and ":%S"]
+    return "".join([*parts, fraction and f"{fraction[0]}%f", half and f"{half[:-2]}%p"])
 
 
-@lru_cache(maxsize=4096)
-def _date(text: str, day_first: bool) -> datetime:
-    words = [word for word in re.findall(r"[^\W\d]+", text) if not _FILLER.fullmatch(word)]
-    numbers = re.findall(r"\d+", text)
-    if words and words != list("年月日"):
-        (name,) = words
-        month = _MONTHS.index(name[:3]) + 1
-        day, year = reversed(numbers) if numbers and len(numbers[0]) == 4 else numbers
-    elif numbers and len(numbers[0]) == 4:
-        year, month_text, day = numbers
-        month = int(month_text)
-    else:
-        first, second, year = numbers
-        # Nobody writes the month first with dots.
-        day, month_text = (first, second) if day_first or "." in text else (second, first)
-        month = int(month_text)
-    return datetime(int(year) + (2000 if len(year) == 2 else 0), month, int(day), tzinfo=UTC)
+def _date_formats(shape: str) -> list[str]:
+    """List the formats that a date of some shape may have. pandas cannot guess a short year's.
 
-
-def _since_midnight(clock: re.Match[str]) -> timedelta:
-    hour, minute = int(clock["h"]), int(clock["m"] or 0)
-    second = float((clock["s"] or "0").replace(",", "."))
-    if hour > (12 if clock["half"] else 24) or minute > 59 or second >= 61:
-        raise ValueError(clock[0])
-    if clock["half"]:
-        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
-    ahead = 60 * _ZONES.get(clock["zone"], 0)
-    if clock["sign"]:
-        offset = 60 * int(clock["zh"]) + int(clock["zm"] or 0)
-        ahead += offset if clock["sign"] == "+" else -offset
-    return timedelta(0, 60 * (60 * hour + minute - ahead) + second)
+    >>> _date_formats("0/00/00"), _date_formats("sat march 00 0000")
+    (['%d/%m/%y', '%m/%d/%y'], ['sat %bch %d %Y'])
+    """
+    words = [word for word in re.findall(r"[^\W\d]+", shape) if not _FILLER.fullmatch(word)]
+    numbers = re.findall("0+", shape)
+    if "%" in shape or [bool(_MONTH.match(word)) for word in words] not in ([], [True]):
+        return []
+    if len(words) + len(numbers) != 3:
+        return []
+    year = "Y" if len(numbers[-1]) == 4 else "y"
+    if len(numbers[0]) == 4:
+        orders = ["Yd" if words else "Ymd"]
+    elif words:
+        orders = [f"d{year}"]
+    else:  # nobody writes the month first with dots
+        orders = [f"dm{year}"] if "0.0" in shape else [f"dm{year}", f"md{year}"]
+    template = re.sub("0+", "%%%s", _MONTH.sub("%%b", shape))
+    return [template % tuple(order) for order in orders]

@@ -53,3 +53,11 @@ def test_damage_is_reported_on_its_line_without_reading_on():
 
     with pytest.raises(InputError, match=r"x\.json, line 3: "):
         list(json_values.json_batches(chunks(), "x.json", Limits()))
+
+
+@pytest.mark.parametrize(
+    "text", ["[,{}]", "[{},,{}]", "[{} {}]", "[{},]", "{},{}", "[{}],", "[{}]]", "[,]", "[{}, [ "]
+)
+def test_commas_and_brackets_are_as_strict_as_the_standard(text):
+    with pytest.raises(InputError, match="not valid JSON"):
+        decoded(text.replace("{}", '{"a": 1}'))

@@ -27,6 +27,11 @@ def timed(*times):
         "March 14th, 2026 at 9:30 pm",
         "Sat Mar 14 14:30:00 PDT 2026",
         "2026/03/14 10:30:00 PM GMT+1",
+        "2026-03-14 16:30:00 EST-0500",
+        "14/03/2026 22:30 BST",
+        "Sat Mar 14 2026 22:30:00 GMT+0100 (Central European Standard Time)",
+        "14 Mar 2026 9:30 pm",
+        "14/03/2026 21:30:00.000",
         "20260314213000",
         "2026年3月14日:21:30",
         "46095.8958333333",
@@ -56,6 +61,15 @@ def test_day_and_month_are_never_guessed():
 def test_a_bad_time_is_refused_but_a_column_of_durations_is_no_time():
     assert 'line 3: The time "soon"' in refusal(timed("2026-03-14", "soon"))
     assert load(timed("12.5", "3")).reading.ignored_columns == ("time",)
+
+
+@pytest.mark.parametrize("cell", ["14/03/2026 09:30 IST", "14 Okt 2026", "31/02/2026", "14/3/202"])
+def test_a_column_of_times_that_cannot_be_read_is_not_dropped(cell):
+    assert f'"{cell}" cannot be read' in refusal(timed(cell))
+
+
+def test_a_short_year_may_be_of_the_last_century():
+    assert load(timed("14/03/99")).labels.times[0] == datetime(1999, 3, 14, tzinfo=UTC).timestamp()
 
 
 def test_since_and_until_divide_the_labels():

@@ -1,4 +1,7 @@
-"""Decoding the items of a JSON array, or values that follow one another as in JSON Lines."""
+"""Decoding the items of a JSON array, or values that follow one another as in JSON Lines.
+
+The standard library decodes each value, so that a large export is never held whole.
+"""
 
 import json
 import re
@@ -12,7 +15,10 @@ from annolab.core.text import quoted
 from annolab.ingest.limits import too_deep
 
 _BATCH = 2_000  # values; few enough to stay in the processor's cache
-_GAP = re.compile(r"[ \t\r\n,\ufeff]*")
+_SPACE = r"[ \t\r\n\ufeff]*+"
+# What may lie before a value. A group matches if that value is in an array.
+_OUTSIDE = re.compile(rf"(?:{_SPACE}\[{_SPACE}\])*+{_SPACE}(\[{_SPACE})?")
+_INSIDE = re.compile(rf"{_SPACE}(?:(,){_SPACE}|\]{_OUTSIDE.pattern}|(\Z))")
 _AGAIN = "Mend it or, if it was cut short, export it again."
 
 
@@ -58,14 +64,15 @@ class _Decoding:
         self._at = 0
         self._line = 1  # of `_at`
         self._line_end = "\n"
-        self._in_array = False
+        self._gap = _OUTSIDE
 
     def batches(self) -> Iterator[Batch]:
         while self._read_more():
             while (batch := self._batch()).values:
                 yield batch
-        if self._in_array or self._at < len(self._text):
-            raise self._error("This is not valid JSON (it ends too soon).", _AGAIN, self._at)
+        gap = self._gap.match(self._text, self._at)
+        if gap and (gap.lastindex or gap.end() < len(self._text)):
+            raise self._error("This is not valid JSON (it ends too soon).", _AGAIN, gap.end())
 
     def _read_more(self) -> bool:
         """At least double what is left, so that a huge value is not begun again too often."""
@@ -81,40 +88,30 @@ class _Decoding:
 
     def _batch(self) -> Batch:
         text, at, decode = self._text, self._at, self._decoder.raw_decode
-        values, starts = [], [at]
+        values, starts, start = [], [at], at
         try:
             for _ in range(_BATCH):
-                if text[at : at + 2] == "\n{":  # the usual gap needs no search
-                    at += 1
-                elif (at := self._next_value(at)) == len(text):
-                    break
-                value, end = decode(text, at)
+                if not (gap := self._gap.match(text, at)):
+                    raise json.JSONDecodeError("Expecting ',' delimiter", text, start := at)
+                value, at = decode(text, start := gap.end())
+                self._gap = _INSIDE if gap.lastindex else _OUTSIDE
                 values.append(value)
-                starts.append(at)
-                at = end
+                starts.append(start)
         except json.JSONDecodeError as error:
-            self._refuse_unless_unfinished(error, at)
+            self._refuse_unless_unfinished(error, start)
         except _RepeatedKeyError as error:
-            raise self._error(f"A record holds the key {error} twice.", "Keep one.", at) from None
+            cause = f"A record holds the key {error} twice."
+            raise self._error(cause, "Keep one.", start) from None
         except RecursionError:
-            raise self._error(*too_deep(self._limits), at) from None
+            raise self._error(*too_deep(self._limits), start) from None
         except ValueError:
             cause, remedy = "A number has too many digits.", "Put it in quotation marks."
-            raise self._error(cause, remedy, at) from None
+            raise self._error(cause, remedy, start) from None
         breaks = map(text.count, repeat(self._line_end), starts, starts[1:])
         lines = accumulate(breaks, initial=self._line)
         next(lines)
         self._at, self._line = at, self._line_of(at)
         return Batch(values, lines)
-
-    def _next_value(self, at: int) -> int:
-        """Pass over what lies between values, which includes the outer array's brackets."""
-        while True:
-            gap = _GAP.match(self._text, at)
-            at = gap.end() if gap else at
-            if not self._text.startswith("]" if self._in_array else "[", at):
-                return at
-            at, self._in_array = at + 1, not self._in_array
 
     def _refuse_unless_unfinished(self, error: json.JSONDecodeError, start: int) -> None:
         if error.pos < len(self._text) and not error.msg.startswith("Unterminated"):
