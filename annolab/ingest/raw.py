@@ -95,6 +95,7 @@ class RawTable:
     # Questions named only after a table's single label column.
     lone_questions: frozenset[str] = frozenset()
     is_export: bool = False  # a tool wrote it, and named its questions
+    from_cells: frozenset[str] = frozenset()  # an export's questions whose text may list ticks
     none_apply: bool = False  # an empty set is an answer, whatever `--empty` says
     setup: Setup | None = None  # from annolab's own export
     whole_tasks: frozenset[str] = frozenset()  # the `tasks` that came with every annotation

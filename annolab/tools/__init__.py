@@ -33,5 +33,9 @@ READERS = (
     Tool("cvat", detection.cvat),
     Tool("mturk", detection.mturk),
     Tool("toloka", detection.toloka),
+    Tool("sagemaker", detection.sagemaker),
+    Tool("rayyan", detection.rayyan),
+    Tool("langfuse", detection.langfuse),
+    Tool("mlflow", detection.mlflow),
     Tool("brat", detection.brat),
 )

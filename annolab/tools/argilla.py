@@ -1,4 +1,4 @@
-"""Argilla 2: the nested records of `to_disk` and `to_json`, and the flattened ones."""
+"""Argilla: version 2's nested and flattened records, and version 1's feedback datasets."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,8 @@ from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import ARGILLA_SIDE_FILES
-from annolab.tools.files import Record, beside, records
+from annolab.tools.fields import id_of_fields
+from annolab.tools.files import Record, beside, parse_cell, records
 from annolab.tools.offsets import from_browser, span
 from annolab.tools.submissions import Answers, Format, Submissions, choice, model_name
 
@@ -32,6 +33,10 @@ _SKIPS = {"draft": "draft", "discarded": "skip"}
 _SUGGESTED = (
     "Responses to records with a suggestion, which Argilla fills in for the annotator: {count}. "
     "Reviewers who see one suggestion agree more than they would alone."
+)
+_WHICH_TEXT = (
+    'The file does not say which field the spans of "{}" are in. '
+    "If they are shown on the wrong words, name it with --text-column."
 )
 _NO_STATUS = (
     "Argilla leaves each response's status out of this file, so a draft or a discarded response "
@@ -64,7 +69,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
                     _read_settings(record, dataset, work)
         with work.file(source):
             for record in work.each(records(source, options)):
-                _read_record(record, dataset, work)
+                _read_record(_upgraded(record, options), dataset, work)
         for question, sets in dataset.sets.items():
             # A ranking holds every option every time, and only the order differs.
             if len(sets) == 1 and len(dataset.orders[question]) > 1:
@@ -88,6 +93,42 @@ def _read_settings(settings: Record, dataset: _Dataset, work: Submissions) -> No
             work.questions.rankings.add(name)
         elif details["type"] == "text":
             work.questions.free_text.add(name)
+
+
+def _upgraded(record: Record, options: ReadOptions) -> Record:
+    """Give a row of version 1's `format_as("datasets")` the nested shape of version 2."""
+    if "external_id" not in record or "_server_id" in record or "responses" in record:
+        return record
+    fields, responses, suggestions = {}, {}, {}
+    for key, value in record.items():
+        if key in ("external_id", "metadata", "vectors") or key.endswith("-suggestion-metadata"):
+            continue
+        if key.endswith("-suggestion"):
+            if value is not None:
+                agent = (record.get(f"{key}-metadata") or {}).get("agent")
+                suggestions[key.removesuffix("-suggestion")] = {
+                    "agent": agent,
+                    "value": _rows(value),
+                }
+        elif isinstance(value, list | dict):
+            responses[key] = [given | {"value": _rows(given["value"])} for given in _rows(value)]
+        else:
+            fields[key] = value
+    metadata = record.get("metadata")
+    return {
+        "id": record["external_id"] or id_of_fields(fields),
+        "fields": fields,
+        "metadata": parse_cell(metadata, options) if isinstance(metadata, str) else metadata,
+        "responses": responses,
+        "suggestions": suggestions,
+    }
+
+
+def _rows(value: Any) -> Any:
+    """Undo the way in which `datasets` writes a list of records as a record of lists."""
+    if not isinstance(value, dict):
+        return value
+    return [dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True)]
 
 
 def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
@@ -160,6 +201,8 @@ def _answer(
 ) -> Answer | None:
     """Read a value. `data` has the text that a person marked; a script's offsets need none."""
     described = question in dataset.described
+    if isinstance(value, dict):
+        raise TypeError("no question of Argilla's is answered with a record")
     if not isinstance(value, list):
         if not described:
             work.questions.unknown.add(question)
@@ -170,6 +213,9 @@ def _answer(
     if question in dataset.span_fields or (value and isinstance(value[0], dict)):
         texts = [text for text in data.values() if isinstance(text, str)]
         text = data.get(dataset.span_fields.get(question) or "") or max(texts, key=len, default="")
+        end = max((m["end"] for m in value), default=0)
+        if end and question not in dataset.span_fields and sum(len(t) >= end for t in texts) > 1:
+            work.remarks[_WHICH_TEXT.format(question)] = int(not work.options.text_column)
         return spans(from_browser(span(m["start"], m["end"], m["label"]), text) for m in value)
     if not described and len(dataset.sets[question]) < 2:
         dataset.sets[question].add(frozenset(value))

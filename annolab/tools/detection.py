@@ -8,10 +8,14 @@ from annolab.ingest.files.sources import HEAD_BYTES, Source
 
 ARGILLA_SIDE_FILES = {(".argilla", "settings.json"), (".argilla", "dataset.json")}
 POTATO_SIDE_FILES = {"annotation_order.txt", "assigned_user_data.json", "task_assignment.json"}
+RAYYAN_LOG, RAYYAN_MARK = "customizations_log.csv", "RAYYAN-INCLUSION:"
+_SAGEMAKER_FOLDERS = {"annotation-tool", "consolidated-annotation", "activelearning"}
+_LANGFUSE_COLUMNS = {"traceid", "name", "source", "datatype", "value"}
 _BRAT_SIDE_FILES = {"annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf"}
 _REVIEWER_COLUMNS = {"reviewer", "annotator", "rater", "coder", "worker", "user", "labeller"}
 _LABEL_STUDIO_COLUMNS = {"annotationid", "annotator", "leadtime", "createdat", "updatedat"}
 _TOLOKA_PREFIXES = (r"(?i)INPUT:\S", r"(?i)OUTPUT:\S")
+_NESTED_USER = re.compile(r':\s*\[?\s*\{\s*"user_id"')
 _HEADER_LINES = 8  # someone may have typed a title above the header
 
 
@@ -46,7 +50,11 @@ def argilla(source: Source) -> bool:
         source.parts[-2:] in ARGILLA_SIDE_FILES
         or "_server_id" in keys
         or {"fields", "responses", "suggestions"} <= keys
-        or any(key.endswith(".responses.users") for key in keys)
+        or any(key.endswith((".responses.users", "-suggestion-metadata")) for key in keys)
+        or (
+            {"external_id", "user_id", "status", "value"} <= keys
+            and bool(_NESTED_USER.search(_head(source)))
+        )
     )
 
 
@@ -125,6 +133,42 @@ def toloka(source: Source) -> bool:
     return any(
         all(any(re.match(start, name) for name in header) for start in _TOLOKA_PREFIXES)
         for header in _headers(source)
+    )
+
+
+def sagemaker(source: Source) -> bool:
+    is_side_file = not (source.named or _SAGEMAKER_FOLDERS.isdisjoint(source.parts[:-1]))
+    is_manifest = source.suffix == ".manifest" and bool(_keys(source) & {"source", "source-ref"})
+    return sagemaker_answers(source) or is_side_file or is_manifest
+
+
+def sagemaker_answers(source: Source) -> bool:
+    keys = _keys(source)
+    # A mask can be so long that the worker's id comes after the head.
+    return {"datasetObjectId", "annotationData"} <= keys or (
+        "answerContent" in keys and not keys.isdisjoint({"workerId", "acceptanceTime"})
+    )
+
+
+def rayyan(source: Source) -> bool:
+    if source.parts[-1] == RAYYAN_LOG:
+        return not source.named
+    head = _head(source)
+    if head.startswith("TY  - "):  # RIS, for which the reader says how to export
+        return RAYYAN_MARK in head
+    return any({"title", "notes"} <= _plain(header) for header in _headers(source)) and (
+        RAYYAN_MARK in head or bool(re.search(r'^"?rayyan-\d', head, re.MULTILINE))
+    )
+
+
+def langfuse(source: Source) -> bool:
+    return any(_plain(names) >= _LANGFUSE_COLUMNS for names in (_keys(source), *_headers(source)))
+
+
+def mlflow(source: Source) -> bool:
+    keys = _keys(source)
+    return {"assessment_name", "source_type"} <= keys or (
+        {"trace_id", "request_time"} <= keys and bool(keys & {"assessments", "trace_location"})
     )
 
 

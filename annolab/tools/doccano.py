@@ -18,6 +18,7 @@ DOCCANO = Format(
     name="doccano", title="doccano", export="Choose Dataset, Actions, Export Dataset and JSONL."
 )
 _QUESTIONS = ("label", "cats", "entities")
+_SHAPES = {"bbox": "boxes", "segmentation": "polygons"}
 _NOT_DATA = {"id", "Comments", "relations", "annotations", "annotation_approver", *_QUESTIONS}
 _UNCONFIRMED = (
     "Items without a label count as not seen, since doccano lists every item for everyone. "
@@ -71,11 +72,26 @@ def _rows(source: Source, work: Submissions) -> Iterator[Record]:
         yield {**row, "label": labels, "Comments": [row.get("Comments", "")]}
 
 
+def _questions(row: Record) -> list[str]:
+    """Tell the project's own keys from those that were imported with the task."""
+    if {"cats", "entities"} <= row.keys():
+        return ["cats", "entities"]
+    if {"entities", "relations"} <= row.keys():
+        return ["entities"]
+    return [key for key in _QUESTIONS if key in row][:1]
+
+
+def _shapes(row: Record) -> list[str]:
+    """List the keys with a member's shapes, which only a project of images has."""
+    return [key for key in _SHAPES if key in row and "filename" in row and not row.get("label")]
+
+
 def _survey(source: Source, work: Submissions) -> _Member:
     ids, labelled, span_keys = set(), False, set()
     for row in _rows(source, work):
         ids.add(str(row["id"]))
-        for key in (*_QUESTIONS, "annotations"):
+        labelled |= any(map(row.get, _shapes(row)))
+        for key in (*_questions(row), "annotations"):
             if found := row.get(key):
                 labelled = True
                 if key == "annotations":
@@ -111,7 +127,7 @@ def _answers(
     row: Record, text: object, span_keys: set[str], read_anyway: bool, work: Submissions
 ) -> Answers:
     answers: Answers = {}
-    keys = [key for key in _QUESTIONS if key in row]
+    keys = _questions(row)
     seen = read_anyway or any(row[key] for key in keys)
     if not seen:
         work.remarks[_UNCONFIRMED] = 1
@@ -127,6 +143,8 @@ def _answers(
         else:
             answers[key] = choice(row[key])
     work.cannot_measure("relation", "relations", "relations", len(row.get("relations") or ()))
+    for key in _shapes(row):
+        work.cannot_measure("shape", key, _SHAPES[key], len(row[key]))
     comments = (c["comment"] if isinstance(c, dict) else c for c in row.get("Comments") or ())
     return answers | {"Comments": "\n".join(comments) or None}
 

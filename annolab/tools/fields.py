@@ -12,7 +12,7 @@ from annolab.core.errors import InputError
 from annolab.core.options import values
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, suggest
-from annolab.ingest.cells import MOST_CATEGORIES
+from annolab.ingest.cells import MOST_CATEGORIES, shortened
 from annolab.ingest.patterns import matching
 
 OWN_ID = "annolab_id"
@@ -25,6 +25,7 @@ _SIGNATURE = re.compile(
 Pair = tuple[str, Answer | None]  # a question and an answer to it
 _NOTE_NAME = re.compile(r"(.*[\W_])?(note|comment|remark|feedback)s?")
 _PROSE_NAME = re.compile(r"reason|rationale|expla|justif|why|descri|other|text")
+_LONGEST_ID = 200
 _PHRASE_WORDS = 1.5  # on average; many different single words may still be categories
 _SENTENCE_WORDS = 5  # on average; categories are shorter
 
@@ -74,6 +75,17 @@ def names_field(name: str, options: ReadOptions) -> bool:
     patterns = [*options.object_column, *options.text_column, *filter(None, single)]
     patterns += [column for column, _ in options.where]
     return matches(name, {pattern.removeprefix("data.") for pattern in patterns})
+
+
+def named_columns(header: Iterable[str], options: ReadOptions) -> list[str]:
+    """List the tool's own columns that an option names, and that must therefore be fields."""
+    return [name for name in header if names_field(name, options)]
+
+
+def id_of_fields(fields: Mapping[str, str]) -> str | None:
+    """Make an id of what was shown, for an export without ids."""
+    whole = " | ".join(without_credentials(cell) for _, cell in sorted(fields.items()) if cell)
+    return shortened(whole, _LONGEST_ID) or None
 
 
 def is_note_name(name: str) -> bool:

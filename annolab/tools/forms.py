@@ -1,23 +1,35 @@
 """Reading a crowd platform's form, in which nothing says what kind of answer a field holds."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from annolab.ingest.collector import spans
+from annolab.tools.files import parse_cell
 from annolab.tools.offsets import from_browser, span
 from annolab.tools.submissions import Answers, Submissions, choice
 
 _SHAPE_KEYS = frozenset({"left", "points", "vertices", "x", "shape", "type"})
+# What Amazon's image widgets send beside the answer.
+_NO_ANSWER = re.compile(r"(^|\.)(inputImageProperties|labelMappings)(\.|$)")
+_MASK = ".labeledImage.pngImageData"
 
 
 def form_answers(form: Mapping[str, Any], text: Any, work: Submissions) -> Answers:
-    """Read fields whose values are text or parsed JSON. `text` is what spans were marked in."""
+    """Read fields whose values are text or JSON. `text` is what spans were marked in."""
     answers: Answers = {}
-    for name, value in form.items():
-        if isinstance(value, dict):
+    for name, cell in form.items():
+        if _NO_ANSWER.search(name):
+            continue
+        value = parse_cell(cell, work.options) if isinstance(cell, str) else cell
+        if name.endswith(_MASK):
+            work.cannot_measure("shape", name.removesuffix(_MASK), "masks", int(bool(value)))
+        elif isinstance(value, dict):
             answers |= _group(name, value, text, work)
-        elif isinstance(value, list) and value and isinstance(value[0], dict):
+        elif isinstance(value, list) and any(isinstance(part, dict) for part in value):
             answers |= _regions(name, value, text, work)
+        elif isinstance(value, str) and value.startswith("s3://"):
+            work.cannot_measure("other kind of answer", name, "answers in other files")
         else:
             answers[name] = choice(value)
             if isinstance(value, str):
@@ -26,17 +38,21 @@ def form_answers(form: Mapping[str, Any], text: Any, work: Submissions) -> Answe
 
 
 def _group(name: str, group: dict[str, Any], text: Any, work: Submissions) -> Answers:
-    if all(isinstance(value, bool) for value in group.values()):
-        if list(group) == ["on"]:  # a lone checkbox
-            return {name: choice(group["on"])}
-        return {name: choice([option for option, ticked in group.items() if ticked])}
-    if "entities" in group:
-        return _regions(name, group["entities"], text, work)
-    for key in ("label", "labels"):
-        if key in group:
-            return {name: choice(group[key])}
-    parts = {f"{name}.{key}": v for key, v in group.items() if key != "inputImageProperties"}
-    return form_answers(parts, text, work)
+    """Read a widget's own answer, and its other parts as questions of their own."""
+    rest = dict(group)
+    boxes = {option: ticked for option, ticked in group.items() if isinstance(ticked, bool)}
+    answers: Answers = {}
+    if not group:  # as an empty text box is written
+        answers[name] = None
+    elif "entities" in group:
+        answers = _regions(name, rest.pop("entities"), text, work)
+    elif "label" in group.keys() - boxes.keys():
+        answers[name] = choice(rest.pop("label"))
+    elif "labels" in group.keys() - boxes.keys():
+        answers[name] = choice(rest.pop("labels"))
+    elif boxes:
+        answers[name] = choice([option for option in boxes if rest.pop(option)])
+    return answers | form_answers({f"{name}.{key}": v for key, v in rest.items()}, text, work)
 
 
 def _regions(name: str, regions: list[dict[str, Any]], text: Any, work: Submissions) -> Answers:

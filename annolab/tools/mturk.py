@@ -9,7 +9,8 @@ from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
-from annolab.tools.fields import OWN_ID, is_note_name, matches
+from annolab.tools.buttons import join_buttons
+from annolab.tools.fields import OWN_ID, is_note_name, matches, named_columns
 from annolab.tools.files import Record, cells_with_prefix, load_sheet, parse_cell, seconds
 from annolab.tools.forms import form_answers
 from annolab.tools.submissions import Format, Submissions
@@ -31,15 +32,20 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
         sheet = load_sheet(source, options, MTURK, _OWN[:2], [*_OWN, "Reject", "Input.", "Answer."])
         work.columns |= {name: name in _OWN or name.startswith("Answer.") for name in sheet.header}
         with work.file(sheet.place):
-            options_of = _option_columns(sheet)
-            forms = (_form(row, options_of, options) for row in work.each(sheet.records()))
-            numbers = _item_numbers(sheet.header, forms, work)
-            for row in work.each(sheet.records()):
+            options_of, named = _option_columns(sheet), named_columns(sheet.header, options)
+            rows, forms = [], []
+            for line, row in work.numbered(sheet.records()):
                 form = _form(row, options_of, options)
                 if row.get("AssignmentStatus", "").lower() == "rejected" or row.get("Reject"):
                     work.skip("rejected", (v for k, v in form.items() if not is_note_name(k)))
                 else:
-                    _read_row(row, form, numbers, work)
+                    kept = {k: v for k, v in row.items() if k in _OWN or k.startswith("Input.")}
+                    rows.append((line, (kept, {name: row[name] for name in named}, form)))
+                    forms.append(form)
+            join_buttons(forms, work)
+            numbers = _item_numbers(sheet.header, forms, work)
+            for row, fields, form in work.each(rows):
+                _read_row(row, fields, form, numbers, work)
     return work.table()
 
 
@@ -60,11 +66,12 @@ def _form(row: dict[str, str], option_columns: set[str], options: ReadOptions) -
         question, dot, part = name.partition(".")
         value = parse_cell(cell, options)
         if name == "taskAnswers":
-            form |= value[0] if value else {}
-        elif name in option_columns:
-            form.setdefault(question, {})[part] = cell.lower() == "true"
-        elif dot and part in ("label", "labels", "entities"):
-            form[question] = {part: value} if cell else None
+            for sent in value if isinstance(value, list) else [value or {}]:
+                form |= sent.items()
+        elif name in option_columns or (dot and part in ("label", "labels", "entities")):
+            group = form.setdefault(question, {})
+            if cell:
+                group[part] = cell.lower() == "true" if name in option_columns else value
         elif isinstance(value, str) and re.search(r"\S\|\S", value):  # ticked checkboxes
             form[name] = value.split("|")
         else:
@@ -105,10 +112,12 @@ def _by_item(fields: Record, numbers: set[int]) -> dict[int | None, Record]:
     return items
 
 
-def _read_row(row: dict[str, str], form: Record, numbers: set[int], work: Submissions) -> None:
+def _read_row(
+    row: dict[str, str], fields: Record, form: Record, numbers: set[int], work: Submissions
+) -> None:
     inputs = _by_item(cells_with_prefix("Input.", row), numbers)
     for number, answers in _by_item(form, numbers).items():
-        data = {"HITId": row["HITId"], **inputs[None], **inputs[number]}
+        data = {"HITId": row["HITId"], **inputs[None], **inputs[number], **fields}
         object_id = row["HITId"]
         if number is not None:
             object_id = f"{object_id}/{number}"

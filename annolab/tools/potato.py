@@ -14,6 +14,7 @@ from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import POTATO_SIDE_FILES, is_json
+from annolab.tools.fields import matches
 from annolab.tools.files import Record, folders, load_sheet, parse_cell, records
 from annolab.tools.offsets import span
 from annolab.tools.submissions import Answers, Format, Submissions, choice
@@ -29,6 +30,9 @@ _SURVEY_PAGE = re.compile(r".*\.html?|__phase_page__")
 Spans = dict[str, list[tuple[Any, Any, Any]]]
 _TEXT_BOXES = ("text_box", "free_response")
 _LONE_FIELDS = ("", "slider", "number", "select-one")
+_DRAWN = "_data"  # all that was marked on an image, a sound or a video, as JSON
+_LINKS = ("instance_id_to_link_to_value", "instance_id_to_event_to_value")
+_OWN_COLUMNS = ("instance_id", "user_id", "user", "displayed_text", "annotator_origin")
 _SCALE_POINT = re.compile(r"scale_(\d+)")
 
 
@@ -44,6 +48,8 @@ class Page:
     text: str | None = None
     duration: float | None = None
     changes: Sequence[Record] = ()
+    origin: Any = None  # what the annotator was declared to be
+    links: int = 0  # relations and events
     keeps_clicks: bool = False  # a radio button that was clicked and then left may be among them
 
 
@@ -59,6 +65,8 @@ def pages(source: Source, work: Submissions) -> Iterator[Page]:
 def _pages(source: Source, work: Submissions) -> Iterator[Page]:
     if not is_json(source):
         sheet = load_sheet(source, work.options, POTATO, ["instance_id"])
+        own = [*_OWN_COLUMNS, *work.questions.named]
+        work.columns |= {n: "." in n or ":::" in n or matches(n, own) for n in sheet.header}
         yield from (_row(line, row, work) for line, row in sheet.records())
         return
     folder = next(reversed(folders(source)), None)
@@ -74,6 +82,8 @@ def _pages(source: Source, work: Submissions) -> Iterator[Page]:
                 object_id=record["instance_id"],
                 labels=record["labels"],
                 spans={schema: _triples(found) for schema, found in record["spans"].items()},
+                origin=record.get("annotator_origin"),
+                links=sum(map(len, (record.get("links") or {}).values())),
             )
 
 
@@ -123,6 +133,8 @@ def _user_state(state: Record) -> Iterator[Page]:
                 spans=spans,
                 duration=(behaviour.get("total_time_ms") or 0) / 1000,
                 changes=behaviour.get("annotation_changes") or (),
+                origin=state.get("origin"),
+                links=sum(len((state.get(key) or {}).get(object_id, ())) for key in _LINKS),
                 keeps_clicks=True,
             )
 
@@ -139,8 +151,15 @@ def _row(line: int, row: dict[str, str], work: Submissions) -> Page:
             spans[schema] += _triples(parse_cell(cell, work.options))
         elif schema == "span_annotation":
             spans["spans"] += _triples(_python_list(cell))
-        elif not name.startswith("_"):
+        elif name == _DRAWN or not name.startswith("_"):
             labels[schema][name] = cell.removesuffix(".0")  # pandas made the column decimal
+    for schema, cell in row.items():
+        if cell and schema in labels:
+            # Beside every click that was kept, this column has the value of the last.
+            last = {name: value for name, value in labels[schema].items() if value == cell}
+            labels[schema] = last or labels[schema]
+        elif cell and separator not in schema and matches(schema, work.questions.named):
+            labels[schema][""] = cell
     return Page(
         line=line,
         user=row.get("user_id") or row.get("user"),
@@ -148,6 +167,7 @@ def _row(line: int, row: dict[str, str], work: Submissions) -> Page:
         labels=labels,
         spans=spans,
         text=_plain(row.get("displayed_text", "")),
+        origin={"kind": row["annotator_origin"]} if row.get("annotator_origin") else None,
     )
 
 
@@ -213,7 +233,9 @@ def _submit(page: Page, schemas: dict[str, _Schema], grids: set[str], work: Subm
         ticked = []
         for name, value in fields.items():
             question = schema if name in _LONE_FIELDS else f"{schema}/{name}"
-            if name in _TEXT_BOXES:
+            if name == _DRAWN or isinstance(value, dict | list):
+                work.cannot_measure("other kind of answer", schema, "answers")
+            elif name in _TEXT_BOXES:
                 work.questions.free_text.add(question)
                 answers[question] = cell_text(value)
             elif name in _LONE_FIELDS or schema in grids:
@@ -229,6 +251,10 @@ def _submit(page: Page, schemas: dict[str, _Schema], grids: set[str], work: Subm
         answers[schema] = spans(span(*triple) for triple in marked)
     times = [change["timestamp"] for change in page.changes if change.get("timestamp")]
     work.item(page.object_id, {"text": page.text})
+    work.cannot_measure("relation", "relations", "relations", page.links)
+    if page.origin and page.origin.get("kind") != "human":  # Potato's own rule
+        work.predict(page.user, answers, updated=max(times, default=None))
+        return
     work.submit(
         page.user,
         answers,

@@ -113,6 +113,10 @@ class Submissions:
         for self._line, record in rows:
             yield record
 
+    def numbered(self, rows: Iterable[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+        """Do as `each`, and yield the numbers too, for a second pass."""
+        return ((self._line, record) for record in self.each(rows))
+
     def error(self, cause: str, remedy: str = "") -> InputError:
         """Make an error that points at the record being read."""
         return self._places[-1].error(cause, remedy, self._line or None)
@@ -209,6 +213,8 @@ class Submissions:
         kept, notes = self.questions.sort(pairs, owners, len(shared), self.skipped, self.remarks)
         unmeasured = self._unmeasured_questions(owners, pairs, kept, shared)
         owners, pairs = owners[kept], pairs.take(kept).compact()
+        if separator := self.options.multi:
+            pairs = pairs.map(lambda pair: (pair[0], _split(pair[1], separator)))
         self._require_labels(pairs)
         if self._tool.omits_unanswered:
             owners, pairs = self._with_unanswered(owners, pairs, shared)
@@ -229,6 +235,7 @@ class Submissions:
             answers=pairs.map(lambda pair: pair[1]),
             types=self.questions.types(pairs.values),
             categories=self.questions.categories(),
+            from_cells=frozenset(self.questions.unknown.intersection(questions.values)),
             skipped=+self.skipped,
             used_columns=tuple(name for name, used in self.columns.items() if used),
             ignored_columns=tuple(name for name, used in self.columns.items() if not used),
@@ -353,6 +360,12 @@ class Submissions:
                 "NAME, or --name-pattern '{reviewer}' to take names from the files."
             )
         raise raw.error(row, cause, remedy.strip())
+
+
+def _split(answer: Answer | None, separator: str) -> Answer | None:
+    if not isinstance(answer, str):
+        return answer
+    return choice([part.strip() for part in answer.split(separator)])
 
 
 def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:

@@ -160,6 +160,55 @@ def brat():
     return lines | {f"export/{who}/{n}.txt": text for n, text, who, _ in WORK}
 
 
+def argilla_1():
+    def row(n, text):
+        given = [{"user_id": who, "value": TONES[who][n], "status": "submitted"} for who in TONES]
+        return {"text": text, "tone": given, "external_id": None, "metadata": "{}"}
+
+    return {"export.jsonl": as_lines(row(n, text) for n, text in enumerate(TEXTS))}
+
+
+def sagemaker():
+    def sent(who, tone):
+        form = json.dumps({"crowd-classifier": {"label": tone}})
+        return {"workerId": who, "annotationData": {"content": form}}
+
+    request = [
+        {"datasetObjectId": str(n), "dataObject": {"content": text}}
+        | {"annotations": [sent(who, TONES[who][n]) for who in TONES]}
+        for n, text in enumerate(TEXTS)
+    ]
+    return {"export.json": json.dumps(request)}
+
+
+def score(trace, who, category, **more):
+    fixed = {"traceId": trace, "name": "tone", "source": "ANNOTATION", "authorUserId": who}
+    return fixed | {"dataType": "CATEGORICAL", "value": 0, "stringValue": category} | more
+
+
+def langfuse():
+    return {"export.json": json.dumps({"data": [score(f"t{n}", w, x) for n, _, w, x in WORK]})}
+
+
+def assessment(who, value, kind="HUMAN", **more):
+    source = {"source_type": kind, "source_id": who}
+    return {"assessment_name": "tone", "source": source, "feedback": {"value": value}} | more
+
+
+def mlflow():
+    def trace(n, text):
+        given = [assessment(who, TONES[who][n]) for who in TONES]
+        return {"info": {"trace_id": f"t{n}", "request_preview": text, "assessments": given}}
+
+    return {"export.jsonl": as_lines(trace(n, text) for n, text in enumerate(TEXTS))}
+
+
+def rayyan():
+    notes = 'Cited by 3 | RAYYAN-INCLUSION: {{"ana"=>"{}", "ben" => "{}"}} | RAYYAN-LABELS: x'
+    body = [[n, t, notes.format(*(TONES[who][n] for who in TONES))] for n, t in enumerate(TEXTS)]
+    return {"export.csv": as_csv([["key", "title", "notes"], *body])}
+
+
 EXPORTS = {
     label_studio: "label-studio",
     label_studio_min: "label-studio",
@@ -177,4 +226,9 @@ EXPORTS = {
     potato_2: "potato",
     potato_csv: "potato",
     brat: "brat",
+    argilla_1: "argilla",
+    sagemaker: "sagemaker",
+    langfuse: "langfuse",
+    mlflow: "mlflow",
+    rayyan: "rayyan",
 }

@@ -111,7 +111,17 @@ def test_damaged_bytes_give_labels_or_an_error_that_names_the_file(export):
 
 @pytest.mark.parametrize(
     "export",
-    [*JSON_EXPORTS, exports.label_studio_min, exports.doccano, exports.potato, exports.potato_2],
+    [
+        *JSON_EXPORTS,
+        exports.label_studio_min,
+        exports.doccano,
+        exports.potato,
+        exports.potato_2,
+        exports.argilla_1,
+        exports.sagemaker,
+        exports.langfuse,
+        exports.mlflow,
+    ],
 )
 def test_a_value_of_the_wrong_type_gives_labels_or_an_error_that_names_the_file(export):
     chance, files = random.Random(export.__name__), export()

@@ -13,7 +13,7 @@ from tests.tools.support import load, refusal, rows
 
 MANIFEST = SHARED / "samples" / "tools" / "MANIFEST.json"
 FILES = json.loads(MANIFEST.read_text("utf-8"))["files"] if MANIFEST.exists() else []
-EXPORTS = {f["file"]: f for f in FILES if f["expected"] and not f["file"].startswith("sagemaker")}
+EXPORTS = {f["file"]: f for f in FILES if f["expected"]}
 REFUSED = {
     "label_studio/api/tasks_default_fields.json": "fields=all",
     "label_studio/public/enterprise_reviews_boxes.json": r"rejected \(2\), shape \(2\)",
@@ -21,6 +21,7 @@ REFUSED = {
     "cvat/job_points_no_assignee.xml": r"shape \(19\)",
     "cvat/project_repeated_image_ids.xml": r"shape \(12\)",
     "labelbox/boxes_no_label_details.ndjson": r"shape \(34\)",
+    "sagemaker/consolidation_request_boxes.json": r"shape \(4\)",
     "toloka/transcriptions_three_columns.tsv": "only: free text",
 }
 COPIES = {"object_column": "data.text"}

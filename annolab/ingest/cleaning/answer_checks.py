@@ -31,7 +31,9 @@ def check_answers(
 ) -> RawTable:
     """Check each row by itself, before rows are joined into answers, so that lines are exact."""
     _check_content(raw, owners, objects, questions)
-    return raw if options.multi or raw.is_export else _without_lists(raw, questions)
+    if options.multi or (raw.is_export and not raw.from_cells):
+        return raw
+    return _without_lists(raw, questions)
 
 
 def _check_content(
