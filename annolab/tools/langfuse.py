@@ -1,6 +1,7 @@
 """Langfuse's scores, from its table, its API or its export to blob storage."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import quoted
@@ -28,7 +29,9 @@ _TEXTS = ("TEXT", "CORRECTION")
 
 def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     """Read people's scores, and those of evaluators and programs as models' labels."""
-    work = Submissions(LANGFUSE, options)
+    # Options written for the file as a plain table name the column of values, not a question.
+    asked = tuple(name for name in options.label_column if header_key(name) not in _VALUES.values())
+    work = Submissions(LANGFUSE, replace(options, label_column=asked))
     files: dict[Source | Place, list[tuple[int, Score]]] = {}
     for source in sources:
         sheet = None if is_json(source) else load_sheet(source, options, LANGFUSE, [])

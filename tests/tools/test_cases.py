@@ -277,6 +277,12 @@ def test_sagemaker_reads_ticks_and_entities_but_no_manifest():
     assert "Only its folder" in refusal(write("loose/t.json", response))
 
 
+def test_langfuse_takes_the_options_of_a_plain_table(check):
+    columns = ["--object-column", "traceId", "--label-column", "stringValue"]
+    columns += ["--reviewer-column", "authorUserId", "--where", "source=ANNOTATION"]
+    assert kappa(check(CASES / "langfuse/scores.csv", *columns)) == 0.53
+
+
 def test_langfuse_scores_of_each_type_and_source():
     found = [
         score("t", "ana", "glad", comment="Clearly"),

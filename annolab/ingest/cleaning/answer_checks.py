@@ -18,7 +18,7 @@ from annolab.ingest.cleaning.questions import codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import Place, RawTable
 
-_SEPARATORS = ";|"
+_SEPARATORS = ";|,"
 _FEWEST_TO_JUDGE = 3  # labels, before a column or a file can be said to have its own scale
 
 
