@@ -1,9 +1,14 @@
-"""Reading and writing a question's `only if`, such as `barrier = yes or maybe and adult = yes`."""
+"""A question's `only if`, such as `barrier = yes`: reading, writing and applying it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from annolab.core.codebook import LEVELS, Condition, Question
+import numpy as np
+
+from annolab.core.answers import Answer
+from annolab.core.codebook import LEVELS, Codebook, Condition, Question
+from annolab.core.columns import Column, Mask
+from annolab.core.joins import combine
 from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
 from annolab.core.text import fold, same_words, suggest
@@ -40,6 +45,26 @@ def conditions_text(conditions: Iterable[Condition]) -> str:
     )
 
 
+def applying(
+    book: Codebook, question: Question, answers: Mapping[str, Column[Answer]]
+) -> tuple[Mask, Mask]:
+    """Mark the rows to which a question applies, and those to which it does not.
+
+    `answers` has a column for one or more of its ancestors. A row that lacks an answer on which it
+    depends is in neither mask.
+    """
+    keys = combine(column.codes for column in answers.values())
+    _, firsts, cases = np.unique(keys, return_index=True, return_inverse=True)
+    found = [
+        book.applies(question, {name: column.at(row) for name, column in answers.items()})
+        for row in firsts
+    ]
+    return (
+        np.array([one is True for one in found], bool)[cases],
+        np.array([one is False for one in found], bool)[cases],
+    )
+
+
 def _condition(parent: Question, equals: bool, text: str) -> Condition:
     if not parent.categories:
         raise InputError(f'"{parent.name}" has no categories for a condition to name.')
@@ -65,9 +90,14 @@ def _condition(parent: Question, equals: bool, text: str) -> Condition:
 
 
 def _named(parent: Question, value: str) -> set[str]:
-    """Find the category of this name, and all that are under it in a hierarchy."""
+    """Find the category of this name and all under it in a hierarchy, or else its heirs."""
     below = {c.id for c in parent.categories if fold(c.id).startswith(fold(value) + LEVELS)}
-    return below | set(parent.resolve([value]).values())
+    heirs = {
+        category.id
+        for category in parent.categories
+        if fold(value) in map(fold, (*category.replaces, category.split_from or ""))
+    }
+    return (below | set(parent.resolve([value]).values())) or heirs
 
 
 def _quoted(name: str) -> str:

@@ -188,6 +188,7 @@ class Reading:
     format: str
     files: tuple[SourceFile, ...] = ()
     missing: int = 0  # blank answers, and those that say there is none
+    inapplicable: int = 0  # further such answers, to questions that did not apply
     skipped: Mapping[str, int] = field(default_factory=dict)  # by kind: duplicate, draft...
     refusals: int = 0  # models' answers outside the declared categories, kept as they were given
     respelt: int = 0  # labels whose category or reviewer was spelt another way

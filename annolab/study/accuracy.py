@@ -13,7 +13,7 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Ruling
 from annolab.core.text import natural_key
 from annolab.stats.distributions import normal_quantile
-from annolab.study.history import QuestionHistory, rounds_before
+from annolab.study.history import QuestionHistory, first_answers, rounds_before
 from annolab.study.labels import find_reviewers
 from annolab.study.lineage import in_scheme
 
@@ -79,7 +79,7 @@ def mark(history: QuestionHistory, round_: Round, rulings: dict[int, Ruling]) ->
     rows = np.flatnonzero((places != MISSING) & (pick(authors, places) != labels.reviewers))
     given = in_scheme(history, labels.answers, round_, round_)
     united = Column.of([*given, *(ruling.answer for ruling in rulings.values())])
-    first = np.where(labels.blind == MISSING, labels.revised, labels.blind)[rows]
+    first = first_answers(labels)[rows]
     last = np.where(labels.revised == MISSING, labels.blind, labels.revised)[rows]
     return Marked(
         objects=labels.objects[rows],

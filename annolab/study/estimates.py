@@ -16,6 +16,7 @@ from annolab.stats.estimates import Estimate, estimate_all
 from annolab.study.results import Counts
 from annolab.study.scale import Scale, weights_name
 from annolab.study.selection import Selection
+from annolab.study.skip_logic import condition_notes
 
 
 class ReportFields(TypedDict):
@@ -120,7 +121,7 @@ def revised_estimate(selection: Selection, name: str) -> Estimate | None:
 
 
 def _left_out(selection: Selection) -> list[str]:
-    notes = []
+    notes = condition_notes(selection.history, selection.rounds, selection.options.revised)
     if selection.incomplete:
         notes.append(f"Objects left out because someone skipped them: {selection.incomplete:,}.")
     if selection.n_prefilled:

@@ -7,13 +7,15 @@ from functools import cached_property
 
 import numpy as np
 
+from annolab.codebook.conditions import applying
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.codebook import Question
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.identity import Shown, match_objects, may_match
-from annolab.core.joins import distinct
+from annolab.core.joins import distinct, find_rows, pick
 from annolab.core.study import ObjectTraits, Round, RoundLabels, Ruling, Study, shown_by
 from annolab.core.table import QuestionInfo
+from annolab.core.text import fold
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,11 +30,17 @@ class Freshness:
 class QuestionHistory:
     """Reads each round at most once, and only when it is needed."""
 
-    def __init__(self, study: Study, question: str) -> None:
+    def __init__(
+        self, study: Study, question: str, siblings: dict[str, "QuestionHistory"] | None = None
+    ) -> None:
+        """Histories that share `siblings` read a question that others depend on only once."""
         self.study = study
         self.question = question
+        self._siblings = {} if siblings is None else siblings
+        self._siblings.setdefault(question, self)
         self._all_rounds = list(study.rounds())
         self._names = _names_of(question, self._all_rounds)
+        self._given: dict[str, RoundLabels] = {}
         self._labels: dict[str, RoundLabels] = {}
         self._objects: dict[str, Ints] = {}
         self._traits: dict[str, ObjectTraits] = {}
@@ -55,23 +63,67 @@ class QuestionHistory:
         """Return what was recorded of the question in a round that asked it."""
         return round_.questions[self.name_in(round_) or self.question]
 
-    def labels(self, round_: Round) -> RoundLabels:
-        """Return the humans' labels."""
-        if round_.name not in self._labels:
+    def given(self, round_: Round) -> RoundLabels:
+        """Return the humans' labels, even where the question did not apply."""
+        if round_.name not in self._given:
             found = self.study.labels(round_.name, self.name_in(round_) or self.question)
             if self._is_model.any():
                 found = _with_own_answers(rows_of(found, ~self._is_model[found.reviewers]))
+            self._given[round_.name] = found
+        return self._given[round_.name]
+
+    def labels(self, round_: Round) -> RoundLabels:
+        """Return the humans' labels, less the answers that their own other answers rule out."""
+        if round_.name not in self._labels:
+            found = self.given(round_)
+            if self.ancestors(round_):
+                blind, revised = (
+                    np.where(self.applies(round_, found, revised=late)[1], MISSING, codes)
+                    for late, codes in ((False, found.blind), (True, found.revised))
+                )
+                found = replace(found, blind=blind, revised=revised)
+                found = _with_own_answers(rows_of(found, (blind != MISSING) | (revised != MISSING)))
             self._labels[round_.name] = found
         return self._labels[round_.name]
 
+    def sibling(self, question: str) -> "QuestionHistory":
+        """Return another question's history."""
+        return self._siblings.get(question) or QuestionHistory(self.study, question, self._siblings)
+
+    def ancestors(self, round_: Round) -> dict[str, "QuestionHistory"]:
+        """Return the round's questions on which this one depends, by their codebook's names."""
+        defined = self.defined_in(round_)
+        if not (defined and defined.only_if and round_.codebook):
+            return {}
+        asked = {fold(name): name for name in round_.questions}
+        names = (question.name for question in round_.codebook.ancestors(defined))
+        return {name: self.sibling(asked[fold(name)]) for name in names if fold(name) in asked}
+
+    def applies(self, round_: Round, rows: RoundLabels, *, revised: bool) -> tuple[Mask, Mask]:
+        """Mark the objects and reviewers of some rows to whom the question applies, and does not.
+
+        Each goes by the reviewer's own first answers to the `ancestors`, or their `revised` ones.
+        Without ancestors in the round, it applies to all.
+        """
+        answers = {}
+        for name, history in self.ancestors(round_).items():
+            own = history.given(round_)
+            codes = own.revised if revised else first_answers(own)
+            places = find_rows([rows.objects, rows.reviewers], [own.objects, own.reviewers])
+            answers[name] = Column(pick(codes, places), own.answers)
+        if not (answers and round_.codebook and (defined := self.defined_in(round_))):
+            return np.ones(len(rows.objects), bool), np.zeros(len(rows.objects), bool)
+        return applying(round_.codebook, defined, answers)
+
     def without_deleted(self, round_: Round) -> "QuestionHistory":
         """Leave out of one round the labels whose annotations were deleted in their tool."""
-        labels = self.labels(round_)
+        labels = self.given(round_)
         if (standing := labels.revised != MISSING).all():
             return self
         self.objects(round_)  # rulings and freshness are still those of all its objects
         narrowed = copy(self)
-        narrowed._labels = self._labels | {round_.name: rows_of(labels, standing)}
+        narrowed._given = self._given | {round_.name: rows_of(labels, standing)}
+        narrowed._labels = {n: own for n, own in self._labels.items() if n != round_.name}
         return narrowed
 
     def edited(self, rounds: Sequence[Round]) -> bool:
@@ -131,6 +183,10 @@ class QuestionHistory:
             shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
         if len(shown):
             seen |= match_objects(self._content(round_), shown_by(self.study, shown)).seen
+        if any(map(self.defined_in, earlier)):  # it was shown even to those who then skipped this
+            for parent in self.ancestors(round_).values():
+                again = parent.objects(round_)[parent.seen_in(round_, parent.asked_in(earlier))]
+                seen |= np.isin(self.objects(round_), again)
         unknown = self.traits(round_).anonymous & ~seen & bool(asked)
         return Freshness(objects=self.objects(round_), fresh=~seen & ~unknown, unknown=unknown)
 
@@ -162,6 +218,11 @@ class QuestionHistory:
 def rounds_before(rounds: Sequence[Round], round_: Round) -> Sequence[Round]:
     """Return those of the rounds that come before one of them."""
     return rounds[: [round_.name for round_ in rounds].index(round_.name)]
+
+
+def first_answers(labels: RoundLabels) -> Ints:
+    """Return each label's blind answer, or else its late one."""
+    return np.where(labels.blind == MISSING, labels.revised, labels.blind)
 
 
 def rows_of(labels: RoundLabels, keep: Mask) -> RoundLabels:

@@ -17,7 +17,7 @@ from annolab.features.check.compute import check as check_study
 from annolab.ingest.cleaning import clean
 from annolab.ingest.parsing import parse_sources
 from annolab.ingest.record.duplicate_reviewers import check_table
-from annolab.ingest.record.receipt import Receipt, count_text_matches, receipt_of
+from annolab.ingest.record.receipt import Receipt, contrary_in, count_text_matches, receipt_of
 from annolab.ingest.record.restarted_ids import check_restarts
 from annolab.render.files import FilePath, require_report
 from annolab.study.memory import MemoryStudy
@@ -82,4 +82,4 @@ def _read(
     if not (repeat or parsed.raw.setup):
         check_restarts(table, table.labels, table.human_rows())
     study = MemoryStudy(table, codebook)
-    return study, replace(receipt_of(table), matched_by_text=count_text_matches(study, table))
+    return study, replace(receipt_of(table), matched_by_text=count_text_matches(study, table), contrary=contrary_in(study, table))

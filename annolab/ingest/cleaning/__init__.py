@@ -13,6 +13,7 @@ from annolab.core.table import Labels, LabelTable, Reading, SheetRuling
 from annolab.core.text import quoted
 from annolab.ingest.cleaning.answer_checks import check_answers, check_one_scale
 from annolab.ingest.cleaning.answers import settle_answers
+from annolab.ingest.cleaning.conditions import count_inapplicable
 from annolab.ingest.cleaning.names import (
     require_reviewers,
     respelt_reviewers,
@@ -48,6 +49,7 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     require_reviewers(raw)
     answered = raw.is_label() & (raw.answers.codes != MISSING)
     missing = raw.blanks + np.count_nonzero(raw.is_label() & ~answered)
+    inapplicable = count_inapplicable(raw, known) if missing else 0
     respelt_count = int(np.count_nonzero(answered & (respelt | respelt_reviewers(raw))))
     raw = _without_empty_parts(raw, parsed.raw, known)
     check_one_scale(raw, questions, known)
@@ -75,7 +77,8 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
         reading=Reading(
             format=raw.format,
             files=parsed.files,
-            missing=int(missing),
+            missing=int(missing) - inapplicable,
+            inapplicable=inapplicable,
             skipped=dict(raw.skipped),
             respelt=respelt_count,
             refusals=refusals,

@@ -15,6 +15,7 @@ from annolab.core.study import Study
 from annolab.core.table import Labels, LabelTable, Unmeasured, summed
 from annolab.ingest.record.shifts import Shift
 from annolab.render.result import Result, json_key
+from annolab.study.skip_logic import Contrary, contrary_answers
 
 MOST_LISTED = 1_000  # changes, and deletions
 _EDIT_SECONDS = 1  # tools stamp creation and update a moment apart even with no edit
@@ -71,6 +72,8 @@ class Receipt(Result):
     late: int = 0
     skipped: int
     missing: int
+    inapplicable: int = 0  # blanks that are not missing, since their question did not apply
+    contrary: tuple[Contrary, ...] = ()  # these reviewers' answers that are stored and not counted
     questions: Mapping[str, QuestionCount]
     columns: Columns
     files: tuple[str, ...]
@@ -130,6 +133,7 @@ def receipt_of(table: LabelTable) -> Receipt:
         revised_in_files=revisions,
         skipped=skipped.total(),
         missing=reading.missing,
+        inapplicable=reading.inapplicable,
         questions={
             name: QuestionCount(type=info.type, labels=per_question[name])
             for name, info in table.questions.items()
@@ -153,6 +157,12 @@ def receipt_of(table: LabelTable) -> Receipt:
         rulings=len(table.rulings),
         remarks=reading.remarks,
     )
+
+
+def contrary_in(study: Study, table: LabelTable) -> tuple[Contrary, ...]:
+    """List the contrary answers that a table's reviewers have in its rounds."""
+    rounds = [round_ for round_ in study.rounds() if round_.name in table.named_rounds]
+    return contrary_answers(study, rounds, set(table.labels.reviewers.values))
 
 
 def count_text_matches(study: Study, table: LabelTable) -> int:

@@ -21,7 +21,7 @@ from annolab.ingest.record.erased_input import scrub_objects, scrub_record
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.ingest.record.objects import place_objects
 from annolab.ingest.record.parts import Part, record_part, split_revisions
-from annolab.ingest.record.receipt import MOST_LISTED, Receipt, count_text_matches, receipt_of
+from annolab.ingest.record.receipt import MOST_LISTED, Receipt, contrary_in, count_text_matches, receipt_of
 from annolab.ingest.record.restarted_ids import RoundAnswers, check_restarts
 from annolab.ingest.record.restoring import begin_restoring
 from annolab.ingest.record.reviewers import apply_aliases, check_reviewers
@@ -146,6 +146,7 @@ class Recording:
             dry_run=options.dry_run,
             rulings=rulings,
             matched_by_text=count_text_matches(study, table),
+            contrary=contrary_in(study, table),
             taken_as_repeats=dict(self._router.repeats),
             deleted=len(deletions),
             deletions=tuple(deletions[:MOST_LISTED]),
@@ -154,7 +155,7 @@ class Recording:
         record = {
             "files": [asdict(file) for file in table.reading.files],
             "options": {**self._reading.to_dict(), **options.to_dict()},
-            "receipt": replace(receipt, changes=(), deletions=()).to_dict(),
+            "receipt": replace(receipt, changes=(), deletions=(), contrary=()).to_dict(),
         }
         add_batch(study.connection, **scrub_record(record, study.scrubber))
         return receipt

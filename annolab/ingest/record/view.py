@@ -6,6 +6,7 @@ from annolab.core.answers import DEFAULT_QUESTION, in_words
 from annolab.ingest.record.receipt import MOST_LISTED, Receipt
 from annolab.ingest.record.shifts import Figures, Shift
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
+from annolab.study.skip_logic import contrary_blocks
 from annolab.render.words import count, cut, figure, listed, reviewer_title
 
 _SHOWN = 12
@@ -59,6 +60,7 @@ def _(receipt: Receipt) -> list[Block]:
     if receipt.added and reviewer_title(receipt.reviewers) and not receipt.dry_run:
         text = "The reviewers are numbers. To name one: annolab reviewer rename NUMBER NAME"
         blocks.append(Paragraph(text, "note"))
+    blocks += contrary_blocks(receipt.contrary)
     if receipt.changes:
         blocks += _changes(receipt)
     if receipt.deletions:
@@ -76,6 +78,8 @@ def reading_summary(receipt: Receipt) -> str:
     parts = [f"Read {count(receipt.added, 'label')} from {listed(receipt.files, 3) or 'a frame'}."]
     if receipt.missing:
         parts.append(f"{count(receipt.missing, 'answer is', 'answers are')} missing.")
+    if contrary := [f"{c.object_id} ({c.reviewer}, {c.question})" for c in receipt.contrary]:
+        parts.append(f"Not counted, since the question did not apply: {listed(contrary, 3)}.")
     if receipt.skipped:
         parts.append(f"Skipped: {_skipped(receipt)}.")
     if receipt.columns.used:
@@ -114,6 +118,7 @@ def _counts(receipt: Receipt) -> Table:
         ("Late", receipt.late, "made after a ruling or the close; these count only with --revised"),
         ("Skipped", receipt.skipped, _skipped(receipt)),
         ("Missing", receipt.missing, "blank, or marked as no answer"),
+        ("Not asked", receipt.inapplicable, "blank where the question did not apply"),
     ]
     shown = [
         [name, f"{number:,}", note] for name, number, note in rows if number or name == "Added"
