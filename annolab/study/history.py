@@ -37,7 +37,6 @@ class QuestionHistory:
         self.study = study
         self.question = question
         self._siblings = {} if siblings is None else siblings
-        self._siblings.setdefault(question, self)
         self._all_rounds = list(study.rounds())
         self._names = _names_of(question, self._all_rounds)
         self._given: dict[str, RoundLabels] = {}
@@ -88,7 +87,9 @@ class QuestionHistory:
 
     def sibling(self, question: str) -> "QuestionHistory":
         """Return another question's history."""
-        return self._siblings.get(question) or QuestionHistory(self.study, question, self._siblings)
+        if question not in self._siblings:
+            self._siblings[question] = QuestionHistory(self.study, question, self._siblings)
+        return self._siblings[question]
 
     def ancestors(self, round_: Round) -> dict[str, "QuestionHistory"]:
         """Return the round's questions on which this one depends, by their codebook's names."""

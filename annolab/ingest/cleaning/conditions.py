@@ -8,6 +8,7 @@ from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.joins import combine, find_rows, pick
 from annolab.core.known import Known
 from annolab.core.text import fold
+from annolab.ingest.cleaning.questions import codebook_of
 from annolab.ingest.grouping import rows_where
 from annolab.ingest.raw import RawTable
 
@@ -17,7 +18,7 @@ def count_inapplicable(raw: RawTable, known: Known) -> int:
     assert raw.rounds is not None
     total = 0
     for code, name in enumerate(raw.rounds.values):
-        book = known.by_name[name].codebook if name in known.by_name else known.codebook
+        book = codebook_of(name, known)
         if book and any(question.only_if for question in book.questions):
             total += _in_round(raw, raw.is_label() & (raw.rounds.codes == code), book)
     return total

@@ -13,12 +13,13 @@ from annolab.core.kinds import as_json, kind_of
 from annolab.core.options.analysis import AnalysisOptions, SelectionKeywords
 from annolab.core.options.judge import MAX_ITERATIONS, ConsensusMethod, ConsensusOptions
 from annolab.features.export.consensus.compute import (
+    INAPPLICABLE,
     MEDIAN,
     RULING,
     UNRESOLVED,
     Consensus,
-    consensus,
 )
+from annolab.features.export.consensus.conditions import round_consensus
 from annolab.features.export.rows import Columns
 from annolab.render import words
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
@@ -27,7 +28,7 @@ from annolab.render.result import Result, json_key
 from annolab.store.objects import read_texts
 from annolab.store.study import StoredStudy
 from annolab.study import layout
-from annolab.study.questions import find_rounds, histories
+from annolab.study.questions import find_rounds
 from annolab.study.results import Skipped
 from annolab.workspace import Workspace, keep_sources
 
@@ -42,7 +43,7 @@ _FULL_PANEL = 3
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class QuestionConsensus:
-    """Where one question's rows came from; `ruled`, `voted` and `unresolved` are disjoint."""
+    """Where one question's rows came from; `ruled` to `inapplicable` add up to `objects`."""
 
     question: str
     type: str
@@ -50,6 +51,8 @@ class QuestionConsensus:
     ruled: int
     voted: int  # by the method
     unresolved: int
+    inapplicable: int  # by the consensus on another question
+    inferred: str | None  # the condition behind those, if no codebook states it
     median: int  # those of `voted` that tied on a scale
     carried: int  # those of `ruled` whose ruling is from an earlier round
     single: int  # those of `voted` that rest on one label
@@ -86,10 +89,7 @@ def export_consensus(
     with project.reading() as study:
         keep_sources(study, output)
         (round_,) = find_rounds(study, [round])
-        found = [
-            consensus(history, round_, chosen, how)
-            for history in histories(study, [round_], chosen)
-        ]
+        found = round_consensus(study, round_, chosen, how)
         if all(isinstance(question, Skipped) for question in found):
             raise InputError(" ".join(_refusals(found)), "Nothing was written.")
         parts = [
@@ -153,8 +153,10 @@ def _summary(found: Consensus, round_name: str) -> QuestionConsensus:
         type=found.type,
         objects=len(found.objects),
         ruled=ruled,
-        voted=len(found.objects) - ruled - unresolved,
+        voted=len(found.objects) - ruled - unresolved - counts[INAPPLICABLE],
         unresolved=unresolved,
+        inapplicable=counts[INAPPLICABLE],
+        inferred=found.inferred,
         median=counts[MEDIAN],
         carried=sum(times for ruling, times in rulings if ruling.round_name != round_name),
         single=int((~np.isnan(found.shares) & (found.voters == 1)).sum()),
@@ -180,11 +182,12 @@ def _(result: ConsensusFile) -> list[Block]:
     rows = [
         [
             words.cut(q.question, 40),
-            *(f"{n:,}" for n in (q.objects, q.ruled, q.voted, q.unresolved)),
+            *(f"{n:,}" for n in (q.objects, q.ruled, q.voted, q.unresolved, q.inapplicable)),
         ]
         for q in answered
     ]
-    headers = ["question", "objects", "ruling", _TITLES[result.method], "unresolved"]
+    headers = ["question", "objects", "ruling", _TITLES[result.method], "unresolved", INAPPLICABLE]
+    hidden = {INAPPLICABLE: not any(question.inapplicable for question in answered)}
     skipped = [
         f"No consensus for {words.cut(question.question, 40)}: {question.skipped}."
         for question in result.questions
@@ -192,7 +195,7 @@ def _(result: ConsensusFile) -> list[Block]:
     ]
     return [
         Paragraph(lead, "answer"),
-        Table(headers, rows, "wrrrr"),
+        Table(headers, rows, "wrrrrr").hiding(**hidden),
         *layout.paragraph([*skipped, *_warnings(answered, result.method)], "warning"),
         *layout.paragraph(_notes(answered), "note"),
         *([Next("review", result.round_name)] if ties else []),
@@ -200,7 +203,12 @@ def _(result: ConsensusFile) -> list[Block]:
 
 
 def _warnings(answered: list[QuestionConsensus], method: str) -> list[str]:
-    warnings = []
+    warnings = [
+        f'Nobody answered "{words.cut(q.question, 40)}" unless {q.inferred}, so it has a label '
+        'only where the consensus meets that too. A codebook\'s "only if" states such a rule.'
+        for q in answered
+        if q.inferred
+    ]
     if unsettled := [question.iterations for question in answered if not question.converged]:
         warnings.append(
             f"The estimates were still moving after {words.count(max(unsettled), 'iteration')}; "

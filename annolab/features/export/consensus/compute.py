@@ -19,6 +19,7 @@ from annolab.study.results import Skipped
 from annolab.study.selection import Selection, select
 
 RULING, MEDIAN, UNRESOLVED = "ruling", "median", "unresolved"
+INAPPLICABLE = "does not apply"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -29,7 +30,7 @@ class Consensus:
     type: str
     objects: Ints
     answers: Column[Answer]
-    sources: Column[str]  # `ruling`, the method, `median` or `unresolved`
+    sources: Column[str]  # `ruling`, the method, `median`, `unresolved` or `does not apply`
     votes: Ints  # labels that gave this answer
     voters: Ints
     shares: Floats  # NaN where the method did not decide
@@ -40,6 +41,7 @@ class Consensus:
     iterations: int
     converged: bool
     edited: bool  # changed or late labels were left out
+    inferred: str | None = None  # a condition that took answers away, if no codebook states it
 
 
 def consensus(
@@ -92,7 +94,7 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
         type=selection.type,
         objects=objects,
         answers=answers,
-        sources=Column(sources, [RULING, UNRESOLVED, MEDIAN, method]),
+        sources=Column(sources, [RULING, UNRESOLVED, MEDIAN, method, INAPPLICABLE]),
         votes=spread(sum_by(labels.objects, backing, labels.n_objects).astype(np.intp), 0),
         voters=spread(labels.per_object, 0),
         shares=np.where(by_ruling | unresolved, np.nan, spread(outcome.shares, np.nan)),
