@@ -8,8 +8,8 @@ import numpy as np
 from annolab.core.answers import Answer
 from annolab.core.codebook import LEVELS, Codebook, Condition, Question
 from annolab.core.columns import Column, Mask
-from annolab.core.joins import combine
 from annolab.core.errors import InputError
+from annolab.core.joins import combine
 from annolab.core.kinds import kind_of
 from annolab.core.text import fold, same_words, suggest
 

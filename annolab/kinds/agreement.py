@@ -14,6 +14,7 @@ from annolab.stats.diagnostics import count_unanimous
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels, code_labels
 from annolab.study.estimates import BasisFields, basis_fields, headline_estimate, revised_estimate
+from annolab.study.hierarchy import Level, levels_of
 from annolab.study.own_pass import OwnPass, latest_own_passes
 from annolab.study.results import Basis, flat
 from annolab.study.selection import Selection
@@ -45,6 +46,7 @@ class AgreementBasis(Basis):
     prefilled: int  # labels that began from a model's prediction
     standing: Standing  # the headline beside the team's target
     own_passes: tuple[OwnPass, ...]  # where no object has two labels, and a round repeats another
+    levels: tuple[Level, ...]  # of a hierarchy, from its top
     classic: dict[str, Estimate] | None = None  # with irrCAC's intervals, for a methods paragraph
     by: tuple[Part, ...] | None = None
     by_round: tuple[Part, ...] | None = None  # where rounds are pooled
@@ -85,6 +87,7 @@ class AgreementFields(BasisFields):
     prefilled: int
     standing: Standing
     own_passes: tuple[OwnPass, ...]
+    levels: tuple[Level, ...]
 
 
 def counts_of(counted: Basis | Part) -> dict[str, int]:
@@ -115,6 +118,7 @@ def agreement_fields(selection: Selection, kappa: Estimate) -> AgreementFields:
         "prefilled": selection.n_prefilled,
         "standing": standing(selection, kappa, options.target),
         "own_passes": latest_own_passes(history, selection.rounds[-1], options) if alone else (),
+        "levels": () if alone else levels_of(selection, kappa),
     }
 
 

@@ -31,7 +31,9 @@ def skip_logic_of(histories: Sequence[QuestionHistory], round_: Round) -> Codebo
     sizes = [len(labels.objects) for labels in given]
     if max(sizes) - min(sizes) < _FEWEST_BLANKS:
         return Codebook(name="", questions=())
-    pairs = [np.concatenate(ids) for ids in zip(*((g.objects, g.reviewers) for g in given), strict=True)]
+    pairs = [
+        np.concatenate(ids) for ids in zip(*((g.objects, g.reviewers) for g in given), strict=True)
+    ]
     keys, places = np.unique(combine(pairs), return_inverse=True)
     cases = np.split(places, np.cumsum(sizes)[:-1])
     parents = {

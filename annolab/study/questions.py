@@ -68,7 +68,9 @@ def histories(
     siblings: dict[str, QuestionHistory] = {}
     for round_ in reversed(rounds):
         known = {history.name_in(round_) for history in found}
-        found += [QuestionHistory(study, name, siblings) for name in round_.questions if name not in known]
+        found += [
+            QuestionHistory(study, name, siblings) for name in round_.questions if name not in known
+        ]
     for pattern, _ in options.type:
         if not any(is_named_by(pattern, one, one.asked_in(rounds)[-1]) for one in found):
             raise InputError(

@@ -51,7 +51,10 @@ def contrary_answers(
             if not (history.ancestors(round_) and (defined := history.defined_in(round_))):
                 continue
             given, rows = history.given(round_), contrary_rows(history, round_, revised=True)
-            answers, only_if = Column(given.revised, given.answers), conditions_text(defined.only_if)
+            answers, only_if = (
+                Column(given.revised, given.answers),
+                conditions_text(defined.only_if),
+            )
             found += [
                 Contrary(
                     round_name=round_.name,

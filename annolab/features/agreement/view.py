@@ -39,6 +39,7 @@ def agreement_blocks(report: Report[Any], one: AgreementBasis) -> list[Block]:
     if one.standing.withheld:
         opening.append(layout.no_verdict(one, one.standing))
     opening += layout.revised_note(one.kappa, one.revised)
+    opening += _levels(report, one)
     return [*opening, *one.kind.view.details(report, one), *_groups(report, one)]
 
 
@@ -48,6 +49,7 @@ def _for_a_paper(report: AgreementReport, methods: str) -> list[Block]:
         if len(report.questions) > 1:
             blocks.append(Heading(one.question))
         blocks += one.kind.view.for_paper(report, one)
+        blocks += _levels(report, one)
         blocks += _breakdowns(report, one)
         blocks += layout.paragraph(one.notes, "note")
     for other in report.questions:
@@ -70,6 +72,25 @@ def _answer(report: Report[Any], one: AgreementBasis) -> str:
     if side == "unclear":
         return f"{stated}. It could be on either side of the target of {words.figure(target)}."
     return f"{stated}, clearly {side} the target of {words.figure(target)}."
+
+
+def _levels(report: Report[Any], one: AgreementBasis) -> list[Block]:
+    rows = [
+        [
+            f"{level.depth}",
+            f"{level.categories:,}",
+            words.figure(level.kappa.value, words.places_for(level.kappa)),
+            words.interval(level.kappa.ci, words.places_for(level.kappa)),
+        ]
+        for level in one.levels
+    ]
+    caption = words.spaced(
+        'Level 1 counts only what comes before the first ">".',
+        "Only the last is weighted." if one.kind.single and one.weights != "identity" else "",
+        layout.reasons([level.kappa for level in one.levels]),
+    )
+    figure = [words.short_name(one.headline), layout.interval_header(report.level)]
+    return [Table(["level", "categories", *figure], rows, "lrrr", caption=caption)] if rows else []
 
 
 def _groups(report: Report[Any], one: AgreementBasis) -> list[Block]:

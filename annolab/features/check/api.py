@@ -82,4 +82,8 @@ def _read(
     if not (repeat or parsed.raw.setup):
         check_restarts(table, table.labels, table.human_rows())
     study = MemoryStudy(table, codebook)
-    return study, replace(receipt_of(table), matched_by_text=count_text_matches(study, table), contrary=contrary_in(study, table))
+    return study, replace(
+        receipt_of(table),
+        matched_by_text=count_text_matches(study, table),
+        contrary=contrary_in(study, table),
+    )

@@ -44,7 +44,7 @@ def _in_round(raw: RawTable, here: Mask, book: Codebook) -> int:
             for name, rows in parents.items()
         }
         closed, own = cases[applying(book, question, answers)[1]], rows_of(question)
-        blanks += np.count_nonzero(np.isin(keys[own[blank[own]]], closed))
-        unlisted += np.count_nonzero(~np.isin(closed, keys[own]))
+        blanks += int(np.isin(keys[own[blank[own]]], closed).sum())
+        unlisted += int(np.isin(closed, keys[own], invert=True).sum())
     # A sheet that is mostly blank gives its blanks no rows; a long table has no such cells.
-    return int(blanks + min(unlisted, raw.blanks))
+    return blanks + min(unlisted, raw.blanks)

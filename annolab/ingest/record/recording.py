@@ -21,7 +21,13 @@ from annolab.ingest.record.erased_input import scrub_objects, scrub_record
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.ingest.record.objects import place_objects
 from annolab.ingest.record.parts import Part, record_part, split_revisions
-from annolab.ingest.record.receipt import MOST_LISTED, Receipt, contrary_in, count_text_matches, receipt_of
+from annolab.ingest.record.receipt import (
+    MOST_LISTED,
+    Receipt,
+    contrary_in,
+    count_text_matches,
+    receipt_of,
+)
 from annolab.ingest.record.restarted_ids import RoundAnswers, check_restarts
 from annolab.ingest.record.restoring import begin_restoring
 from annolab.ingest.record.reviewers import apply_aliases, check_reviewers

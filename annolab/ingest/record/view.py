@@ -6,8 +6,8 @@ from annolab.core.answers import DEFAULT_QUESTION, in_words
 from annolab.ingest.record.receipt import MOST_LISTED, Receipt
 from annolab.ingest.record.shifts import Figures, Shift
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
-from annolab.study.skip_logic import contrary_blocks
 from annolab.render.words import count, cut, figure, listed, reviewer_title
+from annolab.study.skip_logic import contrary_blocks
 
 _SHOWN = 12
 _CHANGES_SHOWN = 10
