@@ -15,7 +15,7 @@ _BRAT_SIDE_FILES = {"annotation.conf", "visual.conf", "tools.conf", "kb_shortcut
 _REVIEWER_COLUMNS = {"reviewer", "annotator", "rater", "coder", "worker", "user", "labeller"}
 _LABEL_STUDIO_COLUMNS = {"annotationid", "annotator", "leadtime", "createdat", "updatedat"}
 _TOLOKA_PREFIXES = (r"(?i)INPUT:\S", r"(?i)OUTPUT:\S")
-_NESTED_USER = re.compile(r':\s*\[?\s*\{\s*"user_id"')
+_NESTED_USER = re.compile(r':\s*\[?\s*\{\s*"(user_id|status|value)"')
 _HEADER_LINES = 8  # someone may have typed a title above the header
 
 

@@ -13,6 +13,15 @@ from annolab.tools.submissions import Answers, Format, Submissions, choice
 
 _HOW = 'Export the project\'s data with "Label details" and "Performance details" ticked.'
 _SHAPES = {"bounding_box": "boxes", "polygon": "polygons", "mask": "masks", "point": "points"}
+# The last two only index the frames.
+_KNOWN = (
+    "classifications",
+    "objects",
+    "relationships",
+    "frames",
+    "segments",
+    "key_frame_feature_map",
+)
 LABELBOX = Format(
     name="labelbox", title="Labelbox", export=_HOW, name_reviewers=_HOW, omits_unanswered=True
 )
@@ -107,6 +116,9 @@ def _answers(annotations: Record, text: Any, work: Submissions) -> Answers:
     for frame in (annotations.get("frames") or {}).values():
         work.cannot_measure("shape", "frames", "shapes", len(frame.get("objects") or ()))
         _skip_parts(frame, "answer about a frame", "answers about frames", work)
+    for key, other in annotations.items():
+        if other and key not in _KNOWN:
+            work.cannot_measure("other kind of answer", key, "answers")
     return answers | ({"spans": spans(marked)} if marked else {})
 
 

@@ -136,11 +136,10 @@ class _CustomAnswers:
         self._only_accepted = True
 
     def add(self, line: Record) -> None:
-        if _is_skip(line):
-            return
-        if line["answer"] == "reject" or "options" in line or _marks_spans(line):
-            self._only_accepted = False
-        if line.get("_view_id") in _CUSTOM_VIEWS:
+        if self._only_accepted and not _is_skip(line):
+            asks_more = "options" in line or _marks_spans(line)
+            self._only_accepted = line["answer"] == "accept" and not asks_more
+        if line.get("_view_id") in _CUSTOM_VIEWS and not _is_skip(line):
             held = _data(line) | {"user_input": line.get("user_input")}
             own = {key: hash(str(value)) for key, value in held.items() if value is not None}
             task = tuple(map(line.get, ("_input_hash", "_task_hash", "_page", "_title")))

@@ -6,17 +6,20 @@ from pathlib import Path
 
 import pytest
 
-from tests.tools.exports import assessment, cvat_job, score
+from tests.tools.exports import assessment, cvat_job, labelbox, score
 from tests.tools.support import (
+    annotation,
     answers,
     as_csv,
     as_lines,
     as_zip,
     load,
     notes,
+    picked,
     refusal,
     remarks,
     rows,
+    task,
     write,
 )
 
@@ -340,3 +343,18 @@ def test_rayyan_notes_without_decisions_or_with_two_sets():
     assert answers(table) == {("rayyan-1", "Ana"): "Excluded"}
     assert table.reading.skipped == {"article without a decision": 1}
     assert "line 2: Its decisions are not as" in refusal(articles("RAYYAN-INCLUSION: {Ana: 1}"))
+
+
+def test_a_decimal_comma_in_a_table_is_no_list():
+    cells = [[1, "ana", "1,2"], [1, "ben", "2,1"], [2, "ana", 1], [2, "ben", 2]]
+    table = load(write("scores.csv", as_csv([["object", "reviewer", "label"], *cells])))
+    assert len(set(answers(table).values())) == 4
+
+
+def test_answers_that_have_no_place_are_counted():
+    twice = task(1, annotation(1, 1, picked("a"), picked("b")))
+    skipped = load(write("tasks.json", json.dumps([twice]))).reading.skipped
+    assert skipped == {"earlier result for the same question": 1}
+    ((name, text),) = labelbox().items()
+    text = text.replace('"annotations": {', '"annotations": {"groups": {"Axial": {}}, ', 1)
+    assert load(write(name, text)).reading.skipped == {"other kind of answer": 1}

@@ -13,7 +13,7 @@ from annolab.core.kinds import kind_of
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects, QuestionInfo
-from annolab.core.text import quoted
+from annolab.core.text import number, quoted
 from annolab.ingest.cleaning.questions import codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import Place, RawTable
@@ -60,6 +60,8 @@ def _without_lists(raw: RawTable, questions: Mapping[str, QuestionInfo]) -> RawT
     labels = {answer for answer in raw.answers.values if isinstance(answer, str)}
     for separator in _SEPARATORS:
         lists = {x for x in labels if separator in x and labels >= set(_parts(x, separator))}
+        if not raw.is_export:  # no tool writes a decimal comma
+            lists = {x for x in lists if number(x) is None}
         if not lists:
             continue
         rows = np.flatnonzero(rows_where(raw.answers, lists.__contains__) & ~raw.is_model())

@@ -201,7 +201,10 @@ def answers_of(results: list[Record], data: Mapping[str, Any], work: Submissions
             continue
         for key in _CHOICES:
             if key in value:
-                answers[question] = choice(value[key])
+                answer = choice(value[key])
+                if answers.get(question, answer) != answer:
+                    work.skipped["earlier result for the same question"] += 1
+                answers[question] = answer
                 break
         else:
             if "text" in value:
