@@ -9,6 +9,7 @@ from itertools import pairwise
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sources import Source
+from annolab.ingest.patterns import OBJECT_SLOT
 from annolab.ingest.raw import RawTable
 from annolab.tools.buttons import join_buttons
 from annolab.tools.detection import sagemaker_answers
@@ -54,7 +55,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
         with work.file(source):
             for answer in work.each(given):
                 data, response = contents.get(answer.object_id, {}), answer.response
-                work.item(answer.object_id, data)
+                work.item(None if _is_named_by_pattern(options) else answer.object_id, data)
                 work.submit(
                     response["workerId"],
                     form_answers(response["answerContent"], data.get("text"), work),
@@ -80,7 +81,7 @@ def _answers(
     elif "humanAnswers" in record:  # Augmented AI, which sends the same forms
         object_id, responses = str(record["humanLoopName"]), record["humanAnswers"]
         contents[object_id] = dict(record["inputContent"].items())
-    elif (path and path[-1].isdecimal()) or "{object}" in (work.options.name_pattern or ""):
+    elif (path and path[-1].isdecimal()) or _is_named_by_pattern(work.options):
         object_id, responses = _object_id(path, "".join(path[-1:])), record["answers"]
     else:
         cause = "Only its folder, worker-response/iteration-N/NUMBER, says which object this is."
@@ -88,6 +89,10 @@ def _answers(
     for response in responses:
         response["answerContent"] = dict(response["answerContent"].items())
     return [_Answer(object_id, response, "datasetObjectId" in record) for response in responses]
+
+
+def _is_named_by_pattern(options: ReadOptions) -> bool:
+    return OBJECT_SLOT in (options.name_pattern or "")
 
 
 def _object_id(path: tuple[str, ...], number: object) -> str:
