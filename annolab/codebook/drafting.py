@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import Decimal
 
 import yaml
 
@@ -110,7 +111,7 @@ def _question(question: Question, proposals: Proposals) -> Iterator[str]:
         yield f"    weights: {question.weights}"
     elif question.weights:
         yield "    weights:"
-        yield from (f"      - [{', '.join(map(_number, row))}]" for row in question.weights)
+        yield from (f"      - [{', '.join(map(plain_number, row))}]" for row in question.weights)
     if question.categories:
         yield "    categories:"
     for category in question.categories:
@@ -124,9 +125,14 @@ def _question(question: Question, proposals: Proposals) -> Iterator[str]:
             what = "addition to this clause" if number in question.clauses else "clause"
             yield "      " + _comment(f"proposed {what}, from {', '.join(origins)}")
         yield f"      {_quoted(number)}: {_scalar(text)}"
+    yield from ("      " + _comment(remark) for remark in to_write(proposals))
+
+
+def to_write(proposals: Proposals) -> Iterator[str]:
+    """Ask for the clauses that rulings want and give no reason to make of."""
     for ruling in proposals.unwritten[:_MOST_REMARKS]:
         rule = f"clause {ruling.clause}" if ruling.clause else "a clause"
-        yield "      " + _comment(f"to write: {rule} that settles {_about(ruling)}")
+        yield f"to write: {rule} that settles {_about(ruling)}"
 
 
 def _category(category: Category, proposed: Sequence[Ruled]) -> Iterator[str]:
@@ -136,7 +142,7 @@ def _category(category: Category, proposed: Sequence[Ruled]) -> Iterator[str]:
         f" {_scalar(category.definition)}" if category.definition else ""
     )
     if category.value is not None:
-        yield f"        value: {_number(category.value)}"
+        yield f"        value: {plain_number(category.value)}"
     if category.aliases:
         yield "        aliases:"
         yield from (f"          - {_scalar(alias)}" for alias in category.aliases)
@@ -161,8 +167,9 @@ def _quoted(text: str) -> str:
     return str(yaml.dump(text, default_style='"', allow_unicode=True, width=sys.maxsize)).strip()
 
 
-def _number(value: float) -> str:
-    return f"{value:.15f}".rstrip("0").rstrip(".")
+def plain_number(value: float) -> str:
+    """Spell a number in full, with no exponent."""
+    return f"{Decimal(repr(value)).normalize():f}"
 
 
 def _comment(text: str) -> str:

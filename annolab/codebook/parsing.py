@@ -117,30 +117,35 @@ def compose(source: str, file: str) -> Node:
     return Node(root, file, "The codebook")
 
 
-def read_codebook(path: str | os.PathLike[str]) -> tuple[Codebook, str]:
-    """Return a file's codebook, named after the file, and its text."""
+def read_source(path: str | os.PathLike[str]) -> str:
+    """Return the text of a YAML file."""
     file = Path(os.path.expanduser(path))
     name = file.name
     try:
         if file.stat().st_size > _MAX_BYTES:
             raise InputError(f"A codebook may have {_MAX_BYTES:,} bytes at most.", file=name)
-        source = file.read_text(encoding="utf-8-sig")
+        return file.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise InputError(f"{error.strerror}.", "Check the path.", file=os.fspath(path)) from None
     except UnicodeError:
         raise InputError("It is not UTF-8 text.", "Save it as UTF-8.", file=name) from None
-    return parse_codebook(source, name), source
 
 
 def parse_codebook(source: str, name: str, earlier: Sequence[Codebook] | None = None) -> Codebook:
-    """Parse a codebook, whose `replaces` and `split_from` must name ids of any `earlier` ones."""
-    root = compose(source, name)
+    """Parse YAML; see `codebook_from`."""
+    return codebook_from(compose(source, name), earlier)
+
+
+def codebook_from(root: Node, earlier: Sequence[Codebook] | None = None) -> Codebook:
+    """Check a codebook, whose `replaces` and `split_from` must name ids of any `earlier` ones."""
     questions = root.entries(["questions"]).get("questions")
     if questions is None or questions.is_blank:
-        raise root.error("The codebook has no questions.", 'List them under "questions:".')
+        raise root.error(
+            "The codebook has no questions.", 'List them under "questions:", or in rows.'
+        )
     nodes = questions.entries()
     asked = [_question(name, node, earlier) for name, node in nodes.items()]
-    return Codebook(name=name, questions=_with_conditions(asked, nodes))
+    return Codebook(name=root.file, questions=_with_conditions(asked, nodes))
 
 
 def _with_conditions(asked: Sequence[Question], nodes: dict[str, Node]) -> tuple[Question, ...]:
@@ -174,7 +179,8 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
     nodes = entries["categories"].items() if "categories" in entries else []
     if not nodes and (kind == UNDECIDED or kind_of(kind).has_categories):
         raise node.error(
-            f'The question "{name}" has no categories.', 'List them under "categories:".'
+            f'The question "{name}" has no categories.',
+            'List them under "categories:", or in rows.',
         )
     former = None if earlier is None else _former_ids(name, earlier)
     categories = tuple(_category(item, former) for item in nodes)

@@ -53,7 +53,12 @@ def _comments(between: str, scrubber: Scrubber) -> str:
 
 def _rule(key: str, scrubber: Scrubber) -> Rule:
     """Questions and categories are left alone."""
-    return {"definition": scrubber.prose, "examples": scrubber.object_id}.get(key, str)
+
+    def example(text: str) -> str:
+        as_id = scrubber.object_id(text)
+        return scrubber.prose(text) if as_id == text and " " in text else as_id
+
+    return {"definition": scrubber.prose, "examples": example}.get(key, str)
 
 
 def _rules(node: yaml.Node, key: str, scrubber: Scrubber) -> Iterator[tuple[int, Rule]]:

@@ -24,7 +24,7 @@ class Category:
         default=(), metadata=VERBATIM
     )  # ids of the previous version that merge into this one
     split_from: str | None = field(default=None, metadata=VERBATIM)
-    examples: tuple[str, ...] = ()  # ids of objects, which are then no longer fresh
+    examples: tuple[str, ...] = ()  # ids or texts of objects, which are then no longer fresh
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

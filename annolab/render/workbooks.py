@@ -74,11 +74,11 @@ def form_bytes(
     return output.getvalue()
 
 
-def table_bytes(title: str, rows: Rows) -> bytes:
+def table_bytes(title: str, rows: Rows, widths: Sequence[int] = ()) -> bytes:
     """Make a workbook of one table."""
     output = io.BytesIO()
     with Workbook(output, {"constant_memory": True}) as workbook:
-        _add_table(workbook, title, rows, ())
+        _add_table(workbook, title, rows, widths)
     return output.getvalue()
 
 

@@ -11,7 +11,7 @@ from annolab.codebook.conditions import applying
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.codebook import Question
 from annolab.core.columns import MISSING, Column, Ints, Mask
-from annolab.core.identity import Shown, match_objects, may_match
+from annolab.core.identity import Shown, content_digest, match_objects, may_match
 from annolab.core.joins import distinct, find_rows, pick
 from annolab.core.study import ObjectTraits, Round, RoundLabels, Ruling, Study, shown_by
 from annolab.core.table import QuestionInfo
@@ -179,7 +179,12 @@ class QuestionHistory:
         asked = self.asked_in(earlier)
         seen = self.seen_in(round_, asked)
         ruled = [ruling.object_id for ruling in self.rulings(earlier)] if earlier else []
-        shown = np.unique(np.array(ruled + self._quoted([*earlier, round_]), dtype=np.int64))
+        examples = self._examples([*earlier, round_])
+        # Where ids restart, later rounds reuse a quoted one for objects that nobody has seen.
+        quoted = [ids[0] for ids in self.study.find(examples).values()] if examples else []
+        if examples:
+            seen |= np.isin(self.traits(round_).digests, list(map(content_digest, examples)))
+        shown = np.unique(np.array(ruled + quoted, dtype=np.int64))
         if len(shown) and asked:  # those were matched beside the rest of their rounds
             shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
         if len(shown):
@@ -197,15 +202,13 @@ class QuestionHistory:
             self._shown[round_.name] = Shown(*own, self.study.fields, self.study.worded_fields())
         return self._shown[round_.name]
 
-    def _quoted(self, rounds: Sequence[Round]) -> list[int]:
+    def _examples(self, rounds: Sequence[Round]) -> list[str]:
         """Return the examples in the codebook versions that these rounds used."""
         names: list[str] = []
         for version in {r.codebook.name: r.codebook for r in rounds if r.codebook}.values():
             for question in filter(None, map(version.question, self._names)):
                 names += [name for c in question.categories for name in c.examples]
-        found = self.study.find(list(dict.fromkeys(names))) if names else {}
-        # Where ids restart, later rounds reuse a quoted one for objects that nobody has seen.
-        return [ids[0] for ids in found.values()]
+        return list(dict.fromkeys(filter(None, names)))
 
     @cached_property
     def _rulings(self) -> list[Ruling]:

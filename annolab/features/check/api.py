@@ -51,9 +51,11 @@ def check(
     reading, chosen = split_options(given, round or None)
     book = None
     if codebook:
-        from annolab.codebook.parsing import read_codebook  # loads YAML
+        # These load YAML.
+        from annolab.codebook.parsing import codebook_from
+        from annolab.ingest.codebook_file import read_codebook
 
-        book = read_codebook(codebook)[0]
+        book = codebook_from(read_codebook(codebook).root)
     study, receipt = _read(sources, reading, book, as_list(new_reviewer), repeat)
     if report:
         # The report is a feature of its own, which loads every view and the store.

@@ -41,9 +41,12 @@ def codebook() -> None:
 def add(file: str, round: tuple[str, ...]) -> None:
     """Store a file as the version that new rounds take.
 
+    It is YAML, or a CSV or workbook with the columns question, category, definition, example and
+    only if.
+
     \b
     Examples:
-      annolab codebook add codebook.yaml
+      annolab codebook add codebook.xlsx
       annolab codebook add codebook.yaml --round week-1
     """
     from annolab.features.codebooks.versions import codebook_add
@@ -71,19 +74,23 @@ def withdraw(version: str) -> None:
 
 @codebook.command("show")
 @click.argument("version", required=False)
-@click.option("--source", is_flag=True, help="Print the file as it was added.")
+@click.option("--source", is_flag=True, help="Print it as YAML, as it was added.")
+@output_option(
+    "FILE", "Write .xlsx, .csv or .yaml to edit, or .html for reviewers.", required=False
+)
 @db_option
 @json_option
-def show_version(version: str | None, source: bool) -> None:
+def show_version(version: str | None, source: bool, output: str | None) -> None:
     """Show a version; by default the newest.
 
     \b
-    Example:
+    Examples:
       annolab codebook show v2
+      annolab codebook show -o codebook.html
     """
     from annolab.features.codebooks.versions import codebook_show
 
-    result = codebook_show(project(), version)
+    result = codebook_show(project(), version, output=output)
     if source:
         click.echo(result.source, nl=False)
     else:
@@ -115,7 +122,7 @@ def log() -> None:
 def diff(earlier: str | None, later: str | None) -> None:
     """Show what changed between two versions.
 
-    They default to the last two. B may be a .yaml file that has not been added yet.
+    They default to the last two. B may be a file that has not been added yet.
 
     \b
     Examples:
@@ -129,7 +136,7 @@ def diff(earlier: str | None, later: str | None) -> None:
 
 @codebook.command()
 @round_argument
-@output_option("FILE", "The file to write.  [default: codebook-vN.yaml]", required=False)
+@output_option("FILE", "A .yaml, .xlsx or .csv file.  [default: codebook-vN.yaml]", required=False)
 @click.option("--force", is_flag=True, help="Replace the file if it exists.")
 @db_option
 @json_option

@@ -96,13 +96,15 @@ def codebook_diff(
     with project.reading() as study:
         stored, books = study.catalogue.codebooks, list(study.codebooks())
         if later and _is_file(later):
-            from annolab.codebook.parsing import read_codebook  # loads YAML
+            # These load YAML.
+            from annolab.codebook.parsing import codebook_from
+            from annolab.ingest.codebook_file import read_codebook
 
             if books or earlier:
                 chain = books[stored.index(find_codebook(stored, earlier)) :]
             else:  # a first draft
                 chain = [Codebook(name="no codebook", questions=())]
-            chain.append(read_codebook(later)[0])
+            chain.append(codebook_from(read_codebook(later).root))
         else:
             last = stored.index(find_codebook(stored, later))
             first = stored.index(find_codebook(stored, earlier)) if earlier else max(last - 1, 0)
@@ -122,7 +124,10 @@ def codebook_draft(
 
     A file that exists may hold someone's edits, so only `force` replaces it.
     """
-    from annolab.codebook.drafting import draft_text, propose  # loads YAML
+    # These load YAML.
+    from annolab.codebook.drafting import draft_text, propose
+    from annolab.codebook.table import draft_rows
+    from annolab.features.codebooks.files import WRITTEN_TABLES, write_table
 
     with project.reading() as study:
         round_ = study.catalogue.find_round(round)
@@ -145,9 +150,11 @@ def codebook_draft(
         remedy = "Choose another name with -o, or replace it with --force."
         raise InputError("It exists, and may hold your edits.", remedy, file=name)
     title = f"A draft of codebook v{number}, with the rulings of {round_.name}."
-    write_text(
-        name, [draft_text(title, list(questions.values()), proposals)], project.database.access
-    )
+    if name.lower().endswith(WRITTEN_TABLES):
+        write_table(name, draft_rows(questions.values(), proposals), project.database.access)
+    else:
+        text = draft_text(title, list(questions.values()), proposals)
+        write_text(name, [text], project.database.access)
     made = proposals.values()
     return CodebookDraft(
         file=name,
@@ -161,7 +168,7 @@ def codebook_draft(
 
 
 def _is_file(name: str | None) -> bool:
-    return str(name).lower().endswith((".yaml", ".yml"))
+    return "." in str(name)  # no version's name has a dot
 
 
 def _inferred_question(study: StoredStudy, round_: Round, asked: str) -> Question:

@@ -1,8 +1,9 @@
 """Adding, showing and withdrawing codebook versions."""
 
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -28,7 +29,7 @@ from annolab.store import schema
 from annolab.store.codebooks import StoredCodebook, add_codebook, find_codebook
 from annolab.store.study import StoredStudy
 from annolab.store.withdrawals import withdraw
-from annolab.workspace import Workspace
+from annolab.workspace import Workspace, keep_sources
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +40,8 @@ class CodebookVersion(Result):
     at: datetime
     rounds: tuple[str, ...]
     questions: tuple[Question, ...]
-    source: str
+    source: str  # YAML, whatever the file was
+    file: str | None = None  # that it was written to
 
     def rows(self) -> list[dict[str, Any]]:
         return [{"question": q.name, **asdict(c)} for q in self.questions for c in q.categories]
@@ -50,6 +52,7 @@ class CodebookAdded(CodebookVersion):
     """The version that a file became, or the stored version that it equals."""
 
     is_new: bool
+    unread_columns: tuple[str, ...]
     created_store: str | None
     bare_rounds: tuple[str, ...] = field(metadata=NOT_JSON)  # those with no codebook
     shifts: tuple[Shift, ...]  # of the rounds that it was attached to
@@ -73,16 +76,18 @@ def codebook_add(
 ) -> CodebookAdded:
     """Store a file as the next version, for new rounds and for the existing ones named."""
     # These load YAML, which an ingest that only calls `check_fit` does not need.
-    from annolab.codebook.parsing import parse_codebook, read_codebook
+    from annolab.codebook.parsing import codebook_from, parse_codebook
     from annolab.codebook.scrubbing import scrub_source
+    from annolab.ingest.codebook_file import read_codebook
 
-    book, source = read_codebook(path)
-    names = as_list(round)
-    if is_new_store := not project.database.exists():
-        parse_codebook(source, book.name, [])
+    file, names = read_codebook(path), as_list(round)
+    is_new_store = not project.database.exists()
+    codebook_from(file.root, [] if is_new_store else None)
     with project.writing(create=not names) as study:
-        catalogue, source = study.catalogue, scrub_source(source, study.scrubber)
-        book = parse_codebook(source, book.name, [*study.codebooks(), _categories_in_use(study)])
+        catalogue, source = study.catalogue, scrub_source(file.source, study.scrubber)
+        earlier = [*study.codebooks(), _categories_in_use(study)]
+        codebook_from(file.root, earlier)  # a mistake is named by its line in the user's own file
+        book = parse_codebook(source, file.root.file, earlier)
         _check_no_renamed_question(study, book)
         # An older version may be attached to an older round; only the newest serves new ones.
         candidates = catalogue.codebooks if names else catalogue.codebooks[-1:]
@@ -97,6 +102,7 @@ def codebook_add(
         return CodebookAdded(
             **vars(_version(study, find_codebook(catalogue.codebooks, str(version_id)))),
             is_new=not same,
+            unread_columns=file.unread,
             created_store=project.database.name if is_new_store else None,
             bare_rounds=tuple(round_.name for round_ in study.rounds() if not round_.codebook),
             shifts=shifts_since(before, study),
@@ -124,10 +130,21 @@ def codebook_withdraw(project: Workspace, version: str) -> CodebookWithdrawn:
         )
 
 
-def codebook_show(project: Workspace, version: str | None = None) -> CodebookVersion:
-    """Return a version of the codebook; by default the newest."""
+def codebook_show(
+    project: Workspace, version: str | None = None, *, output: FilePath | None = None
+) -> CodebookVersion:
+    """Return a version of the codebook; by default the newest.
+
+    `output` is a .xlsx, .csv or .yaml file to edit and add again, or a .html page for reviewers.
+    """
     with project.reading() as study:
-        return _version(study, find_codebook(study.catalogue.codebooks, version))
+        stored = find_codebook(study.catalogue.codebooks, version)
+        if output is not None:
+            from annolab.features.codebooks.files import write_version  # loads YAML
+
+            keep_sources(study, output)
+            write_version(study, stored, output, project.database.access)
+        return replace(_version(study, stored), file=os.fspath(output) if output else None)
 
 
 def _last_fitting(
@@ -212,6 +229,8 @@ def check_fit(study: StoredStudy, round_: Round, book: Codebook) -> None:
 
 @view.register
 def _(result: CodebookVersion) -> list[Block]:
+    if result.file:
+        return [Paragraph(f"Wrote codebook {result.version} to {result.file}.", "answer")]
     used = f"Used in {listed(result.rounds)}." if result.rounds else "No round uses it yet."
     blocks: list[Block] = [
         Paragraph(f"Codebook {result.version}, added {result.at:%Y-%m-%d}. {used}", "answer")
@@ -233,6 +252,10 @@ def _(result: CodebookAdded) -> list[Block]:
     if result.rounds:
         said.append(f"It is used in {listed(result.rounds)}.")
     blocks: list[Block] = [Paragraph(" ".join(said), "answer")]
+    if result.unread_columns:
+        blocks.append(
+            Paragraph(f"Columns not read: {listed(result.unread_columns, 20)}.", "warning")
+        )
     if result.bare_rounds:
         text = (
             f"Rounds with no codebook: {listed(result.bare_rounds)}. If one was labelled under "
