@@ -27,7 +27,7 @@ _KAPPA = (
 )
 _MOST_CATEGORIES = 7
 _HEADER_ROOM = 60
-_EXCESS = "Excess is how much more a reviewer disagrees than colleagues, on kappa's scale."
+EXCESS = "Excess is how much more a reviewer disagrees than colleagues, on kappa's scale."
 _MOST_NAMES = 4
 
 
@@ -198,7 +198,7 @@ class KindView:
         if one.shares:
             blocks.append(_shares_table(one, shown))
         if any(member.excess is not None for member in one.members):
-            blocks.append(Caveat(_EXCESS))
+            blocks.append(Caveat(EXCESS))
         return blocks
 
     def categories(self, report: Report[Any], one: Any, top: int | None) -> list[Block]:

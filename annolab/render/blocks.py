@@ -27,6 +27,9 @@ class Paragraph:
     text: str
     tone: Tone = "plain"
     hint: str = ""  # follows the text, for those who can type a command; pages leave it out
+    # What a summary of several questions says for it, with no figure, so that they can share it.
+    # A summary keeps warnings and caveats as they are, and drops the rest, unless this is given.
+    brief: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         """Return what the command prints with `--json`."""
-        return _fields(self)
+        return json_fields(self)
 
     def rows(self) -> list[dict[str, Any]]:
         """Return the result's main table as flat records; `--csv` prints these."""
@@ -65,7 +65,7 @@ def plain(value: Any) -> Any:
     if hasattr(value, "to_dict"):
         return value.to_dict()
     if dataclasses.is_dataclass(value):
-        return _fields(value)
+        return json_fields(value)
     if isinstance(value, Mapping):
         return {key: plain(member) for key, member in value.items()}
     if isinstance(value, Sequence):
@@ -81,7 +81,8 @@ def plain(value: Any) -> Any:
 encode = json.JSONEncoder(allow_nan=False, check_circular=False, default=plain).encode
 
 
-def _fields(value: Any) -> dict[str, Any]:
+def json_fields(value: Any) -> dict[str, Any]:
+    """Return a dataclass's fields as JSON has them."""
     return {key: plain(getattr(value, name)) for name, key in _json_keys(value.__class__)}
 
 

@@ -15,6 +15,7 @@ COEFFICIENTS = {
     "gwet": "Gwet's AC1",
     "bp": "Brennan–Prediger",
     "alpha": "Krippendorff's alpha",
+    "model": "The model's agreement with the humans",
 }
 _LARGEST_DENOMINATOR = 200
 

@@ -19,10 +19,12 @@ from annolab.study.target import Standing
 T = TypeVar("T")
 _FEW_LABELS = 5
 REVISED_HINT = "--revised counts changed and late labels."
+TYPE_HINT = "Say which: --type QUESTION=ordinal or QUESTION=nominal."
 MORE_HINT = "--top N or --all lists more."
 FLAG_CAVEAT = "A flag does not say who is right."
 _WEIGHTS = {"krippendorff": "Krippendorff's ordinal metric", "masi": "multi-label"}
 MOST_BARS = 20
+_INFLATED = "Edits made once the split is known inflate kappa."
 
 
 def screen(
@@ -132,12 +134,13 @@ def no_verdict(one: Basis, standing: Standing) -> Paragraph:
     """Say why a figure is not judged against its target, and what would settle it."""
     text = f"No verdict: {standing.withheld}."
     if standing.within_pairs is not None:
-        text += f" Within pairs it is {words.figure(standing.within_pairs)}."
-        return Paragraph(text, "warning", "Share the objects out at random, or give --reviewers.")
+        hint = "Share the objects out at random, or give --reviewers."
+        within = f"Within pairs it is {words.figure(standing.within_pairs)}."
+        return Paragraph(f"{text} {within}", "warning", hint, brief=f"{text} {hint}")
     if standing.linear is None:
         return Paragraph(text, "warning", "List them from lowest to highest: --categories A,B,C.")
-    text += f" With linear weights it is {words.with_interval(standing.linear)}."
-    return Paragraph(text, "warning", type_hint(one))
+    linear = f"With linear weights it is {words.with_interval(standing.linear)}."
+    return Paragraph(f"{text} {linear}", "warning", type_hint(one), brief=f"{text} {TYPE_HINT}")
 
 
 def type_hint(one: Basis) -> str:
@@ -247,9 +250,10 @@ def revised_note(blind: Estimate, revised: Estimate | None) -> list[Block]:
         return []
     text = (
         f"Blind: {words.with_interval(blind)}. With changed and late labels: "
-        f"{words.with_interval(revised)}. Edits made once the split is known inflate kappa."
+        f"{words.with_interval(revised)}. {_INFLATED}"
     )
-    return [Paragraph(text, hint=REVISED_HINT)]
+    brief = f"Revised counts changed and late labels. {_INFLATED}"
+    return [Paragraph(text, hint=REVISED_HINT, brief=brief)]
 
 
 def reasons(estimates: Sequence[Estimate]) -> str:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 from annolab.core.answers import Answer
@@ -22,6 +22,9 @@ class Causes:
     @property
     def total(self) -> int:
         return self.codebook + self.slip + self.ambiguous + self.unstated
+
+    def __add__(self, other: "Causes") -> "Causes":
+        return Causes(**{name: n + getattr(other, name) for name, n in asdict(self).items()})
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -10,12 +10,12 @@ from annolab.kinds.agreement import AgreementBasis, by_field, by_round
 from annolab.stats.estimates import Estimate
 from annolab.study.estimates import report_fields
 from annolab.study.questions import each_question, find_rounds
-from annolab.study.results import Report
 from annolab.study.selection import Selection
+from annolab.study.summary import SummarisedReport, SummaryRow
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class AgreementReport(Report[AgreementBasis]):
+class AgreementReport(SummarisedReport[AgreementBasis]):
     """What `agreement` finds."""
 
     by: str | None = None
@@ -25,6 +25,9 @@ class AgreementReport(Report[AgreementBasis]):
     def kappa(self) -> Estimate:
         """The headline coefficient of the one question."""
         return self.question().kappa
+
+    def summary_row(self, one: AgreementBasis) -> SummaryRow:
+        return SummaryRow.of(one, one.headline, one.kappa, one.standing.side)
 
 
 def agreement(

@@ -1,5 +1,6 @@
 """The panel's screen."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,11 +10,13 @@ from annolab.kinds.agreement import AgreementBasis, Part
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table, view
 from annolab.stats.coefficients import NOTHING_SHARED
-from annolab.study import layout
+from annolab.study import layout, summary_view
 from annolab.study.results import Report, Skipped
+from annolab.study.summary import SummarisedReport
 
 _MOST_PARTS = 40
 _NOTICEABLE = 0.05
+_CLEAR = ("above", "below")
 
 
 @view.register
@@ -27,7 +30,59 @@ def _(report: AgreementReport) -> list[Block]:
         return blocks + one.kind.view.steps(one)
 
     many = any(question.counted.reviewers > 2 for question in report.answered())
-    return layout.screen(report, body, layout.next_command(report, "pairs" if many else "queue"))
+    then = layout.next_command(report, "pairs" if many else "queue")
+    if not shows_table(report):
+        return layout.screen(report, body, then)
+    lead = summary_blocks(report)
+    explained = any(one.explanation is not None for one in report.answered())
+    if explained or report.by or report.options.all_coefficients:
+        return [Heading(summary_view.heading(report)), *lead, *layout.screen(report, body, then)]
+    return summary_view.screen(
+        report, lead, lambda one: cautions(report, one), layout.next_command(report, "queue")
+    )
+
+
+def shows_table(report: SummarisedReport[Any]) -> bool:
+    """Say whether to open with one table. It has no place for agreement with an earlier pass."""
+    alone = report.summary.mean is None and any(one.own_passes for one in report.answered())
+    return report.summarised and not alone
+
+
+def summary_blocks(report: SummarisedReport[Any]) -> list[Block]:
+    """Give the mean, how many questions meet the target, and a row for each."""
+    summary, answered = report.summary, report.answered()
+    key = summary_view.Key(summary.questions)
+    sides = Counter(row.verdict for row in summary.questions)
+    target = ""
+    if sides.keys() - {None}:
+        above, below = (f"{sides[side]:,}" if sides[side] else "none" for side in _CLEAR)
+        target = (
+            f"Clearly above the target of {words.figure(report.options.target)}: {above}; "
+            f"clearly below: {below}."
+        )
+    columns = {
+        "objects": {one.question: f"{one.pairable:,}" for one in answered},
+        "agree": {q.question: words.percent(q.kappa.pa) for q in answered if q.kappa.pa is not None},
+        **summary_view.figures(summary, key, report.level),
+        **summary_view.revised_column(answered),
+        "target": {row.question: row.verdict or "" for row in summary.questions},
+    }
+    mean, lowest = summary_view.mean_sentence(summary), summary_view.lowest_sentence(summary)
+    return [
+        Paragraph(words.spaced(mean, lowest, target), "answer"),
+        summary_view.table(summary, columns, key.caption, text=["target"]),
+    ]
+
+
+def cautions(report: SummarisedReport[Any], one: Any) -> list[Block]:
+    """Return the blocks from which a summary takes a question's warnings."""
+    pooling = _pooling(one, one.by_round) if one.by_round else ""
+    return [
+        *summary_view.gaps(report.summary_row(one)),
+        *agreement_blocks(report, one),
+        *layout.paragraph([pooling], "warning"),
+        *layout.singles_caveat(one),
+    ]
 
 
 def agreement_blocks(report: Report[Any], one: AgreementBasis) -> list[Block]:
@@ -98,8 +153,10 @@ def _groups(report: Report[Any], one: AgreementBasis) -> list[Block]:
         return []
     groups = words.count(one.groups, "group")
     if report.interval == "classic" and one.kind.chance_corrected:
-        return [Caveat(f"Classic intervals ignore that the objects come in {groups}.")]
-    return [Caveat(f"Intervals allow for the objects coming in {groups}.")]
+        said = "Classic intervals ignore that the objects come in"
+    else:
+        said = "Intervals allow for the objects coming in"
+    return [Caveat(f"{said} {groups}.", brief=f"{said} groups.")]
 
 
 def _breakdowns(report: AgreementReport, one: AgreementBasis) -> list[Block]:

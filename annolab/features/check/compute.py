@@ -6,7 +6,7 @@ from typing import Any
 from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
 from annolab.core.study import Study
 from annolab.features.pairs.compute import question_pairs
-from annolab.features.queue.compute import QuestionQueue, QueueFilter, question_queue
+from annolab.features.queue.compute import Agenda, QuestionQueue, QueueFilter, Splits, agenda
 from annolab.features.rounds.compute import RoundRow, rounds
 from annolab.kinds.agreement import AgreementBasis
 from annolab.kinds.pairs import QuestionPairs
@@ -14,8 +14,9 @@ from annolab.render.listing import check_top
 from annolab.render.result import NOT_JSON, Result, plain
 from annolab.study.estimates import basis_fields, report_fields
 from annolab.study.questions import each_question, find_rounds
-from annolab.study.results import Basis, Report
+from annolab.study.results import Basis
 from annolab.study.selection import Selection
+from annolab.study.summary import SummarisedReport, SummaryRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,12 +40,16 @@ class QuestionCheck(Basis):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class CheckReport(Report[QuestionCheck]):
+class CheckReport(SummarisedReport[QuestionCheck]):
     """What `check` finds in the last round, with a row for each round if there are several."""
 
     rounds: tuple[RoundRow, ...]
     top: int | None = field(metadata=NOT_JSON)
     receipt: Result | None = None
+    agenda: Agenda | None = field(default=None, metadata=NOT_JSON)  # with several questions
+
+    def summary_row(self, one: QuestionCheck) -> SummaryRow:
+        return SummaryRow.of(one, one.headline, one.kappa, one.standing.side)
 
 
 def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> CheckReport:
@@ -52,18 +57,20 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
     check_top(top)
     last = find_rounds(study, [])
 
-    def analyse(selection: Selection) -> QuestionCheck:
-        parts = (
-            selection.kind.measure.agreement(selection),
-            question_pairs(selection, None, top),
-            question_queue(selection, QueueFilter(), top, ON_SCREEN if top is None else top),
-        )
-        return QuestionCheck(**basis_fields(selection), parts=parts)
+    texts = ON_SCREEN if top is None else top
+    splits: list[Splits] = []
 
+    def analyse(selection: Selection) -> QuestionCheck:
+        found = selection.kind.measure.agreement(selection), question_pairs(selection, None, top)
+        splits.append(Splits(selection, QueueFilter()))
+        return QuestionCheck(**basis_fields(selection), parts=(*found, splits[-1].queue(top, texts)))
+
+    questions = each_question(study, last, options, analyse, any_type=True)
     return CheckReport(
         **report_fields(last, options),
-        questions=each_question(study, last, options, analyse, any_type=True),
+        questions=questions,
         rounds=rounds(study, options).rounds if len(study.rounds()) > 1 else (),
         top=top,
         stored=False,
+        agenda=agenda(splits, top, 0) if len(questions) > 1 and splits else None,
     )

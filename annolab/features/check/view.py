@@ -1,21 +1,24 @@
 """Agreement, low pairs and split objects on one screen."""
 
+from collections import Counter
 from typing import Any
 
-from annolab.features.agreement.view import agreement_blocks
+from annolab.features.agreement.view import agreement_blocks, cautions, shows_table, summary_blocks
 from annolab.features.check.compute import CheckReport, QuestionCheck
 from annolab.features.pairs.view import pairs_blocks
 from annolab.features.queue.compute import QueueFilter
-from annolab.features.queue.view import queue_blocks
-from annolab.features.rounds.view import round_charts, rounds_blocks
+from annolab.features.queue.view import agenda_answer, queue_blocks
+from annolab.features.rounds.view import means_in_words, round_charts, rounds_blocks
 from annolab.ingest.record.view import reading_summary
 from annolab.render import words
-from annolab.render.blocks import Block, Paragraph, view
+from annolab.render.blocks import Block, Heading, Paragraph, view
 from annolab.render.charts.figure import Figure, result_charts
-from annolab.study import layout
+from annolab.study import layout, summary_view
 from annolab.study.layout import question_charts
 
 _FIRST = 5
+_MOST_PAIRS = 3
+_FLAGS = {"outlier": "Pairs that stand apart", "below_target": "Pairs clearly under the target"}
 
 
 @view.register
@@ -41,14 +44,54 @@ def _(report: CheckReport) -> list[Block]:
 
     measured = any(q.counted and q.counted.objects for row in report.rounds for q in row.questions)
     receipt: Any = report.receipt
+    read = layout.paragraph([reading_summary(receipt) if receipt else ""], "note")
+    if not shows_table(report):
+        rounds = rounds_blocks(report.rounds, report.level) if measured else []
+        return [*read, *rounds, *layout.screen(report, body, title=title)]
+    round_name = words.round_name(report.round_name) if report.rounds else ""
+    heading = layout.dotted(round_name, summary_view.heading(report))
+    findings = [means_in_words(report.rounds) if measured else "", *_pairs(report), _queue(report)]
+    lead = [*summary_blocks(report), *layout.paragraph(findings)]
+    if report.options.all_coefficients:
+        return [*read, Heading(heading), *lead, *layout.screen(report, body, title=title)]
     return [
-        *([Paragraph(reading_summary(receipt), "note")] if receipt else []),
-        *(rounds_blocks(report.rounds, report.level) if measured else []),
-        *layout.screen(report, body, title=title),
+        *read,
+        *summary_view.screen(report, lead, lambda one: cautions(report, one), title=heading),
     ]
+
+
+def _pairs(report: CheckReport) -> list[str]:
+    """Name the pairs that are flagged on most questions. A lone pair is the panel."""
+    panels = [one for one in report.answered() if one.total_pairs > 1]
+    found = []
+    for flag, said in _FLAGS.items():
+        flagged = Counter(p.reviewers for one in panels for p in one.flagged if flag in p.flags)
+        if flagged:
+            pairs = [
+                f"{' & '.join(words.cut(name, 24) for name in names)} on {words.count(times, 'question')}"
+                for names, times in flagged.most_common(_MOST_PAIRS)
+            ]
+            found.append(f"{said}: {', '.join(pairs)}{', and others' if len(flagged) > len(pairs) else ''}.")
+    if panels and not found:
+        return ["No pair stands apart or is clearly under the target."]
+    return found
+
+
+def _queue(report: CheckReport) -> str:
+    if not report.agenda or not report.agenda.pairable:
+        return ""
+    questions = [one.parts[2] for one in report.answered()]
+    first = [
+        f"{words.cut(one.name, 24)} ({len(one.questions):,})"
+        for one in layout.first_rows(report.agenda.objects, report.top, _FIRST)
+    ]
+    most = f"The most split, with their numbers of questions: {', '.join(first)}." if first else ""
+    return words.spaced(agenda_answer(questions, report.agenda, QueueFilter()), most)
 
 
 @result_charts.register
 def _(result: CheckReport) -> list[list[Figure]]:
+    if result.summarised:
+        return []
     of_questions = [question_charts(question.parts[1], result) for question in result.answered()]
     return [*round_charts(result.rounds, result.options), *of_questions]

@@ -30,8 +30,9 @@ from annolab.study.labels import only_complete
 from annolab.study.lineage import changes_between
 from annolab.study.own_pass import OwnPass, own_passes
 from annolab.study.questions import answer_each, histories
-from annolab.study.results import Basis, Report, Skipped
+from annolab.study.results import Basis, Skipped
 from annolab.study.selection import Selection, code_rounds
+from annolab.study.summary import SummarisedReport, SummaryRow
 from annolab.study.target import UNDECLARED_SCALE, undeclared_linear
 
 SETS = ("baseline", "repeated_before", "repeated_after", "fresh")
@@ -143,8 +144,10 @@ class QuestionComparison(Basis):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ComparisonReport(Report[QuestionComparison]):
+class ComparisonReport(SummarisedReport[QuestionComparison]):
     """What `compare` finds. Its `round` is the later one."""
+
+    WORST = (("worse",), ("memorised_only", "memory_effect"))
 
     earlier: str
     later: str
@@ -156,6 +159,17 @@ class ComparisonReport(Report[QuestionComparison]):
     def verdict(self) -> str | None:
         """The verdict on the one question."""
         return self.question().verdict
+
+    def summary_row(self, one: QuestionComparison) -> SummaryRow:
+        """Lead with the change on fresh objects."""
+        gain, fresh = one.fresh_gain, one.sets["fresh"]
+        found = Estimate(undefined=one.undefined or "one of the rounds has no fresh objects")
+        if gain:
+            found = Estimate(
+                value=gain.value, ci=gain.ci, undefined=gain.undefined, no_interval=gain.no_interval
+            )
+        row = SummaryRow.of(one, one.coefficient, found, one.verdict)
+        return replace(row, objects=fresh.pairable if fresh else 0)
 
 
 def compare(

@@ -1,5 +1,6 @@
 """The screen that says whether calibration carried over to fresh objects."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -15,13 +16,15 @@ from annolab.features.compare.compute import (
 )
 from annolab.features.compare.follow_up import DiscussedBoundary
 from annolab.render import words
-from annolab.render.blocks import Block, Next, Paragraph, Table, view
+from annolab.render.blocks import Block, Caveat, Next, Paragraph, Table, view
 from annolab.render.charts.figure import Figure
 from annolab.render.charts.intervals import forest
 from annolab.stats.comparison import MIN_OBJECTS, Difference
-from annolab.study import layout
+from annolab.study import layout, summary_view
 from annolab.study.layout import question_charts
 from annolab.study.results import Report
+from annolab.study.summary import mean_of
+from annolab.study.summary_view import MEAN
 from annolab.study.target import UNDECLARED_SCALE
 
 _VERDICTS = {
@@ -45,7 +48,20 @@ _VERDICTS = {
     "no_change": "No change: on fresh objects, {name} moved by less than {margin} either way.",
     "too_few_objects": "Too few objects to tell whether agreement changed on fresh ones.",
 }
+# Each verdict in a table's cell, and after a number of questions.
+_SHORT = {
+    "worse": ("fell", "fell"),
+    "memorised_only": ("memory", "rose only on repeated objects, which is memory"),
+    "memory_effect": ("memory?", "gained from memory, and perhaps on fresh objects too"),
+    "generalised": ("rose", "rose"),
+    "no_change": ("no change", "did not change"),
+    "kappa_only": ("kappa only", "moved without percent agreement (check the mix of categories)"),
+    "repeat_only": ("few fresh", f"had under {MIN_OBJECTS} fresh objects"),
+    "too_few_objects": ("unclear", "had too few objects to tell"),
+    None: ("none", "got no verdict"),
+}
 _OVERLAP = {"generalised": "rose", "worse": "fell"}
+_PANELS_HINT = "--all-reviewers compares the two panels as they are."
 _MOST_ROWS = 6
 _TEXT_WIDTH = 110
 _OUTCOMES = {"fell": "fell", "rose": "rose", "unclear": "not clear", "merged": "now one"}
@@ -73,25 +89,102 @@ def _(report: ComparisonReport) -> list[Block]:
         ]
 
     measured = any(question.undefined != NO_COMMON_PANEL for question in report.answered())
+    if report.summarised and (measured or not any(one.own_passes for one in report.answered())):
+        return summary_view.screen(
+            report,
+            _summary_blocks(report),
+            lambda one: _cautions(report, one),
+            _next(report),
+            title=_title(report, report.answered()),
+        )
     return layout.screen(
-        report, body, _next(report), title=lambda one: _title(report, one), intervals=measured
+        report, body, _next(report), title=lambda one: _title(report, [one]), intervals=measured
     )
 
 
-def _title(report: ComparisonReport, one: QuestionComparison) -> str:
+def _title(report: ComparisonReport, shown: Sequence[QuestionComparison]) -> str:
     before, after = (name or "none" for name in report.codebooks)
     codebook = f"codebook {before}" if before == after else f"codebook {before} → {after}"
-    panel = words.count(len(one.common_reviewers), "common reviewer")
-    if report.all_reviewers:
-        panel = f"all {one.reviewers:,} reviewers"
+    compared = [one for one in shown if one.undefined != NO_COMMON_PANEL]
+    panel = summary_view.spread([len(one.common_reviewers) for one in compared], "common reviewer")
+    if report.all_reviewers and compared:
+        panel = f"all {max(one.reviewers for one in compared):,} reviewers"
+    questions = words.count(len(report.questions), "question")
     return layout.dotted(
         f"{words.round_name(report.earlier)} → {words.round_name(report.later)}",
-        layout.question_title(report, one),
-        "" if one.undefined == NO_COMMON_PANEL else panel,
+        layout.question_title(report, shown[0]) if len(shown) == 1 else questions,
+        panel,
         codebook if any(report.codebooks) else "",
-        layout.weights_of(one),
+        layout.weights_of(shown[0]) if len(shown) == 1 else "",
         "revised labels" if report.options.revised else "",
     )
+
+
+def _summary_blocks(report: ComparisonReport) -> list[Block]:
+    """Count the verdicts, and give each question's change on fresh objects."""
+    summary, answered = report.summary, report.answered()
+    rows, key = summary.questions, summary_view.Key(summary.questions)
+    counts = Counter(row.verdict for row in rows)
+    tally = "; ".join(f"{counts[v]:,} {said}" for v, (_, said) in _SHORT.items() if counts[v])
+    averaged = [one for one in answered if one.question not in summary.left_out]
+
+    def column(name: str) -> dict[str, str]:
+        values = {one.question: found.value for one in answered if (found := one.sets[name])}
+        values[MEAN] = mean_of(values[one.question] for one in averaged)
+        return {at: "–" if value is None else words.figure(value) for at, value in values.items()}
+
+    mean = "–" if summary.mean is None else words.figure(summary.mean, signed=True)
+    columns = {
+        "before": column("baseline"),
+        "after": column("fresh"),
+        "change": {row.question: key.cell(row, signed=True) for row in rows} | {MEAN: mean},
+        layout.interval_header(report.level): {
+            row.question: words.interval(row.ci, signed=True) for row in rows
+        },
+        "verdict": {row.question: _SHORT[row.verdict][0] for row in rows},
+    }
+    before, after = (
+        summary_view.spread([s.pairable for one in answered if (s := one.sets[name])], "object")
+        for name in ("baseline", "fresh")
+    )
+    caption = words.spaced(key.caption, before and after and f"Before: {before}; after: {after}.")
+    lead = f"On fresh objects, of {len(rows):,} questions: {tally}."
+    return [
+        Paragraph(f"{lead} {summary_view.mean_sentence(summary, 'change', signed=True)}", "answer"),
+        summary_view.table(summary, columns, caption, text=["verdict"]),
+        *layout.paragraph(_shared_findings(report)),
+    ]
+
+
+def _shared_findings(report: ComparisonReport) -> list[str]:
+    found, answered = [], report.answered()
+    averaged = [one for one in answered if one.question not in report.summary.left_out] or answered
+    for where, gains in {
+        "On repeated objects": [one.repeated_gain for one in averaged],
+        "With changed and late labels": [
+            one.revised or one.fresh_gain for one in averaged if any(q.revised for q in averaged)
+        ],
+    }.items():
+        if (mean := mean_of(gain.value for gain in gains if gain)) is not None:
+            found.append(f"{where} the mean change is {words.figure(mean, signed=True)}.")
+    if needed := [one.objects_needed for one in answered if one.objects_needed]:
+        objects = summary_view.spread(needed, "fresh object")
+        found.append(f"To settle the open ones, each round needs about {objects}.")
+    if changed := [one.question for one in answered if one.codebook_changes]:
+        found.append(f"The codebook changed for {summary_view.named(changed)}.")
+    return found
+
+
+def _cautions(report: ComparisonReport, one: QuestionComparison) -> list[Block]:
+    """Word a question's warnings so that others can share them."""
+    warnings = _warnings(report, one)
+    if one.verdict is None:
+        hints = {UNDECLARED_SCALE: layout.TYPE_HINT, NO_COMMON_PANEL: _PANELS_HINT}
+        warnings.append(words.spaced(_answer(report, one), hints.get(one.undefined or "", "")))
+    else:
+        warnings += _qualifications(one)
+    notes = _left_out(report, one, "later objects")
+    return [*(Paragraph(text, "warning") for text in warnings), *map(Caveat, notes)]
 
 
 def _answer(report: ComparisonReport, one: QuestionComparison) -> str:
@@ -99,11 +192,16 @@ def _answer(report: ComparisonReport, one: QuestionComparison) -> str:
         return f"No verdict: {one.undefined}."
     name = words.short_name(one.coefficient)
     text = _VERDICTS[one.verdict].format(margin=words.figure(report.margin), name=name)
+    return words.spaced(text, *_qualifications(one))
+
+
+def _qualifications(one: QuestionComparison) -> list[str]:
+    found = []
     if one.memory and one.verdict not in ("memorised_only", "memory_effect"):
-        text += " Memory helped on the repeated objects, so go by the fresh ones."
+        found.append("Memory helped on the repeated objects, so go by the fresh ones.")
     if one.overlap and one.overlap.verdict != one.verdict and one.overlap.verdict in _OVERLAP:
-        text += f" That is by exact F1; overlapping F1 {_OVERLAP[one.overlap.verdict]} on them."
-    return text
+        found.append(f"That is by exact F1; overlapping F1 {_OVERLAP[one.overlap.verdict]} on them.")
+    return found
 
 
 def _other_ways(one: QuestionComparison) -> Paragraph:
@@ -114,7 +212,7 @@ def _other_ways(one: QuestionComparison) -> Paragraph:
     )
     return Paragraph(
         f"A change of panel moves kappa by itself. {nearest}".strip(),
-        hint="--all-reviewers compares the two panels as they are.",
+        hint=_PANELS_HINT,
     )
 
 
@@ -199,13 +297,13 @@ def _warnings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     return warnings
 
 
-def _left_out(report: ComparisonReport, one: QuestionComparison) -> list[str]:
+def _left_out(report: ComparisonReport, one: QuestionComparison, objects: str = "") -> list[str]:
     notes = []
     if one.other_reviewers and not report.all_reviewers:
         who = words.reviewers(one.other_reviewers)
         notes.append(f"Left out, as not on the panel in both rounds: {who}.")
     if one.left_out:
-        objects = words.count(one.left_out, "later object")
+        objects = objects or words.count(one.left_out, "later object")
         notes.append(
             f"Left out, as neither fresh nor repeated: {objects} (seen in another round, quoted "
             "in the codebook, or with too few labels in one of the two)."

@@ -27,9 +27,10 @@ from annolab.stats.planning import plan_from_pilot
 from annolab.stats.scorecard import Scorecard
 from annolab.study.estimates import basis_fields, headline_estimate, report_fields, revised_estimate
 from annolab.study.questions import each_question, find_rounds
-from annolab.study.results import Basis, Report, Skipped, flat
+from annolab.study.results import Basis, Skipped, flat
 from annolab.study.selection import Selection
 from annolab.study.snapshot import Snapshot
+from annolab.study.summary import SummarisedReport, SummaryRow
 from annolab.study.target import UNDECLARED_SCALE, Side, Standing, side_of, standing
 
 Outcome = Literal["pass", "fail", "undecided"]
@@ -59,8 +60,10 @@ class QuestionGate(Basis):
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class GateReport(Report["QuestionGate | ModelGate"]):
+class GateReport(SummarisedReport["QuestionGate | ModelGate"]):
     """What `gate` finds. It is true only for a pass."""
+
+    WORST = (("fail",), ("undecided", None))
 
     verdict: Outcome
     minimum: float | None = field(metadata=json_key("min"))
@@ -75,6 +78,12 @@ class GateReport(Report["QuestionGate | ModelGate"]):
 
     def __bool__(self) -> bool:
         return self.verdict == "pass"
+
+    def summary_row(self, one: "QuestionGate | ModelGate") -> SummaryRow:
+        if isinstance(one, QuestionGate):
+            return SummaryRow.of(one, one.headline, one.kappa, one.verdict)
+        row = SummaryRow.of(one, "model", one.kappa, one.verdict)
+        return replace(row, objects=one.answered)
 
 
 def gate(

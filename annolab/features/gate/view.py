@@ -1,5 +1,6 @@
 """The gate's screen."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,12 +11,13 @@ from annolab.features.judge.figures_view import in_quotes, left_out, model_title
 from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, view
 from annolab.stats.comparison import MIN_OBJECTS
-from annolab.study import layout
+from annolab.study import layout, summary_view
 from annolab.study.target import side_of
 
 _LEADS = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
 _SIDES = {"pass": "at or above", "fail": "below", "undecided": "on both sides of"}
 _NOTHING_FRESH = "the round has no fresh objects. --all-objects measures the others."
+_TOO_ROUGH = f"With under {MIN_OBJECTS} objects, that interval is too rough to act on."
 _OVERALL = {
     "pass": "every question clears",
     "fail": "at least one question is below",
@@ -29,20 +31,28 @@ def _(report: GateReport) -> list[Block]:
 
     def body(one: QuestionGate | ModelGate) -> list[Block]:
         if not one.objects and not report.all_objects:
-            return [Paragraph(f"Undecided: {_NOTHING_FRESH}", "answer")]
+            text = f"Undecided: {_NOTHING_FRESH}"
+            return [Paragraph(text, "answer", brief=text)]
         if isinstance(one, ModelGate):
             return _model_blocks(one, report.level, leads)
+        brief = _TOO_ROUGH if _too_rough(one) else ""
         return [
-            Paragraph(f"{leads[one.verdict]}: {_reason(report, one)}", "answer"),
+            Paragraph(f"{leads[one.verdict]}: {_reason(report, one)}", "answer", brief=brief),
             *([layout.no_verdict(one, one.standing)] if one.standing.withheld else []),
             *layout.revised_note(one.kappa, one.revised),
         ]
+
+    def cautions(one: QuestionGate | ModelGate) -> list[Block]:
+        return [*(summary_view.gaps(report.summary_row(one)) if one.objects else []), *body(one)]
 
     whole = replace(report, options=replace(report.options, fresh=False))
     command = "queue" if report.model is None else "judge"
     then = layout.next_command(whole, command) if report.verdict == "fail" else []
     title = None if report.model is None else partial(model_title, report)
-    blocks = layout.screen(report, body, then, title=title)
+    if report.summarised:
+        blocks = summary_view.screen(report, _summary_blocks(report), cautions, then)
+    else:
+        blocks = layout.screen(report, body, then, title=title)
     if report.unmeasured:
         missing, hint = not_measured(report.unmeasured), "Name what to judge with --question."
         if report.verdict != "fail":
@@ -53,6 +63,31 @@ def _(report: GateReport) -> list[Block]:
     least = "its bars" if report.model or report.minimum is None else _bar(report.minimum)
     overall = f"{_LEADS[report.verdict]}: {_OVERALL[report.verdict]} {least}."
     return [Paragraph(overall, "answer"), *blocks]
+
+
+def _summary_blocks(report: GateReport) -> list[Block]:
+    summary = report.summary
+    rows, key = summary.questions, summary_view.Key(summary.questions)
+    panels = [one for one in report.answered() if isinstance(one, QuestionGate)]
+    verdicts = {row.question: row.verdict or "undecided" for row in rows}
+    counts = Counter(verdicts.values())
+    tally = ", ".join(f"{counts[name]:,} {_LEADS[name].lower()}" for name in counts)
+    needed = [one.objects_needed for one in panels if one.objects_needed]
+    settle = ""
+    if needed:
+        objects = summary_view.spread(needed, "shared object")
+        settle = f"If the undecided figures stayed there, about {objects} would settle them."
+    columns = {
+        "objects": {row.question: f"{row.objects:,}" for row in rows},
+        **summary_view.figures(summary, key, report.level, 3),
+        **summary_view.revised_column(panels),
+        "verdict": verdicts,
+    }
+    mean = summary_view.mean_sentence(summary)
+    return [
+        Paragraph(f"{tally}. {mean} The mean decides nothing."),
+        summary_view.table(summary, columns, words.spaced(key.caption, settle), text=["verdict"]),
+    ]
 
 
 def not_measured(unmeasured: Sequence[Unmeasured]) -> str:
@@ -70,12 +105,16 @@ def _bar(minimum: float) -> str:
     return words.figure(minimum, 2 if round(minimum, 2) == minimum else 3)
 
 
+def _too_rough(one: QuestionGate) -> bool:
+    return bool(one.standing.side) and not one.kind.chance_corrected and one.pairable < MIN_OBJECTS
+
+
 def _reason(report: GateReport, one: QuestionGate) -> str:
     text = layout.stated(layout.headline_title(one, one.headline), one.kappa, report.level, 3)
     if one.standing.side is None:
         return f"{text}."
-    if not one.kind.chance_corrected and one.pairable < MIN_OBJECTS:
-        return f"{text}. With under {MIN_OBJECTS} objects, that interval is too rough to act on."
+    if _too_rough(one):
+        return f"{text}. {_TOO_ROUGH}"
     text += f". The interval is {_SIDES[one.verdict]} {_bar(one.standing.target)}."
     if one.objects_needed:
         text += f" If it stayed there, about {one.objects_needed:,} shared objects would settle it."
@@ -86,8 +125,9 @@ def _model_blocks(one: ModelGate, level: float, leads: Mapping[str, str]) -> lis
     """Give a model's result against each minimum, leading with the one that decides."""
     bars = sorted(one.bars, key=lambda bar: bar.verdict != one.verdict)
     lines = [f"{leads[bar.verdict]}: {_against_bar(one, bar, level)}" for bar in bars]
+    missed = [line for line, bar in zip(lines, bars, strict=True) if bar.verdict != "pass"]
     return [
-        Paragraph(lines[0], "answer"),
+        Paragraph(lines[0], "answer", brief=" ".join(missed)),
         *layout.paragraph(["\n".join(lines[1:])]),
         *([layout.no_verdict(one, one.standing)] if one.standing else []),
         *layout.paragraph(left_out(one), "warning"),

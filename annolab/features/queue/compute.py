@@ -1,6 +1,6 @@
 """The objects to discuss: those that split the reviewers, most split first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,10 +9,12 @@ import numpy as np
 from annolab.core.answers import Answer, categories_of, in_words
 from annolab.core.columns import Floats, Ints, Mask
 from annolab.core.errors import UsageError
+from annolab.core.joins import distinct
 from annolab.core.kinds import Kind
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.values import names
 from annolab.core.study import Study
+from annolab.core.table import Content
 from annolab.core.text import fold
 from annolab.render.listing import Listing, check_top
 from annolab.render.result import NOT_JSON, json_key, plain
@@ -20,7 +22,7 @@ from annolab.stats.diagnostics import split_scores
 from annolab.stats.labels import CodedLabels
 from annolab.study.estimates import basis_fields, report_fields
 from annolab.study.questions import each_question, find_rounds
-from annolab.study.results import Basis, Report
+from annolab.study.results import Basis, Report, Skipped
 from annolab.study.rulings import Causes, Decision, tally
 from annolab.study.selection import Selection
 
@@ -87,17 +89,38 @@ class QuestionQueue(Basis):
     causes: Causes  # of all the round's rulings on the question
 
     def rows(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "object": entry.name,
-                "score": entry.score,
-                "labels": "; ".join(f"{who}: {in_words(a)}" for who, a in entry.labels.items()),
-                **({"differing": "; ".join(entry.differing)} if self.kind.by_category else {}),
-                "ruling": _ruling_in_words(entry.ruling),
-                "text": entry.text,
-            }
-            for entry in self.queue
-        ]
+        return [_row(entry) for entry in self.queue]
+
+
+def _row(entry: QueueEntry) -> dict[str, Any]:
+    return {
+        "object": entry.name,
+        "score": entry.score,
+        "labels": "; ".join(f"{who}: {in_words(a)}" for who, a in entry.labels.items()),
+        **({"differing": "; ".join(entry.differing)} if entry.kind.by_category else {}),
+        "ruling": _ruling_in_words(entry.ruling),
+        "text": entry.text,
+    }
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SplitObject:
+    """An object with all its queued questions. Its score is the sum of theirs."""
+
+    name: str = field(metadata=json_key("object"))
+    score: float
+    text: str | None = field(metadata=NOT_JSON)
+    questions: dict[str, QueueEntry]  # in the round's order
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Agenda:
+    """The queue object by object. `objects` may be cut short; the counts are not."""
+
+    objects: Sequence[SplitObject]
+    pairable: int  # objects with two answers to some question
+    split: int  # those with any disagreement
+    queued: int  # those that the filter keeps
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -108,6 +131,33 @@ class QueueReport(Report[QuestionQueue]):
 
     only: QueueFilter = field(metadata=json_key("filter"))
     top: int | None = field(metadata=NOT_JSON)
+    agenda: Agenda | None = field(default=None, metadata=NOT_JSON)  # with several questions
+
+    @property
+    def objects(self) -> Sequence[SplitObject]:
+        """The objects to discuss, the most split first, each with its split questions."""
+        if self.agenda:
+            return self.agenda.objects
+        if not self.answered():
+            return ()
+        (one,) = self.answered()
+
+        def split_object(entry: QueueEntry) -> SplitObject:
+            own = {one.question: entry}
+            return SplitObject(name=entry.name, score=entry.score, text=entry.text, questions=own)
+
+        return Listing(len(one.queue), lambda part: list(map(split_object, one.queue[part])))
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            {"round": self.round_name, "question": question, **_row(entry)}
+            for one in self.objects
+            for question, entry in one.questions.items()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        found = super().to_dict()
+        return found | {"objects": plain(self.objects)} if self.agenda else found
 
 
 def queue(
@@ -121,58 +171,128 @@ def queue(
 ) -> QueueReport:
     """List the first `top` split objects that pass the filter, with their texts if wanted."""
     check_top(top)
-    wanted = only or QueueFilter()
+    wanted, with_texts = only or QueueFilter(), None if texts else 0
     rounds = find_rounds(study, [round_name])
-
-    def analyse(selection: Selection) -> QuestionQueue:
-        return question_queue(selection, wanted, top, None if texts else 0)
-
-    questions = each_question(study, rounds, options, analyse, any_type=True)
-    return QueueReport(**report_fields(rounds, options), questions=questions, only=wanted, top=top)
+    found = each_question(study, rounds, options, lambda one: Splits(one, wanted), any_type=True)
+    splits = [one for one in found if not isinstance(one, Skipped)]
+    return QueueReport(
+        **report_fields(rounds, options),
+        questions=tuple(q if isinstance(q, Skipped) else q.queue(top, with_texts) for q in found),
+        only=wanted,
+        top=top,
+        agenda=agenda(splits, top, with_texts) if len(found) > 1 and splits else None,
+    )
 
 
 def question_queue(
     selection: Selection, only: QueueFilter, top: int | None, texts: int | None
 ) -> QuestionQueue:
     """List one question's `top` split objects; the first `texts` entries get their text."""
-    labels, scores = selection.labels, split_scores(selection.panel)
-    rulings = _standing_rulings(selection)
-    discussed = [object_id for object_id, ruling in rulings.items() if ruling.cause != "gold"]
-    split, ruled = scores > 0, np.isin(labels.object_ids, discussed)
-    queued = np.flatnonzero(split & _passing(selection, only) & (only.ruled | ~ruled))
-    chosen, names = _most_split(selection, scores, queued, top)
-    object_ids = labels.object_ids[chosen]
-    rows = _rows_in_order(labels, chosen, selection.reviewer_ranks)
-    contents = selection.study.contents(object_ids[:texts])
-    shown = [content.shown(selection.question).text for content in contents]
-    starts = np.concatenate([[0], np.cumsum(labels.per_object[chosen])])
-    # The list is read after the study is closed, so it must not hold on to the selection.
-    people, answers, kind = selection.reviewer_names, selection.answers, selection.kind
-    given = np.column_stack([labels.reviewers[rows], labels.categories[rows]])
+    return Splits(selection, only).queue(top, texts)
 
-    def entry(at: int) -> QueueEntry:
-        object_id = int(object_ids[at])
-        return QueueEntry(
-            name=names[at],
-            object_id=object_id,
-            score=float(scores[chosen[at]]),
-            labels={
-                people[who]: answers[code]
-                for who, code in given[starts[at] : starts[at + 1]].tolist()
-            },
-            ruling=rulings.get(object_id),
-            text=shown[at] if at < len(shown) else None,
-            kind=kind,
+
+class Splits:
+    """One question's split objects, which are known by their codes in its labels."""
+
+    def __init__(self, selection: Selection, only: QueueFilter) -> None:
+        self.selection, self.ids = selection, selection.labels.object_ids
+        self.scores = split_scores(selection.panel)
+        self._rulings = _standing_rulings(selection)
+        discussed = [one for one, ruling in self._rulings.items() if ruling.cause != "gold"]
+        self.split, self._ruled = self.scores > 0, np.isin(self.ids, discussed)
+        passing = _passing(selection, only)
+        self.queued = np.flatnonzero(self.split & passing & (only.ruled | ~self._ruled))
+
+    def queue(self, top: int | None, texts: int | None) -> QuestionQueue:
+        """List the `top` most split; the first `texts` entries get their text."""
+        selection, queued = self.selection, self.queued
+        study, sizes = selection.study, selection.labels.per_object[queued]
+        order, names = _most_split(study, self.ids[queued], self.scores[queued], sizes, top)
+        shown = study.contents(self.ids[queued[order][:texts]])
+        entry = self.entry_maker(queued[order])
+
+        def entries(part: slice) -> list[QueueEntry]:
+            return [entry(at, names[at], _at(shown, at)) for at in range(len(names))[part]]
+
+        return QuestionQueue(
+            **basis_fields(selection),
+            queue=Listing(len(names), entries),
+            split=int(self.split.sum()),
+            ruled=int((self.split & self._ruled).sum()),
+            queued=len(queued),
+            causes=tally(selection.history.rulings(selection.rounds)),
         )
 
-    return QuestionQueue(
-        **basis_fields(selection),
-        queue=Listing(len(names), lambda part: list(map(entry, range(len(names))[part]))),
-        split=int(split.sum()),
-        ruled=int((split & ruled).sum()),
-        queued=len(queued),
-        causes=tally(selection.history.rulings(selection.rounds)),
+    def entry_maker(self, chosen: Ints) -> Callable[[int, str, Content | None], QueueEntry]:
+        """Return what makes the entry at a position in `chosen`, given its name and content."""
+        # Entries are made after the study is closed, so this must not hold on to the selection.
+        selection, labels, rulings = self.selection, self.selection.labels, self._rulings
+        people, answers, kind = selection.reviewer_names, selection.answers, selection.kind
+        question, ids, scores = selection.question, self.ids[chosen], self.scores[chosen]
+        rows = _rows_in_order(labels, chosen, selection.reviewer_ranks)
+        starts = np.concatenate([[0], np.cumsum(labels.per_object[chosen])])
+        given = np.column_stack([labels.reviewers[rows], labels.categories[rows]])
+
+        def entry(at: int, name: str, content: Content | None) -> QueueEntry:
+            own = given[starts[at] : starts[at + 1]].tolist()
+            return QueueEntry(
+                name=name,
+                object_id=int(ids[at]),
+                score=float(scores[at]),
+                labels={people[who]: answers[code] for who, code in own},
+                ruling=rulings.get(int(ids[at])),
+                text=content.shown(question).text if content else None,
+                kind=kind,
+            )
+
+        return entry
+
+
+def agenda(questions: Sequence[Splits], top: int | None, texts: int | None) -> Agenda:
+    """List the `top` objects by the sum of their splits; the first `texts` get their text."""
+    study = questions[0].selection.study
+    queued = np.concatenate([one.ids[one.queued] for one in questions])
+    counts = np.bincount(queued)
+    sums = np.bincount(queued, np.concatenate([one.scores[one.queued] for one in questions]))
+    ids = np.flatnonzero(counts)
+    order, names = _most_split(study, ids, sums[ids].round(12), counts[ids], top)
+    ids = ids[order]
+    shown = study.contents(ids[:texts])
+    place = np.full(len(counts), -1)
+    place[ids] = np.arange(len(ids))
+
+    makers, held = [], []
+    for number, one in enumerate(questions):
+        chosen = one.queued[place[one.ids[one.queued]] >= 0]
+        makers.append((one.selection.question, one.entry_maker(chosen)))
+        own = place[one.ids[chosen]], np.full(len(chosen), number), np.arange(len(chosen))
+        held.append(np.column_stack(own))
+    cells = np.concatenate(held)
+    cells = cells[np.argsort(cells[:, 0], kind="stable"), 1:]
+    starts = np.concatenate([[0], np.cumsum(counts[ids])])
+
+    def split_object(at: int) -> SplitObject:
+        name, content = names[at], _at(shown, at)
+        entries = {
+            makers[number][0]: makers[number][1](position, name, content)
+            for number, position in cells[starts[at] : starts[at + 1]].tolist()
+        }
+        text = content.text if content else None
+        return SplitObject(name=name, score=float(sums[ids[at]]), text=text, questions=entries)
+
+    def objects_among(parts: Iterable[Ints]) -> int:
+        return len(distinct(np.concatenate(list(parts))))
+
+    return Agenda(
+        objects=Listing(len(names), lambda part: list(map(split_object, range(len(names))[part]))),
+        pairable=objects_among(one.ids[one.selection.labels.per_object > 1] for one in questions),
+        split=objects_among(one.ids[one.split] for one in questions),
+        queued=int(np.count_nonzero(counts)),
     )
+
+
+def _at(contents: Sequence[Content], position: int) -> Content | None:
+    return contents[position] if position < len(contents) else None
 
 
 def _standing_rulings(selection: Selection) -> dict[int, Decision]:
@@ -216,16 +336,16 @@ def _answers_of(labels: CodedLabels, reviewer: int) -> Ints:
 
 
 def _most_split(
-    selection: Selection, scores: Floats, queued: Ints, top: int | None
+    study: Study, ids: Ints, scores: Floats, sizes: Ints, top: int | None
 ) -> tuple[Ints, list[str]]:
-    """Rank by score, then more labels, then name; only the contenders' names are fetched."""
-    sizes = selection.labels.per_object
-    if top is not None and top < len(queued):
-        queued = queued[scores[queued] >= -np.partition(-scores[queued], top)[top]]
-    names = selection.study.names(selection.labels.object_ids[queued])
+    """Rank objects by score, then size, then name; only the contenders' names are fetched."""
+    rows = np.arange(len(ids))
+    if top is not None and top < len(ids):
+        rows = rows[scores >= -np.partition(-scores, top)[top]]
+    names = study.names(ids[rows])
     order = np.array(sorted(range(len(names)), key=names.__getitem__), dtype=np.intp)
-    order = order[np.lexsort((-sizes[queued[order]], -scores[queued[order]]))[:top]]
-    return queued[order], list(map(names.__getitem__, order.tolist()))
+    order = order[np.lexsort((-sizes[rows[order]], -scores[rows[order]]))[:top]]
+    return rows[order], list(map(names.__getitem__, order.tolist()))
 
 
 def _rows_in_order(labels: CodedLabels, chosen: Ints, ranks: Ints) -> Ints:

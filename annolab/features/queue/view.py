@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 
 from annolab.core.answers import in_words
-from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, QueueReport
+from annolab.features.queue.compute import Agenda, QuestionQueue, QueueEntry, QueueFilter, QueueReport, SplitObject
 from annolab.render import words
-from annolab.render.blocks import Block, Caveat, Next, Paragraph, Table, view
-from annolab.study import layout
-from annolab.study.rulings import Decision
+from annolab.render.blocks import Block, Caveat, Heading, Next, Paragraph, Table, view
+from annolab.study import layout, summary_view
+from annolab.study.results import Skipped
+from annolab.study.rulings import Causes, Decision
 from annolab.study.view import tally_blocks
 
 _TEXT_WIDTH = 110
+_RULED = "--ruled lists those with a ruling too."
 
 
 @view.register
@@ -24,12 +26,64 @@ def _(report: QueueReport) -> list[Block]:
     settled = [question.ruled == question.split for question in report.answered() if question.split]
     if report.stored and settled and all(settled) and not waiting:
         then = [Next("codebook", "draft", report.round_names[-1])]
+    if report.agenda:
+        return [*_agenda_blocks(report, report.agenda), *then]
     return layout.screen(report, body, then, intervals=False)
+
+
+def _agenda_blocks(report: QueueReport, agenda: Agenda) -> list[Block]:
+    """List the objects, each with all its split questions."""
+    questions, shown = report.answered(), layout.first_rows(agenda.objects, report.top)
+    ruled = any(one.ruled for one in questions) and not report.only.ruled
+    rest = layout.rest_caption(len(shown), agenda.queued, "object")
+    skipped = [
+        (one.question, f"Left out: {one.skipped}.")
+        for one in report.questions
+        if isinstance(one, Skipped)
+    ]
+    remarks = summary_view.remarks(skipped, len(report.questions))
+    return [
+        Heading(summary_view.heading(report)),
+        Paragraph(agenda_answer(questions, agenda, report.only), "answer", _RULED if ruled else ""),
+        *(block for one in shown for block in _object_blocks(one)),
+        *layout.paragraph([rest if shown else ""], "note", layout.MORE_HINT),
+        *tally_blocks(sum((one.causes for one in questions), Causes())),
+        *layout.paragraph(["\n".join(remarks)], "warning"),
+        *layout.paragraph(["\n".join(summary_view.notes(report))], "note"),
+    ]
+
+
+def agenda_answer(questions: Sequence[QuestionQueue], agenda: Agenda, only: QueueFilter) -> str:
+    """Say how much there is to discuss over several questions."""
+    counts = (sum(getattr(one, name) for one in questions) for name in ("split", "ruled", "queued"))
+    split, ruled, queued = counts
+    if not split:
+        return _no_splits(agenda.pairable)
+    lead = (
+        f"The reviewers are split on {agenda.split:,} of {words.count(agenda.pairable, 'object')}, "
+        f"in {words.count(split, 'answer')}."
+    )
+    return words.spaced(lead, *_still_open(split, ruled, queued, only))
+
+
+def _object_blocks(one: SplitObject) -> list[Block]:
+    text = words.own_text(one.text, one.name)
+    title = layout.dotted(words.cut(one.name, 60), text and f"“{words.cut(text, _TEXT_WIDTH)}”")
+    rows = []
+    for question, entry in one.questions.items():
+        view = entry.kind.view
+        if view.marks_text:
+            sides = view.marked_sides(entry.labels, entry.text)
+            lines = [f"{' '.join(who.split())}: {marks}" for who, marks in sides]
+        else:
+            lines = view.sides(entry.labels)
+        rows.append([words.cut(question, 60), "\n".join([*lines, *_ruling(entry.ruling)])])
+    return [Paragraph(title), Table(["", ""], rows, "lw")]
 
 
 def queue_blocks(one: QuestionQueue, shown: Sequence[QueueEntry], only: QueueFilter) -> list[Block]:
     """Say how much there is to discuss, then list the objects `shown`."""
-    hint = "--ruled lists those with a ruling too." if one.ruled and not only.ruled else ""
+    hint = _RULED if one.ruled and not only.ruled else ""
     lead = Paragraph(_answer(one, only), "answer", hint)
     if not shown:
         return [lead]
@@ -68,28 +122,37 @@ def _details(entry: QueueEntry) -> str:
 
 
 def _answer(one: QuestionQueue, only: QueueFilter) -> str:
-    if not one.pairable:
-        return "Nothing to discuss: no object was labelled by two reviewers."
-    objects = words.count(one.pairable, "object")
     if not one.split:
-        return f"Nothing to discuss: the reviewers are split on none of {objects}."
-    sentences = [f"The reviewers are split on {one.split:,} of {objects}."]
-    if one.ruled == one.split:
+        return _no_splits(one.pairable)
+    return words.spaced(
+        f"The reviewers are split on {one.split:,} of {words.count(one.pairable, 'object')}.",
+        *_still_open(one.split, one.ruled, one.queued, only),
+        "The most split come first." if one.queued > 1 else "",
+    )
+
+
+def _no_splits(pairable: int) -> str:
+    if not pairable:
+        return "Nothing to discuss: no object was labelled by two reviewers."
+    objects = words.count(pairable, "object")
+    return f"Nothing to discuss: the reviewers are split on none of {objects}."
+
+
+def _still_open(split: int, ruled: int, queued: int, only: QueueFilter) -> list[str]:
+    sentences = []
+    if ruled == split:
         sentences.append("Every split has a ruling.")
-    elif one.ruled:
-        have = f"{one.ruled:,} {'has' if one.ruled == 1 else 'have'} a ruling"
-        sentences.append(f"Of those, {have}.")
+    elif ruled:
+        sentences.append(f"Of those, {ruled:,} {'has' if ruled == 1 else 'have'} a ruling.")
     conditions = [
         only.pair and f"{words.reviewers(only.pair)} disagree",
         only.reviewer and f"{words.reviewers([only.reviewer])} is not with a majority",
         only.between and f"both {words.listed(only.between)} were given",
     ]
     if where := " and ".join(str(condition) for condition in conditions if condition):
-        unruled = " without one" if one.ruled and not only.ruled else ""
-        sentences.append(f"On {one.queued:,}{unruled}, {where}.")
-    if one.queued > 1:
-        sentences.append("The most split come first.")
-    return " ".join(sentences)
+        unruled = " without one" if ruled and not only.ruled else ""
+        sentences.append(f"On {queued:,}{unruled}, {where}.")
+    return sentences
 
 
 def _ruling(ruling: Decision | None) -> list[str]:

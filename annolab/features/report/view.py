@@ -21,6 +21,7 @@ from annolab.features.queue.compute import QueueEntry, QueueFilter
 from annolab.features.queue.page import entry_html
 from annolab.features.queue.view import queue_blocks
 from annolab.features.report.compute import Discussion, Findings
+from annolab.features.rounds.compute import RoundsReport
 from annolab.ingest.record.view import reading_summary
 from annolab.kinds.agreement import AgreementBasis
 from annolab.render import words
@@ -30,6 +31,7 @@ from annolab.render.result import Result
 from annolab.render.templates import fill
 from annolab.study import layout
 from annolab.study.results import Report, Skipped
+from annolab.study.summary import SummarisedReport
 from annolab.study.view import tally_blocks
 
 _SIDES = {
@@ -151,6 +153,8 @@ def _result_html(
     """Draw a command's screen, less what the page says once elsewhere."""
     if result is None:
         return Markup("")
+    if isinstance(result, SummarisedReport | RoundsReport):
+        result = replace(result, in_detail=True)
     if isinstance(result, Report):
         if not result.answered():
             return Markup("")

@@ -1,23 +1,56 @@
 """Each reviewer of a round beside the panel."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
+from annolab.core.text import natural_key
 from annolab.kinds.reviewers import ReviewersBasis
 from annolab.render.listing import check_top
-from annolab.render.result import NOT_JSON
+from annolab.render.result import NOT_JSON, plain
+from annolab.study.accuracy import Accuracy
 from annolab.study.estimates import report_fields
 from annolab.study.questions import each_question, find_rounds
-from annolab.study.results import Report
+from annolab.study.results import Skipped
+from annolab.study.summary import SummarisedReport, SummaryRow, mean_of
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Matches:
+    """How many of a reviewer's answers match the known ones."""
+
+    correct: int
+    answers: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Overall:
+    """One reviewer over all questions."""
+
+    reviewer: str
+    labels: int
+    excess: float | None  # the mean of the questions'
+    outlier_on: tuple[str, ...]
+    rulings: Matches | None
+    gold: Matches | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
-class ReviewersReport(Report[ReviewersBasis[Any]]):
+class ReviewersReport(SummarisedReport[ReviewersBasis[Any]]):
     """What `reviewers` finds."""
 
     top: int | None = field(metadata=NOT_JSON)
+    # With several questions: everyone, those who stand furthest apart first.
+    overall: tuple[Overall, ...] = field(default=(), metadata=NOT_JSON)
+
+    def summary_row(self, one: ReviewersBasis[Any]) -> SummaryRow:
+        return SummaryRow.of(one, one.headline, one.kappa)
+
+    def to_dict(self) -> dict[str, Any]:
+        found = super().to_dict()
+        return found | {"overall": plain(self.overall[: self.top])} if self.overall else found
 
 
 def reviewers(
@@ -26,7 +59,50 @@ def reviewers(
     """Describe and screen each reviewer, and list the first `top`."""
     check_top(top)
     rounds = find_rounds(study, [round_name])
-    questions = each_question(
-        study, rounds, options, lambda one: one.kind.measure.reviewers(one, top), any_type=True
+    several = options.question is None and len(rounds[0].questions) > 1
+    found = each_question(
+        study,
+        rounds,
+        options,
+        lambda one: one.kind.measure.reviewers(one, None if several else top),
+        any_type=True,
     )
-    return ReviewersReport(**report_fields(rounds, options), questions=questions, top=top)
+    return ReviewersReport(
+        **report_fields(rounds, options),
+        questions=tuple(
+            one if isinstance(one, Skipped) else replace(one, members=one.members[:top])
+            for one in found
+        ),
+        top=top,
+        overall=_overall([one for one in found if not isinstance(one, Skipped)]) if several else (),
+    )
+
+
+def _overall(questions: Sequence[ReviewersBasis[Any]]) -> tuple[Overall, ...]:
+    entries: dict[str, dict[str, Any]] = {}
+    scores: dict[str, list[Accuracy]] = {}
+    for one in questions:
+        for member in one.members:
+            entries.setdefault(member.reviewer, {})[one.question] = member
+        for accuracy in one.accuracy:
+            entries.setdefault(accuracy.reviewer, {})
+            scores.setdefault(accuracy.reviewer, []).append(accuracy)
+    found = [
+        Overall(
+            reviewer=name,
+            labels=sum(member.labels for member in own.values()),
+            excess=mean_of(member.excess for member in own.values()),
+            outlier_on=tuple(question for question, member in own.items() if member.flags),
+            rulings=_matches(scores.get(name, ()), "rulings"),
+            gold=_matches(scores.get(name, ()), "gold"),
+        )
+        for name, own in entries.items()
+    ]
+    found.sort(key=lambda x: (-len(x.outlier_on), -round(x.excess or 0, 12), natural_key(x.reviewer)))
+    return tuple(found)
+
+
+def _matches(scored: Sequence[Accuracy], known: str) -> Matches | None:
+    if not (own := [score for one in scored if (score := getattr(one, known))]):
+        return None
+    return Matches(correct=sum(x.correct for x in own), answers=sum(x.objects for x in own))

@@ -12,7 +12,7 @@ from annolab.core.errors import AnnolabError, InputError, UsageError
 from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
-from annolab.render.result import NOT_JSON, Result, json_key
+from annolab.render.result import NOT_JSON, Result, json_fields, json_key, plain
 from annolab.stats.estimates import Estimate
 from annolab.study.estimates import headline_estimate, revised_estimate
 from annolab.study.history import QuestionHistory
@@ -21,6 +21,7 @@ from annolab.study.questions import histories
 from annolab.study.results import Counts, Skipped, flat
 from annolab.study.scale import weights_name
 from annolab.study.selection import select
+from annolab.study.summary import Summary, SummaryRow, summarise
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -40,6 +41,21 @@ class RoundQuestion:
     type: str = field(default="nominal", metadata=NOT_JSON)
     revised: Estimate | None = None  # with changed and late labels, if there are any
 
+    @property
+    def summary_row(self) -> SummaryRow:
+        return SummaryRow(
+            question=self.question,
+            type=self.type,
+            coefficient=self.headline,
+            weights=self.weights,
+            objects=self.counted.objects if self.counted else 0,
+            value=self.kappa.value,
+            ci=self.kappa.ci,
+            undefined=self.kappa.undefined,
+            no_interval=self.kappa.no_interval,
+            cohen=bool(self.counted and self.counted.reviewers == 2),
+        )
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RoundRow:
@@ -54,6 +70,15 @@ class RoundRow:
     closed_at: datetime | None
     questions: tuple[RoundQuestion, ...]
 
+    @property
+    def summary(self) -> Summary:
+        """A row for each question, worst first, and their mean."""
+        return summarise(one.summary_row for one in self.questions)
+
+    def to_dict(self) -> dict[str, Any]:
+        found = json_fields(self)
+        return found | {"summary": plain(self.summary)} if len(self.questions) > 1 else found
+
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class RoundsReport(Result):
@@ -63,6 +88,12 @@ class RoundsReport(Result):
     level: float
     interval: str
     options: AnalysisOptions = field(metadata=NOT_JSON)
+    in_detail: bool = field(default=False, metadata=NOT_JSON)  # a page has room for each in full
+
+    @property
+    def summarised(self) -> bool:
+        """Whether its screen is one table for all questions."""
+        return not self.in_detail and any(len(row.questions) > 1 for row in self.rounds)
 
     def rows(self) -> list[dict[str, Any]]:
         return [

@@ -10,11 +10,16 @@ from annolab.render import words
 from annolab.render.blocks import INGEST_NEXT, Block, Caveat, Heading, Next, Paragraph, Table, view
 from annolab.render.charts.figure import Figure, result_charts
 from annolab.render.charts.intervals import trend
-from annolab.study import layout
+from annolab.study import layout, summary_view
+from annolab.study.summary import Summary, mean_of, summarise
+from annolab.study.summary_view import MEAN
 
 _MOST_ROUNDS = 60
 _Cell = tuple[RoundRow, RoundQuestion]
 _MOST_CHARTED = 60
+_MOST_COLUMNS = 5
+_REVISED = "Figures are of the blind labels; revised counts changed and late ones."
+_NO_VERDICT = "Panels, objects and codebooks differ between rounds: compare judges a change."
 
 
 @view.register
@@ -23,11 +28,100 @@ def _(report: RoundsReport) -> list[Block]:
         return [Paragraph("There are no labels yet.", "answer"), INGEST_NEXT]
     kinds = [kind_of(question.type) for row in report.rounds for question in row.questions]
     command = ["compare"] if len(report.rounds) > 1 else ["agreement", report.rounds[-1].name]
-    return [
-        *rounds_blocks(report.rounds, report.level),
-        Caveat(layout.interval_note(report.options, report.interval, kinds)),
-        Next(*command, *layout.option_words(report.options)),
+    then = Next(*command, *layout.option_words(report.options))
+    if report.summarised:
+        return [*_summary_blocks(report.rounds), then]
+    note = Caveat(layout.interval_note(report.options, report.interval, kinds))
+    return [*rounds_blocks(report.rounds, report.level), note, then]
+
+
+def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
+    """Give each question a row and the last rounds a column each, and then list the rounds."""
+    shown = every[-_MOST_COLUMNS:]
+    summaries = {row.name: row.summary for row in every}
+    # A question takes its place from the last round that asked it.
+    latest = {one.question: one.summary_row for row in every for one in row.questions}
+    key = summary_view.Key(one for row in shown for one in summaries[row.name].questions)
+    columns = {
+        words.round_name(row.name): {
+            **{one.question: key.cell(one) for one in summaries[row.name].questions},
+            MEAN: _mean(summaries[row.name]),
+        }
+        for row in shown
+    }
+    cut = f"The last {len(shown)} of {len(every):,} rounds." if len(shown) < len(every) else ""
+    last = summaries[every[-1].name]
+    lead = words.spaced(summary_view.mean_sentence(last), summary_view.lowest_sentence(last))
+    gaps = [
+        (one.question, f"Undefined: {one.kappa.undefined}.")
+        for row in shown
+        for one in row.questions
+        if one.kappa.value is None
     ]
+    return [
+        Heading(layout.dotted(words.count(len(every), "round"), f"{len(latest):,} questions")),
+        Paragraph(f"In {words.round_name(every[-1].name)}: {lead}", "answer"),
+        summary_view.table(summarise(latest.values()), columns, words.spaced(key.caption, cut)),
+        _rounds_table(every),
+        *layout.paragraph(["\n".join(summary_view.remarks(gaps, len(latest)))], "warning"),
+        Caveat(_NO_VERDICT, hint=summary_view.DETAIL_HINT),
+    ]
+
+
+def _mean(summary: Summary) -> str:
+    return "–" if summary.mean is None else words.figure(summary.mean)
+
+
+def _averaged(summary: Summary) -> str:
+    """Say what a round's mean is of."""
+    total = len(summary.questions)
+    some = f"{total - len(summary.left_out):,} of {total:,}" if summary.left_out else f"{total:,}"
+    return f"{some}, unlike" if summary.mixed else some
+
+
+def _rounds_table(every: Sequence[RoundRow]) -> Table:
+    rows = []
+    for row in every[-_MOST_ROUNDS:]:
+        summary = row.summary
+        averaged = [one for one in row.questions if one.question not in summary.left_out]
+        fresh = mean_of(one.fresh_kappa.value for one in averaged if one.fresh_kappa)
+        revised = mean_of((one.revised or one.kappa).value for one in averaged)
+        rows.append(
+            [
+                words.cut(row.name, 60),
+                f"{row.objects:,}",
+                f"{row.reviewers:,}",
+                row.codebook or "",
+                "unknown" if row.fresh is None else words.percent(row.fresh),
+                _averaged(summary),
+                _mean(summary),
+                "" if fresh is None or row.fresh == 1 else words.figure(fresh),
+                words.figure(revised) if any(one.revised for one in averaged) else "",
+            ]
+        )
+    headers = [
+        *("round", "objects", "panel", "codebook", "fresh"),
+        *("questions", "mean", "on fresh", "revised"),
+    ]
+    empty = {header: not any(row[at] for row in rows) for at, header in enumerate(headers)}
+    caption = "" if empty["revised"] else _REVISED
+    table = Table(headers, rows, "wrrlrrrrr", caption=caption).hiding(**empty)
+    return layout.part_of(table, len(every), "round", hint="--json has them all.")
+
+
+def means_in_words(rounds: Sequence[RoundRow]) -> str:
+    """Give the last rounds' means in a sentence."""
+    parts = []
+    for row in rounds[-_MOST_COLUMNS:]:
+        summary = row.summary
+        facts = [
+            f"questions: {_averaged(summary)}" if summary.left_out or summary.mixed else "",
+            f"{words.percent(row.fresh)} fresh" if row.fresh not in (None, 1) else "",
+        ]
+        said = "; ".join(filter(None, facts))
+        parts.append(f"{_mean(summary)} in {words.round_name(row.name)}{said and f' ({said})'}")
+    cut = f"the last {len(parts)} of " if len(parts) < len(rounds) else ""
+    return f"The mean in {cut}{len(rounds):,} rounds: {', '.join(parts)}."
 
 
 def rounds_blocks(rounds: Sequence[RoundRow], level: float) -> list[Block]:
@@ -113,7 +207,7 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
     if any(" of " in row[1] for row in rows):
         notes.append("Only objects with two labels or more count.")
     if revised:
-        notes.append("Figures are of the blind labels; revised counts changed and late ones.")
+        notes.append(_REVISED)
     if len(cells) < len(every):
         notes.append(f"The last {len(cells)} of {len(every):,} rounds.")
     return Table(
@@ -127,7 +221,7 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
 
 @result_charts.register
 def _(result: RoundsReport) -> list[list[Figure]]:
-    return round_charts(result.rounds, result.options)
+    return [] if result.summarised else round_charts(result.rounds, result.options)
 
 
 def round_charts(rounds: Sequence[RoundRow], options: AnalysisOptions) -> list[list[Figure]]:

@@ -84,13 +84,12 @@ def _weighted(one: QuestionAgreement) -> str:
     return f"With credit for near misses: {', '.join(figures)}."
 
 
-def _paradox(one: QuestionAgreement) -> str:
-    agreement = one.coefficients["percent"].value
-    return (
-        layout.paradox(one.shares, agreement, one.kappa)
-        if one.paradox and not one.standing.withheld
-        else ""
-    )
+def _paradox(one: QuestionAgreement) -> list[Block]:
+    if not one.paradox or one.standing.withheld:
+        return []
+    text = layout.paradox(one.shares, one.coefficients["percent"].value, one.kappa)
+    brief = "One category dominates, so kappa is low though agreement is high."
+    return [Paragraph(text, "warning", brief=brief)]
 
 
 def _categories(one: QuestionAgreement) -> str:
@@ -117,7 +116,7 @@ class CategoryView(KindView):
         return [
             *([_table(report, one, words.places_for(one.kappa))] if every else []),
             Paragraph(words.spaced(*sentences)),
-            *layout.paragraph([_paradox(one)], "warning"),
+            *_paradox(one),
             Paragraph(_categories(one), "note"),
             *([Caveat(_UNEVEN)] if one.headline == "alpha" else []),
         ]
