@@ -183,6 +183,10 @@ class KindView:
         found = figure_text("α", one.kappa, options.level, classic_of(one))
         return f"Agreement was measured by Krippendorff's alpha on {one.type} answers, and {found}."
 
+    def measured_by(self, one: Any) -> str:
+        """Go on from "Agreement was measured", with no figure, so that questions can share it."""
+        return f" by {layout.headline_title(one, one.headline)}, on {one.type} answers"
+
     def steps(self, one: Any) -> list[Block]:
         """Show the arithmetic, if it was asked for."""
         return []

@@ -15,6 +15,7 @@ from annolab.study.summary import SummarisedReport, Summary, SummaryRow, alike
 DETAIL_HINT = "--question NAME gives the detail."
 Column = Mapping[str, str]  # its cells by question; `MEAN` is the last row's
 MEAN = ""
+CHANCE_FLAGS = "Over many questions, an odd flag can be chance."
 _SCREEN_WIDTH = 80
 _LONGEST_NAME = 24  # a longer one would wrap
 _SHORTEST_NAME = 14
@@ -86,25 +87,25 @@ def remarks(said: Iterable[tuple[str, str]], total: int) -> list[str]:
     for question, text in said:
         about.setdefault(text, {})[question] = None
     return [
-        f"{'Every question' if len(names) == total else named(list(names))}: {text}"
+        f"{'Every question' if len(names) == total else named(list(names))} – {text}"
         for text, names in about.items()
     ]
 
 
 def named(questions: Sequence[str]) -> str:
     """List questions for a sentence."""
-    return words.listed([_shortened(name, 40) for name in questions], _MOST_NAMED)
+    return words.listed([_shortened(name, _LONGEST_NAME) for name in questions], _MOST_NAMED)
 
 
-def notes(report: Report[Any]) -> list[str]:
+def notes(report: Report[Any], most: int | None = _MOST_NOTES) -> list[str]:
     """Give the first few notes on what was mapped or left out, and say who has more."""
     said = [(one.question, note) for one in report.answered() for note in one.notes]
-    first = list(dict.fromkeys(note for _, note in said))[:_MOST_NOTES]
+    first = list(dict.fromkeys(note for _, note in said))[:most]
     rest = [(question, "More notes.") for question, note in said if note not in first]
     return remarks([*(each for each in said if each[1] in first), *rest], len(report.questions))
 
 
-def gaps(one: SummaryRow) -> list[Block]:
+def gaps(one: SummaryRow) -> list[Paragraph]:
     """Say why a row has no figure, or no interval."""
     if one.value is None:
         return [Paragraph(f"Undefined: {one.undefined}.", "warning")]

@@ -1,12 +1,14 @@
 """The panel's agreement: six coefficients, and which of them to lead with."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
+from annolab.features.agreement.account import account
 from annolab.features.agreement.methods import methods_text
 from annolab.kinds.agreement import AgreementBasis, by_field, by_round
+from annolab.render.result import NOT_JSON
 from annolab.stats.estimates import Estimate
 from annolab.study.estimates import report_fields
 from annolab.study.questions import each_question, find_rounds
@@ -20,6 +22,7 @@ class AgreementReport(SummarisedReport[AgreementBasis]):
 
     by: str | None = None
     methods: str | None = None  # a paragraph for a paper, if one was asked for
+    file: str | None = field(default=None, metadata=NOT_JSON)  # to which that was written
 
     @property
     def kappa(self) -> Estimate:
@@ -42,13 +45,18 @@ def agreement(
     """Measure the rounds together, the latest by default; an object counts where it first is."""
     rounds = find_rounds(study, round_names)
 
+    selections: list[Selection] = []
+
     def analyse(selection: Selection) -> AgreementBasis:
-        return question_agreement(selection, by=by, explain=explain, classic=methods)
+        found = question_agreement(selection, by=by, explain=explain, classic=methods)
+        if methods:
+            selections.append(selection)
+        return found
 
     questions = each_question(study, rounds, options, analyse, any_type=True)
     report = AgreementReport(**report_fields(rounds, options), questions=questions, by=by)
-    if methods and (measured := [question for question in report.answered() if question.pairable]):
-        return replace(report, methods=methods_text(measured, len(rounds), options))
+    if methods and any(question.pairable for question in report.answered()):
+        return replace(report, methods=methods_text(report, account(study, selections, options)))
     return report
 
 

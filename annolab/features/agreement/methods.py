@@ -6,8 +6,12 @@ from importlib.metadata import version
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.text import quoted
+from annolab.features.agreement.account import Account
+from annolab.features.rounds.compute import RoundRow, unlike_means
 from annolab.kinds.agreement import AgreementBasis
 from annolab.render import words
+from annolab.study import summary_view
+from annolab.study.summary import SummarisedReport
 
 _INTERVALS = {
     "score": (
@@ -17,26 +21,34 @@ _INTERVALS = {
     "classic": "Student t intervals from Gwet's linearised variance, as in the R package irrCAC",
     "bootstrap": "percentile intervals from {samples:,} bootstrap samples of {units} (seed {seed})",
 }
+_CAUSES = {"codebook": "the codebook", "slip": "slips", "ambiguous": "ambiguous objects"}
+_MOST_ROUNDS = 6
+_MOST_NAMED = 12
 _CLASSIC = (
     "Classic intervals are Student t intervals from the linearised variance of Gwet (2008), as in "
     "the R package irrCAC"
 )
 
 
-def methods_text(
-    questions: Sequence[AgreementBasis], n_rounds: int, options: AnalysisOptions
-) -> str:
-    """Write a paragraph for each question, and one on what they share."""
-    paragraphs = [
-        " ".join(
-            [
-                _design(question, n_rounds, options),
-                question.kind.view.methods(question, options),
-                *_rounds(question),
-            ]
-        )
-        for question in questions
-    ]
+def methods_text(report: SummarisedReport[AgreementBasis], account: Account | None = None) -> str:
+    """Write one paragraph on the questions that have figures, and on the study's `account`."""
+    questions, options = [one for one in report.answered() if one.pairable], report.options
+    if len(report.questions) > 1:
+        design, results = _shared_design(report, account), _shared_results(report)
+    else:
+        (one,) = questions
+        design, results = _design(one), [one.kind.view.methods(one, options), *_rounds(one)]
+    return words.spaced(
+        *(_course(account, report.round_names) if account else []),
+        design,
+        *_conditions(report),
+        *results,
+        *(_splits(account) if account else []),
+        _closing(questions, options),
+    )
+
+
+def _closing(questions: Sequence[AgreementBasis], options: AnalysisOptions) -> str:
     grouped = (
         any(question.groups is not None for question in questions) and options.interval != "classic"
     )
@@ -59,12 +71,10 @@ def methods_text(
         "generalise to further objects, not to other reviewers.",
         f"Figures were computed with annolab {version('annolab-calibration')}.",
     ]
-    return ("\n\n" if len(paragraphs) > 1 else " ").join(
-        [*paragraphs, " ".join(filter(None, closing))]
-    )
+    return words.spaced(*closing)
 
 
-def _design(one: AgreementBasis, n_rounds: int, options: AnalysisOptions) -> str:
+def _design(one: AgreementBasis) -> str:
     categories = one.scale.categories
     asked = "" if one.question == DEFAULT_QUESTION else f' for "{one.question}"'
     counted = one.counted
@@ -87,16 +97,129 @@ def _design(one: AgreementBasis, n_rounds: int, options: AnalysisOptions) -> str
             text += f" Another {singles:,} had one label, and were left out."
         else:
             text += f" {singles:,} had one label, which counted only towards chance agreement."
+    return text
+
+
+def _shared_design(report: SummarisedReport[AgreementBasis], account: Account | None) -> str:
+    questions = report.answered()
+    labels = sum(one.labels for one in questions)
+    panel = summary_view.spread([one.reviewers for one in questions if one.pairable], "reviewer")
+    text = f"{panel} gave {labels:,} answers to {words.count(len(questions), 'question')}"
+    if account is None:
+        return f"{text}."
+    text += f" about {words.count(account.objects, 'object')}."
+    if account.shared < account.objects:
+        share = words.percent(account.shared / account.objects)
+        rest = (
+            "counted only towards chance agreement"
+            if report.options.keep_singles
+            else "were left out"
+        )
+        text += (
+            f" Two or more labelled {account.shared:,} of the objects ({share}); the others {rest}."
+        )
+    elif all(one.labels == account.objects * one.reviewers for one in questions):
+        return f"{text} Every reviewer labelled every object."
+    else:
+        text += " Every object was labelled by two or more."
+    return f"{text} Missing answers were not imputed."
+
+
+def _conditions(report: SummarisedReport[AgreementBasis]) -> list[str]:
+    options, n_rounds = report.options, len(report.round_names)
+    prefilled = sum(one.prefilled for one in report.answered())
     conditions = {
         f"The {n_rounds} rounds were pooled, each object counting where it first appeared.": (
             n_rounds > 1
         ),
         "Only objects not shown in an earlier round or in the codebook were used.": options.fresh,
-        f"{one.prefilled:,} of the labels began from a model's prediction.": one.prefilled,
+        f"{prefilled:,} of the labels began from a model's prediction.": prefilled,
         "Objects that any reviewer skipped were left out.": options.complete_only,
         "The figures are for a subset of the reviewers.": options.reviewers or options.without,
     }
-    return " ".join([text, *(sentence for sentence, holds in conditions.items() if holds)])
+    return [sentence for sentence, holds in conditions.items() if holds]
+
+
+def _shared_results(report: SummarisedReport[AgreementBasis]) -> list[str]:
+    """Name each coefficient once, and give the mean and the range."""
+    summary = report.summary
+    measures: dict[str, list[str]] = {}
+    for one in report.answered():
+        if one.pairable:
+            measures.setdefault(one.kind.view.measured_by(one), []).append(one.question)
+    usual, *others = sorted(measures, key=lambda name: -len(measures[name]))
+    found = [f"Agreement on each question was measured{usual}."]
+    found += [f"For {quoted(measures[name], _MOST_NAMED)} it was measured{name}." for name in others]
+    averaged = [row for row in summary.questions if row.question not in summary.left_out]
+    if len(averaged) > 1:
+        low, high = (f'{row.value:z.3f} ("{row.question}")' for row in (averaged[0], averaged[-1]))
+        mixed = ", which is a mean of unlike coefficients" if summary.mixed else ""
+        found.append(
+            f"Over {len(averaged):,} questions it ranged from {low} to {high}, with a mean of "
+            f"{summary.mean:z.3f}{mixed}."
+        )
+    if summary.left_out:
+        found.append(f"The mean leaves out {quoted(summary.left_out, _MOST_NAMED)}; see the table.")
+    if resampled := sorted(
+        {q.kind.figure for q in report.answered() if not q.kind.chance_corrected}
+    ):
+        found.append(
+            f"{words.sentence(words.listed(resampled) + ' is not corrected for chance')} Its "
+            f"intervals are from {report.options.samples:,} bootstrap samples "
+            f"(seed {report.options.seed})."
+        )
+    return found
+
+
+def _course(account: Account, measured: Sequence[str]) -> list[str]:
+    """Describe the rounds, one by one where they are few."""
+    if not (rounds := account.rounds):
+        return []
+    text = f"Labelling took place in {len(rounds):,} rounds"
+    if len(versions := {row.codebook for row in rounds if row.codebook}) > 1:
+        text += f", under {len(versions):,} versions of the codebook"
+    if len(rounds) > _MOST_ROUNDS:
+        sizes = summary_view.spread([row.objects for row in rounds], "object")
+        found = [f"{text}, of {sizes} each."]
+    else:
+        found = [f"{text}: {'; '.join(map(_round, rounds))}.", unlike_means(rounds)]
+    if len(measured) < len(rounds):
+        found.append(f"What follows is for {quoted(measured, _MOST_NAMED)}.")
+    return found
+
+
+def _round(row: RoundRow) -> str:
+    facts = [words.count(row.objects, "object"), words.count(row.reviewers, "reviewer")]
+    if row.fresh not in (None, 1):
+        facts[0] += f", {words.percent(row.fresh)} of them new"
+    if (summary := row.summary).mean is not None:
+        name = "figure" if summary.mixed else words.short_name(summary.means[0].coefficient)
+        facts.append(f"{'mean ' if len(row.questions) > 1 else ''}{name} {summary.mean:z.3f}")
+    return f'"{row.name}" ({", ".join(facts)})'
+
+
+def _splits(account: Account) -> list[str]:
+    """Say how the disagreements were settled, as far as the store knows."""
+    found, causes = [], account.causes
+    if account.split:
+        cases = words.count(account.split, "case")
+        if not account.settled:
+            settled = "none was settled by a recorded ruling"
+        elif account.settled == account.split:
+            settled = "a ruling settled each"
+        else:
+            rest = account.split - account.settled
+            settled = f"rulings settled {account.settled:,}, which left {rest:,} without one"
+        found.append(f"The reviewers disagreed in {cases}; {settled}.")
+    if stated := [
+        f"{n:,} to {said}" for name, said in _CAUSES.items() if (n := getattr(causes, name))
+    ]:
+        found.append(f"Rulings attributed {words.listed(stated)}.")
+    if account.other_rulings:
+        found.append(f"The other rounds had {words.count(account.other_rulings, 'ruling')}.")
+    if account.settled:
+        found.append("Agreement is that of the labels, which no ruling altered.")
+    return found
 
 
 def _rounds(one: AgreementBasis) -> list[str]:

@@ -7,22 +7,29 @@ from typing import Any
 
 from annolab.features.agreement.compute import AgreementReport
 from annolab.kinds.agreement import AgreementBasis, Part
+from annolab.kinds.view import classic_of
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table, view
 from annolab.stats.coefficients import NOTHING_SHARED
+from annolab.stats.estimates import Estimate
 from annolab.study import layout, summary_view
 from annolab.study.results import Report, Skipped
-from annolab.study.summary import SummarisedReport
+from annolab.study.summary import SummarisedReport, SummaryRow
 
 _MOST_PARTS = 40
 _NOTICEABLE = 0.05
+_LEVELS = (
+    "A level's row counts only so many parts of each category, by its question's coefficient "
+    "without weights, and is not in the mean."
+)
 _CLEAR = ("above", "below")
 
 
 @view.register
 def _(report: AgreementReport) -> list[Block]:
     if report.methods is not None:
-        return _for_a_paper(report, report.methods)
+        wrote = [f"Wrote the paragraph and its table to {report.file}." if report.file else ""]
+        return [*paper_blocks(report), *_paper_warnings(report), *layout.paragraph(wrote, "answer")]
 
     def body(one: AgreementBasis) -> list[Block]:
         blocks = agreement_blocks(report, one)
@@ -62,15 +69,23 @@ def summary_blocks(report: SummarisedReport[Any]) -> list[Block]:
         )
     columns = {
         "objects": {one.question: f"{one.pairable:,}" for one in answered},
-        "agree": {q.question: words.percent(q.kappa.pa) for q in answered if q.kappa.pa is not None},
+        "agree": {
+            q.question: words.percent(q.kappa.pa) for q in answered if q.kappa.pa is not None
+        },
         **summary_view.figures(summary, key, report.level),
         **summary_view.revised_column(answered),
         "target": {row.question: row.verdict or "" for row in summary.questions},
     }
     mean, lowest = summary_view.mean_sentence(summary), summary_view.lowest_sentence(summary)
+    levels = [
+        f"{summary_view.named([one.question])} is {words.with_interval(level.kappa)} at level "
+        f"{level.depth}."
+        for one in answered
+        for level in one.levels[:-1]
+    ]
     return [
         Paragraph(words.spaced(mean, lowest, target), "answer"),
-        summary_view.table(summary, columns, key.caption, text=["target"]),
+        summary_view.table(summary, columns, words.spaced(key.caption, *levels), text=["target"]),
     ]
 
 
@@ -98,22 +113,72 @@ def agreement_blocks(report: Report[Any], one: AgreementBasis) -> list[Block]:
     return [*opening, *one.kind.view.details(report, one), *_groups(report, one)]
 
 
-def _for_a_paper(report: AgreementReport, methods: str) -> list[Block]:
-    blocks: list[Block] = [*map(Paragraph, methods.split("\n\n"))]
-    for one in (question for question in report.answered() if question.pairable):
-        if len(report.questions) > 1:
-            blocks.append(Heading(one.question))
+def paper_blocks(report: AgreementReport) -> list[Block]:
+    """Give the methods paragraph and its table."""
+    blocks: list[Block] = [Paragraph(report.methods or "")]
+    if len(report.questions) == 1:
+        one = report.question()
         blocks += one.kind.view.for_paper(report, one)
-        blocks += _levels(report, one)
-        blocks += _breakdowns(report, one)
-        blocks += layout.paragraph(one.notes, "note")
-    for other in report.questions:
-        if isinstance(other, Skipped) or not other.pairable:
-            reason = other.skipped if isinstance(other, Skipped) else NOTHING_SHARED
-            blocks.append(
-                Paragraph(words.sentence(f'"{other.question}" is left out: {reason}'), "warning")
-            )
+        blocks += _levels(report, one) + _breakdowns(report, one)
+        return blocks + layout.paragraph(one.notes, "note")
+    blocks.append(paper_table(report))
+    for one in report.answered():
+        if one.by:
+            blocks += [Heading(one.question), *_parts(report, one, str(report.by), one.by)]
     return blocks
+
+
+def paper_table(report: AgreementReport) -> Table:
+    """List the questions under their whole names and in their own order, and then their mean."""
+    summary, key = report.summary, summary_view.Key(report.summary.questions)
+    in_summary, rows = {row.question: row for row in summary.questions}, []
+    for one in report.questions:
+        row = in_summary[one.question]
+        if isinstance(one, Skipped):
+            rows.append(_paper_row(row, key, Estimate()))
+            continue
+        rows.append(_paper_row(row, key, one.kappa, classic_of(one)))
+        for level in one.levels[:-1]:
+            coarser = replace(row, question=f"{row.question}, level {level.depth}")
+            rows.append(_paper_row(coarser, None, level.kappa))
+    mean = "–" if summary.mean is None else words.figure(summary.mean, 3)
+    rows.append(["Mean", "", "", mean, "", ""])
+    gaps = [(row.question, gap.text) for row in summary.questions for gap in summary_view.gaps(row)]
+    caption = words.spaced(
+        key.caption,
+        "Objects are those with two labels or more.",
+        _LEVELS if len(rows) > len(report.questions) + 1 else "",
+        *summary_view.remarks(gaps, len(report.questions)),
+        *summary_view.notes(report, None),
+    )
+    headers = ["question", "objects", "agreement", key.header, layout.interval_header(report.level)]
+    table = Table([*headers, "classic"], rows, "wrrrrr", [len(rows) - 1], caption)
+    return table.hiding(classic=not any(row[-1] for row in rows))
+
+
+def _paper_row(
+    row: SummaryRow, key: summary_view.Key | None, found: Estimate, classic: Estimate | None = None
+) -> list[str]:
+    return [
+        row.question,
+        f"{row.objects:,}",
+        "" if found.pa is None else words.percent(found.pa, 1),
+        key.cell(row, 3) if key else words.figure(found.value, 3),
+        words.interval(found.ci, 3),
+        words.interval(classic.ci, 3) if classic else "",
+    ]
+
+
+def _paper_warnings(report: AgreementReport) -> list[Block]:
+    """Tell the author, and not the paper, what makes a figure doubtful."""
+    said = []
+    for one in report.answered() if len(report.questions) > 1 else ():
+        if one.standing.withheld:
+            said.append((one.question, words.sentence(one.standing.withheld)))
+        if one.by_round and (pooling := _pooling(one, one.by_round)):
+            said.append((one.question, pooling))
+    remarks = summary_view.remarks(said, len(report.questions))
+    return layout.paragraph(["\n".join(remarks)], "warning")
 
 
 def _answer(report: Report[Any], one: AgreementBasis) -> str:

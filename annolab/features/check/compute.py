@@ -63,7 +63,9 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
     def analyse(selection: Selection) -> QuestionCheck:
         found = selection.kind.measure.agreement(selection), question_pairs(selection, None, top)
         splits.append(Splits(selection, QueueFilter()))
-        return QuestionCheck(**basis_fields(selection), parts=(*found, splits[-1].queue(top, texts)))
+        return QuestionCheck(
+            **basis_fields(selection), parts=(*found, splits[-1].queue(top, texts))
+        )
 
     questions = each_question(study, last, options, analyse, any_type=True)
     return CheckReport(

@@ -11,7 +11,7 @@ from annolab.features.queue.view import agenda_answer, queue_blocks
 from annolab.features.rounds.view import means_in_words, round_charts, rounds_blocks
 from annolab.ingest.record.view import reading_summary
 from annolab.render import words
-from annolab.render.blocks import Block, Heading, Paragraph, view
+from annolab.render.blocks import Block, Heading, view
 from annolab.render.charts.figure import Figure, result_charts
 from annolab.study import layout, summary_view
 from annolab.study.layout import question_charts
@@ -50,8 +50,8 @@ def _(report: CheckReport) -> list[Block]:
         return [*read, *rounds, *layout.screen(report, body, title=title)]
     round_name = words.round_name(report.round_name) if report.rounds else ""
     heading = layout.dotted(round_name, summary_view.heading(report))
-    findings = [means_in_words(report.rounds) if measured else "", *_pairs(report), _queue(report)]
-    lead = [*summary_blocks(report), *layout.paragraph(findings)]
+    findings = [means_in_words(report.rounds) if measured else "", _pairs(report), _queue(report)]
+    lead = [*summary_blocks(report), *layout.paragraph(["\n".join(filter(None, findings))])]
     if report.options.all_coefficients:
         return [*read, Heading(heading), *lead, *layout.screen(report, body, title=title)]
     return [
@@ -60,33 +60,32 @@ def _(report: CheckReport) -> list[Block]:
     ]
 
 
-def _pairs(report: CheckReport) -> list[str]:
+def _pairs(report: CheckReport) -> str:
     """Name the pairs that are flagged on most questions. A lone pair is the panel."""
     panels = [one for one in report.answered() if one.total_pairs > 1]
     found = []
     for flag, said in _FLAGS.items():
         flagged = Counter(p.reviewers for one in panels for p in one.flagged if flag in p.flags)
-        if flagged:
-            pairs = [
-                f"{' & '.join(words.cut(name, 24) for name in names)} on {words.count(times, 'question')}"
-                for names, times in flagged.most_common(_MOST_PAIRS)
-            ]
-            found.append(f"{said}: {', '.join(pairs)}{', and others' if len(flagged) > len(pairs) else ''}.")
-    if panels and not found:
-        return ["No pair stands apart or is clearly under the target."]
-    return found
+        pairs = [
+            f"{' & '.join(words.cut(name, 24) for name in names)} ({words.count(n, 'question')})"
+            for names, n in flagged.most_common(_MOST_PAIRS)
+        ]
+        if pairs:
+            more = " and more" if len(flagged) > len(pairs) else ""
+            found.append(f"{said}: {', '.join(pairs)}{more}.")
+    if found:
+        return words.spaced(*found, summary_view.CHANCE_FLAGS)
+    return "No pair stands apart or is clearly under the target." if panels else ""
 
 
 def _queue(report: CheckReport) -> str:
     if not report.agenda or not report.agenda.pairable:
         return ""
     questions = [one.parts[2] for one in report.answered()]
-    first = [
-        f"{words.cut(one.name, 24)} ({len(one.questions):,})"
-        for one in layout.first_rows(report.agenda.objects, report.top, _FIRST)
-    ]
-    most = f"The most split, with their numbers of questions: {', '.join(first)}." if first else ""
-    return words.spaced(agenda_answer(questions, report.agenda, QueueFilter()), most)
+    shown = layout.first_rows(report.agenda.objects, report.top, _FIRST)
+    first = ", ".join(words.cut(one.name, 24) for one in shown)
+    answer = agenda_answer(questions, report.agenda, QueueFilter())
+    return words.spaced(answer, first and f"Most split: {first}.")
 
 
 @result_charts.register

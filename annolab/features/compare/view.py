@@ -200,7 +200,9 @@ def _qualifications(one: QuestionComparison) -> list[str]:
     if one.memory and one.verdict not in ("memorised_only", "memory_effect"):
         found.append("Memory helped on the repeated objects, so go by the fresh ones.")
     if one.overlap and one.overlap.verdict != one.verdict and one.overlap.verdict in _OVERLAP:
-        found.append(f"That is by exact F1; overlapping F1 {_OVERLAP[one.overlap.verdict]} on them.")
+        found.append(
+            f"That is by exact F1; overlapping F1 {_OVERLAP[one.overlap.verdict]} on them."
+        )
     return found
 
 

@@ -92,7 +92,8 @@ def review(by: str | None, hide_names: bool, **options: Any) -> None:
 
     A digit rules for a category and moves on. Before it, c, l or a gives the cause (codebook,
     slip, ambiguous), r a reason and n a clause. s skips, b goes back, h hides names and q quits.
-    Each ruling is saved at once.
+    An object's split questions come in turn, and o skips the rest of them. Each ruling is
+    saved at once.
 
     \b
     Example:

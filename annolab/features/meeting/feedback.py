@@ -166,18 +166,23 @@ def _(result: Feedback) -> list[Block]:
         Heading(layout.dotted(f"Feedback for {name}", words.listed(result.rounds))),
         Paragraph(f"{name} matched {' and '.join(matched)}.", "answer"),
     ]
-    several = len({m.question for m in result.missed} | {h.question for h in result.habits}) > 1
     habits = [
         f"{in_words(habit.label)} where the answer is {in_words(habit.ruling)} "
-        f"({layout.dotted(habit.question if several else None, f'{habit.times:,} times')})"
+        f"({layout.dotted(words.question_name(habit.question), f'{habit.times:,} times')})"
         for habit in result.habits
     ]
     blocks += [Paragraph(f"Most often: {'; '.join(habits)}.")] if habits else []
     if result.missed:
-        rows = [[_place(miss), _details(miss, several)] for miss in result.missed]
+        rows = [[_place(miss), _details(miss)] for miss in result.missed]
         table = Table(["object", "what differed"], rows, "lw")
         blocks.append(layout.part_of(table, result.total_missed, "miss", "misses"))
-    if clauses := {m.clause: m.clause_text for m in result.missed if m.clause and m.clause_text}:
+    # Each question numbers its own clauses.
+    clauses = {
+        layout.dotted(words.question_name(miss.question), miss.clause): miss.clause_text
+        for miss in result.missed
+        if miss.clause and miss.clause_text
+    }
+    if clauses:
         blocks.append(Table(["clause", "to read again"], list(clauses.items()), "lw"))
     if result.rulings:
         note = "Rulings are made on the hardest objects, so this is not accuracy overall."
@@ -195,7 +200,7 @@ def _place(miss: Miss) -> str:
     return f"{words.cut(miss.name, 24)}\nin {words.round_name(words.cut(miss.round_name, 24))}"
 
 
-def _details(miss: Miss, name_question: bool) -> str:
+def _details(miss: Miss) -> str:
     changed = "" if miss.changed_to is None else f" (then {in_words(miss.changed_to)})"
     why = [miss.cause if miss.cause != "gold" else "", miss.clause and f"clause {miss.clause}"]
     facts = ", ".join(filter(None, why))
@@ -203,7 +208,7 @@ def _details(miss: Miss, name_question: bool) -> str:
     text = words.own_text(miss.text, miss.name)
     lines = [
         layout.dotted(
-            miss.question if name_question else None,
+            words.question_name(miss.question),
             f"gave {in_words(miss.label)}{changed}; {verb}"
             f" {in_words(miss.ruling)}{facts and f' ({facts})'}",
         ),

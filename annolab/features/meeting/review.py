@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import click
@@ -19,6 +21,7 @@ from annolab.features.meeting.card import Card
 from annolab.features.meeting.review_view import (
     CAUSE_KEYS,
     Pending,
+    Place,
     card_screen,
     closing,
     offered,
@@ -27,7 +30,7 @@ from annolab.features.meeting.review_view import (
 from annolab.features.queue.compute import QueueReport
 from annolab.render import terminal
 from annolab.render.blocks import Block, Paragraph
-from annolab.study.rulings import Causes
+from annolab.study.rulings import Causes, Decision
 from annolab.workspace import Workspace
 
 ENTER = "\n"
@@ -77,30 +80,39 @@ class Meeting:
         self, project: Workspace, report: QueueReport, *, by: str | None, hide_names: bool
     ) -> None:
         self._project, self._report, self._by, self._hide = project, report, by, hide_names
-        self._size = sum(len(question.queue) for question in report.answered())
+        self._objects = report.objects
+        # A position is one question of one object; this is where each object's first one is.
+        self._starts = [0, *accumulate(report.sizes())]
+        self._size = self._starts[-1]
         self._position = 0
         self._pending = Pending()
         self._said: list[Block] = []
-        self._ruled: dict[int, str] = {}  # each position's cause
+        self._ruled: dict[int, Decision] = {}  # by position
 
     def run(self) -> None:
         """Go on until the queue ends or somebody quits."""
         with suppress(KeyboardInterrupt, EOFError):
             while self._position < self._size and self._discuss(self._card()):
                 self._pending = Pending()
-        causes = list(self._ruled.values())
+        causes = [str(ruling.cause or "unstated") for ruling in self._ruled.values()]
         made = Causes(**{cause: causes.count(cause) for cause in set(causes)})
         click.echo()
         show_blocks([*self._said, *closing(self._report, made, self._size)])
 
+    def _place(self) -> Place:
+        number = bisect_right(self._starts, self._position) - 1
+        start, one = self._starts[number], self._objects[number]
+        made = {
+            at - start: self._ruled[at]
+            for at in range(start, self._starts[number + 1])
+            if at in self._ruled
+        }
+        return Place(one, number, len(self._objects), self._position - start, made)
+
     def _subject(self) -> tuple[str, str]:
         """Return the object's id and its question, which a card may show with names hidden."""
-        at = self._position
-        for one in self._report.answered():
-            if at < len(one.queue):
-                break
-            at -= len(one.queue)
-        return one.queue[at].name, one.question
+        place = self._place()
+        return place.split.name, list(place.split.questions)[place.question]
 
     def _card(self) -> Card:
         name, question = self._subject()
@@ -133,7 +145,7 @@ class Meeting:
 
         The boxes go first, then earlier rulings, oldest first, so that the object stays in sight.
         """
-        state = self._pending, self._position, self._size, self._said, self._hide
+        state = self._pending, self._place(), self._said, self._hide
         size, most = shutil.get_terminal_size(), len(card.precedents)
         for kept, boxed in [(most, True), *((kept, False) for kept in range(most, -1, -1))]:
             blocks = card_screen(replace(card, precedents=card.precedents[:kept]), *state)
@@ -162,6 +174,8 @@ class Meeting:
             self._hide = not self._hide
         elif key in ("s", " "):
             self._position += 1
+        elif key == "o":
+            self._position = self._starts[self._place().number + 1]
         elif key == "b":
             self._position = max(self._position - 1, 0)
 
@@ -186,6 +200,6 @@ class Meeting:
             by=self._by,
             revision=card.revision,
         )
-        self._ruled[self._position] = pending.cause or "unstated"
+        self._ruled[self._position] = result.ruling
         self._said = saved(card, result)
         self._position += 1

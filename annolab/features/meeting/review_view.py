@@ -1,17 +1,19 @@
 """What a meeting at the terminal sees: a card, and the keys that rule on it."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from annolab.core.answers import Answer, in_words
 from annolab.core.table import Cause
 from annolab.features.meeting.card import Card
 from annolab.features.meeting.card_view import KEYS, card_title, choice_keys, reference_blocks
 from annolab.features.meeting.rulings import Decided
-from annolab.features.queue.compute import QueueReport
+from annolab.features.queue.compute import QueueReport, SplitObject
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Next, Paragraph, Table, view
-from annolab.study.rulings import Causes
+from annolab.study.rulings import Causes, Decision
 from annolab.study.view import ruling_in_words, tally_blocks
 
 CAUSE_KEYS: dict[str, Cause] = {"c": "codebook", "l": "slip", "a": "ambiguous"}
@@ -25,6 +27,16 @@ class Pending:
     cause: Cause | None = None
     clause: str = ""
     reason: str = ""
+
+
+class Place(NamedTuple):
+    """Where a meeting is. Both positions count from 0."""
+
+    split: SplitObject
+    number: int  # of the object
+    objects: int
+    question: int  # among the object's split ones
+    made: Mapping[int, Decision]  # this meeting's rulings on those
 
 
 def offered(card: Card) -> dict[str, Answer]:
@@ -44,8 +56,7 @@ def offered(card: Card) -> dict[str, Answer]:
 def card_screen(
     card: Card,
     pending: Pending,
-    position: int,
-    size: int,
+    place: Place,
     said: Sequence[Block],
     hidden: bool,
     *,
@@ -55,7 +66,10 @@ def card_screen(
 
     On a screen too short for it, `reference_first` lets the codebook scroll away instead.
     """
-    heading = Heading(f"{position + 1:,} of {size:,} · {card_title(card)}")
+    heading = Heading(f"{place.number + 1:,} of {place.objects:,} · {card_title(card)}")
+    several = len(place.split.questions) > 1
+    said = [_questions(place), *said] if several else said
+    onward = "[s] skip  [o] next object" if several else "[s] skip"
     answers = [
         _key(key, _meaning(card, answer), on=answer in pending.ticks)
         for key, answer in offered(card).items()
@@ -71,7 +85,7 @@ def card_screen(
         *([["", ": ".join(filter(None, noted))]] if any(noted) else []),
         ["Tick" if ticking else "Rule", "  ".join(answers)],
         *([["", _key("Enter", enter)]] if enter else []),
-        ["Or", f"[s] skip  [b] back  [h] {'show' if hidden else 'hide'} names  [q] quit"],
+        ["Or", f"{onward}  [b] back  [h] {'show' if hidden else 'hide'} names  [q] quit"],
     ]
     keys = Table(["", ""], rows, "lw", stressed=[2 if any(noted) else 1])
     if not reference_first:
@@ -80,15 +94,32 @@ def card_screen(
     return [*reference_blocks(card), heading, *view(bare)[1:], *said, keys]
 
 
+def _questions(place: Place) -> Table:
+    """List the object's split questions with their votes, which name nobody."""
+    rows = []
+    for at, (question, entry) in enumerate(place.split.questions.items()):
+        votes = Counter(map(in_words, entry.labels.values())).most_common()
+        state = "" if entry.kind.view.marks_text else ", ".join(f"{a} ×{n:,}" for a, n in votes)
+        if ruling := place.made.get(at):
+            state = f"✓ {_in_brief(ruling)}"
+        name = f"{'→' if at == place.question else ' '} {words.cut(question, 22)}"
+        rows.append([name, words.cut(state, 48)])
+    return Table(["", ""], rows, "lw", stressed=[place.question])
+
+
+def _in_brief(ruling: Decision) -> str:
+    return words.cut(ruling_in_words(replace(ruling, by=None, reason=None)), 40)
+
+
 def saved(card: Card, result: Decided) -> list[Block]:
     """Confirm the last ruling, in a line."""
-    ruling = words.cut(ruling_in_words(replace(result.ruling, by=None, reason=None)), 40)
-    return [Paragraph(f"Saved {words.cut(card.name, 30)}: {ruling}", "note")]
+    return [Paragraph(f"Saved {words.cut(card.name, 30)}: {_in_brief(result.ruling)}", "note")]
 
 
 def closing(report: QueueReport, made: Causes, size: int) -> list[Block]:
     """Say what the meeting did, and what is left."""
-    lead = f"Ruled on {made.total:,} of {words.count(size, 'object')}."
+    noun = "split answer" if report.agenda else "object"
+    lead = f"Ruled on {made.total:,} of {words.count(size, noun)}."
     if made.total:
         lead += " Every ruling is saved."
     done = made.total == size or made.codebook

@@ -118,6 +118,7 @@ class Agenda:
     """The queue object by object. `objects` may be cut short; the counts are not."""
 
     objects: Sequence[SplitObject]
+    sizes: Sequence[int]  # the number of questions of each
     pairable: int  # objects with two answers to some question
     split: int  # those with any disagreement
     queued: int  # those that the filter keeps
@@ -147,6 +148,10 @@ class QueueReport(Report[QuestionQueue]):
             return SplitObject(name=entry.name, score=entry.score, text=entry.text, questions=own)
 
         return Listing(len(one.queue), lambda part: list(map(split_object, one.queue[part])))
+
+    def sizes(self) -> Sequence[int]:
+        """Count the questions of each of the `objects`, without making their entries."""
+        return self.agenda.sizes if self.agenda else [1] * len(self.objects)
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -255,7 +260,7 @@ def agenda(questions: Sequence[Splits], top: int | None, texts: int | None) -> A
     counts = np.bincount(queued)
     sums = np.bincount(queued, np.concatenate([one.scores[one.queued] for one in questions]))
     ids = np.flatnonzero(counts)
-    order, names = _most_split(study, ids, sums[ids].round(12), counts[ids], top)
+    order, names = _most_split(study, ids, sums[ids].astype(float).round(12), counts[ids], top)
     ids = ids[order]
     shown = study.contents(ids[:texts])
     place = np.full(len(counts), -1)
@@ -285,6 +290,7 @@ def agenda(questions: Sequence[Splits], top: int | None, texts: int | None) -> A
 
     return Agenda(
         objects=Listing(len(names), lambda part: list(map(split_object, range(len(names))[part]))),
+        sizes=counts[ids].tolist(),
         pairable=objects_among(one.ids[one.selection.labels.per_object > 1] for one in questions),
         split=objects_among(one.ids[one.split] for one in questions),
         queued=int(np.count_nonzero(counts)),

@@ -3,7 +3,14 @@
 from collections.abc import Sequence
 
 from annolab.core.answers import in_words
-from annolab.features.queue.compute import Agenda, QuestionQueue, QueueEntry, QueueFilter, QueueReport, SplitObject
+from annolab.features.queue.compute import (
+    Agenda,
+    QuestionQueue,
+    QueueEntry,
+    QueueFilter,
+    QueueReport,
+    SplitObject,
+)
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Next, Paragraph, Table, view
 from annolab.study import layout, summary_view

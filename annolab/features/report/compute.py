@@ -115,8 +115,8 @@ def findings(
         return tuple(one if isinstance(one, Skipped) else part(one) for one in found)
 
     agreement = AgreementReport(**shared, stored=stored, questions=each(lambda one: one.agreement))
-    if agreement.answered():
-        agreement = replace(agreement, methods=methods_text(agreement.answered(), 1, options))
+    if any(question.pairable for question in agreement.answered()):
+        agreement = replace(agreement, methods=methods_text(agreement))
     pairs = PairsReport(
         **shared, stored=stored, questions=each(lambda one: one.pairs), below=None, top=_LISTED
     )

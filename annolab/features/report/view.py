@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-import annolab.features.agreement.view
 import annolab.features.categories.view
 import annolab.features.compare.view
 import annolab.features.judge.view
@@ -15,6 +14,7 @@ import annolab.features.pair.view
 import annolab.features.pairs.view
 import annolab.features.reviewers.view
 import annolab.features.rounds.view  # noqa: F401  (they register the screens that a report shows)
+from annolab.features.agreement.view import paper_table
 from annolab.features.compare.compute import ComparisonReport
 from annolab.features.gate.view import not_measured
 from annolab.features.queue.compute import QueueEntry, QueueFilter
@@ -82,7 +82,8 @@ def findings_html(found: Findings) -> Markup:
         waiting=[_waiting(discussion) for discussion in found.discussions],
         ruled=[_ruled(discussion) for discussion in found.discussions if discussion.ruled],
         codebook_changes=[drawn(change, headings=True) for change in found.codebook_changes],
-        methods=[text for text in (report.methods or "").split("\n\n") if text],
+        methods=report.methods,
+        paper_table=render([paper_table(report)] if len(report.questions) > 1 else []),
         formulas=_formulas(found),
         notes=[_receipt_note(found), " ".join([*meanings, _READING])],
     )

@@ -98,7 +98,9 @@ def _overall(questions: Sequence[ReviewersBasis[Any]]) -> tuple[Overall, ...]:
         )
         for name, own in entries.items()
     ]
-    found.sort(key=lambda x: (-len(x.outlier_on), -round(x.excess or 0, 12), natural_key(x.reviewer)))
+    found.sort(
+        key=lambda x: (-len(x.outlier_on), -round(x.excess or 0, 12), natural_key(x.reviewer))
+    )
     return tuple(found)
 
 

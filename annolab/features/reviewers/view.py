@@ -43,7 +43,11 @@ def _(report: ReviewersReport) -> list[Block]:
         return [
             *summary_view.gaps(report.summary_row(one)),
             *layout.revised_note(one.kappa, one.revised),
-            *([Caveat(layout.FLAG_CAVEAT)] if one.outliers else []),
+            *(
+                [Caveat(f"{layout.FLAG_CAVEAT} {summary_view.CHANCE_FLAGS}")]
+                if one.outliers
+                else []
+            ),
         ]
 
     return summary_view.screen(report, _summary_blocks(report), cautions, then)

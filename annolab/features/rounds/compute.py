@@ -134,6 +134,17 @@ def rounds(study: Study, options: AnalysisOptions) -> RoundsReport:
     )
 
 
+def unlike_means(rounds: Sequence[RoundRow]) -> str:
+    """Say so if the rounds' means are not all of the same questions and coefficients."""
+    bases = {
+        frozenset(
+            (one.question, one.measure) for one in s.questions if one.question not in s.left_out
+        )
+        for s in (row.summary for row in rounds)
+    }
+    return "The means are not all of the same questions and coefficients." if len(bases) > 1 else ""
+
+
 def _row(
     round_: Round,
     questions: Sequence[QuestionHistory],

@@ -5,7 +5,7 @@ from typing import Any
 
 from annolab.core.kinds import kind_of
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.features.rounds.compute import RoundQuestion, RoundRow, RoundsReport
+from annolab.features.rounds.compute import RoundQuestion, RoundRow, RoundsReport, unlike_means
 from annolab.render import words
 from annolab.render.blocks import INGEST_NEXT, Block, Caveat, Heading, Next, Paragraph, Table, view
 from annolab.render.charts.figure import Figure, result_charts
@@ -60,7 +60,7 @@ def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
     ]
     return [
         Heading(layout.dotted(words.count(len(every), "round"), f"{len(latest):,} questions")),
-        Paragraph(f"In {words.round_name(every[-1].name)}: {lead}", "answer"),
+        Paragraph(f"In {words.round_name(every[-1].name)}: {lead[0].lower()}{lead[1:]}", "answer"),
         summary_view.table(summarise(latest.values()), columns, words.spaced(key.caption, cut)),
         _rounds_table(every),
         *layout.paragraph(["\n".join(summary_view.remarks(gaps, len(latest)))], "warning"),
@@ -104,24 +104,19 @@ def _rounds_table(every: Sequence[RoundRow]) -> Table:
         *("questions", "mean", "on fresh", "revised"),
     ]
     empty = {header: not any(row[at] for row in rows) for at, header in enumerate(headers)}
-    caption = "" if empty["revised"] else _REVISED
+    caption = words.spaced(unlike_means(every), "" if empty["revised"] else _REVISED)
     table = Table(headers, rows, "wrrlrrrrr", caption=caption).hiding(**empty)
     return layout.part_of(table, len(every), "round", hint="--json has them all.")
 
 
 def means_in_words(rounds: Sequence[RoundRow]) -> str:
-    """Give the last rounds' means in a sentence."""
-    parts = []
-    for row in rounds[-_MOST_COLUMNS:]:
-        summary = row.summary
-        facts = [
-            f"questions: {_averaged(summary)}" if summary.left_out or summary.mixed else "",
-            f"{words.percent(row.fresh)} fresh" if row.fresh not in (None, 1) else "",
-        ]
-        said = "; ".join(filter(None, facts))
-        parts.append(f"{_mean(summary)} in {words.round_name(row.name)}{said and f' ({said})'}")
-    cut = f"the last {len(parts)} of " if len(parts) < len(rounds) else ""
-    return f"The mean in {cut}{len(rounds):,} rounds: {', '.join(parts)}."
+    """Give the last rounds' means in a sentence, and say if they are not of the same things."""
+    shown, parts = rounds[-_MOST_COLUMNS:], []
+    for row in shown:
+        fresh = f" ({words.percent(row.fresh)} fresh)" if row.fresh not in (None, 1) else ""
+        parts.append(f"{words.round_name(row.name)} {_mean(row.summary)}{fresh}")
+    cut = f", the last {len(shown)} of {len(rounds):,}" if len(shown) < len(rounds) else ""
+    return words.spaced(f"Means by round{cut}: {', '.join(parts)}.", unlike_means(shown))
 
 
 def rounds_blocks(rounds: Sequence[RoundRow], level: float) -> list[Block]:

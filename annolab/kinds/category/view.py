@@ -34,9 +34,9 @@ def _coefficient(one: QuestionAgreement) -> str:
     else:
         name = "Conger's (1980) kappa, which takes chance agreement from each reviewer's own shares"
     if one.weights == "identity":
-        return f"Agreement was measured, unweighted, by {name}."
+        return f", unweighted, by {name}"
     weights = _WEIGHTS.get(one.weights, f"{one.weights} weights")
-    return f"Agreement was measured, with {weights}, by {name}."
+    return f", with {weights}, by {name}"
 
 
 def _result(one: QuestionAgreement, level: float) -> str:
@@ -125,7 +125,10 @@ class CategoryView(KindView):
         return [_table(report, one, places=3, for_paper=True)]
 
     def methods(self, one: QuestionAgreement, options: AnalysisOptions) -> str:
-        return f"{_coefficient(one)} {_result(one, options.level)}"
+        return f"Agreement was measured{_coefficient(one)}. {_result(one, options.level)}"
+
+    def measured_by(self, one: QuestionAgreement) -> str:
+        return _coefficient(one)
 
     def steps(self, one: QuestionAgreement) -> list[Block]:
         return arithmetic_blocks(one, one.explanation) if one.explanation else []

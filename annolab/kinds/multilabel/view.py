@@ -154,6 +154,9 @@ class TickView(KindView):
             f"{figure_text('exact-set agreement', one.exact_agreement, options.level)}."
         )
 
+    def measured_by(self, one: TickAgreement) -> str:
+        return " on whole sets, by Krippendorff's alpha with the MASI distance (Passonneau, 2006)"
+
     def steps(self, one: TickAgreement) -> list[Block]:
         return _steps(one, one.explanation) if one.explanation else []
 
