@@ -59,6 +59,16 @@ def beside_agreement(words, check=agree.same_count, store="panel"):
     )
 
 
+def in_100_questions(words, many="100-questions", one="panel", check=None):
+    """Both sides have as many labels."""
+    command, other = (
+        f"annolab check @{name}.csv" if words == "check" else f"annolab {words} --db db:{name}"
+        for name in (many, one)
+    )
+    title = f"`{words}`, 100 questions"
+    return Case(title, command, side("one question", other), check or measured(many), within=2)
+
+
 def in_fifty_rounds(title, words, check):
     tiny = side("a store of one small round", f"annolab {words} --db db:small/rulings")
     command = f"annolab {words} --db db:fifty-rounds"
@@ -231,6 +241,14 @@ SUITES = {
             agree.shown,
             seconds=0.1,
         ),
+    ],
+    "questions": [
+        *map(in_100_questions, ["check", "agreement", "reviewers", "gate --min 0.1", "queue"]),
+        in_100_questions(
+            "rounds",
+            check=agree.rows_in("100-questions", lambda found: found["rounds"][0]["labels"]),
+        ),
+        in_100_questions("compare", "100-questions-twice", "two-rounds", agree.compared),
     ],
     "pages": [
         Case(

@@ -63,8 +63,15 @@ def _long_ids(objects):
     return frame.assign(object=frame["object"].map(lambda name: f"{'folder/' * 20}{name}.png"))
 
 
-def _twenty_questions(objects):
-    return pd.concat([labels(objects // 20, seed=n).assign(question=f"q{n}") for n in range(20)])
+def _questions(objects, number):
+    each = max(objects // number, 2)
+    return pd.concat([labels(each, seed=n).assign(question=f"q{n}") for n in range(number)])
+
+
+def _questions_twice(objects):
+    return pd.concat(
+        [_two_rounds(max(objects // 100, 10)).assign(question=f"q{n}") for n in range(100)]
+    )
 
 
 def _one_for_all(objects):
@@ -147,7 +154,9 @@ WORKLOADS = {
     "long-texts": (200_000, _long_texts),
     "long-ids": (200_000, _long_ids),
     "200-categories": (200_000, partial(labels, categories=200)),
-    "20-questions": (200_000, _twenty_questions),
+    "20-questions": (200_000, partial(_questions, number=20)),
+    "100-questions": (200_000, partial(_questions, number=100)),
+    "100-questions-twice": (200_000, _questions_twice),
     "uneven-work": (200_000, partial(labels, reviewers=200, skew=8)),
     "one-for-all": (200_000, _one_for_all),
 }

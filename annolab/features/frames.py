@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
+from annolab.core.access import UNRESTRICTED
 from annolab.core.columns import Column
 from annolab.core.errors import UsageError
 from annolab.core.options.analysis import (
@@ -20,9 +21,9 @@ from annolab.core.options.judge import EPSILON, KAPPA_MARGIN, JudgeOptions, Scor
 from annolab.core.options.reading import ReadingKeywords, ReadOptions
 from annolab.core.options.values import Names
 from annolab.core.settings import split_options
-from annolab.features.agreement import view as _agreement_view  # noqa: F401
 from annolab.features.agreement.compute import AgreementReport
 from annolab.features.agreement.compute import agreement as _agreement
+from annolab.features.agreement.paper import write_paper
 from annolab.features.compare import view as _compare_view  # noqa: F401
 from annolab.features.compare.compute import ComparisonReport
 from annolab.features.compare.compute import compare as _compare
@@ -38,6 +39,7 @@ from annolab.features.queue.compute import queue as _queue
 from annolab.ingest.cleaning import clean
 from annolab.ingest.parsing import Parsed, parse_frame
 from annolab.ingest.raw import RawTable
+from annolab.render.files import FilePath
 from annolab.study.memory import MemoryStudy
 
 if TYPE_CHECKING:
@@ -64,6 +66,7 @@ def agreement(
     by: str | None = None,
     explain: bool = False,
     methods: bool = False,
+    output: FilePath | None = None,
     **options: Unpack[FrameAgreementKeywords],
 ) -> AgreementReport:
     """Measure the panel's agreement. Of several rounds, the last counts unless some are named.
@@ -75,8 +78,10 @@ def agreement(
     """
     study, chosen = _study(frame, options)
     pooled = [str(name) for name in (*rounds, round) if name is not None]
+    methods = methods or output is not None
     found = _agreement(study, pooled, chosen, by=by, explain=explain, methods=methods)
-    return replace(found, stored=False)
+    found = replace(found, stored=False)
+    return found if output is None else write_paper(found, output, UNRESTRICTED)
 
 
 def pairs(

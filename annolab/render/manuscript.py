@@ -32,18 +32,15 @@ _LATEX = str.maketrans(
 _ALIGN = {"l": "l", "r": "r", "w": r"p{0.24\linewidth}"}
 
 
-def require_manuscript(path: FilePath) -> None:
-    """Refuse a name that does not say which of the two to write."""
-    if Path(path).suffix.lower() not in (*SUFFIXES, ".tex"):
-        remedy = "End its name in .html for a word processor, or in .tex for LaTeX."
-        raise UsageError(f'"{Path(path).name}" names no format for a paper.', remedy)
-
-
 def manuscript(blocks: Iterable[Block], path: FilePath) -> Iterable[str]:
     """Spell blocks in the format that a file's name gives. Hints are left out."""
-    if Path(path).suffix.lower() in SUFFIXES:
+    suffix = Path(path).suffix.lower()
+    if suffix in SUFFIXES:
         kinds = {kind.__name__: kind for kind in (Heading, Paragraph, Table)}
         return [fill("render/manuscript.html", blocks=blocks, **kinds)]
+    if suffix != ".tex":
+        remedy = "End its name in .html for a word processor, or in .tex for LaTeX."
+        raise UsageError(f'"{Path(path).name}" names no format for a paper.', remedy)
     return (f"{line}\n" for block in blocks for line in (*_latex(block), ""))
 
 

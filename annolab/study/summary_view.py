@@ -15,7 +15,7 @@ from annolab.study.summary import SummarisedReport, Summary, SummaryRow, alike
 DETAIL_HINT = "--question NAME gives the detail."
 Column = Mapping[str, str]  # its cells by question; `MEAN` is the last row's
 MEAN = ""
-CHANCE_FLAGS = "Over many questions, an odd flag can be chance."
+FLAG_CAVEAT = f"{layout.FLAG_CAVEAT} Over many questions, one may be chance."
 _SCREEN_WIDTH = 80
 _LONGEST_NAME = 24  # a longer one would wrap
 _SHORTEST_NAME = 14

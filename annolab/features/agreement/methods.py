@@ -149,7 +149,9 @@ def _shared_results(report: SummarisedReport[AgreementBasis]) -> list[str]:
             measures.setdefault(one.kind.view.measured_by(one), []).append(one.question)
     usual, *others = sorted(measures, key=lambda name: -len(measures[name]))
     found = [f"Agreement on each question was measured{usual}."]
-    found += [f"For {quoted(measures[name], _MOST_NAMED)} it was measured{name}." for name in others]
+    found += [
+        f"For {quoted(measures[name], _MOST_NAMED)} it was measured{name}." for name in others
+    ]
     averaged = [row for row in summary.questions if row.question not in summary.left_out]
     if len(averaged) > 1:
         low, high = (f'{row.value:z.3f} ("{row.question}")' for row in (averaged[0], averaged[-1]))
@@ -182,7 +184,8 @@ def _course(account: Account, measured: Sequence[str]) -> list[str]:
         sizes = summary_view.spread([row.objects for row in rounds], "object")
         found = [f"{text}, of {sizes} each."]
     else:
-        found = [f"{text}: {'; '.join(map(_round, rounds))}.", unlike_means(rounds)]
+        found = [f"{text}: {'; '.join(map(_round, rounds))}."]
+        found += [unlike_means(rounds)] if any(len(row.questions) > 1 for row in rounds) else []
     if len(measured) < len(rounds):
         found.append(f"What follows is for {quoted(measured, _MOST_NAMED)}.")
     return found
@@ -193,7 +196,8 @@ def _round(row: RoundRow) -> str:
     if row.fresh not in (None, 1):
         facts[0] += f", {words.percent(row.fresh)} of them new"
     if (summary := row.summary).mean is not None:
-        name = "figure" if summary.mixed else words.short_name(summary.means[0].coefficient)
+        first = next(one for one in summary.questions if one.question not in summary.left_out)
+        name = "coefficient" if summary.mixed else words.short_name(first.coefficient)
         facts.append(f"{'mean ' if len(row.questions) > 1 else ''}{name} {summary.mean:z.3f}")
     return f'"{row.name}" ({", ".join(facts)})'
 

@@ -74,7 +74,7 @@ def _pairs(report: CheckReport) -> str:
             more = " and more" if len(flagged) > len(pairs) else ""
             found.append(f"{said}: {', '.join(pairs)}{more}.")
     if found:
-        return words.spaced(*found, summary_view.CHANCE_FLAGS)
+        return words.spaced(*found, summary_view.FLAG_CAVEAT)
     return "No pair stands apart or is clearly under the target." if panels else ""
 
 

@@ -43,11 +43,7 @@ def _(report: ReviewersReport) -> list[Block]:
         return [
             *summary_view.gaps(report.summary_row(one)),
             *layout.revised_note(one.kappa, one.revised),
-            *(
-                [Caveat(f"{layout.FLAG_CAVEAT} {summary_view.CHANCE_FLAGS}")]
-                if one.outliers
-                else []
-            ),
+            *([Caveat(summary_view.FLAG_CAVEAT)] if one.outliers else []),
         ]
 
     return summary_view.screen(report, _summary_blocks(report), cautions, then)

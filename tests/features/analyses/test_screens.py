@@ -129,7 +129,9 @@ def test_a_caveat_is_said_once_for_all_questions():
     frames = [simulated(range(40), 0.3, seed).assign(question=f"q{seed}") for seed in range(3)]
     pd.concat(frames).to_csv("x.csv", index=False)
     text = flat(annolab.check("x.csv"))
-    assert [text.count(part) for part in ("A flag does", "A split of 0", "Intervals:")] == [1, 1, 1]
+    assert [text.count(part) for part in ("A flag does", "Intervals:")] == [1, 1]
+    text = flat(annolab.check("x.csv", all_coefficients=True))
+    assert [text.count(part) for part in ("Fleiss", "A split of 0", "Intervals:")] == [3, 1, 1]
 
 
 def test_screens_leave_out_pairs_that_share_under_five_objects():

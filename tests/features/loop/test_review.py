@@ -201,3 +201,23 @@ def test_without_a_terminal_it_points_to_decide(run):
     start(run)
     assert "decide" in run("review", code=2, stdin="1").output
     assert len(queued(run)["reason"]) == 4
+
+
+def test_an_objects_split_questions_come_together(run):
+    answers = {"e1": ("ab", "xy"), "e2": ("ab", "xy"), "e3": ("aa", "xy")}
+    rows = [
+        (name, who, pair[at], question)
+        for name, pairs in answers.items()
+        for question, pair in zip(("first", "second"), pairs, strict=True)
+        for at, who in enumerate(("ana", "ben"))
+    ]
+    run("ingest", write("w1.csv", rows, "question"), "--round", "w1")
+    with review() as terminal:
+        screen = terminal.until(PROMPT)
+        assert "1 of 3 · w1 · e1 · first" in screen and "second x ×1, y ×1" in screen
+        screen = terminal.press("2")
+        assert "1 of 3 · w1 · e1 · second" in screen and "first ✓ b" in screen
+        assert "2 of 3 · w1 · e2 · first" in terminal.press("1")
+        assert "3 of 3 · w1 · e3 · second" in terminal.press("o")
+        assert "Ruled on 2 of 5 split answers" in terminal.press("q", "Next")
+    assert queued(run) == {"first": ["e2"], "second": ["e2", "e3"]}
