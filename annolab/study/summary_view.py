@@ -51,7 +51,7 @@ def screen(
         Heading(title or heading(report)),
         *lead,
         *layout.paragraph(["\n".join(remarks(warnings, len(report.questions)))], "warning"),
-        Caveat("\n".join([*notes(report), *dict.fromkeys(caveats)]), hint=DETAIL_HINT),
+        Caveat("\n".join([*notes(report), *dict.fromkeys(caveats), DETAIL_HINT])),
         *then,
     ]
 

@@ -64,7 +64,7 @@ def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
         summary_view.table(summarise(latest.values()), columns, words.spaced(key.caption, cut)),
         _rounds_table(every),
         *layout.paragraph(["\n".join(summary_view.remarks(gaps, len(latest)))], "warning"),
-        Caveat(_NO_VERDICT, hint=summary_view.DETAIL_HINT),
+        Caveat(f"{_NO_VERDICT}\n{summary_view.DETAIL_HINT}"),
     ]
 
 

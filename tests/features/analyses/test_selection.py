@@ -23,6 +23,7 @@ from tests.features.analyses.support import (
     simulated,
     table,
 )
+from tests.screens import flat
 
 
 def kappa(frame, **options):
@@ -185,7 +186,7 @@ def test_a_multi_label_question_does_not_stop_the_others():
     for analysis in (annolab.agreement, annolab.pairs, annolab.queue):
         result = analysis(frame)
         assert [one.question for one in result.answered()] == ["tone", "tags"]
-        assert "tags · 12 objects" in str(result)
+        assert "tags 12" in flat(result) and "MASI alpha" in flat(result)
 
 
 def test_the_bootstrap_follows_its_seed():
