@@ -93,13 +93,17 @@ _SECTIONS = {
         _one("--since", "TIME", "Read only labels made at or after this time."),
         _one("--until", "TIME", "Read only labels made before this time."),
         _many("--alias", "OLD=NEW", "Another name for a reviewer."),
-        _many("--map", "OLD=NEW", "Read one label as another."),
+        _many(
+            "--map", "OLD=NEW", 'Read one label as another. OLD may be blank, or "QUESTION:OLD".'
+        ),
         _many("--type", "QUESTION=TYPE", f"One of {', '.join(TYPES)}."),
         _one("--models", "A,B", "The reviewers that are models."),
     ],
     "Where a file is ambiguous": [
         _many("--keep", "TOKEN", "Read a token such as NA as a category."),
         _many("--missing", "TOKEN", "Read a token such as NA as no label."),
+        ("--accept-suggestions", {"is_flag": True, "help": "Read doubtful values as suggested."}),
+        _one("--absent", "LABEL", "The answer of a reviewer who has no row for an object."),
         _choice("--empty", "An empty answer is missing (the default), or none apply."),
         _choice("--on-conflict", "Which of a reviewer's two answers counts."),
         ("--ids-per-round", {"is_flag": True, "help": "Ids start again in each round."}),

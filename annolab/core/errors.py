@@ -18,7 +18,8 @@ class AnnolabError(Exception):
     def __str__(self) -> str:
         place = ", ".join(filter(None, [self.file, f"line {self.line}" if self.line else ""]))
         message = f"{place}: {self.cause}" if place else self.cause
-        return f"{message} {self.remedy}".rstrip()
+        gap = "" if message.endswith("\n") else " "  # a cause may be a list of lines
+        return f"{message}{gap}{self.remedy}".rstrip()
 
 
 class InputError(AnnolabError):

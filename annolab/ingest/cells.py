@@ -20,7 +20,7 @@ MOST_CATEGORIES = 25  # in a column that nothing but its contents marks as label
 BLANKS = frozenset(
     {"nan", "null", "#n/a", "<na>", "#ref!", "#div/0!", "#value!", "#name?", "#num!", "#null!"}
 )
-DOUBTFUL = frozenset({"na", "n/a", "n.a.", "-", "--", "–", "—", "?"})
+DOUBTFUL = frozenset({"na", "n/a", "n.a.", "-", "--", "–", "—", "?", "."})
 NO_ANSWER = BLANKS | DOUBTFUL
 _DIGEST_CHARACTERS = 16
 _RUN = 512

@@ -107,7 +107,7 @@ def test_gold_beside_long_labels_is_one_ruling_per_object():
         ("id,category,count\n1,cat,2\n1,dog,1\n2,cat,3\n", "table of counts"),
         ("id,p,q\n1,x,y\n2,y,x\n3,x,y\n4,y,x\n", "--wide p,q"),
         ("id,p,q,r\n1,x,x,m\n2,y,y,n\n3,x,x,m\n4,y,y,n\n", "--wide"),
-        ("id,rater1,rater2\n1,yes,Y\n2,no,N\n3,yes,Y\n", "share no category"),
+        ("id,rater1,rater2\n1,yes,oui\n2,no,non\n3,yes,oui\n", "share no category"),
         (lines(WIDE), "header"),
         (lines(LONG), "--reviewer-column"),
         ("rater,label\nana,x\nben,x\nana,y\nben,y\n", "--object-column"),

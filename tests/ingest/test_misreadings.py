@@ -147,7 +147,7 @@ def test_times_do_not_hide_a_missing_part_of_the_id(run):
 
 def test_ticks_in_two_orders_are_not_two_categories():
     content = "id,rater,label\n1,ana,a;b\n1,ben,b;a\n2,ana,a\n2,ben,b\n"
-    assert "--multi ';'" in refusal(content)
+    assert '--multi ";"' in refusal(content)
     assert len(load(content, multi=";").labels.answers.values) == 3
 
 

@@ -67,6 +67,7 @@ class FieldKeywords(TypedDict, total=False):
     categories: Names | None
     keep: Several | None
     missing: Several | None
+    accept_suggestions: bool
     empty: Empty | None
     on_conflict: OnConflict | None
     ids_per_round: bool
@@ -82,6 +83,7 @@ class ReadingKeywords(FieldKeywords, total=False):
     wide: Several | None
     sheet: Several | None
     name_pattern: str | None
+    absent: str | None
     multi: str | None
     one_hot: Several | None
     start_column: str | None
@@ -139,6 +141,8 @@ class ReadOptions:
     categories: tuple[str, ...] = ()
     keep: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
+    accept_suggestions: bool = False
+    absent: str | None = None
     on_conflict: str | None = None
     ids_per_round: bool = False
     since: str | None = None
@@ -171,6 +175,12 @@ class ReadOptions:
     def selects(self) -> bool:
         """Whether only some of a file's rows may be read."""
         return bool(self.where or self.since or self.until)
+
+    @property
+    def keeps_blanks(self) -> bool:
+        """Whether a blank cell may be an answer, or withdraw one."""
+        mapped = any(not old or old.endswith(":") for old, _ in self.map)
+        return self.blanks_matter or self.empty == "none" or mapped
 
     def to_dict(self) -> dict[str, Any]:
         """Return the options that were set, in JSON's types, as `of` accepts them."""
@@ -240,7 +250,7 @@ def _pairs(name: str, item: Any) -> list[tuple[str, str]]:
     if isinstance(item, str):
         item = ("*", item) if name == "type" and "=" not in item else item.split("=", 1)
     is_pair = isinstance(item, tuple | list) and len(item) == 2
-    if not is_pair or not str(item[0]).strip() or item[1] is None:
+    if not is_pair or item[1] is None or not (name == "map" or str(item[0]).strip()):
         raise UsageError(f"{flag(name)} takes {_PAIRS[name]}.")
     return [(str(item[0]).strip(), str(value).strip()) for value in as_list(item[1])]
 

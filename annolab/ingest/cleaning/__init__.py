@@ -11,7 +11,7 @@ from annolab.core.known import Arrivals, Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Labels, LabelTable, Reading, SheetRuling
 from annolab.core.text import quoted
-from annolab.ingest.cleaning.answer_checks import check_answers, check_one_scale
+from annolab.ingest.cleaning.answer_checks import check_content, check_one_scale
 from annolab.ingest.cleaning.answers import settle_answers
 from annolab.ingest.cleaning.conditions import count_inapplicable
 from annolab.ingest.cleaning.names import (
@@ -26,6 +26,11 @@ from annolab.ingest.cleaning.overlap import check_id_spellings, check_shared_obj
 from annolab.ingest.cleaning.questions import check_questions, settle_questions
 from annolab.ingest.cleaning.repeats import settle_repeats
 from annolab.ingest.cleaning.rounds import settle_rounds, without_carried_over
+from annolab.ingest.cleaning.value_options import (
+    options_by_question,
+    with_absent_rows,
+    with_blanks_mapped,
+)
 from annolab.ingest.cleaning.zones import in_utc, within_times
 from annolab.ingest.grouping import filled_from, rows_where, without
 from annolab.ingest.limits import too_many_labels
@@ -41,11 +46,14 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     raw = without_decisions(raw, options, known)
     raw = settle_questions(raw, options, known)
     raw = settle_reviewers(raw, options, known)
+    raw = with_absent_rows(raw, options)
+    by_question = options_by_question(raw, options, parsed.raw.questions.values)
+    raw = with_blanks_mapped(raw, by_question)
     raw, known = _routed(raw, options, known, rounds_in_files)
     check_questions(
         raw, known, {name: name for name in raw.questions.values if name in known.questions}
     )
-    raw, questions, respelt, refusals = settle_answers(raw, options, known)
+    raw, questions, respelt, refusals = settle_answers(raw, options, by_question, known)
     require_reviewers(raw)
     answered = raw.is_label() & (raw.answers.codes != MISSING)
     missing = raw.blanks + np.count_nonzero(raw.is_label() & ~answered)
@@ -57,7 +65,7 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     raw, identity = identify_objects(raw, options)
     check_id_spellings(raw, identity)
     objects = gather_objects(raw, identity, options)
-    raw = check_answers(raw, identity.owners, objects, questions, options)
+    check_content(raw, identity.owners, objects, questions)
     raw, owners, revisions = settle_repeats(
         raw, identity.owners, identity.names, questions, options
     )

@@ -1,4 +1,4 @@
-"""Refusing answers that misfit their objects, are unsplit lists or belong to other questions."""
+"""Refusing answers that misfit their objects or belong to other questions."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -11,34 +11,19 @@ from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
 from annolab.core.known import Known
-from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects, QuestionInfo
-from annolab.core.text import number, quoted
+from annolab.core.text import quoted
 from annolab.ingest.cleaning.questions import codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import Place, RawTable
 
-_SEPARATORS = ";|,"
 _FEWEST_TO_JUDGE = 3  # labels, before a column or a file can be said to have its own scale
 
 
-def check_answers(
-    raw: RawTable,
-    owners: Ints,
-    objects: Objects,
-    questions: Mapping[str, QuestionInfo],
-    options: ReadOptions,
-) -> RawTable:
-    """Check each row by itself, before rows are joined into answers, so that lines are exact."""
-    _check_content(raw, owners, objects, questions)
-    if options.multi or (raw.is_export and not raw.from_cells):
-        return raw
-    return _without_lists(raw, questions)
-
-
-def _check_content(
+def check_content(
     raw: RawTable, owners: Ints, objects: Objects, questions: Mapping[str, QuestionInfo]
 ) -> None:
+    """Check each row by itself, before rows are joined into answers, so that lines are exact."""
     for question, info in questions.items():
         if not (kind := kind_of(info.type)).checks_content:
             continue
@@ -53,35 +38,6 @@ def _check_content(
             name = objects.names[held[place]]
             if problem := kind.misfit(answer, name, contents[place], text, stored=False):
                 raise raw.error(row, *problem)
-
-
-def _without_lists(raw: RawTable, questions: Mapping[str, QuestionInfo]) -> RawTable:
-    """Refuse, or remark on, labels such as `a|b` beside `a` and `b`, which look like two ticks."""
-    labels = {answer for answer in raw.answers.values if isinstance(answer, str)}
-    for separator in _SEPARATORS:
-        lists = {x for x in labels if separator in x and labels >= set(_parts(x, separator))}
-        if not raw.is_export:  # no tool writes a decimal comma
-            lists = {x for x in lists if number(x) is None}
-        if not lists:
-            continue
-        rows = np.flatnonzero(rows_where(raw.answers, lists.__contains__) & ~raw.is_model())
-        if not len(rows):
-            continue
-        ticked = rows_where(raw.questions, lambda name: kind_of(questions[name].type).by_category)[
-            rows
-        ]
-        row = int(rows[ticked.argmax()])
-        cause = f"{quoted([str(raw.answers.at(row))])} looks like a list of labels."
-        remedy = f"Split such lists with --multi '{separator}'."
-        reordered = len({frozenset(_parts(x, separator)) for x in lists}) < len(lists)
-        if ticked.any() or reordered:
-            raise raw.error(row, cause, remedy)
-        return raw.remark(f"{cause} Each was read as one category. {remedy}")
-    return raw
-
-
-def _parts(label: str, separator: str) -> list[str]:
-    return [part.strip() for part in label.split(separator)]
 
 
 def check_one_scale(raw: RawTable, questions: Mapping[str, QuestionInfo], known: Known) -> None:

@@ -19,7 +19,15 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
 from annolab.core.text import fold, quoted, tidy
 from annolab.ingest.cells import BLANKS
-from annolab.ingest.cleaning.categories import Scale, resolve_for_models, resolve_spellings
+from annolab.ingest.cleaning.categories import (
+    Scale,
+    find_doubts,
+    joined_spellings,
+    resolve_for_models,
+    resolve_spellings,
+)
+from annolab.ingest.cleaning.doubts import Sighting, ask
+from annolab.ingest.cleaning.lists import Complain, check_unsplit, numbered_ticks
 from annolab.ingest.cleaning.questions import codebook_of, codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
@@ -28,7 +36,7 @@ from annolab.ingest.raw import RawTable
 class _Cases:
     """The cases of a table: its distinct rows of round, question and answer, each cleaned once."""
 
-    def __init__(self, raw: RawTable) -> None:
+    def __init__(self, raw: RawTable, known: Known) -> None:
         assert raw.rounds is not None
         keys = [raw.rounds.codes, raw.questions.codes, raw.answers.codes]
         if raw.kinds is not None:
@@ -44,8 +52,15 @@ class _Cases:
         self.is_model = is_model[self.firsts].tolist()
         self.refused: set[int] = set()
         self.too_new: set[int] = set()
+        self.doubted: list[Sighting] = []
+        self.remarks: list[str] = []
         self.typed = raw.answers.take(self.firsts).to_list()
         self.answers = list(self.typed)
+        types = {*raw.types.values(), *(info.type for info in known.questions.values())}
+        types.update(entry.type for entry in (known.codebook.questions if known.codebook else ()))
+        self.has_ticks = any(kind_of(name).by_category for name in types) or any(
+            answer and kind_holding(answer).by_category for answer in self.typed
+        )
         self.by_question: dict[str, list[int]] = {}
         for case, question in enumerate(raw.questions.take(self.firsts).to_list()):
             if question is not None:
@@ -54,25 +69,40 @@ class _Cases:
     def error(self, case: int, cause: str, remedy: str) -> InputError:
         return self.raw.error(self.firsts[case], cause, remedy)
 
+    def complainer(self, members: list[int], question: str) -> Complain:
+        """Make errors that point at a person's first use of a spelling."""
+
+        def complain(spelling: str | None, cause: str, remedy: str) -> InputError:
+            if len(self.by_question) > 1:
+                cause = f'{cause.removesuffix(".")} (question "{question}").'
+            for case in members:
+                if not self.is_model[case] and spelling in categories_of(self.typed[case]):
+                    return self.error(case, cause, remedy)
+            return InputError(cause, remedy, file=self.raw.locate(self.firsts[members[0]])[0])
+
+        return complain
+
 
 def settle_answers(
-    raw: RawTable, options: ReadOptions, known: Known
+    raw: RawTable, given: ReadOptions, by_question: Mapping[str, ReadOptions], known: Known
 ) -> tuple[RawTable, dict[str, QuestionInfo], Mask, int]:
     """Respell the answers.
 
     Also return what each question is, the rows that were respelt, and the count of refusals.
     """
-    cases = _Cases(raw)
-    questions, given = {}, options
+    cases = _Cases(raw, known)
+    questions = {}
     listed_for = _questions_using(given.categories, cases)
     for question, members in cases.by_question.items():
-        options = given if question in listed_for else replace(given, categories=())
+        options = by_question[question]
+        if question not in listed_for:
+            options = replace(options, categories=())
         by_round: dict[str, list[int]] = {}
         for case in members:
             by_round.setdefault(str(cases.rounds[case]), []).append(case)
         last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
         entry = codebook_question(question, last[-1], known)
-        declared = _declared(raw, question, entry, known.questions.get(question))[0]
+        declared, settled = _declared(raw, question, entry, known.questions.get(question))
         if declared and not kind_of(declared).of_categories:
             _parse(cases, members, question, kind_of(declared))
         # Rounds with the same codebook and declared categories are respelt together.
@@ -86,10 +116,18 @@ def settle_answers(
             scale = _scale(raw, question, names[0], options, known)
             if names[0] in known.carried and scale.declared:
                 some = _without_later_categories(cases, some, question, scale, known)
+            if declared and settled:
+                scale = replace(scale, of_numbers=kind_of(declared).ordered)
+            if (raw.from_cells or not raw.is_export) and not (options.multi or scale.declared):
+                _settle_lists(cases, some, question, declared, scale, options)
             _respell(cases, some, question, scale, options)
         info = _decide_type(cases, members, question, entry, options, known)
         order = _declared_order(cases, question, last[-1], info, options, known)
         questions[question] = replace(info, categories=order)
+    if cases.doubted and not given.accept_suggestions:
+        raise ask(cases.doubted, raw)
+    for sentence in cases.remarks:
+        raw = raw.remark(sentence)
     respelt = [bool(a and b and a != b) for a, b in zip(cases.typed, cases.answers, strict=True)]
     answers = Column.of(cases.answers).take(cases.numbers)
     if too_new := sum(cases.counts[case] for case in cases.too_new):
@@ -162,12 +200,39 @@ def _scale(
     return Scale(familiar=(*known.categories.get(question, ()), *offered))
 
 
+def _settle_lists(
+    cases: _Cases,
+    members: list[int],
+    question: str,
+    declared: QuestionType | None,
+    scale: Scale,
+    options: ReadOptions,
+) -> None:
+    """Read lists of numbers as ticks, and ask about other cells that look like lists."""
+    kind = kind_of(declared or "nominal")
+    if declared == "nominal" or not kind.of_categories:
+        return
+    complain = cases.complainer(members, question)
+    settled = {fold(name) for name in (*options.keep, *options.missing, *dict(options.map))}
+    settled.update(map(fold, scale.familiar))
+
+    def cells() -> dict[str, None]:
+        typed = (cases.typed[case] for case in members if not cases.is_model[case])
+        return dict.fromkeys(cell for cell in typed if isinstance(cell, str))
+
+    unsettled = [cell for cell in cells() if fold(cell) not in settled]
+    if ticks := numbered_ticks(unsettled, complain, is_multi=kind.by_category):
+        for case in members:
+            cases.typed[case] = ticks.get(cases.typed[case], cases.typed[case])
+    check_unsplit(cells(), settled, complain)
+
+
 def _respell(
     cases: _Cases, members: list[int], question: str, scale: Scale, options: ReadOptions
 ) -> None:
     counts: Counter[str] = Counter()
     by_models: set[str] = set()
-    first_case: dict[str | None, int] = {}
+    first_case: dict[str, int] = {}
     for case in members:
         for spelling in categories_of(cases.typed[case]):
             if cases.is_model[case]:
@@ -175,15 +240,23 @@ def _respell(
             else:
                 counts[spelling] += cases.counts[case]
                 first_case.setdefault(spelling, case)
-
-    def complain(spelling: str | None, cause: str, remedy: str) -> InputError:
-        if len(cases.by_question) > 1:
-            cause = f'{cause.removesuffix(".")} (question "{question}").'
-        if spelling in first_case:
-            return cases.error(first_case[spelling], cause, remedy)
-        return InputError(cause, remedy, file=cases.raw.locate(cases.firsts[members[0]])[0])
-
-    meaning = resolve_spellings(counts, scale, options, complain)
+    meaning = resolve_spellings(counts, scale, options, cases.complainer(members, question))
+    named = question if len(cases.by_question) > 1 else None
+    of = f" in {quoted([named])}" if named else ""
+    if joined := joined_spellings(meaning, options):
+        cases.remarks.append(f"Spellings were joined{of}: {joined}.")
+    totals: Counter[str] = Counter()
+    first_row: dict[str, int] = {}
+    for spelling, category in meaning.items():
+        if category is not None:
+            totals[category] += counts[spelling]
+            first_row.setdefault(category, cases.firsts[first_case[spelling]])
+    if doubts := find_doubts(totals, scale, options, typed=not cases.raw.is_export):
+        cases.doubted += [Sighting(d, named, totals[d.value], first_row[d.value]) for d in doubts]
+        read = ", ".join(f"{quoted([doubt.value])} as {doubt.outcome()}" for doubt in doubts)
+        cases.remarks.append(f"Suggestions were accepted{of}: {read}.")
+        meant = {doubt.value: doubt.meant for doubt in doubts}
+        meaning = {spelling: meant.get(name or "", name) for spelling, name in meaning.items()}
     meaning |= resolve_for_models(by_models - meaning.keys(), meaning.values(), scale, options)
     allowed = set(scale.declared.values())
     for case in members:
@@ -271,6 +344,11 @@ def _decide_type(
             remedy = "Give each a question of its own. Spans need --start-column and --end-column."
             raise cases.error(case, cause, remedy)
     kind = _settle_empties(cases, members, kind, bool(declared), options)
+    if options.empty == "none" and kind.single and any(cases.typed[c] is None for c in members):
+        cases.remarks.append(
+            f'"{question}" takes one category, so its blanks are missing. '
+            f'To count them, give --map "{question}:=CATEGORY".'
+        )
     return QuestionInfo(type=kind.name, type_declared=settled)
 
 
@@ -305,7 +383,9 @@ def _settle_empties(
     """Read "nothing ticked" as missing or, under `--empty none`, as "none apply"."""
     counts, nothing = options.empty == "none" or cases.raw.none_apply, frozenset[str]()
     may_tick = kind.by_category or (kind.of_categories and not declared)
-    blanks_count = options.empty == "none" and (kind.by_category or len(cases.by_question) == 1)
+    # Beside a multi-label question, a blank under one that takes a single answer is a skip.
+    is_beside = cases.has_ticks and not kind.by_category and len(cases.by_question) > 1
+    blanks_count = options.empty == "none" and not is_beside
     for case in members:
         typed = cases.typed[case]
         if typed == nothing or (typed is None and blanks_count):

@@ -1,23 +1,33 @@
 """Deciding which category each spelling of a label means, if any."""
 
 import re
-import shlex
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from annolab.core.codebook import match_categories
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, number, numeric_key, quoted, suggest, tidy
-from annolab.ingest.cells import BLANKS, DOUBTFUL, MOST_CATEGORIES, plain_number, spelling_key
+from annolab.ingest.cells import (
+    BLANKS,
+    DOUBTFUL,
+    MOST_CATEGORIES,
+    NO_ANSWER,
+    plain_number,
+    spelling_key,
+)
+from annolab.ingest.cleaning.doubts import Doubt, among_numbers, marks, near_spellings
+from annolab.ingest.cleaning.lists import Complain
 from annolab.ingest.cleaning.names import commonest, name_problem, storable_text
 from annolab.ingest.limits import too_many_categories
 
 _SPELLINGS_EACH = 4  # for each category allowed; more are refused before the slow matching
+_FAMILIAR_USES = 10  # what a stored category counts for, as the one that a slip may have meant
+_MOST_NAMED = 8
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},000")
-
-Complain = Callable[[str | None, str, str], InputError]  # from a spelling, a cause and a remedy
+_WHOLE = re.compile(r"(-?\d+)(\.0+|,0)")
+_OUTLINE_CODE = re.compile(r"[1-9]\d*(\.([1-9]|[12]\d|30))*")  # 1.10 may be one, but not 1.50
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,6 +38,7 @@ class Scale:
     declared: Mapping[str, str] = field(default_factory=dict)
     declared_by: str = ""  # as a message puts it
     familiar: Sequence[str] = ()  # spellings to prefer: stored ones, and the tool's own
+    of_numbers: bool | None = None  # whether 1.10 is the number 1.1; `None` if nothing says
 
 
 def resolve_spellings(
@@ -44,13 +55,56 @@ def resolve_spellings(
     def refuse(label: str | None, cause: str, remedy: str) -> InputError:
         return complain(next((s for s in meant if meant[s] == label), None), cause, remedy)
 
-    for label in _missing_labels(uses, scale, options, refuse):
+    for label in _missing_labels(uses, scale, options):
         del uses[label]
     if scale.declared:
         categories = _as_declared(uses, scale, refuse)
     else:
         categories = _as_used(uses, scale, options, refuse)
     return {spelling: categories.get(label) for spelling, label in meant.items()}
+
+
+def joined_spellings(meaning: Mapping[str, str | None], options: ReadOptions) -> str:
+    """Say which spellings were read as another without being asked for, but for spaces."""
+    joined: dict[str, dict[str, None]] = {}
+    for spelling, label in _mapped(meaning, options).items():
+        category = meaning[spelling]
+        if category and label == tidy(spelling) and label.split() != category.split():
+            joined.setdefault(category, {})[label] = None
+    said = [f"{quoted(labels, 4)} as {quoted([name])}" for name, labels in joined.items()]
+    rest = f", and those of {len(said) - _MOST_NAMED:,} more" if said[_MOST_NAMED:] else ""
+    return "; ".join(said[:_MOST_NAMED]) + rest
+
+
+def find_doubts(
+    totals: Mapping[str, int], scale: Scale, options: ReadOptions, *, typed: bool
+) -> list[Doubt]:
+    """List the categories that nobody vouched for and that are out of place, given their uses.
+
+    Only `typed` labels can hold slips: a tool offers fixed choices.
+    """
+    if scale.declared:
+        return []
+    vouched = (*options.keep, *scale.familiar, *(new for _, new in options.map), options.absent)
+    kept = {spelling_key(_plain(name)) for name in vouched if name}
+    uses = {name: max(totals.get(name, 0), _FAMILIAR_USES) for name in scale.familiar}
+    uses = {**totals, **uses}
+    found = list(marks(uses))
+    if typed:
+        found += [*_look_alikes(uses, scale), *among_numbers(uses), *near_spellings(uses)]
+    firsts = {doubt.value: doubt for doubt in reversed(found)}
+    return [
+        firsts[name] for name in totals if name in firsts and spelling_key(_plain(name)) not in kept
+    ]
+
+
+def _look_alikes(labels: Iterable[str], scale: Scale) -> Iterator[Doubt]:
+    """Find 1.10 beside 1.1, unless 1.9 shows it to be the next code of an outline."""
+    labels = set(labels)
+    for label in labels if scale.of_numbers is None else ():
+        short = label[:-1]
+        if re.fullmatch(r"\d+\.\d0", label) and short in labels and f"{label[:-2]}9" not in labels:
+            yield Doubt(label, f"could be a code of its own, or the number {short}", label, short)
 
 
 def resolve_for_models(
@@ -60,50 +114,53 @@ def resolve_for_models(
     meant = _mapped(spellings, options)
     names = scale.declared or {name: name for name in (*filter(None, used), *scale.familiar)}
     kept = {fold(name) for name in (*options.keep, *names)}
-    absent = {"", *map(fold, options.missing)} | ((BLANKS | DOUBTFUL) - kept)
+    absent = {""} | ((BLANKS | DOUBTFUL) - kept)
     labels = {label for label in meant.values() if fold(label) not in absent}
-    key = _sameness_key(names or labels)
+    key = _sameness_key(names or labels, scale)
     by_key = commonest(dict.fromkeys(labels, 1), key) | {key(n): c for n, c in names.items()}
     found = {label: storable_text(by_key[key(label)]) for label in labels}
     found |= match_categories(labels, names)
     return {spelling: found.get(label) for spelling, label in meant.items()}
 
 
+def _plain(text: str) -> str:
+    """Write `99.0` as `99`, as a column with blanks is often saved as decimals."""
+    whole = _WHOLE.fullmatch(text := tidy(text))
+    return whole[1] if whole else text
+
+
 def _mapped(spellings: Iterable[str], options: ReadOptions) -> dict[str, str]:
-    mapped = {fold(old): new for old, new in options.map}
-    return {s: plain_number(tidy(mapped.get(fold(tidy(s)), s))) for s in spellings}
+    """Apply `--map` and `--missing`; a missing label becomes blank."""
+    absent = {fold(_plain(label)) for label in options.missing}
+    mapped = {fold(_plain(old)): new for old, new in options.map}
+    meant = {s: plain_number(tidy(mapped.get(fold(_plain(s)), s))) for s in spellings}
+    return {s: "" if fold(_plain(label)) in absent else label for s, label in meant.items()}
 
 
-def _missing_labels(
-    labels: Iterable[str], scale: Scale, options: ReadOptions, refuse: Complain
-) -> list[str]:
-    """Find the labels that say there is no label."""
+def _missing_labels(labels: Iterable[str], scale: Scale, options: ReadOptions) -> list[str]:
+    """Find the labels that can only say that there is no label."""
     kept = {fold(name) for name in (*options.keep, *(scale.declared or scale.familiar))}
-    absent = {"", *map(fold, options.missing)} | (BLANKS - kept)
-    missing = [label for label in labels if fold(label) in absent]
-    doubtful = [label for label in labels if fold(label) in DOUBTFUL - kept - absent]
-    if doubtful and not scale.declared:
-        others = [s for s in (*labels, *scale.familiar) if fold(s) not in DOUBTFUL | absent]
-        if not others or any(number(label) is None for label in others):
-            token = doubtful[0]
-            given = f"={token}" if token.startswith("-") else f" {shlex.quote(token)}"
-            cause = f'"{token}" could be a category, or could mean that there is no label.'
-            raise refuse(token, cause, f"Say which, with --missing{given} or --keep{given}.")
-    return missing + doubtful
+    others = [s for s in (*labels, *scale.familiar) if s and fold(s) not in NO_ANSWER]
+    of_numbers = others and all(number(label) is not None for label in others)
+    absent = (NO_ANSWER if scale.declared or of_numbers else BLANKS) - kept
+    return [label for label in labels if not label or fold(label) in absent]
 
 
-def _sameness_key(labels: Iterable[str]) -> Callable[[str], Hashable]:
+def _sameness_key(labels: Iterable[str], scale: Scale) -> Callable[[str], Hashable]:
     """Choose what makes two of these labels the same."""
     labels = set(labels)
     two_valued = {numeric_key(label) for label in labels} <= {0, 1}
-    # 1.10 is the tenth code of an outline if 1.9 is there too and 1.20 is not.
+    # Numbers that may be the codes of an outline are the same only as they are written.
+    decimals = [x for x in labels if re.fullmatch(r"-?\d*[.,]\d+", x)]
     outline = any(
         label.endswith(".10") and f"{label[:-2]}9" in labels and f"{label[:-2]}90" not in labels
         for label in labels
-    )
+    ) or (not scale.of_numbers and all(map(_OUTLINE_CODE.fullmatch, decimals)))
 
     def key(label: str) -> Hashable:
-        value = numeric_key(label) if two_valued else None if outline else number(label)
+        if outline and re.fullmatch(r"\d+\.\d0", label) and _OUTLINE_CODE.fullmatch(label):
+            return label
+        value = numeric_key(label) if two_valued else number(label)
         return spelling_key(label) if value is None else value
 
     return key
@@ -111,7 +168,7 @@ def _sameness_key(labels: Iterable[str]) -> Callable[[str], Hashable]:
 
 def _as_declared(uses: Mapping[str, int], scale: Scale, refuse: Complain) -> dict[str, str]:
     found = match_categories(uses, scale.declared)
-    key = _sameness_key(scale.declared)
+    key = _sameness_key(scale.declared, scale)
     for label in uses:
         if label in found:
             continue
@@ -127,7 +184,7 @@ def _as_declared(uses: Mapping[str, int], scale: Scale, refuse: Complain) -> dic
 def _as_used(
     uses: Mapping[str, int], scale: Scale, options: ReadOptions, refuse: Complain
 ) -> dict[str, str]:
-    key = _sameness_key([*uses, *scale.familiar])
+    key = _sameness_key([*uses, *scale.familiar], scale)
     spelling = commonest(uses, key) | {key(name): name for name in reversed(scale.familiar)}
     exact = set(scale.familiar)
     found = {label: label if label in exact else spelling[key(label)] for label in uses}

@@ -61,7 +61,7 @@ def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
     every = blocks + [block for _, block in decisions]
     stack = Stack(
         [column for _, column in every],
-        keep_blanks=options.blanks_matter or options.empty == "none",
+        keep_blanks=options.keeps_blanks,
     )
     raw = _stacked(sheet, roles, options, every, stack)
     if decisions:

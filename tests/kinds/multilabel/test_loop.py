@@ -138,8 +138,8 @@ def test_lists_that_were_not_split_are_pointed_out(run):
     Path("lists.csv").write_text(SMALL + "o4,ann,fear,en\n")
     refused = run("check", "lists.csv", "--type", "multi", code=1).output
     assert "line 2" in refused
-    assert "--multi ';'" in refused
-    assert "looks like a list" in " ".join(run("check", "lists.csv").output.split())
+    assert '--multi ";"' in refused
+    assert "looks like a list" in run("check", "lists.csv", code=1).output
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,60 @@
+"""Cells that look like several labels, though nothing has said how to split them."""
+
+import re
+from collections.abc import Callable, Collection
+
+from annolab.core.answers import Answer
+from annolab.core.errors import InputError
+from annolab.core.text import fold, quoted
+from annolab.ingest.cells import NO_ANSWER
+
+Complain = Callable[[str | None, str, str], InputError]  # from a spelling, a cause and a remedy
+_SEPARATORS = ";|,"
+_BRACKETED = re.compile(r"\s*\[\s*-?\d+(\s*,\s*-?\d+)*\s*\]\s*")
+_HALF_POINT = re.compile(r"\d+,[05]0*")
+_OTHERWISE = (
+    "If each place in a list is an object of its own, such as a sentence, add --explode COLUMN. "
+    "If a whole cell is one category, give --type nominal."
+)
+
+
+def numbered_ticks(
+    cells: Collection[str], complain: Complain, *, is_multi: bool
+) -> dict[Answer | None, Answer]:
+    """Read a question whose cells are lists of numbers, as `[5, 2]`, if they can only be ticks."""
+    lists = {cell: re.findall(r"-?\d+", cell) for cell in cells if _BRACKETED.fullmatch(cell)}
+    others = (cell for cell in cells if cell not in lists and fold(cell) not in NO_ANSWER)
+    if not lists or not (is_multi or all(cell.strip().isdigit() for cell in others)):
+        return {}
+    # Repeats mean a code for each place, and lists that are all as long may be ranks or scores.
+    repeating = [cell for cell, parts in lists.items() if len(set(parts)) < len(parts)]
+    if not is_multi and (repeating or min(map(len, lists.values())) > 1):
+        cell = (repeating or list(lists))[0]
+        remedy = f"If it lists the categories that apply, give --type multi. {_OTHERWISE}"
+        raise complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
+    return {cell: frozenset(parts) if parts[1:] else parts[0] for cell, parts in lists.items()}
+
+
+def check_unsplit(cells: Collection[str], kept: Collection[str], complain: Complain) -> None:
+    """Refuse labels such as `a|b` beside `a` and `b`, which would count as a third category."""
+    alone = set(map(fold, cells))
+    for separator in _SEPARATORS:
+        lists = {
+            cell: [fold(part) for part in cell.split(separator)]
+            for cell in cells
+            if separator in cell and fold(cell) not in kept and not _HALF_POINT.fullmatch(cell)
+        }
+        if separator == "," and any(_is_decimal(cell, alone) for cell in lists):
+            continue
+        orders: dict[frozenset[str], list[str]] = {}
+        for cell, parts in lists.items():
+            is_reordered = orders.setdefault(frozenset(parts), parts) != parts
+            if alone.issuperset(parts) or is_reordered:
+                remedy = f'Split such lists with --multi "{separator}". {_OTHERWISE}'
+                raise complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
+
+
+def _is_decimal(cell: str, alone: set[str]) -> bool:
+    """Say whether a comma is a decimal one: it joins two numbers that are not both labels."""
+    is_number = re.fullmatch(r"-?\d+,\d+", cell.strip())
+    return bool(is_number) and not alone.issuperset(cell.strip().split(","))
