@@ -233,7 +233,7 @@ def test_toloka_lists_are_split_or_asked_about(check):
     assert (found["type"], found["alpha_masi"]["value"]) == ("multi", 1)
     plain = load(path.with_name("same-as-plain-table.csv"), multi=",")
     assert answers(load(path, multi=",")) == answers(plain)
-    assert "--multi ','" in refusal(path)
+    assert '--multi ","' in refusal(path)
 
 
 def test_toloka_control_tasks_are_named_and_can_be_left_out(check):
@@ -345,9 +345,11 @@ def test_rayyan_notes_without_decisions_or_with_two_sets():
     assert "line 2: Its decisions are not as" in refusal(articles("RAYYAN-INCLUSION: {Ana: 1}"))
 
 
-def test_a_decimal_comma_in_a_table_is_no_list():
+def test_a_decimal_comma_on_a_scale_is_no_list():
     cells = [[1, "ana", "1,2"], [1, "ben", "2,1"], [2, "ana", 1], [2, "ben", 2]]
-    table = load(write("scores.csv", as_csv([["object", "reviewer", "label"], *cells])))
+    path = write("scores.csv", as_csv([["object", "reviewer", "label"], *cells]))
+    assert "looks like a list" in refusal(path)  # until it is known to be a scale
+    table = load(path, type="ordinal")
     assert len(set(answers(table).values())) == 4
 
 

@@ -27,7 +27,7 @@ from annolab.ingest.cleaning.categories import (
     resolve_spellings,
 )
 from annolab.ingest.cleaning.doubts import Sighting, ask
-from annolab.ingest.cleaning.lists import Complain, check_unsplit, numbered_ticks
+from annolab.ingest.cleaning.lists import Complain, check_unsplit, decimals, numbered_ticks
 from annolab.ingest.cleaning.questions import codebook_of, codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
@@ -224,6 +224,8 @@ def _settle_lists(
     if ticks := numbered_ticks(unsettled, complain, is_multi=kind.by_category):
         for case in members:
             cases.typed[case] = ticks.get(cases.typed[case], cases.typed[case])
+    if not cases.raw.is_export:  # no tool writes a decimal comma
+        settled |= decimals(cells(), on_a_scale=kind.ordered)
     check_unsplit(cells(), settled, complain)
 
 

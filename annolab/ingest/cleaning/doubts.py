@@ -16,7 +16,7 @@ _MOST_POINTS = 11  # of a scale, as from 0 to 10
 _LONGEST = 60  # characters of a category that typos are looked for in
 _MOST_LISTED = 30
 _SENTINEL = re.compile(r"-?(9+|9+[78]|([678])\2+)")  # as statistics packages mark a missing value
-_NUMBERED_CODE = re.compile(r"[<>≤≥]?\d+[a-z+]?|\d+(\.\d+)+|\d+[-–]\d+", re.IGNORECASE)
+_NUMBERED_CODE = re.compile(r"[<>≤≥]?\d+[a-z+]?|\d+( ?[-–.,;|] ?\d+)+", re.IGNORECASE)
 _TRUTH = dict.fromkeys(("yes", "y", "true"), 1) | dict.fromkeys(("no", "n", "false"), 0)
 _UNQUOTABLE = re.compile(r'["$`\\!\n]|%.*%')  # within double quotes, in bash or in cmd.exe
 

@@ -14,7 +14,7 @@ _BRACKETED = re.compile(r"\s*\[\s*-?\d+(\s*,\s*-?\d+)*\s*\]\s*")
 _HALF_POINT = re.compile(r"\d+,[05]0*")
 _OTHERWISE = (
     "If each place in a list is an object of its own, such as a sentence, add --explode COLUMN. "
-    "If a whole cell is one category, give --type nominal."
+    "If a whole cell is one category, give --type nominal; if it is a number, --type ordinal."
 )
 
 
@@ -42,10 +42,8 @@ def check_unsplit(cells: Collection[str], kept: Collection[str], complain: Compl
         lists = {
             cell: [fold(part) for part in cell.split(separator)]
             for cell in cells
-            if separator in cell and fold(cell) not in kept and not _HALF_POINT.fullmatch(cell)
+            if separator in cell and fold(cell) not in kept
         }
-        if separator == "," and any(_is_decimal(cell, alone) for cell in lists):
-            continue
         orders: dict[frozenset[str], list[str]] = {}
         for cell, parts in lists.items():
             is_reordered = orders.setdefault(frozenset(parts), parts) != parts
@@ -54,7 +52,10 @@ def check_unsplit(cells: Collection[str], kept: Collection[str], complain: Compl
                 raise complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
 
 
-def _is_decimal(cell: str, alone: set[str]) -> bool:
-    """Say whether a comma is a decimal one: it joins two numbers that are not both labels."""
-    is_number = re.fullmatch(r"-?\d+,\d+", cell.strip())
-    return bool(is_number) and not alone.issuperset(cell.strip().split(","))
+def decimals(cells: Collection[str], *, on_a_scale: bool) -> set[str]:
+    """Find the cells whose comma is a decimal one. `1,2` beside `1` and `2` may be a list."""
+    alone = set(map(fold, cells))
+    found = {cell for cell in alone if re.fullmatch(r"-?\d+,\d+", cell)}
+    if on_a_scale or not all(alone.issuperset(cell.split(",")) for cell in found):
+        return found
+    return set(filter(_HALF_POINT.fullmatch, found))
