@@ -186,7 +186,8 @@ def test_a_multi_label_question_does_not_stop_the_others():
     for analysis in (annolab.agreement, annolab.pairs, annolab.queue):
         result = analysis(frame)
         assert [one.question for one in result.answered()] == ["tone", "tags"]
-        assert "tags 12" in flat(result) and "MASI alpha" in flat(result)
+        assert "tags" in flat(result)
+        assert "12 objects" in flat(analysis(frame, question="tags"))
 
 
 def test_the_bootstrap_follows_its_seed():

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import annolab
+import annolab.project  # registers every screen
 from annolab.features.compare.compute import compare
 from annolab.features.gate.compute import gate
 from annolab.features.reviewers.compute import reviewers
