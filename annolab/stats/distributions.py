@@ -23,6 +23,17 @@ def student_tail(t: float, df: float) -> float:
     return float(stdtr(df, -t))
 
 
+def exact_bounds(share: float, size: ArrayLike, level: float) -> tuple[Floats, Floats]:
+    """Clopper and Pearson's (1934) interval for a share, at each size, whole or not."""
+    from scipy.special import betaincinv
+
+    hits, misses, tail = np.multiply(share, size), np.multiply(1 - share, size), (1 - level) / 2
+    return (
+        np.where(hits > 0, betaincinv(hits, misses + 1, tail), 0.0),
+        np.where(misses > 0, betaincinv(hits + 1, misses, 1 - tail), 1.0),
+    )
+
+
 def normal_quantile(level: float) -> float:
     """The two-sided normal quantile: 1.96 at 0.95."""
     from scipy.special import ndtri

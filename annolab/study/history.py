@@ -127,6 +127,13 @@ class QuestionHistory:
         narrowed._labels = {n: own for n, own in self._labels.items() if n != round_.name}
         return narrowed
 
+    def about(self, round_: Round, objects: Ints) -> "QuestionHistory":
+        """Take these for a round's `objects`, whether or not they hold labels on this question."""
+        changed = copy(self)
+        changed._objects = self._objects | {round_.name: objects}
+        changed._traits, changed._shown = {}, {}
+        return changed
+
     def edited(self, rounds: Sequence[Round]) -> bool:
         """Say whether these rounds hold any changed or late label."""
         return any(not np.array_equal(one.blind, one.revised) for one in map(self.labels, rounds))
@@ -179,7 +186,7 @@ class QuestionHistory:
         asked = self.asked_in(earlier)
         seen = self.seen_in(round_, asked)
         ruled = [ruling.object_id for ruling in self.rulings(earlier)] if earlier else []
-        examples = self._examples([*earlier, round_])
+        examples = self.examples([*earlier, round_])
         # Where ids restart, later rounds reuse a quoted one for objects that nobody has seen.
         quoted = [ids[0] for ids in self.study.find(examples).values()] if examples else []
         if examples:
@@ -202,7 +209,7 @@ class QuestionHistory:
             self._shown[round_.name] = Shown(*own, self.study.fields, self.study.worded_fields())
         return self._shown[round_.name]
 
-    def _examples(self, rounds: Sequence[Round]) -> list[str]:
+    def examples(self, rounds: Sequence[Round]) -> list[str]:
         """Return the examples in the codebook versions that these rounds used."""
         names: list[str] = []
         for version in {r.codebook.name: r.codebook for r in rounds if r.codebook}.values():

@@ -13,6 +13,7 @@ from annolab.stats.comparison import MIN_OBJECTS, Comparison, compare_rounds
 from annolab.stats.labels import CodedLabels, code_labels
 from annolab.study.history import QuestionHistory, rows_of
 from annolab.study.labels import chosen_labels, part_singles
+from annolab.study.onboarding import team_rounds
 from annolab.study.questions import histories
 from annolab.study.selection import Selection
 
@@ -20,17 +21,17 @@ from annolab.study.selection import Selection
 def choose_rounds(
     study: Study, earlier: str | None, later: str | None, options: AnalysisOptions
 ) -> tuple[Round, Round]:
-    """Default to the latest round, and the last one before it with enough fresh objects."""
-    every = list(study.rounds())
+    """Default to the team's latest round, and its last before that with enough fresh objects."""
+    every, team = list(study.rounds()), team_rounds(study)
     names = [round_.name for round_ in every]
-    second = find_round(every, later)
+    second = find_round(team if later is None else every, later)
     first = None if earlier is None else find_round(every, earlier)
-    before = every[: names.index(second.name)]
+    before = [round_ for round_ in team if names.index(round_.name) < names.index(second.name)]
     if first and first.name == second.name:
         if later is not None:
             raise UsageError(f'Both rounds are "{first.name}".', "Name two different rounds.")
         first = None  # the one round named is the latest, so it can only be the later one
-    if first and names.index(first.name) >= len(before):
+    if first and names.index(first.name) > names.index(second.name):
         raise UsageError(
             f'Round "{first.name}" comes after "{second.name}".', "Name the earlier round first."
         )

@@ -40,7 +40,7 @@ OUTCOMES: dict[Side | None, Outcome] = {
     "unclear": "undecided",
     None: "undecided",
 }
-_EXIT_CODES = {"pass": 0, "fail": 3, "undecided": 4}
+EXIT_CODES = {"pass": 0, "fail": 3, "undecided": 4}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +74,7 @@ class GateReport(SummarisedReport["QuestionGate | ModelGate"]):
     @property
     def exit_code(self) -> int:
         """0 for a pass, 3 for a failure and 4 when undecided."""
-        return _EXIT_CODES[self.verdict]
+        return EXIT_CODES[self.verdict]
 
     def __bool__(self) -> bool:
         return self.verdict == "pass"
