@@ -74,12 +74,14 @@ class ReviewerGate(Result):
         return self.verdict == "pass"
 
     def rows(self) -> list[dict[str, Any]]:
+        parts: list[tuple[str, ReviewerGate | QuestionScore]] = [("", self)]
+        parts += [(question.question, question) for question in self.questions]
         return [
             {"round": self.round_name, "reviewer": self.reviewer, "verdict": self.verdict}
             | {"question": name, "answers": one.answers, "correct": one.correct}
             | {"accuracy": one.accuracy.value}
             | dict(zip(("ci_low", "ci_high"), one.accuracy.ci or (None, None), strict=True))
-            for name, one in (("", self), *((q.question, q) for q in self.questions))
+            for name, one in parts
         ]
 
 
@@ -90,7 +92,7 @@ class _Marks:
     question: str
     type: str
     objects: Ints
-    credits: Floats
+    earned: Floats
     blank: Ints  # objects
     quoted: int
     changed: int
@@ -161,7 +163,9 @@ def _marks(
 ) -> _Marks:
     known = _standing(history, round_)
     quoted = _quoted(history, round_) & known.keys()
-    known = {o: ruling for o, ruling in known.items() if o not in quoted and ruling.author != person}
+    known = {
+        o: ruling for o, ruling in known.items() if o not in quoted and ruling.author != person
+    }
     marked = mark(history, round_, known)
     own = marked.reviewers == person
     given = (marked.last if revised else marked.first)[own]
@@ -175,7 +179,7 @@ def _marks(
         question=history.question,
         type=kind,
         objects=marked.objects[own],
-        credits=_credits(history.question, kind_of(kind), both, within),
+        earned=_credits(history.question, kind_of(kind), both, within),
         blank=left[history.applies(round_, blanks, revised=revised)[0]],
         quoted=len(quoted),
         changed=int(np.count_nonzero(given != marked.last[own])),
@@ -221,11 +225,11 @@ def _credits(question: str, kind: Kind[Any], both: Column[Answer], within: float
 def _judged(
     study: Study, marks: Sequence[_Marks], round_: Round, reviewer: str, bar: float, level: float
 ) -> ReviewerGate:
-    def accuracy(objects: Ints, credits: Floats) -> Figure:
+    def accuracy(objects: Ints, earned: Floats) -> Figure:
         if not len(objects):
             return Figure()
-        share = float(credits.mean())
-        low, high = exact_bounds(share, _worth(study, objects, credits), level)
+        share = float(earned.mean())
+        low, high = exact_bounds(share, _worth(study, objects, earned), level)
         return Figure(value=share, ci=(float(low), float(high)))
 
     questions = [
@@ -233,8 +237,8 @@ def _judged(
             question=one.question,
             type=one.type,
             answers=len(one.objects),
-            correct=float(one.credits.sum()),
-            accuracy=(found := accuracy(one.objects, one.credits)),
+            correct=float(one.earned.sum()),
+            accuracy=(found := accuracy(one.objects, one.earned)),
             blank=len(one.blank),
             below=side_of(found, bar) == "below",
         )
@@ -242,16 +246,16 @@ def _judged(
         if len(one.objects) or len(one.blank)
     ]
     objects = np.concatenate([one.objects for one in marks])
-    credits = np.concatenate([one.credits for one in marks])
+    earned = np.concatenate([one.earned for one in marks])
     blank = np.concatenate([one.blank for one in marks])
-    whole, size = accuracy(objects, credits), len(distinct(objects))
-    at_worst = accuracy(np.append(objects, blank), np.append(credits, np.zeros(len(blank))))
+    whole, size = accuracy(objects, earned), len(distinct(objects))
+    at_worst = accuracy(np.append(objects, blank), np.append(earned, np.zeros(len(blank))))
     verdict = "fail" if any(one.below for one in questions) else OUTCOMES[side_of(whole, bar)]
     waits = verdict == "pass" and side_of(at_worst, bar) != "above"
     if waits or (verdict == "pass" and size < MIN_OBJECTS):
         verdict = "undecided"
     sizes = np.arange(max(size + 1, MIN_OBJECTS), _MOST_NEEDED + 1)
-    lows, highs = exact_bounds(credits.mean(), sizes * _worth(study, objects, credits) / size, level)
+    lows, highs = exact_bounds(earned.mean(), sizes * _worth(study, objects, earned) / size, level)
     enough = sizes[(lows >= bar) | (highs < bar)].tolist() if verdict == "undecided" else []
     return ReviewerGate(
         verdict=verdict,
@@ -261,7 +265,7 @@ def _judged(
         level=level,
         objects=size,
         answers=len(objects),
-        correct=float(credits.sum()),
+        correct=float(earned.sum()),
         accuracy=whole,
         questions=tuple(sorted(questions, key=lambda one: one.accuracy.value or 0)),
         waits_for_blanks=waits,
@@ -271,12 +275,12 @@ def _judged(
     )
 
 
-def _worth(study: Study, objects: Ints, credits: Floats) -> float:
+def _worth(study: Study, objects: Ints, earned: Floats) -> float:
     """Say how many independent answers these are worth (Korn and Graubard, 1998)."""
     ids, places = np.unique(objects, return_inverse=True)
     groups = study.groups(ids)
     clusters = np.unique(np.where(groups == MISSING, -1 - ids, groups), return_inverse=True)[1]
-    found = means_by(np.zeros(len(objects), np.intp), credits, clusters[places], 1)
+    found = means_by(np.zeros(len(objects), np.intp), earned, clusters[places], 1)
     share, units, size = found.means[0], float(found.units[0]), len(objects)
     most = size / (1 + _LEAST_CORRELATION * (size / units - 1))
     return float(np.clip(divide(share * (1 - share), found.variances[0], most), units, most))
