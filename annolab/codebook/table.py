@@ -22,6 +22,7 @@ COLUMNS = ("question", "category", "definition", "example", "only if")
 OPTIONAL = ("type", "weights", "value", "aliases", "replaces", "split from", "clause", "note")
 Row = Mapping[str, str]  # its filled cells, by column
 _MAP, _LIST, _TEXT = (f"tag:yaml.org,2002:{name}" for name in ("map", "seq", "str"))
+_QUOTATION = re.compile("“([^“”]+)”")
 _NUMBERED = re.compile(r"(\S*?\d\w*)[.:)]?\s+(.+)", re.DOTALL)
 
 
@@ -41,7 +42,7 @@ def codebook_rows(questions: Iterable[Question]) -> Iterator[dict[str, str]]:
                 "question": question.name,
                 "category": category.id,
                 "definition": category.definition or "",
-                "example": _cell(category.examples),
+                "example": _cell(category.examples, prose=True),
                 "weights": "; ".join(map(plain_number, matrix[at])) if matrix else "",
                 "value": "" if category.value is None else plain_number(category.value),
                 "aliases": _cell(category.aliases),
@@ -189,15 +190,18 @@ def _items(cell: str, *, prose: bool) -> list[str]:
             if line.startswith('"'):
                 found.append(json.loads(line))
                 continue
+        if prose and (quotation := _QUOTATION.fullmatch(line)):
+            found.append(quotation[1])
+            continue
         parts = [part.strip() for part in re.split("[,;]", line)]
         found += [line] if prose and any(" " in part for part in parts) else parts
     return list(filter(None, found))
 
 
-def _cell(items: Sequence[str]) -> str:
-    """Give each item a line, in quotes if it would be split."""
+def _cell(items: Sequence[str], *, prose: bool = False) -> str:
+    """Give each item a line, in quotes if it would not be read back as it is."""
     return "\n".join(
-        json.dumps(item, ensure_ascii=False) if re.search(r'^"|[,;\n\r]', item) else item
+        item if _items(item, prose=prose) == [item] else json.dumps(item, ensure_ascii=False)
         for item in items
     )
 

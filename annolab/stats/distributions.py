@@ -24,7 +24,7 @@ def student_tail(t: float, df: float) -> float:
 
 
 def exact_bounds(share: float, size: ArrayLike, level: float) -> tuple[Floats, Floats]:
-    """Clopper and Pearson's (1934) interval for a share, at each size, whole or not."""
+    """Clopper and Pearson's interval for a share, at each size, whole or not."""
     from scipy.special import betaincinv
 
     hits, misses, tail = np.multiply(share, size), np.multiply(1 - share, size), (1 - level) / 2

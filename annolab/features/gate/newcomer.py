@@ -276,7 +276,7 @@ def _judged(
 
 
 def _worth(study: Study, objects: Ints, earned: Floats) -> float:
-    """Say how many independent answers these are worth (Korn and Graubard, 1998)."""
+    """Say how many independent answers these are worth, as some share an object or a group."""
     ids, places = np.unique(objects, return_inverse=True)
     groups = study.groups(ids)
     clusters = np.unique(np.where(groups == MISSING, -1 - ids, groups), return_inverse=True)[1]

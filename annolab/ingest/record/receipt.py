@@ -62,7 +62,7 @@ class Columns:
 
 @dataclass(frozen=True, kw_only=True)
 class Receipt(Result):
-    """What became of every label. The six counts from `added` to `missing` are disjoint."""
+    """What became of every label. The counts from `added` to `inapplicable` are disjoint."""
 
     batch: int | None = None  # none where nothing was stored
     format: str

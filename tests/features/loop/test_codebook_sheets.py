@@ -105,7 +105,7 @@ def test_a_mistake_is_refused_with_its_row(old, new, said):
 
 def drawn_questions(draw):
     def some(most):
-        return tuple(draw.sample([*AWKWARD, "two\nlines, too"], draw.randint(0, most)))
+        return tuple(draw.sample([*AWKWARD, "two\nlines, too", "“q”"], draw.randint(0, most)))
 
     found = []
     for name in draw.sample(AWKWARD, 3):
