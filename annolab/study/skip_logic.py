@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from annolab.codebook.conditions import conditions_text
+from annolab.codebook.conditions import applying, conditions_text
 from annolab.core.answers import Answer, in_words
-from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.joins import find_rows
 from annolab.core.mentions import VERBATIM
 from annolab.core.study import Round, Study
 from annolab.render import words
 from annolab.render.blocks import Block, Table
 from annolab.render.result import json_key
+from annolab.study.accuracy import known_answers
 from annolab.study.history import QuestionHistory, first_answers, rows_of
 
 _ON_SCREEN = 10
@@ -79,6 +80,17 @@ def owed_answers(history: QuestionHistory, round_: Round) -> tuple[Ints, Ints]:
     given = history.given(round_)
     places = find_rows([led.objects, led.reviewers], [given.objects, given.reviewers])
     return led.objects[places == MISSING], led.reviewers[places == MISSING]
+
+
+def ruled_out(history: QuestionHistory, round_: Round, objects: Ints) -> Mask:
+    """Mark the objects on which a ruling on another question says that this one does not apply."""
+    answers = {}
+    for name, parent in history.ancestors(round_).items():
+        ruled = {o: one.answer for o, one in known_answers(parent, round_, gold=False).items()}
+        answers[name] = Column.of(map(ruled.get, objects.tolist()))
+    if not (answers and round_.codebook and (defined := history.defined_in(round_))):
+        return np.zeros(len(objects), bool)
+    return applying(round_.codebook, defined, answers)[1]
 
 
 def condition_notes(history: QuestionHistory, rounds: Sequence[Round], revised: bool) -> list[str]:

@@ -25,6 +25,7 @@ from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Basis, Report, Skipped
 from annolab.study.rulings import Causes, Decision, tally
 from annolab.study.selection import Selection
+from annolab.study.skip_logic import ruled_out
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -205,6 +206,7 @@ class Splits:
         self._rulings = _standing_rulings(selection)
         discussed = [one for one, ruling in self._rulings.items() if ruling.cause != "gold"]
         self.split, self._ruled = self.scores > 0, np.isin(self.ids, discussed)
+        self._ruled |= ruled_out(selection.history, selection.rounds[-1], self.ids)
         passing = _passing(selection, only)
         self.queued = np.flatnonzero(self.split & passing & (only.ruled | ~self._ruled))
 

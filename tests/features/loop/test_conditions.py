@@ -166,6 +166,13 @@ def test_an_object_on_which_everyone_skipped_the_question_is_not_fresh_for_it(pr
     assert project.agreement(question="type", fresh=True).question().objects == 1
 
 
+def test_a_ruling_on_the_parent_takes_a_moot_split_off_the_queue(project):
+    project.ingest(write("a.csv", ROWS, columns=COLUMNS), round="r", label_column=COLUMNS[2:])
+    for category, queued in (("Yes", 1), ("No", 0)):
+        project.decide("r", "4", question="barrier", category=category)
+        assert project.queue(question="type").question().queued == queued
+
+
 def test_the_parents_final_answer_decides_whether_there_is_a_consensus(project):
     tie = [("6", "A", "Yes", "Time", ""), ("6", "B", "No", "", "")]
     file = write("a.csv", ROWS + tie, columns=COLUMNS)
