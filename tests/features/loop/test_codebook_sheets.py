@@ -177,5 +177,9 @@ def test_a_study_keeps_its_codebook_in_spreadsheets(run):
         ("clause_added", "Well is no."),
     ]
 
+    run("erase", "--object", "c3", "--yes")
+    for option in ("--source", "--json"):
+        assert "too dear" not in run("codebook", "show", option).output
+
     Path("book.csv").write_text("question,category,replaces\nbarrier,Yes,\n,Never,Nope\n")
     assert "book.csv, line 3" in run("codebook", "add", "book.csv", code=1).output
