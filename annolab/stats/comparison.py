@@ -1,5 +1,6 @@
 """Comparing two rounds, to tell a rise on fresh objects from one on discussed objects only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 from typing import Protocol
@@ -11,7 +12,7 @@ from annolab.core.columns import Floats, Ints
 from annolab.core.errors import UsageError
 from annolab.stats.arrays import inner, sum_by
 from annolab.stats.coefficients import Panel, headline
-from annolab.stats.estimates import Estimate, estimate_all
+from annolab.stats.estimates import Estimate, score_estimates
 from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
 
@@ -78,10 +79,13 @@ class _Coefficient:
     distance: Distance | None
     level: float
 
-    def measure(self, labels: CodedLabels) -> ObjectSet:
-        panel = Panel(labels, self.distance)
-        estimates = estimate_all(panel, [self.name, "percent"], level=self.level)
-        return ObjectSet(panel=panel, kappa=estimates[self.name], agreement=estimates["percent"])
+    def measure_all(self, sets: Sequence[CodedLabels]) -> list[ObjectSet]:
+        panels = [Panel(labels, self.distance) for labels in sets]
+        found = score_estimates(panels, [self.name, "percent"], self.level)
+        return [
+            ObjectSet(panel=panel, kappa=own[self.name], agreement=own["percent"])
+            for panel, own in zip(panels, found, strict=True)
+        ]
 
     def gain(self, first: ObjectSet, second: ObjectSet) -> Difference:
         return difference(self.name, first.panel, first.kappa, second.panel, second.kappa)
@@ -120,11 +124,13 @@ def compare_rounds(
         earlier.object_ids[earlier.pairable], later.object_ids[later.pairable], assume_unique=True
     )
 
-    rule = yardstick or _Coefficient(name, distance, level)
+    by_coefficient = _Coefficient(name, distance, level)
+    rule = yardstick or by_coefficient
     gain = rule.gain
 
-    baseline, fresh = map(rule.measure, fresh_sets)
-    before, after = (rule.measure(labels.of_objects(repeated_ids)) for labels in (earlier, later))
+    sets = [*fresh_sets, earlier.of_objects(repeated_ids), later.of_objects(repeated_ids)]
+    measured = map(yardstick.measure, sets) if yardstick else by_coefficient.measure_all(sets)
+    baseline, fresh, before, after = measured
     fresh_gain, repeated_gain, gap = gain(baseline, fresh), gain(before, after), gain(fresh, after)
     agreement_gain = rule.agreement_gain(baseline, fresh)
     enough = min(baseline.pairable, after.pairable, fresh.pairable) >= MIN_OBJECTS

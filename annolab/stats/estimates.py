@@ -52,12 +52,12 @@ def estimate_all(
     `seed` and `samples` are for the bootstrap. `population`, the number of objects that these
     were drawn from, is for the classic interval, which is irrCAC's and ignores groups.
     """
+    if method == "score":
+        return score_estimates([panel], names, level)[0]
     estimates = {name: _point(panel, name) for name in names}
     defined = {name: point for name, point in estimates.items() if point.undefined is None}
     if reason := why_no_interval(panel.labels, method):
         return estimates | {name: replace(defined[name], no_interval=reason) for name in defined}
-    if method == "score":
-        return estimates | _with_score(panel, defined, level)
     if method == "bootstrap":
         return estimates | _with_bootstrap(panel, defined, level, seed, samples)
     return estimates | {
@@ -136,20 +136,34 @@ def _point(panel: Panel, name: str) -> Estimate:
     return point_estimate(panel.terms(name), undefined)
 
 
-def _with_score(panel: Panel, points: dict[str, Estimate], level: float) -> dict[str, Estimate]:
-    # Percent agreement is a straight-line function of Brennan–Prediger, so it borrows its bounds.
-    sources = {name: "bp" if name == "percent" else name for name in points}
-    names = [name for name in points if panel.undefined(sources[name]) is None]
-    spreads = [panel.spread(sources[name]) for name in names]
-    bounded = with_score_intervals([points[name] for name in names], spreads, level)
-    estimates = {name: replace(point, no_interval=NO_ALTERNATIVE) for name, point in points.items()}
-    estimates.update(zip(names, bounded, strict=True))
-    percent = estimates.get("percent")
-    if percent and percent.ci and percent.se is not None:
-        scale = panel.distance.mean
-        low, high = (max(0.0, 1 - scale * (1 - bound)) for bound in percent.ci)
-        estimates["percent"] = replace(percent, se=percent.se * scale, ci=(low, high))
-    return estimates
+def score_estimates(
+    panels: Sequence[Panel], names: Sequence[str], level: float
+) -> list[dict[str, Estimate]]:
+    """Estimate coefficients on several panels, all with groups or none, in one bisection."""
+    found = [{name: _point(panel, name) for name in names} for panel in panels]
+    places, spreads = [], []
+    for panel, estimates in zip(panels, found, strict=True):
+        reason = why_no_interval(panel.labels, "score")
+        for name in (name for name in names if estimates[name].undefined is None):
+            # Percent agreement is a straight-line function of Brennan–Prediger, so it borrows
+            # its bounds.
+            source = "bp" if name == "percent" else name
+            if reason or panel.undefined(source):
+                estimates[name] = replace(estimates[name], no_interval=reason or NO_ALTERNATIVE)
+            else:
+                places.append((panel, estimates, name))
+                spreads.append(panel.spread(source))
+    bounded = with_score_intervals([own[name] for _, own, name in places], spreads, level)
+    for (panel, estimates, name), one in zip(places, bounded, strict=True):
+        estimates[name] = _as_percent(one, panel.distance.mean) if name == "percent" else one
+    return found
+
+
+def _as_percent(found: Estimate, scale: float) -> Estimate:
+    if found.ci is None or found.se is None:
+        return found
+    low, high = (max(0.0, 1 - scale * (1 - bound)) for bound in found.ci)
+    return replace(found, se=found.se * scale, ci=(low, high))
 
 
 def _with_bootstrap(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,12 @@ _ROWS_A_FETCH = 50_000
 
 def next_id(connection: Connection, table: Table) -> int:
     """Return the first free id. Only for the holder of the write lock."""
-    return (connection.scalar(select(func.max(table.c.id))) or 0) + 1
+    return (connection.scalar(_last_id(table)) or 0) + 1
+
+
+@cache  # building a query costs more than running this one
+def _last_id(table: Table) -> Select[int]:
+    return select(func.max(table.c.id))
 
 
 def insert_one(connection: Connection, table: Table, **values: Any) -> int:

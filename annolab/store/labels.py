@@ -208,9 +208,7 @@ def _holders(connection: Connection, rq: RoundQuestion, serials: Ints) -> tuple[
     """For sorted serials, find the first live part that holds each, and the last that corrects."""
     c = holdings.c
     query = select(c.part_id, c.first_serial, c.last_serial, cast(c.corrects, Integer))
-    part_ids, first, last, corrects = read_ints(
-        connection, query.where(among(connection, c.part_id, np.array(rq.parts, np.int32)))
-    )
+    part_ids, first, last, corrects = read_ints(connection, query.where(c.part_id.in_(rq.parts)))
     starts, ends = np.searchsorted(serials, first), np.searchsorted(serials, last, side="right")
     holders = np.full(len(serials), MISSING, np.int32)
     corrections = np.zeros(len(serials), np.int32)
@@ -270,7 +268,7 @@ def add_prefills(connection: Connection, part_id: int, serials: Ints, models: Co
 
 def prefilling_models(connection: Connection, rq: RoundQuestion) -> list[str]:
     """List the models behind some of the labels that live batches hold."""
-    query = select(prefills.c.model).where(_of_live_parts(connection, rq)).distinct()
+    query = select(prefills.c.model).where(prefills.c.part_id.in_(rq.parts)).distinct()
     return sorted(connection.scalars(query))
 
 
@@ -278,14 +276,10 @@ def read_prefills(connection: Connection, rq: RoundQuestion, serials: Ints) -> C
     """Return the model behind each of these labels, under the name that its file gave it."""
     c, models = prefills.c, prefilling_models(connection, rq)
     codes = np.full(len(serials), MISSING, np.int32)
-    query = select(c.first_serial, c.last_serial).where(_of_live_parts(connection, rq))
+    query = select(c.first_serial, c.last_serial).where(prefills.c.part_id.in_(rq.parts))
     for code, model in enumerate(models):
         codes[within_runs(serials, *read_ints(connection, query.where(c.model == model)))] = code
     return Column(codes, models)
-
-
-def _of_live_parts(connection: Connection, rq: RoundQuestion) -> ColumnElement[bool]:
-    return among(connection, prefills.c.part_id, np.array(rq.parts, np.int32))
 
 
 def holding(connection: Connection, rq_ids: Sequence[int], objects: Ints) -> set[int]:

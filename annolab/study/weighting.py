@@ -114,14 +114,14 @@ def fitted(
 
     An option that fits no question stays, so that it is refused with its own reason.
     """
-    if options.question is not None:
+    if options.question is not None or (not options.categories and options.weights is None):
         return options
     others = [name for name in rounds[-1].questions if name != history.name_in(rounds[-1])]
-    siblings = [QuestionHistory(history.study, name) for name in others]
 
     def is_for_others(takes: _Takes) -> bool:
-        if not siblings or takes(history, rounds, options):
+        if not others or takes(history, rounds, options):
             return False
+        siblings = (QuestionHistory(history.study, name) for name in others)
         return any(takes(sibling, sibling.asked_in(rounds), options) for sibling in siblings)
 
     return replace(

@@ -116,7 +116,11 @@ def gate(
         questions = gate_model(study, rounds, options, model, minimum, min_recall or {})
     elif minimum is not None:
         questions = each_question(
-            study, rounds, options, lambda selection: _question(selection, minimum), any_type=True
+            Snapshot(study),
+            rounds,
+            options,
+            lambda selection: _question(selection, minimum),
+            any_type=True,
         )
     else:
         raise UsageError("The gate needs a bar.", "Give the kappa to clear, as in --min 0.6.")

@@ -5,6 +5,7 @@ from typing import Unpack
 import annolab.features.rounds.view  # noqa: F401  (registers the screen)
 from annolab.core.options.analysis import AnalysisKeywords, AnalysisOptions
 from annolab.features.rounds import compute
+from annolab.study.snapshot import Snapshot
 from annolab.workspace import Workspace
 
 
@@ -12,4 +13,4 @@ def rounds(project: Workspace, **options: Unpack[AnalysisKeywords]) -> compute.R
     """List the rounds, each with its size, its kappa and its share of fresh objects."""
     chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
-        return compute.rounds(study, chosen)
+        return compute.rounds(Snapshot(study), chosen)
