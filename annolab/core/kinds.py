@@ -70,6 +70,11 @@ class Kind(Generic[A]):
         view: KindView = resolve_name(self.view_class)()
         return view
 
+    @property
+    def fits_cell(self) -> bool:
+        """Whether a reviewer can type an answer in a spreadsheet, as they cannot spans."""
+        return self.empty is None or self.by_category
+
     def __reduce__(self) -> tuple[Any, ...]:
         return kind_of, (self.name,)
 

@@ -1,7 +1,7 @@
 """Reading files into one raw table: the slow half of an ingest, which needs no store."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,11 +10,12 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.table import SourceFile
 from annolab.core.text import quoted
 from annolab.ingest.files.frames import sheet_of_frame, with_declarations
-from annolab.ingest.files.sources import expand
+from annolab.ingest.files.sources import Source, expand
 from annolab.ingest.filters import apply_names, apply_where, use_fields
 from annolab.ingest.layout import is_table, read_sheets, read_tables
 from annolab.ingest.raw import RawTable
 from annolab.ingest.readers import assign
+from annolab.ingest.stamped import LABELS, is_stamped
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,11 +33,27 @@ class Parsed:
         return Parsed(replace(raw, is_export=True), files)
 
 
+ReadReturned = Callable[
+    [Sequence[Source], ReadOptions], Parsed
+]  # reads sheets that were handed out
+
+
+def _needs_store(sources: Sequence[Source], options: ReadOptions) -> Parsed:
+    cause = "These sheets were handed out by a project, which alone knows what their rows are."
+    raise InputError(
+        cause, "In its folder, run annolab ingest on them, and then annolab agreement."
+    )
+
+
 def parse(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], options: ReadOptions
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    options: ReadOptions,
+    returned: ReadReturned = _needs_store,
 ) -> Parsed:
     """Read files, folders, zip files or `-`, each with the reader that recognises it."""
     sources = expand([paths] if isinstance(paths, str | os.PathLike) else paths, options.limits)
+    if not options.format and any(is_stamped(source, LABELS) for source in sources):
+        return returned(sources, options)
     tables, read = [], []
     for reader, group in assign(sources, options.format):
         if reader:
@@ -61,11 +78,13 @@ def parse_frame(frame: Any, options: ReadOptions, title: str = "the frame") -> P
     return Parsed(replace(with_declarations(raw, frame), format="frame"))
 
 
-def parse_sources(sources: Sequence[Any], options: ReadOptions) -> Parsed:
+def parse_sources(
+    sources: Sequence[Any], options: ReadOptions, returned: ReadReturned = _needs_store
+) -> Parsed:
     """Read one frame, or any number of paths."""
     if len(sources) == 1 and hasattr(sources[0], "columns"):
         return parse_frame(sources[0], options)
     if not sources or any(hasattr(source, "columns") for source in sources):
         raise UsageError("Give one or more files, or a single frame.")
     listed = ([source] if isinstance(source, str | os.PathLike) else source for source in sources)
-    return parse([path for paths in listed for path in paths], options)
+    return parse([path for paths in listed for path in paths], options, returned)

@@ -13,6 +13,7 @@ from annolab.ingest.files.sources import ZIP_MAGIC, Source
 from annolab.ingest.layout import load_sheets
 from annolab.ingest.raw import Place
 
+LABELS = "labels"  # the purpose of the sheets that reviewers are handed
 _SEARCHED_BYTES = 1 << 20  # of each part of a workbook; headers come early in theirs
 
 

@@ -107,7 +107,5 @@ def _put(tab: Any, row: int, column: int, text: str, style: Any) -> None:
     if len(text) > _LONGEST_TEXT:
         cause = f"A spreadsheet's cell holds {_LONGEST_TEXT:,} characters, and this text has more:"
         raise InputError(f"{cause} {quoted([text])}.", "Shorten it, or write CSV.")
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its XML
-        tab.write_rich_string(row, column, text[0], text[1], text[2:], style)
-    elif text:
+    if text:
         tab.write_string(row, column, text, style)

@@ -8,12 +8,14 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from annolab.core import clock
+from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
 from annolab.core.study import Round, find_round, rounds_by_name
 from annolab.core.table import QuestionInfo
 from annolab.core.text import fold
 from annolab.store import schema
 from annolab.store.annotations import read_unmeasured
+from annolab.store.assignments import handed_out
 from annolab.store.batches import live
 from annolab.store.bulk import insert_one
 from annolab.store.codebooks import read_codebooks
@@ -38,7 +40,10 @@ class RoundQuestion:
 
 
 class Catalogue:
-    """The stored rounds and questions. `rounds` leaves out those whose batches were all undone."""
+    """The stored rounds and questions.
+
+    `rounds` are those with labels. `begun` also has those that were handed out and have none yet.
+    """
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
@@ -72,7 +77,11 @@ class Catalogue:
             self._former[row.round_id].append(row.name)
         infos = self._read_parts()
         self._unmeasured = read_unmeasured(self._connection)
-        self.rounds = [self._round(row, infos[row.name]) for row in rows if row.name in infos]
+        batches = handed_out(self._connection)
+        self.handed_out = {row.name: batches[row.id] for row in rows if row.id in batches}
+        begun = (row for row in rows if row.name in infos or row.id in batches)
+        self.begun = [self._round(row, infos.get(row.name, {})) for row in begun]
+        self.rounds = [round_ for round_ in self.begun if round_.questions]
         self.by_name = {round_.name: round_ for round_ in self.rounds}
 
     def _read_parts(self) -> dict[str, dict[str, QuestionInfo]]:
@@ -114,7 +123,17 @@ class Catalogue:
 
     def find_round(self, name: str | None) -> Round:
         """Return the round of that name, or the latest."""
-        return find_round(self.rounds, name)
+        if name is None and self.rounds:
+            return self.rounds[-1]
+        found = self.find_begun(name)
+        if not found.questions:
+            cause = f'Round "{found.name}" was handed out, and has no labels yet.'
+            raise InputError(cause, "Load the sheets that came back: annolab ingest FOLDER")
+        return found
+
+    def find_begun(self, name: str | None) -> Round:
+        """Do as `find_round` does, but take a round that awaits its first labels too."""
+        return find_round(self.begun, name)
 
     def round_id(self, name: str) -> int:
         """Return a stored round's id."""
@@ -143,7 +162,7 @@ class Catalogue:
 
     def open_rounds(self, names: Sequence[str], codebook_id: int | None) -> None:
         """Make ready to take labels the rounds that have none."""
-        filled = {fold(r.name) for r in self.rounds}
+        filled = {fold(r.name) for r in self.begun}
         order = list(self._rows)
         # An emptied round keeps its place if later ones have labels; else it gives way.
         end = max((order.index(key) + 1 for key in filled), default=0)

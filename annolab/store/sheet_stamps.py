@@ -31,7 +31,7 @@ def stamped_round(study: StoredStudy, stamp: SheetStamp, file: str, asked: str |
         raise other_project(stamp, file)
     if asked is not None:
         key = fold(tidy(asked))
-        known = rounds_by_name(study.rounds()).get(key)
+        known = rounds_by_name(study.catalogue.begun).get(key)
         if key != fold(name) and not (known and known.name == name):
             cause = f'This sheet is of round "{name}", not "{asked}".'
             raise InputError(

@@ -78,8 +78,9 @@ def round_rename(project: Workspace, round: str, new_name: str) -> RoundChanged:
     """Rename a round, keeping its labels, rulings and place. The old name still finds it."""
     new = checked_name(new_name, project.settings.limits.id_bytes)
     with project.writing() as study:
-        old = study.catalogue.find_round(round).name
-        if any(fold(round_.name) == fold(new) and round_.name != old for round_ in study.rounds()):
+        old = study.catalogue.find_begun(round).name
+        others = (round_.name for round_ in study.catalogue.begun if round_.name != old)
+        if fold(new) in map(fold, others):
             raise InputError(f'There is a round "{new}" already.', "Choose another name.")
         study.catalogue.rename_round(old, new)
         return _changed(study, "rename", new, changed=new != old, former=old)
@@ -101,7 +102,7 @@ def _changed(
         changed=changed,
         round_name=name,
         former_name=former or name,
-        closed_at=study.catalogue.find_round(name).closed_at,
+        closed_at=study.catalogue.find_begun(name).closed_at,
         order=tuple(round_.name for round_ in study.rounds()),
     )
 

@@ -115,7 +115,11 @@ def codebook_withdraw(project: Workspace, version: str) -> CodebookWithdrawn:
         catalogue = study.catalogue
         stored = find_codebook(catalogue.codebooks, version)
         earlier = [other for other in catalogue.codebooks if other.id < stored.id]
-        using = [round_ for round_ in study.rounds() if round_.codebook == stored.codebook]
+        using = [round_ for round_ in catalogue.begun if round_.codebook == stored.codebook]
+        if waiting := next((round_.name for round_ in using if not round_.questions), None):
+            cause = f'Round "{waiting}" was handed out with this version.'
+            batch = catalogue.handed_out[waiting]
+            raise InputError(cause, f"To take its sheets back first: annolab undo {batch}")
         before = measure(study, None if using else ())
         for round_ in using:
             catalogue.update_round(round_.name, codebook_id=_last_fitting(study, round_, earlier))

@@ -1,7 +1,8 @@
 """Loading labels from files or a server, and taking a load back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from annolab.core.errors import InputError, UsageError
@@ -9,12 +10,15 @@ from annolab.core.known import Known
 from annolab.core.options.reading import FieldKeywords, ReadingKeywords, ReadOptions
 from annolab.core.options.recording import IntakeKeywords, IntakeOptions
 from annolab.features.codebooks.versions import check_fit
+from annolab.ingest.files.sources import Source
 from annolab.ingest.parsing import Parsed, parse_sources
 from annolab.ingest.record.batches import BatchList, Undone, list_batches, withdraw_batch
 from annolab.ingest.record.erased_input import scrub_input
 from annolab.ingest.record.receipt import Receipt
 from annolab.ingest.record.recording import Recording, clean_for_store
+from annolab.ingest.record.returned import Returned, read_returned
 from annolab.render.files import FilePath
+from annolab.store.batches import next_batch_id
 from annolab.store.codebooks import find_codebook
 from annolab.store.database import IN_MEMORY, Database
 from annolab.store.study import StoredStudy
@@ -45,7 +49,16 @@ def ingest(
 
     intake, rest = IntakeOptions.split({**options, "round": round})
     reading = replace(ReadOptions.of(rest, project.settings), blanks_matter=intake.correction)
-    return _ingest(project, parse_sources(sources, reading), reading, intake)
+    parsed = parse_sources(sources, reading, partial(_read_returned, project))
+    if isinstance(parsed, Returned):
+        # The sheets know their round, and the store that any object which it has again is meant.
+        reading, intake = replace(reading, round=None), replace(intake, repeat=True)
+    return _ingest(project, parsed, reading, intake)
+
+
+def _read_returned(project: Workspace, sources: Sequence[Source], options: ReadOptions) -> Parsed:
+    with project.reading() as study:
+        return read_returned(study, sources, options)
 
 
 def batches(project: Workspace) -> BatchList:
@@ -76,6 +89,8 @@ def _ingest(
     rows = len(parsed.raw)
     with database.writing(create=True, dry_run=options.dry_run, rows=rows) as connection:
         study = StoredStudy(connection)
+        if isinstance(parsed, Returned):
+            parsed.record_skips(study, next_batch_id(connection))
         if study.scrubber:
             parsed, reading, options = scrub_input(parsed, reading, options, study.scrubber)
         if study.scrubber or study.reviewers() or study.codebooks():

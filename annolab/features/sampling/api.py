@@ -8,20 +8,28 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack
 
 import numpy as np
 
-from annolab.core.errors import StoreError, UsageError
+from annolab.core.errors import InputError, StoreError, UsageError
 from annolab.core.options.analysis import require_count
 from annolab.core.options.reading import PoolKeywords, ReadOptions
+from annolab.core.options.values import Names
+from annolab.core.options.values import names as split_names
 from annolab.features.sampling.candidates import (
     Candidates,
+    Drawn,
     Repeats,
     alike,
+    as_stored,
+    draw_gold,
     draw_repeats,
     stale_tasks,
 )
 from annolab.features.sampling.erased import still_whole, without_erased
+from annolab.features.sampling.handout import HandOut, hand_out, new_folder
+from annolab.features.sampling.sharing import Overlap
 from annolab.features.sampling.stale import StaleObject, stale_objects
-from annolab.features.sampling.tasks import task_format, write_tasks
-from annolab.ingest.pool import read_pool
+from annolab.features.sampling.tasks import Task, task_format, write_tasks
+from annolab.ingest.layout.long_table import is_content
+from annolab.ingest.pool import Pool, read_pool
 from annolab.render.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
 from annolab.render.files import FilePath
 from annolab.render.listing import check_top
@@ -29,8 +37,10 @@ from annolab.render.result import Result, json_key
 from annolab.render.words import count, cut, listed, round_name
 from annolab.store.batches import add_draw
 from annolab.store.codebooks import find_codebook
+from annolab.store.study import StoredStudy
 from annolab.study import layout
 from annolab.study.lineage import used_versions
+from annolab.study.onboarding import team_rounds
 from annolab.workspace import Workspace, keep_sources
 
 if TYPE_CHECKING:
@@ -96,40 +106,76 @@ def next_round(
     pool: "FilePath | pd.DataFrame | None",
     output: FilePath,
     *,
-    fresh: int = 0,
+    fresh: int | Literal["all"] = 0,
     repeat: int = 0,
     seed: int = 0,
     round: str | None = None,
     format: TaskFormat | None = None,
+    name: str | None = None,
+    reviewers: Names | None = None,
+    overlap: float | str | None = None,
+    per_object: int | None = None,
+    gold: int = 0,
     **reading: Unpack[PoolKeywords],
-) -> Draw:
+) -> Draw | HandOut:
     """Write the next round's tasks: `fresh` objects of the pool and `repeat` objects of `round`.
 
     They are shuffled together, and the same pool, store and seed give the same tasks. The pool
     is a file or a frame; `object_column` and the keywords after it say how to read it.
+
+    With `reviewers`, the round `name` is recorded and `output` is a folder with a workbook for
+    each. Everyone gets everything, unless an `overlap` such as `"15%"` says how many of the fresh
+    objects go to `per_object` reviewers. `gold` objects with known answers are mixed in.
     """
-    for option, number in (("--fresh", fresh), ("--repeat", repeat), ("--seed", seed)):
+    size = None if fresh == "all" else fresh
+    counts = {"--fresh": size or 0, "--repeat": repeat, "--gold": gold, "--seed": seed}
+    for option, number in counts.items():
         require_count(option, number, 0)
-    if not (fresh or repeat) or (fresh and pool is None):
+    if not (fresh or repeat or gold) or (fresh and pool is None):
         raise UsageError("Say what to draw.", "Give a pool and --fresh N, --repeat M or both.")
-    tool = task_format(output, format)
+    people = split_names(reviewers)
+    if people and (name is None or format):
+        raise UsageError("--reviewers hands out workbooks.", "Give --name ROUND, and no --format.")
+    if not people and (gold or [name, overlap, per_object] != [None] * 3):
+        cause = "--name, --overlap, --per-object and --gold are for handing out workbooks."
+        raise UsageError(cause, "Say to whom, as in --reviewers Ana,Ben.")
+    sharing = Overlap.of(overlap, per_object, len(people))
+    tool = "" if people else task_format(output, format)
     listed = None if pool is None else read_pool(pool, ReadOptions.of(reading, project.settings))
-    candidates = Candidates(listed) if listed else None
+    generators = np.random.default_rng(seed).spawn(4)
+    if name is not None:
+        _require_codebook(project)
+        with new_folder(output), project.writing() as study:
+            candidates = _candidates(study, listed)
+            repeats = _repeats(study, round, repeat, candidates, generators[0])[0]
+            known = draw_gold(study, gold, repeats.objects, candidates, generators[3])
+            drawn = _drawn(
+                candidates.draw(size, generators[1])[0] if candidates else [],
+                as_stored(study, repeats, name),
+                [task for some in known for task in as_stored(study, some, name)],
+                listed,
+            )
+            return hand_out(
+                project,
+                study,
+                drawn,
+                output,
+                name=name,
+                reviewers=people,
+                overlap=sharing,
+                seed=seed,
+            )
     path = pool if isinstance(pool, str | os.PathLike) else None
-    generators = np.random.default_rng(seed).spawn(3)
     repeats, source = Repeats(), None
     if repeat or project.database.exists():
         with project.reading() as study:
             keep_sources(study, output)
-            if listed and study.scrubber:
-                candidates = Candidates(without_erased(listed, study))
-            if candidates:
-                candidates.pass_over(study)
-            if repeat:
-                source = study.catalogue.find_round(round)
-                repeats = draw_repeats(study, source, repeat, candidates, generators[0])
+            candidates = _candidates(study, listed)
+            repeats, source = _repeats(study, round, repeat, candidates, generators[0])
             rounds = len(study.rounds())
-    new, available = candidates.draw(fresh, generators[1]) if candidates else ([], 0)
+    else:
+        candidates = Candidates(listed) if listed else None
+    new, available = candidates.draw(size, generators[1]) if candidates else ([], 0)
     tasks, revealing = alike(new, repeats.tasks)
     order = generators[2].permutation(len(tasks)).tolist()
     if repeats.need_ids:
@@ -144,13 +190,63 @@ def next_round(
         file=os.fspath(output),
         format=tool,
         seed=seed,
-        fresh=tuple(task.name for task in tasks[:fresh]),
-        repeated=tuple(task.name for task in tasks[fresh:]),
-        repeated_from=source.name if source else None,
+        fresh=tuple(task.name for task in tasks[: len(new)]),
+        repeated=tuple(task.name for task in tasks[len(new) :]),
+        repeated_from=source,
         candidates=len(listed.names) if listed else 0,
         available=available,
         left_out_columns=(*(listed.left_out if listed else ()), *revealing),
         renumbered=repeats.known_by_text,
+    )
+
+
+def _candidates(study: StoredStudy, pool: Pool | None) -> Candidates | None:
+    if pool is None:
+        return None
+    candidates = Candidates(without_erased(pool, study) if study.scrubber else pool)
+    candidates.pass_over(study)
+    return candidates
+
+
+def _repeats(
+    study: StoredStudy,
+    round_name: str | None,
+    size: int,
+    candidates: Candidates | None,
+    generator: np.random.Generator,
+) -> tuple[Repeats, str | None]:
+    """Draw the repeats, and name their round: by default the team's latest."""
+    if not size:
+        return Repeats(), None
+    source = study.catalogue.find_round(round_name)
+    if round_name is None:
+        source = team_rounds(study)[-1]
+    return draw_repeats(study, source, size, candidates, generator), source.name
+
+
+def _require_codebook(project: Workspace) -> None:
+    if project.database.exists():
+        with project.reading() as study:
+            if study.codebooks():
+                return
+    cause = "The workbooks take their questions from the codebook, and there is none yet."
+    raise InputError(cause, "Add one: annolab codebook add FILE")
+
+
+def _drawn(new: list[Task], repeats: list[Task], gold: list[Task], pool: Pool | None) -> Drawn:
+    # A stored object's fields were other columns beside its labels, and may hold decisions.
+    fields = {f for task in (*repeats, *gold) if task.content.text for f in task.content.fields}
+    judged = {name for name in fields if not is_content(name)}
+    again = [task.without(judged) for task in (*repeats, *gold)]
+    again, apart = alike(again[: len(repeats)], again[len(repeats) :])
+    shown, revealing = alike(new, again)
+    return Drawn(
+        tasks=[*new, *repeats, *gold],
+        shown=shown,
+        fresh=len(new),
+        gold=len(gold),
+        text_header=pool.text_header if pool else None,
+        left_out=tuple(dict.fromkeys([*(pool.left_out if pool else ()), *apart, *revealing])),
     )
 
 

@@ -16,8 +16,9 @@ from annolab.core.text import quoted
 from annolab.features.sampling.erased import still_whole
 from annolab.features.sampling.stale import StaleObject
 from annolab.features.sampling.tasks import Task
+from annolab.store.assignments import read_assignments
 from annolab.store.objects import ANY_ROUND, find_objects, read_scoped
-from annolab.store.rulings import read_ruling_columns
+from annolab.store.rulings import Rulings, read_ruling_columns
 from annolab.store.study import StoredStudy
 from annolab.study.history import QuestionHistory
 
@@ -34,6 +35,17 @@ class Repeats(NamedTuple):
     need_ids: bool = False  # their own meant them in one round only
     known_by_text: bool = False  # some come back under another id
     objects: Sequence[int] = ()  # their stored ids
+
+
+class Drawn(NamedTuple):
+    """The objects of a round to hand out: the fresh ones, then the repeats, then the gold."""
+
+    tasks: Sequence[Task]  # as the store is to have them
+    shown: Sequence[Task]  # less whatever would tell them apart
+    fresh: int
+    gold: int
+    text_header: str | None
+    left_out: tuple[str, ...]  # columns
 
 
 class Candidates:
@@ -57,17 +69,13 @@ class Candidates:
         self._seen = np.zeros(len(pool.names), bool)
 
     def pass_over(self, study: StoredStudy) -> None:
-        """Set aside what any human has labelled, any ruling covers, or any codebook quotes."""
-        names, catalogue = self.pool.names, study.catalogue
-        books = [
-            *filter(None, (round_.codebook for round_ in study.rounds())),
-            *study.codebooks()[-1:],
-        ]
-        examples = {e for b in books for q in b.questions for c in q.categories for e in c.examples}
-        asking = [rq for rq in catalogue.by_id.values() if rq.question in catalogue.questions]
+        """Set aside what was handed out, labelled by a human, ruled on or quoted in a codebook."""
+        names = self.pool.names
+        examples = _examples(study)
         shown = [
             find_objects(study.connection, list(examples))[2],
-            read_ruling_columns(study.connection, asking).objects,
+            _rulings(study).objects,
+            read_assignments(study.connection).objects,
         ]
         labelled = [_labelled(study, round_) for round_ in study.rounds()]
         met = distinct(np.concatenate([*labelled, *shown]))
@@ -89,8 +97,8 @@ class Candidates:
         rows = np.where(found == MISSING, MISSING, _BELOW - found)
         return np.where(self._stored[rows], MISSING, rows)
 
-    def draw(self, size: int, generator: np.random.Generator) -> tuple[list[Task], int]:
-        """Choose among the unseen candidates, each id and each content once; also count those."""
+    def draw(self, size: int | None, generator: np.random.Generator) -> tuple[list[Task], int]:
+        """Choose some or all unseen candidates, each id and each content once; also count those."""
         names, rows = self.pool.names, self._rows
         # In order of name, so that the order of the pool's rows cannot change the draw.
         spelt = [names.values[code] for code in names.codes[rows].tolist()]
@@ -99,11 +107,12 @@ class Candidates:
         first = self._keys[rows] == 0
         first[np.unique(self._keys[rows], return_index=True)[1]] = True
         rows = rows[first]
+        size = max(len(rows), 1) if size is None else size
         if size > len(rows):
             raise InputError(
                 f"The pool has {len(rows):,} fresh object(s), not {size:,}. Its other "
-                f"{len(names) - len(rows):,} row(s) were labelled, ruled on or quoted, or come "
-                "twice.",
+                f"{len(names) - len(rows):,} row(s) were handed out, labelled, ruled on or quoted, "
+                "or come twice.",
                 "Ask for fewer with --fresh, or add candidates.",
             )
         chosen = rows[generator.choice(len(rows), size, replace=False)].tolist()
@@ -148,7 +157,52 @@ def draw_repeats(
     generator: np.random.Generator,
 ) -> Repeats:
     """Choose among all of a round's objects, split or not."""
-    ids = still_whole(study, _labelled(study, round_, pairable=True))
+    repeats = _again(study, _labelled(study, round_, pairable=True), size, candidates, generator)
+    if size > len(repeats.tasks):
+        raise InputError(
+            f'Round "{round_.name}" has {len(repeats.tasks):,} object(s) to repeat, not {size:,}. '
+            "Each needs two labels, and an id or a text that a later round would know it by.",
+            "Ask for fewer with --repeat, or name another round with --round.",
+        )
+    return repeats
+
+
+def draw_gold(
+    study: StoredStudy,
+    size: int,
+    taken: Sequence[int],
+    candidates: Candidates | None,
+    generator: np.random.Generator,
+) -> list[Repeats]:
+    """Choose objects with gold answers, and then ruled ones, but none that a codebook quotes."""
+    rulings = _rulings(study)
+    rulings = rulings.take(rulings.answers.codes != MISSING)
+    excluded = np.append(find_objects(study.connection, list(_examples(study)))[2], taken)
+    found: list[Repeats] = []
+    wanted = size
+    for objects in (rulings.objects[rulings.is_gold], rulings.objects):
+        found.append(_again(study, np.setdiff1d(objects, excluded), wanted, candidates, generator))
+        excluded, wanted = np.append(excluded, objects), wanted - len(found[-1].tasks)
+    if wanted:
+        raise InputError(
+            f"{size - wanted:,} object(s) can serve as gold, not {size:,}. Each needs a gold "
+            "answer or a ruling, and cannot be a repeat or an example in the codebook.",
+            "Ask for fewer with --gold, or rule on more objects first.",
+        )
+    return found
+
+
+def _again(
+    study: StoredStudy,
+    ids: Ints,
+    most: int,
+    candidates: Candidates | None,
+    generator: np.random.Generator,
+) -> Repeats:
+    """Choose among those of some stored objects that a later round would know again."""
+    ids = still_whole(study, ids)
+    if not (len(ids) and most):
+        return Repeats()
     names, shown = study.names(ids), shown_by(study, ids)
     digests = shown.texts
     scoped = read_scoped(study.connection, ids)
@@ -156,13 +210,8 @@ def draw_repeats(
     by_text = (digests != 0) & (times[codes] == 1)
     # An id that holds in one round only leaves just the text to know an object again by.
     usable = sorted(np.flatnonzero(~scoped | by_text).tolist(), key=names.__getitem__)
-    if size > len(usable):
-        raise InputError(
-            f'Round "{round_.name}" has {len(usable):,} object(s) to repeat, not {size:,}. Each '
-            "needs two labels, and an id or a text that a later round would know it by.",
-            "Ask for fewer with --repeat, or name another round with --round.",
-        )
-    chosen = [usable[at] for at in generator.choice(len(usable), size, replace=False).tolist()]
+    places = generator.choice(len(usable), min(most, len(usable)), replace=False)
+    chosen = [usable[at] for at in places.tolist()]
     tasks = list(
         map(Task, (names[at] for at in chosen), map(Content.shown, study.contents(ids[chosen])))
     )
@@ -176,6 +225,14 @@ def draw_repeats(
     return Repeats(
         tasks, need_ids=renumber, known_by_text=renumber or by_pool, objects=ids[chosen].tolist()
     )
+
+
+def as_stored(study: StoredStudy, repeats: Repeats, round_name: str) -> list[Task]:
+    """Give repeats their stored ids. One that held in one round only gains the new round's name."""
+    ids = np.array(repeats.objects, np.int32)
+    marks = zip(ids.tolist(), study.names(ids), read_scoped(study.connection, ids), strict=True)
+    names = (f"{round_name}/{key}/{name}" if scoped else name for key, name, scoped in marks)
+    return list(map(Task, names, (task.content for task in repeats.tasks)))
 
 
 def stale_tasks(study: StoredStudy, stale: Sequence[StaleObject]) -> list[Task]:
@@ -198,6 +255,7 @@ def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], lis
     telling = set().union(*held[0]) ^ set().union(*held[1])
     # Where every fresh task has a field, a blank marks a repeat.
     telling |= set.intersection(*held[0]) - set.intersection(*held[1])
+    telling |= {name for name in set.intersection(*held[0]) if _divides(name, new, repeats)}
     # Stored texts may have lost the spaces around them.
     trim = all(text == text.strip() for task in repeats if (text := task.content.text))
 
@@ -209,6 +267,12 @@ def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], lis
         )
 
     return [Task(task.name, plain(task.content)) for task in (*new, *repeats)], sorted(telling)
+
+
+def _divides(name: str, new: Sequence[Task], repeats: Sequence[Task]) -> bool:
+    """Say whether a field's values recur, but never in both kinds of task, as a batch's name."""
+    fresh, again = ({task.content.fields.get(name) for task in kind} for kind in (new, repeats))
+    return 2 * len(fresh) <= len(new) and fresh.isdisjoint(again)
 
 
 def _field_names(content: Content) -> set[str]:
@@ -240,3 +304,16 @@ def _labelled(study: StoredStudy, round_: Round, *, pairable: bool = False) -> I
         else:
             found.append(distinct(labels.objects))
     return distinct(np.concatenate(found))
+
+
+def _rulings(study: StoredStudy) -> Rulings:
+    catalogue = study.catalogue
+    asking = [rq for rq in catalogue.by_id.values() if rq.question in catalogue.questions]
+    return read_ruling_columns(study.connection, asking)
+
+
+def _examples(study: StoredStudy) -> set[str]:
+    """List the ids that the rounds' codebooks, or the newest, quote."""
+    used = filter(None, (round_.codebook for round_ in study.catalogue.begun))
+    questions = (q for book in (*used, *study.codebooks()[-1:]) for q in book.questions)
+    return {name for q in questions for category in q.categories for name in category.examples}

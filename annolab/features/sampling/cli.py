@@ -11,9 +11,15 @@ from annolab.cli.shared import csv_option, db_option, json_option, output_option
 from annolab.core.errors import UsageError
 
 
+def _count(text: str | int) -> str | int:
+    if text != "all" and not str(text).removeprefix("-").isdecimal():
+        raise ValueError(f"{text!r} is neither a whole number nor all.")
+    return text if text == "all" else int(text)
+
+
 @click.command("next")
 @click.argument("pool", type=FILE, required=False)
-@click.option("--fresh", type=int, default=0, metavar="N", help="Unseen objects to draw.")
+@click.option("--fresh", type=_count, default=0, metavar="N|all", help="Unseen objects to draw.")
 @click.option("--repeat", type=int, default=0, metavar="M", help="Objects to label again.")
 @click.option("--seed", type=int, default=0, metavar="S", help="For the draw.  [default: 0]")
 @click.option(
@@ -22,7 +28,16 @@ from annolab.core.errors import UsageError
     shell_complete=ROUNDS,
     help="Repeat from this round.  [default: the latest]",
 )
-@output_option("FILE", "Where to write the tasks.", required=False)
+@output_option("PATH", "The file of tasks, or with --reviewers a new folder.", required=False)
+@click.option("--reviewers", metavar="A,B", help="Hand the round out, with a workbook for each.")
+@click.option("--name", metavar="ROUND", help="The name of the round to hand out.")
+@click.option(
+    "--overlap",
+    metavar="SHARE",
+    help="Give only this share, such as 15%, to several reviewers.  [default: all to everyone]",
+)
+@click.option("--per-object", type=int, metavar="K", help="How many those are.  [default: 2]")
+@click.option("--gold", type=int, default=0, metavar="N", help="Objects with known answers to add.")
 @click.option(
     "--format",
     type=click.Choice(["csv", "label-studio", "prodigy", "doccano"]),
@@ -47,13 +62,15 @@ def next_round(
     top: int | None,
     **options: Any,
 ) -> None:
-    """Draw the next round: fresh objects and repeats.
+    """Draw the next round, and hand it out.
 
-    POOL is a table of candidates, with an id or a text for each. Those that were labelled, ruled
-    on or quoted in a codebook are passed over. Nothing in the file says which tasks are repeats.
+    POOL is a table of candidates, with an id or a text for each. Those that were handed out,
+    labelled, ruled on or quoted in a codebook are passed over. Nothing in the files says which
+    tasks are repeats, shared or gold.
 
     \b
     Examples:
+      annolab next pool.csv --fresh 40 --name pilot --reviewers Ana,Ben -o pilot
       annolab next pool.csv --fresh 60 --repeat 15 --seed 2 -o week-2.csv
       annolab next pool.csv --fresh 60 -o tasks.json --format label-studio
       annolab next --stale -o relabel.csv
@@ -63,6 +80,8 @@ def next_round(
     if stale:
         if options["fresh"] or options["repeat"]:
             raise UsageError("--stale draws nothing.", "Leave out --fresh and --repeat.")
+        if any(options[key] for key in ("reviewers", "name", "overlap", "per_object", "gold")):
+            raise UsageError("--stale hands nothing out.", "Leave out --reviewers and its options.")
         chosen = {"round": options["round"], "format": options["format"], "question": question}
         run("Tracing the changes", api.stale, output, top=top, spare=pool, **chosen)
         return

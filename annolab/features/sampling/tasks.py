@@ -3,8 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from annolab.core.access import Access
@@ -33,6 +33,11 @@ class Task:
 
     name: str
     content: Content
+
+    def without(self, fields: Container[str]) -> "Task":
+        """Drop some fields."""
+        kept = {name: cell for name, cell in self.content.fields.items() if name not in fields}
+        return Task(self.name, replace(self.content, fields=kept))
 
 
 def task_format(path: FilePath, named: str | None) -> str:

@@ -82,6 +82,7 @@ class Undone(Result):
     rulings: int  # withdrawn with it
     renamed_rounds: Mapping[str, str]  # each to the name that a later batch had asked for
     shifts: tuple[Shift, ...]
+    recalled: str | None  # the round that it handed out
 
     def rows(self) -> list[dict[str, Any]]:
         return list(map(plain, self.effects))
@@ -102,6 +103,12 @@ def withdraw_batch(study: StoredStudy, batch_id: int, *, correction: bool = Fals
             f"Batch {batch_id} is already undone.", "To bring it back, ingest it again."
         )
     connection, before = study.connection, study.snapshot()
+    recalled = next((n for n, own in before.catalogue.handed_out.items() if own == batch_id), None)
+    if recalled in before.catalogue.by_name:
+        raise InputError(
+            f'Batch {batch_id} handed out round "{recalled}", and labels have come back since.',
+            "Undo their batches first. To list them: annolab batches",
+        )
     held = [rq for rq in before.catalogue.by_id.values() if batch_id in rq.batches]
     undo_batch(connection, batch_id)
     # Both sides are read under today's names, which the batch's own aliases may have changed.
@@ -130,6 +137,7 @@ def withdraw_batch(study: StoredStudy, batch_id: int, *, correction: bool = Fals
         rulings=rulings,
         renamed_rounds=_take_asked_names(after, batch),
         shifts=shifts,
+        recalled=recalled,
     )
 
 
@@ -160,7 +168,7 @@ def _take_asked_names(study: StoredStudy, undone: StoredBatch) -> dict[str, str]
         if named.isdisjoint(map(fold, (round_.name, *round_.former_names))):
             holder = batches[min(rq.batches[0] for rq in catalogue.of_round(round_.name))]
             asked = tidy(holder.options.get("round", ""))
-            if asked and fold(asked) not in rounds_by_name(catalogue.rounds):
+            if asked and fold(asked) not in rounds_by_name(catalogue.begun):
                 catalogue.update_round(round_.name, name=asked)
                 renamed[round_.name] = asked
     return renamed
@@ -223,6 +231,10 @@ def _row(batch: Batch) -> list[str]:
 
 @view.register
 def _(result: Undone) -> list[Block]:
+    if result.recalled:
+        text = f"Batch {result.batch} is undone: {result.recalled} is no longer handed out."
+        meaning = "Its objects can be drawn again, and its sheets will be refused."
+        return [Paragraph(text, "answer"), Paragraph(meaning)]
     withdrawn = sum(effect.withdrawn for effect in result.effects)
     altered = sum(effect.altered for effect in result.effects)
     said = [f"Batch {result.batch} is undone."]

@@ -114,7 +114,7 @@ class Recording:
     def _known(self, book: StoredCodebook | None) -> Known:
         study, catalogue = self._study, self._study.catalogue
         return Known(
-            rounds=catalogue.rounds,
+            rounds=catalogue.begun,
             codebook=book.codebook if book else None,
             codebooks=study.codebooks(),
             questions=catalogue.questions,
@@ -221,7 +221,7 @@ class Recording:
     def _open_rounds(self) -> None:
         catalogue, names = self._study.catalogue, self._table.named_rounds
         book = _codebook_for_new_rounds(self._study, self._options)
-        for round_ in filter(None, map(catalogue.by_name.get, names)):
+        for round_ in (round_ for round_ in catalogue.begun if round_.name in names):
             if self._options.codebook and book and round_.codebook != book.codebook:
                 raise UsageError(
                     f'Round "{round_.name}" exists, and --codebook is for new rounds.',

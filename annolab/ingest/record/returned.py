@@ -1,0 +1,276 @@
+"""Reading the sheets that were handed out. The store says what each of their rows is."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+import numpy as np
+
+from annolab.codebook.lineage import category_names
+from annolab.core.answers import Answer
+from annolab.core.codebook import Question, match_categories
+from annolab.core.columns import MISSING, Column, Ints, recode
+from annolab.core.errors import InputError
+from annolab.core.joins import find_rows
+from annolab.core.kinds import kind_of
+from annolab.core.options.reading import ReadOptions
+from annolab.core.sheet_stamp import SheetStamp
+from annolab.core.study import Round
+from annolab.core.table import SourceFile
+from annolab.core.text import fold, quoted, same_words, suggest, tidy
+from annolab.ingest.cells import BLANKS, DOUBTFUL
+from annolab.ingest.cleaning.categories import Scale, resolve_spellings
+from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.files.sources import Source
+from annolab.ingest.grouping import rows_where, without
+from annolab.ingest.layout import is_table
+from annolab.ingest.parsing import Parsed
+from annolab.ingest.raw import RawTable
+from annolab.ingest.stamped import LABELS, is_stamped, read_stamped
+from annolab.store.assignments import Assignments, add_skips, read_assignments
+from annolab.store.batches import read_batches
+from annolab.store.sheet_stamps import other_project, stamped_round
+from annolab.store.study import StoredStudy
+from annolab.study.lineage import used_versions
+
+ROW_HEADER = "annolab_row"
+SKIP = "(skip)"
+_MOST_TYPOS = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Returned(Parsed):
+    """What some sheets hold, and the assignments on which each question was skipped."""
+
+    round_name: str = ""
+    skips: Sequence[tuple[str, Ints]] = ()
+
+    def record_skips(self, study: StoredStudy, batch_id: int) -> None:
+        """Store the skips with the batch that has the labels."""
+        for question, assignments in self.skips:
+            rq = study.catalogue.ensure(self.round_name, question)
+            add_skips(study.connection, batch_id, rq.id, assignments)
+
+
+def read_returned(study: StoredStudy, sources: Sequence[Source], options: ReadOptions) -> Returned:
+    """Read the sheets of one round, each of which says whose it is."""
+    own = [source for source in sources if is_stamped(source, LABELS)]
+    others = [source for source in sources if source not in own]
+    if stranger := next((source for source in others if is_table(source, options)), None):
+        raise InputError(
+            "This is not one of the sheets that were handed out, or it has lost its hidden column.",
+            "Move it away from them, or copy its answers into the sheet as it was handed out.",
+            file=stranger.name,
+        )
+    stamped = [read_stamped(source, options) for source in own]
+    reader = _Reader(study, _one_round(study, stamped, options.round), options)
+    tables = [table for stamp, sheet in stamped for table in reader.tables(stamp, sheet)]
+    if typos := reader.typos:
+        rest = [f"And {len(typos) - _MOST_TYPOS:,} more."] if typos[_MOST_TYPOS:] else []
+        remedy = "Mend them in the sheets, or give --map OLD=NEW. Nothing was stored."
+        lines = ["Some cells hold no answer of the codebook.", *typos[:_MOST_TYPOS], *rest, remedy]
+        raise InputError("\n".join(lines))
+    if not tables:
+        cause = f"No answer has been filled in yet: {quoted(source.name for source in own)}."
+        raise InputError(cause, "Save the filled sheets in place of these.")
+    raw = replace(RawTable.concat(tables), remarks=tuple(reader.remarks))
+    if others:
+        raw = raw.remark(f"These files were not read: {quoted(s.parts[-1] for s in others)}.")
+    files = tuple(SourceFile(name=source.parts[-1], sha256=source.sha256()) for source in own)
+    return Returned(Parsed.of_export(raw, options).raw, files, reader.round_.name, reader.skips)
+
+
+def _one_round(
+    study: StoredStudy, stamped: Sequence[tuple[SheetStamp, Sheet]], asked: str | None
+) -> Round:
+    """Find the sheets' round, and refuse by name those that are of another."""
+    batches = {batch.created_at: batch for batch in read_batches(study.connection)}
+    files: dict[str, list[str]] = {}
+    for stamp, sheet in stamped:
+        name = stamped_round(study, stamp, sheet.place.name, asked)
+        if stamp.details["handed_out"] not in batches:  # by a copy of this store
+            raise other_project(stamp, sheet.place.name)
+        if (batch := batches[stamp.details["handed_out"]]).undone_at:
+            raise sheet.place.error(
+                f'This sheet is of round "{stamp.round_name}" as batch {batch.id} handed it out, '
+                "which was undone.",
+                "Leave it out. To keep its answers, read it as any table: --format table.",
+            )
+        files.setdefault(name, []).append(sheet.place.name)
+    if len(files) > 1:
+        rounds = "; ".join(f'{quoted(names)} of round "{name}"' for name, names in files.items())
+        raise InputError(
+            f"These sheets are of different rounds: {rounds}.",
+            "If somebody sent the wrong one, ask for theirs. Else ingest each round by itself.",
+        )
+    return study.catalogue.find_begun(name)
+
+
+class _Reader:
+    """Turns one round's sheets into tables, and gathers what is to be said of them."""
+
+    def __init__(self, study: StoredStudy, round_: Round, options: ReadOptions) -> None:
+        self.study, self.round_, self.options = study, round_, options
+        self.assigned = read_assignments(study.connection, study.catalogue.round_id(round_.name))
+        self.skips: list[tuple[str, Ints]] = []
+        self.typos: list[str] = []
+        self.remarks: list[str] = []
+        self._cell_reader = cache(self._make_cell_reader)
+
+    def tables(self, stamp: SheetStamp, sheet: Sheet) -> list[RawTable]:
+        """Make a table for each question; none of a sheet that is still empty."""
+        details, name = stamp.details, sheet.place.short_name
+        questions: list[str] = details["questions"]
+        filled = np.any([_column(sheet, q).codes != MISSING for q in questions], axis=0)
+        if not filled.any():
+            self.remarks.append(f"{name} has no answers yet.")
+            return []
+        numbered = _column(sheet, ROW_HEADER).codes != MISSING
+        sheet = sheet.take(filled | numbered)
+        rows = self._assignments(sheet, details["reviewer"], details["shown"])
+        answers = {question: self._answers(sheet, question) for question in questions}
+        skipped = {question: rows_where(answers[question], _is_skip) for question in questions}
+        given = [(answers[q].codes != MISSING) & ~skipped[q] for q in questions]
+        answered = np.any(given, axis=0)
+        passed_over = ~answered & np.any(list(skipped.values()), axis=0)
+        notes = _column(sheet, details["note"], needed=False)
+        for row in np.flatnonzero(~answered & (notes.codes != MISSING))[:_MOST_TYPOS]:
+            note = quoted([str(notes.at(row))])
+            self.remarks.append(f"{name}, line {sheet.positions[row]}, has only a note: {note}.")
+        objects = Column.of(self.study.names(rows.objects))
+        known = {*map(fold, [ROW_HEADER, *details["columns"], stamp.header()])}
+        owner = self._owner(sheet, details["reviewer"])
+        tables = []
+        for question in questions:
+            skips = skipped[question] | passed_over
+            if skips.any():
+                self.skips.append((question, rows.ids[skips]))
+            table = RawTable(
+                format="annolab's sheets",
+                places=Column.constant(sheet.place, len(sheet)),
+                positions=sheet.positions,
+                objects=objects,
+                reviewers=Column.constant(owner, len(sheet)),
+                rounds=Column.constant(self.round_.name, len(sheet)),
+                questions=Column.constant(question, len(sheet)),
+                answers=without(answers[question], skips).compact(),
+                notes=notes,
+                none_apply=True,
+                skipped={"skip": int(skips.sum())} if skips.any() else {},
+                ignored_columns=tuple(h for h in sheet.header if h and fold(h) not in known),
+            )
+            tables.append(table if self.options.blanks_matter else table.take(~skips))
+        return tables
+
+    def _owner(self, sheet: Sheet, reviewer_id: int) -> str:
+        roster = self.study.roster
+        owner = roster.people[int(roster.person_of_id[reviewer_id])].name
+        named = {roster.find(word) for word in re.findall(r"[^\W_]+", sheet.place.stem)} - {None}
+        if named and roster.find(owner) not in named and not self.options.reviewer:
+            self.remarks.append(
+                f"{sheet.place.short_name} was handed to {owner}, and is read as theirs. If "
+                "somebody else filled it in, undo this, and ingest it with --reviewer NAME."
+            )
+        return owner
+
+    def _assignments(self, sheet: Sheet, reviewer_id: int, shown: str) -> Assignments:
+        """Find each row's assignment by its number, which must still be beside its object."""
+        own = self.assigned.take(self.assigned.reviewers == reviewer_id)
+        cells = _column(sheet, ROW_HEADER).map(tidy)
+        numbers = [int(c) if re.fullmatch("[0-9]{1,9}", c) else MISSING for c in cells.values]
+        places = find_rows([recode(cells.codes, numbers)], [own.numbers])
+        if (places == MISSING).any():
+            cause = f"This row's {ROW_HEADER} is not one of the sheet's, 1 to {len(own.ids):,}."
+            remedy = "Put its number back, or delete the row if it was added."
+            raise sheet.error(int(np.argmax(places == MISSING)), cause, remedy)
+        objects = self.assigned.objects
+        expected = Column.of(
+            same_words(content.text or name)
+            for name, content in zip(
+                self.study.names(objects), self.study.contents(objects), strict=True
+            )
+        )
+        # A text that was merely edited is nobody else's.
+        codes = {text: code for code, text in enumerate(expected.values)}
+        texts = _column(sheet, shown, needed=False)
+        found = recode(texts.codes, [codes.get(same_words(t), MISSING) for t in texts.values])
+        wanted = expected.codes[self.assigned.reviewers == reviewer_id][places]
+        if (moved := (found != MISSING) & (found != wanted)).any():
+            raise sheet.error(
+                int(moved.argmax()),
+                f'The "{shown}" here was not handed out in row {cells.at(moved.argmax())} of this '
+                "sheet. Some columns were sorted without the others, or rows were pasted in.",
+                "Check that each answer is beside its object, and put the numbers right.",
+            )
+        return own.take(places)
+
+    def _answers(self, sheet: Sheet, question: str) -> Column[Answer]:
+        cells, read = _column(sheet, question), self._cell_reader(question)
+
+        def answer(cell: str) -> Answer | None:
+            try:
+                return read(tidy(cell))
+            except ValueError as error:
+                lines = sheet.positions[cells.codes == cells.values.index(cell)].tolist()
+                where = f"line {lines[0]}" + (f" and {len(lines) - 1:,} more" if lines[1:] else "")
+                place = f"{sheet.place.name}, {where}, {question}"
+                self.typos.append(f"{place}: {quoted([cell])}. {error}".strip())
+                return None
+
+        return cells.map(answer)
+
+    def _make_cell_reader(self, name: str) -> Callable[[str], Answer | None]:
+        """Return what reads a question's cell, or raises `ValueError` with what to write."""
+        book, options = self.round_.codebook, self.options
+        question = (book.question(name) if book else None) or Question(name=name)
+        kind, books = kind_of(question.type), self.study.codebooks()
+        names = category_names(question, book, books, used_versions(self.study)) if book else {}
+
+        def is_category(text: str) -> bool:
+            try:
+                resolve_spellings({text: 1}, Scale(declared=names), options, _complaint)
+            except InputError:
+                return False
+            return True
+
+        def read(cell: str) -> Answer | None:
+            if fold(cell) in {SKIP, "skip", *DOUBTFUL} and not match_categories([cell], names):
+                return _SKIPPED
+            if not kind.of_categories:
+                if fold(cell) not in BLANKS:
+                    kind.parse(cell)
+                return cell
+            if is_category(cell):
+                return cell
+            if kind.by_category and fold(cell).strip("()") == kind.in_words(kind.empty).strip("()"):
+                return kind.empty
+            parts = [cell]
+            for separator in ("[;\n]", "[,+]") if kind.by_category else ():
+                split = ([p] if is_category(p) else re.split(separator, p) for p in parts)
+                parts = [tidy(piece) for pieces in split for piece in pieces if piece.strip()]
+            if unknown := [part for part in parts or [cell] if not is_category(part)]:
+                raise ValueError(suggest(unknown[0], dict.fromkeys(names.values())))
+            return kind.ruling(parts, name)
+
+        return read
+
+
+_SKIPPED = "\0skipped"  # no category can have a NUL in it
+
+
+def _is_skip(answer: Answer) -> bool:
+    return answer == _SKIPPED
+
+
+def _complaint(spelling: str | None, cause: str, remedy: str) -> InputError:
+    return InputError(cause, remedy)
+
+
+def _column(sheet: Sheet, header: str, *, needed: bool = True) -> Column[str]:
+    found = [c for h, c in zip(sheet.header, sheet.columns, strict=True) if fold(h) == fold(header)]
+    if len(found) > 1:
+        raise sheet.place.error(f'It has two columns "{header}".', "Rename the one that was added.")
+    if needed and not found:
+        raise sheet.place.error(f'It has lost its column "{header}".', "Put that header back.")
+    return found[0] if found else Column.constant(None, len(sheet))
