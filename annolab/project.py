@@ -17,6 +17,7 @@ from annolab.features.codebooks.versions import codebook_add, codebook_show, cod
 from annolab.features.compare.api import compare
 from annolab.features.export.api import export_labels, export_rulings
 from annolab.features.export.consensus.api import export_consensus
+from annolab.features.export.dataset.api import export_dataset
 from annolab.features.export.workbook.api import export_workbook
 from annolab.features.gate.api import gate
 from annolab.features.judge.api import judge
@@ -67,6 +68,7 @@ class Project(Workspace):
     export_labels = export_labels
     export_rulings = export_rulings
     export_consensus = export_consensus
+    export_dataset = export_dataset
     export_workbook = export_workbook
     gate = gate
     judge = judge

@@ -123,6 +123,16 @@ def consensus(file):
     return agree
 
 
+def dataset(trial):
+    """pandas breaks ties; the rest must be equal."""
+    ours, theirs = (
+        pd.read_csv(trial.bench.folder / name, index_col="object").sort_index()
+        for name in ("ours.csv", "theirs.csv")
+    )
+    ours = ours[theirs.columns]
+    return ours.notna().to_numpy().mean() > 0.5 and ours.equals(theirs.where(ours.notna()))
+
+
 def report(trial):
     kappa = _coefficient(trial.run("annolab agreement --db db:panel --json").json, "conger")
     return f"{kappa:.2f}" in (trial.bench.folder / "report.html").read_text()

@@ -35,6 +35,12 @@ def against_crowd_kit(name, iterations, full=False):
     )
 
 
+def against_modes(way, **targets):
+    command = "annolab export dataset -o ours.csv --db db:20-questions"
+    peer = side(f"pandas, by `{way}`", f"peers/modes.py @20-questions.csv {way} theirs.csv")
+    return Case("`export dataset`, 20 questions", command, peer, agree.dataset, **targets)
+
+
 def alpha_of(name):
     return agree.coefficient("alpha", f"peers/alpha.py @{name}.csv")
 
@@ -275,6 +281,8 @@ SUITES = {
             agree.masi,
             once=True,
         ),
+        against_modes("mode", faster=2, once=True),
+        against_modes("counts"),
         against_crowd_kit("panel", 5),
         against_crowd_kit("crowd", 20, full=True),
         Case("`check`, 100,000 spans", "annolab check @spans.csv", CHECK, agree.span_f1, within=3),

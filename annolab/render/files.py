@@ -1,5 +1,6 @@
 """Writing a file whole or not at all, and never over a store."""
 
+import json
 import os
 import re
 import secrets
@@ -23,6 +24,7 @@ _SQLITE_MAGIC = b"SQLite format 3\0"
 _ROWS_A_STEP = 20_000
 # Where a spreadsheet splits on semicolons or tabs, what follows one would start a cell.
 _QUOTED = re.compile(r'[,";\t\r\n]')
+_SIGNED = re.compile(r"[+-][0-9]+(\.[0-9]+)?(e[+-][0-9]+)?")
 _ABOUT = {
     "report": "It is one file that opens in any browser, offline too, and prints to PDF.",
     "workbook": "Edit a label on its Labels sheet, and kappa follows.",
@@ -91,14 +93,26 @@ def require_suffix(path: FilePath, *suffixes: str) -> None:
         )
 
 
-def csv_lines(header: Sequence[str], parts: Iterable[Mapping[str, Column[str]]]) -> Iterator[str]:
-    """Spell blocks of columns as a CSV in which no cell is a formula; absent ones are blank."""
+def one_line_json(value: object) -> str:
+    """Spell a value with none of the characters that some readers take for the end of a line."""
+    text = json.dumps(value, ensure_ascii=False)
+    return text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
+
+
+def csv_lines(
+    header: Sequence[str], parts: Iterable[Mapping[str, Column[str]]], *, bare_numbers: bool = False
+) -> Iterator[str]:
+    """Spell blocks of columns as a CSV in which no cell is a formula; absent ones are blank.
+
+    `bare_numbers` spares those with a sign the apostrophe, which only `ingest` would remove.
+    """
+    cell = _cell_or_number if bare_numbers else _cell
     yield ",".join(map(_cell, header)) + "\n"
     for part in parts:
         size = len(next(iter(part.values())))
         blank: Column[str] = Column.constant(None, size)
         columns = [part.get(name, blank) for name in header]
-        spelt = [[*map(_cell, column.values), ""] for column in columns]
+        spelt = [[*map(cell, column.values), ""] for column in columns]
         spelt[-1] = [f"{cell}\n" for cell in spelt[-1]]
         for start in range(0, size, _ROWS_A_STEP):
             rows = slice(start, start + _ROWS_A_STEP)
@@ -113,6 +127,10 @@ def csv_lines(header: Sequence[str], parts: Iterable[Mapping[str, Column[str]]])
 def _cell(text: str) -> str:
     text = guard(text)
     return '"' + text.replace('"', '""') + '"' if _QUOTED.search(text) else text
+
+
+def _cell_or_number(text: str) -> str:
+    return text if _SIGNED.fullmatch(text) else _cell(text)
 
 
 def _check_target(target: Path, name: str, spare: Iterable[FilePath | None]) -> None:

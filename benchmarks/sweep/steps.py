@@ -82,6 +82,7 @@ STEPS = [
         "main -o consensus.csv",
         lambda p, n: p.export_consensus("consensus.csv", "main"),
     ),
+    _step("export dataset", "-o dataset.csv", lambda p, n: p.export_dataset("dataset.csv")),
     Step(
         "export workbook",
         "export workbook main --question {question} -o audit.xlsx",

@@ -41,6 +41,7 @@ OPTIONAL = (
     "plan",
     "pair sim-a sim-b",
     "export consensus -o consensus.csv",
+    *(f"export dataset -o dataset.{suffix}" for suffix in ("csv", "xlsx", "jsonl", "parquet")),
     "export workbook -o audit.xlsx",
 )
 

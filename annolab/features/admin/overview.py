@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from annolab.core.options.analysis import AnalysisOptions
+from annolab.features.admin.debts import debts_of
 from annolab.features.admin.status import (
     RoundStatus,
     WithoutGold,
@@ -38,14 +39,18 @@ def overview(project: Workspace) -> Overview:
     """Say where things stand."""
     with project.reading() as stored:
         study = Snapshot(WithoutGold(stored.connection))
-        rounds, versions = study.rounds(), study.codebooks()
-        found = queue(study, None, AnalysisOptions(), top=1, texts=False) if rounds else None
+        rounds, versions = stored.catalogue.begun, study.codebooks()
+        latest, found = None, None
+        if rounds:
+            latest = status_of(study, rounds[-1], debts_of(stored, study, rounds[-1]))
+        if latest and latest.labels:
+            found = queue(study, latest.round_name, AnalysisOptions(), top=1, texts=False)
         queues = found.answered() if found else []
         return Overview(
             store=project.database.name,
             rounds=tuple(round_.name for round_ in rounds),
             codebook=versions[-1].name if versions else None,
-            latest=status_of(study, rounds[-1]) if rounds else None,
+            latest=latest,
             split=sum(question.split for question in queues),
             queued=sum(question.queued for question in queues),
         )
@@ -90,6 +95,8 @@ def _steps(result: Overview, latest: RoundStatus) -> list[_Step]:
     steps: list[_Step] = []
     if (owed or len(latest.reviewers) < 2) and not (latest.closed_at or begun or revised):
         steps.append(("Collect the missing labels", ("round", "status", name)))
+    if not latest.labels:
+        return [("Load the sheets that have come back", ("ingest", "FOLDER"))]
     if not (begun or revised):
         steps.append(
             ("See whether it carried over", ("compare",))

@@ -1,7 +1,7 @@
 """Who has labelled what in a round, and who still owes labels."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import compress
 from typing import Any
@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from annolab.core.columns import MISSING, Ints
-from annolab.core.joins import distinct
-from annolab.core.options.analysis import ON_SCREEN
-from annolab.core.study import Round, RoundLabels, Ruling, Study
+from annolab.core.joins import distinct, runs_of
+from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
+from annolab.core.study import Round, Ruling, Study
 from annolab.core.text import natural_key
+from annolab.features.admin.debts import Debts, debts_of
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Next, Paragraph, Table, view
 from annolab.render.result import NOT_JSON, Result, json_key
@@ -20,11 +21,15 @@ from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
 from annolab.study.history import QuestionHistory, rounds_before
 from annolab.study.layout import dotted
+from annolab.study.questions import histories
 from annolab.study.rulings import Causes, tally
+from annolab.study.skip_logic import owed_answers
+from annolab.study.snapshot import Snapshot
 from annolab.study.view import tally_blocks
 from annolab.workspace import Workspace, find_reviewer
 
 _NEARLY_ALL = 0.8  # of the objects: if nobody has so many, they were shared out
+_COUNTS = ("reviewer", "labelled", "missing", "late", "changed")
 _EXAMPLES = 3
 _MOST_WITH_EXAMPLES = 50
 
@@ -37,15 +42,35 @@ class WithoutGold(StoredStudy):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class OwedRow:
+    """A row of a sheet, and the questions that are still to be answered in it."""
+
+    row: int
+    object_id: str = field(metadata=json_key("object"))
+    questions: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class SheetProgress:
+    """One reviewer's sheet."""
+
+    rows: int
+    skipped: int  # answers passed over on purpose
+    owed_rows: tuple[int, ...]
+    details: tuple[OwedRow, ...]  # only for a reviewer asked about
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Progress:
     """One reviewer's labels, over all questions."""
 
     reviewer: str
     labelled: int
-    missing: int  # answers that a colleague gave and they have not
+    missing: int  # answers that their sheet asks for, or else that a colleague gave
     late: int
     changed: int
     owed: tuple[str, ...]  # the first few such objects; all, for a reviewer asked about
+    sheet: SheetProgress | None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -57,7 +82,8 @@ class RoundStatus(Result):
     codebook: str | None
     objects: int
     labels: int
-    shared_out: bool  # objects go to part of the panel each, so nobody misses any
+    handed_out: bool  # so that it is known who was to label what
+    shared_out: bool  # objects seem to go to part of the panel each, so nobody misses any
     # Only one reviewer has nearly all: the others are behind, or were to check just a sample.
     one_leads: bool = field(metadata=NOT_JSON)
     single: int  # objects with a question that only one human answered
@@ -66,65 +92,128 @@ class RoundStatus(Result):
     causes: Causes
 
     def rows(self) -> list[dict[str, Any]]:
-        return [asdict(person) | {"owed": "; ".join(person.owed)} for person in self.reviewers]
+        rows = []
+        for person in self.reviewers:
+            row = {name: getattr(person, name) for name in _COUNTS} | {
+                "owed": "; ".join(person.owed)
+            }
+            if sheet := person.sheet:
+                owed = _ranges(sheet.owed_rows)
+                row |= {"rows": sheet.rows, "skipped": sheet.skipped, "owed_rows": "; ".join(owed)}
+            rows.append(row)
+        return rows
 
 
-def status_of(study: Study, round_: Round, person: int | None = None) -> RoundStatus:
+class _Expected:
+    """What is owed where nothing says who was to label what: whatever a colleague answered."""
+
+    def __init__(self, histories: Sequence[QuestionHistory], round_: Round, people: int) -> None:
+        plain = [history for history in histories if not history.ancestors(round_)]
+        self._parts = [(history.given(round_), history.objects(round_)) for history in plain]
+        self._led_to = [owed_answers(one, round_) for one in histories if one not in plain]
+        size = sum(len(objects) for _, objects in self._parts)
+        done = _per_person([part.reviewers for part, _ in self._parts], people)
+        self.thorough = int((done >= _NEARLY_ALL * size).sum())
+        self.missing = size - done + _per_person([who for _, who in self._led_to], people)
+
+    def objects(self, person: int) -> Ints:
+        """List the objects on which somebody owes an answer."""
+        lacking = [
+            np.setdiff1d(asked, p.objects[p.reviewers == person]) for p, asked in self._parts
+        ]
+        lacking += [objects[who == person] for objects, who in self._led_to]
+        return distinct(np.concatenate(lacking))
+
+
+def status_of(
+    study: Study, round_: Round, debts: Debts | None, person: int | None = None
+) -> RoundStatus:
     """Count each human's labels in a round, or one `person`'s, and what they still owe."""
-    histories = [QuestionHistory(study, question) for question in round_.questions]
-    parts = [history.labels(round_) for history in histories]
-    asked = [history.objects(round_) for history in histories]
-    size, people = sum(map(len, asked)), study.reviewers()
-    who = np.concatenate([part.reviewers for part in parts])
-    late = np.concatenate([part.blind == MISSING for part in parts])
-    changed = np.concatenate([part.blind != part.revised for part in parts]) & ~late
+    asked = histories(study, [round_], AnalysisOptions())
+    parts, people = [history.given(round_) for history in asked], study.reviewers()
     done, lates, changes = (
-        np.bincount(who[rows], minlength=len(people)).tolist()
-        for rows in (slice(None), late, changed)
+        _per_person([part.reviewers[rows(part)] for part in parts], len(people))
+        for rows in (
+            lambda part: slice(None),
+            lambda part: part.blind == MISSING,
+            lambda part: (part.blind != part.revised) & (part.blind != MISSING),
+        )
     )
-    panel = distinct(who).tolist()
-    thorough = sum(done[index] / size >= _NEARLY_ALL for index in panel)
-    shared_out = not thorough
-    listed = panel if person is None else [person]
-    listed.sort(key=lambda index: (done[index], natural_key(people[index].name)))
-    most = _EXAMPLES if person is None else None
-    named = () if shared_out else listed[:_MOST_WITH_EXAMPLES]
-    owed = {index: _owed(study, parts, asked, index, most) for index in named if done[index] < size}
-    lone = np.concatenate([np.flatnonzero(np.bincount(part.objects) == 1) for part in parts])
-    before = set(_panel_before(study, round_)) - set(panel)
+    panel, objects = np.flatnonzero(done), [part.objects for part in parts]
+    if debts:
+        panel, objects = np.union1d(panel, debts.people), [*objects, debts.objects]
+        missing = _per_person([np.repeat(debts.people, debts.owed.sum(axis=1))], len(people))
+        thorough, lone, before = len(panel), [], []
+    else:
+        expected = _Expected(asked, round_, len(people))
+        thorough = expected.thorough
+        missing = expected.missing if thorough else np.zeros_like(done)
+        plain = (
+            p for p, history in zip(parts, asked, strict=True) if not history.ancestors(round_)
+        )
+        lone = [np.flatnonzero(np.bincount(part.objects) == 1) for part in plain]
+        before = np.setdiff1d(_panel_before(study, round_), panel).astype(int).tolist()
+    listed = panel.tolist() if person is None else [person]
+    listed.sort(key=lambda i: (-missing[i], 0 if debts else done[i], natural_key(people[i].name)))
+
+    def owed(index: int) -> tuple[str, ...]:
+        if not missing[index] or index not in listed[:_MOST_WITH_EXAMPLES]:
+            return ()
+        ids = debts.objects[_owing(debts, index)] if debts else expected.objects(index)
+        return tuple(study.names(ids[: _EXAMPLES if person is None else None]))
+
     return RoundStatus(
         round_name=round_.name,
         closed_at=round_.closed_at,
         codebook=round_.codebook.name if round_.codebook else None,
-        objects=len(distinct(np.concatenate(asked))),
-        labels=len(who),
-        shared_out=shared_out,
+        objects=len(distinct(np.concatenate(objects))),
+        labels=int(done.sum()),
+        handed_out=debts is not None,
+        shared_out=not thorough,
         one_leads=thorough == 1 < len(panel),
-        single=len(distinct(lone)),
+        single=len(distinct(np.concatenate(lone))) if lone else 0,
         reviewers=tuple(
             Progress(
                 reviewer=people[index].name,
-                labelled=done[index],
-                missing=0 if shared_out else size - done[index],
-                late=lates[index],
-                changed=changes[index],
-                owed=owed.get(index, ()),
+                labelled=int(done[index]),
+                missing=int(missing[index]),
+                late=int(lates[index]),
+                changed=int(changes[index]),
+                owed=owed(index),
+                sheet=_sheet(study, debts, index, in_detail=person is not None) if debts else None,
             )
             for index in listed
         ),
         absent=tuple(sorted((people[index].name for index in before), key=natural_key)),
-        causes=tally(ruling for history in histories for ruling in history.rulings([round_])),
+        causes=tally(ruling for history in asked for ruling in history.rulings([round_])),
     )
 
 
-def _owed(
-    study: Study, parts: Sequence[RoundLabels], asked: Sequence[Ints], person: int, most: int | None
-) -> tuple[str, ...]:
-    lacking = [
-        objects[~np.isin(objects, part.objects[part.reviewers == person])]
-        for part, objects in zip(parts, asked, strict=True)
-    ]
-    return tuple(study.names(distinct(np.concatenate(lacking))[:most]))
+def _per_person(reviewers: Sequence[Ints], people: int) -> Ints:
+    return np.bincount(np.concatenate([np.empty(0, np.int32), *reviewers]), minlength=people)
+
+
+def _owing(debts: Debts, person: int) -> Ints:
+    own = np.flatnonzero(debts.people == person)
+    return own[debts.owed[own].any(axis=1)]
+
+
+def _sheet(study: Study, debts: Debts, person: int, *, in_detail: bool) -> SheetProgress:
+    rows = _owing(debts, person)
+    shown = rows if in_detail else rows[:0]
+    return SheetProgress(
+        rows=int((debts.people == person).sum()),
+        skipped=int(debts.skipped[debts.people == person].sum()),
+        owed_rows=tuple(debts.numbers[rows].tolist()),
+        details=tuple(
+            OwedRow(
+                row=int(debts.numbers[row]),
+                object_id=name,
+                questions=tuple(compress(debts.questions, debts.owed[row])),
+            )
+            for row, name in zip(shown, study.names(debts.objects[shown]), strict=True)
+        ),
+    )
 
 
 def _panel_before(study: Study, round_: Round) -> list[int]:
@@ -139,6 +228,56 @@ def _panel_before(study: Study, round_: Round) -> list[int]:
 
 @view.register
 def _(status: RoundStatus) -> list[Block]:
+    waiting = not status.closed_at and any(person.missing for person in status.reviewers)
+    then = ["queue", status.round_name]
+    if waiting:
+        then = ["ingest", "FOLDER"] if status.handed_out else ["ingest", "FILE", "--round", then[1]]
+    return [
+        Heading(status_title(status)),
+        Paragraph(who_owes(status), "answer"),
+        *(_sheet_tables(status) if status.handed_out else [_table(status)]),
+        *tally_blocks(status.causes),
+        Next(*then),
+    ]
+
+
+def _sheet_tables(status: RoundStatus) -> list[Table]:
+    sheets = [(person, person.sheet) for person in status.reviewers if person.sheet]
+    rows = []
+    for person, sheet in sheets:
+        counts = (
+            sheet.rows,
+            person.labelled,
+            person.missing,
+            sheet.skipped,
+            person.late,
+            person.changed,
+        )
+        owed = words.listed(_ranges(sheet.owed_rows))
+        rows.append([person.reviewer, *(f"{n:,}" for n in counts), owed])
+    headers = ["reviewer", "rows", "labels", "owed", "skipped", "late", "changed", "owed in rows"]
+    unused = {
+        h: all(row[at] in ("0", "") for row in rows) for at, h in enumerate(headers) if at > 3
+    }
+    details = [
+        [str(one.row), words.cut(one.object_id, 30), words.listed(one.questions, 12)]
+        for _, sheet in sheets
+        for one in sheet.details
+    ]
+    hint = "" if details or unused["owed in rows"] else "--reviewer NAME lists the questions too."
+    tables = [Table(headers, rows, "lrrrrrrw", hint=hint).hiding(**unused)]
+    if details:
+        tables.append(Table(["row", "object", "owed"], details, "rlw"))
+    return tables
+
+
+def _ranges(numbers: Sequence[int]) -> list[str]:
+    """Spell row numbers, such as 2, 5, 6 and 7, as `2` and `5–7`."""
+    runs = zip(*runs_of(np.array(numbers, np.int32)), strict=True)
+    return [str(first) if first == last else f"{first}–{last}" for first, last in runs]
+
+
+def _table(status: RoundStatus) -> Table:
     shown = status.reviewers[:ON_SCREEN]
     rest = len(status.reviewers) - len(shown)
     caption = f"{words.count(rest, 'more reviewer')}; --csv lists all." if rest else ""
@@ -155,25 +294,8 @@ def _(status: RoundStatus) -> list[Block]:
         for person in shown
     ]
     headers = ["reviewer", "labelled", "missing", "late", "changed", "missing on"]
-    hidden = {"missing"} if status.shared_out else set()
-    if not any(person.owed for person in shown):
-        hidden.add("missing on")
-    kept = [header not in hidden for header in headers]
-    table = Table(
-        list(compress(headers, kept)),
-        [list(compress(row, kept)) for row in rows],
-        "".join(compress("lrrrrw", kept)),
-        caption=caption,
-    )
-    waiting = not status.closed_at and any(person.missing for person in shown)
-    then = ("ingest", "FILE", "--round") if waiting else ("queue",)
-    return [
-        Heading(status_title(status)),
-        Paragraph(who_owes(status), "answer"),
-        table,
-        *tally_blocks(status.causes),
-        Next(*then, status.round_name),
-    ]
+    hidden = {"missing": status.shared_out, "missing on": not any(person.owed for person in shown)}
+    return Table(headers, rows, "lrrrrw", caption=caption).hiding(**hidden)
 
 
 def status_title(status: RoundStatus) -> str:
@@ -202,6 +324,10 @@ def who_owes(status: RoundStatus) -> str:
         if status.one_leads:
             names = words.reviewers([person.reviewer for person in behind])
             said = [f"If everyone is to label every object, {names} {verb} {labels}."]
+        if silent := [p.reviewer for p in behind if status.handed_out and not p.labelled]:
+            said.append(f"Nothing has come back from {words.reviewers(silent)}.")
+    elif status.handed_out:
+        said = [f"{'Everyone' if status.reviewers[1:] else names} has finished."]
     else:
         said = [f"{'Everyone' if status.reviewers[1:] else names} has labelled every object."]
     if status.single:
@@ -226,5 +352,6 @@ def round_status(
     with project.reading() as stored:
         study = WithoutGold(stored.connection)
         person = None if reviewer is None else find_reviewer(study, reviewer)
-        chosen = study.catalogue.find_round(round)
-        return status_of(study, chosen, person)
+        chosen = study.catalogue.find_begun(round)
+        cached = Snapshot(study)
+        return status_of(cached, chosen, debts_of(study, cached, chosen), person)

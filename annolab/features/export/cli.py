@@ -22,6 +22,25 @@ def export() -> None:
 
 
 @export.command()
+@output_option("FILE", "The file to write: .csv, .xlsx, .jsonl or .parquet.")
+@db_option
+@json_option
+def dataset(**options: Any) -> None:
+    """Write the final data set: a row for each object.
+
+    It covers all rounds, with a column for each question. An answer is the object's ruling, else
+    its gold answer, else the consensus of its latest round, in the newest codebook's categories.
+
+    \b
+    Example:
+      annolab export dataset -o dataset.xlsx
+    """
+    from annolab.features.export.dataset import api
+
+    run("Settling the objects", api.export_dataset, **options)
+
+
+@export.command()
 @round_argument
 @output_option("FILE.csv", "The file to write.")
 @click.option(

@@ -50,7 +50,7 @@ def stale_objects(study: Study, rounds: Sequence[Round], question: str | None) -
     for history in histories(study, rounds, AnalysisOptions(question=question)):
         asked = history.asked_in(study.rounds())
         for position, round_ in enumerate(asked):
-            touched = list(_touched(history, round_)) if round_ in rounds else []
+            touched = list(touched_objects(history, round_)) if round_ in rounds else []
             if not touched:
                 continue
             again = history.objects(round_)[history.seen_in(round_, asked[position + 1 :])]
@@ -73,7 +73,8 @@ def stale_objects(study: Study, rounds: Sequence[Round], question: str | None) -
     return found
 
 
-def _touched(history: QuestionHistory, round_: Round) -> Iterator[tuple[str, Ints]]:
+def touched_objects(history: QuestionHistory, round_: Round) -> Iterator[tuple[str, Ints]]:
+    """Yield each change since a round's codebook, with the round's objects that it touches."""
     old = history.defined_in(round_)
     versions = versions_after(history.study, old.name, round_.codebook) if old else []
     changes = question_changes(versions) if versions else []

@@ -1,6 +1,5 @@
 """Objects to be labelled, as files that labelling tools import."""
 
-import json
 import os
 import re
 from collections.abc import Container, Iterable, Sequence
@@ -12,7 +11,14 @@ from annolab.core.columns import Column
 from annolab.core.errors import InputError, UsageError
 from annolab.core.table import Content
 from annolab.core.text import quoted, suggest
-from annolab.render.files import FilePath, csv_lines, real_path, require_suffix, write_text
+from annolab.render.files import (
+    FilePath,
+    csv_lines,
+    one_line_json,
+    real_path,
+    require_suffix,
+    write_text,
+)
 
 _SUFFIXES = {
     "csv": (".csv",),
@@ -82,7 +88,11 @@ def _lines(tasks: Sequence[Task], tool: str, text_header: str | None) -> Iterabl
     columns = _columns(tasks, text_header or "text")
     if tool == "csv":
         return csv_lines(list(columns), [{key: Column.of(c) for key, c in columns.items()}])
-    return ["[\n", ",\n".join(_json({"data": record}) for record in _records(columns)), "\n]\n"]
+    return [
+        "[\n",
+        ",\n".join(one_line_json({"data": record}) for record in _records(columns)),
+        "\n]\n",
+    ]
 
 
 def _columns(
@@ -110,10 +120,4 @@ def _json_lines(columns: dict[str, list[str]], tool: str) -> Iterable[str]:
         )
     # doccano reports a file without its label column as faulty.
     extra: dict[str, list[str]] = {"label": []} if tool == "doccano" else {}
-    return (_json({**record, **extra}) + "\n" for record in records)
-
-
-def _json(record: object) -> str:
-    text = json.dumps(record, ensure_ascii=False)
-    # Some readers of JSON Lines take these for the end of a line.
-    return text.replace("\u2028", r"\u2028").replace("\u2029", r"\u2029").replace("\x85", r"\u0085")
+    return (one_line_json({**record, **extra}) + "\n" for record in records)

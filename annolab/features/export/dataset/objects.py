@@ -1,0 +1,50 @@
+"""The rows of the data set: each object once, however many rounds and ids it has had."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.identity import match_objects, may_match
+from annolab.core.joins import distinct
+from annolab.core.study import Study, shown_by
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rows:
+    """The objects, in the order in which they were first stored."""
+
+    ids: Ints  # the first that each had
+    row_of: Ints  # by stored id, later ones too; `MISSING` for one that no round holds
+    first_rounds: Column[str]
+    last_rounds: Column[str]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+def rows_of_rounds(study: Study, held: Mapping[str, Ints]) -> Rows:
+    """Unite the distinct objects that each round holds, by id, or else by content."""
+    size = max(int(objects.max(initial=0)) for objects in held.values()) + 1
+    original = np.full(size, MISSING, np.int32)
+    first, last = np.full((2, size), MISSING, np.int32)
+    shown = [shown_by(study, objects) for objects in held.values()] if len(held) > 1 else []
+    for place, objects in enumerate(held.values()):
+        new = original[objects] == MISSING
+        found = np.where(new, objects, original[objects])
+        for earlier in shown[:place] if new.any() else ():
+            if may_match(shown[place], earlier):
+                twins = match_objects(shown[place], earlier).ids
+                # Two objects of one round stay two, even if they were once copies.
+                taken = new & (twins != MISSING) & ~np.isin(original[twins], found)
+                found[taken], new[taken] = original[twins[taken]], False
+        original[objects], first[found[new]], last[found] = found, place, place
+    ids = distinct(original[original != MISSING])
+    row_of = np.where(original == MISSING, MISSING, np.searchsorted(ids, original))
+    return Rows(
+        ids=ids,
+        row_of=row_of,
+        first_rounds=Column(first[ids], list(held)),
+        last_rounds=Column(last[ids], list(held)),
+    )
