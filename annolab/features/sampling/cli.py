@@ -11,15 +11,18 @@ from annolab.cli.shared import csv_option, db_option, json_option, output_option
 from annolab.core.errors import UsageError
 
 
-def _count(text: str | int) -> str | int:
-    if text != "all" and not str(text).removeprefix("-").isdecimal():
-        raise ValueError(f"{text!r} is neither a whole number nor all.")
-    return text if text == "all" else int(text)
+class _Count(click.ParamType):  # type: ignore[type-arg]  # not generic in Click 8.2
+    """A whole number, or `all`."""
+
+    name, choices = "count", ("all",)
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> int | str:
+        return str(value) if value in self.choices else click.INT.convert(value, param, ctx)
 
 
 @click.command("next")
 @click.argument("pool", type=FILE, required=False)
-@click.option("--fresh", type=_count, default=0, metavar="N|all", help="Unseen objects to draw.")
+@click.option("--fresh", type=_Count(), default=0, metavar="N|all", help="Unseen objects to draw.")
 @click.option("--repeat", type=int, default=0, metavar="M", help="Objects to label again.")
 @click.option("--seed", type=int, default=0, metavar="S", help="For the draw.  [default: 0]")
 @click.option(

@@ -1,13 +1,16 @@
 """The workbook that one reviewer fills in."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 
 from annolab.codebook.conditions import conditions_text
+from annolab.codebook.table import COLUMNS, codebook_rows
 from annolab.core.codebook import Codebook, Question
 from annolab.core.kinds import kind_of
 from annolab.core.sheet_stamp import SheetStamp
+from annolab.core.study import Study
 from annolab.core.text import fold
+from annolab.features.codebooks.files import example_texts
 from annolab.features.sampling.tasks import Task
 from annolab.ingest.record.returned import ROW_HEADER, SKIP
 from annolab.render.words import spaced
@@ -57,7 +60,9 @@ class Forms:
         self._taken.add(fold(header))
         return header
 
-    def workbook(self, stamp: SheetStamp, reviewer: str, rows: Sequence[int]) -> bytes:
+    def workbook(
+        self, stamp: SheetStamp, reviewer: str, rows: Sequence[int], codebook: Rows
+    ) -> bytes:
         """Make the workbook that has these tasks, in this order."""
         columns = [FormColumn(header=ROW_HEADER, cells=range(1, len(rows) + 1), width=12)]
         for header, cells in self._content.items():
@@ -72,7 +77,7 @@ class Forms:
         }
         title = f"Round {stamp.round_name}, for {reviewer}, under codebook {self.book.name}"
         tabs: dict[str, Rows] = {
-            "Codebook": _codebook_rows(self.book),
+            "Codebook": codebook,
             "Read me": [[t] for t in (title, *_INSTRUCTIONS)],
         }
         stamp = replace(stamp, details={**stamp.details, **details})
@@ -96,9 +101,16 @@ def _answer_column(question: Question) -> FormColumn:
     )
 
 
-def _codebook_rows(book: Codebook) -> list[list[str | None]]:
-    rows: list[list[str | None]] = [["question", "category", "definition", "only if"]]
+def codebook_tab(study: Study, book: Codebook, handed_out: Container[str]) -> Rows:
+    """Lay a codebook out for reviewers, with the examples' texts, but none that they must label."""
+    rows = []
     for question in book.questions:
-        rows.append([question.name, None, question.definition, conditions_text(question.only_if)])
-        rows += [[None, c.id, c.definition, None] for c in question.categories]
-    return rows
+        texts = example_texts(study, question)
+        examples = {
+            category.id: "\n".join(texts[e] for e in category.examples if e not in handed_out)
+            for category in question.categories
+        }
+        for row in codebook_rows([question]):
+            rows.append(row | {"example": examples.get(row.get("category", ""), "")})
+    header = [name for name in (*COLUMNS, "clause") if any(row.get(name) for row in rows)]
+    return [header, *([row.get(name) for name in header] for row in rows)]

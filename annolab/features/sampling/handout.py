@@ -105,7 +105,7 @@ def hand_out(
     seed: int,
 ) -> HandOut:
     """Record a round, and write its workbooks. Everyone gets the repeats and the gold."""
-    from annolab.features.sampling.forms import Forms  # loads XlsxWriter
+    from annolab.features.sampling.forms import Forms, codebook_tab  # loads XlsxWriter
 
     limit, catalogue = project.settings.limits.id_bytes, study.catalogue
     name = study.scrubber.round_name(checked_name(name, limit))
@@ -140,13 +140,14 @@ def hand_out(
     record_handout(study, name, book.id, list(zip(names, contents, strict=True)), rows)
     batch, sheets = read_batches(study.connection)[-1], []
     shared = overlap.shared(drawn.fresh) if len(people) > 1 else 0
+    tab = codebook_tab(study, book.codebook, set(names))
     with file_errors(os.fspath(output)):
         real_path(output).mkdir(parents=True, exist_ok=True)
     for (person, own), file in zip(rows.items(), _file_names(output, name, people), strict=True):
         reviewer_id = int(study.roster.ids[study.roster.find(person)])
         stamp = stamp_for(study, LABELS, name, handed_out=batch.created_at, reviewer=reviewer_id)
         with replacing(file, project.database.access) as scratch:
-            scratch.write_bytes(forms.workbook(stamp, person, own.tolist()))
+            scratch.write_bytes(forms.workbook(stamp, person, own.tolist(), tab))
         objects, both = _pick(names, own), int((own < shared).sum())
         sheets.append(HandedSheet(reviewer=person, file=file, objects=objects, shared=both))
     gold = len(names) - drawn.gold

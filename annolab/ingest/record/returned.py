@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -228,11 +229,11 @@ class _Reader:
         names = category_names(question, book, books, used_versions(self.study)) if book else {}
 
         def is_category(text: str) -> bool:
-            try:
-                resolve_spellings({text: 1}, Scale(declared=names), options, _complaint)
-            except InputError:
-                return False
-            return True
+            for spelling in (text, f"{name}:{text}"):  # `--map` and `--missing` may name a question
+                with suppress(InputError):
+                    resolve_spellings({spelling: 1}, Scale(declared=names), options, _complaint)
+                    return True
+            return False
 
         def read(cell: str) -> Answer | None:
             if fold(cell) in {SKIP, "skip", *DOUBTFUL} and not match_categories([cell], names):

@@ -67,7 +67,9 @@ def test_the_parents_final_answer_decides_and_blanks_are_told_apart(project, run
     project.decide("one", "ruled no", question="barrier", category="No", cause="slip")
     write_csv("pool.csv", [("id", "text", "source"), ("unreturned", "=A simulated post", "forum")])
     project.next("pool.csv", "out", fresh=1, name="two", reviewers="A")
-    assert cells(project, "barrier", "barrier_source", "barrier_support", "type", "type_source") == {
+    assert cells(
+        project, "barrier", "barrier_source", "barrier_support", "type", "type_source"
+    ) == {
         "outvoted": ("No", "consensus", "0.667", "", "does not apply"),
         "agreed": ("Yes", "consensus", "1", "Time", "consensus"),
         "tied": ("", "unresolved", "", "", "unresolved"),
@@ -77,11 +79,18 @@ def test_the_parents_final_answer_decides_and_blanks_are_told_apart(project, run
         "left out": ("Yes", "consensus", "1", "", "not labelled"),
         "unreturned": ("", "not labelled", "", "", "not labelled"),
     }
-    assert cells(project, "round", "text", "source")["unreturned"] == ("two", "'=A simulated post", "forum")
+    assert cells(project, "round", "text", "source")["unreturned"] == (
+        "two",
+        "'=A simulated post",
+        "forum",
+    )
     screen = flat(run("export", "dataset", "-o", "data.csv"))
     assert "Unresolved on 2 objects: child tied and tied." in screen
     assert "Not labelled on 2 objects: left out and unreturned." in screen
-    assert project.export_dataset("data.csv").questions[1].does_not_apply == ("outvoted", "ruled no")
+    assert project.export_dataset("data.csv").questions[1].does_not_apply == (
+        "outvoted",
+        "ruled no",
+    )
 
 
 def test_skip_logic_that_only_the_labels_show_is_followed(project):
@@ -179,14 +188,25 @@ def test_every_format_holds_the_same_answers_and_text_stays_text(project):
         project.export_dataset(f"data.{suffix}")
     records = list(map(json.loads, Path("data.jsonl").read_text().splitlines()))
     assert records == pq.read_table("data.parquet").to_pylist()
-    assert [(r["object"], r["round_"], r["tone"], r["round"], r["tone_support"]) for r in records] == [
+    assert [
+        (r["object"], r["round_"], r["tone"], r["round"], r["tone_support"]) for r in records
+    ] == [
         ("007", "one", "-1", ["a", "b"], 1),
         ("8", "one", None, ["a"], None),
     ]
     assert read_csv("data.csv")["007"]["tone"] == "-1"
     tab = openpyxl.load_workbook("data.xlsx").active
     assert [cell.value for cell in tab[1]] == list(records[0])
-    assert [cell.value for cell in tab[2]][:8] == ["007", "one", "=1+1", "-1", '["a", "b"]', "consensus", 1, 2]
+    assert [cell.value for cell in tab[2]][:8] == [
+        "007",
+        "one",
+        "=1+1",
+        "-1",
+        '["a", "b"]',
+        "consensus",
+        1,
+        2,
+    ]
     assert tab["C2"].data_type == "s"
 
 

@@ -79,6 +79,8 @@ def test_no_column_shows_an_answer_or_marks_the_repeats(run):
     assert all(list(row) == ["annolab_id", "text"] and row["text"] for row in read_csv("t.csv"))
     rows += [(n, text_of(n), "mail", "", "") for n in ANSWERS]
     write("pool.csv", rows, columns=("id", "text", "source", "label", "gold"))
+    assert "source" in draw(run)["left_out_columns"]  # only the repeats came by mail
+    write("pool.csv", [(*row[:2], "forum") for row in rows], columns=("id", "text", "source"))
     draw(run)
     assert all(row["source"] for row in read_csv("t.csv"))
 

@@ -158,7 +158,9 @@ def test_sorted_widened_and_renamed_sheets_need_no_option(project):
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
-@pytest.mark.parametrize("saved_as", SAVED_AS if os.environ.get("ANNOLAB_TEST_EVERY_CASE") else ["xlsx"])
+@pytest.mark.parametrize(
+    "saved_as", SAVED_AS if os.environ.get("ANNOLAB_TEST_EVERY_CASE") else ["xlsx"]
+)
 def test_a_sheet_that_libreoffice_saved_is_read(project, tmp_path, saved_as):
     fill(ANA, typed)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
@@ -202,7 +204,7 @@ def test_every_typo_is_listed_and_nothing_is_stored(project):
     assert 'Ana.xlsx, line 2 and 1 more, barrier: "Yse". Did you mean "Yes"?' in str(raised.value)
     assert 'Ben.xlsx, line 5, topics: "a; d".' in str(raised.value)
     assert len(project.batches().batches) == 1
-    project.ingest("out", map={"Yse": "Yes", "d": "c"})
+    project.ingest("out", map={"barrier:Yse": "Yes", "d": "c"})
     assert frozenset("ac") in labels(project).values()
 
 
