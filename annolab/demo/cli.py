@@ -10,9 +10,17 @@ from annolab.cli.shared import json_option, show, unused_db_option, working
 @click.option(
     "--folder", type=FILE, default="annolab-demo", show_default=True, help="Where to build it."
 )
+@click.option("--study", is_flag=True, help="Write only the tutorial's codebook and pool.")
+@click.option(
+    "--fill",
+    type=FILE,
+    multiple=True,
+    metavar="PATH",
+    help="Have simulated coders fill in the tutorial's sheets.",
+)
 @unused_db_option
 @json_option
-def demo(folder: str) -> None:
+def demo(folder: str, study: bool, fill: tuple[str, ...]) -> None:
     """Walk through three simulated rounds.
 
     The demo keeps its files and its store in its own folder, and can be run again.
@@ -23,6 +31,6 @@ def demo(folder: str) -> None:
     """
     from annolab.demo.run import run_demo
 
-    with working("Simulating three rounds"):
-        result = run_demo(folder)
+    with working("Simulating"):
+        result = run_demo(folder, study=study, fill=fill)
     show(result)

@@ -2,14 +2,15 @@
 
 import csv
 import hashlib
-import os
 import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import overload
 
 from annolab.core.errors import InputError
+from annolab.core.options.values import Several, as_list
 from annolab.core.settings import DEFAULT_STORE, Settings
 from annolab.demo.simulation import FRESH_A_ROUND, REPEATS, SEED, Message, Simulation
 from annolab.features.compare.compute import ComparisonReport
@@ -19,6 +20,7 @@ from annolab.features.queue.compute import QueueReport
 from annolab.features.rounds.compute import RoundsReport
 from annolab.project import Project
 from annolab.render.blocks import Block, Heading, Next, Paragraph, view
+from annolab.render.files import FilePath
 from annolab.render.result import Result
 
 DEMO_FOLDER = "annolab-demo"
@@ -44,8 +46,22 @@ class Demo(Result):
     rounds: RoundsReport
 
 
-def run_demo(folder: str | os.PathLike[str] = DEMO_FOLDER) -> Demo:
-    """Build the demo's files and store in `folder`. No other store is opened."""
+@overload
+def run_demo(folder: FilePath = DEMO_FOLDER) -> Demo: ...
+@overload
+def run_demo(
+    folder: FilePath = DEMO_FOLDER, *, study: bool = False, fill: Several = ()
+) -> Result: ...
+def run_demo(folder: FilePath = DEMO_FOLDER, *, study: bool = False, fill: Several = ()) -> Result:
+    """Build the demo's files and store in `folder`. No other store is opened.
+
+    `study` writes only the tutorial's codebook and pool there, and `fill` has simulated coders
+    fill in the sheets that were handed out from them.
+    """
+    if study or fill:
+        from annolab.demo.study import fill_sheets, write_study  # loads XlsxWriter
+
+        return write_study(folder) if study else fill_sheets(as_list(fill))
     home = Path(folder)
     try:
         _check_ours(home)

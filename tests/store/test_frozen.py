@@ -70,6 +70,9 @@ def test_it_can_still_be_written(frozen, ingest, run):
 
 def test_what_the_second_format_added_is_whole(db, run):
     thaw(FROZEN / "annolab_0002", db)
+    (one,) = run("round", "status", "sheets", "--json").json["reviewers"]
+    # Of the codebook's two questions, s1 has one answered, and s2 has both skipped.
+    assert (one["labelled"], one["sheet"]["skipped"], one["owed"]) == (1, 2, ["s1", "s3"])
     assert stored("tool")["101", "7"] == ("A", None)  # deleted in the tool
     assert run("agreement", "week", "--json").json == run("agreement", "tool", "--json").json
     with annolab.open() as project, project.reading() as study:

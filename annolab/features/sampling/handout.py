@@ -216,6 +216,8 @@ def _(result: HandOut) -> list[Block]:
     rows = [[s.reviewer, f"{len(s.objects):,}", f"{s.shared:,}", s.file] for s in result.sheets]
     table = Table(["reviewer", "rows", "shared", "file"], rows, "wrrw").hiding(shared=not said)
     notes = [f"Codebook {result.codebook}, seed {result.seed}."]
+    if result.fresh and (result.repeated or result.gold):
+        notes.append("For figures on the fresh objects alone, give agreement --fresh.")
     if result.newcomers:
         notes.append(f"New to the project: {listed(result.newcomers)}.")
     if result.left_out_columns:

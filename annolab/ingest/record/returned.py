@@ -5,13 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from math import inf
 
 import numpy as np
 
 from annolab.codebook.lineage import category_names
 from annolab.core.answers import Answer
 from annolab.core.codebook import Question, match_categories
-from annolab.core.columns import MISSING, Column, Ints, recode
+from annolab.core.columns import MISSING, Column, Ints, Mask, recode
 from annolab.core.errors import InputError
 from annolab.core.joins import find_rows
 from annolab.core.kinds import kind_of
@@ -30,7 +31,7 @@ from annolab.ingest.parsing import Parsed
 from annolab.ingest.raw import RawTable
 from annolab.ingest.stamped import LABELS, is_stamped, read_stamped
 from annolab.store.assignments import Assignments, add_skips, read_assignments
-from annolab.store.batches import read_batches
+from annolab.store.batches import live_batches, read_batches
 from annolab.store.sheet_stamps import other_project, stamped_round
 from annolab.store.study import StoredStudy
 from annolab.study.lineage import used_versions
@@ -66,20 +67,41 @@ def read_returned(study: StoredStudy, sources: Sequence[Source], options: ReadOp
         )
     stamped = [read_stamped(source, options) for source in own]
     reader = _Reader(study, _one_round(study, stamped, options.round), options)
-    tables = [table for stamp, sheet in stamped for table in reader.tables(stamp, sheet)]
-    if typos := reader.typos:
-        rest = [f"And {len(typos) - _MOST_TYPOS:,} more."] if typos[_MOST_TYPOS:] else []
-        remedy = "Mend them in the sheets, or give --map OLD=NEW. Nothing was stored."
-        lines = ["Some cells hold no answer of the codebook.", *typos[:_MOST_TYPOS], *rest, remedy]
-        raise InputError("\n".join(lines))
-    if not tables:
+    filled = [at for at, (stamp, sheet) in enumerate(stamped) if _filled(stamp, sheet).any()]
+    if not filled:
         cause = f"No answer has been filled in yet: {quoted(source.name for source in own)}."
         raise InputError(cause, "Save the filled sheets in place of these.")
-    raw = replace(RawTable.concat(tables), remarks=tuple(reader.remarks))
-    if others:
-        raw = raw.remark(f"These files were not read: {quoted(s.parts[-1] for s in others)}.")
-    files = tuple(SourceFile(name=source.parts[-1], sha256=source.sha256()) for source in own)
-    return Returned(Parsed.of_export(raw, options).raw, files, reader.round_.name, reader.skips)
+    files = [SourceFile(name=source.parts[-1], sha256=source.sha256()) for source in own]
+    chosen = filled if options.blanks_matter else _newest(study, files, filled)
+    tables = [table for at in chosen for table in reader.tables(*stamped[at])]
+    if typos := reader.typos:
+        rest = [f"And {len(typos) - _MOST_TYPOS:,} more."] if typos[_MOST_TYPOS:] else []
+        remedy = "Mend them in the sheets, or give --map OLD=NEW."
+        lines = ["Some cells hold no answer of the codebook.", *typos[:_MOST_TYPOS], *rest, remedy]
+        raise InputError("\n".join(lines))
+    unread = {
+        "No answers yet": [file.name for at, file in enumerate(files) if at not in filled],
+        "Stored before, and not read again": [files[at].name for at in filled if at not in chosen],
+        "These files were not read": [source.parts[-1] for source in others],
+    }
+    remarks = [f"{why}: {quoted(names)}." for why, names in unread.items() if names]
+    raw = replace(RawTable.concat(tables), remarks=(*reader.remarks, *remarks))
+    read = tuple(files[at] for at in chosen)
+    return Returned(Parsed.of_export(raw, options).raw, read, reader.round_.name, reader.skips)
+
+
+def _newest(study: StoredStudy, files: Sequence[SourceFile], places: list[int]) -> list[int]:
+    """Keep the files that are new, or else the last stored: an old copy must undo no change."""
+    whole = (batch for batch in live_batches(study.connection) if "where" not in batch.options)
+    stored = {file["sha256"]: batch.id for batch in whole for file in batch.files}
+    ages = {at: stored.get(files[at].sha256, inf) for at in places}
+    return [at for at in places if ages[at] == max(ages.values())]
+
+
+def _filled(stamp: SheetStamp, sheet: Sheet) -> Mask:
+    columns = (_column(sheet, question) for question in stamp.details["questions"])
+    rows: Mask = np.any([column.codes != MISSING for column in columns], axis=0)
+    return rows
 
 
 def _one_round(
@@ -120,15 +142,11 @@ class _Reader:
         self._cell_reader = cache(self._make_cell_reader)
 
     def tables(self, stamp: SheetStamp, sheet: Sheet) -> list[RawTable]:
-        """Make a table for each question; none of a sheet that is still empty."""
+        """Make a table for each question."""
         details, name = stamp.details, sheet.place.short_name
         questions: list[str] = details["questions"]
-        filled = np.any([_column(sheet, q).codes != MISSING for q in questions], axis=0)
-        if not filled.any():
-            self.remarks.append(f"{name} has no answers yet.")
-            return []
         numbered = _column(sheet, ROW_HEADER).codes != MISSING
-        sheet = sheet.take(filled | numbered)
+        sheet = sheet.take(_filled(stamp, sheet) | numbered)
         rows = self._assignments(sheet, details["reviewer"], details["shown"])
         answers = {question: self._answers(sheet, question) for question in questions}
         skipped = {question: rows_where(answers[question], _is_skip) for question in questions}

@@ -147,13 +147,14 @@ def test_sorted_widened_and_renamed_sheets_need_no_option(project):
     assert labels(project) == expected("Ana")
     assert (receipt.missing, receipt.inapplicable, receipt.columns.ignored) == (0, 3, ("label",))
     assert "Ben final (2).xlsx was handed to Ana" in receipt.remarks[0]
-    assert receipt.remarks[1] == "one-Ben.xlsx has no answers yet."
+    assert receipt.remarks[1] == 'No answers yet: "one-Ben.xlsx".'
     assert owed(project) == {"Ben": (12, 0), "Ana": (0, 0)}
     fill(BEN, typed)
     assert project.ingest("out").added == 15
     assert labels(project) == expected("Ana", "Ben")
-    fill(BEN, lambda row: {"topics": "c"} if number(row) == 1 else {})
-    assert project.ingest(BEN).changed == 1
+    shutil.copy(BEN, "out/again.xlsx")
+    fill("out/again.xlsx", lambda row: {"topics": "c"} if number(row) == 1 else {})
+    assert [project.ingest("out").changed for _ in range(2)] == [1, 0]
     assert labels(project) == expected("Ana", "Ben")  # the first answer stays the blind one
 
 

@@ -2,7 +2,7 @@
 
     python -m tests.store.frozen.write_0002
 
-Each is the first format's store, upgraded, with a round that fills every table the format adds.
+Each is the first format's store, upgraded, with rounds that fill every table the format adds.
 Once the format is released they must not be written again.
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import annolab
+from tests.coders import fill
 from tests.postgres import find_binaries, running
 from tests.store.test_frozen import FROZEN, thaw
 from tests.tools.support import annotation, picked, result, task
@@ -41,6 +42,12 @@ def export(deleted):
 def write(store):
     thaw(FROZEN / "annolab_0001", store)
     with annolab.open(store) as project:
+        Path("pool.csv").write_text("id,text\ns1,A simulated post\ns2,Another\ns3,A third\n")
+        project.next("pool.csv", "out", fresh=3, name="sheets", reviewers="one")
+        cells = {"s1": {"label": "A"}, "s2": {"label": "(skip)"}}
+        fill("out/sheets-one.xlsx", lambda row: cells.get(row["id"]))
+        project.ingest("out")
+        shutil.rmtree("out")
         for deleted in (False, True):
             project.ingest(export(deleted), round="week")
         project.round_rename("week", "tool")
