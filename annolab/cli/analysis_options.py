@@ -53,6 +53,14 @@ def selection_options(command: F) -> F:
         list_option("--reviewers", "A,B", "Only these reviewers."),
         list_option("--without", "A,B", "Leave these reviewers out."),
         *(click.option(name, is_flag=True, help=text) for name, text in flags.items()),
+        click.option(
+            "--iou",
+            "--min-overlap",
+            "iou",
+            type=float,
+            metavar="SHARE",
+            help="The overlap at which marks match.  [default: regions 0.5, spans any]",
+        ),
     )(command)
 
 

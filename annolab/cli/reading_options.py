@@ -107,6 +107,8 @@ _SECTIONS = {
         _choice("--empty", "An empty answer is missing (the default), or none apply."),
         _choice("--on-conflict", "Which of a reviewer's two answers counts."),
         ("--ids-per-round", {"is_flag": True, "help": "Ids start again in each round."}),
+        ("--allow-outside", {"is_flag": True, "help": "Regions may reach outside their image."}),
+        _choice("--shape", "Read each outline or mask as the box round it."),
         _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
         _one("--timezone", "ZONE", "The zone of times that name none: Europe/Berlin, +09:00."),
         _one("--format", "NAME", "A tool's name, or table, if the file is not recognised."),

@@ -28,6 +28,8 @@ BUILT_IN = {
     "ordinal": "annolab.kinds.category:ORDINAL",
     "multi": "annolab.kinds.multilabel:MULTI",
     "spans": "annolab.kinds.spans:SPANS",
+    "attributes": "annolab.kinds.spans:ATTRIBUTES",
+    "regions": "annolab.kinds.regions:REGIONS",
 }
 
 
@@ -57,6 +59,8 @@ class Kind(Generic[A]):
     titles: Mapping[str, tuple[str, str]] = MappingProxyType({})
     frame_columns: Mapping[str, str] = MappingProxyType({})  # beside `label`, with their dtypes
     checks_content = False  # whether `misfit` has anything to say
+    checks_setting = False  # and whether `setting` has
+    dataset: str | None = None  # the function that spells its consensus as a `.json` file
 
     @cached_property
     def measure(self) -> "Measure":
@@ -86,6 +90,10 @@ class Kind(Generic[A]):
         """Read a cell of a table, or a ruling. Raise `ValueError` with the form to write."""
         return text
 
+    def converted(self, answer: Any) -> Any:
+        """Take over an answer of another kind, where a table cannot tell the two apart."""
+        return answer
+
     def parts(self, answer: A) -> list[str]:
         """Spell an answer as `decide` takes it."""
         return [self.in_words(answer)]
@@ -100,6 +108,10 @@ class Kind(Generic[A]):
             cause = f'{quoted(parts)} is no answer to "{question}".'
             raise UsageError(cause, str(error)) from None
 
+    def ruling_among(self, parts: Sequence[str], question: str, given: Sequence[Any]) -> A | str:
+        """Read a ruling that may refer to the answers `given` on its object."""
+        return self.ruling(parts, question)
+
     def joined(self, pieces: Sequence[A]) -> A | None:
         """Make one answer of a table's rows, if answers have parts; `None` if they are rivals."""
         return None
@@ -108,6 +120,10 @@ class Kind(Generic[A]):
         self, answer: A, name: str, content: "Content", text: str | None, *, stored: bool
     ) -> Problem | None:
         """Say why an answer, given on `text`, cannot be to the object that has this content."""
+        return None
+
+    def setting(self, answer: A) -> str | None:
+        """Say what an answer was given on, if all the answers on one object must agree on that."""
         return None
 
     def categories(self, answer: A) -> list[str]:

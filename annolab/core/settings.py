@@ -32,6 +32,7 @@ class Settings:
     db: str = DEFAULT_STORE
     target: float = 0.60  # the kappa that the team aims for
     margin: float = 0.15  # a change of kappa smaller than this counts as none
+    iou: float | None = None  # the least overlap of two regions or spans that match
     timezone: str | None = None  # of the times that name none
     limits: Limits = field(default_factory=Limits)
     profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # reading options
@@ -52,7 +53,7 @@ def load_settings() -> Settings:
         raise _bad(f"It cannot be read: {error}.", "Mend it, and save it as UTF-8.") from None
     _check_keys(found, (f.name for f in fields(Settings)))
     for key, value in found.items():
-        if key in ("target", "margin"):
+        if key in ("target", "margin", "iou"):
             _require(type(value) in (int, float) and 0 <= value <= 1, key, "a number from 0 to 1")
         elif key == "timezone":
             try:

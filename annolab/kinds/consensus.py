@@ -1,7 +1,7 @@
 """What an object's labels alone support."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
@@ -24,6 +24,7 @@ class Outcome:
     settled: Mapping[int, frozenset[str]]  # the ticks that won, where others tied
     iterations: int
     converged: bool
+    partial: Mapping[int, Answer] = field(default_factory=dict)  # `settled`, as an answer
 
 
 def whole_answers(selection: Selection, estimator: Estimator) -> Outcome:

@@ -38,7 +38,7 @@ class Measure:
 
     weights = "identity"  # what results call the distance
     judges_models = False  # whether `distance` takes a model's answer that is no answer at all
-    second: str | None = None  # a more lenient figure, which `compare` gives too
+    second: str | None = None  # a second figure, which `compare` gives too
 
     def between(self, first: Any, second: Any) -> float:
         """Return how far apart two different answers are, from 0 to 1."""
@@ -58,6 +58,12 @@ class Measure:
             cause = f"{type(self).__name__}.between gave a distance that is not from 0 to 1."
             raise InputError(cause, "Divide it by the largest that there can be.")
         return Distance(len(answers), matrix + matrix.T)
+
+    def distance_under(
+        self, answers: Sequence[Answer], categories: Sequence[str], options: AnalysisOptions
+    ) -> Distance:
+        """Return `distance`, unless an option changes it."""
+        return self.distance(answers, categories)
 
     def panel(self, labels: CodedLabels, distance: Distance) -> Panel:
         """Return the labels under the distance."""

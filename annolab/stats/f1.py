@@ -1,7 +1,8 @@
-"""F1 between reviewers' spans, and changes in it, with intervals from a bootstrap over objects."""
+"""F1 between reviewers' marks, and changes in it, with intervals from a bootstrap over objects."""
 
 from dataclasses import dataclass
 from math import sqrt
+from typing import Any
 
 import numpy as np
 
@@ -13,57 +14,70 @@ from annolab.stats.comparison import MIN_OBJECTS, Difference, ObjectSet
 from annolab.stats.distributions import normal_tail, student_quantile
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
+from annolab.stats.marks import MarkDistance, MarkPanel
 from annolab.stats.screen import FALSE_ALARM_RATE
-from annolab.stats.spans import SpanDistance, SpanPanel
 
-F1S = ("f1_exact", "f1_overlap")
 _RARE = 5  # units with a match, or with a miss; resamples of fewer understate the error
 NOTHING_MARKED = "nothing was marked on an object that two reviewers read"
-ONE_UNIT = "an interval needs spans on two objects, from two groups if there are groups"
+ONE_VALUE = "every matched span was given the same value"
+ONE_UNIT = "an interval needs marks on two objects, from two groups if there are groups"
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Ratio:
-    """Matched spans and all spans, for each independent unit that has any."""
+    """Matched marks and all marks, for each independent unit that has any."""
 
     units: Ints
     matched: Floats
-    spans: Floats
+    marks: Floats
+    chance: float = 0.0  # the share that would match by chance, which a kappa takes out
 
     @classmethod
-    def of(cls, units: Ints, matched: Ints, spans: Ints) -> "Ratio":
+    def of(cls, units: Ints, matched: Ints, marks: Ints, chance: float = 0.0) -> "Ratio":
         """Add up counts by unit."""
-        marked = spans > 0
+        marked = marks > 0
         ids, codes = densify(units[marked])
-        tops, bottoms = (sum_by(codes, counts[marked], len(ids)) for counts in (matched, spans))
-        return cls(units=ids, matched=tops, spans=bottoms)
+        tops, bottoms = (sum_by(codes, counts[marked], len(ids)) for counts in (matched, marks))
+        return cls(units=ids, matched=tops, marks=bottoms, chance=chance)
 
     @property
-    def value(self) -> float:
-        return float(self.matched.sum() / self.spans.sum())
+    def share(self) -> float:
+        return float(self.matched.sum() / self.marks.sum())
+
+    def figure(self, share: Any) -> Any:
+        """Turn shares into the figure. Chance is held fixed, which errs towards wide intervals."""
+        return (share - self.chance) / (1 - self.chance)
+
+    @property
+    def undefined(self) -> str | None:
+        return NOTHING_MARKED if not len(self.units) else ONE_VALUE if self.chance == 1 else None
 
 
 def panel_ratio(panel: Panel, name: str) -> Ratio:
     """Pool every meeting of two reviewers."""
-    assert isinstance(panel, SpanPanel)
+    assert isinstance(panel, MarkPanel)
     counts = panel.per_meeting
-    return Ratio.of(panel.units(panel.objects), counts.matched(name), counts.spans)
+    return Ratio.of(
+        panel.units(panel.objects), counts.matched(name), counts.marks, panel.chance(name)
+    )
 
 
-def below_target(panel: SpanPanel, target: float) -> Mask:
-    """Whether each pair's exact F1 is clearly under the target, allowing for how many there are.
+def below_target(panel: MarkPanel, name: str, target: float) -> Mask:
+    """Whether each pair's figure is clearly under the target, allowing for how many there are.
 
     The level is too strict for percentiles, and a crowd has too many pairs to resample, so this
     takes a ratio's standard error by formula.
     """
     first, _, pairs = panel.pairs
-    counts, marked = panel.per_meeting, panel.per_meeting.spans > 0
+    counts, marked = panel.per_meeting, panel.per_meeting.marks > 0
     distinct, units = densify(panel.units(panel.objects[marked]))
     cells = count_cells(pairs[marked], units, len(first), len(distinct))
-    matched, spans = (sum_by(cells.cell_of, x[marked], 0) for x in (2 * counts.exact, counts.spans))
-    n, totals = np.maximum(np.bincount(cells.rows, minlength=len(first)), 2), cells.row_sums(spans)
+    both = counts.matched(name), counts.marks
+    matched, marks = (sum_by(cells.cell_of, x[marked], 0) for x in both)
+    target += (1 - target) * panel.chance(name)
+    n, totals = np.maximum(np.bincount(cells.rows, minlength=len(first)), 2), cells.row_sums(marks)
     f1 = divide(cells.row_sums(matched), totals)
-    squares = cells.row_sums((matched - f1[cells.rows] * spans) ** 2)
+    squares = cells.row_sums((matched - f1[cells.rows] * marks) ** 2)
     rate = FALSE_ALARM_RATE / max(len(first), 1)
     reach = student_quantile(1 - rate, n - 1) * divide(np.sqrt(squares * n / (n - 1)), totals)
     rare = cells.row_sums(matched > 0) < _RARE
@@ -80,50 +94,54 @@ class Bootstrap:
     samples: int = SAMPLES
 
     def panel(self, panel: Panel, name: str) -> Estimate:
-        """Estimate one of `F1S` for the whole panel."""
+        """Estimate one figure for the whole panel."""
         if not panel.labels.n_pairable:
             return Estimate(undefined=NOTHING_SHARED)
         return self.estimate(panel_ratio(panel, name))
 
     def estimate(self, ratio: Ratio) -> Estimate:
         """Estimate an F1 from its counts."""
-        n = len(ratio.units)
+        if ratio.undefined:
+            return Estimate(undefined=ratio.undefined)
+        n, share = len(ratio.units), ratio.share
         if n < 2:
-            lone = Estimate(value=ratio.value, no_interval=ONE_UNIT) if n else None
-            return lone or Estimate(undefined=NOTHING_MARKED)
-        matched, spans = self._totals(np.stack([ratio.matched, ratio.spans]))
-        se, (low, high) = self._spread(matched / spans, n)
+            return Estimate(value=ratio.figure(share), no_interval=ONE_UNIT)
+        matched, marks = self._totals(np.stack([ratio.matched, ratio.marks]))
+        se, (low, high) = self._spread(matched / marks, n)
         # Resamples cannot show what hardly occurred, and perfect agreement would give [1, 1].
         # The exact binomial bound for n out of n is then the least that is allowed for.
         bound = ((1 - self.level) / 2) ** (1 / n)
-        if np.count_nonzero(ratio.matched < ratio.spans) < _RARE:
-            low = min(low, ratio.value * bound)
+        if np.count_nonzero(ratio.matched < ratio.marks) < _RARE:
+            low = min(low, share * bound)
         if np.count_nonzero(ratio.matched) < _RARE:
-            high = max(high, 1 - (1 - ratio.value) * bound)
-        return Estimate(value=ratio.value, se=se, ci=(low, high))
+            high = max(high, 1 - (1 - share) * bound)
+        ci = max(ratio.figure(low), -1.0), ratio.figure(high)
+        return Estimate(value=ratio.figure(share), se=se / (1 - ratio.chance), ci=ci)
 
     def difference(self, first: Ratio, second: Ratio) -> Difference:
         """Second minus first. A unit that is in both is drawn for both together."""
+        if undefined := first.undefined or second.undefined:
+            return Difference(undefined=undefined)
         n = min(len(first.units), len(second.units))
-        if not n:
-            return Difference(undefined=NOTHING_MARKED)
-        value = second.value - first.value
+        value = second.figure(second.share) - first.figure(first.share)
         if n < 2:
             return Difference(value=value, no_interval=ONE_UNIT)
         units = np.union1d(first.units, second.units)
         counts = np.zeros((2, 2, len(units)))
         for own, ratio in zip(counts, (first, second), strict=True):
-            own[:, np.searchsorted(units, ratio.units)] = ratio.matched, ratio.spans
+            own[:, np.searchsorted(units, ratio.units)] = ratio.matched, ratio.marks
         totals = self._totals(counts.reshape(4, -1))
         before, after = divide(totals[0::2], totals[1::2], np.nan)
-        se, (low, high) = self._spread((after - before)[~np.isnan(after - before)], n)
+        gains = second.figure(after) - first.figure(before)
+        se, (low, high) = self._spread(gains[~np.isnan(gains)], n)
         # An F1 of 0 or 1 never varies in a resample, so its exact bound is added to that side.
         for ratio, sign in ((first, -1), (second, 1)):
-            if ratio.value in (0, 1) and (ci := self.estimate(ratio).ci):
-                reach = sign * (ci[0] + ci[1] - 2 * ratio.value)
+            if ratio.share in (0, 1) and (ci := self.estimate(ratio).ci):
+                reach = sign * (ci[0] + ci[1] - 2 * ratio.figure(ratio.share))
                 low = value - float(np.hypot(value - low, min(reach, 0)))
                 high = value + float(np.hypot(high - value, max(reach, 0)))
-        return Difference(value=value, se=se, ci=(max(low, -1.0), min(high, 1.0)))
+        most = 2.0 if first.chance else 1.0  # a kappa may be as low as −1
+        return Difference(value=value, se=se, ci=(max(low, -most), min(high, most)))
 
     def _totals(self, counts: Floats) -> Floats:
         """Sum each row of counts (rows × units) over every resample of the units.
@@ -147,14 +165,14 @@ class Bootstrap:
 
 @dataclass(frozen=True)
 class F1Yardstick:
-    """Compares rounds by one of `F1S`. With no chance term, there is nothing to confirm."""
+    """Compares rounds by one figure. No second figure has to confirm a gain."""
 
     name: str
-    distance: SpanDistance
+    distance: MarkDistance
     bootstrap: Bootstrap
 
     def measure(self, labels: CodedLabels) -> ObjectSet:
-        panel = SpanPanel(labels, self.distance)
+        panel = MarkPanel(labels, self.distance)
         return ObjectSet(
             panel=panel, kappa=self.bootstrap.panel(panel, self.name), agreement=Estimate()
         )

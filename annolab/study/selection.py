@@ -222,7 +222,7 @@ def code_rounds(
         if weights != "identity":
             changes += (f"Weights do not apply where {kind.described}, so they were not used.",)
         weights = kind.measure.weights
-        distance = kind.measure.distance(coded.values, scale.categories)
+        distance = kind.measure.distance_under(coded.values, scale.categories, options)
     return Selection(
         history=history,
         rounds=rounds,

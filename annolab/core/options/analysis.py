@@ -27,6 +27,7 @@ class SelectionKeywords(TypedDict, total=False):
     complete_only: bool
     fresh: bool
     revised: bool
+    iou: float | None
 
 
 class ScaleKeywords(SelectionKeywords, total=False):
@@ -69,6 +70,8 @@ class TeamDefaults(Protocol):
     def target(self) -> float: ...
     @property
     def margin(self) -> float: ...
+    @property
+    def iou(self) -> float | None: ...
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -85,6 +88,7 @@ class AnalysisOptions:
     type: tuple[tuple[str, str], ...] = ()  # a question, or a glob of them, and one of `TYPES`
     weights: Weights | None = None  # by default the codebook's, else linear if it is ordinal
     categories: tuple[str, ...] = ()  # declares them, in order
+    iou: float | None = None  # the least overlap of a match; each kind has its own default
     level: float = 0.95
     interval: IntervalMethod = "score"
     seed: int = 0
@@ -106,6 +110,10 @@ class AnalysisOptions:
             )
         require_between("--target", self.target, 0, 1)
         require_between("--margin", self.margin, 0, 1)
+        if self.iou is not None and not (isinstance(self.iou, Real) and 0 < float(self.iou) <= 1):
+            raise UsageError(
+                f"--iou must be above 0 and at most 1, not {shown(self.iou)}.", "For 50%, give 0.5."
+            )
         require_count("--seed", self.seed, 0)
         require_count("--samples", self.samples, 100, MAX_SAMPLES)
         for _, kind in self.type:
@@ -129,7 +137,8 @@ class AnalysisOptions:
             given["weights"] = as_weights(given["weights"])
         if "question" in given:
             given["question"] = str(given["question"])
-        return cls(**{"target": settings.target, "margin": settings.margin, **given})
+        team = {"target": settings.target, "margin": settings.margin, "iou": settings.iou}
+        return cls(**{**team, **given})
 
 
 def shown(value: Any) -> str:

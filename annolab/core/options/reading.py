@@ -24,7 +24,8 @@ NOT_LABELS = ("note", "ignore")  # what `--type` takes beside the kinds of answe
 TYPES = (*BUILT_IN, *NOT_LABELS)
 Empty = Literal["missing", "none"]
 OnConflict = Literal["first", "last"]
-CHOICES = {"empty": get_args(Empty), "on_conflict": get_args(OnConflict)}
+Shape = Literal["box"]
+CHOICES = {"empty": get_args(Empty), "on_conflict": get_args(OnConflict), "shape": get_args(Shape)}
 _COMMA_LISTS = ("models", "categories")
 _PAIRS = {
     "where": "COLUMN=VALUE",
@@ -71,6 +72,7 @@ class FieldKeywords(TypedDict, total=False):
     empty: Empty | None
     on_conflict: OnConflict | None
     ids_per_round: bool
+    allow_outside: bool
     time_format: str | None
     timezone: str | None
     profile: str | None
@@ -88,6 +90,7 @@ class ReadingKeywords(FieldKeywords, total=False):
     one_hot: Several | None
     start_column: str | None
     end_column: str | None
+    shape: Shape | None
     ruling_column: Several | None
     gold_column: Several | None
     format: str | None
@@ -145,6 +148,8 @@ class ReadOptions:
     absent: str | None = None
     on_conflict: str | None = None
     ids_per_round: bool = False
+    allow_outside: bool = False
+    shape: str | None = None
     since: str | None = None
     until: str | None = None
     # Not options for reading as such, so neither a profile nor `to_dict` has them.

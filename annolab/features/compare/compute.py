@@ -83,7 +83,7 @@ class MeasuredSet(Estimate):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class OverlapChange:
-    """For spans, the same comparison by overlapping F1."""
+    """For spans and regions, the same comparison by their second F1."""
 
     verdict: str | None
     sets: dict[str, MeasuredSet | None]

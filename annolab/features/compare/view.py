@@ -200,9 +200,8 @@ def _qualifications(one: QuestionComparison) -> list[str]:
     if one.memory and one.verdict not in ("memorised_only", "memory_effect"):
         found.append("Memory helped on the repeated objects, so go by the fresh ones.")
     if one.overlap and one.overlap.verdict != one.verdict and one.overlap.verdict in _OVERLAP:
-        found.append(
-            f"That is by exact F1; overlapping F1 {_OVERLAP[one.overlap.verdict]} on them."
-        )
+        first, second = map(words.short_name, (one.coefficient, one.kind.measure.second))
+        found.append(f"That is by {first}; {second} {_OVERLAP[one.overlap.verdict]} on them.")
     return found
 
 
@@ -262,7 +261,8 @@ def _findings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     if one.overlap and one.overlap.fresh_gain.value is not None:
         before, after = (one.overlap.sets[name] for name in ("baseline", "fresh"))
         found.append(
-            f"Overlapping F1{on_fresh} went from {words.figure(before.value if before else None)} "
+            f"{words.coefficient(one.kind.measure.second or '')}{on_fresh} went from "
+            f"{words.figure(before.value if before else None)} "
             f"to {words.figure(after.value if after else None)}: "
             f"{words.with_interval(one.overlap.fresh_gain, signed=True)}."
         )

@@ -62,7 +62,7 @@ def dataset(**options: Any) -> None:
 @db_option
 @json_option
 def consensus(**options: Any) -> None:
-    """Write one answer for each object as CSV.
+    """Write one answer for each object as CSV, or regions as COCO.
 
     The answer is the object's ruling, from this round or an earlier one, else the majority's. A
     tie has no label, except on an ordinal question where somebody gave the median. Every row says
@@ -72,6 +72,7 @@ def consensus(**options: Any) -> None:
     Examples:
       annolab export consensus -o consensus.csv
       annolab export consensus week-2 -o week-2.csv --method dawid-skene
+      annolab export consensus -o boxes.json
     """
     from annolab.features.export.consensus import api
 

@@ -29,8 +29,8 @@ def read(
 
     The columns are `object`, `reviewer` and `label`, and then `question`, `round`, `text`,
     `group`, `note`, `prefilled_by` and `time` where the files have them. A multi-label answer is
-    a frozenset, and spans take a row each, with `start` and `end`. Blanks, answers that were
-    replaced and models' labels are left out.
+    a frozenset, and spans and regions take a row each, with columns for their place. Blanks,
+    answers that were replaced and models' labels are left out.
     """
     chosen = ReadOptions.of({**options, "round": round}, load_settings())
     table = clean(parse(paths, chosen), chosen)
@@ -86,7 +86,9 @@ def _expand_answers(frame: pd.DataFrame, kinds: Column[Kind[Any]]) -> pd.DataFra
     frame = frame.explode("label", ignore_index=True)
     dtypes = {name: dtype for kind in kinds.values for name, dtype in kind.frame_columns.items()}
     columns = {name: [row.get(name) for row in frame["label"]] for name in ("label", *dtypes)}
-    return frame.assign(**columns).astype(dtypes)
+    unused = [name for name in dtypes if columns[name].count(None) == len(frame)]
+    frame = frame.assign(**columns).astype(dtypes)
+    return frame if len(unused) == len(dtypes) else frame.drop(columns=unused)
 
 
 def _declarations(table: LabelTable, labels: Labels) -> dict[str, Any]:

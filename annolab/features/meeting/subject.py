@@ -56,9 +56,8 @@ class Subject:
     def answer(self, given: Sequence[str]) -> Answer:
         """Check a ruling's categories, and spell them as the codebook does."""
         kind = kind_of(self.scheme.type)
-        answer = kind_holding(typed := kind.ruling(given, self.question)).renamed(
-            typed, self._category
-        )
+        typed = kind.ruling_among(given, self.question, self.labels.answers)
+        answer = kind_holding(typed).renamed(typed, self._category)
         if kind.checks_content:
             (content,) = self.study.contents(self.ids)
             if problem := kind.misfit(answer, self.name, content, None, stored=True):

@@ -11,7 +11,7 @@ from annolab.core.known import Arrivals, Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Labels, LabelTable, Reading, SheetRuling
 from annolab.core.text import quoted
-from annolab.ingest.cleaning.answer_checks import check_content, check_one_scale
+from annolab.ingest.cleaning.answer_checks import check_content, check_one_scale, check_settings
 from annolab.ingest.cleaning.answers import settle_answers
 from annolab.ingest.cleaning.conditions import count_inapplicable
 from annolab.ingest.cleaning.names import (
@@ -66,6 +66,7 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     check_id_spellings(raw, identity)
     objects = gather_objects(raw, identity, options)
     check_content(raw, identity.owners, objects, questions)
+    check_settings(raw, identity.owners, objects, questions)
     raw, owners, revisions = settle_repeats(
         raw, identity.owners, identity.names, questions, options
     )

@@ -9,7 +9,7 @@ import numpy as np
 from annolab.core.answers import categories_of
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import InputError
-from annolab.core.kinds import kind_of
+from annolab.core.kinds import Problem, kind_of
 from annolab.core.known import Known
 from annolab.core.table import Objects, QuestionInfo
 from annolab.core.text import quoted
@@ -38,6 +38,41 @@ def check_content(
             name = objects.names[held[place]]
             if problem := kind.misfit(answer, name, contents[place], text, stored=False):
                 raise raw.error(row, *problem)
+
+
+def check_settings(
+    raw: RawTable, owners: Ints, objects: Objects, questions: Mapping[str, QuestionInfo]
+) -> None:
+    """Refuse answers on different copies of one object, such as images of two sizes."""
+    assert raw.rounds is not None
+    for question, info in questions.items():
+        if (kind := kind_of(info.type)).checks_setting:
+            rows = np.flatnonzero(rows_where(raw.questions, question.__eq__))
+            settings = raw.answers.take(rows).compact().map(kind.setting)
+            if clash := other_setting(groups(raw.rounds.codes[rows], owners[rows])[0], settings):
+                row, other = rows[list(clash)].tolist()
+                name, where = objects.names[owners[row]], raw.elsewhere(other, row)
+                raise raw.error(row, *settings_differ(name, settings, clash, where))
+
+
+def other_setting(owners: Ints, settings: Column[str]) -> tuple[int, int] | None:
+    """Find two answers on one object that were given on different things, the later row first."""
+    known = np.flatnonzero(settings.codes != MISSING)
+    numbers, firsts = groups(owners[known])
+    differing = settings.codes[known] != settings.codes[known[firsts]][numbers]
+    if not differing.any():
+        return None
+    at = differing.argmax()
+    return int(known[at]), int(known[firsts[numbers[at]]])
+
+
+def settings_differ(name: str, settings: Column[str], rows: tuple[int, int], where: str) -> Problem:
+    """Word what `other_setting` found. `where` says where the second row is."""
+    here, there = map(settings.at, rows)
+    return (
+        f"{quoted([name])} is {here} here, but {there}{where}, so the marks cannot be compared.",
+        "Give every reviewer's marks on the same copy of it, in the same units.",
+    )
 
 
 def check_one_scale(raw: RawTable, questions: Mapping[str, QuestionInfo], known: Known) -> None:

@@ -289,6 +289,8 @@ def _parse(cases: _Cases, members: list[int], question: str, kind: Kind[Any]) ->
                 cause = f"The type {kind.name} would not store {quoted([cell])} as it reads it."
                 raise cases.error(case, cause, "Its parse must read back what str writes.")
             cases.typed[case] = cases.answers[case] = answer
+        elif cell is not None:
+            cases.typed[case] = cases.answers[case] = kind.converted(cell)
 
 
 def _survives(answer: Answer, kind: Kind[Any]) -> bool:

@@ -12,6 +12,7 @@ from annolab.core.kinds import kind_of
 from annolab.core.study import Study
 from annolab.core.table import Labels, LabelTable
 from annolab.core.text import quoted
+from annolab.ingest.cleaning.answer_checks import other_setting, settings_differ
 from annolab.ingest.grouping import rows_where
 from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
 
@@ -37,6 +38,27 @@ def check_stored_texts(study: Study, table: LabelTable, object_ids: Ints) -> Non
             if problem := kind.misfit(answer, name, contents[place], text, stored=True):
                 file, line = table.locate(row)
                 raise InputError(*problem, file=file, line=line)
+
+
+def check_stored_settings(
+    cache: LabelCache, table: LabelTable, labels: Labels, *, correcting: bool
+) -> None:
+    """Refuse an answer on another copy of its object, such as an image of another size."""
+    for (round_name, question), part in labels.parts():
+        kind = kind_of(table.questions[question].type)
+        rq = cache.study.catalogue.find(round_name, question)
+        if not (kind.checks_setting and rq and rq.parts):
+            continue
+        history = cache.stored(rq).history
+        rows = history.standing.counted
+        if correcting:
+            rows = rows[~np.isin(history.reviewers[rows], part.reviewers.codes)]
+        owners = np.concatenate([history.objects[rows], part.objects])
+        answers = Column.concat([history.answers.take(rows), part.answers]).compact()
+        if clash := other_setting(owners, settings := answers.map(kind.setting)):
+            (name,), files = cache.study.names(owners[[clash[0]]]), table.reading.files
+            problem = settings_differ(name, settings, clash, " in the stored labels")
+            raise InputError(*problem, file=files[0].name if len(files) == 1 else None)
 
 
 def check_scale(cache: LabelCache, table: LabelTable, labels: Labels, *, correcting: bool) -> None:

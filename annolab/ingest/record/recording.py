@@ -12,7 +12,11 @@ from annolab.core.table import Labels, LabelTable
 from annolab.core.text import fold, quoted
 from annolab.ingest.cleaning import clean
 from annolab.ingest.parsing import Parsed
-from annolab.ingest.record.answer_checks import check_scale, check_stored_texts
+from annolab.ingest.record.answer_checks import (
+    check_scale,
+    check_stored_settings,
+    check_stored_texts,
+)
 from annolab.ingest.record.copies import LEAVE_OUT_OLD, check_copies, check_numbered_rows
 from annolab.ingest.record.counts import BatchCounts
 from annolab.ingest.record.duplicate_reviewers import check_table
@@ -191,6 +195,7 @@ class Recording:
         if not answered and (question := moved_edits_error(cache, labels, self._files)):
             raise question
         check_scale(cache, table, labels, correcting=options.correction)
+        check_stored_settings(cache, table, labels, correcting=options.correction)
 
     def _blind_labels(self, question: str) -> Iterator[RoundAnswers]:
         for rq in self._cache.asking(question):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from annolab.core.answers import in_words
-from annolab.kinds.spans import Span, Spans
+from annolab.kinds.spans import Mark, Span, Spans, quotation
 from annolab.kinds.view import stacked
 from annolab.render import words
 from annolab.render.blocks import Table
@@ -24,7 +24,7 @@ _LONGEST_MARK = 400
 _AROUND_MARK = 60
 
 
-def marked_text(text: str | None, spans: Sequence[Span]) -> str:
+def marked_text(text: str | None, spans: Sequence[Mark]) -> str:
     """Put spans on their text, and shorten what lies between them.
 
     >>> marked_text("Ann met Bo in Oslo.", [Span(0, 3, "who"), Span(14, 18, "where")])
@@ -35,7 +35,7 @@ def marked_text(text: str | None, spans: Sequence[Span]) -> str:
     if not text or not spans or max(span.end for span in spans) > len(text):
         return in_words(tuple(spans))
     # Where several meet, ends come before starts, and an inner span stays inside the outer.
-    ordered = sorted(spans, key=lambda span: (span.start, -span.end))
+    ordered = sorted(_in_pieces(spans), key=lambda span: (span.start, -span.end))
     edges = sorted(
         [(span.start, 1, at) for at, span in enumerate(ordered)]
         + [(span.end, 0, -at) for at, span in enumerate(ordered)]
@@ -54,13 +54,22 @@ def marked_text(text: str | None, spans: Sequence[Span]) -> str:
     return "".join([*parts, _shortened(text[done:], _CONTEXT, 0)]).strip()
 
 
+def _in_pieces(spans: Sequence[Mark]) -> list[Span]:
+    """Draw a split span as its pieces, numbered."""
+    return [
+        Span(*piece, f"{span.category} {n}/{len(span.pieces)}" if span[3:] else span.category)
+        for span in spans
+        for n, piece in enumerate(span.pieces, start=1)
+    ]
+
+
 def _shortened(text: str, head: int, tail: int) -> str:
     return words.cut_middle(_SPACES.sub(" ", text), head, tail)
 
 
 def span_sides(labels: Mapping[str, Spans], text: str | None) -> list[list[str]]:
     """Give each of the largest sides a row: who they are, and their marks."""
-    sides: dict[tuple[Span, ...], list[str]] = {}
+    sides: dict[Spans, list[str]] = {}
     for reviewer, answer in labels.items():
         sides.setdefault(answer, []).append(reviewer)
     times = Counter(span for spans in sides for span in spans)
@@ -72,14 +81,14 @@ def span_sides(labels: Mapping[str, Spans], text: str | None) -> list[list[str]]
     return lines
 
 
-def _excerpt(text: str | None, spans: Sequence[Span], agreed: Collection[Span]) -> str:
+def _excerpt(text: str | None, spans: Sequence[Mark], agreed: Collection[Mark]) -> str:
     """Where there are too many spans to show, those that everyone marked go first."""
     shown = sorted(sorted(spans, key=agreed.__contains__)[:_MOST_SPANS])
     rest = len(spans) - len(shown)
     return marked_text(text, shown) + (f" (and {rest:,} more)" if rest else "")
 
 
-def by_votes(answers: Sequence[Spans]) -> list[tuple[Span, int]]:
+def by_votes(answers: Sequence[Spans]) -> list[tuple[Mark, int]]:
     """Count those who marked each span, and put the most often marked first."""
     times = Counter(span for answer in answers for span in answer)
     return sorted(times.items(), key=lambda each: (-each[1], each[0]))
@@ -92,7 +101,7 @@ def span_votes(answers: Sequence[Spans], text: str | None) -> Table:
         [
             str(span),
             f"{count:,} of {len(answers):,}",
-            words.cut((text or "")[span.start : span.end], 3 * _MARKED),
+            words.cut(quotation(span, text or ""), 3 * _MARKED),
         ]
         for span, count in times[:_LISTED]
     ]
@@ -100,12 +109,13 @@ def span_votes(answers: Sequence[Spans], text: str | None) -> Table:
     return Table(["span", "marked by", "words" if text else ""], rows, "lrw", caption=rest)
 
 
-def marked_html(text: str, spans: Sequence[Span], most: int | None = None) -> Markup:
+def marked_html(text: str, spans: Sequence[Mark], most: int | None = None) -> Markup:
     """Show spans on their text; past `most` characters, unmarked stretches are shortened.
 
     >>> print(marked_html("a <b> c", [Span(2, 5, "x")]))
     <p class="passage" dir="auto">a <mark>&lt;b&gt;</mark><span class="kind">x</span> c</p>
     """
+    spans = _in_pieces(spans)
     edges = sorted({0, len(text), *(min(e, len(text)) for s in spans for e in (s.start, s.end))})
     long = most is not None and len(text) > most
     pieces = []

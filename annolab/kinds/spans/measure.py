@@ -1,103 +1,44 @@
-"""Spans behind the interface that the analyses use."""
+"""Spans, and the values chosen for them, as arrays to be matched."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import Any
 
 import numpy as np
 
-from annolab.core.answers import Answer
-from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.options.judge import ConsensusOptions
-from annolab.kinds.agreement import agreement_fields
-from annolab.kinds.categories import boundaries
-from annolab.kinds.measure import Measure
-from annolab.kinds.spans import Spans
-from annolab.kinds.spans.figures import (
-    SpanAgreement,
-    SpanCategories,
-    SpanReviewers,
-    bootstrap_of,
-    outcomes_of,
-    panel_f1s,
-    span_arithmetic,
-    span_categories,
-    span_panel,
-    span_reviewers,
-)
-from annolab.kinds.spans.pairs import F1Pairs
-from annolab.stats.categories import Boundaries
-from annolab.stats.coefficients import Panel
-from annolab.stats.estimates import Estimate
-from annolab.stats.f1 import F1Yardstick
-from annolab.stats.labels import CodedLabels
-from annolab.stats.spans import SpanDistance, SpanPanel, SpanSets
-from annolab.stats.weights import Distance
-from annolab.study.estimates import basis_fields
-from annolab.study.selection import Selection
+from annolab.kinds.marks.measure import MarkMeasure
+from annolab.kinds.spans import SplitSpan
+from annolab.stats.marks import MATCHED_KAPPA, MarkPanel
+from annolab.stats.spans import AttributeSets, SpanSets
 
 
-class SpanMeasure(Measure):
-    """F1 between reviewers, with intervals from a bootstrap."""
+class SpanMeasure(MarkMeasure):
+    """Exact and overlapping F1."""
 
-    second = "f1_overlap"
+    leading = "f1_exact"
+    second: str | None = "f1_overlap"
+    sets_class = SpanSets
 
-    def distance(self, answers: Sequence[Answer], categories: Sequence[str]) -> Distance:
+    def sets(
+        self, answers: Sequence[Any], categories: Sequence[str], iou: float | None
+    ) -> SpanSets:
         codes = {name: code for code, name in enumerate(categories)}
-        lists = cast(Sequence[Spans], answers)
-        flat = [x for one in lists for start, end, name in one for x in (start, end, codes[name])]
-        sizes = np.fromiter(map(len, lists), np.intp, len(lists))
-        spans = np.array(flat, dtype=np.intp).reshape(-1, 3)
-        return SpanDistance(len(answers), sets=SpanSets(sizes, spans, len(codes)))
-
-    def panel(self, labels: CodedLabels, distance: Distance) -> Panel:
-        return SpanPanel(labels, distance)
-
-    def headline(self, labels: CodedLabels, parts: Sequence[CodedLabels] = ()) -> str:
-        return "f1_exact"
-
-    def estimate(self, panel: Panel, name: str, options: AnalysisOptions) -> Estimate:
-        return bootstrap_of(options).panel(panel, name)
-
-    def classic(self, selection: Selection) -> None:
-        return None
-
-    def yardstick(self, selection: Selection, name: str) -> F1Yardstick:
-        distance = cast(SpanDistance, selection.distance)
-        return F1Yardstick(name, distance, bootstrap_of(selection.options))
-
-    def agreement(self, selection: Selection, *, explain: bool = False) -> SpanAgreement:
-        panel, times, f1s = (
-            span_panel(selection),
-            selection.labels.per_category,
-            panel_f1s(selection),
-        )
-        return SpanAgreement(
-            **agreement_fields(selection, f1s["f1_exact"]),
-            **f1s,
-            spans=int(times @ panel.sets.sizes),
-            outcomes=outcomes_of(panel.per_meeting),
-            nothing_marked=int(times[panel.sets.sizes == 0].sum()),
-            explanation=span_arithmetic(selection) if explain else None,
+        marks = [span for answer in answers for span in answer]
+        flat = [x for span in marks for x in (span[0], span[1], codes[span[2]])]
+        return self.sets_class(
+            np.fromiter(map(len, answers), np.intp, len(answers)),
+            np.array(flat, dtype=np.intp).reshape(-1, 3),
+            len(codes),
+            {row: np.array(s.pieces) for row, s in enumerate(marks) if type(s) is SplitSpan},
+            iou or 0.0,
         )
 
-    def pairs(self, selection: Selection) -> F1Pairs:
-        return F1Pairs(selection)
 
-    def reviewers(self, selection: Selection, top: int | None) -> SpanReviewers:
-        return span_reviewers(selection, top)
+class AttributeMeasure(SpanMeasure):
+    """Kappa on the spans that both reviewers marked."""
 
-    def categories(self, selection: Selection, top: int | None) -> SpanCategories:
-        confused, total = boundaries(selection, top)
-        return SpanCategories(
-            **basis_fields(selection),
-            headline=selection.headline,
-            categories=span_categories(selection, top),
-            boundaries=confused,
-            total_boundaries=total,
-        )
+    leading = MATCHED_KAPPA
+    second = None
+    sets_class = AttributeSets
 
-    def boundaries(self, selection: Selection) -> Boundaries:
-        return span_panel(selection).confused()
-
-    def consensus(self, selection: Selection, how: ConsensusOptions) -> str:
-        return f"{selection.kind.described}, which cannot be voted on as categories can"
+    def more_figures(self, panel: MarkPanel) -> dict[str, Any]:
+        return {**super().more_figures(panel), "chance": panel.chance(MATCHED_KAPPA)}

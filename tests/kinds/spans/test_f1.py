@@ -106,6 +106,6 @@ def test_a_careless_reviewer_is_flagged():
 
 
 def test_too_many_comparisons_are_refused(monkeypatch):
-    monkeypatch.setattr("annolab.stats.spans.MAX_COMPARISONS", 9)
+    monkeypatch.setattr("annolab.stats.marks.MAX_COMPARISONS", 9)
     with pytest.raises(InputError, match="takes 10 comparisons"):
         annolab.agreement(FOUR_EACH)

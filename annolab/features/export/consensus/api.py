@@ -1,17 +1,20 @@
 """One answer for each object, as CSV."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Unpack
 
 import numpy as np
 
 from annolab.core.columns import MISSING, Column, Ints
-from annolab.core.errors import InputError
+from annolab.core.errors import InputError, UsageError
 from annolab.core.kinds import as_json, kind_of
 from annolab.core.options.analysis import AnalysisOptions, SelectionKeywords
 from annolab.core.options.judge import MAX_ITERATIONS, ConsensusMethod, ConsensusOptions
+from annolab.core.text import quoted
 from annolab.features.export.consensus.compute import (
     INAPPLICABLE,
     MEDIAN,
@@ -82,8 +85,11 @@ def export_consensus(
     iterations: int = MAX_ITERATIONS,
     **options: Unpack[SelectionKeywords],
 ) -> ConsensusFile:
-    """Write each object's ruling, else what `method` makes of the humans' labels."""
-    require_suffix(output, ".csv")
+    """Write each object's ruling, else what `method` makes of the humans' labels.
+
+    The file is CSV, or COCO for a question of regions if its name ends in `.json`.
+    """
+    require_suffix(output, ".csv", ".json")
     how = ConsensusOptions(method=method, iterations=iterations)
     chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
@@ -92,17 +98,18 @@ def export_consensus(
         found = round_consensus(study, round_, chosen, how)
         if all(isinstance(question, Skipped) for question in found):
             raise InputError(" ".join(_refusals(found)), "Nothing was written.")
-        parts = [
-            _rows(study, round_.name, question)
-            for question in found
-            if isinstance(question, Consensus)
-        ]
-    write_text(output, csv_lines(_COLUMNS, parts), project.database.access)
+        settled = [question for question in found if isinstance(question, Consensus)]
+        if Path(output).suffix.lower() == ".json":
+            found = [question := _one_with_dataset(settled)]
+            lines: Iterable[str] = [_dataset(study, question)]
+        else:
+            lines = csv_lines(_COLUMNS, [_rows(study, round_.name, one) for one in settled])
+    write_text(output, lines, project.database.access)
     return ConsensusFile(
         round_name=round_.name,
         method=method,
         file=os.fspath(output),
-        exported=sum(len(part["object"]) for part in parts),
+        exported=sum(len(one.objects) for one in found if isinstance(one, Consensus)),
         questions=tuple(
             question if isinstance(question, Skipped) else _summary(question, round_.name)
             for question in found
@@ -114,6 +121,27 @@ def _refusals(found: list[Consensus | Skipped]) -> Iterator[str]:
     for question in found:
         if isinstance(question, Skipped):
             yield f'"{question.question}" has no consensus: {question.skipped}.'
+
+
+def _one_with_dataset(settled: list[Consensus]) -> Consensus:
+    fitting = [question for question in settled if kind_of(question.type).dataset]
+    if not fitting:
+        raise UsageError("Only regions can be written as .json.", "End the file's name in .csv.")
+    if len(fitting) > 1:
+        names = quoted(question.question for question in fitting)
+        raise UsageError(f"A .json file holds one of {names}.", "Choose with --question.")
+    return fitting[0]
+
+
+def _dataset(study: StoredStudy, found: Consensus) -> str:
+    """Spell the answers as their kind's data set. An unresolved one keeps its settled parts."""
+    kind = kind_of(found.type)
+    answers = [
+        found.partial.get(row, kind.empty) if answer is None else answer
+        for row, answer in enumerate(found.answers.to_list())
+    ]
+    spell = resolve_name(str(kind.dataset))
+    return str(spell(study.names(found.objects), answers, found.sources.to_list()))
 
 
 def _rows(study: StoredStudy, round_name: str, found: Consensus) -> Columns:
@@ -177,7 +205,12 @@ def _(result: ConsensusFile) -> list[Block]:
         f"Wrote the consensus of {words.round_name(result.round_name)} to {result.file}: "
         f"{words.count(result.exported, 'row')}."
     )
-    if ties:
+    if ties and result.file.lower().endswith(".json"):
+        lead += (
+            f" {words.count(ties, 'image lacks', 'images lack')} the regions that tied, and "
+            f'{"has" if ties == 1 else "have"} the source "unresolved"; a ruling settles a tie.'
+        )
+    elif ties:
         lead += f" {words.count(ties, 'tie has', 'ties have')} no label; a ruling settles a tie."
     rows = [
         [

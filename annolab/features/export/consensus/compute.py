@@ -36,6 +36,7 @@ class Consensus:
     shares: Floats  # NaN where the method did not decide
     tied: Column[frozenset[str]]
     settled: Column[frozenset[str]]
+    partial: Mapping[int, Answer]  # by row: `settled` as an answer, for kinds with a data set
     rulings: Column[Ruling]  # one without a category leaves the answer to the method
     reviewers: int
     iterations: int
@@ -100,6 +101,7 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
         shares=np.where(by_ruling | unresolved, np.nan, spread(outcome.shares, np.nan)),
         tied=sparse(outcome.tied, unresolved),
         settled=sparse(outcome.settled, unresolved),
+        partial={int(rows[code]): answer for code, answer in outcome.partial.items()},
         rulings=ruled,
         reviewers=labels.n_reviewers,
         iterations=outcome.iterations,
