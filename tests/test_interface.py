@@ -81,6 +81,8 @@ def test_a_functions_keywords_are_its_commands_options(name):
 def test_a_frames_function_takes_its_methods_keywords_and_those_for_reading(name):
     method = getattr(annolab.Project, name)
     expected = (keywords(method) | READING | {"round"} & parameters(method).keys()) - {"texts"}
+    if name == "queue":  # a meeting's sheet needs a store to come back to
+        expected -= {"output", "hide_names"}
     assert keywords(getattr(annolab, name)) == expected
 
 

@@ -15,7 +15,7 @@ from annolab.ingest.filters import apply_names, apply_where, use_fields
 from annolab.ingest.layout import is_table, read_sheets, read_tables
 from annolab.ingest.raw import RawTable
 from annolab.ingest.readers import assign
-from annolab.ingest.stamped import LABELS, is_stamped
+from annolab.ingest.stamped import LABELS, is_stamped, refuse_meetings
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +52,7 @@ def parse(
 ) -> Parsed:
     """Read files, folders, zip files or `-`, each with the reader that recognises it."""
     sources = expand([paths] if isinstance(paths, str | os.PathLike) else paths, options.limits)
+    refuse_meetings(sources)
     if not options.format and any(is_stamped(source, LABELS) for source in sources):
         return returned(sources, options)
     tables, read = [], []

@@ -3,8 +3,10 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 
+from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.sheet_stamp import STAMP_MARK, SheetStamp
 from annolab.core.text import quoted
@@ -14,7 +16,27 @@ from annolab.ingest.layout import load_sheets
 from annolab.ingest.raw import Place
 
 LABELS = "labels"  # the purpose of the sheets that reviewers are handed
+RULINGS = "rulings"  # and of a meeting's
 _SEARCHED_BYTES = 1 << 20  # of each part of a workbook; headers come early in theirs
+
+
+class MeetingSheets(InputError):
+    """Sheets of rulings, where labels were expected. Only `ingest` has a use for them."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        cause = "This is a meeting's sheet, which holds rulings and no labels."
+        super().__init__(cause, "To record them: annolab ingest FILE", file=sources[0].name)
+        self.sources = sources
+
+
+def refuse_meetings(sources: Sequence[Source]) -> None:
+    """Keep a meeting's sheet from being read as labels."""
+    meetings = [source for source in sources if is_stamped(source, RULINGS)]
+    if meetings and len(meetings) < len(sources):
+        cause = "This is a meeting's sheet, which cannot be read together with other files."
+        raise InputError(cause, "Ingest it by itself.", file=meetings[0].name)
+    if meetings:
+        raise MeetingSheets(meetings)
 
 
 def is_stamped(source: Source, purpose: str) -> bool:

@@ -2,11 +2,11 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from xlsxwriter import Workbook
-from xlsxwriter.utility import xl_range_abs
+from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from annolab.core.errors import InputError
 from annolab.core.sheet_stamp import SheetStamp
@@ -27,6 +27,8 @@ class FormColumn:
     cells: Sequence[Cell] = ()
     width: int = 16  # characters
     choices: Sequence[str] = ()  # for its drop-down list
+    # Or a list for each row, named by what its first cell has before a hyphen.
+    lists: Mapping[str, Sequence[str]] = field(default_factory=dict)
     strict: bool = True  # the spreadsheet warns of anything else
     hint: str = ""  # shown beside the cell in hand
 
@@ -69,9 +71,28 @@ def form_bytes(
             if column.choices:
                 source = f"={_LISTS}!{xl_range_abs(0, place, len(column.choices) - 1, place)}"
                 rule |= {"validate": "list", "source": source, "show_error": column.strict}
-            if column.choices or column.hint:
+            if column.lists:
+                source = _add_lists(lists, place, len(columns) + place, column.lists, plain)
+                rule |= {"validate": "list", "source": source, "show_error": column.strict}
+            if column.choices or column.lists or column.hint:
                 form.data_validation(1, place, size, place, rule)
     return output.getvalue()
+
+
+def _add_lists(
+    tab: Any, place: int, names_place: int, lists: Mapping[str, Sequence[str]], style: Any
+) -> str:
+    """Stack lists beside their names, and return the formula that finds a row's own.
+
+    A rule for each cell would be simpler, but stays behind when the rows are sorted.
+    """
+    entries = ((name, choice) for name, choices in lists.items() for choice in choices)
+    for row, (name, choice) in enumerate(entries):
+        _put(tab, row, place, choice, style)
+        _put(tab, row, names_place, name, style)
+    choices, letter = xl_col_to_name(place), xl_col_to_name(names_place)
+    names, own = f"{_LISTS}!${letter}:${letter}", 'LEFT($A2,FIND("-",$A2)-1)'
+    return f"=OFFSET({_LISTS}!${choices}$1,MATCH({own},{names},0)-1,0,COUNTIF({names},{own}),1)"
 
 
 def table_bytes(title: str, rows: Rows, widths: Sequence[int] = ()) -> bytes:

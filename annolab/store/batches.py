@@ -13,6 +13,8 @@ from annolab.store import schema
 from annolab.store.bulk import insert_one, next_id
 from annolab.store.schema import draws
 
+MEETING = "meeting"  # the option of a batch of a meeting's rulings: its sheet's number
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class StoredBatch:

@@ -14,6 +14,7 @@ from annolab.study.onboarding import team_rounds
 from annolab.study.questions import histories
 from annolab.study.rulings import Causes, discussed, tally
 from annolab.study.selection import Selection
+from annolab.study.skip_logic import ruled_out
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -25,13 +26,13 @@ class Account:
     objects: int
     shared: int  # objects with two answers to some question
     split: int  # questions of objects on which the reviewers differ
-    settled: int  # those of them whose ruling gives an answer
+    settled: int  # those of them that a ruling answers, or shows not to apply
     causes: Causes  # of all the rulings on them
 
 
 def account(study: Study, selections: Sequence[Selection], options: AnalysisOptions) -> Account:
     """Describe the study around the questions that were measured."""
-    objects, shared, rulings, split = [], [], [], 0
+    objects, shared, rulings, split, settled = [], [], [], 0, 0
     for selection in selections:
         ids = selection.labels.object_ids
         objects += [ids, selection.singles.objects]
@@ -39,6 +40,10 @@ def account(study: Study, selections: Sequence[Selection], options: AnalysisOpti
         differing = ids[split_scores(selection.panel) > 0]
         last = {r.object_id: r for r in discussed(selection.history.rulings(selection.rounds))}
         rulings += [last[one] for one in np.intersect1d(differing, list(last)).tolist()]
+        answered = np.isin(differing, [one for one, r in last.items() if r.answer is not None])
+        settled += int(
+            (answered | ruled_out(selection.history, selection.rounds[-1], differing)).sum()
+        )
         split += len(differing)
     measured = {round_.name for selection in selections for round_ in selection.rounds}
     others = [round_ for round_ in team_rounds(study) if round_.name not in measured]
@@ -56,6 +61,6 @@ def account(study: Study, selections: Sequence[Selection], options: AnalysisOpti
         objects=len(distinct(np.concatenate(objects))),
         shared=len(distinct(np.concatenate(shared))),
         split=split,
-        settled=sum(ruling.answer is not None for ruling in rulings),
+        settled=settled,
         causes=tally(rulings),
     )

@@ -17,6 +17,7 @@ from annolab.ingest.record.erased_input import scrub_input
 from annolab.ingest.record.receipt import Receipt
 from annolab.ingest.record.recording import Recording, clean_for_store
 from annolab.ingest.record.returned import Returned, read_returned
+from annolab.ingest.stamped import MeetingSheets
 from annolab.render.files import FilePath
 from annolab.store.batches import next_batch_id
 from annolab.store.codebooks import find_codebook
@@ -49,7 +50,12 @@ def ingest(
 
     intake, rest = IntakeOptions.split({**options, "round": round})
     reading = replace(ReadOptions.of(rest, project.settings), blanks_matter=intake.correction)
-    parsed = parse_sources(sources, reading, partial(_read_returned, project))
+    try:
+        parsed = parse_sources(sources, reading, partial(_read_returned, project))
+    except MeetingSheets as found:
+        from annolab.features.meeting.sheet import ingest_meeting  # loads the analyses
+
+        return ingest_meeting(project, found.sources, reading, intake)
     if isinstance(parsed, Returned):
         # The sheets know their round, and the store that any object which it has again is meant.
         reading, intake = replace(reading, round=None), replace(intake, repeat=True)

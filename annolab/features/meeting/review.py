@@ -27,10 +27,12 @@ from annolab.features.meeting.review_view import (
     offered,
     saved,
 )
+from annolab.features.meeting.subject import find_subject
 from annolab.features.queue.compute import QueueReport
 from annolab.render import terminal
 from annolab.render.blocks import Block, Paragraph
 from annolab.study.rulings import Causes, Decision
+from annolab.study.skip_logic import ruled_out
 from annolab.workspace import Workspace
 
 ENTER = "\n"
@@ -202,4 +204,14 @@ class Meeting:
         )
         self._ruled[self._position] = result.ruling
         self._said = saved(card, result)
+        end = self._starts[self._place().number + 1]
         self._position += 1
+        while self._position < end and self._is_ruled_out():
+            self._position += 1
+
+    def _is_ruled_out(self) -> bool:
+        """Say whether a ruling on another question means that this one does not apply."""
+        name, question = self._subject()
+        with self._project.reading() as study:
+            subject = find_subject(study, self._report.round_name, name, question)
+            return bool(ruled_out(subject.history, subject.round_, subject.ids).all())

@@ -1,5 +1,6 @@
 """Discussing an object, recording what was decided, and looking back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args, overload
 
@@ -128,24 +129,15 @@ def decide(
                 revision,
             )
     given = None if category is None else list(map(str, as_list(category)))
-    checked = _cause(cause, has_category=given is not None)
+    _cause(cause, has_category=given is not None)  # before anything is looked up
     with project.writing() as study:
         subject = find_subject(study, round, object_id, question, given or ())
         before = subject.rulings()
         if revision is not None and revision != len(before):
             raise _conflict(before)
-        ruling = Ruling(
-            round_name=subject.round_.name,
-            question=subject.question,
-            object_id=subject.object_id,
-            answer=None if given is None else subject.answer(given),
-            cause=checked,
-            clause=_text(clause),
-            reason=_text(reason and study.scrubber.prose(reason)),
-            by=_text(by and study.scrubber.reviewer(by)),
-        )
+        ruling = new_ruling(subject, given, cause, clause, reason, by)
         add_rulings(study.connection, subject.rq, [ruling])
-        replaced = standing(r for r in before if (r.cause == "gold") == (checked == "gold"))
+        replaced = standing(r for r in before if (r.cause == "gold") == (cause == "gold"))
         return Decided(
             round_name=ruling.round_name,
             question=ruling.question,
@@ -155,6 +147,28 @@ def decide(
             revision=len(before) + 1,
             new_clause=bool(ruling.clause and ruling.clause not in subject.scheme.clauses),
         )
+
+
+def new_ruling(
+    subject: Subject,
+    given: Sequence[str] | None,
+    cause: str | None,
+    clause: str | None,
+    reason: str | None,
+    by: str | None,
+) -> Ruling:
+    """Check what was decided, and keep erased names out of it."""
+    scrubber = subject.study.scrubber
+    return Ruling(
+        round_name=subject.round_.name,
+        question=subject.question,
+        object_id=subject.object_id,
+        answer=None if given is None else subject.answer(given),
+        cause=_cause(cause, has_category=given is not None),
+        clause=_text(clause),
+        reason=_text(reason and scrubber.prose(reason)),
+        by=_text(by and scrubber.reviewer(by)),
+    )
 
 
 def _withdraw(subject: Subject, gold: bool, revision: int | None) -> RulingWithdrawn:

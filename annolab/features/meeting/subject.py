@@ -34,7 +34,6 @@ class Subject:
     rq: RoundQuestion
     object_id: int
     name: str
-    labels: RoundLabels
 
     @property
     def question(self) -> str:
@@ -43,6 +42,10 @@ class Subject:
     @property
     def ids(self) -> Ints:
         return np.array([self.object_id], np.int32)
+
+    @cached_property
+    def labels(self) -> RoundLabels:
+        return self.study.history(self.round_.name, self.question, self.ids).current()
 
     @cached_property
     def scheme(self) -> Question:
@@ -112,7 +115,6 @@ def find_subject(
                     rq=rq,
                     object_id=int(labels.objects[0]),
                     name=name,
-                    labels=labels,
                 )
             )
     if not found:

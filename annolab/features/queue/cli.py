@@ -3,15 +3,18 @@
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from annolab.cli.analysis_options import common_options, queue_options, top_options
-from annolab.cli.shared import round_argument, run, shared_value
+from annolab.cli.shared import output_option, round_argument, run, shared_value
 
 
 @click.command()
 @round_argument
 @top_options()
 @queue_options
+@output_option("FILE.xlsx", "Write a sheet for a meeting, which ingest takes back.", required=False)
+@click.option("--hide-names", "--anonymise", is_flag=True, help="Name nobody in the sheet.")
 @common_options
 def queue(**options: Any) -> None:
     """List the objects to discuss, most split first.
@@ -19,9 +22,15 @@ def queue(**options: Any) -> None:
     ROUND defaults to the latest. Objects with a ruling are left out.
 
     \b
-    Example:
+    Examples:
       annolab queue week-1 --between implied,absent --top 10
+      annolab queue week-1 -o splits.xlsx
     """
     from annolab.features.queue import api
 
+    if (
+        options["output"]
+        and click.get_current_context().get_parameter_source("top") is ParameterSource.DEFAULT
+    ):
+        options["top"] = None  # only a screen's list is cut unasked
     run("Ranking the objects", api.queue, texts=not shared_value("json"), **options)

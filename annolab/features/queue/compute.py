@@ -134,6 +134,7 @@ class QueueReport(Report[QuestionQueue]):
     only: QueueFilter = field(metadata=json_key("filter"))
     top: int | None = field(metadata=NOT_JSON)
     agenda: Agenda | None = field(default=None, metadata=NOT_JSON)  # with several questions
+    file: str | None = field(default=None, metadata=NOT_JSON)  # the sheet that was written
 
     @property
     def objects(self) -> Sequence[SplitObject]:

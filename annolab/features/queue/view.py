@@ -24,6 +24,12 @@ _RULED = "--ruled lists those with a ruling too."
 
 @view.register
 def _(report: QueueReport) -> list[Block]:
+    if report.file:
+        rows, objects = words.count(sum(report.sizes()), "split"), len(report.objects)
+        wrote = f"Wrote {rows} on {words.count(objects, 'object')} to {report.file}."
+        how = "Fill in a decision, a cause or both. Rows may be sorted, and blank ones stay open."
+        return [Paragraph(wrote, "answer"), Paragraph(how), Next("ingest", report.file)]
+
     def body(one: QuestionQueue) -> list[Block]:
         shown = layout.first_rows(one.queue, report.top)
         return [*queue_blocks(one, shown, report.only), *tally_blocks(one.causes)]

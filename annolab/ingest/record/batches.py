@@ -242,7 +242,7 @@ def _(result: Undone) -> list[Block]:
         said.append(f"{count(withdrawn, 'label no longer counts', 'labels no longer count')}.")
     if altered:
         said.append(f"For {count(altered, 'label')}, another version now stands.")
-    if not (withdrawn or altered):
+    if result.effects and not (withdrawn or altered):
         said.append("No label changes: other batches hold the same ones.")
     if result.rulings:
         said.append(f"{count(result.rulings, 'ruling')} from its files went with it.")
@@ -262,9 +262,10 @@ def _(result: Undone) -> list[Block]:
         ]
         for e in result.effects
     ]
+    headers = ["round", "question", "withdrawn", "altered", "remaining"]
     return [
         Paragraph(" ".join(said), "answer"),
-        Table(["round", "question", "withdrawn", "altered", "remaining"], rows, "wwrrr"),
+        *([Table(headers, rows, "wwrrr")] if rows else []),
         Paragraph(" ".join([*notes, "Nothing was deleted, and rulings by decide stay."])),
         *shift_blocks(result.shifts),
         Next("rounds"),

@@ -9,6 +9,7 @@ from annolab.core.columns import Ints
 from annolab.core.study import Ruling
 from annolab.core.table import SheetRuling
 from annolab.store import schema
+from annolab.store.batches import MEETING, live_batches
 from annolab.store.rounds import RoundQuestion
 from annolab.store.rulings import add_rulings, read_ruling_columns
 from annolab.store.study import StoredStudy
@@ -51,6 +52,9 @@ def _record(
     answers: list[Answer | None] = stored.answers.to_list()
     counting = ~withdrawn(connection, schema.rulings, stored.ids)
     sheets = last_batches(connection, schema.rulings, stored.ids)
+    # A meeting's sheet counts as `decide` does, and is no copy of this one.
+    meetings = [batch.id for batch in live_batches(connection) if MEETING in batch.options]
+    sheets = np.where(np.isin(sheets, meetings), 0, sheets)
     standing = {keys[row]: row for row in np.flatnonzero(counting).tolist()}
     # What a sheet said last may since have been replaced or withdrawn with `decide`, and stays so.
     said = {keys[row]: row for row in np.argsort(sheets, kind="stable").tolist() if sheets[row]}
