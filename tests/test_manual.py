@@ -18,8 +18,9 @@ from tests.manual_study import write_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These three start from the demo; tests/features/loop/test_tutorial.py follows the tutorial.
-REFERENCE = [page for page in PAGES if page.name not in ("README.md", "python.md", "tutorial.md")]
+# These start from the demo; tests/features/loop/test_tutorial.py follows the last two.
+FROM_DEMO = ("README.md", "python.md", "demo.md", "tutorial.md")
+REFERENCE = [page for page in PAGES if page.name not in FROM_DEMO]
 EXAMPLE_STORE = "postgresql://lead@db.example.com/labels"
 # Examples that build the project, or name somebody else's server. `serve` is in a console block.
 NOT_RUN = ("make ", "example.com")

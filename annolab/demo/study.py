@@ -88,7 +88,7 @@ def write_study(folder: FilePath) -> DemoFiles:
 
 
 def fill_sheets(paths: Iterable[FilePath]) -> DemoFiles:
-    """Fill in sheets of the simulated posts. One that is filled in already is mended."""
+    """Fill in coders' or meetings' sheets of the simulated posts, or mend those that are filled."""
     sources = expand(paths, ReadOptions().limits)
     for source, data in [(source, _filled(source)) for source in sources]:
         with replacing(source.name, UNRESTRICTED) as scratch:
@@ -104,6 +104,10 @@ def _filled(source: Source) -> bytes:
         raise InputError(cause, file=source.name)
     if stamp.purpose == LABELS:
         _label(rows, stamp)
+    else:
+        for row in rows:
+            if truth := _posts()[str(row["text"])].get(str(row["question"])):
+                row |= {"decision": str(truth), "cause": "slip"}
     headers = [header for header in sheet.header if header != stamp.header()]
     columns = [FormColumn(header=name, cells=[row[name] for row in rows]) for name in headers]
     return form_bytes("Simulated", columns, stamp, {})
