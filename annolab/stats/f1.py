@@ -1,6 +1,6 @@
 """F1 between reviewers' marks, and changes in it, with intervals from a bootstrap over objects."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Any
 
@@ -104,8 +104,11 @@ class Bootstrap:
         if ratio.undefined:
             return Estimate(undefined=ratio.undefined)
         n, share = len(ratio.units), ratio.share
+        found = Estimate(value=ratio.figure(share))
+        if ratio.chance:
+            found = replace(found, pa=share, pe=ratio.chance)
         if n < 2:
-            return Estimate(value=ratio.figure(share), no_interval=ONE_UNIT)
+            return replace(found, no_interval=ONE_UNIT)
         matched, marks = self._totals(np.stack([ratio.matched, ratio.marks]))
         se, (low, high) = self._spread(matched / marks, n)
         # Resamples cannot show what hardly occurred, and perfect agreement would give [1, 1].
@@ -116,7 +119,7 @@ class Bootstrap:
         if np.count_nonzero(ratio.matched) < _RARE:
             high = max(high, 1 - (1 - share) * bound)
         ci = max(ratio.figure(low), -1.0), ratio.figure(high)
-        return Estimate(value=ratio.figure(share), se=se / (1 - ratio.chance), ci=ci)
+        return replace(found, se=se / (1 - ratio.chance), ci=ci)
 
     def difference(self, first: Ratio, second: Ratio) -> Difference:
         """Second minus first. A unit that is in both is drawn for both together."""

@@ -118,7 +118,10 @@ class Catalogue:
             codebook=next((v.codebook for v in self.codebooks if v.id == row.codebook_id), None),
             former_names=tuple(self._former.get(row.id, ())),
             closed_at=clock.to_datetime(row.closed_at) if row.closed_at else None,
-            unmeasured=self._unmeasured.get(row.id, ()),
+            # An earlier version may have counted what this one has since read.
+            unmeasured=tuple(
+                u for u in self._unmeasured.get(row.id, ()) if u.question not in infos
+            ),
         )
 
     def find_round(self, name: str | None) -> Round:

@@ -38,4 +38,9 @@ READERS = (
     Tool("langfuse", detection.langfuse),
     Tool("mlflow", detection.mlflow),
     Tool("brat", detection.brat),
+    Tool("coco", detection.coco),
+    Tool("voc", detection.voc),
+    Tool("yolo", detection.yolo),
+    Tool("elan", detection.elan),
+    Tool("praat", detection.praat),
 )

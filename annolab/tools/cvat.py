@@ -4,25 +4,43 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import PurePath
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+import numpy as np
 
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
+from annolab.kinds.regions.shapes import (
+    Region,
+    Size,
+    check_pixels,
+    ellipse,
+    mask_of_edges,
+    mask_of_rows,
+    polygon,
+    rotated_box,
+)
+from annolab.stats.regions import pixel_runs
+from annolab.stats.runs import united
+from annolab.tools.drawing import QUESTION, drawn, size_of
 from annolab.tools.files import folders
 from annolab.tools.submissions import Answers, Format, Submissions, choice
+from annolab.tools.xml_files import xml_sections
 
 _HOW = 'Give each person a job, assign it, and export each job as "CVAT for images 1.1".'
 CVAT = Format(name="cvat", title="CVAT", export=_HOW, name_reviewers=_HOW)
 _TAGS = "tag"
-_SHAPES = {"box": "boxes", "points": "sets of points"}
+_REGIONS = ("box", "polygon", "ellipse", "mask")
+_SHAPES = {"points": "sets of points"}
 _AUTOMATIC = "automatic annotation"
-_DEEPEST = 20
+_UNREACHED = (
+    "Images after the last one that was annotated in a job, which count as not seen: {count}. "
+    "If they were seen and have nothing to mark, add --empty none."
+)
 _FRAME = re.compile(r"frame_\d+")  # CVAT names the frames of every video alike
 _UNNAMED_VIDEO = (
     "The export of a job does not name its video, so videos are told apart by {}. Name the files "
@@ -42,43 +60,40 @@ class _Job:
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
-    """Read whole-image tags and their attributes."""
+    """Read regions, and whole-image tags with their attributes."""
     work = Submissions(CVAT, options)
     for source in sources:
         # Every export's file is `annotations.xml`: only the archive's name can say whose it is.
         stem = PurePath(source.archive).stem if source.archive else source.stem
         with work.file(Place(source.name, stem)):
-            job = _Job()
-            for element in _sections(source, options):
+            job, (reached, has_tags) = _Job(), _survey(source, options)
+            for position, element in enumerate(xml_sections(source, options, CVAT)):
                 if element.tag == "meta":
                     job = _read_meta(element, source, work)
                 elif element.tag == "image":
-                    _read_image(element, job, work)
+                    work.remarks[_UNREACHED] += 0 < reached <= position
+                    _read_image(
+                        element, job, work, has_regions=position < reached, has_tags=has_tags
+                    )
                 elif element.tag == "track":
                     work.skipped["shape"] += len(element)
     return work.table()
 
 
-def _sections(source: Source, options: ReadOptions) -> Iterator[Element]:
-    """Yield the root's children, holding one at a time."""
-    open_tags: list[Element] = []
-    with source.open_text(options.encoding) as stream:
-        try:
-            for event, element in iterparse(stream, ("start", "end"), forbid_dtd=True):
-                if event == "start":
-                    open_tags.append(element)
-                    if len(open_tags) > _DEEPEST:
-                        raise InputError("It is nested far deeper than CVAT's XML.", _HOW)
-                    continue
-                open_tags.pop()
-                if len(open_tags) == 1:
-                    yield element
-                    open_tags[0].clear()
-        except ParseError as error:
-            cause = "The XML is damaged or cut short."
-            raise InputError(cause, "Export it again.", line=error.position[0]) from None
-        except DefusedXmlException:
-            raise InputError("It has a DTD, which CVAT's XML never has.", _HOW) from None
+def _survey(source: Source, options: ReadOptions) -> tuple[float, bool]:
+    """Count the sections whose regions were looked for, and say whether the job gives tags.
+
+    The XML does not tell an image with nothing to mark from one that was never opened, so a job is
+    taken to have got as far as the last image that was worked on.
+    """
+    reached, forms = 0, set[str]()
+    for position, element in enumerate(xml_sections(source, options, CVAT), start=1):
+        if element.tag == "image" and len(element):
+            reached = position
+            forms.update(child.tag for child in element)
+    if forms.isdisjoint(_REGIONS):
+        return 0, True
+    return inf if options.empty == "none" else reached, _TAGS in forms
 
 
 def _read_meta(meta: Element, source: Source, work: Submissions) -> _Job:
@@ -118,7 +133,9 @@ def _is_one_video(work: Submissions) -> bool:
     return [name.removeprefix("data.") for name in work.options.object_column] == ["frame"]
 
 
-def _read_image(image: Element, job: _Job, work: Submissions) -> None:
+def _read_image(
+    image: Element, job: _Job, work: Submissions, *, has_regions: bool, has_tags: bool
+) -> None:
     name, subset = image.attrib["name"], image.get("subset")
     video = job.videos.get(image.get("task_id")) or job.videos.get(None)
     if job.videos and (frame := _FRAME.match(name)):
@@ -132,14 +149,21 @@ def _read_image(image: Element, job: _Job, work: Submissions) -> None:
     for child in image:
         if child.tag == _TAGS:
             by_source[child.get("source", "manual")].append(child)
-        else:
+        elif child.tag not in _REGIONS:
             work.cannot_measure("shape", child.tag, _SHAPES.get(child.tag, f"{child.tag}s"))
     mended = by_source.pop("semi-auto", [])  # automatic ones that the assignee changed
     own = by_source.pop("manual", []) + mended
     # A job's times change with any edit and say nothing of one label; its id stays the same.
     job_id = job.id and f"job {job.id}"
-    answers: Answers = _answers(own) if own else {_TAGS: None}
+    answers: Answers = _answers(own) if own or not has_tags else {_TAGS: None}
     prefills = dict.fromkeys(_answers(mended), _AUTOMATIC)
+    if has_regions:
+        shapes = [child for child in image if child.tag in _REGIONS]
+        size = size_of(image.get("width"), image.get("height"))
+        answers[QUESTION] = drawn(work, name, _regions(shapes, size, work), size)
+        # A suggested shape that was left standing is the assignee's too.
+        if any(shape.get("source", "manual") != "manual" for shape in shapes):
+            prefills[QUESTION] = _AUTOMATIC
     work.submit(job.assignee, answers, annotation_id=job_id, prefills=prefills)
     if automatic := by_source.pop("auto", None):
         work.predict(_AUTOMATIC, _answers(automatic))
@@ -155,3 +179,44 @@ def _answers(tags: list[Element]) -> Answers:
             text = attribute.text or ""
             values[f"{label}.{attribute.attrib['name']}"].append(text.replace("__undefined__", ""))
     return {question: choice(found) or None for question, found in values.items()}
+
+
+def _regions(
+    shapes: list[Element], size: Size | None, work: Submissions
+) -> Iterator[Region | None]:
+    """Read the shapes. Polygons, or masks, of one label and group are one region."""
+    wholes: dict[tuple[str, str, object], list[Element]] = defaultdict(list)
+    for shape in shapes:
+        group = shape.get("group_id", "0") if shape.tag in ("polygon", "mask") else "0"
+        wholes[shape.tag, shape.attrib["label"], shape if group == "0" else group].append(shape)
+        for attribute in shape.iterfind("attribute"):
+            question = f"{shape.get('label')}.{attribute.get('name')}"
+            work.cannot_measure("answer about a region", question, "answers about regions")
+    for (form, label, _), parts in wholes.items():
+        given, turn = parts[0].attrib, parts[0].get("rotation", 0)
+        if form == "box":
+            yield rotated_box(label, [given[key] for key in ("xtl", "ytl", "xbr", "ybr")], turn)
+        elif form == "ellipse":
+            yield ellipse(label, (given["cx"], given["cy"]), (given["rx"], given["ry"]), turn)
+        elif form == "polygon":
+            yield polygon(label, [re.split("[,;]", part.attrib["points"]) for part in parts])
+        elif size is None:
+            raise InputError("A mask is on an image with no size.", "Export it again.")
+        elif masks := [found for part in parts if (found := _mask(label, part.attrib, size))]:
+            runs = united(np.concatenate([pixel_runs(one.detail[2:]) for one in masks]))
+            yield mask_of_edges(label, int(size[1]), int(size[0]), runs.ravel())
+        else:
+            yield None
+
+
+def _mask(label: str, given: Mapping[str, str], size: Size) -> Region | None:
+    """Runs begin with the background, and go by row inside the mask's own box."""
+    left, top, width, height = (int(given[key]) for key in ("left", "top", "width", "height"))
+    counts = [int(count) for count in given["rle"].split(",")]
+    if min(left, top, width - 1, height - 1, *counts) < 0:
+        raise ValueError("a mask has no negative measure")
+    if left + width > size[0] or top + height > size[1]:
+        cause = f"A mask of {width:,} × {height:,} pixels at {left:,}, {top:,} is outside its image"
+        raise InputError(f"{cause}, which is {size[0]:,} × {size[1]:,}.", "Export it again.")
+    check_pixels(sum(counts), width, height)
+    return mask_of_rows(label, size, (left, top, width), pixel_runs(counts).ravel())

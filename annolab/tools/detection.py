@@ -16,6 +16,11 @@ _REVIEWER_COLUMNS = {"reviewer", "annotator", "rater", "coder", "worker", "user"
 _LABEL_STUDIO_COLUMNS = {"annotationid", "annotator", "leadtime", "createdat", "updatedat"}
 _TOLOKA_PREFIXES = (r"(?i)INPUT:\S", r"(?i)OUTPUT:\S")
 _NESTED_USER = re.compile(r':\s*\[?\s*\{\s*"(user_id|status|value)"')
+YOLO_NAMES = ("data.yaml", "dataset.yaml", "classes.txt", "obj.names", "labels.txt")
+_YOLO_LINE = re.compile(
+    r"\s*[0-9]+( +(-?[0-9.]+(e-?[0-9]+)?|nan|inf)){4,} *(\r|\n|$)", re.IGNORECASE
+)
+_IMAGE_LIST = re.compile(r"[^,;\t\n]+\.(jpe?g|png|bmp|tiff?|webp)\s*(\n|$)", re.IGNORECASE)
 _HEADER_LINES = 8  # someone may have typed a title above the header
 
 
@@ -177,6 +182,51 @@ def brat(source: Source) -> bool:
         on_disk = source.path is not None and source.path.with_suffix(".ann").is_file()
         return on_disk or f"{source.name[:-4]}.ann" in source.members
     return source.suffix == ".ann" or source.parts[-1] in _BRAT_SIDE_FILES
+
+
+def coco(source: Source) -> bool:
+    keys, head = _keys(source), _head(source)
+    lists = re.search(r'"(images|annotations|categories)"\s*:\s*\[', head)
+    return bool(lists and head.lstrip().startswith("{")) and (
+        {"file_name", "id"} <= keys
+        or {"image_id", "category_id"} <= keys
+        or not keys.isdisjoint({"supercategory", "coco_url", "iscrowd"})
+    )
+
+
+def voc(source: Source) -> bool:
+    if source.suffix == ".txt" and not source.named:
+        return source.stem == "labelmap" or "ImageSets" in source.parts
+    head = _head(source).lstrip()
+    return head.startswith("<") and bool(re.match(r"(<[?!][^>]*>\s*)*<annotation[\s>]", head))
+
+
+def yolo(source: Source) -> bool:
+    if source.suffix != ".txt" or yolo_side_file(source):
+        return yolo_side_file(source)
+    # A table of whole numbers begins so too, but a box has a fraction.
+    first = _YOLO_LINE.match(_head(source))
+    return not source.head.strip() or bool(first and re.search(r"(^| )[01]?\.[0-9]", first[0]))
+
+
+def yolo_side_file(source: Source) -> bool:
+    name, head = source.parts[-1], _head(source)
+    if name in ("train.txt", "val.txt", "valid.txt", "test.txt", "Train.txt"):
+        return bool(_IMAGE_LIST.match(head))
+    if name == "notes.json":  # Label Studio's
+        return {"categories", "info"} <= _keys(source)
+    if name.endswith(".txt"):  # a list of classes, and not a table
+        is_list = not re.search(r"[,;\t|]|^\S+ \S+ \S+ ", head, re.MULTILINE)
+        return name in YOLO_NAMES and is_list
+    return name in (*YOLO_NAMES, "obj.data")
+
+
+def elan(source: Source) -> bool:
+    return "<ANNOTATION_DOCUMENT" in _head(source)[:2_000]
+
+
+def praat(source: Source) -> bool:
+    return bool(re.match(r'(File type = "ooTextFile.*\s+.*"|ooBinaryFile.)TextGrid', _head(source)))
 
 
 def _opens_as_json(source: Source) -> bool:

@@ -9,11 +9,13 @@ import numpy as np
 from annolab.core.answers import Answer, QuestionType, in_words
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.errors import InputError
+from annolab.core.kinds import kind_holding
 from annolab.core.options import values
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, suggest
 from annolab.ingest.cells import MOST_CATEGORIES, shortened
 from annolab.ingest.patterns import matching
+from annolab.kinds.marks import MarkKind
 
 OWN_ID = "annolab_id"
 _TEXT_FIELDS = ("text", "content", "html", "image", "audio", "video", "url")
@@ -137,8 +139,8 @@ class Questions:
         """Return the types that are certain, of the questions among these."""
         types: dict[str, QuestionType] = {}
         for question, answer in pairs:
-            if isinstance(answer, tuple):
-                types[question] = "spans"
+            if answer is not None and isinstance(kind := kind_holding(answer), MarkKind):
+                types[question] = kind.name
             elif question in self._declared:
                 types.setdefault(question, self._declared[question][0])
         return types

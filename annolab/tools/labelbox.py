@@ -1,14 +1,15 @@
 """Labelbox's export v2: a line per data row, with each project's labels inside it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
+from annolab.kinds.regions.shapes import Region, box, polygon
+from annolab.tools.drawing import QUESTION, drawn, size_of
 from annolab.tools.files import Record, records
-from annolab.tools.offsets import by_quotation, span
+from annolab.tools.offsets import attributes, by_quotation, span
 from annolab.tools.submissions import Answers, Format, Submissions, choice
 
 _HOW = 'Export the project\'s data with "Label details" and "Performance details" ticked.'
@@ -51,12 +52,14 @@ def _read_row(row: Record, work: Submissions) -> None:
         fields = {**data, "project": project.get("name")}
         work.item(data_row["id"], fields, task_id=f"{key}/{data_row['id']}", whole=True)
         for label in project["labels"]:
-            _read_label(label, text, work)
+            _read_label(label, row, work)
     for experiment in (row.get("experiments") or {}).values():
         for run in experiment["runs"].values():
             work.item(data_row["id"], data)
             for prediction in run.get("predictions") or ():
-                work.predict(run.get("name"), _answers(prediction["annotations"], text, work))
+                work.predict(
+                    run.get("name"), _answers(prediction["annotations"], row, work, predicted=True)
+                )
 
 
 def _check_projects(projects: list[Record], work: Submissions) -> None:
@@ -74,7 +77,7 @@ def _details(label: Record) -> Record:
     return label.get("label_details") or {}
 
 
-def _read_label(label: Record, text: Any, work: Submissions) -> None:
+def _read_label(label: Record, row: Record, work: Submissions) -> None:
     details, performance = _details(label), label.get("performance_details") or {}
     updated = details.get("content_last_updated_at") or details.get("updated_at")
     review = max(details.get("reviews") or [{}], key=lambda r: r.get("reviewed_at") or "")
@@ -90,7 +93,7 @@ def _read_label(label: Record, text: Any, work: Submissions) -> None:
     else:
         work.submit(
             details.get("created_by"),
-            _answers(label["annotations"], text, work),
+            _answers(label["annotations"], row, work),
             updated=updated,
             created=details.get("created_at"),
             duration=performance.get("seconds_to_create"),
@@ -98,19 +101,36 @@ def _read_label(label: Record, text: Any, work: Submissions) -> None:
         )
 
 
-def _answers(annotations: Record, text: Any, work: Submissions) -> Answers:
+def _answers(
+    annotations: Record, row: Record, work: Submissions, *, predicted: bool = False
+) -> Answers:
     answers = _classifications(annotations.get("classifications") or [], "", work)
-    marked = []
+    marked, shapes, values = [], [], []
     for region in annotations.get("objects") or ():
         where = region.get("location") or {}
         if "start" in where:
             found = span(where["start"], where["end"], region["name"])
             found = found._replace(end=found.end + 1)  # Labelbox's end is inclusive
-            marked.append(by_quotation(found, text, where.get("token")))
+            marked.append(by_quotation(found, row["data_row"].get("row_data"), where.get("token")))
+            chosen = [c for c in region.get("classifications") or () if "text_answer" not in c]
+            values += [(q, marked[-1], a) for q, a in _classifications(chosen, "", work).items()]
+            work.skipped["answer about a region"] += len(region.get("classifications") or ()) - len(
+                chosen
+            )
+            continue
+        if ("bounding_box" in region or "polygon" in region) and "page_number" not in region:
+            shapes.append(region)
         else:
             what = next((noun for key, noun in _SHAPES.items() if key in region), "shapes")
             work.cannot_measure("shape", region.get("name") or what, what)
         _skip_parts(region, "answer about a region", "answers about regions", work)
+    answers |= attributes(values)
+    if shapes:
+        media, name = row.get("media_attributes") or {}, row["data_row"]["id"]
+        # Of a photograph that is shown turned, the export does not say which side is which.
+        upright = str(media.get("exif_rotation") or 1) in "1234"
+        size = size_of(media.get("width"), media.get("height")) if upright else None
+        answers[QUESTION] = drawn(work, name, map(_shape, shapes), size, predicted=predicted)
     relations = len(annotations.get("relationships") or ())
     work.cannot_measure("relation", "relations", "relations", relations)
     for frame in (annotations.get("frames") or {}).values():
@@ -120,6 +140,14 @@ def _answers(annotations: Record, text: Any, work: Submissions) -> Answers:
         if other and key not in _KNOWN:
             work.cannot_measure("other kind of answer", key, "answers")
     return answers | ({"spans": spans(marked)} if marked else {})
+
+
+def _shape(region: Record) -> Region | None:
+    if "polygon" in region:
+        return polygon(region["name"], [[at[axis] for at in region["polygon"] for axis in "xy"]])
+    given = region["bounding_box"]
+    left, top, width, height = (float(given[key]) for key in ("left", "top", "width", "height"))
+    return box(region["name"], left, top, left + width, top + height)
 
 
 def _skip_parts(part: Record, kind: str, what: str, work: Submissions) -> None:

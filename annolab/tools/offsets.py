@@ -2,12 +2,14 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
+from annolab.core.answers import Answer, in_words
 from annolab.ingest.cells import cell_text
-from annolab.kinds.spans import Span
+from annolab.kinds.marks import UNLABELLED
+from annolab.kinds.spans import Attributes, Mark, Span, spans
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 _TEXTS_KEPT = 8  # so that a long text is searched once, and not for each of its spans
@@ -18,7 +20,17 @@ def span(start: Any, end: Any, category: Any) -> Span:
     first, last = offset(start), offset(end)
     if first is None or last is None or not isinstance(category, str | int | float):
         raise TypeError("a span needs two whole numbers and a label")
-    return Span(first, last, cell_text(category) or "")
+    return Span(first, last, cell_text(category) or UNLABELLED)
+
+
+def attributes(chosen: Iterable[tuple[str, Mark, Answer | None]]) -> dict[str, Answer | None]:
+    """Make an answer to each question of the values chosen for spans. Ticks are one value."""
+    marked: dict[str, list[Sequence[Any]]] = {}
+    for question, marks, value in chosen:
+        if value:
+            valued = (*marks[:2], in_words(value), *marks[3:])
+            marked.setdefault(question, []).append(valued)
+    return {question: Attributes(spans(found)) for question, found in marked.items()}
 
 
 def offset(value: Any) -> int | None:

@@ -12,6 +12,7 @@ import numpy as np
 from annolab.core.answers import Answer
 from annolab.core.columns import Column, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
+from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import TEXT_OF, Unmeasured
 from annolab.ingest.cells import cell_text
@@ -309,7 +310,7 @@ class Submissions:
     def _with_unanswered(
         self, owners: Ints, pairs: Column[Pair], shared: RawTable
     ) -> tuple[Ints, Column[Pair]]:
-        """Add a blank for each question left open, or "nothing marked" if it asks for spans."""
+        """Add a blank for each question left open, or "nothing marked" if it asks for marks."""
         scopes = np.asarray(self._scopes)
         standing = shared.row_kinds() == RowKind.LABEL
         types = self.questions.types(pairs.values)
@@ -320,7 +321,8 @@ class Submissions:
             left_open = standing & np.isin(scopes, scopes[answered], kind="table")
             left_open[answered] = False
             rows.append(np.flatnonzero(left_open).astype(np.int32))
-            blank: Pair = (question, () if types.get(question) == "spans" else None)
+            kind = kind_of(types.get(question, "nominal"))
+            blank: Pair = (question, None if kind.of_categories else kind.empty)
             blanks.append(Column.constant(blank, len(rows[-1])))
             if (total := total + len(rows[-1])) > self.options.limits.labels:
                 raise self._places[0].error(*too_many_labels("It", self.options.limits))
@@ -336,7 +338,7 @@ class Submissions:
             others = ", ".join(filter(None, [others, "free text"]))
             remedy = f"If a field holds categories, say so: --type '{notes[0]}=nominal'."
         elif "shape" in self.skipped:
-            remedy = "It measures agreement on categories and on spans of text."
+            remedy = "It measures boxes, outlines and masks, but not points, lines or video tracks."
         place = self._places[0] if self._places else Place(self._tool.name, "")
         raise place.error(f"{cause} It has only: {others}." if others else cause, remedy)
 

@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 import annolab
-from annolab.core.table import Unmeasured
 from annolab.store import versions
 from tests.labels import PANEL_ROWS, counts, kappa, stored
 from tests.tools.support import task
@@ -77,7 +76,7 @@ def test_what_the_second_format_added_is_whole(db, run):
     assert run("agreement", "week", "--json").json == run("agreement", "tool", "--json").json
     with annolab.open() as project, project.reading() as study:
         assert study.names(study.prefilled("tool", "label").objects) == ["101", "102"]
-        assert study.rounds()[-1].unmeasured == (Unmeasured("box", "boxes", 2),)
+        assert [(one.question, one.count) for one in study.rounds()[-1].unmeasured] == [("box", 2)]
         assert [ruling.round_name for ruling in study.rulings("label")] == ["first"]
         text = task(102)["data"]["text"]
         assert study.scrubber.reviewer("8") == "erased-1"

@@ -12,7 +12,7 @@ from annolab.study.snapshot import Snapshot
 from tests.labels import PANEL_ROWS, counts, kappa, stored, write
 from tests.tools.support import annotation, load, picked, result, task
 
-BOX = result("box", "rectanglelabels", x=1, y=2, width=3, height=4, rectanglelabels=["cat"])
+POINT = result("nose", "keypointlabels", x=1, y=2, width=3, keypointlabels=["cat"])
 
 
 def export(name, tasks):
@@ -133,26 +133,26 @@ def test_a_rambling_model_trips_no_guard_and_adds_no_category(run, order):
     assert found.value == pytest.approx(expected.value)
 
 
-def boxed(week):
-    """Three tasks with three boxes each. The third annotation has nothing but its box."""
+def pointed(week):
+    """Three tasks with three points each. The third annotation has nothing but its point."""
     note = result("comment", "textarea", text=["Too dark."])
     return [
         task(
             number,
-            annotation(10 * number, 1, picked("A"), BOX, BOX, note),
+            annotation(10 * number, 1, picked("A"), POINT, POINT, note),
             annotation(10 * number + 1, 2, picked("B")),
-            annotation(10 * number + 2, 3, BOX),
-            predictions=[{"id": number, "model_version": "m", "result": [BOX]}],
+            annotation(10 * number + 2, 3, POINT),
+            predictions=[{"id": number, "model_version": "m", "result": [POINT]}],
         )
         for number in range(3 * week, 3 * week + 3)
     ]
 
 
-def test_boxes_are_counted_once_in_their_own_round(db, run):
-    nine = (Unmeasured("box", "boxes", 9),)
-    first, both = export("1.json", boxed(1)), export("2.json", boxed(1) + boxed(2))
+def test_points_are_counted_once_in_their_own_round(db, run):
+    nine = (Unmeasured("nose", "points", 9),)
+    first, both = export("1.json", pointed(1)), export("2.json", pointed(1) + pointed(2))
     assert MemoryStudy(load(first)).rounds()[0].unmeasured == nine
-    assert "boxes: 9" in run("ingest", first, "--round", "w1").stdout
+    assert "points: 9" in run("ingest", first, "--round", "w1").stdout
     for _ in range(2):
         run("ingest", both, "--round", "w2")
     assert unmeasured() == {"w1": nine, "w2": nine}
@@ -163,8 +163,15 @@ def test_boxes_are_counted_once_in_their_own_round(db, run):
     assert unmeasured() == {"w1": nine, "w2": nine}
 
 
-def test_boxes_go_with_their_batch_or_when_ignored(db, run):
-    run("ingest", export("1.json", boxed(1)), "--round", "w1", "--type", "box=ignore")
+def test_a_question_that_has_since_been_read_is_no_longer_unmeasured(run):
+    run("ingest", export("1.json", pointed(1)), "--round", "w1")
+    box = POINT | {"value": POINT["value"] | {"height": 4}}
+    run("ingest", export("2.json", [task(9, annotation(90, 1, box))]), "--round", "w1")
+    assert unmeasured() == {"w1": ()}
+
+
+def test_points_go_with_their_batch_or_when_ignored(db, run):
+    run("ingest", export("1.json", pointed(1)), "--round", "w1", "--type", "nose=ignore")
     assert unmeasured() == {"w1": ()}
     run("ingest", "1.json", "--round", "w1")
     assert unmeasured()["w1"][0].count == 9

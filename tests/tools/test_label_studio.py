@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from annolab.kinds.spans import Span
+from annolab.kinds.regions.shapes import FRACTIONS, Region, Regions, segment
+from annolab.kinds.spans import Attributes, Span
 from annolab.tools import submissions
 from tests.tools.support import (
     annotation,
@@ -114,6 +115,7 @@ def test_each_kind_of_result():
         result("better", "pairwise", selected="left"),
         result("state", "choices", start=0, end=3, text="Sim", choices=["Broken"]),
         result("box", "rectanglelabels", x=1, y=1, width=2, height=2, rectanglelabels=["Car"]),
+        result("nose", "keypointlabels", x=1, y=1, width=2, keypointlabels=["Nose"]),
         result("sound", "labels", start=0, end=2, channel=0, labels=["Speech"]),
         result("order", "ranker", ranker={"_": ["a", "b"]}),
         {"from_id": "a", "to_id": "b", "type": "relation"},
@@ -124,8 +126,11 @@ def test_each_kind_of_result():
         "count": "0",
         "area": frozenset({"Order > Billing", "Order"}),
         "better": "left",
+        "state": Attributes([Span(0, 3, "Broken")]),
+        "box": Regions([Region(0.01, 0.01, 0.03, 0.03, "Car")], FRACTIONS),
+        "sound": Regions([segment("Speech", 0, 2)]),
     }
-    kinds = ["answer about a region", "shape", "segment", "ranking", "relation"]
+    kinds = ["shape", "ranking", "relation"]
     assert table.reading.skipped == dict.fromkeys(kinds, 1)
 
 

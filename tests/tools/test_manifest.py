@@ -8,19 +8,21 @@ from pathlib import Path
 import pytest
 
 from annolab.core.answers import categories_of
+from annolab.kinds.regions.shapes import Regions
+from annolab.kinds.spans import Attributes
 from tests.conftest import SHARED
 from tests.tools.support import load, refusal, rows
 
 MANIFEST = SHARED / "samples" / "tools" / "MANIFEST.json"
 FILES = json.loads(MANIFEST.read_text("utf-8"))["files"] if MANIFEST.exists() else []
-EXPORTS = {f["file"]: f for f in FILES if f["expected"]}
+ALL_REJECTED = "label_studio/public/enterprise_reviews_boxes.json"
+EXPORTS = {f["file"]: f for f in FILES if f["expected"] and f["file"] != ALL_REJECTED}
 REFUSED = {
     "label_studio/api/tasks_default_fields.json": "fields=all",
-    "label_studio/public/enterprise_reviews_boxes.json": r"rejected \(2\), shape \(2\)",
     "doccano/topics_collaborative_jsonl.zip": "pools everyone's labels",
     "cvat/job_points_no_assignee.xml": r"shape \(19\)",
-    "cvat/project_repeated_image_ids.xml": r"shape \(12\)",
-    "labelbox/boxes_no_label_details.ndjson": r"shape \(34\)",
+    "cvat/project_repeated_image_ids.xml": "who gave each label",
+    "labelbox/boxes_no_label_details.ndjson": "who gave each label",
     "sagemaker/consolidation_request_boxes.json": r"shape \(4\)",
     "toloka/transcriptions_three_columns.tsv": "only: free text",
 }
@@ -67,7 +69,9 @@ def test_an_export_gives_its_counts(shared, name):
     assert table.reading.format == Path(name).parts[0].replace("_", "-")
     labels, ticks, regions, objects = Counter(), {}, {}, set()
     for _, object_id, _, question, answer in people(table):
-        kind = regions if isinstance(answer, tuple) else ticks
+        if isinstance(answer, Attributes):
+            continue  # the manifest leaves answers about spans out
+        kind = regions if isinstance(answer, tuple | Regions) else ticks
         labels[question] += kind is ticks
         for category in categories_of(answer):
             kind.setdefault(question, Counter())[category] += 1
@@ -159,3 +163,8 @@ def test_no_study_is_taken_for_an_export(shared):
     claimed = {(r.name, s.name) for s in sources for r in READERS if r.recognises(s)}
     assert len(sources) > 45
     assert claimed == set()
+
+
+def test_boxes_that_were_rejected_in_review_leave_only_the_predictions(shared):
+    table = load(shared / "samples/tools" / ALL_REJECTED)
+    assert (table.reading.skipped, people(table)) == ({"rejected": 2}, [])

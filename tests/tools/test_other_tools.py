@@ -2,7 +2,7 @@
 
 import json
 
-from annolab.kinds.spans import Span
+from annolab.kinds.spans import Span, SplitSpan
 from tests.tools.exports import cvat_job, labelbox_label, labelbox_row, potato_state, radio
 from tests.tools.support import (
     answers,
@@ -215,7 +215,7 @@ def test_labelbox_exports_that_cannot_give_agreement():
 def test_cvat_tags_attributes_and_automatic_work():
     light = '<attribute name="light">day</attribute>'
     images = [
-        f'<tag label="road">{light}</tag><tag label="rain"/><box label="car"/>',
+        f'<tag label="road">{light}</tag><tag label="rain"/><polyline label="kerb"/>',
         '<tag label="road" source="auto"/>',
     ]
     table = load(write("job.xml", cvat_job("ana", images)))
@@ -342,9 +342,10 @@ def test_brat_spans_notes_and_other_lines():
     )
     write("ben/d.ann", "")
     table = load("ana", "ben")
-    assert answers(table) == {("d", "ana"): RED, ("d", "ben"): ()}
+    assert answers(table, "spans") == {("d", "ana"): RED, ("d", "ben"): ()}
+    assert list(answers(table, "Sure")["d", "ana"]) == [Span(2, 5, "yes")]
     assert notes(table) == {("d", "ana"): "Pink?"}
-    assert table.reading.skipped == {"answer about a region": 1, "relation": 1}
+    assert table.reading.skipped == {"relation": 1}
     write("ben/d.ann", "T1\tColour 2 5\tred\nT2\tColour 6")
     assert "ben/d.ann, line 2" in refusal("ana", "ben")
 
@@ -354,7 +355,8 @@ def test_brat_folders_inside_each_annotators():
         write(f"all/{who}/train/d.ann", "T1\tColour 2 5;6 10\tred lamp\n")
     assert "--name-pattern" in refusal("all")
     table = load("all", name_pattern="{reviewer}/train/*")
-    assert answers(table) == {("d", who): (*RED, Span(6, 10, "Colour")) for who in ("ana", "ben")}
+    whole = SplitSpan(2, 10, "Colour", ((2, 5), (6, 10)))
+    assert answers(table) == {("d", who): (whole,) for who in ("ana", "ben")}
 
 
 def test_prodigy_is_recognised_behind_an_inline_picture_which_is_not_kept():

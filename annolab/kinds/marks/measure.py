@@ -77,8 +77,11 @@ class MarkMeasure(Measure, ABC):
         counting, times = Counting(selection), selection.labels.per_category
         panel, kind = counting.panel, counting.kind
         estimates = {name: headline_estimate(selection, name) for name in kind.figures}
+        fields = agreement_fields(selection, estimates[self.leading])
+        # No two people draw quite the same box, so answers that match strictly count as one.
+        fields["unanimous"] = int((selection.labels.pairable & (panel.disagreement == 0)).sum())
         return MarkAgreement(
-            **agreement_fields(selection, estimates[self.leading]),
+            **fields,
             named={
                 kind.plural: int(times @ panel.sets.sizes),
                 **estimates,

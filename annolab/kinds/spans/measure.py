@@ -7,7 +7,7 @@ import numpy as np
 
 from annolab.kinds.marks.measure import MarkMeasure
 from annolab.kinds.spans import SplitSpan
-from annolab.stats.marks import MATCHED_KAPPA, MarkPanel
+from annolab.stats.marks import MATCHED_KAPPA
 from annolab.stats.spans import AttributeSets, SpanSets
 
 
@@ -39,6 +39,3 @@ class AttributeMeasure(SpanMeasure):
     leading = MATCHED_KAPPA
     second = None
     sets_class = AttributeSets
-
-    def more_figures(self, panel: MarkPanel) -> dict[str, Any]:
-        return {**super().more_figures(panel), "chance": panel.chance(MATCHED_KAPPA)}

@@ -119,7 +119,7 @@ class AttributeView(SpanView):
     def steps(self, one: MarkAgreement) -> list[Block]:
         if not one.explanation:
             return []
-        alike, chance = (words.figure(x, 4) for x in (one.matched_agreement.value, one.chance))
+        alike, chance = (words.figure(x, 4) for x in (one.matched_kappa.pa, one.matched_kappa.pe))
         return [
             Heading("The arithmetic"),
             Paragraph(

@@ -23,6 +23,7 @@ from annolab.tools.submissions import Submissions
 
 _PAGE_SIZE = 250
 _EMAIL = re.compile(r"(\S+@\S+), \d+$")  # the end of `created_username`
+_REGION_TAGS = ("rectangle", "polygon", "ellipse", "brush", "timeline")
 _DEFAULT_STARS = "5"
 
 
@@ -111,7 +112,7 @@ def _changed() -> InputError:
 
 
 def declare_questions(config: str, questions: Questions) -> None:
-    """Declare the questions about a whole object, and those that ask for spans."""
+    """Declare the questions about a whole object, and those that ask for spans or regions."""
     try:
         root = fromstring(config)
     except (ParseError, DefusedXmlException):
@@ -129,6 +130,8 @@ def declare_questions(config: str, questions: Questions) -> None:
             questions.declare(name, "multi" if several else "nominal", options)
         elif kind in ("labels", "hypertextlabels"):
             questions.declare(name, "spans", options)
+        elif kind.endswith("labels") and kind.removesuffix("labels") in _REGION_TAGS:
+            questions.declare(name, "regions", options)
         elif kind == "rating":
             stars = settings.get("maxrating", _DEFAULT_STARS)
             top = int(stars) if stars.isdecimal() and len(stars) < 4 else 0

@@ -6,9 +6,18 @@ from typing import Any
 
 from annolab.core.table import UNNAMED_MODEL
 from annolab.ingest.collector import spans
+from annolab.kinds.regions.shapes import FRACTIONS, Regions
 from annolab.kinds.spans import Span
+from annolab.tools.drawing import drawn
 from annolab.tools.files import Record
-from annolab.tools.offsets import by_quotation, offset, span
+from annolab.tools.label_studio.shapes import (
+    image_size_of,
+    is_segment,
+    is_shape,
+    labels_of,
+    regions_of,
+)
+from annolab.tools.offsets import attributes, by_quotation, offset, span
 from annolab.tools.submissions import Answers, Format, Submissions, choice, model_name
 
 LABEL_STUDIO = Format(
@@ -44,12 +53,8 @@ VALUE_KEYS = REGION_KEYS | {*_CHOICES, "ranker", "datetime"}
 # What a region is, by the first of these keys that it has.
 _REGIONS = {
     "sequence": "video tracks",
-    "rle": "masks",
     "imageDataURL": "masks",
-    "points": "polygons",
     "vertices": "vectors",
-    "radiusX": "ellipses",
-    "height": "boxes",
     "x": "points",
 }
 _UPLOAD = re.compile(r"/data/upload/\d+/[0-9a-f]{8}-")
@@ -74,7 +79,7 @@ def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None =
         work.skip("draft", _questions(draft) if isinstance(draft, dict) else ())
     for prediction in task.get("predictions") or ():
         if isinstance(prediction, dict):
-            answers = answers_of(prediction["result"] or [], data, work)
+            answers = answers_of(prediction["result"] or [], data, work, task, predicted=True)
             time = prediction.get("updated_at") or prediction.get("created_at")
             work.predict(prediction.get("model_version"), answers, updated=time)
         else:
@@ -110,7 +115,7 @@ def _read_annotation(
         name = users.get(user, user) if users else user
     work.submit(
         name,
-        answers_of(results or [], data, work),
+        answers_of(results or [], data, work, task),
         updated=updated or created,
         created=created,
         duration=get("lead_time"),
@@ -179,23 +184,46 @@ def task_data(data: Mapping[str, Any]) -> dict[str, Any]:
 
 def question_of(result: Record) -> Any:
     """Name a result's question. Each of several images shown together is asked by itself."""
-    if "item_index" in result and REGION_KEYS.isdisjoint(result["value"]):
+    if "item_index" in result and not _is_text(result):
         return f"{result['from_name']}[{result['item_index']}]"
     return result["from_name"]
 
 
-def answers_of(results: list[Record], data: Mapping[str, Any], work: Submissions) -> Answers:
-    """Return the answers about the whole object, and its spans; count the other results."""
+def _is_text(result: Record) -> bool:
+    return "start" in result["value"] and not is_segment(result)
+
+
+def answers_of(
+    results: list[Record],
+    data: Mapping[str, Any],
+    work: Submissions,
+    task: Record | None = None,
+    *,
+    predicted: bool = False,
+) -> Answers:
+    """Return the answers about the whole object, its spans and its regions; count the rest."""
     answers: Answers = {}
     marked: dict[str, list[Span]] = {}
+    shapes: dict[str, list[Record]] = {}
+    values = []
+    # Results with one id are one region. A bare shape takes the categories of the others.
+    labelled = {r["id"] for r in results if "id" in r and labels_of(r.get("value", {})) is not None}
     for result in results:
         if "from_id" in result:
             work.cannot_measure("relation", "relations", "relations")
             continue
         question, value = question_of(result), result["value"]
         if not REGION_KEYS.isdisjoint(value):
-            if found := _text_spans(result, data, work):
-                marked.setdefault(question, []).extend(found)
+            chosen = next((value[key] for key in _CHOICES if key in value), None)
+            is_mark = labels_of(value) is not None or (chosen is None and "text" not in value)
+            if is_mark and (is_shape(value) or is_segment(result)):
+                if labels_of(value) is not None or result.get("id") not in labelled:
+                    shapes.setdefault(question, []).append(result)
+            elif (is_mark or chosen is not None) and (found := _text_spans(result, data, work)):
+                if is_mark:
+                    marked.setdefault(question, []).extend(found)
+                else:
+                    values.append((question, found[0], choice(chosen)))
             else:
                 _skip_region(question, value, work)
             continue
@@ -218,16 +246,38 @@ def answers_of(results: list[Record], data: Mapping[str, Any], work: Submissions
                 work.cannot_measure("other kind of answer", question, what)
     for question, found in marked.items():
         answers[question] = spans(found)
-    return answers
+    for question, own in shapes.items():
+        answers[question] = _regions(own, task or {}, data, work, predicted)
+    return answers | attributes(values)
+
+
+def _regions(
+    results: list[Record], task: Record, data: Mapping[str, Any], work: Submissions, predicted: bool
+) -> Regions:
+    """Shapes that a script made may lack the image's size, which the task's others then give."""
+    size = None
+    if is_shape(results[0]["value"]):
+        size = image_size_of(results)
+        if size is None or predicted:
+            image = results[0].get("to_name"), results[0].get("item_index")
+            others = (
+                image_size_of([result])
+                for annotation in task.get("annotations") or ()
+                for result in annotation.get("result") or ()
+                if "value" in result and (result.get("to_name"), result.get("item_index")) == image
+            )
+            size = next(filter(None, others), size or FRACTIONS)
+    name = f"task {task['id']}" if "id" in task else next(iter(data.values()), "a task")
+    return drawn(work, name, regions_of(results, size), size, predicted=predicted)
 
 
 def _text_spans(result: Record, data: Mapping[str, Any], work: Submissions) -> list[Span]:
     value = result["value"]
-    labels = next((value[key] for key in _TEXT_LABELS if key in value), None)
+    labels = next((value[key] for key in _TEXT_LABELS if key in value), None) or [""]
     where = value.get("globalOffsets", value)  # in a web page, `start` is a path to an element
     timed = "channel" in value or "original_length" in result
     in_paragraphs = "startOffset" in where
-    if not labels or timed or in_paragraphs:
+    if timed or in_paragraphs or "instant" in value:
         return []
     if offset(where.get("start")) is None or offset(where["end"]) is None:
         return []

@@ -242,12 +242,23 @@ def test_an_answer_outside_the_codebook_is_a_miss(db, run):
     assert "on 1 of 2 objects; each is a miss" in said(run("judge"))
 
 
-def test_unmeasured_boxes_leave_the_gate_undecided_and_show_in_the_report(db, run):
+def test_boxes_beside_a_perfect_question_are_gated_too(run):
     run("ingest", FIGURES / "boxes-unmeasured" / "export.json", "--round", "r")
-    missing = "46 boxes in “box” were not measured"
+    found = run("gate", "--min", 0.6, "--json").json
+    assert ({one["question"] for one in found["questions"]}, found["unmeasured"]) == (
+        {"box", "quality"},
+        [],
+    )
+
+
+def test_unmeasured_points_leave_the_gate_undecided_and_show_in_the_report(db, run):
+    boxes = (FIGURES / "boxes-unmeasured" / "export.json").read_text()
+    Path("points.json").write_text(boxes.replace('"height"', '"depth"'))
+    run("ingest", "points.json", "--round", "r")
+    missing = "46 points in “box” were not measured"
     assert said(run("gate", "--min", 0.6, code=4)).startswith(f"Undecided: {missing}")
     found = run("gate", "--min", 0.6, "--json", code=4).json
-    assert found["unmeasured"] == [{"question": "box", "what": "boxes", "count": 46}]
+    assert found["unmeasured"] == [{"question": "box", "what": "points", "count": 46}]
     run("gate", "--min", 0.6, "--question", "quality")
     assert "cannot measure" in run("gate", "--min", 0.6, "--question", "box", code=1).stderr
     run("report", "-o", "r.html")

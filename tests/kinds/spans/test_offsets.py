@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from annolab.kinds.spans import Span
+from annolab.kinds.spans import Span, SplitSpan
 from tests.kinds.spans.support import only
 from tests.tools.support import (
     annotation,
@@ -81,7 +81,7 @@ def test_windows_line_breaks_count_as_one_character_or_two(source, start):
 def test_a_split_brat_span_after_an_emoji():
     write("ana/d.txt", TEXT)
     write("ana/d.ann", "T1\tThing 8 11;12 16\tred lamp\n")
-    assert answers(load("ana")) == {("d", "ana"): (Span(6, 9, "Thing"), Span(10, 14, "Thing"))}
+    assert answers(load("ana")) == {("d", "ana"): (SplitSpan(6, 14, "Thing", ((6, 9), (10, 14))),)}
 
 
 @pytest.mark.parametrize(("start", "end"), [(10, 40), (9, 6), (6, 6), (-1, 3), (0, 10**14)])

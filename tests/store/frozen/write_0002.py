@@ -20,15 +20,15 @@ from tests.postgres import find_binaries, running
 from tests.store.test_frozen import FROZEN, thaw
 from tests.tools.support import annotation, picked, result, task
 
-BOX = result("box", "rectanglelabels", x=1, y=2, width=3, height=4, rectanglelabels=["cat"])
+POINT = result("box", "keypointlabels", x=1, y=2, width=3, keypointlabels=["cat"])
 
 
 def export(deleted):
-    """User 1 began from a model's answer and drew a box; user 7 deletes an annotation."""
+    """User 1 began from a model's answer and set a point; user 7 deletes an annotation."""
     tasks = []
     for number, answer in ((101, "A"), (102, "B")):
         label = picked(answer, question="label")
-        begun = annotation(number, 1, label | {"origin": "prediction"}, BOX)
+        begun = annotation(number, 1, label | {"origin": "prediction"}, POINT)
         begun["parent_prediction"] = number
         others = [annotation(number + 10 * user, user, label) for user in (7, 8)]
         if deleted and number == 101:
