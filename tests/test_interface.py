@@ -90,7 +90,9 @@ def test_the_keywords_are_the_members_of_the_options():
     def members(options):
         return {field.name for field in fields(options)}
 
-    assert READING - {"profile"} == members(ReadOptions) - {"round", "limits", "blanks_matter"}
+    project = {"limits", "codebook", "stored_questions", "remembered"}
+    command = {"round", "blanks_matter", "needs_names"}
+    assert READING - {"profile"} == members(ReadOptions) - project - command
     assert set(IntakeKeywords.__annotations__) == members(IntakeOptions)
     analysis = {*AgreementKeywords.__annotations__, *CompareKeywords.__annotations__}
     assert analysis == members(AnalysisOptions)

@@ -15,6 +15,7 @@ import click
 from annolab.cli.shared import db_option, json_option, project, run, shared_value
 from annolab.core.errors import AnnolabError
 from annolab.render.literal import literal
+from annolab.render.result import encode
 
 # Each command and where it is defined, in the order in which the help lists them.
 COMMANDS = {
@@ -123,8 +124,10 @@ class _Commands(click.Group):
             with _output_failures():
                 return super().invoke(ctx)
         except AnnolabError as error:
-            lines = [f"Error: {error}", *getattr(error, "__notes__", ())]
+            lines = [f"Error: {error.message}", *getattr(error, "__notes__", ())]
             click.echo(literal("\n".join(lines)), err=True)
+            if shared_value("json"):
+                click.echo(encode(error.to_dict()))
             ctx.exit(error.exit_code)
         except MemoryError:
             click.echo("Error: There is not enough memory. Nothing was stored.", err=True)

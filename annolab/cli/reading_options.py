@@ -5,7 +5,9 @@ from typing import Any
 
 import click
 
+from annolab.cli.question import ARGUMENTS, settle
 from annolab.cli.shared import F, stack
+from annolab.core.errors import UnclearLayout
 from annolab.core.options.reading import CHOICES, TYPES
 
 
@@ -18,7 +20,20 @@ class _ReadingOption(click.Option):
 
 
 class ReadingCommand(click.Command):
-    """A command with so many options that its help needs sections."""
+    """A command with so many options that its help needs sections. It asks about a layout."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[ARGUMENTS] = list(args)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UnclearLayout as error:
+            if not (arguments := settle(error, ctx)):
+                raise
+        with self.make_context(ctx.info_name, arguments, ctx.parent) as again:
+            return self.invoke(again)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {
@@ -55,6 +70,10 @@ def _many(name: str, metavar: str, text: str) -> _Setting:
     return name, {"metavar": metavar, "multiple": True, "help": text}
 
 
+def _flag(name: str, text: str) -> _Setting:
+    return name, {"is_flag": True, "help": text}
+
+
 def _choice(name: str, text: str) -> _Setting:
     return name, {"type": click.Choice(CHOICES[name[2:].replace("-", "_")]), "help": text}
 
@@ -80,6 +99,17 @@ _SECTIONS = {
         _one("--start-column", "COLUMN", "Where a span starts, counting from 0."),
         _one("--end-column", "COLUMN", "The first character after a span."),
     ],
+    "Tables of other shapes": [
+        _one("--header", "ROW", "The number of the header's row, or none."),
+        _one("--skip-rows", "ROWS", "Rows that hold no labels: 2,3 or 40-42."),
+        _many("--explode", "COLUMNS", "Give each member of these lists a row."),
+        _many("--split", "COLUMN=PATTERN", "What a cell holds: 'id={object}--{reviewer}'."),
+        _flag("--collect", "The columns of labels together hold one set."),
+        _many("--by-category", "COLUMNS", "A column per category, counting or listing people."),
+        _one("--count-column", "COLUMN", "How many objects, or ratings, a row stands for."),
+        _flag("--cross-table", "Two reviewers' categories, down the side and along the top."),
+        _flag("--unnamed-reviewers", "Nothing says who gave which label."),
+    ],
     "Other columns": [
         _many("--text-column", "COLUMN", "The object's text."),
         _many("--note-column", "COLUMN", "The reviewer's note."),
@@ -89,7 +119,7 @@ _SECTIONS = {
         _many("--gold-column", "COLUMN", "The known answer."),
     ],
     "Choosing and renaming": [
-        _many("--where", "COLUMN=VALUE", "Read only the rows that match."),
+        _many("--where", "COLUMN=VALUE", "Read only the rows that match; != for the others."),
         _one("--since", "TIME", "Read only labels made at or after this time."),
         _one("--until", "TIME", "Read only labels made before this time."),
         _many("--alias", "OLD=NEW", "Another name for a reviewer."),
@@ -102,12 +132,12 @@ _SECTIONS = {
     "Where a file is ambiguous": [
         _many("--keep", "TOKEN", "Read a token such as NA as a category."),
         _many("--missing", "TOKEN", "Read a token such as NA as no label."),
-        ("--accept-suggestions", {"is_flag": True, "help": "Read doubtful values as suggested."}),
+        _flag("--accept-suggestions", "Read doubtful values as suggested."),
         _one("--absent", "LABEL", "The answer of a reviewer who has no row for an object."),
         _choice("--empty", "An empty answer is missing (the default), or none apply."),
         _choice("--on-conflict", "Which of a reviewer's two answers counts."),
-        ("--ids-per-round", {"is_flag": True, "help": "Ids start again in each round."}),
-        ("--allow-outside", {"is_flag": True, "help": "Regions may reach outside their image."}),
+        _flag("--ids-per-round", "Ids start again in each round."),
+        _flag("--allow-outside", "Regions may reach outside their image."),
         _choice("--shape", "Read each outline or mask as the box round it."),
         _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
         _one("--timezone", "ZONE", "The zone of times that name none: Europe/Berlin, +09:00."),

@@ -192,6 +192,8 @@ class Reading:
     skipped: Mapping[str, int] = field(default_factory=dict)  # by kind: duplicate, draft...
     refusals: int = 0  # models' answers outside the declared categories, kept as they were given
     respelt: int = 0  # labels whose category or reviewer was spelt another way
+    layout: tuple[str, ...] = ()  # the options that say which of a table's cells is what
+    unnamed: bool = False  # the reviewers only number each object's labels
     used_columns: tuple[str, ...] = ()
     ignored_columns: tuple[str, ...] = ()  # not read as labels; some become `Objects.fields`
     remarks: tuple[str, ...] = ()  # whole sentences for the receipt

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
@@ -66,3 +67,18 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     if near:
         return f'Did you mean "{by_key[near[0]]}"?'
     return f"The choices are {quoted(by_key.values(), 12)}." if by_key else ""
+
+
+def shell_line(words: Iterable[str]) -> str:
+    """Join the words of a command, quoted alike for bash and cmd.exe wherever that can be done.
+
+    >>> print(shell_line(["check", "my file.csv", "--wide", "rater*", "--map", "$=cash"]))
+    check "my file.csv" --wide "rater*" --map '$=cash'
+    """
+
+    def quote(word: str) -> str:
+        if re.fullmatch(r"[\w@+=:./-]+(,[\w.-]+)*", word):
+            return word
+        return shlex.quote(word) if re.search(r'["$`!]|\\(\\|$)', word) else f'"{word}"'
+
+    return " ".join(map(quote, words))

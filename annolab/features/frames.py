@@ -37,7 +37,8 @@ from annolab.features.queue import view as _queue_view  # noqa: F401
 from annolab.features.queue.compute import QueueFilter, QueueReport
 from annolab.features.queue.compute import queue as _queue
 from annolab.ingest.cleaning import clean
-from annolab.ingest.parsing import Parsed, parse_frame
+from annolab.ingest.parsed import Parsed
+from annolab.ingest.parsing import parse_frame
 from annolab.ingest.raw import RawTable
 from annolab.render.files import FilePath
 from annolab.study.memory import MemoryStudy

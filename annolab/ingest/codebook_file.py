@@ -16,7 +16,7 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.text import quoted, tidy
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import expand
-from annolab.ingest.layout import load_sheets
+from annolab.ingest.loading import load_sheets
 from annolab.ingest.patterns import header_key
 
 TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
@@ -77,7 +77,7 @@ def read_codebook(path: str | os.PathLike[str]) -> CodebookFile:
 def _sheet(path: str | os.PathLike[str]) -> Sheet:
     """Find the one sheet that has a codebook's columns."""
     # Naming the columns lets the header be found under a title.
-    options = ReadOptions(label_column=_ALL_HEADERS, name_pattern="{round}")
+    options = ReadOptions(label_column=_ALL_HEADERS)
     sheets = [s for source in expand([path], options.limits) for s in load_sheets(source, options)]
     found = [sheet for sheet in sheets if "category" in _columns(sheet.header)]
     if len(found) > 1:

@@ -72,15 +72,15 @@ def _require_filled(raw: RawTable, column: Column[str], name: str) -> None:
 
 def rows_failing_where(where: Pairs, column_named: Callable[[str], Column[str]], size: int) -> Mask:
     """Find the rows that fail `--where`. Values given for one column are alternatives."""
-    wanted: dict[str, tuple[str, set[str]]] = {}
+    wanted: dict[tuple[str, bool], tuple[str, set[str]]] = {}
     for name, value in where:
-        wanted.setdefault(header_key(name), (name, set()))[1].add(fold(value))
+        key = (header_key(name), name.endswith("!"))
+        wanted.setdefault(key, (name.removesuffix("!").strip(), set()))[1].add(fold(value))
     kept = np.ones(size, bool)
-    for name, values in wanted.values():
+    for (_, negated), (name, values) in wanted.items():
         column = column_named(name).map(fold)
-        kept &= rows_where(column, values.__contains__) | (
-            (column.codes == MISSING) & ("" in values)
-        )
+        found = rows_where(column, values.__contains__)
+        kept &= (found | ((column.codes == MISSING) & ("" in values))) != negated
     return ~kept
 
 
@@ -94,27 +94,29 @@ def apply_where(raw: RawTable, where: Pairs) -> RawTable:
 
 def split_where(where: Pairs, header: list[str]) -> tuple[Pairs, Pairs]:
     """Tell the conditions on a sheet's own columns from those on a role."""
-    own = tuple(pair for pair in where if exactly(pair[0], header))
+    own = tuple(pair for pair in where if exactly(pair[0].removesuffix("!"), header, numbered=True))
     return own, tuple(pair for pair in where if pair not in own)
 
 
 def name_parts(places: Sequence[Place], pattern: str) -> list[dict[str, str] | None]:
     """Match `--name-pattern` against sheet names where several are read, else file stems."""
-    depth = pattern.count("/")
-    names, files = [], []
-    for place in places:
-        path = place.name.removesuffix(f" [{place.stem}]") if place.in_sheets else place.name
-        *folders, file = path.replace("\\", "/").split("/")
-        stem = file.rpartition(".")[0] or file
-        above = [*folders, stem] if place.in_sheets else folders
-        names.append("/".join([*above, place.stem][-depth - 1 :]))
-        files.append("/".join([*folders, file][-depth - 1 :]))
     with_suffix = pattern.lower().endswith((".csv", ".tsv", ".xlsx", ".json", ".jsonl"))
-    return fill_slots(pattern, files if with_suffix else names, "--name-pattern")
+    paths = (path_of(place, with_suffix=with_suffix) for place in places)
+    names = ["/".join(path[-pattern.count("/") - 1 :]) for path in paths]
+    return fill_slots(pattern, names, "--name-pattern")
+
+
+def path_of(place: Place, *, with_suffix: bool = False) -> list[str]:
+    """Return a place's folders and then its file, or its file and sheet."""
+    path = place.name.removesuffix(f" [{place.stem}]") if place.in_sheets else place.name
+    *folders, file = path.replace("\\", "/").split("/")
+    if with_suffix:
+        return [*folders, file]
+    return [*folders, *([file.rpartition(".")[0] or file] if place.in_sheets else []), place.stem]
 
 
 def apply_names(raw: RawTable, options: ReadOptions) -> RawTable:
-    """Take reviewers, rounds and questions from `--name-pattern` and `--reviewer`."""
+    """Take reviewers, rounds, questions and objects from `--name-pattern` and `--reviewer`."""
     if options.name_pattern:
         places = raw.places.values
         parts = dict(zip(places, name_parts(places, options.name_pattern), strict=True))
@@ -127,6 +129,9 @@ def apply_names(raw: RawTable, options: ReadOptions) -> RawTable:
             )
             for slot in SLOTS
         }
+        if slots["object"].values:
+            parts_of_id = [slots["object"], *([raw.objects] if raw.objects.values else [])]
+            raw = replace(raw, objects=compound_id(parts_of_id))
         if slots["round"].values:
             raw = replace(raw, rounds=slots["round"])
         if slots["question"].values:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import takewhile
 
 from annolab.core.bundled import config
-from annolab.core.options.reading import ReadOptions
+from annolab.core.errors import UsageError
+from annolab.core.options.reading import NO_HEADER, ReadOptions
 from annolab.core.text import number
 from annolab.ingest.patterns import header_key
 
@@ -41,15 +43,59 @@ def words(header: str) -> list[str]:
     return [word.lower() for word in _WORD.findall(header[:_LONGEST])]
 
 
+def word_spans(header: str) -> list[tuple[int, int]]:
+    """Return where each of a header's `words` starts and ends."""
+    return [match.span() for match in _WORD.finditer(header[:_LONGEST])]
+
+
+def shared_start(sequences: Sequence[Sequence[str]]) -> int:
+    """Count the words, or the characters, with which all of some sequences begin."""
+    return len(list(takewhile(lambda each: len(set(each)) == 1, zip(*sequences, strict=False))))
+
+
+def own_parts(names: Sequence[str]) -> list[str]:
+    """Take away the words with which all the names begin and end.
+
+    >>> own_parts(["why_sub1", "why_sub2"]), own_parts(["ref_answer", "ann2_answer"])
+    (['1', '2'], ['ref', 'ann2'])
+    """
+    split, spans = list(map(words, names)), list(map(word_spans, names))
+    spare = min(map(len, split)) - 1
+    head = min(shared_start(split), spare)
+    tail = min(shared_start([parts[::-1] for parts in split]), spare - head)
+    if spare < 0:
+        return list(names)
+    return [n[s[head][0] : s[-1 - tail][1]] for n, s in zip(names, spans, strict=True)]
+
+
+@cache
+def _listed_words(kinds: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(w for kind in kinds for w in (*synonyms(kind), *synonyms(kind, "words")))
+
+
 def mentions(header: str, *kinds: str) -> bool:
     """Say whether a header holds a word of one of these roles or word lists."""
-    listed = {word for kind in kinds for word in (*synonyms(kind), *synonyms(kind, "words"))}
-    return not listed.isdisjoint(words(header))
+    return not _listed_words(kinds).isdisjoint(words(header))
 
 
 def is_side_column(header: str) -> bool:
     """Say whether a column holds decisions, notes or sums, and so is no reviewer's."""
     return mentions(header, "decision", "derived", "note")
+
+
+def names_a_count(header: str) -> bool:
+    """Say whether a column may say how many rows its own stands for."""
+    return mentions(header, "count") or header in ("n", "N")
+
+
+def names_no_person(name: str) -> bool:
+    """Say whether a column or a file is called after a question, an object, a round or a count.
+
+    >>> [names_no_person(name) for name in ("Fluency", "Q3", "week 2", "Q", "ana")]
+    [True, True, True, False, False]
+    """
+    kinds = ("criterion", "question", "object", "round", "period", "opening", "closing")
+    return mentions(name, *kinds) or names_a_count(name) or bool(re.match(r"[qQ]\d", name))
 
 
 def names_a_decision(name: str) -> bool:
@@ -97,18 +143,30 @@ def count_known_headers(row: Sequence[str], options: ReadOptions) -> int:
     return sum(bool(role_of(c) or reviewer_in(c) or header_key(c) in keys) for c in cells)
 
 
-def find_header(rows: Sequence[Sequence[str]], options: ReadOptions) -> int:
-    """Choose the header among a file's first rows, passing over titles and export details."""
-    widths = [sum(bool(cell.strip()) for cell in row) for row in rows]
-    scores = [count_known_headers(row, options) for row in rows]
+def find_header(rows: Sequence[Sequence[str]], options: ReadOptions, above: int = 0) -> int:
+    """Choose the header among a file's first rows, passing over titles and export details.
+
+    `above` counts the empty rows that come before them. With no header, it is the first row.
+    """
+    if options.header not in (None, NO_HEADER):
+        if not 0 <= (at := int(options.header) - 1 - above) < len(rows):
+            raise UsageError(f"--header takes one of a table's first {SEARCHED_ROWS} rows.")
+        return at
+    widths = [0 if _is_comment(row) else sum(bool(cell.strip()) for cell in row) for row in rows]
+    scores = [w and count_known_headers(row, options) for w, row in zip(widths, rows, strict=True)]
     widest = max(widths, default=0)
     plausible = (2 * w + bool(s) > widest or s > 1 for w, s in zip(widths, scores, strict=True))
     first = next((i for i, found in enumerate(plausible) if found), 0)
-    for i in range(first + 1, len(rows)):
+    for i in () if options.header else range(first + 1, len(rows)):
         fuller = scores[i] > 0 and widths[i] > max(widths[:i]) and scores[first] == 0
         if (scores[i] > max(scores[first], 1) or fuller) and _could_head(rows[i], rows[i + 1 :]):
             first = i
     return first
+
+
+def _is_comment(row: Sequence[str]) -> bool:
+    """Tell a line such as `# Saved on Friday` from a header such as `#` or `# of votes`."""
+    return bool(row) and row[0].startswith(("# ", "## ", "// ")) and len(row[0].split()) > 3
 
 
 def _could_head(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:

@@ -2,40 +2,28 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from annolab.core.errors import InputError, UsageError
+from annolab.core.errors import InputError, UnclearLayout, UsageError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import SourceFile
 from annolab.core.text import quoted
 from annolab.ingest.files.frames import sheet_of_frame, with_declarations
+from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source, expand
-from annolab.ingest.filters import apply_names, apply_where, use_fields
-from annolab.ingest.layout import is_table, read_sheets, read_tables
+from annolab.ingest.loading import is_table, load_sheets, table_format
+from annolab.ingest.parsed import Parsed
+from annolab.ingest.proposals.unasked import settled_options
 from annolab.ingest.raw import RawTable
 from annolab.ingest.readers import assign
+from annolab.ingest.readings import Loader, ask
 from annolab.ingest.stamped import LABELS, is_stamped, refuse_meetings
+from annolab.ingest.tables import read_sheets
 
-
-@dataclass(frozen=True, slots=True)
-class Parsed:
-    """What some files hold, ready for `clean`."""
-
-    raw: RawTable
-    files: tuple[SourceFile, ...] = ()
-
-    @staticmethod
-    def of_export(raw: RawTable, options: ReadOptions, *files: SourceFile) -> "Parsed":
-        """Apply the options that all formats share to what a tool's reader returned."""
-        if len(raw):
-            raw = apply_where(apply_names(use_fields(raw, options), options), options.where)
-        return Parsed(replace(raw, is_export=True), files)
-
-
-ReadReturned = Callable[
-    [Sequence[Source], ReadOptions], Parsed
-]  # reads sheets that were handed out
+# Reads the sheets that a project handed out.
+ReadReturned = Callable[[Sequence[Source], ReadOptions], Parsed]
 
 
 def _needs_store(sources: Sequence[Source], options: ReadOptions) -> Parsed:
@@ -55,28 +43,57 @@ def parse(
     refuse_meetings(sources)
     if not options.format and any(is_stamped(source, LABELS) for source in sources):
         return returned(sources, options)
-    tables, read = [], []
+    parts, read = [], []
     for reader, group in assign(sources, options.format):
         if reader:
-            tables.append(Parsed.of_export(reader.read(group, options), options).raw)
+            parts.append(Parsed.of_export(reader.read(group, options), options))
         elif group := [s for s in group if is_table(s, options)]:
-            tables.append(read_tables(group, options))
+            parts.append(_parse_tables(group, options))
         read += group
     taken = set(read)
     others = [source.parts[-1] for source in sources if source not in taken]
-    if not tables:
+    if not (tables := [part.raw for part in parts]):
         cause = f"No file here is a table or an export that annolab reads: {quoted(others)}."
         raise InputError(cause, "Name a file itself, or check --name-pattern if you gave one.")
     raw = RawTable.concat([table for table in tables if len(table)] or tables)
     if others:
         raw = raw.remark(f"These files were not read: {quoted(others)}.")
-    return Parsed(raw, tuple(SourceFile(name=s.parts[-1], sha256=s.sha256()) for s in read))
+    files = tuple(SourceFile(name=s.parts[-1], sha256=s.sha256()) for s in read)
+    return replace(parts[0], raw=raw, files=files) if len(parts) == 1 else Parsed(raw, files)
+
+
+def _parse_tables(sources: list[Source], options: ReadOptions) -> Parsed:
+    loaded: dict[object, list[Sheet]] = {}
+
+    def load(chosen: ReadOptions) -> list[Sheet]:
+        if (key := (chosen.sheet, chosen.header)) not in loaded:
+            loaded[key] = [sheet for source in sources for sheet in load_sheets(source, chosen)]
+        return loaded[key]
+
+    formats = dict.fromkeys(table_format(source, options) for source in sources)
+    return _laid_out(load, options, ", ".join(formats))
+
+
+def _laid_out(load: Loader, options: ReadOptions, name: str) -> Parsed:
+    """Read sheets of a format, or ask how to."""
+    settled, remark = settled_options(load(options), options)
+    chosen = options.adding(settled)
+    asking = partial(ask, load=load, options=options, settled=settled)
+    try:
+        raw, implied = read_sheets(load(chosen), chosen)
+    except UnclearLayout as error:
+        asking(error)
+        raise
+    raw = replace(raw.remark(remark) if remark else raw, format=name)
+    return Parsed(raw, added={**settled, **implied}, ask=asking)
 
 
 def parse_frame(frame: Any, options: ReadOptions, title: str = "the frame") -> Parsed:
     """Read a pandas frame, long or wide, as a table in a file would be read."""
-    raw = read_sheets([sheet_of_frame(frame, title)], options)
-    return Parsed(replace(with_declarations(raw, frame), format="frame"))
+    sheets = [sheet_of_frame(frame, title)]
+    # A frame's columns are its header, whatever they look like.
+    parsed = _laid_out(lambda _: sheets, replace(options, header="1"), "frame")
+    return replace(parsed, raw=with_declarations(parsed.raw, frame))
 
 
 def parse_sources(

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import prod
 
 from annolab.core.errors import UsageError
 from annolab.core.options import values
 from annolab.core.text import fold, suggest
 
-SLOTS = ("round", "reviewer", "question")
-OBJECT_SLOT = "{object}"  # of --wide alone
+SLOTS = ("round", "reviewer", "question", "object")
+OBJECT_SLOT = "{object}"
+_NUMBERED = re.compile(r"(?:column ?)?([1-9][0-9]{0,5})", re.IGNORECASE)
 _SLOT = re.compile(r"\{(\w*)\}")
 _SPACING = re.compile(r"[\s_.\-\u200b\ufeff]+")
 
@@ -27,25 +28,40 @@ def has_slots(pattern: str) -> bool:
     return bool(_SLOT.search(pattern))
 
 
-def exactly(pattern: str, names: Sequence[str]) -> list[int]:
-    """Find the names that a pattern gives in full or lists, preferring the closest match."""
+def exactly(pattern: str, names: Sequence[str], *, numbered: bool = False) -> list[int]:
+    """Find the names that a pattern gives in full or lists, preferring the closest match.
+
+    A name may be cut short as messages cut it and, if `numbered`, be given by its position.
+
+    >>> [exactly(p, ["id", "", "How clear?"], numbered=True) for p in ("column 2", "1,How…")]
+    [[1], [0, 2]]
+    """
     for key in (str.strip, fold, header_key):
-        if found := [i for i, name in enumerate(names) if name and key(name) == key(pattern)]:
+        wanted = key(pattern)
+        if found := [i for i, name in enumerate(names) if name and key(name) == wanted]:
             return found
-    listed = [exactly(part, names) for part in values.names(pattern)] if "," in pattern else []
+    start = fold(pattern.removesuffix("…")) if pattern.endswith("…") else None
+    if start and (found := [i for i, name in enumerate(names) if fold(name).startswith(start)]):
+        return found
+    if numbered and (match := _NUMBERED.fullmatch(pattern.strip())):
+        at = int(match[1]) - 1
+        return exactly(f"column {at + 1}", names) or ([at] if at < len(names) else [])
+    parts = values.names(pattern) if "," in pattern else ()
+    listed = [exactly(part, names, numbered=numbered) for part in parts if part != pattern]
     return [i for found in listed for i in found] if all(listed) else []
 
 
-def matching(pattern: str, names: Sequence[str]) -> list[int]:
+def matching(pattern: str, names: Sequence[str], *, numbered: bool = False) -> list[int]:
     """Find the names that a name, a glob or a range stands for.
 
     >>> [matching(p, ["id", "Rater 1", "Rater 2", "note"]) for p in ("rater_*", "id..rater1")]
     [[1, 2], [0, 1]]
     """
-    if found := exactly(pattern, names):
+    find = partial(exactly, names=names, numbered=numbered)
+    if found := find(pattern):
         return found
     first, dots, last = pattern.partition("..")
-    if dots and (starts := exactly(first, names)) and (ends := exactly(last, names)):
+    if dots and (starts := find(first)) and (ends := find(last)):
         low, high = sorted((starts[0], ends[-1]))
         return list(range(low, high + 1))
     for key in (fold, header_key):
@@ -64,10 +80,9 @@ def fill_slots(pattern: str, names: Sequence[str], option: str) -> list[dict[str
     {'question': 'word_choice', 'reviewer': 'ana'}
     """
     slots = _SLOT.findall(pattern)
-    allowed = (*SLOTS, "object") if option == "--wide" else SLOTS
     for slot in slots:
-        if slot not in allowed:
-            raise UsageError(f"{option} cannot hold {{{slot}}}.", suggest(slot, allowed))
+        if slot not in SLOTS:
+            raise UsageError(f"{option} cannot hold {{{slot}}}.", suggest(slot, SLOTS))
     if not slots or len(set(slots)) < len(slots):
         raise UsageError(f"{option} needs a slot such as {{reviewer}}, and each only once.")
 

@@ -14,12 +14,13 @@ from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source, expand
 from annolab.ingest.grouping import filled_from
 from annolab.ingest.headers import role_of
-from annolab.ingest.layout import load_sheets
-from annolab.ingest.layout.ids import id_by_header, is_prose
-from annolab.ingest.layout.long_table import describes, is_content
-from annolab.ingest.layout.margins import without_second_header, without_totals
 from annolab.ingest.layout.picker import Picker
+from annolab.ingest.loading import load_sheets
 from annolab.ingest.patterns import header_key
+from annolab.ingest.proposals.contents import is_prose
+from annolab.ingest.proposals.fields import describes, is_content
+from annolab.ingest.proposals.ids import id_by_header
+from annolab.ingest.proposals.margins import without_margins
 
 _MEDIA = ("image", "file", "filename")
 _JUDGED = ("label", "round")
@@ -98,7 +99,7 @@ def _sheet(sources: list[Source], options: ReadOptions) -> Sheet:
         raise InputError(cause, "Name one file, with a header and a row for each candidate.")
     sheet = _without_fence(sheets[0])
     if len(sheet.columns) > 1:  # in a bare list of texts, "Total" is one of them
-        sheet = without_totals(without_second_header(sheet))
+        sheet = without_margins(sheet)
     # Label Studio's and Prodigy's task files nest an object's fields.
     plain = [name.removeprefix("data.").removeprefix("meta.") for name in sheet.header]
     return replace(sheet, header=plain) if len(set(plain)) == len(plain) else sheet

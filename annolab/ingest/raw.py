@@ -10,7 +10,7 @@ import numpy as np
 
 from annolab.core.answers import Answer, QuestionType
 from annolab.core.columns import Column, Floats, Ints, Mask
-from annolab.core.errors import InputError
+from annolab.core.errors import InputError, UnclearLayout
 from annolab.core.setup import Setup
 from annolab.core.table import Unmeasured
 from annolab.ingest.files.sources import Source
@@ -47,6 +47,11 @@ class Place:
         """Make an error that points here."""
         line = None if position is None else self.line(int(position))
         return InputError(cause, remedy, file=self.name, line=line)
+
+    def unclear(self, cause: str, remedy: str = "", position: int | None = None) -> UnclearLayout:
+        """Make an error that another layout may settle."""
+        line = None if position is None else self.line(int(position))
+        return UnclearLayout(cause, remedy, file=self.name, line=line)
 
     @staticmethod
     def of(source: Source) -> "Place":
@@ -102,6 +107,7 @@ class RawTable:
     blanks: int = 0  # blank answers that were given no row
     skipped: Mapping[str, int] = field(default_factory=dict)
     id_columns: tuple[str, ...] = ("id",)  # as `--object-column` would name them
+    layout: tuple[str, ...] = ()  # the options that say which of a table's cells is what
     used_columns: tuple[str, ...] = ()
     ignored_columns: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
@@ -118,6 +124,11 @@ class RawTable:
         """Make an error that points at a row."""
         file, line = self.locate(row)
         return InputError(cause, remedy, file=file, line=line)
+
+    def unclear(self, row: int | np.integer[Any], cause: str, remedy: str = "") -> UnclearLayout:
+        """Make an error that points at a row, and that another layout may settle."""
+        file, line = self.locate(row)
+        return UnclearLayout(cause, remedy, file=file, line=line)
 
     def elsewhere(self, row: int, seen_from: int) -> str:
         """Say where a row is, in a message about another."""
@@ -214,6 +225,7 @@ class RawTable:
             blanks=sum(table.blanks for table in tables),
             skipped=sum((Counter(table.skipped) for table in tables), Counter()),
             id_columns=tables[0].id_columns,
+            layout=tables[0].layout,
             used_columns=used,
             ignored_columns=tuple(name for name in ignored if name not in used),
             remarks=_united(table.remarks for table in tables),

@@ -12,7 +12,7 @@ from annolab.core.sheet_stamp import STAMP_MARK, SheetStamp
 from annolab.core.text import quoted
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import ZIP_MAGIC, Source
-from annolab.ingest.layout import load_sheets
+from annolab.ingest.loading import load_sheets
 from annolab.ingest.raw import Place
 
 LABELS = "labels"  # the purpose of the sheets that reviewers are handed

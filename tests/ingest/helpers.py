@@ -10,6 +10,7 @@ import pytest
 from annolab.core.errors import AnnolabError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.settings import Settings
+from annolab.core.text import shell_line
 from annolab.ingest.cleaning import clean
 from annolab.ingest.parsing import parse
 
@@ -61,7 +62,15 @@ def load(given, known=None, limits=None, **keywords):
 def refusal(given, known=None, limits=None, **keywords):
     with pytest.raises(AnnolabError) as caught:
         load(given, known, limits, **keywords)
-    return str(caught.value)
+    offered = (shell_line(reading["options"]) for reading in caught.value.readings)
+    return "\n".join([caught.value.message, *offered])
+
+
+def first_reading(given, **keywords):
+    """Answer the question about a layout with the first reading that it offers."""
+    with pytest.raises(AnnolabError) as caught:
+        load(given, **keywords)
+    return load(given, **keywords | caught.value.readings[0]["keywords"])
 
 
 def triples(table, round_name=None, question=None):

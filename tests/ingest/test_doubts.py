@@ -142,7 +142,7 @@ def test_a_blank_may_be_a_category():
 
     assert read(map="=no") == ["no", "cost", "no", "ui"]
     assert read(map={"cause:": "no"}) == ["no", "cost", "ui"]
-    assert read(empty="none") == [frozenset(), "cost", frozenset(), "ui"]
+    assert read(empty="none") == ["none", "cost", "none", "ui"]
     assert read(empty="none", type="cause=multi") == [frozenset(), "cost", "ui"]
 
 

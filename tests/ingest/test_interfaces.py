@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 import click
@@ -13,7 +12,7 @@ import pytest
 import annolab
 from annolab.cli.reading_options import reading_options
 from annolab.core.errors import UsageError
-from annolab.core.options.reading import ReadOptions, flag
+from annolab.core.options.reading import ReadingKeywords, ReadOptions, flag
 from annolab.core.text import tidy
 from annolab.ingest.cleaning import clean
 from annolab.ingest.collector import Collector
@@ -66,7 +65,7 @@ def test_options_survive_being_stored():
 def test_every_option_is_on_the_command_line_and_in_the_docs():
     command = click.command()(reading_options(lambda **keywords: keywords))
     unset = command.main([], standalone_mode=False)
-    names = {field.name for field in fields(ReadOptions)} - {"limits", "blanks_matter"}
+    names = {"round", *ReadingKeywords.__annotations__} - {"profile"}
     assert set(unset) == names - {"round", "categories"} | {"profile"}
     assert ReadOptions.of(unset) == ReadOptions()
     pages = "".join(page.read_text(encoding="utf-8") for page in (DOCS, DOCS.with_stem("values")))

@@ -104,7 +104,7 @@ def test_gold_beside_long_labels_is_one_ruling_per_object():
     [
         ("id,cat,dog,bird\n1,3,0,0\n2,0,3,0\n3,2,1,0\n4,0,0,3\n5,1,1,1\n", "table of counts"),
         ("id,cat,dog,bird\n1,4,0,0\n2,0,3,0\n3,2,1,0\n4,0,0,5\n5,1,1,1\n", "table of counts"),
-        ("id,category,count\n1,cat,2\n1,dog,1\n2,cat,3\n", "table of counts"),
+        ("id,category,count\n1,cat,2\n1,dog,1\n2,cat,3\n", "--count-column count"),
         ("id,p,q\n1,x,y\n2,y,x\n3,x,y\n4,y,x\n", "--wide p,q"),
         ("id,p,q,r\n1,x,x,m\n2,y,y,n\n3,x,x,m\n4,y,y,n\n", "--wide"),
         ("id,rater1,rater2\n1,yes,oui\n2,no,non\n3,yes,oui\n", "share no category"),
@@ -138,10 +138,10 @@ def test_subtotals_are_left_out():
     assert is_worked_example(load("id,rater1,rater2,rater3\n" + lines(rows)))
 
 
-def test_an_unread_column_of_labels_is_pointed_out():
-    table = load("id,rater1,rater2,dee\n" + lines(WIDE))
-    assert '"dee"' in table.reading.remarks[0]
-    assert not table.objects.fields
+def test_another_column_of_labels_is_asked_about():
+    content = "id,rater1,rater2,dee\n" + lines(WIDE)
+    assert "--wide rater1,rater2,dee" in refusal(content)
+    assert not load(content, wide="rater*").objects.fields
 
 
 def test_one_name_never_merges_several_reviewers():

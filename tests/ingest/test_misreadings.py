@@ -1,7 +1,6 @@
 """Tables that could pass for something else give the right labels, or a remedy that works."""
 
 import json
-import shlex
 
 import pytest
 
@@ -9,6 +8,7 @@ from tests.ingest.helpers import (
     LONG,
     REVIEWERS,
     WIDE,
+    first_reading,
     is_worked_example,
     lines,
     load,
@@ -59,7 +59,7 @@ def test_a_row_per_reviewer(first):
         [f"3/14/2026 9:0{i}:00", who][-len(first) :] + [row[i] for row in WIDE]
         for i, who in enumerate(REVIEWERS, 1)
     ]
-    assert "--wide '{object}'" in refusal(lines([header, *rows]))
+    assert is_worked_example(first_reading(lines([header, *rows])))
     table = load(lines([header, *rows]), wide="{object}")
     assert is_worked_example(table)
     assert table.labels.reviewers.values == REVIEWERS
@@ -73,7 +73,7 @@ def test_more_reviewers_than_objects_is_plain_if_the_objects_are_named():
 def test_two_questions_on_one_scale_are_not_six_reviewers():
     header = ["id", *(f"{q}_{who}" for q in ("fluent", "safe") for who in REVIEWERS)]
     content = lines([header, *(row + row[1:] for row in WIDE)])
-    assert "'{question}_{reviewer}'" in refusal(content)
+    assert '--wide "{question}_{reviewer}"' in refusal(content)
     assert len(triples(load(content, wide="{question}_{reviewer}"), question="safe")) == 24
 
 
@@ -134,15 +134,14 @@ def test_copied_tasks_of_which_one_is_shared():
     assert len(load(content, object_column="id").objects.names) == 22
 
 
-def test_times_do_not_hide_a_missing_part_of_the_id(run):
+def test_times_do_not_hide_a_missing_part_of_the_id():
     rows = [
         [o, system, who, label if system == "1" else "A", f"2026-03-01T10:{i:02}:0{system}"]
         for i, (o, who, label) in enumerate(LONG)
         for system in "12"
     ]
-    message = refusal(lines([["id", "the system", "rater", "label", "time"], *rows]))
-    options = shlex.split(message.partition("with ")[2].partition(",")[0])
-    assert run("check", "labels.csv", *options, "--json").json["receipt"]["added"] == 48
+    table = first_reading(lines([["id", "the system", "rater", "label", "time"], *rows]))
+    assert len(triples(table)) == 48
 
 
 def test_ticks_in_two_orders_are_not_two_categories():

@@ -119,7 +119,7 @@ def test_a_file_per_reviewer_in_a_folder_or_a_zip():
             archive.write(write(lines(own_rows(reviewer)), f"week/{reviewer}.csv"))
         archive.writestr("__MACOSX/._ana.csv", b"\0\5")
     write("Read me", "week/README.md")
-    assert "--name-pattern" in refusal(Path("week"))
+    assert is_worked_example(load(Path("week")))
     for path in ("week", "week.zip"):
         assert is_worked_example(load(Path(path), name_pattern="{reviewer}"))
     table = load(Path("week"), name_pattern="{round}/{reviewer}")

@@ -169,7 +169,7 @@ def test_the_row_stands_in_for_both_within_its_round():
 
 def test_files_are_never_joined_by_row_number():
     files = [write(",label\n0,x\n1,y\n", f"{who}.csv") for who in ("ana", "ben")]
-    assert "never matched by their number" in refusal(files, name_pattern="{reviewer}")
+    assert "not matched by their number" in refusal(files, name_pattern="{reviewer}")
 
 
 def test_tasks_copied_per_reviewer():

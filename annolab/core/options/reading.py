@@ -1,9 +1,10 @@
 """How to read files: one set of options for `check`, `ingest` and `annolab.read`."""
 
 import codecs
+import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime, tzinfo
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, get_args
 from zoneinfo import ZoneInfo
@@ -15,6 +16,7 @@ from annolab.core.options.values import Assignments, Names, Several, as_list, na
 from annolab.core.text import quoted, suggest
 
 if TYPE_CHECKING:
+    from annolab.core.codebook import Codebook
     from annolab.core.settings import Settings
 
 ASK_FOR_ZONE = (
@@ -26,14 +28,17 @@ Empty = Literal["missing", "none"]
 OnConflict = Literal["first", "last"]
 Shape = Literal["box"]
 CHOICES = {"empty": get_args(Empty), "on_conflict": get_args(OnConflict), "shape": get_args(Shape)}
-_COMMA_LISTS = ("models", "categories")
+_COMMA_LISTS = ("models", "categories", "skip_rows")
 _PAIRS = {
     "where": "COLUMN=VALUE",
     "alias": "OLD=NEW",
     "map": "OLD=NEW",
     "type": "QUESTION=TYPE",
+    "split": "COLUMN=PATTERN",
 }
 Pairs = tuple[tuple[str, str], ...]
+NO_HEADER = "none"
+HEADERS = "headers"  # the key of a profile that lists the headers of the files that it is for
 
 
 class PoolKeywords(TypedDict, total=False):
@@ -93,6 +98,15 @@ class ReadingKeywords(FieldKeywords, total=False):
     shape: Shape | None
     ruling_column: Several | None
     gold_column: Several | None
+    header: int | str | None
+    skip_rows: Names | None
+    explode: Several | None
+    split: Assignments | None
+    collect: bool
+    by_category: Several | None
+    count_column: str | None
+    cross_table: bool
+    unnamed_reviewers: bool
     format: str | None
     encoding: str | None
 
@@ -133,6 +147,15 @@ class ReadOptions:
     group_column: str | None = None
     ruling_column: tuple[str, ...] = ()
     gold_column: tuple[str, ...] = ()
+    header: str | None = None
+    skip_rows: tuple[str, ...] = ()
+    explode: tuple[str, ...] = ()
+    split: Pairs = ()
+    collect: bool = False
+    by_category: tuple[str, ...] = ()
+    count_column: str | None = None
+    cross_table: bool = False
+    unnamed_reviewers: bool = False
     where: Pairs = ()
     alias: Pairs = ()
     map: Pairs = ()
@@ -155,6 +178,11 @@ class ReadOptions:
     # Not options for reading as such, so neither a profile nor `to_dict` has them.
     limits: Limits = field(default_factory=Limits)
     blanks_matter: bool = False  # as in a correction, where a blank withdraws its label
+    needs_names: bool = True  # of the reviewers; `check` can do without
+    codebook: "Codebook | None" = None  # its questions find their own columns
+    stored_questions: tuple[str, ...] = ()  # and so do these
+    # The profiles that name their files' headers, unless another was chosen.
+    remembered: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     @staticmethod
     def of(keywords: Mapping[str, Any], settings: "Settings | None" = None) -> "ReadOptions":
@@ -167,14 +195,36 @@ class ReadOptions:
         profile = _profile(given.pop("profile", None), settings)
         usual = {"timezone": settings and settings.timezone}
         values = {**_checked(usual), **_checked(profile), **_checked(given)}
-        options = ReadOptions(**values, limits=settings.limits if settings else Limits())
+        saved = settings.profiles if settings and not profile else {}
+        options = ReadOptions(
+            **values,
+            limits=settings.limits if settings else Limits(),
+            remembered={name: found for name, found in saved.items() if HEADERS in found},
+        )
+        _check_together(options)
+        return options
+
+    def adding(self, keywords: Mapping[str, Any]) -> "ReadOptions":
+        """Check more keywords, and lay them over these options. `None` takes one away."""
+        unset: dict[str, Any] = {
+            name: _DEFAULTS[name] for name, value in keywords.items() if value is None
+        }
+        options = replace(self, **unset, **_checked(keywords))
         _check_together(options)
         return options
 
     @property
     def names_reviewers(self) -> bool:
-        """Whether `--reviewer` or the files' names say who gave the labels."""
-        return bool(self.reviewer) or "{reviewer}" in (self.name_pattern or "")
+        """Whether the options or the files' names settle who gave the labels."""
+        named = bool(self.reviewer) or "{reviewer}" in (self.name_pattern or "")
+        return named or self.unnamed_reviewers
+
+    @property
+    def known_questions(self) -> list[str]:
+        """The questions of the codebook, or else of the project."""
+        if self.codebook:
+            return [question.name for question in self.codebook.questions]
+        return list(self.stored_questions)
 
     @property
     def selects(self) -> bool:
@@ -200,7 +250,9 @@ class ReadOptions:
 
 
 _DEFAULTS = {
-    f.name: f.default for f in fields(ReadOptions) if f.name not in ("limits", "blanks_matter")
+    f.name: f.default
+    for f in fields(ReadOptions)
+    if f.name in ("round", *ReadingKeywords.__annotations__)
 }
 
 
@@ -216,7 +268,25 @@ def _profile(name: str | None, settings: "Settings | None") -> Mapping[str, Any]
     if name not in profiles:
         remedy = suggest(name, profiles) or f"Add its options under [profiles.{name}]."
         raise UsageError(f'annolab.toml has no profile "{name}".', remedy)
-    return {key.replace("-", "_"): value for key, value in profiles[name].items()}
+    return profile_keywords(profiles[name])
+
+
+def profile_keywords(profile: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options of a profile in `annolab.toml`."""
+    return {key.replace("-", "_"): value for key, value in profile.items() if key != HEADERS}
+
+
+def as_words(keywords: Mapping[str, Any]) -> list[str]:
+    """Spell keywords as the words of a command line.
+
+    >>> as_words({"wide": ["a", "b"], "collect": True})
+    ['--wide', 'a', '--wide', 'b', '--collect']
+    """
+    words: list[str] = []
+    for name, given in keywords.items():
+        for value in as_list(given):
+            words += [flag(name)] if value is True else [flag(name), value]
+    return words
 
 
 def _checked(keywords: Mapping[str, Any]) -> dict[str, Any]:
@@ -268,12 +338,14 @@ def _check_together(options: ReadOptions) -> None:
     if any(not new for _, new in options.alias):
         raise UsageError("--alias takes OLD=NEW, and the new name cannot be blank.")
     by_object = any("{object}" in pattern for pattern in options.wide)
-    rivals = (
-        ("object_column", "ruling_column", "gold_column") if by_object else ("reviewer_column",)
-    )
+    rivals: tuple[str, ...] = ("object_column", "ruling_column", "gold_column")
+    if not by_object:
+        rivals = () if "{reviewer}" in (options.reviewer_column or "") else ("reviewer_column",)
     for other in (*rivals, "label_column", "one_hot"):
         if options.wide and getattr(options, other):
             raise UsageError(f"--wide and {flag(other)} cannot be combined.", "Choose one.")
+    if options.header and not re.fullmatch(rf"{NO_HEADER}|[1-9][0-9]{{0,8}}", options.header):
+        raise UsageError(f"--header takes the number of a row, or {NO_HEADER}.")
     if both := set(options.keep) & set(options.missing):
         raise UsageError(f"{quoted(sorted(both))} is given to both --keep and --missing.")
     if options.timezone:

@@ -14,6 +14,7 @@ from annolab.core.options.values import Several, as_list
 from annolab.core.settings import READING, split_options
 from annolab.features.check.compute import CheckReport
 from annolab.features.check.compute import check as check_study
+from annolab.features.check.unnamed import UnnamedReport, check_unnamed
 from annolab.ingest.cleaning import clean
 from annolab.ingest.parsing import parse_sources
 from annolab.ingest.record.duplicate_reviewers import check_table
@@ -40,7 +41,7 @@ def check(
     new_reviewer: Several | None = None,
     repeat: bool = False,
     **options: Unpack[CheckKeywords],
-) -> CheckReport:
+) -> CheckReport | UnnamedReport:
     """Give the agreement, pairs and queue of the last round in some files or a frame.
 
     `codebook` is the path of a codebook file, and `report` that of an HTML file to write too.
@@ -56,7 +57,10 @@ def check(
         from annolab.ingest.codebook_file import read_codebook
 
         book = codebook_from(read_codebook(codebook).root)
-    study, receipt = _read(sources, reading, book, as_list(new_reviewer), repeat)
+    reading = replace(reading, codebook=book, needs_names=bool(report))
+    study, receipt, unnamed = _read(sources, reading, book, as_list(new_reviewer), repeat)
+    if unnamed:
+        return check_unnamed(study, chosen, receipt)
     if report:
         # The report is a feature of its own, which loads every view and the store.
         from annolab.features.report.api import write_report
@@ -76,16 +80,14 @@ def _read(
     codebook: Codebook | None,
     new_reviewers: list[Any],
     repeat: bool,
-) -> tuple[MemoryStudy, Receipt]:
-    """Read labels into a study, with the checks that an ingest would make."""
+) -> tuple[MemoryStudy, Receipt, bool]:
+    """Read labels into a study, with an ingest's checks; also say whether they are unnamed."""
     parsed = parse_sources(sources, reading)
     table = clean(parsed, reading, Known(codebook=codebook))
-    check_table(table, tuple(map(str, new_reviewers)))
+    unnamed = table.reading.unnamed
+    check_table(table, tuple(table.labels.reviewers.values if unnamed else map(str, new_reviewers)))
     if not (repeat or parsed.raw.setup):
         check_restarts(table, table.labels, table.human_rows())
     study = MemoryStudy(table, codebook)
-    return study, replace(
-        receipt_of(table),
-        matched_by_text=count_text_matches(study, table),
-        contrary=contrary_in(study, table),
-    )
+    matched, contrary = count_text_matches(study, table), contrary_in(study, table)
+    return study, replace(receipt_of(table), matched_by_text=matched, contrary=contrary), unnamed

@@ -61,10 +61,13 @@ def check(files: tuple[str, ...], **options: Any) -> None:
       annolab check sheet.xlsx --wide 'Rater*' --codebook codebook.yaml
     """
     from annolab.features.check import api
+    from annolab.features.check.unnamed import UnnamedReport
 
     with working("Checking the labels"):
         result = api.check(files, **options)
-    if options["codebook"]:  # an ingest without it would not read the labels in the same way
+    if isinstance(result, UnnamedReport):  # a store needs names
+        show(result)
+    elif options["codebook"]:  # an ingest without it would not read the labels in the same way
         show(result, then=["codebook", "add", options["codebook"]])
     else:
         show(result, then=_ingest_words(files, options, named_rounds=bool(result.rounds)))

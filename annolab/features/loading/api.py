@@ -11,7 +11,8 @@ from annolab.core.options.reading import FieldKeywords, ReadingKeywords, ReadOpt
 from annolab.core.options.recording import IntakeKeywords, IntakeOptions
 from annolab.features.codebooks.versions import check_fit
 from annolab.ingest.files.sources import Source
-from annolab.ingest.parsing import Parsed, parse_sources
+from annolab.ingest.parsed import Parsed
+from annolab.ingest.parsing import parse_sources
 from annolab.ingest.record.batches import BatchList, Undone, list_batches, withdraw_batch
 from annolab.ingest.record.erased_input import scrub_input
 from annolab.ingest.record.receipt import Receipt
@@ -50,6 +51,9 @@ def ingest(
 
     intake, rest = IntakeOptions.split({**options, "round": round})
     reading = replace(ReadOptions.of(rest, project.settings), blanks_matter=intake.correction)
+    if project.database.exists():
+        with project.reading() as study:
+            reading = _with_questions(reading, study, intake)
     try:
         parsed = parse_sources(sources, reading, partial(_read_returned, project))
     except MeetingSheets as found:
@@ -65,6 +69,17 @@ def ingest(
 def _read_returned(project: Workspace, sources: Sequence[Source], options: ReadOptions) -> Parsed:
     with project.reading() as study:
         return read_returned(study, sources, options)
+
+
+def _with_questions(reading: ReadOptions, study: StoredStudy, intake: IntakeOptions) -> ReadOptions:
+    """Tell the reader what the round will ask, so that the questions can find their columns."""
+    catalogue = study.catalogue
+    book = None
+    if reading.round in catalogue.by_name:
+        book = catalogue.by_name[reading.round].codebook
+    elif catalogue.codebooks:
+        book = find_codebook(catalogue.codebooks, intake.codebook).codebook
+    return replace(reading, codebook=book, stored_questions=tuple(catalogue.questions))
 
 
 def batches(project: Workspace) -> BatchList:

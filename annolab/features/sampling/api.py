@@ -28,8 +28,8 @@ from annolab.features.sampling.handout import HandOut, hand_out, new_folder
 from annolab.features.sampling.sharing import Overlap
 from annolab.features.sampling.stale import StaleObject, stale_objects
 from annolab.features.sampling.tasks import Task, task_format, write_tasks
-from annolab.ingest.layout.long_table import is_content
 from annolab.ingest.pool import Pool, read_pool
+from annolab.ingest.proposals.fields import is_content
 from annolab.render.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
 from annolab.render.files import FilePath
 from annolab.render.listing import check_top

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from annolab.core.columns import MISSING, Column, Ints
-from annolab.core.errors import InputError
+from annolab.core.errors import InputError, UnclearLayout
 from annolab.core.kinds import kind_of
 from annolab.core.known import Arrivals, Known
 from annolab.core.options.reading import ReadOptions
@@ -34,13 +34,26 @@ from annolab.ingest.cleaning.value_options import (
 from annolab.ingest.cleaning.zones import in_utc, within_times
 from annolab.ingest.grouping import filled_from, rows_where, without
 from annolab.ingest.limits import too_many_labels
-from annolab.ingest.parsing import Parsed
+from annolab.ingest.parsed import Parsed
+from annolab.ingest.patterns import OBJECT_SLOT
 from annolab.ingest.raw import RawTable, RowKind
 
 
 def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> LabelTable:
     """Respell, check and account for every answer. Nothing that is passed in changes."""
-    known = known or Known()
+    options = options.adding(parsed.added)
+    if options.unnamed_reviewers and options.needs_names:
+        cause = "These ratings have no names, which pairs, rounds and Conger's kappa need."
+        raise InputError(cause, "annolab check gives their alpha and Fleiss' kappa.")
+    try:
+        return _cleaned(parsed, options, known or Known())
+    except UnclearLayout as error:
+        if parsed.ask:
+            parsed.ask(error)
+        raise
+
+
+def _cleaned(parsed: Parsed, options: ReadOptions, known: Known) -> LabelTable:
     raw = within_times(in_utc(parsed.raw, options), options)
     raw, rounds_in_files = settle_rounds(raw, options, known)
     raw = without_decisions(raw, options, known)
@@ -60,7 +73,8 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
     inapplicable = count_inapplicable(raw, known) if missing else 0
     respelt_count = int(np.count_nonzero(answered & (respelt | respelt_reviewers(raw))))
     raw = _without_empty_parts(raw, parsed.raw, known)
-    check_one_scale(raw, questions, known)
+    if OBJECT_SLOT not in (options.name_pattern or ""):  # one object's file has few categories
+        check_one_scale(raw, questions, known)
     raw = without_carried_over(raw, options)
     raw, identity = identify_objects(raw, options)
     check_id_spellings(raw, identity)
@@ -75,14 +89,14 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
         owners, revisions = owners[raw.is_label()], revisions[raw.is_label()]
         raw = raw.take(raw.is_label())
     check_shared_objects(raw, owners, objects, options)
-    labels = _labels(raw if len(raw) == len(parsed.raw) else _compacted(raw), owners)
+    labels = _labels(raw if len(raw) in (0, len(parsed.raw)) else _compacted(raw), owners)
     if revisions.any():
         labels = replace(labels, revisions=revisions)
     _check_size(labels, options)
     return LabelTable(
         labels=labels,
         objects=objects,
-        questions={name: questions[name] for name in labels.questions.values},
+        questions={name: questions[name] for name in labels.questions.values if name in questions},
         reading=Reading(
             format=raw.format,
             files=parsed.files,
@@ -91,6 +105,8 @@ def clean(parsed: Parsed, options: ReadOptions, known: Known | None = None) -> L
             skipped=dict(raw.skipped),
             respelt=respelt_count,
             refusals=refusals,
+            layout=raw.layout,
+            unnamed=options.unnamed_reviewers,
             used_columns=raw.used_columns,
             ignored_columns=raw.ignored_columns,
             remarks=raw.remarks,
@@ -159,7 +175,14 @@ def _without_empty_parts(raw: RawTable, parsed: RawTable, known: Known) -> RawTa
     for column, stored in ((raw.rounds, stored_rounds), (raw.questions, set(known.questions))):
         live = stored.union(column.take(is_label & ~blank).compact().values)
         wanted &= rows_where(column, live.__contains__)
-    if not (wanted & is_label).any():
+    if len(raw) and not is_label.any():  # decisions or texts alone join a stored round
+        wanted = rows_where(raw.rounds, stored_rounds.__contains__)
+        wanted &= blank | rows_where(raw.questions, known.questions.__contains__)
+        if not wanted.all():
+            cause = "It holds no labels, and is not about a round and a question that are stored."
+            remedy = "Give it together with the labels, or after them with their --round."
+            raise raw.error(wanted.argmin(), cause, remedy)
+    elif not (wanted & is_label).any():
         skipped = ", ".join(f"{count:,} {kind}" for kind, count in raw.skipped.items())
         cause = f"There are no labels to read{f' (skipped: {skipped})' if skipped else ''}."
         remedy = " ".join(raw.remarks) or "Check the file, and any options that select from it."
@@ -187,7 +210,7 @@ def _rulings(raw: RawTable, owners: Ints) -> tuple[SheetRuling, ...]:
             gold=bool(raw.kinds[row] == RowKind.GOLD),
             author=raw.authors.at(row) if raw.authors else None,
         )
-        for row in np.flatnonzero(~raw.is_label()).tolist()
+        for row in np.flatnonzero(~raw.is_label() & (raw.answers.codes != MISSING)).tolist()
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.core.answers import categories_of
 from annolab.core.columns import MISSING, Column, Ints
-from annolab.core.errors import InputError
+from annolab.core.errors import UnclearLayout
 from annolab.core.kinds import Problem, kind_of
 from annolab.core.known import Known
 from annolab.core.table import Objects, QuestionInfo
@@ -122,4 +122,4 @@ def _check_connected(places: Mapping[Place, Counter[str]], offered: set[str]) ->
         f"Read them separately, or name the questions as in {apart}. If they are one question, "
         "join spellings with --map OLD=NEW, or declare --categories."
     )
-    raise InputError(cause, remedy, file=here.name if same_file else None)
+    raise UnclearLayout(cause, remedy, file=here.name if same_file else None)

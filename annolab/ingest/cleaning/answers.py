@@ -348,7 +348,7 @@ def _decide_type(
             remedy = "Give each a question of its own. Spans need --start-column and --end-column."
             raise cases.error(case, cause, remedy)
     kind = _settle_empties(cases, members, kind, bool(declared), options)
-    if options.empty == "none" and kind.single and any(cases.typed[c] is None for c in members):
+    if options.empty == "none" and kind.single and any(cases.answers[c] is None for c in members):
         cases.remarks.append(
             f'"{question}" takes one category, so its blanks are missing. '
             f'To count them, give --map "{question}:=CATEGORY".'
@@ -390,9 +390,13 @@ def _settle_empties(
     # Beside a multi-label question, a blank under one that takes a single answer is a skip.
     is_beside = cases.has_ticks and not kind.by_category and len(cases.by_question) > 1
     blanks_count = options.empty == "none" and not is_beside
+    # Where nobody could tick several, "none" is one more category, and there is a kappa.
+    is_plain = kind.single and not (cases.has_ticks or options.multi or cases.raw.is_export)
     for case in members:
         typed = cases.typed[case]
-        if typed == nothing or (typed is None and blanks_count):
+        if typed is None and blanks_count and may_tick and is_plain and cases.is_label[case]:
+            cases.answers[case] = "none"
+        elif typed == nothing or (typed is None and blanks_count):
             is_answer = counts and may_tick and cases.is_label[case]
             cases.answers[case] = nothing if is_answer else None
             kind = kind_holding(nothing) if is_answer else kind

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import dataclass, field
 
 from annolab.core.codebook import match_categories
-from annolab.core.errors import InputError
+from annolab.core.errors import InputError, UnclearLayout
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, number, numeric_key, quoted, suggest, tidy
 from annolab.ingest.cells import (
@@ -201,7 +201,7 @@ def _as_used(
             "Choose another column with --label-column, set it aside with --type QUESTION=note, "
             "split lists with --multi, or declare the categories."
         )
-        raise refuse(None, cause, remedy)
+        raise UnclearLayout.of(refuse(None, cause, remedy))
     _check_count(len(totals), scale, options, refuse)
     for label in uses:
         if problem := name_problem(label, "label", options):

@@ -24,6 +24,8 @@ _UNQUOTABLE = re.compile(r'["$`\\!\n]|%.*%')  # within double quotes, in bash or
 class DoubtfulValues(InputError):
     """The layout is clear, and only some values are not."""
 
+    values: tuple[str, ...] = ()
+
 
 @dataclass(frozen=True, slots=True)
 class Doubt:
@@ -177,4 +179,6 @@ def ask(sightings: Sequence[Sighting], raw: RawTable) -> DoubtfulValues:
         lines.append(f"  … and {len(sightings) - _MOST_LISTED:,} more.")
     remedy = "Add the options that are right. For the first of each, give --accept-suggestions."
     cause = "\n".join([*lines, ""])
-    return DoubtfulValues(cause, remedy, file=files.pop() if len(files) == 1 else None)
+    error = DoubtfulValues(cause, remedy, file=files.pop() if len(files) == 1 else None)
+    error.values = tuple(dict.fromkeys(seen.doubt.value for seen in sightings))
+    return error

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Collection
 
 from annolab.core.answers import Answer
-from annolab.core.errors import InputError
+from annolab.core.errors import InputError, UnclearLayout
 from annolab.core.text import fold, quoted
 from annolab.ingest.cells import NO_ANSWER
 
@@ -31,7 +31,9 @@ def numbered_ticks(
     if not is_multi and (repeating or min(map(len, lists.values())) > 1):
         cell = (repeating or list(lists))[0]
         remedy = f"If it lists the categories that apply, give --type multi. {_OTHERWISE}"
-        raise complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
+        raise UnclearLayout.of(
+            complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
+        )
     return {cell: frozenset(parts) if parts[1:] else parts[0] for cell, parts in lists.items()}
 
 
@@ -49,7 +51,9 @@ def check_unsplit(cells: Collection[str], kept: Collection[str], complain: Compl
             is_reordered = orders.setdefault(frozenset(parts), parts) != parts
             if alone.issuperset(parts) or is_reordered:
                 remedy = f'Split such lists with --multi "{separator}". {_OTHERWISE}'
-                raise complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
+                raise UnclearLayout.of(
+                    complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
+                )
 
 
 def decimals(cells: Collection[str], *, on_a_scale: bool) -> set[str]:

@@ -188,11 +188,12 @@ def _check_texts(raw: RawTable, identity: Identity) -> None:
         f"here, but {quoted([str(texts.at(other))])}{raw.elsewhere(other, row)}."
     )
     remedy = "Choose another id with --object-column (`text` will do)"
-    if field := distinguishing_field(raw, np.arange(len(raw)), identity.owners, texts.codes):
+    field = distinguishing_field(raw, np.arange(len(raw)), identity.owners, texts.codes)
+    if field and raw.is_export:  # a table gets whole readings
         remedy = f"{add_to_id_remedy(field, raw)}, or choose another id"
     if raw.rounds.codes[row] != raw.rounds.codes[other]:
         remedy += ", or give --ids-per-round if ids start again in each round"
-    raise raw.error(row, cause, f"{remedy}.")
+    raise raw.unclear(row, cause, f"{remedy}.")
 
 
 def distinguishing_field(raw: RawTable, rows: Ints, keys: Ints, values: Ints) -> str | None:

@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 
 from annolab.core.columns import MISSING, Column, Ints
-from annolab.core.errors import InputError
+from annolab.core.errors import UnclearLayout
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects
 from annolab.core.text import quoted, same_words
@@ -68,8 +68,13 @@ def check_shared_objects(
         return
     if objects.anonymous.all():
         if not shared and np.ptp(reviewers) and len({p.name for p in raw.places.values}) > 1:
-            cause = "The files have no id or text, and rows are never matched by their number."
-            raise InputError(cause, "Add a column of ids to each, or name it with --object-column.")
+            cause = (
+                "The files have no id or text, and rows are not matched by their number unasked."
+            )
+            raise UnclearLayout(
+                cause,
+                'Name the ids with --object-column. If the rows are in step, that is "row number".',
+            )
         return
     texts = objects.texts.map(same_words).take(owners)
     recurring = per_group(texts.codes, len(texts.values), reviewers)[1]
@@ -85,12 +90,12 @@ def check_shared_objects(
         remedy = "Match them by their text, with --object-column text."
         if shared:
             remedy += " If the ids are right, name their column instead."
-        raise raw.error(rows[recurring.argmax()], copied_tasks(evidence), remedy)
+        raise raw.unclear(rows[recurring.argmax()], copied_tasks(evidence), remedy)
     for name, field in () if shared or options.object_column else objects.fields.items():
         if _names_objects(field, owners, reviewers):
             cause = f'No id has labels from two reviewers, but the values of "{name}" do.'
             remedy = f"If that is the object, give --object-column {shlex.quote(name)}."
-            raise InputError(cause, remedy, file=raw.locate(0)[0])
+            raise UnclearLayout(cause, remedy, file=raw.locate(0)[0])
 
 
 def copied_tasks(evidence: str) -> str:

@@ -132,7 +132,7 @@ def _check_conflicts(
         at = faulty[np.argmin(rows[faulty])]
         row, winner = int(rows[at]), int(winners[at])
         cause = _conflict(raw, row, winner, str(objects.at(row)))
-        raise raw.error(max(row, winner), cause, _remedy(field, raw))
+        raise raw.unclear(max(row, winner), cause, _remedy(field if raw.is_export else None, raw))
 
 
 def _conflict(raw: RawTable, one: int, other: int, name: str) -> str:

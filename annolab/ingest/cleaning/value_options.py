@@ -74,7 +74,7 @@ def with_blanks_mapped(raw: RawTable, by_question: dict[str, ReadOptions]) -> Ra
 
 def with_absent_rows(raw: RawTable, options: ReadOptions) -> RawTable:
     """Under `--absent`, add an answer wherever one of a round's people has no row for an object."""
-    if not options.absent or not len(raw):
+    if options.absent in (None, "missing") or not len(raw):
         return raw
     if raw.is_export:
         raise UsageError("--absent is for tables.", "An export says who saw each object.")

@@ -12,11 +12,11 @@ import numpy as np
 from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
 from annolab.core.formulas import unguard
-from annolab.core.options.reading import ReadOptions
+from annolab.core.options.reading import NO_HEADER, ReadOptions
 from annolab.ingest.cells import text_column, without_blanks
 from annolab.ingest.files.dialect import Top, find_dialect, records
 from annolab.ingest.files.quoting import check_quotes, check_swallowed_rows, line_ends
-from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed
+from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed, without_header
 from annolab.ingest.files.sources import Source
 from annolab.ingest.headers import header_names
 from annolab.ingest.limits import too_large
@@ -56,6 +56,8 @@ def read_delimited(source: Source, options: ReadOptions) -> Sheet:
         columns=columns[:width] + [Column.constant(None, height)] * (width - len(columns)),
         positions=np.arange(top.position(0), top.position(height), dtype=np.int32),
     )
+    if options.header == NO_HEADER:
+        sheet = without_header(sheet, top.header, top.position(-1))
     if has_line_breaks:
         check_swallowed_rows(sheet, top.separator)
     if size > options.limits.cell_bytes:

@@ -1,7 +1,8 @@
-"""JSON arrays of flat records, and JSON Lines."""
+"""JSON and JSON Lines as a table, with a column for each path."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import chain, islice, repeat
 from typing import Any
@@ -22,7 +23,7 @@ from annolab.ingest.raw import Place
 Cells = tuple[str, list[Any]]  # a key, and each record's value for it
 _BATCH = 2_000  # small enough to stay in the processor's cache
 _MOST_GAPS = 50_000_000  # cells of records that lack the key
-_DEEPEST_COLUMN = 3  # as in `a.b.c`
+_DEEPEST_COLUMN = 5  # as in `a.b.c.d.e`
 _SHAPE = 'annolab reads records such as {"object": "a1", "reviewer": "ana", "label": "yes"}.'
 
 
@@ -30,7 +31,9 @@ def read_records(source: Source, options: ReadOptions) -> Sheet:
     """Read an array of records, an object that holds a table, or a record on each line."""
     text = source.read_text(options.encoding)
     is_array = bool(re.match(r"\s*\[", text))
-    records = chain.from_iterable(batch.values for batch in _batches(text, source, options))
+    records: Iterator[Any] = chain.from_iterable(
+        batch.values for batch in _batches(text, source, options)
+    )
     first = list(islice(records, 2))
     if not first:
         raise InputError("The file is empty.", "Export it again.", file=source.name)
@@ -40,6 +43,8 @@ def read_records(source: Source, options: ReadOptions) -> Sheet:
     else:
         place = Place(source.name, source.stem, partial(_line, source, options))
     cells = partial(_cells, place=place, options=options)
+    if all(isinstance(record, list) for record in first):  # rows with no header
+        first, records = [], map(_numbered, chain(first, records))
     sheet = sheet_of_records(chain(first, records), place, cells)
     check_cell_sizes(sheet, options.limits)
     _check_no_wrapped_rows(sheet)
@@ -70,6 +75,10 @@ def sheet_of_records(
         held += sum(map(len, batch))
         _check_gaps(len(keys) * size, held, place)
     return Sheet.concat(parts, place)
+
+
+def _numbered(row: Any) -> Any:
+    return {f"column {i}": cell for i, cell in enumerate(row, 1)} if isinstance(row, list) else row
 
 
 def _batches(text: str, source: Source, options: ReadOptions) -> Iterator[Batch]:
@@ -108,6 +117,19 @@ def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     lists = [m for m in members if isinstance(m, list) and m and isinstance(m[0], dict)]
     if len(lists) == 1:
         return lists[0]
+    if len(lists) > 1 and all(isinstance(member, list) for member in members):
+        rows = ((key, member) for key, each in value.items() for member in each)
+        return [{"": key, **row} if isinstance(row, dict) else row for key, row in rows]
+    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+        with suppress(TypeError, ValueError):
+            indexed = zip(value.get("index") or repeat(None), value["data"], strict=False)
+            names = list(map(str, value["columns"]))
+            return [{"": key, **dict(zip(names, row, strict=True))} for key, row in indexed]
+    sizes = {len(member) if isinstance(member, list) else 0 for member in members}
+    is_flat = not any(isinstance(member, dict) for member in members)
+    by_id = len(members) > 2 and (len(sizes) > 1 or max(sizes) < len(members))
+    if is_flat and by_id and not count_known_headers(list(value), options):
+        return [{"id": key, "label": member} for key, member in value.items()]
     if all(isinstance(m, list) and len(m) == len(members[0]) for m in members):
         return [dict(zip(value, row, strict=True)) for row in zip(*members, strict=True)]
     if len(members) < 2 or not all(isinstance(member, dict) for member in members):

@@ -8,13 +8,16 @@ import numpy as np
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.errors import InputError
 from annolab.core.options.limits import Limits
-from annolab.ingest.cells import may_exceed
+from annolab.core.text import number
+from annolab.ingest.cells import count_filled, may_exceed, text_column
 from annolab.ingest.grouping import first_row, rows_where
+from annolab.ingest.headers import reviewer_in, role_of
 from annolab.ingest.limits import too_large
 from annolab.ingest.patterns import header_key
 from annolab.ingest.raw import Place
 
 _FEW_VALUES = 5_000
+_SAMPLE = 200  # cells
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,6 +77,57 @@ class Sheet:
             yield position, dict(zip(self.header, row, strict=True))
 
 
+def without_header(sheet: Sheet, first: Sequence[str], position: int) -> Sheet:
+    """Make what was read as the header the first row, and name the columns by their positions."""
+    columns = [
+        Column.concat([text_column([cell]), column])
+        for cell, column in zip(first, sheet.columns, strict=True)
+    ]
+    return replace(
+        sheet,
+        header=[f"column {i}" if column.values else "" for i, column in enumerate(columns, 1)],
+        columns=columns,
+        positions=np.insert(sheet.positions, 0, position),
+    )
+
+
+def is_numeric(column: Column[str]) -> bool:
+    """Say whether a column holds numbers, but for a few marks."""
+    cells = column.take(slice(0, None, 1 + len(column) // _SAMPLE)).compact()
+    numeric = np.array([number(value) is not None for value in cells.values], bool)
+    counts = cells.counts()
+    return bool(counts[numeric].sum() > 3 * counts[~numeric].sum())
+
+
+def header_is_data(sheet: Sheet) -> bool:
+    """Say whether the header is like the rows under it, so that the table may have none."""
+    headed = zip(sheet.header, sheet.columns, strict=True)
+    known = (role_of(n) or (reviewer_in(n) and n not in c.values[:_SAMPLE]) for n, c in headed)
+    if any(known) or not len(sheet):
+        return False
+    like = unlike = 0
+    repeats = np.ones(len(sheet), bool)  # of the whole header, which show nothing
+    found = []
+    for name, column in zip(sheet.header, sheet.columns, strict=True):
+        if not name:
+            continue
+        if is_numeric(column):
+            if number(name) is None and name not in column.values:
+                return False
+            like += number(name) is not None
+        elif len(column.values) <= _FEW_VALUES and name in column.values:
+            found.append(column.codes == column.values.index(name))
+            repeats &= found[-1]
+            continue
+        elif 2 * len(column.values) <= count_filled(column):
+            unlike += 1
+        if name not in column.values[:_FEW_VALUES]:
+            repeats[:] = False
+    if len(found) > len(set(filter(None, sheet.header))):  # a header would not repeat itself
+        return True
+    return like + sum((rows & ~repeats).any() for rows in found) > unlike
+
+
 def trimmed(sheet: Sheet, above: Sequence[Sequence[str]] = ()) -> Sheet:
     """Drop empty rows, empty unnamed columns and repeats of the header."""
     kept = [i for i, name in enumerate(sheet.header) if name or sheet.columns[i].values]
@@ -97,7 +151,7 @@ def _repeated_headers(sheet: Sheet) -> list[int]:
     """Find where files were pasted one under another."""
     keys = [header_key(name) for name in sheet.header]
     named = [i for i, key in enumerate(keys) if key and sheet.columns[i].values]
-    if len(named) < 2:
+    if len(named) < 2 or header_is_data(sheet):
         return []
     first = sheet.columns[named[0]]
     plainest = min((sheet.columns[i] for i in named), key=lambda column: len(column.values))

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from annolab.core.errors import InputError
-from annolab.core.options.reading import ReadOptions
+from annolab.core.options.reading import NO_HEADER, ReadOptions
 from annolab.core.text import quoted, suggest
 from annolab.ingest.cells import cell_text, text_column
-from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed
+from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed, without_header
 from annolab.ingest.files.sources import Source
 from annolab.ingest.files.workbook_xml import Merge, survey
 from annolab.ingest.headers import SEARCHED_ROWS, find_header, header_names
@@ -21,17 +21,10 @@ _Grid = tuple[int, list[list[Any]]]  # how many rows lie above, and the rows
 
 
 def read_workbook(source: Source, options: ReadOptions) -> list[Sheet]:
-    """Read the sheets that `--sheet` chooses, or else the only one that holds anything."""
+    """Read the sheets that `--sheet` chooses, or else all that hold anything."""
     grids, hidden = _grids(source, options)
     if not grids:
         raise InputError("The workbook is empty.", "Check that it was saved.", file=source.name)
-    if len(grids) > 1 and not options.sheet and not options.name_pattern:
-        cause = f"It has several filled sheets: {quoted(grids, 20)}."
-        remedy = (
-            "Choose with --sheet NAME, or --sheet '*' for all. If each is one reviewer's, "
-            "add --name-pattern '{reviewer}'."
-        )
-        raise InputError(cause, remedy, file=source.name)
     several = len(grids) > 1
     places = {
         name: Place(f"{source.name} [{name}]", name, in_sheets=True, chosen=bool(options.sheet))
@@ -48,7 +41,7 @@ def read_workbook(source: Source, options: ReadOptions) -> list[Sheet]:
 def _sheet(place: Place, rows: list[list[Any]], options: ReadOptions, top: int) -> Sheet:
     """Find the header among rows of equal length, the first of which has `top` rows above it."""
     first = [[cell_text(cell) or "" for cell in row] for row in rows[:SEARCHED_ROWS]]
-    at = find_header(first, options)
+    at = find_header(first, options, top)
     body = rows[at + 1 :]
     sheet = Sheet(
         place=place,
@@ -56,6 +49,8 @@ def _sheet(place: Place, rows: list[list[Any]], options: ReadOptions, top: int) 
         columns=[text_column([row[i] for row in body]) for i in range(len(first[at]))],
         positions=np.arange(len(body)) + top + at + 2,
     )
+    if options.header == NO_HEADER:
+        sheet = without_header(sheet, first[at], top + at + 1)
     check_cell_sizes(sheet, options.limits)
     return trimmed(sheet, first[:at])
 

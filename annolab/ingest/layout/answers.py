@@ -1,18 +1,16 @@
 """Reading the cells of label columns as answers: one category, ticks, or a span."""
 
-import ast
-import json
 import re
-import warnings
 
 import numpy as np
 
-from annolab.core.answers import Answer
+from annolab.core.answers import Answer, categories_of
 from annolab.core.columns import Column
 from annolab.core.text import fold, number
 from annolab.ingest.cells import NO_ANSWER
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.grouping import combined, first_row
+from annolab.ingest.layout.lists import listed
 from annolab.kinds.multilabel import ticks
 from annolab.kinds.spans import Span
 
@@ -29,7 +27,8 @@ def answers(sheet: Sheet, index: int, separator: str | None) -> Column[Answer]:
     def read(cell: str) -> Answer:
         if _NESTED.match(cell):
             cause = f'"{sheet.title(index)}" holds nested records, not labels.'
-            raise sheet.error(first_row(column, cell), cause, "Export one record per label.")
+            position = sheet.positions[first_row(column, cell)]
+            raise sheet.place.unclear(cause, "Unfold them with --explode.", position)
         parts = _listed(cell) if _LIST.fullmatch(cell) else None
         if parts is None:
             if not separator:
@@ -41,16 +40,19 @@ def answers(sheet: Sheet, index: int, separator: str | None) -> Column[Answer]:
 
 
 def _listed(cell: str) -> list[str] | None:
-    """Read a list as JSON or Python writes it."""
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                parts = parse(cell.strip())
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            continue
-        if isinstance(parts, list) and all(isinstance(part, str) for part in parts):
-            return parts
-    return None
+    parts = listed(cell)
+    is_flat = isinstance(parts, list) and all(isinstance(part, str) for part in parts)
+    return list(parts or ()) if is_flat else None
+
+
+def collected(columns: list[Column[Answer]]) -> Column[Answer]:
+    """Unite the categories of several columns into one set."""
+
+    def unite(*cells: Answer | None) -> Answer | None:
+        given = [cell for cell in cells if cell is not None]
+        return ticks(frozenset().union(*map(categories_of, given))) if given else None
+
+    return combined(columns, unite)
 
 
 def one_hot(sheet: Sheet, indexes: list[int]) -> Column[Answer]:

@@ -6,29 +6,22 @@ import numpy as np
 
 from annolab.core.answers import DEFAULT_QUESTION, Answer, QuestionType
 from annolab.core.columns import MISSING, Column, Floats
-from annolab.core.identity import worded_fields
 from annolab.core.kinds import kind_holding
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import number, quoted
-from annolab.ingest.cells import compound_id, count_filled, paragraphs
+from annolab.ingest.cells import compound_id, paragraphs
 from annolab.ingest.files.sheet import Sheet
-from annolab.ingest.filters import rows_failing_where, split_where
-from annolab.ingest.grouping import rows_where
-from annolab.ingest.headers import is_side_column, mentions, reviewer_in, words
-from annolab.ingest.layout.answers import answers, one_hot, span_answers
-from annolab.ingest.layout.margins import without_second_header, without_strays, without_totals
-from annolab.ingest.layout.roles import Roles, find_roles
-from annolab.ingest.layout.size import check_variety
+from annolab.ingest.grouping import filled_from, groups, rows_where
+from annolab.ingest.layout.answers import answers, collected, one_hot, span_answers
+from annolab.ingest.layout.lists import runs
+from annolab.ingest.layout.roles import DECISIONS, Roles
 from annolab.ingest.layout.stack import Stack
-from annolab.ingest.layout.wide import LabelColumn, label_key
-from annolab.ingest.patterns import exactly, header_key
+from annolab.ingest.layout.wide import LabelColumn
+from annolab.ingest.patterns import OBJECT_SLOT, header_key
 from annolab.ingest.raw import RawTable, RowKind
 from annolab.ingest.times import parse_times, zone_offsets
 from annolab.kinds.spans import SPANS
 
-_FEW = 50
-_FEWEST_OWN = 4  # so few values may be categories
-_NEARLY_ALL = 0.8
 _NEEDED = {"object": "an object", "round": "a round", "question": "a question"}
 
 
@@ -38,23 +31,14 @@ class Layout:
 
     sheet: Sheet
     roles: Roles
-    skipped: dict[str, int]
-
-
-def lay_out(sheet: Sheet, options: ReadOptions) -> Layout:
-    """Find a sheet's roles, and drop the rows that are no labels or were not selected."""
-    sheet = without_totals(without_second_header(sheet))
-    roles = find_roles(sheet, options)
-    check_variety(sheet, roles, options)
-    sheet = without_strays(sheet, roles, options)
-    sheet, skipped = _selected(sheet, roles, options)
-    _require_names(sheet, roles)
-    return Layout(sheet, roles, skipped)
+    fields: list[int]  # the columns that are kept with their objects
+    unselected: int  # labels
 
 
 def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
     """Give each answer in a sheet a row of its own."""
     sheet, roles = layout.sheet, layout.roles
+    _require_names(sheet, roles)
     blocks = _answer_blocks(sheet, roles, options)
     questions = list(dict.fromkeys(label.question for label, _ in blocks))
     decisions = _decision_blocks(sheet, roles, options, questions)
@@ -67,56 +51,38 @@ def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
     if decisions:
         kinds = [RowKind.LABEL] * len(blocks) + [kind for kind, _ in decisions]
         raw = replace(raw, kinds=np.repeat(np.array(kinds, np.int8), stack.sizes))
+    questions = questions or [label.question for _, (label, _) in decisions]
+    is_named = any(f"{q}=" in given for q in questions for given in options.label_column)
     lone = len(questions) == 1 and not roles["question"] and len(options.label_column) < 2
     used = roles.used()
     ignored = [i for i in range(len(sheet.header)) if i not in used]
-    like_labels = _like_labels(sheet, roles, ignored)
-    content = [i for i in ignored if i not in like_labels and is_content(sheet.header[i])]
-    # A "comment" may be what was labelled. Whether its reviewers share it shows when files meet.
-    doubtful = [*ignored, *([] if roles.wide or options.note_column else roles["note"])]
-    if doubtful := [i for i in doubtful if i not in like_labels and i not in content]:
-        ids = [sheet.columns[i] for i in roles["object"] or roles["text"]]
-        owners = compound_id(ids) if ids else None
-        content = sorted(content + [i for i in doubtful if describes(sheet, i, owners)])
     offered = {DEFAULT_QUESTION: tuple(map(sheet.title, roles.one_hot))} if roles.one_hot else {}
     return replace(
         raw,
-        fields={sheet.header[i]: stack.repeated(sheet.columns[i]) for i in content},
+        fields={sheet.header[i]: stack.repeated(sheet.columns[i]) for i in layout.fields},
         blanks=len(sheet) * len(blocks) - sum(stack.sizes[: len(blocks)]),
         types=_types(raw, roles, options),
         categories=offered,
-        lone_questions=frozenset(questions if lone else ()),
-        skipped=layout.skipped,
+        lone_questions=frozenset(questions if lone and not is_named else ()),
+        skipped={"not selected": layout.unselected} if layout.unselected else {},
         id_columns=tuple(map(sheet.title, roles["object"] or roles["text"])),
         used_columns=tuple(map(sheet.title, sorted(used))),
         ignored_columns=tuple(map(sheet.title, ignored)),
-        remarks=(*sheet.remarks, *_remarks(sheet, roles, options, like_labels)),
+        remarks=(*sheet.remarks, *_remarks(sheet, roles, options)),
     )
-
-
-def _selected(sheet: Sheet, roles: Roles, options: ReadOptions) -> tuple[Sheet, dict[str, int]]:
-    where = split_where(options.where, sheet.header)[0]
-    if not where:
-        return sheet, {}
-    rows = rows_failing_where(
-        where, lambda name: sheet.columns[exactly(name, sheet.header)[0]], len(sheet)
-    )
-    count = sum(count_filled(sheet.columns[label.index].take(rows)) for label in roles.labels)
-    if roles.one_hot:
-        count += int(rows.sum())
-    return sheet.take(~rows), {"not selected": count} if count else {}
 
 
 def _require_names(sheet: Sheet, roles: Roles) -> None:
     """Stop at a label whose id, round or question was left blank."""
     needed = {role: roles[role] for role in _NEEDED} | {"object": roles["object"] or roles["text"]}
+    answered = roles.answer_columns() or [i for role in DECISIONS for i in roles[role]]
     for role, indexes in needed.items():
         blank = np.full(len(sheet), bool(indexes))
         for i in indexes:
             blank &= sheet.columns[i].codes == MISSING
         if not blank.any():
             continue
-        blank &= np.any([sheet.columns[i].codes != MISSING for i in roles.answer_columns()], axis=0)
+        blank &= np.any([sheet.columns[i].codes != MISSING for i in answered], axis=0)
         if blank.any():
             cause = f'This row has a label, but "{sheet.title(indexes[0])}" is blank.'
             remedy = f"Every label needs {_NEEDED[role]}: fill it in, or delete the row."
@@ -151,6 +117,11 @@ def _answer_blocks(sheet: Sheet, roles: Roles, options: ReadOptions) -> list[_Bl
         return answers(sheet, index, options.multi)
 
     blocks = [(label, read(label.index)) for label in roles.labels]
+    if options.collect:
+        alike: dict[LabelColumn, list[_Block]] = {}
+        for block in blocks:
+            alike.setdefault(replace(block[0], index=0), []).append(block)
+        blocks = [(some[0][0], collected([cells for _, cells in some])) for some in alike.values()]
     if roles.one_hot:
         blocks.append((LabelColumn(roles.one_hot[0]), one_hot(sheet, roles.one_hot)))
     return blocks
@@ -167,9 +138,17 @@ def _decision_blocks(
             if not named and len(questions) > 1:
                 cause = f'Nothing says which question "{sheet.title(i)}" decides.'
                 raise sheet.place.error(cause, f"Put one of {quoted(questions)} in its header.")
-            label = LabelColumn(i, max(named or questions, key=len))
+            label = LabelColumn(
+                i, max(named or questions or [_decided(sheet, i, options)], key=len)
+            )
             found.append((kind, (label, answers(sheet, i, options.multi))))
     return found
+
+
+def _decided(sheet: Sheet, index: int, options: ReadOptions) -> str:
+    """Name the question of a column in a file that holds only decisions."""
+    named = [q for q in options.known_questions if header_key(q) in header_key(sheet.header[index])]
+    return max(named, key=len, default=DEFAULT_QUESTION)
 
 
 def _stacked(
@@ -197,13 +176,18 @@ def _stacked(
     ]
     rounds = named("round", [label.round_name for label in labels])
     offsets = zone_offsets(cells("time")[0]) if roles["time"] else None
-    whole = options.multi or roles.one_hot
+    whole = options.multi or roles.one_hot or options.collect
+    reviewers = named("reviewer", [label.reviewer for label in labels])
+    if any(label.named_by is not None for label in labels):
+        blank: Column[str] = Column.constant(None, len(sheet))
+        beside = [blank if x.named_by is None else sheet.columns[x.named_by] for x in labels]
+        reviewers = stack.joined(beside)
     return RawTable(
         format="table",
         places=stack.each(places),
         positions=stack.tiled(sheet.positions),
         objects=named("object", [label.object_id for label in labels]),
-        reviewers=named("reviewer", [label.reviewer for label in labels]),
+        reviewers=reviewers,
         questions=named("question", [label.question for label in labels]),
         answers=stack.joined([column for _, column in blocks]),
         pieces=np.ones(sum(stack.sizes), bool) if roles["start"] or not whole else None,
@@ -237,55 +221,31 @@ def _types(raw: RawTable, roles: Roles, options: ReadOptions) -> dict[str, Quest
     if roles["start"]:
         marked = rows_where(raw.answers, lambda answer: kind_holding(answer) is SPANS)
         return dict.fromkeys(raw.questions.take(marked).compact().values, SPANS.name)
+    if options.collect:
+        return dict.fromkeys(raw.questions.values, "multi")
     if options.multi and len(raw.questions.values) == 1:
         return {raw.questions.values[0]: "multi"}
     return {DEFAULT_QUESTION: "multi"} if roles.one_hot else {}
 
 
-def _like_labels(sheet: Sheet, roles: Roles, ignored: list[int]) -> list[int]:
-    """Find the ignored columns that draw mostly on the labels."""
-    small = [i for i in ignored if 0 < len(sheet.columns[i].values) <= _FEW]
-    if not small:
-        return []
-    cells = {cell for label in roles.labels for cell in sheet.columns[label.index].values[:_FEW]}
-    labels = set(map(label_key, cells)) - {None}
-    keys = {i: set(map(label_key, sheet.columns[i].values)) for i in small}
-    return [i for i in small if 2 * len(keys[i] & labels) > len(keys[i])]
-
-
-def is_content(header: str) -> bool:
-    """Say whether a column may be shown beside an object: it holds no answer or decision."""
-    judged = mentions(header, "decision", "note", "reviewer") or reviewer_in(header)
-    last = words(header)[-1:]
-    derived = is_side_column(header) and not mentions(header, "time") and last != ["date"]
-    return bool(header) and not (judged or derived or last in (["label"], ["code"], ["annotation"]))
-
-
-def describes(sheet: Sheet, index: int, owners: Column[str] | None) -> bool:
-    """Say whether a column gives nearly every object words of its own, as no label or note does."""
-    header, column = sheet.header[index], sheet.columns[index]
-    if not header or mentions(header, "verdict", "reviewer") or reviewer_in(header):
-        return False
-    if count_filled(column) < _NEARLY_ALL * len(sheet) or not worded_fields({header: column}):
-        return False
-    objects = len(sheet) if owners is None else len(owners.compact().values)
-    return len(column.compact().values) > max(objects / 2, _FEWEST_OWN)
-
-
-def _remarks(sheet: Sheet, roles: Roles, options: ReadOptions, like_labels: list[int]) -> list[str]:
+def _remarks(sheet: Sheet, roles: Roles, options: ReadOptions) -> list[str]:
     remarks = []
     if roles.guessed:
         names = quoted(map(sheet.title, roles.answer_columns()))
         remarks.append(f"The columns {names} were taken for reviewers; --wide chooses others.")
-    passed = [
-        sheet.header[i]
-        for i in like_labels
-        if sheet.header[i] and not is_side_column(sheet.header[i])
-    ]
-    if roles.wide and passed and not options.wide:
-        remarks.append(
-            f"Not read as reviewers, though they hold labels: {quoted(passed)}. See --wide."
-        )
-    if not (roles["object"] or roles["text"] or roles.by_object):
+    named = roles["object"] or roles["text"] or OBJECT_SLOT in (options.name_pattern or "")
+    if not (named or roles.by_object):
         remarks.append("There is no id or text, so each row is an object, in this round only.")
     return remarks
+
+
+def with_numbered_reviewers(raw: RawTable) -> RawTable:
+    """Number each object's labels, for `--unnamed-reviewers`. The numbers stand for nobody."""
+    names = filled_from(raw.objects, raw.texts) if raw.texts else raw.objects
+    rows = np.where(names.codes == MISSING, raw.positions, 0)
+    rounds = [raw.rounds.codes] if raw.rounds else []
+    owners = groups(names.codes, rows, raw.questions.codes, raw.row_kinds(), *rounds)[0]
+    places = np.empty(len(raw), np.int32)
+    places[np.argsort(owners, kind="stable")] = runs(np.bincount(owners))[1]
+    numbers = [f"rating {number + 1}" for number in range(places.max(initial=0) + 1)]
+    return replace(raw, reviewers=Column(places, numbers))

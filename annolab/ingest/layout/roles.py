@@ -1,30 +1,16 @@
-"""Deciding what each column of a sheet is: by option, then by header, then by what it holds."""
+"""What each column of a sheet is, as far as the options say."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.options.reading import ReadOptions, flag
-from annolab.core.text import number
-from annolab.ingest.cells import MOST_CATEGORIES
-from annolab.ingest.files.sheet import Sheet
-from annolab.ingest.grouping import depends_on
-from annolab.ingest.headers import is_side_column, mentions, role_of, words
-from annolab.ingest.layout.ids import id_by_content, id_by_header, is_prose
-from annolab.ingest.layout.picker import Picker
-from annolab.ingest.layout.wide import (
-    BY_OBJECT,
-    LabelColumn,
-    headed_panel,
-    named_panel,
-    plain_panel,
-    unclear_layout,
-)
-from annolab.ingest.patterns import header_key
-from annolab.ingest.times import is_time
+from annolab.ingest.layout.picker import Picker, no_such_column
+from annolab.ingest.layout.wide import LabelColumn, panel_columns, question_columns, with_names
+from annolab.ingest.patterns import has_slots
 
 _SINGLE = ("reviewer", "question", "round", "time", "group", "start", "end")
-_REPEATED = ("object", "text", "note", "ruling", "gold")
-_LABEL_WORDS = ("label", "labels", "code", "rating", "annotation")
-_MOST_QUESTIONS = 25
+_REPEATED = ("object", "text", "note")
+DECISIONS = ("ruling", "gold")
 
 
 @dataclass(slots=True)
@@ -34,9 +20,17 @@ class Roles:
     columns: dict[str, list[int]]  # by role
     labels: list[LabelColumn] = field(default_factory=list)
     one_hot: list[int] = field(default_factory=list)
-    wide: bool = False
     guessed: bool = False  # the reviewers' columns were told by their contents alone
-    by_object: bool = False  # a row per reviewer, and a column per object
+
+    @property
+    def wide(self) -> bool:
+        """Whether each reviewer has a column."""
+        return any(label.reviewer for label in self.labels)
+
+    @property
+    def by_object(self) -> bool:
+        """Whether each object has a column."""
+        return any(label.object_id for label in self.labels)
 
     def __getitem__(self, role: str) -> list[int]:
         return self.columns.get(role, [])
@@ -56,234 +50,36 @@ class Roles:
 
     def used(self) -> set[int]:
         """List every column that has a role."""
-        return {i for found in self.columns.values() for i in found} | set(self.answer_columns())
+        names = {label.named_by for label in self.labels if label.named_by is not None}
+        return names.union(self.answer_columns(), *self.columns.values())
 
 
-def find_roles(sheet: Sheet, options: ReadOptions) -> Roles:
-    """Assign the roles, or stop and name the option that would settle them."""
-    picker = Picker(sheet)
-    roles = _from_options(picker, options)
-    _find_reviewers(picker, roles, options)
-    if not roles["round"] and "{round}" not in (options.name_pattern or ""):
-        roles.offer("round", picker.first(picker.called("round")))
-    if roles.by_object:
-        if not (roles.wide or roles["reviewer"] or options.names_reviewers):
-            raise unclear_layout(picker)
-        return roles
-    if not roles["object"]:
-        roles.offer("object", id_by_header(picker, roles.one("reviewer")))
-    if not roles.wide:
-        _find_offsets(picker, roles)
-    _find_content(picker, roles)
-    _find_extras(picker, roles, options)
-    if not roles["object"]:
-        _find_unheaded_id(picker, roles)
-    if not roles.answer_columns():
-        if roles["reviewer"] or options.names_reviewers:
-            roles.labels = [_lone_label(picker, roles)]
-        elif picker.called("label") and len(picker.free()) < 3:
-            raise unclear_layout(picker)
-        else:
-            roles.labels = plain_panel(picker, options.models)
-            roles.wide = roles.guessed = True
-    if not (roles.wide or roles["reviewer"] or options.names_reviewers):
-        raise unclear_layout(picker)
-    if not roles["object"] and not roles["text"] and _needs_id(sheet, roles):
-        cause = f"Nothing says which object each row is about. The columns are {picker.titles()}."
-        raise picker.stop(cause, "Name the id with --object-column; repeat it for an id in parts.")
-    if not roles["note"]:
-        roles.columns["note"] = picker.take(_notes(picker, roles))
-    return roles
-
-
-def _from_options(picker: Picker, options: ReadOptions) -> Roles:
+def named_roles(picker: Picker, options: ReadOptions) -> Roles:
+    """Take the columns that the options name."""
     roles = Roles({})
-    for role in _SINGLE:
+    beside = options.reviewer_column if has_slots(options.reviewer_column or "") else None
+    for role in DECISIONS:
         option = f"{role}_column"
-        roles.offer(role, picker.one(getattr(options, option), flag(option)))
+        roles.columns[role] = picker.named(getattr(options, option), flag(option), lenient=True)
+    # A file of decisions alone has no column of reviewers or labels.
+    decided = any(roles[role] for role in DECISIONS)
+    for role in _SINGLE[bool(beside) :]:
+        pattern = getattr(options, f"{role}_column")
+        if not (role == "reviewer" and decided and pattern and not picker.find(pattern)):
+            roles.offer(role, picker.one(pattern, flag(f"{role}_column")))
     for role in _REPEATED:
         option = f"{role}_column"
         roles.columns[role] = picker.named(getattr(options, option), flag(option))
-    roles.one_hot = picker.named(options.one_hot, "--one-hot")
-    labels = picker.named(options.label_column, "--label-column", lenient=True)
-    roles.labels = [LabelColumn(i, picker.sheet.title(i)) for i in labels]
-    if options.wide:
-        roles.labels = named_panel(picker, options.wide)
-        roles.wide = any(label.reviewer for label in roles.labels)
-        roles.by_object = any(label.object_id for label in roles.labels)
+    roles.one_hot = picker.named(options.one_hot, "--one-hot", lenient=decided)
+    for option, find in (("label_column", question_columns), ("wide", panel_columns)):
+        patterns = getattr(options, option)
+        found = {label.index: label for pattern in patterns for label in find(picker, pattern)}
+        if patterns and not found and not decided:
+            raise no_such_column(picker.sheet, patterns[0], flag(option))
+        roles.labels += [found[i] for i in picker.take(sorted(found) if options.wide else found)]
+    if beside:
+        roles.labels = with_names(picker, roles.labels, beside)
+    if options.collect and not any("=" in pattern for pattern in options.label_column):
+        question = None if options.wide else DEFAULT_QUESTION
+        roles.labels = [replace(x, question=question or x.question) for x in roles.labels]
     return roles
-
-
-def _find_reviewers(picker: Picker, roles: Roles, options: ReadOptions) -> None:
-    if roles.wide or roles["reviewer"]:
-        return
-    panel = [] if roles.answer_columns() else headed_panel(picker)
-    column = picker.called("reviewer")
-    if panel and not (column and picker.called("label")):
-        picker.take(label.index for label in panel)
-        roles.labels, roles.wide = panel, True
-        return
-    if not column and not options.names_reviewers:
-        # A person labels several objects, and a long table has a column of labels.
-        sheet = picker.sheet
-        has_labels = roles.answer_columns() or picker.called("label")
-        column = [
-            i
-            for i in picker.called("reviewer", "doubtful")
-            if has_labels or header_key(sheet.header[i]).startswith("user")
-            if roles.by_object or len(sheet.columns[i].values) < len(sheet)
-        ]
-    roles.offer("reviewer", picker.first(column))
-
-
-def _find_content(picker: Picker, roles: Roles) -> None:
-    """Find the text, and tell a column of questions asked from one of questions being rated."""
-    sheet = picker.sheet
-    if not roles["text"]:
-        texts = [i for i in picker.called("text") if not _quotes_spans(sheet, roles, i)]
-        as_id = [i for i in roles["object"] if role_of(sheet.header[i]) == "text"]
-        roles.offer("text", picker.first([*texts, *as_id]))
-    if roles["question"] or len({label.question for label in roles.labels}) > 1:
-        return
-    for i in picker.called("question"):
-        column = sheet.columns[i]
-        owners = [sheet.columns[j] for j in roles["object"] or roles["text"]]
-        if not column.values or not owners:
-            continue
-        many = len(column.values) > min(_MOST_QUESTIONS, max(len(owners[0].values) / 2, 1))
-        if not (many and depends_on(column, owners[0])):
-            roles.offer("question", picker.first([i]))
-            return
-        if not roles["text"] and is_prose(column):
-            roles.offer("text", picker.first([i]))
-
-
-def _quotes_spans(sheet: Sheet, roles: Roles, index: int) -> bool:
-    """Say whether a column holds the words that each span marks, and not the whole text."""
-    if not roles["start"]:
-        return False
-    columns = [sheet.columns[i] for i in (index, *roles["start"], *roles["end"])]
-    rows = zip(*(column.take(slice(100)).to_list() for column in columns), strict=True)
-    marks = [(len(text), number(a), number(b)) for text, a, b in rows if text and a and b]
-    # Too short for its span, and about as long as it: a whole text that is too short is an error.
-    quoting = sum(
-        start is not None
-        and end is not None
-        and size < end
-        and abs(end - start - size) <= 2 + size // 4
-        for size, start, end in marks
-    )
-    return 2 * quoting > len(marks)
-
-
-def _find_extras(picker: Picker, roles: Roles, options: ReadOptions) -> None:
-    sheet = picker.sheet
-    owner = next((sheet.columns[i] for i in roles["object"] or roles["text"]), None)
-
-    def of_the_object(i: int) -> bool:
-        return owner is None or depends_on(sheet.columns[i], owner)
-
-    if not roles["group"]:
-        roles.offer("group", picker.first(filter(of_the_object, picker.called("group"))))
-    if not roles["time"]:
-        # A date that is the same for all of an object's labels is likely the object's own.
-        doubtful = [
-            i
-            for i in picker.called("time", "doubtful")
-            if options.time_format or not of_the_object(i)
-        ]
-        timed = (
-            i
-            for i in [*picker.called("time"), *doubtful]
-            if options.time_format or any(map(is_time, sheet.columns[i].values[:20]))
-        )
-        roles.offer("time", picker.first(timed))
-    if roles.wide:
-        return
-    roles.offer(
-        "duration", picker.first(i for i in picker.called("duration") if not of_the_object(i))
-    )
-
-
-def _find_offsets(picker: Picker, roles: Roles) -> None:
-    def offsets(role: str) -> list[int]:
-        cells = {i: picker.sheet.columns[i].values[:20] for i in picker.called(role)}
-        return roles[role] or [
-            i for i in cells if any(number(c) is not None and not is_time(c) for c in cells[i])
-        ]
-
-    starts, ends = offsets("start"), offsets("end")
-    named = [picker.called(role) for role in ("start", "end", "label")]
-    if all(named) and not any(picker.sheet.columns[i].values for some in named for i in some):
-        starts, ends = starts or named[0], ends or named[1]  # a reviewer who marked nothing
-    if starts and ends:
-        roles.offer("start", picker.take(starts[:1])[0])
-        roles.offer("end", picker.take(ends[:1])[0])
-    elif roles["start"] or roles["end"]:
-        raise picker.stop("A span needs both ends.", "Give --start-column and --end-column.")
-
-
-def _find_unheaded_id(picker: Picker, roles: Roles) -> None:
-    within = [*roles["reviewer"], *roles["round"], *roles["question"], *roles["start"]]
-    found = id_by_content(picker, within, has_text=bool(roles["text"]))
-    if found is not None and is_prose(picker.sheet.columns[found]) and not roles["text"]:
-        roles.offer("text", found)
-    else:
-        roles.offer("object", found)
-
-
-def _needs_id(sheet: Sheet, roles: Roles) -> bool:
-    """Say whether one object may have several rows, so that the row cannot stand for it."""
-    if any(role_of(name) in ("question", "object") for name in sheet.header):
-        return True
-    reviewers = [len(sheet.columns[i].values) for i in roles["reviewer"]]
-    return bool(roles["start"]) or max(reviewers, default=0) > 1
-
-
-def _lone_label(picker: Picker, roles: Roles) -> LabelColumn:
-    sheet = picker.sheet
-    found = picker.called("label")
-    if found and header_key(sheet.header[found[0]]) == "label":
-        found = found[:1]
-    elif len(found) > 1 and roles["object"]:
-        # An "answer" that all reviewers share is what they rated.
-        owner = sheet.columns[roles["object"][0]]
-        found = [i for i in found if not depends_on(sheet.columns[i], owner)] or found
-    if not found:
-        found = _unheaded_labels(picker)
-    if len(found) != 1:
-        among = f"Several columns could hold the labels: {picker.titles(found)}."
-        cause = among if found else f"No column holds labels. The columns are {picker.titles()}."
-        remedy = "Name it with --label-column (repeat it for several questions), or use --one-hot."
-        if any(len(sheet.columns[i].values) == len(sheet) for i in roles["reviewer"]):
-            remedy += f" {BY_OBJECT}"
-        raise picker.stop(cause, remedy)
-    return LabelColumn(picker.take(found)[0], sheet.title(found[0]))
-
-
-def _unheaded_labels(picker: Picker) -> list[int]:
-    """List the columns left that could hold labels, the likeliest kind only."""
-    header, columns = picker.sheet.header, picker.sheet.columns
-    free = [i for i in picker.free() if header[i] and not is_side_column(header[i])]
-    free = [i for i in free if words(header[i])[-1:] != ["id"] or mentions(header[i], "label")]
-    if not free:  # a question may be called "correct"
-        return [i for i in picker.free() if header[i] and not mentions(header[i], "note", "time")]
-    headed = [i for i in free if set(words(header[i])[-1:]) & set(_LABEL_WORDS)]
-    return headed or [i for i in free if 1 < len(columns[i].values) <= MOST_CATEGORIES] or free
-
-
-def _notes(picker: Picker, roles: Roles) -> list[int]:
-    """Find the reviewers' notes. A "comment" that every row has, alike for all, is content."""
-    sheet, found = picker.sheet, []
-    if roles.wide:
-        noted = [i for i in picker.free() if mentions(sheet.header[i], "note")]
-        return [i for i in noted if any(label.owns(sheet.header[i]) for label in roles.labels)]
-    for i in picker.called("note"):
-        column = sheet.columns[i]
-        if not column.values:
-            continue
-        owner = sheet.columns[roles["object"][0]] if roles["object"] else None
-        shared = owner is not None and len(owner.values) < len(sheet) and depends_on(column, owner)
-        if header_key(sheet.header[i]) == "note" or not shared or (column.codes < 0).any():
-            found.append(i)
-    return found

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+import numpy as np
+
+from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.columns import Column
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import quoted
 from annolab.ingest.cells import tidied
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.grouping import filled_from
 from annolab.ingest.headers import role_of
-from annolab.ingest.raw import RawTable
+from annolab.ingest.raw import RawTable, RowKind
 
 
 def split_off_texts(sheets: list[Sheet], options: ReadOptions) -> tuple[list[Sheet], list[Sheet]]:
     """Part the sheets of labels from those that hold only an id and a text."""
     texts = [sheet for sheet in sheets if _is_texts(sheet, options)]
-    if len(texts) == len(sheets):
-        return sheets, []
     return [sheet for sheet in sheets if not _is_texts(sheet, options)], texts
 
 
@@ -25,6 +28,24 @@ def _is_texts(sheet: Sheet, options: ReadOptions) -> bool:
         return False
     name, text = sheet.header
     return (name in options.object_column or role_of(name) == "object") and role_of(text) == "text"
+
+
+def texts_alone(sheets: Sequence[Sheet]) -> RawTable:
+    """Give each text a row that answers nothing."""
+    ids, texts = (Column.concat([sheet.columns[i] for sheet in sheets]) for i in (0, 1))
+    nothing: Column[Any] = Column.constant(None, len(ids))
+    return RawTable(
+        format="table",
+        places=Column.concat([Column.constant(sheet.place, len(sheet)) for sheet in sheets]),
+        positions=np.concatenate([sheet.positions for sheet in sheets]),
+        objects=ids,
+        texts=texts,
+        reviewers=nothing,
+        questions=Column.constant(DEFAULT_QUESTION, len(ids)),
+        answers=nothing,
+        kinds=np.full(len(ids), RowKind.GOLD, np.int8),
+        used_columns=tuple(sheets[0].header),
+    )
 
 
 def with_texts(raw: RawTable, sheets: Sequence[Sheet]) -> RawTable:

@@ -11,7 +11,7 @@ from annolab.core.table import LabelTable
 from annolab.core.text import quoted, tidy
 from annolab.ingest.cells import spelling_key
 from annolab.ingest.grouping import combined
-from annolab.ingest.parsing import Parsed
+from annolab.ingest.parsed import Parsed
 
 
 def scrub_input(

@@ -34,8 +34,10 @@ def place_objects(
     ruled_rows = np.array([ruling.object_row for ruling in table.rulings], np.int32)
     places = {name: place for place, name in enumerate(names)}
     ruled_in = np.array([places[ruling.round_name] for ruling in table.rulings], np.int32)
-    rows = np.concatenate([table.labels.objects, ruled_rows])
-    rounds = round_ids[np.concatenate([table.labels.rounds.codes, ruled_in])]
+    # In a file of texts alone, no label or ruling leads to the objects.
+    alone = np.arange(0 if len(table.labels) or table.rulings else len(objects.names))
+    rows = np.concatenate([table.labels.objects, ruled_rows, alone], dtype=np.int32)
+    rounds = round_ids[np.concatenate([table.labels.rounds.codes, ruled_in, 0 * alone])]
     scope_ids = [round_ids[places[n]] if n in places else ANY_ROUND for n in objects.scopes.values]
     scopes = np.maximum(recode(objects.scopes.codes, scope_ids), ANY_ROUND)
 
@@ -53,7 +55,9 @@ def place_objects(
         first = first[~np.isin(ids[first], cache.study.scrubber.objects)]  # the erased stay empty
         _store_contents(cache, table, rows[first], ids[first], known[first], batch_id, update_text)
     size = len(table.labels)
-    return Placed(labels=ids[:size], rulings=ids[size:], any_known=bool(known.any()))
+    return Placed(
+        labels=ids[:size], rulings=ids[size : size + len(ruled_rows)], any_known=bool(known.any())
+    )
 
 
 def _find(cache: LabelCache, names: list[str], scopes: Ints, rows: Ints, rounds: Ints) -> Ints:

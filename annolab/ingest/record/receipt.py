@@ -57,6 +57,7 @@ class Columns:
     used: tuple[str, ...]
     ignored: tuple[str, ...]
     fields: tuple[str, ...]
+    layout: tuple[str, ...]  # the options that say which is what, given or found
     worded: tuple[str, ...]  # the fields that hold words, by which an object may be known again
 
 
@@ -140,6 +141,7 @@ def receipt_of(table: LabelTable) -> Receipt:
         },
         columns=Columns(
             used=reading.used_columns,
+            layout=reading.layout,
             ignored=reading.ignored_columns,
             fields=tuple(table.objects.fields),
             worded=worded_fields(table.objects.fields),

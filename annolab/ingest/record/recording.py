@@ -11,7 +11,7 @@ from annolab.core.options.recording import IntakeOptions
 from annolab.core.table import Labels, LabelTable
 from annolab.core.text import fold, quoted
 from annolab.ingest.cleaning import clean
-from annolab.ingest.parsing import Parsed
+from annolab.ingest.parsed import Parsed
 from annolab.ingest.record.answer_checks import (
     check_scale,
     check_stored_settings,

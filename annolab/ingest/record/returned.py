@@ -26,8 +26,8 @@ from annolab.ingest.cleaning.categories import Scale, resolve_spellings
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import rows_where, without
-from annolab.ingest.layout import is_table
-from annolab.ingest.parsing import Parsed
+from annolab.ingest.loading import is_table
+from annolab.ingest.parsed import Parsed
 from annolab.ingest.raw import RawTable
 from annolab.ingest.stamped import LABELS, is_stamped, read_stamped
 from annolab.store.assignments import Assignments, add_skips, read_assignments

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from annolab.core.answers import DEFAULT_QUESTION, in_words
+from annolab.core.text import shell_line
 from annolab.ingest.record.receipt import MOST_LISTED, Receipt
 from annolab.ingest.record.shifts import Figures, Shift
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
@@ -102,6 +103,9 @@ def _headline(receipt: Receipt) -> str:
         return f"Dry run: this would add {added}{place}. Nothing was stored."
     created = f"Created the store {receipt.created_store}. " if receipt.created_store else ""
     changed = f" and changed {receipt.changed:,}" if receipt.changed else ""
+    if not (receipt.objects or receipt.missing):
+        held = count(receipt.rulings, "decision") if receipt.rulings else "no new decision"
+        return f"Batch {receipt.batch} held no labels. It added {held}, and any texts."
     if not (receipt.added or receipt.late or receipt.changed):
         return f"Batch {receipt.batch} added no labels: all of them were already stored."
     return f"{created}Batch {receipt.batch} added {added}{place}{changed}."
@@ -139,6 +143,7 @@ def _contents(receipt: Receipt) -> Table:
         "Questions": ", ".join(questions),
         "Rulings": f"{receipt.rulings:,}" if receipt.rulings else "",
         "Columns used": listed(columns.used, 20),
+        "Layout": cut(shell_line(columns.layout), 400),
         "Kept as fields": listed(columns.fields, 20),
         "Not read": listed([name for name in columns.ignored if name not in columns.fields], 20),
     }

@@ -1,17 +1,19 @@
 """Rows at the top and foot of a table that are not labels: units, totals and footnotes."""
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
 from annolab.core.columns import Column
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, number, quoted
-from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.cells import count_filled
+from annolab.ingest.files.sheet import Sheet, is_numeric
 from annolab.ingest.grouping import rows_where
 from annolab.ingest.headers import reviewer_in, role_of, synonyms, words
 from annolab.ingest.layout.roles import Roles
-from annolab.ingest.layout.wide import label_key
+from annolab.ingest.proposals.contents import label_key
 
 _FOOT_ROWS = 6
 _SAMPLE = 200
@@ -20,7 +22,14 @@ _BRACKETED = re.compile(r"\(.*\)|\[.*\]|\{.*\}|<.*>|[-–—]+")
 _FIGURE = re.compile(r"[-+]?[\d.,\s]+%?|=.*|#.*|-*")
 
 
-def without_totals(sheet: Sheet) -> Sheet:
+def without_margins(sheet: Sheet) -> Sheet:
+    """Drop the rows under the header and at the foot that are plainly no labels."""
+    if len(sheet) > 2 and all(cell.startswith('{"ImportId"') for cell in sheet.row(1) if cell):
+        sheet = sheet.take(slice(2, None)).remark("Qualtrics' two further headers were left out.")
+    return _without_totals(_without_second_header(sheet))
+
+
+def _without_totals(sheet: Sheet) -> Sheet:
     """Drop the last rows, if they are headed like `Total` and hold only figures."""
     end = len(sheet)
     while end > max(len(sheet) - _FOOT_ROWS, 2) and _sums_up(sheet, end - 1):
@@ -71,7 +80,7 @@ def _is_column_sum(column: Column[str], row: int) -> bool:
     return total == 2 * (number(column.at(row) or "") or 0) != 0
 
 
-def without_second_header(sheet: Sheet) -> Sheet:
+def _without_second_header(sheet: Sheet) -> Sheet:
     """Drop up to two rows of units or descriptions under the header, where that is plain."""
     for _ in range(2):
         if len(sheet) < 3 or not _describes(sheet):
@@ -100,19 +109,70 @@ def without_strays(sheet: Sheet, roles: Roles, options: ReadOptions) -> Sheet:
     sheet = _without_subtotals(sheet, roles)
     while len(sheet) > 3 and _is_footnote(sheet, roles):
         sheet = sheet.take(slice(-1))
-    if len(sheet) < 4 or options.categories or roles.by_object:
+    if len(sheet) < 4 or options.categories:
         return sheet
-    kept = {fold(token) for token in options.keep}
-    for row, what in ((0, "a second header or a row of units"), (len(sheet) - 1, "a summary")):
+    suspects = odd_rows(sheet, options)
+    if not roles.by_object:
+        suspects += [row for row in (0, len(sheet) - 1) if _is_stray(sheet, roles, row)]
+    for row in suspects:
         cells = sheet.row(row)
         answers = [cells[i] for i in roles.answer_columns() if cells[i]]
-        if answers and kept.isdisjoint(map(fold, answers)) and _is_stray(sheet, roles, row):
+        if answers and _named(options).isdisjoint(map(fold, answers)):
+            what = "a second header" if 2 * row < len(sheet) else "a summary"
             cause = (
                 f"This row ({quoted(filter(None, cells), 4)}) looks like {what}, not like labels."
             )
-            remedy = f"Delete it or, if it does hold labels, give --keep {quoted(answers[:1])}."
-            raise sheet.error(row, cause, remedy)
+            position = sheet.positions[row]
+            remedy = f"Give --skip-rows {position} or, if it holds labels, --keep with one of them."
+            raise sheet.place.unclear(cause, remedy, position)
     return sheet
+
+
+def _named(options: ReadOptions) -> set[str]:
+    """List the tokens that the options say how to read, for all questions or for one."""
+    tokens = (
+        *options.keep,
+        *options.missing,
+        *options.categories,
+        *(old for old, _ in options.map),
+    )
+    return {fold(part) for token in tokens for part in (token, *re.split("[=:]", token)[-1:])}
+
+
+def odd_rows(sheet: Sheet, options: ReadOptions) -> list[int]:
+    """Find the first and last rows that hold words above numbers, or numbers under words."""
+    size, named = len(sheet), _named(options)
+    found: list[int] = []
+    depth = min(_FOOT_ROWS, size // 3)
+    step = 1 + size // (10 * _SAMPLE)
+    ends = (
+        (range(depth), slice(depth, None, step)),
+        (range(size - 1, size - 1 - depth, -1), slice(0, size - depth, step)),
+    )
+    for rows, rest in ends:
+        others = [column.take(rest).compact() for column in sheet.columns[:_SAMPLE]]
+        marks = takewhile(bool, (_oddness(sheet.row(row), others, named) for row in rows))
+        found += rows[: max((n for n, mark in enumerate(marks, 1) if mark > 1), default=0)]
+    return found
+
+
+def _oddness(cells: list[str], others: list[Column[str]], named: set[str]) -> int:
+    """Give 2 to a row of another kind than the others, 1 to one that is merely unlike, else 0."""
+    foreign = own = usual = 0
+    for cell, column in zip(cells, others, strict=False):
+        if not (cell and column.values and label_key(cell)):
+            continue
+        if fold(cell) in named or cell in map(str.strip, column.values):
+            usual += 1
+            continue
+        repeats, numeric = 2 * len(column.values) <= count_filled(column), is_numeric(column)
+        other_kind = numeric != (number(cell) is not None)
+        foreign += other_kind and (numeric or repeats)
+        own += other_kind or repeats
+        usual += numeric and not (other_kind or repeats)
+    if own <= 2 * usual:
+        return 0
+    return 2 if foreign and own > 1 else 1
 
 
 def _is_footnote(sheet: Sheet, roles: Roles) -> bool:

@@ -1,15 +1,13 @@
 """Finding the column that says which object a row is about."""
 
-import numpy as np
-
 from annolab.core.columns import Column
 from annolab.ingest.cells import count_filled
 from annolab.ingest.grouping import groups
-from annolab.ingest.headers import is_side_column, mentions, role_of, words
+from annolab.ingest.headers import is_side_column, mentions, names_a_count, role_of, words
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.patterns import header_key
+from annolab.ingest.proposals.contents import is_prose
 
-_PROSE = 30  # characters, on average
 _MOSTLY_FILLED = 0.8  # of the rows; a column with more blanks is no id
 
 
@@ -39,6 +37,7 @@ def id_by_content(picker: Picker, within: list[int], has_text: bool) -> int | No
     """Take a column that tells apart the rows of each reviewer and round, whatever its header."""
     sheet = picker.sheet
     free = [i for i in picker.free() if not is_side_column(sheet.header[i])]
+    free = [i for i in free if not names_a_count(sheet.header[i])]
     context = [sheet.columns[i].codes for i in within]
 
     def identifies(i: int) -> bool:
@@ -46,12 +45,12 @@ def id_by_content(picker: Picker, within: list[int], has_text: bool) -> int | No
         gappy = count_filled(column) < _MOSTLY_FILLED * len(sheet)
         if role_of(sheet.header[i]) not in (None, "question") or gappy:
             return False
-        if not sheet.header[i] and _counts_rows(column):
+        if not sheet.header[i] and counts_rows(column):
             return False  # the index that pandas and R write; it means nothing in another file
         if len(groups(column.codes, *context)[1]) < 0.8 * len(sheet):
             return False
         elsewhere = {v for j in free if j != i for v in sheet.columns[j].values[:1000]}
-        return _counts_rows(column) or 2 * len(elsewhere & set(column.values)) <= len(column.values)
+        return counts_rows(column) or 2 * len(elsewhere & set(column.values)) <= len(column.values)
 
     found = [i for i in free if identifies(i)]
     found = [i for i in found if not is_prose(sheet.columns[i])] or found
@@ -60,13 +59,8 @@ def id_by_content(picker: Picker, within: list[int], has_text: bool) -> int | No
     return None
 
 
-def is_prose(column: Column[str]) -> bool:
-    """Say whether a column holds sentences."""
-    sample = column.values[:100]
-    return bool(np.mean([len(cell) * (" " in cell) for cell in sample]) > _PROSE)
-
-
-def _counts_rows(column: Column[str]) -> bool:
+def counts_rows(column: Column[str]) -> bool:
+    """Say whether a column only numbers the rows."""
     cells = [cell.strip() for cell in column.values[:1000]]
     serial = any(cells == [str(n + start) for n in range(len(cells))] for start in (0, 1))
     return serial and len(column.values) == len(column)

@@ -1,0 +1,122 @@
+"""What columns hold, whatever their headers say."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from annolab.core.columns import MISSING, Column, Floats
+from annolab.core.text import number, numeric_key
+from annolab.ingest.cells import (
+    MOST_CATEGORIES,
+    NO_ANSWER,
+    count_filled,
+    plain_number,
+    spelling_key,
+)
+from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.headers import mentions
+
+_SAMPLE_CELLS, _SAMPLE_ROWS = 200_000, 5_000
+_PROSE = 30  # characters, on average
+_CHANCE = 0.1  # a kappa or a correlation below this shows no likeness
+_FEWEST_ROWS = 8  # by which to judge one column
+_LARGEST_PANEL = 12  # in a crowd, somebody is always at chance, and one column matters little
+
+
+def label_key(cell: str) -> str | None:
+    """Return what the spellings of one label have in common; `None` if it may be no label."""
+    value = numeric_key(plain_number(cell.strip()))
+    key = spelling_key(cell) if value is None else str(float(value))
+    return None if key in NO_ANSWER else key
+
+
+def sampled(columns: Sequence[Column[str]]) -> list[Column[str]]:
+    """Take the same rows, spread over the table, of each column, with one spelling of a label."""
+    rows = len(columns[0]) if columns else 0
+    step = 1 + max(rows * len(columns) // _SAMPLE_CELLS, rows // _SAMPLE_ROWS)
+    return [column.take(slice(0, None, step | 1)).compact().map(label_key) for column in columns]
+
+
+def is_prose(column: Column[str]) -> bool:
+    """Say whether a column holds sentences."""
+    sample = column.values[:100]
+    return bool(sample) and bool(np.mean([len(cell) * (" " in cell) for cell in sample]) > _PROSE)
+
+
+def is_few(column: Column[str]) -> bool:
+    """Say whether a column holds a few values, each used again, as categories are."""
+    return 0 < len(column.values) <= min(MOST_CATEGORIES, max(count_filled(column) / 2, 2))
+
+
+def holds_whole_numbers(column: Column[str]) -> bool:
+    """Say whether a column could hold counts."""
+    values = map(number, column.values)
+    return bool(column.values) and all(v is not None and v >= 0 and v == int(v) for v in values)
+
+
+def _numbers(columns: Sequence[Column[str]], blank: float) -> Floats | None:
+    stacked = Column.concat(columns)
+    values = [number(value) for value in stacked.values]
+    if None in values:
+        return None
+    return np.array([*values, blank], dtype=float)[stacked.codes].reshape(len(columns), -1)
+
+
+def holds_counts(columns: Sequence[Column[str]]) -> bool:
+    """Say whether columns count votes: one rises as the others fall, unlike ratings."""
+    grid = _numbers(columns, 0) if all(map(holds_whole_numbers, columns)) else None
+    if grid is None or not (spread := grid.var(axis=1).sum()):
+        return False
+    sums = grid.sum(axis=0)
+    full = all((column.codes != MISSING).all() for column in columns)
+    return bool(sums.var() < 1e-9 or (full and grid.min() == 0 and sums.var() < 0.5 * spread))
+
+
+def is_cross_table(sheet: Sheet) -> bool:
+    """Say whether the same categories run down the first column and along the header."""
+    down = sheet.columns[0].values
+    if not 1 < len(down) == len(sheet) <= 2 * MOST_CATEGORIES:
+        return False
+    rows, along = (
+        {label_key(name) for name in names if not mentions(name, "total")}
+        for names in (down, sheet.header[1:])
+    )
+    shared = len(rows & along) >= max(2, max(len(rows), len(along)) - 1)
+    return shared and all(holds_whole_numbers(c) for c in sheet.columns[1:] if c.values)
+
+
+def likeness(columns: Sequence[Column[str]]) -> Floats:
+    """Give each column's kappa with the others or, if higher, its correlation with their mean."""
+    stacked = Column.concat(columns)
+    grid = stacked.codes.reshape(len(columns), -1)
+    given = grid != MISSING
+    pairs = (given * (given.sum(axis=0) - 1)).sum(axis=1)
+    observed, expected = np.zeros((2, len(columns)))
+    for code in np.argsort(-stacked.counts())[: 2 * MOST_CATEGORIES]:
+        chose = grid == code
+        shares = chose.sum(axis=1) / np.maximum(given.sum(axis=1), 1)
+        observed += chose @ (chose.sum(axis=0) - 1)
+        expected += shares * (given @ (shares @ given) - shares * given.sum(axis=1))
+    room = pairs - expected
+    found: Floats = np.divide(
+        observed - expected, room, out=np.ones(len(columns)), where=room > 1e-9
+    )
+    if (numbers := _numbers(columns, 0)) is not None:
+        sums, others = numbers.sum(axis=0), given.sum(axis=0) - 1
+        for at, (own, filled) in enumerate(zip(numbers, given & (others > 0), strict=True)):
+            both = own[filled], (sums - own)[filled] / others[filled]
+            if filled.any() and all(np.ptp(side) > 1e-9 for side in both):
+                found[at] = max(found[at], np.corrcoef(*both)[0, 1])
+    return found
+
+
+def at_chance(columns: Sequence[Column[str]]) -> list[int]:
+    """List the positions of the columns that are no more like the others than chance."""
+    found = likeness(columns)
+    if len(columns) > _LARGEST_PANEL or len(columns[0]) < _FEWEST_ROWS:
+        return [] if found.mean() > 0 else list(range(len(columns)))
+    if len(columns) < 3:
+        return np.flatnonzero(found < _CHANCE).tolist()
+    worst = int(found.argmin())
+    rest = likeness([column for at, column in enumerate(columns) if at != worst]).mean()
+    return [worst] if found[worst] < max(_CHANCE, rest / 3) else []

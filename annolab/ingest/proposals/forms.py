@@ -1,0 +1,82 @@
+"""Proposals in which a row is one reviewer's and a column one object's, as a form gives."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from annolab.core.text import fold
+from annolab.ingest.headers import mentions, reviewer_in
+from annolab.ingest.layout.reshape import ROW
+from annolab.ingest.layout.wide import panel_columns
+from annolab.ingest.proposals.keys import context
+from annolab.ingest.proposals.series import Series, header_series
+from annolab.ingest.proposals.table import Guess, Table
+
+_JOINTS = ("_", ".", "-", " - ", "__", ": ", "")
+_FEWEST_OBJECTS = 4
+
+
+def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
+    """Take the columns that draw on one list of labels for objects, and find the reviewers."""
+    holders = Counter(label for i in free for label in table.labels(i))
+    answers = [
+        i for i in free if sum(s for x, s in table.labels(i).items() if holders[x] > 1) >= 1 / 2
+    ]
+    if len(answers) < 2 or table.roles["object"] or table.parts:
+        return
+    if (signed := _reviewers(table, answers)) is None:
+        return
+
+    def guess(cost: float, columns: list[int], pattern: str | None = None) -> Guess:
+        cost += 3 * bool(reviewer_in(table.header[columns[0]])) - (len(columns) > table.size)
+        cost += 2 * (len(columns) < _FEWEST_OBJECTS)
+        return Guess(cost, {"wide": [pattern or f"{{object}}={table.listing(columns)}"]}) + signed
+
+    for series in header_series({i: table.header[i] for i in free}):
+        columns = sorted(i for marks in series.values() for i in marks.values())
+        if 2 * len(set(columns) & set(answers)) <= len(answers):
+            continue
+        if len(series) == 1:  # a form's own columns come before or after its questions
+            yield guess(-0.2, [i for i in free if columns[0] <= i <= columns[-1]])
+        elif pattern := series_pattern(table, series, "question", "object"):
+            yield guess(-0.5 + (len(series) > len(next(iter(series.values())))), columns, pattern)
+    yield guess(0, [i for i in free if answers[0] <= i <= answers[-1]])
+
+
+def _reviewers(table: Table, answers: list[int]) -> Guess | None:
+    """Find a column that has another name in each row, or else number the rows."""
+
+    def is_own(i: int) -> bool:
+        return table.count([i, *context(table)]) == table.size
+
+    if table.roles["reviewer"]:
+        return Guess(0, {}) if is_own(table.roles["reviewer"][0]) else None
+    times = table.picker.called("time", "doubtful")
+    own = [
+        i
+        for i in table.free
+        if i not in answers and i not in times and not table.is_prose(i)
+        if not mentions(table.header[i], "time", "derived") and is_own(i)
+    ]
+    doubtful = table.picker.called("reviewer", "doubtful")
+    named = [i for i in own if i in doubtful or mentions(table.header[i], "reviewer", "person")]
+    if not (who := named or [i for i in own if table.is_id(i)] or own):
+        return Guess(2.5, {"reviewer_column": ROW})
+    cost = 0 if named else 1.5 + 1.5 * mentions(table.header[who[0]], "object", "text")
+    return Guess(cost, table.keywords({"reviewer": who[:1]}))
+
+
+def series_pattern(table: Table, series: Series, shared: str, own: str) -> str | None:
+    """Find one pattern that takes just the columns of a series, and cuts their headers alike."""
+    wanted = {i: (fold(stem), mark) for stem, marks in series.items() for mark, i in marks.items()}
+    members = {"question": "question", "reviewer": "reviewer", "object": "object_id"}
+    for limit in ("", f"={table.listing(sorted(wanted))}"):
+        for joint in _JOINTS:
+            for slots in ((shared, own), (own, shared)):
+                pattern = joint.join(f"{{{slot}}}" for slot in slots) + limit
+                found = {
+                    x.index: (fold(getattr(x, members[shared])), fold(getattr(x, members[own])))
+                    for x in panel_columns(table.picker, pattern)
+                }
+                if found == wanted:
+                    return pattern
+    return None

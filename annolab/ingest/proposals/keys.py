@@ -1,0 +1,136 @@
+"""Finding the columns that together say which object a row is about."""
+
+from collections.abc import Iterator, Sequence
+
+from annolab.core.text import number
+from annolab.ingest.headers import is_side_column, mentions, names_no_person, role_of
+from annolab.ingest.proposals.contents import is_few
+from annolab.ingest.proposals.table import Table
+
+_NEARLY = 0.95  # of the rows have a key of their own; the rest may be slips
+_MOSTLY_FILLED = 0.8
+_MOST_PARTS = 6
+_SINGLES = 3
+Assigned = dict[str, list[int]]  # columns, by role
+
+
+def context(table: Table) -> list[int]:
+    """List the columns that tell an object's rows apart, by an option or by their header."""
+    found = []
+    for role in ("round", "question", "start"):
+        called = [i for i in table.picker.called(role) if i in table.free]
+        usual = [i for i in called if role != "question" or is_few(table.columns[i])]
+        found += table.roles[role] or usual[:1]
+    return found
+
+
+def find_keys(
+    table: Table, within: Sequence[int], others: Sequence[int], reviewer: int | None = None
+) -> Iterator[tuple[float, list[int]]]:
+    """Yield the costs and columns of the ids that, with `within`, tell all the rows apart."""
+    pool = id_columns(table, [*within, *others], several=reviewer is not None)
+    given = table.roles["object"]
+
+    def is_key(key: list[int]) -> bool:
+        return table.count([*key, *within]) >= _NEARLY * table.size
+
+    singles = [given] if given else [[i] for i in pool if i not in table.parts]
+    found = [key for key in singles if _most_rows(table, [*key, *within]) and is_key(key)]
+    found = found[:_SINGLES]
+    grown = _grown(table, given, pool, within, reviewer)
+    if grown and grown not in found and is_key(grown):
+        found.append(grown)
+    for key in found:
+        yield _cost(table, key, pool, reviewer) + (table.count([*key, *within]) < table.size), key
+
+
+def id_columns(table: Table, taken: Sequence[int], *, several: bool) -> list[int]:
+    """List the columns that could be parts of an id, the likeliest first.
+
+    If an object has `several` rows, a column whose every cell is different is none.
+    """
+
+    def could_be(i: int) -> bool:
+        header, column = table.header[i], table.columns[i]
+        if i in taken or (several and len(column.values) == table.size):
+            return False
+        if table.is_id(i) or i in table.parts:
+            return True
+        is_measure = table.is_numeric(i) and any((number(v) or 0) % 1 for v in column.values[:50])
+        has_role = role_of(header) not in (None, "text", "question", "group")
+        gappy = table.filled(i) < _MOSTLY_FILLED * table.size
+        return not (is_measure or has_role or gappy or is_side_column(header))
+
+    found = filter(could_be, [*table.free, *table.parts])
+    return sorted(found, key=lambda i: (not table.is_id(i), i not in table.parts))
+
+
+def _most_rows(table: Table, key: list[int]) -> bool:
+    """Say cheaply whether some columns have enough values to tell the rows apart."""
+    room = 1
+    for i in key:
+        room *= len(table.columns[i].values) + 1
+    return room >= _NEARLY * table.size
+
+
+def _grown(
+    table: Table, given: list[int], pool: list[int], within: Sequence[int], reviewer: int | None
+) -> list[int]:
+    """Add parts until no two rows are alike, and drop those that then add nothing."""
+    key = list(given)
+    for i in pool:
+        before = table.count([*key, *within])
+        if (key and before == table.size) or len(key) == _MOST_PARTS:
+            break
+        if not key or table.count([*key, i, *within]) > before:
+            key.append(i)
+    for i in key[len(given) :]:
+        if not (rest := [part for part in key if part != i]):
+            break
+        needless = table.count([*rest, *within]) == table.count([*key, *within])
+        # Where reviewers had different documents, their sentences' numbers alone are no id.
+        scatters = reviewer is not None and table.shared(rest, reviewer) > table.shared(
+            key, reviewer
+        )
+        if needless and (not table.varies(i, rest) or (scatters and not table.is_id(i))):
+            key = rest
+    return key
+
+
+def _cost(table: Table, key: list[int], pool: list[int], reviewer: int | None) -> float:
+    added = [i for i in key if i not in table.roles["object"]]
+    cost = sum(0.1 if table.is_id(i) else 0.3 if table.is_prose(i) else 0.5 for i in added)
+    if reviewer is None:
+        return cost
+    # An object has one text, and one of each of its other ids.
+    telling = [i for i in pool if i not in key and (table.is_id(i) or table.is_prose(i))]
+    recurring = [i for i in telling if table.shared([i], reviewer) > 1 / 2]
+    cost += 2 * any(table.varies(i, key) for i in recurring if table.is_prose(i))
+    cost += any(table.varies(i, key) for i in recurring if not table.is_prose(i)) / 2
+    coarse = [i for i in key if i not in added or table.is_id(i)] or key[:1]
+    if table.shared(key, reviewer) < _MOSTLY_FILLED * table.shared(coarse, reviewer):
+        cost += 3  # the added parts mostly keep reviewers apart, as their own answers would
+    return cost
+
+
+def part_roles(
+    table: Table, key: list[int], labels: Sequence[int]
+) -> Iterator[tuple[float, Assigned]]:
+    """Read a key as an id, or its coarsest part as the question or the round."""
+    yield 0, {"object": key}
+    parts = [i for i in key if i not in table.roles["object"] and is_few(table.columns[i])]
+    parts = [i for i in parts if not table.is_id(i)]
+    if len(key) < 2 or not parts:
+        return
+    part = min(parts, key=lambda i: len(table.columns[i].values))
+    rest = [i for i in key if i != part]
+    names = [table.header[part], *table.columns[part].values]
+    is_round = any(mentions(name, "round", "period", "opening", "closing") for name in names)
+    is_question = not is_round and any(map(names_no_person, names[1:]))
+    is_question |= mentions(names[0], "question", "criterion")
+    if len(labels) == 1 and is_few(table.columns[labels[0]]):  # each part has its own categories
+        is_question |= table.count([labels[0], part]) <= table.count(labels) + 1
+    if not table.roles["question"] and len(labels) == 1:
+        yield -1 if is_question else 0.5, {"object": rest, "question": [part]}
+    if not table.roles["round"] and (is_round or part in table.parts):
+        yield -1.5 if is_round else 1, {"object": rest, "round": [part]}

@@ -1,0 +1,192 @@
+"""Proposals in which a row is one reviewer's."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from annolab.ingest.headers import mentions, names_no_person, role_of
+from annolab.ingest.layout.reshape import ROW
+from annolab.ingest.proposals.contents import is_few
+from annolab.ingest.proposals.keys import context, find_keys, id_columns, part_roles
+from annolab.ingest.proposals.series import header_series
+from annolab.ingest.proposals.table import Guess, Table
+
+_MOST_CANDIDATES = 6  # columns that are tried as the reviewers
+_MOST_KEYS = 2
+_TICKS = {"0.0", "1.0", "x"}  # as `label_key` spells them
+_CROSSED = 0.8  # of all the pairs of an object and a reviewer have a row
+
+
+def long_guesses(table: Table) -> Iterator[Guess]:
+    """Try each column that could name the reviewers, with the ids and labels that it leaves."""
+    if table.options.wide:
+        return
+    if table.options.unnamed_reviewers:
+        yield from _unnamed(table)
+        return
+    reviewers = _reviewers(table)
+    for cost, reviewer in reviewers[:_MOST_CANDIDATES]:
+        yield from (Guess(cost, {}) + guess for guess in _with_reviewer(table, reviewer))
+    if (not reviewers or reviewers[0][0] > 1) and not table.names_people():
+        yield from (Guess(2, {"unnamed_reviewers": True}) + guess for guess in _unnamed(table))
+
+
+def _reviewers(table: Table) -> list[tuple[float, int]]:
+    if table.roles["reviewer"]:
+        return [(0, table.roles["reviewer"][0])]
+    found: list[tuple[float, int]] = []
+    doubtful = table.picker.called("reviewer", "doubtful")
+    for i in table.free:
+        header, size = table.header[i], len(table.columns[i].values)
+        if not 1 < size < table.size or table.is_prose(i):
+            continue
+        if role_of(header) == "reviewer":
+            found.append((0, i))
+        elif i in doubtful or mentions(header, "reviewer"):
+            found.append((0.5 + 2 * mentions(header, "label", "note", "derived"), i))
+        elif (
+            not role_of(header)
+            and not mentions(header, "derived")
+            and table.filled(i) == table.size
+        ):
+            found.append((2 + table.is_id(i) / 2 + names_no_person(header) + size / table.size, i))
+    for i in table.parts:
+        names = table.columns[i].values
+        impersonal = any(names_no_person(name) or mentions(name, "part") for name in names)
+        found.append((0.5 + impersonal + all(map(str.isdigit, names)) / 4, i))
+    return sorted(found)
+
+
+def _with_reviewer(table: Table, reviewer: int) -> Iterator[Guess]:
+    within, named = [reviewer, *context(table)], table.roles.answer_columns()
+    people = len(table.columns[reviewer].values)
+    keys = sorted(find_keys(table, within, named, reviewer if people > 1 else None))
+    keys = [(cost, key) for cost, key in keys if people == 1 or table.shared(key, reviewer)]
+    for cost, key in keys[:_MOST_KEYS]:
+        objects = table.count(key)
+        if not role_of(table.header[reviewer]) and reviewer in table.free:
+            cost += (people > objects) + (reviewer < key[0]) / 10
+            cost -= table.size >= _CROSSED * people * objects
+        for labels, guess in _labels(table, key, within):
+            for extra, assigned in part_roles(table, key, labels):
+                keywords = table.keywords({**assigned, "reviewer": [reviewer]})
+                whole = Guess(cost + extra, keywords) + guess
+                if not table.options.absent and lists_highlights(table, key, reviewer):
+                    yield whole + Guess(0, {"absent": "uncoded"})
+                    whole += Guess(0.1, {"absent": "missing"})
+                yield whole
+    if not keys and table.has_aligned_files(reviewer):
+        for _, guess in islice(_labels(table, [], within), _MOST_KEYS):
+            keywords = {**table.keywords({"reviewer": [reviewer]}), "object_column": [ROW]}
+            yield Guess(0, keywords) + guess
+    if not table.options.type:
+        yield from _row_per_tick(table, reviewer, within)
+
+
+def lists_highlights(table: Table, key: list[int], reviewer: int) -> bool:
+    """Say whether objects are passages that each reviewer picked from documents that all read."""
+    if len(key) != 1 or not table.is_prose(key[0]):
+        return False
+    documents = [i for i in table.free if mentions(table.header[i], "document")]
+    if not (documents := [i for i in documents if len(table.columns[i].values) < table.size / 2]):
+        return False
+    people = len(table.columns[reviewer].values)
+    all_read = table.count([documents[0], reviewer]) == people * table.count(documents[:1])
+    return people > 1 and all_read and table.shared(key, reviewer) < _CROSSED
+
+
+def _row_per_tick(table: Table, reviewer: int, within: list[int]) -> Iterator[Guess]:
+    """Propose that a reviewer's several rows about an object are the ticks of one answer."""
+    pool = id_columns(table, within, several=True)
+    key = table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
+    if not key or table.count([*key, *within]) == table.size:
+        return
+    for labels, guess in _labels(table, key, within):
+        if len(labels) == 1 and table.count([*key, *within, *labels]) == table.size:
+            keywords = table.keywords({"object": key, "reviewer": [reviewer]})
+            yield Guess(1.5, {**keywords, "type": ["multi"]}) + guess
+
+
+def _unnamed(table: Table) -> Iterator[Guess]:
+    """Propose an id that repeats, beside ratings that nobody signed."""
+    pool = id_columns(table, table.roles.answer_columns(), several=True)
+    key = table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
+    if key and 3 * table.count(key) <= 2 * table.size:
+        for labels, guess in _labels(table, key, context(table)):
+            yield Guess(len(labels) - 1, table.keywords({"object": key})) + guess
+    elif table.options.by_category:
+        yield Guess(0, {})
+
+
+def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[list[int], Guess]]:
+    """Propose the columns of answers: those in which an object's reviewers differ."""
+    if named := table.roles.answer_columns():
+        yield named, Guess(0, table.ticks(named))
+        return
+    free = [i for i in table.free if i not in key and i not in within and table.could_label(i)]
+    several = [i for i in within[:1] if len(table.columns[i].values) > 1]
+    # A column may describe the reviewer, such as their team, or the object.
+    own = [i for i in free if not several or table.varies(i, several) or is_headed(table, i)]
+    found = [i for i in own if not key or table.varies(i, [*key, *within[1:]])]
+    cost = 0.0
+    if not found:  # they agree throughout, or there is only one of them
+        found = [i for i in own if is_few(table.columns[i]) and not table.is_prose(i)]
+        found, cost = [i for i in found if is_headed(table, i)] or found, 1
+    if not found:
+        return
+    # Amid other questions, one may be answered alike by everyone.
+    found = [
+        i for i in own if i in found or (found[0] < i < found[-1] and is_few(table.columns[i]))
+    ]
+
+    def questions(indexes: list[int]) -> dict[str, Any]:
+        if len(indexes) == 1 and indexes[0] in table.other_headers:
+            names = [f"label={header}" for header in table.other_headers[indexes[0]]]
+        else:
+            names = [table.listing(indexes)]
+        return {"label_column": names, **table.ticks(indexes)}
+
+    yield found, Guess(cost, questions(found))
+    if len(found) == 1:
+        return
+    few = [i for i in found if is_few(table.columns[i])]
+    if few and few != found:
+        yield few, Guess(cost + 0.4, questions(few))
+    headed = [i for i in found if is_headed(table, i)]
+    for i in (headed or few)[:2]:
+        yield [i], Guess(cost + (0.3 if headed else 0.9), questions([i]))
+    ticks = [i for i in free if table.labels(i).keys() <= _TICKS | {table.header[i].lower()}]
+    if len(set(ticks) & set(found)) > 1:
+        run = [i for i in ticks if _touches(i, ticks, found)]
+        yield (
+            run,
+            Guess(cost + max(1.2 - 0.7 * (len(run) - 2), -0.2), {"one_hot": [table.listing(run)]}),
+        )
+    for series in header_series({i: table.header[i] for i in free}):
+        slots = [i for marks in series.values() for i in marks.values()]
+        numbered = all(
+            mark.isdigit() or mentions(mark, "slot") for m in series.values() for mark in m
+        )
+        if len(series) == 1 and numbered and set(slots) & set(found) and are_slots(table, slots):
+            yield slots, Guess(cost - 0.5, {**questions(slots), "collect": True})
+
+
+def _touches(index: int, ticks: list[int], found: list[int]) -> bool:
+    """Say whether a column of ticks lies in one run with some in which reviewers differ."""
+    nearest = min(set(ticks) & set(found), key=lambda i: abs(i - index))
+    return set(range(min(index, nearest), max(index, nearest))) <= set(ticks)
+
+
+def is_headed(table: Table, index: int) -> bool:
+    """Say whether a header speaks of labels."""
+    return mentions(table.header[index], "label")
+
+
+def are_slots(table: Table, indexes: list[int]) -> bool:
+    """Say whether columns fill up from the left, with labels of one list."""
+    first, second = indexes[:2]
+    both = (table.columns[first].codes >= 0) & (table.columns[second].codes >= 0)
+    cells = (table.columns[i].take(both).take(slice(1_000)).to_list() for i in (first, second))
+    same = sum(a == b for a, b in zip(*cells, strict=True))
+    shared = table.labels(first).keys() & table.labels(second).keys()
+    return bool(shared) and 20 * same <= min(both.sum(), 1_000)

@@ -1,0 +1,52 @@
+"""Headers that differ only in who answered, as `tone_ana` and `tone_ben` do."""
+
+from collections.abc import Iterator, Mapping
+
+from annolab.core.text import fold
+from annolab.ingest.headers import word_spans
+
+# By what the headers share, and then by what tells them apart: the columns.
+Series = dict[str, dict[str, int]]
+_JOINTS = " _.-:/()[]"
+_MOST_WORDS = 3  # in a reviewer's name
+
+
+def header_series(headers: Mapping[int, str]) -> list[Series]:
+    """Cut the headers in each possible way, and group the stems that have the same marks.
+
+    >>> header_series({0: "why_1", 1: "why_2", 2: "what1", 3: "what2"})[0]
+    {'why': {'1': 0, '2': 1}, 'what': {'1': 2, '2': 3}}
+    """
+    found: dict[frozenset[frozenset[int]], tuple[int, Series]] = {}
+    spans = {index: word_spans(header) for index, header in headers.items()}
+    for size in (*range(-1, -_MOST_WORDS - 1, -1), *range(1, _MOST_WORDS + 1)):
+        stems: Series = {}
+        spelt: dict[str, str] = {}
+        jointed = set()
+        for index, header in headers.items():
+            if len(spans[index]) > abs(size):
+                at = spans[index][size][0]
+                parts = header[:at].strip(_JOINTS), header[at:].strip(_JOINTS)
+                stem, mark = parts if size < 0 else parts[::-1]
+                stems.setdefault(spelt.setdefault(fold(stem), stem), {})[fold(mark)] = index
+                if header[at - 1] in _JOINTS:
+                    jointed.add(index)
+        for series in _by_marks(stems):
+            key = frozenset(frozenset(marks.values()) for marks in series.values())
+            # Of two cuts that group the columns alike, the one at a joint gives the better names.
+            merit = len(jointed & frozenset().union(*key))
+            if key not in found or merit > found[key][0]:
+                found[key] = merit, series
+    return [series for _, series in found.values()]
+
+
+def _by_marks(stems: Series) -> Iterator[Series]:
+    groups: list[tuple[set[str], Series]] = []
+    for stem, marks in stems.items():
+        if len(marks) > 1:
+            group = next((group for group in groups if len(group[0] & marks.keys()) > 1), None)
+            if group is None:
+                groups.append(group := (set(), {}))
+            group[0].update(marks)
+            group[1][stem] = marks
+    return (series for _, series in groups)

@@ -1,0 +1,235 @@
+"""Proposals about a table as a whole: its sheet, header and rows, and what to unfold in it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from annolab.core.options.reading import NO_HEADER, ReadOptions
+from annolab.ingest.cells import MOST_CATEGORIES
+from annolab.ingest.files.sheet import Sheet, header_is_data
+from annolab.ingest.headers import (
+    count_known_headers,
+    mentions,
+    names_a_count,
+    names_a_decision,
+    reviewer_in,
+    role_of,
+)
+from annolab.ingest.layout.lists import POSITION, listed
+from annolab.ingest.patterns import header_key
+from annolab.ingest.proposals.contents import (
+    holds_counts,
+    holds_whole_numbers,
+    is_cross_table,
+    is_few,
+    sampled,
+)
+from annolab.ingest.proposals.margins import odd_rows
+from annolab.ingest.proposals.table import SEPARATORS, Guess, Table
+
+_NONE = Guess(0, {})
+_MOST_SHEETS = 4
+_SAMPLE = 50  # values
+_JOINTS = ("--", "__", "::", "|")
+_FEW_TASKS = 10
+
+
+def sheet_guesses(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[Guess]:
+    """Propose each set of a workbook's sheets that have much the same headers."""
+    tabs = [sheet for sheet in sheets if sheet.place.in_sheets and len(sheet)]
+    if options.sheet or not tabs:
+        yield _NONE
+        return
+    alike: list[list[Sheet]] = []
+    for sheet in tabs:
+        keys = set(map(header_key, sheet.header))
+        near = (g for g in alike if 2 * len(keys & set(map(header_key, g[0].header))) >= len(keys))
+        if (group := next(near, None)) is None:
+            alike.append(group := [])
+        group.append(sheet)
+    alike.sort(key=lambda group: -sum(len(sheet) * len(sheet.header) for sheet in group))
+    for rank, group in enumerate(alike[:_MOST_SHEETS]):
+        names = list(dict.fromkeys(sheet.place.stem for sheet in group))
+        cost = rank / 4 - min(count_known_headers(group[0].header, options), 2) / 4
+        yield Guess(cost, {"sheet": names})
+        people = [name for name in names if not names_a_decision(name)]
+        if len(names) > 1 and not options.name_pattern:
+            yield from (Guess(cost + 1, {"sheet": [name]}) for name in people[:1])
+
+
+def header_guesses(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[Guess]:
+    """Propose no header, where the first row is like the others."""
+    if options.header or not all(map(header_is_data, sheets)):
+        yield _NONE
+        return
+    yield Guess(0, {"header": NO_HEADER})
+    yield Guess(1.5, {"header": str(sheets[0].positions[0] - 1)})
+
+
+def margin_guess(sheets: Sequence[Sheet], options: ReadOptions) -> Guess:
+    """Propose to skip the rows at the top and foot that are like no others, in every sheet."""
+    rows = set.intersection(*({int(s.positions[r]) for r in odd_rows(s, options)} for s in sheets))
+    if not rows:
+        return _NONE
+    return Guess(0, {"skip_rows": ",".join([*options.skip_rows, *map(str, sorted(rows))])})
+
+
+def decision_guess(sheets: Sequence[Sheet], options: ReadOptions) -> tuple[Guess, list[Sheet]]:
+    """Set aside the files that hold only decisions, and propose to read them as such."""
+    keywords: dict[str, list[str]] = {}
+    others = []
+    for sheet in sheets:
+        rest = [name for name in sheet.header if name and role_of(name) not in ("object", "text")]
+        if len(rest) == 1 and names_a_decision(rest[0]):
+            option = "gold_column" if mentions(rest[0], "known") else "ruling_column"
+            keywords[option] = list(dict.fromkeys([*getattr(options, option), rest[0]]))
+        else:
+            others.append(sheet)
+    return Guess(0, keywords), others
+
+
+def unfolding_guesses(table: Table) -> Iterator[Guess]:
+    """Propose the table as it is, and each way in which its cells may hold several labels."""
+    options = table.options
+    yield _NONE
+    if options.explode or options.by_category or options.cross_table or options.count_column:
+        return
+    yield from _lists(table)
+    if not options.split:
+        yield from (Guess(-2, {"split": [split]}) for split in split_ids(table))
+    if not options.where:
+        yield from _selections(table)
+    if is_cross_table(table.sheet):
+        yield Guess(-6, {"cross_table": True})
+        return
+    if table.picker.called("reviewer") or options.names_reviewers:
+        return
+    whole = [i for i in table.free if not table.is_id(i) and table.is_numeric(i)]
+    whole = [i for i in whole if len(table.columns[i].values) <= 40 * MOST_CATEGORIES]
+    whole = [i for i in whole if holds_whole_numbers(table.columns[i])]
+    if (count := count_column(table, whole)) is not None:
+        yield Guess(-4, {"count_column": table.name(count)})
+        if not table.names_people():
+            yield Guess(-3, {"count_column": table.name(count), "unnamed_reviewers": True})
+    votes = [i for i in whole if not mentions(table.header[i], "total") and table.header[i] != "n"]
+    for columns in (votes, votes[1:]):  # the first may be an id
+        if 1 < len(columns) <= 2 * table.size and not table.roles.labels:
+            cells = sampled([table.columns[i] for i in columns])
+            if holds_counts(cells):
+                yield Guess(-2.5, {"by_category": [table.listing(columns)]})
+                return
+    if (
+        len(votes) > 1
+        and not table.roles.labels
+        and all("0" in table.columns[i].values for i in votes)
+    ):
+        yield Guess(2, {"by_category": [table.listing(votes)]})
+
+
+def count_column(table: Table, whole: list[int]) -> int | None:
+    """Find the column that says how often its row occurred: no two rows are alike without it."""
+    headed = [i for i in whole if names_a_count(table.header[i])]
+    for i in headed or whole[-1:]:
+        others = [j for j in range(len(table.sheet.header)) if j != i]
+        few = [j for j in others if len(table.columns[j].values) < table.size]
+        if not few or table.count(few) < table.size:
+            continue
+        # With no header to say so, it takes nearly every combination of the other columns.
+        room = 1
+        for j in few:
+            room *= len(table.columns[j].values)
+        crossed = len(few) == len(others) == 2 and room <= 1.25 * table.size and table.size > 3
+        own_scale = not table.labels(i).keys() <= table.labels(few[0]).keys()
+        if headed or (
+            crossed and own_scale and table.labels(few[0]).keys() == table.labels(few[1]).keys()
+        ):
+            return i
+    return None
+
+
+def split_ids(table: Table) -> list[str]:
+    """Find an id that ends in a reviewer or a question, as `101--2` and `doc4__style` do."""
+    for i in table.free[:1]:
+        ids = table.columns[i].values
+        for joint in (joint for joint in _JOINTS if joint in ids[0]):
+            parts = [name.rpartition(joint) for name in ids]
+            ends = Counter(end for _, _, end in parts)
+            starts = {start for start, _, _ in parts}
+            if (
+                "" not in starts
+                and 1 < len(ends) <= len(starts)
+                and 2 * min(ends.values()) > len(starts)
+            ):
+                slot = "reviewer" if all(map(str.isdigit, ends)) else "question"
+                return [f"{table.name(i)}={{object}}{joint}{{{slot}}}"]
+    return []
+
+
+def _lists(table: Table) -> Iterator[Guess]:
+    """Propose to unfold records, lists of one length, and a list of people for each category."""
+    members: dict[int, list[object]] = {}
+    for i in range(len(table.sheet.header)):
+        cells = [listed(cell) for cell in table.columns[i].values[:_SAMPLE]]
+        if cells and None not in cells:
+            each = (cell.values() if isinstance(cell, dict) else cell or () for cell in cells)
+            members[i] = [member for some in each for member in some]
+    records = [i for i, found in members.items() if found and isinstance(found[0], dict)]
+    plain = [i for i in members if i not in records]
+    for i in records[:_MOST_SHEETS]:
+        named = mentions(table.header[i].rstrip("s"), "label", "reviewer")
+        yield Guess(-1 - named / 2, {"explode": [table.name(i)]})
+    for cost, group in ((-4, records), (0, plain)):
+        people = [set(map(str, members[i])) for i in group]
+        if len(group) > 1 and people[0] & set().union(*people[1:]):
+            yield Guess(cost, {"by_category": [table.listing(group)]})
+    yield from _parallel(table, plain, None)
+    texts = [
+        i for i in range(len(table.sheet.header)) if i not in members and not table.is_prose(i)
+    ]
+    for separator in (table.options.multi,) if table.options.multi else SEPARATORS:
+        yield from _parallel(table, texts, separator)
+
+
+def _parallel(table: Table, columns: list[int], separator: str | None) -> Iterator[Guess]:
+    """Propose to unfold, side by side, the columns whose lists are as long in each row."""
+
+    def size(cell: str | None) -> int:
+        return len((cell.split(separator) if separator else listed(cell)) or ()) if cell else 0
+
+    by_sizes: dict[tuple[int, ...], list[int]] = {}
+    for i in columns:
+        sizes = tuple(map(size, table.columns[i].take(slice(_SAMPLE)).to_list()))
+        if 2 * sum(size > 1 for size in sizes) > len(sizes):
+            by_sizes.setdefault(sizes, []).append(i)
+    for group in by_sizes.values():
+        keywords = {
+            "explode": [table.listing(group)],
+            **({"multi": separator} if separator else {}),
+        }
+        headers = [table.header[i].removesuffix("s") for i in group]
+        if any(mentions(name, "reviewer") and not reviewer_in(name) for name in headers):
+            yield Guess(-2, keywords)
+        elif len(group) > 1:
+            yield Guess(-1, keywords)
+        elif not table.names_people():
+            keywords["label_column"] = keywords["explode"]
+            cost = 0 if separator is None or mentions(headers[0], "label") else 2
+            yield Guess(cost - 1, {**keywords, "unnamed_reviewers": True})
+            yield Guess(cost - 0.5, {**keywords, "reviewer_column": POSITION})
+
+
+def _selections(table: Table) -> Iterator[Guess]:
+    """Propose the one kind of task whose answers are categories, where the rest are free text."""
+    kinds = [i for i in table.free if 1 < len(table.columns[i].values) <= _FEW_TASKS]
+    varied = [i for i in table.free if MOST_CATEGORIES < len(table.columns[i].values) < table.size]
+    varied = [
+        i
+        for i in varied
+        if not table.is_numeric(i) and mentions(table.header[i], "label", "reviewer")
+    ]
+    for i in kinds if varied else ():
+        for code, value in enumerate(table.columns[i].values):
+            rows = table.columns[i].codes == code
+            if rows.sum() > 4 and all(
+                is_few(table.columns[j].take(rows).compact()) for j in varied
+            ):
+                yield Guess(0.5, {"where": [f"{table.name(i)}={value}"]})

@@ -1,0 +1,233 @@
+"""Proposals in which a column is one reviewer's."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from annolab.core.text import number
+from annolab.ingest.headers import (
+    is_side_column,
+    mentions,
+    names_no_person,
+    reviewer_in,
+    role_of,
+    shared_start,
+)
+from annolab.ingest.layout.reshape import ROW
+from annolab.ingest.layout.wide import panel_columns
+from annolab.ingest.proposals.contents import at_chance, is_few, likeness, sampled
+from annolab.ingest.proposals.forms import object_guesses, series_pattern
+from annolab.ingest.proposals.keys import context, find_keys, part_roles
+from annolab.ingest.proposals.long import are_slots
+from annolab.ingest.proposals.series import Series, header_series
+from annolab.ingest.proposals.table import Guess, Table
+
+_Panel = tuple[list[int], Guess]  # the columns of answers, and the options that take them
+_MOST_PANELS = 8
+_UNLIKE = 0.1  # columns that agree less are hardly answers to one question
+
+
+def wide_guesses(table: Table) -> Iterator[Guess]:
+    """Try each set of columns that draw on the same labels, with the id that it leaves."""
+    options = table.options
+    if options.label_column or options.one_hot or table.roles.by_object:
+        return
+    if options.wide:
+        panels = [(table.roles.answer_columns(), Guess(0, {}))]
+    else:
+        free = [i for i in table.free if _could_answer(table, i)]
+        yield from object_guesses(table, free)
+        if table.roles["reviewer"] or options.unnamed_reviewers:
+            return
+        panels = [*_by_headers(table, free), *_by_values(table, _clusters(table, free))]
+    # Where a column or the files name the reviewers, columns alike are more likely questions.
+    signed = [i for i in table.picker.called("reviewer") if len(table.columns[i].values) > 1]
+    for columns, guess in sorted(panels, key=lambda panel: panel[1].cost)[:_MOST_PANELS]:
+        laid_out = any(_is_laid_out(table, i) for i in columns[:_MOST_PANELS])
+        more = Guess(2 * bool(signed) + 2 * laid_out, table.ticks(columns))
+        yield from (key + guess + more for key in _keys(table, columns))
+
+
+def _is_laid_out(table: Table, index: int) -> bool:
+    """Say whether a column's values come in turn or in equal runs, as a long table's ids do."""
+    column = table.columns[index]
+    size, rows = len(column.values), np.arange(table.size)
+    if size < 2 or table.size < 2 * size or table.size % size or reviewer_in(table.header[index]):
+        return False
+    in_runs = size > 2 and (column.codes == rows * size // table.size).all()
+    return bool(in_runs or (column.codes == rows % size).all())
+
+
+def _keys(table: Table, columns: list[int]) -> Iterator[Guess]:
+    keys = sorted(find_keys(table, context(table), columns))
+    has_id = any(
+        table.is_id(i) or role_of(table.header[i]) in ("text", "question") for i in table.free
+    )
+    for cost, key in keys[:1]:
+        if has_id or len(key) == 1 or table.roles["object"] or set(key) & set(table.parts):
+            for extra, assigned in part_roles(table, key, columns[:1]):
+                # The same ids in each file may as well be one reviewer's each.
+                again = any(i in table.parts for i in key)
+                yield Guess(cost / 2 + extra + 1.5 * again, table.keywords(assigned))
+            return
+    if not table.roles["object"]:
+        yield Guess(1, {"object_column": [ROW]}) if has_id and not table.parts else Guess(0.5, {})
+
+
+def _could_answer(table: Table, index: int) -> bool:
+    header = table.header[index]
+    if role_of(header) not in (None, "label") or mentions(header, "note") or table.is_id(index):
+        return False
+    is_serial = table.is_numeric(index) and index == 0 and not is_few(table.columns[index])
+    return not mentions(header, "derived") and not (
+        is_serial and not reviewer_in(header) and _is_sorted(table, index)
+    )
+
+
+def _is_sorted(table: Table, index: int) -> bool:
+    values = [number(value) or 0 for value in table.columns[index].values[:100]]
+    return values == sorted(values)
+
+
+def _alike(table: Table, one: int, other: int) -> bool:
+    """Say whether most of one column's cells could be the other's."""
+    first, second = table.labels(one), table.labels(other)
+    shared = first.keys() & second.keys()
+    if max(sum(shares[key] for key in shared) for shares in (first, second)) >= 1 / 2:
+        return True
+    if not (table.is_numeric(one) and table.is_numeric(other)):
+        return False
+    scales = [
+        [float(n) for n in map(number, shares) if n is not None] for shares in (first, second)
+    ]
+    return all(scales) and all(min(a) <= np.median(b) <= max(a) for a, b in (scales, scales[::-1]))
+
+
+def _clusters(table: Table, free: list[int]) -> list[list[int]]:
+    """Group the columns that draw on the same labels."""
+    clusters: list[list[int]] = []
+    for i in free:
+        if len(table.columns[i].values) > table.size / 2 > 5 and not table.is_numeric(i):
+            continue
+        near = (c for c in reversed(clusters) if any(_alike(table, i, j) for j in c[-3:]))
+        if (cluster := next(near, None)) is None:
+            clusters.append(cluster := [])
+        cluster.append(i)
+    return [cluster for cluster in clusters if len(cluster) > 1]
+
+
+def _likeness(table: Table, columns: list[int]) -> float:
+    return float(likeness(sampled([table.columns[i] for i in columns])).mean())
+
+
+def _by_values(table: Table, clusters: list[list[int]]) -> Iterator[_Panel]:
+    """Propose each cluster, and what is left of it without the columns that seem to be nobody."""
+    for cluster in clusters:
+        undecided = [i for i in cluster if not is_side_column(table.header[i])]
+        people = [
+            i
+            for i in undecided
+            if not (role_of(table.header[i]) or mentions(table.header[i], "impersonal"))
+            if not names_no_person(table.header[i])
+        ]
+        alike = list(people if len(people) > 1 else undecided)
+        while len(alike) > 2 and (odd := at_chance(sampled([table.columns[i] for i in alike]))):
+            if len(odd) > 1:
+                break
+            del alike[odd[0]]
+        for cost, columns in ((0.5, alike), (1, people), (1.6, undecided)):
+            if len(columns) > 1:
+                cost += 1.5 * (_likeness(table, columns) < _UNLIKE) + (len(columns) > table.size)
+                cost += 1.5 * all(names_no_person(table.header[i]) for i in columns)
+                yield columns, Guess(cost, {"wide": [_glob(table, columns)]})
+
+
+def _glob(table: Table, columns: list[int]) -> str:
+    """Name reviewers' columns by what their headers start with, if that takes just these."""
+    names = list(map(table.name, columns))
+    start = names[0][: shared_start(names)].rstrip("0123456789")
+    if len(start) > 1 and [x.index for x in panel_columns(table.picker, f"{start}*")] == columns:
+        return f"{start}*"
+    listed = table.listing(columns)
+    is_whole = [label.index for label in panel_columns(table.picker, listed)] == columns
+    return listed if is_whole else ",".join(map(table.name, columns))
+
+
+def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
+    """Propose each series of headers whose columns draw on the same labels."""
+    for found in header_series({i: table.header[i] for i in free}):
+        series = _answered_alike(table, found)
+        names = next((stem for stem in series if role_of(stem) == "reviewer"), None)
+        beside = {}
+        if names and len(series) > 1:  # `Coder 1` says who gave `Code 1`
+            start = table.header[min(series.pop(names).values())]
+            beside = {"reviewer_column": start.replace(next(iter(found[names])), "{reviewer}")}
+        if not series:
+            continue
+        columns = sorted(i for marks in series.values() for i in marks.values())
+        marks = {mark for each in series.values() for mark in each}
+        headed = all(reviewer_in(table.header[i]) for i in columns) and not beside
+        cost = 0.0 if headed and len({reviewer_in(table.header[i]) for i in columns}) > 1 else 0.6
+        cost += 2 * any(names_no_person(mark) for mark in marks)
+        cost += any(reviewer_in(stem) for stem in series) + (len(marks) > table.size)
+        cost += 1.5 * (
+            len(series) == 1
+            and names_no_person(table.header[columns[0]])
+            and min(marks).isdigit()
+            and not mentions(table.header[columns[0]], "criterion")
+        )
+        alike = np.mean([_likeness(table, list(each.values())) for each in series.values()])
+        cost += 1.5 * (alike < _UNLIKE and not headed) - alike / 2
+        # Of `gender` and `c1`, it is the short or numbered one that is a person.
+        cost += all(map(_is_mark, series)) and not all(map(_is_mark, marks))
+        cost -= 0.3 * (len(series) > 1) + bool(beside) + len(columns) / len(free) / 2
+        for extra, wide in _patterns(table, series, numbered=bool(beside)):
+            yield columns, Guess(float(cost) + extra, {"wide": wide, **beside})
+        yield from _slots(table, series, columns, float(cost))
+
+
+def _is_mark(name: str) -> bool:
+    return (len(name) < 3 or name[-1].isdigit()) and not names_no_person(name)
+
+
+def _answered_alike(table: Table, series: Series) -> Series:
+    """Keep the columns of people, under the stems whose columns share their labels."""
+    kept: Series = {}
+    for stem, marks in series.items():
+        people = {m: i for m, i in marks.items() if not is_side_column(m)}
+        humans = {m: i for m, i in people.items() if not mentions(m, "impersonal")}
+        people = humans if len(humans) > 1 else people
+        fullest = max(people.values(), key=table.filled, default=0)
+        alike = {m: i for m, i in people.items() if _alike(table, i, fullest)}
+        if role_of(stem) == "reviewer" and len(series) > 1:
+            kept[stem] = people
+        elif len(alike) > 1 and (not table.is_prose(fullest) or is_few(table.columns[fullest])):
+            kept[stem] = alike
+    uses = Counter(mark for marks in kept.values() for mark in marks)
+    if len(kept) > 2:  # a mark that only one of many stems has is part of some other header
+        kept = {s: {m: i for m, i in marks.items() if uses[m] > 1} for s, marks in kept.items()}
+    return {stem: marks for stem, marks in kept.items() if len(marks) > 1}
+
+
+def _patterns(table: Table, series: Series, *, numbered: bool) -> Iterator[tuple[float, list[str]]]:
+    """Write a series as `--wide`: its stems are the questions, or else the rounds."""
+    if len(series) == 1 and not numbered:
+        yield 0, [_glob(table, list(next(iter(series.values())).values()))]
+        return
+    if numbered or not (pattern := series_pattern(table, series, "question", "reviewer")):
+        names = {stem: ",".join(map(table.name, marks.values())) for stem, marks in series.items()}
+        yield 0, [f"{stem.replace('=', ' ')}={listed}" for stem, listed in names.items()]
+        return
+    yield 0, [pattern]
+    if all(mentions(stem, "round", "period", "opening", "closing") for stem in series):
+        yield -0.5, [pattern.replace("{question}", "{round}")]
+
+
+def _slots(table: Table, series: Series, columns: list[int], cost: float) -> Iterator[_Panel]:
+    """Propose that `ana_code1` and `ana_code2` hold the ticks of one answer."""
+    marks = next(iter(series.values()))
+    own = [[each[mark] for each in series.values() if mark in each] for mark in marks]
+    if len(series) > 1 and all(len(some) > 1 and are_slots(table, some) for some in own):
+        wide = [f"label={','.join(map(table.name, each.values()))}" for each in series.values()]
+        yield columns, Guess(cost - 0.5, {"wide": wide, "collect": True})

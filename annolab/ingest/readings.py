@@ -1,0 +1,214 @@
+"""Trying the proposed layouts, and offering those that work in one question."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from annolab.core.columns import MISSING
+from annolab.core.errors import AnnolabError, UnclearLayout
+from annolab.core.joins import combine
+from annolab.core.known import Known
+from annolab.core.options.reading import ReadOptions, as_words
+from annolab.core.table import LabelTable
+from annolab.core.text import shell_line
+from annolab.ingest.cleaning import clean
+from annolab.ingest.cleaning.doubts import DoubtfulValues
+from annolab.ingest.files.sheet import Sheet, header_is_data
+from annolab.ingest.layout.picker import Picker
+from annolab.ingest.layout.reshape import chosen_rows, shaped
+from annolab.ingest.layout.texts import split_off_texts
+from annolab.ingest.layout.words import LAYOUT_OPTIONS
+from annolab.ingest.parsed import Parsed
+from annolab.ingest.proposals import shapes
+from annolab.ingest.proposals.long import long_guesses
+from annolab.ingest.proposals.margins import without_margins
+from annolab.ingest.proposals.table import Guess, Table
+from annolab.ingest.proposals.wide import wide_guesses
+from annolab.ingest.tables import read_sheets, sheets_to_read
+from annolab.render.words import count, listed
+
+Loader = Callable[[ReadOptions], list[Sheet]]
+_MOST_READINGS, _MOST_TRIALS = 3, 12
+_UNLIKELY = 2.0  # a guess that costs so much more than one that works is not worth offering
+_FOLDED = ("duplicate", "conflicting")
+_SHOWN_VALUES, _SHOWN_LENGTH = 4, 24
+
+
+def ask(
+    error: UnclearLayout, load: Loader, options: ReadOptions, settled: Mapping[str, Any]
+) -> None:
+    """Give an error the table's columns, and up to three complete readings of it.
+
+    They repeat the options that were `settled` unasked, which others would set aside.
+    """
+    options = options.adding(settled)
+    sheets = load(options)
+    first = max(sheets, key=len) if sheets[0].place.in_sheets else sheets[0]
+    title = Picker(first).title
+    error.columns = tuple((title(i), _sample(c.values)) for i, c in enumerate(first.columns))
+    error.headers = () if header_is_data(first) or options.header else tuple(first.header)
+    error.given = {k: v for k, v in options.to_dict().items() if k in (*LAYOUT_OPTIONS, "multi")}
+    best, failure, seen = None, None, set()
+    guesses = sorted(_guesses(load, options), key=lambda guess: guess.cost)
+    distinct = {repr(sorted(guess.keywords.items())): guess for guess in reversed(guesses)}
+    for guess in sorted(distinct.values(), key=lambda guess: guess.cost)[:_MOST_TRIALS]:
+        if len(error.readings) == _MOST_READINGS or (
+            best is not None and guess.cost > best + _UNLIKELY
+        ):
+            break
+        try:
+            found = _tried(load, options, {**settled, **guess.keywords})
+        except AnnolabError as refusal:
+            failure = failure or (guess.keywords, refusal)
+            continue
+        for reading in found[: 1 if error.readings else None]:
+            if (key := (repr(reading["questions"]), reading["summary"])) not in seen:
+                seen.add(key)
+                error.readings.append(reading)
+                best = guess.cost if best is None else best
+    if not error.readings and failure and failure[0] and failure[1].cause != error.cause:
+        words = shell_line(as_words(failure[0]))
+        error.remedy += f" The likeliest reading, {words}, stops at this: {failure[1].message}"
+
+
+def _sample(values: list[str]) -> str:
+    cells = (" ".join(value[: 4 * _SHOWN_LENGTH].split()) for value in values[:_SHOWN_VALUES])
+    shown = [
+        cell if len(cell) <= _SHOWN_LENGTH else f"{cell[: _SHOWN_LENGTH - 1]}…" for cell in cells
+    ]
+    if len(values) <= _SHOWN_VALUES:
+        return ", ".join(shown)
+    few = 1 if max(map(len, shown)) > _SHOWN_LENGTH // 2 else _SHOWN_VALUES - 1
+    return f"{', '.join(shown[:few])} … ({len(values):,} different)"
+
+
+def _guesses(load: Loader, options: ReadOptions) -> Iterator[Guess]:
+    """Choose the table, then what to unfold in it, then the roles of its columns."""
+    for tabs in shapes.sheet_guesses(load(options), options):
+        chosen = options.adding(tabs.keywords)
+        for header in shapes.header_guesses(_labelled(load, chosen), chosen):
+            with suppress(AnnolabError):
+                headed = chosen.adding(header.keywords)
+                sheets = [without_margins(chosen_rows(s, headed)) for s in _labelled(load, headed)]
+                decisions, sheets = shapes.decision_guess(sheets, headed)
+                if not sheets:
+                    continue
+                margins = shapes.margin_guess(sheets, headed)
+                if margins.keywords:
+                    sheets = [
+                        chosen_rows(s, headed.adding(_only_new(margins, headed))) for s in sheets
+                    ]
+                for guess in _of_table(sheets, headed):
+                    yield tabs + header + margins + guess + decisions
+
+
+def _only_new(margins: Guess, options: ReadOptions) -> dict[str, Any]:
+    return {"skip_rows": margins.keywords["skip_rows"].split(",")[len(options.skip_rows) :]}
+
+
+def _labelled(load: Loader, options: ReadOptions) -> list[Sheet]:
+    return sheets_to_read(split_off_texts(load(options), options)[0] or load(options), options)
+
+
+def _of_table(sheets: list[Sheet], options: ReadOptions) -> Iterator[Guess]:
+    def table(chosen: ReadOptions) -> Table:
+        found = [shaped(sheet, chosen) for sheet in sheets]
+        return Table([shape.sheet for shape in found], chosen.adding(found[0].implied))
+
+    whole = table(options)
+    for unfolding in shapes.unfolding_guesses(whole):
+        with suppress(AnnolabError):
+            some = table(options.adding(unfolding.keywords)) if unfolding.keywords else whole
+            if some.size:
+                for guess in (*long_guesses(some), *wide_guesses(some)):
+                    yield unfolding + guess
+
+
+def _tried(load: Loader, options: ReadOptions, keywords: dict[str, Any]) -> list[dict[str, Any]]:
+    """Read the sheets with some more options, as a command that had them would.
+
+    Doubtful values make two readings: one takes the suggestions, and one the values as they are.
+    """
+    chosen = options.adding(keywords)
+    raw, implied = read_sheets(load(chosen), chosen)
+
+    def reading(more: dict[str, Any], note: str = "", values: str | None = None) -> Any:
+        table = clean(
+            Parsed(raw, added=implied), chosen.adding(more), Known(codebook=chosen.codebook)
+        )
+        return (questions := _counts(table, options)) and {
+            "options": as_words(keywords | more),
+            "keywords": keywords | more,
+            "summary": _summary(table, keywords) + note,
+            "questions": questions,
+            "values": values,
+        }
+
+    try:
+        found = [reading({})]
+    except DoubtfulValues as doubt:
+        note = ", with the first suggestion for each doubtful value"
+        found = [reading({"accept_suggestions": True}, note, doubt.cause)]
+        if len(doubt.values) <= _SHOWN_VALUES:
+            with suppress(AnnolabError):
+                kept = {"keep": [*options.keep, *doubt.values]}
+                found.append(reading(kept, ", with the doubtful values as they are"))
+    return list(filter(None, found))
+
+
+def _counts(table: LabelTable, options: ReadOptions) -> list[dict[str, Any]] | None:
+    """Count each question's labels, unless the reading folds rows or no object has two."""
+    labels = table.labels.take(table.labels.answered())
+    questions = []
+    for code, name in enumerate(labels.questions.values):
+        own = labels.take(labels.questions.codes == code)
+        sizes = (
+            np.bincount(np.unique(combine([own.rounds.codes, own.objects]), return_inverse=True)[1])
+            if len(own.rounds.values) > 1
+            else np.bincount(own.objects)
+        )
+        questions.append(
+            {
+                "question": name,
+                "type": table.questions[name].type,
+                "objects": int((sizes > 0).sum()),
+                "pairable": int((sizes > 1).sum()),
+                "reviewers": int((own.reviewers.counts() > 0).sum()),
+                "labels": len(own),
+            }
+        )
+    reviewers = labels.reviewers.compact().values
+    alone = options.names_reviewers and len(reviewers) == 1
+    if not (alone or table.rulings or any(question["pairable"] for question in questions)):
+        return None
+    if 20 * sum(table.reading.skipped.get(kind, 0) for kind in _FOLDED) > len(labels):
+        return None
+    return questions or [{"question": None}]
+
+
+def _summary(table: LabelTable, keywords: Mapping[str, Any]) -> str:
+    labels = table.labels
+    reviewers = labels.reviewers.take(labels.answered()).compact().values
+    answered = labels.answers.codes != MISSING
+    objects = count(int(np.count_nonzero(np.bincount(labels.objects[answered]))), "object")
+    people = f"{count(len(reviewers), 'reviewer')} ({listed(reviewers, 4)})"
+    if table.reading.unnamed:
+        people = f"up to {count(len(reviewers), 'unnamed rating')}"
+    names = list(table.questions)
+    if len(names) == 1:
+        kind = table.questions[names[0]].type
+        given = count(len(labels.answers.take(answered).compact().values), "different answer")
+        column = "".join(f" ({name})" for name in keywords.get("label_column", [])[:1])
+        asked = f"one {'multi-label ' * (kind == 'multi')}question{column} with {given}"
+    else:
+        asked = f"{count(len(names), 'question')} ({listed(names, 6)})"
+    parts = [f"{objects} × {people}", asked, count(int(answered.sum()), "label")]
+    if len(labels.rounds.values) > 1:
+        parts.append(
+            f"{count(len(labels.rounds.values), 'round')} ({listed(labels.rounds.values, 3)})"
+        )
+    if table.rulings:
+        parts.append(count(len(table.rulings), "decision"))
+    return ", ".join(parts)
