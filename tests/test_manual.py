@@ -128,11 +128,18 @@ def test_the_files_that_the_manual_shows_are_read_as_it_says(run, essays):
     assert len(run("codebook", "add", "codebook.yaml", "--json").json["questions"]) == 2
     Path("weights.csv").write_text(blocks(ROOT / "docs/analyses.md", "csv")[0])
     assert "custom weights" in run("agreement", "--weights", "weights.csv").stdout
-    (both,) = blocks(ROOT / "docs/input.md", "text")
-    layouts = zip(*(re.split(" {2,}", line) for line in both.splitlines()), strict=True)
-    for lines, labels in zip(layouts, (2, 4), strict=True):
-        Path("layout.csv").write_text("\n".join(lines) + "\n")
-        assert run("check", "layout.csv", "--json").json["receipt"]["added"] == labels
+
+
+def test_each_layout_of_the_gallery_is_read_by_its_command(run):
+    gallery = [block for block in blocks(ROOT / "docs/input.md", "text") if block.startswith("[")]
+    assert len(gallery) > 15
+    for block in gallery:
+        files, _, command = block.partition("$ annolab ")
+        _, *parts = re.split(r"^\[(\w+\.\w+)\]\n", files, flags=re.M)
+        for name, content in zip(parts[::2], parts[1::2], strict=True):
+            Path(name).write_text(content)
+        questions = run(*shlex.split(command), "--json").json["questions"]
+        assert all(question["pairable"] == question["objects"] for question in questions), block
 
 
 def complete(typed):

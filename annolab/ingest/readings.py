@@ -52,7 +52,9 @@ def ask(
     error.given = {k: v for k, v in options.to_dict().items() if k in (*LAYOUT_OPTIONS, "multi")}
     best, failure, seen = None, None, set()
     guesses = sorted(_guesses(load, options), key=lambda guess: guess.cost)
-    distinct = {repr(sorted(guess.keywords.items())): guess for guess in reversed(guesses)}
+    distinct = {
+        repr(sorted(guess.keywords.items())): guess for guess in reversed(guesses) if guess.keywords
+    }
     for guess in sorted(distinct.values(), key=lambda guess: guess.cost)[:_MOST_TRIALS]:
         if len(error.readings) == _MOST_READINGS or (
             best is not None and guess.cost > best + _UNLIKELY
@@ -122,7 +124,8 @@ def _of_table(sheets: list[Sheet], options: ReadOptions) -> Iterator[Guess]:
         with suppress(AnnolabError):
             some = table(options.adding(unfolding.keywords)) if unfolding.keywords else whole
             if some.size:
-                for guess in (*long_guesses(some), *wide_guesses(some)):
+                # Given the shape, the headers may settle the rest.
+                for guess in (Guess(0, {}), *long_guesses(some), *wide_guesses(some)):
                     yield unfolding + guess
 
 

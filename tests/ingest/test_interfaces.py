@@ -68,7 +68,7 @@ def test_every_option_is_on_the_command_line_and_in_the_docs():
     names = {"round", *ReadingKeywords.__annotations__} - {"profile"}
     assert set(unset) == names - {"round", "categories"} | {"profile"}
     assert ReadOptions.of(unset) == ReadOptions()
-    pages = "".join(page.read_text(encoding="utf-8") for page in (DOCS, DOCS.with_stem("values")))
+    pages = "".join(page.read_text(encoding="utf-8") for page in DOCS.parent.glob("*.md"))
     assert [name for name in names if flag(name) not in pages] == []
 
 

@@ -17,7 +17,7 @@ from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Basis, Report, flat
 from annolab.study.selection import Selection
 
-_NAMELESS = {"alpha": "Krippendorff's alpha", "fleiss": "Fleiss' kappa", "percent": "Agreement"}
+_NAMELESS = ("alpha", "alpha_masi", "alpha_jaccard", "fleiss", "percent")
 _WHY = (
     "There is no Conger's kappa, and there are no pairs or flags: they need to know who gave "
     "each label."
@@ -28,7 +28,7 @@ _WHY = (
 class UnnamedQuestion(Basis):
     """The coefficients that are the same whoever gave which label."""
 
-    headline: str = "alpha"
+    headline: str
     coefficients: dict[str, Estimate]
 
     def rows(self) -> list[dict[str, Any]]:
@@ -53,7 +53,9 @@ def check_unnamed(study: Study, options: AnalysisOptions, receipt: Receipt) -> U
         if not coefficients:
             cause = f"Agreement on {selection.kind.name} answers needs the reviewers' names."
             raise InputError(cause, "For scores, --type ordinal gives a weighted alpha.")
-        return UnnamedQuestion(**basis_fields(selection), coefficients=coefficients)
+        return UnnamedQuestion(
+            **basis_fields(selection), headline=next(iter(coefficients)), coefficients=coefficients
+        )
 
     questions = each_question(study, last, options, analyse, any_type=True)
     return UnnamedReport(
@@ -65,7 +67,11 @@ def check_unnamed(study: Study, options: AnalysisOptions, receipt: Receipt) -> U
 def _(report: UnnamedReport) -> list[Block]:
     def body(one: UnnamedQuestion) -> list[Block]:
         rows = [
-            [_NAMELESS[name], words.figure(found.value), words.interval(found.ci)]
+            [
+                layout.coefficient_title(one, name),
+                words.figure(found.value),
+                words.interval(found.ci),
+            ]
             for name, found in one.coefficients.items()
         ]
         table = Table(["", "value", layout.interval_header(report.level)], rows, "lrr")

@@ -16,7 +16,7 @@ from annolab.ingest.cells import count_filled, text_column
 from annolab.ingest.files.json_values import Batch, json_batches
 from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed
 from annolab.ingest.files.sources import Source
-from annolab.ingest.headers import count_known_headers
+from annolab.ingest.headers import count_known_headers, role_of
 from annolab.ingest.limits import too_deep
 from annolab.ingest.raw import Place
 
@@ -116,7 +116,7 @@ def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     members = list(value.values())
     lists = [m for m in members if isinstance(m, list) and m and isinstance(m[0], dict)]
     if len(lists) == 1:
-        return lists[0]
+        return _with_wrapper(lists[0], value)
     if len(lists) > 1 and all(isinstance(member, list) for member in members):
         rows = ((key, member) for key, each in value.items() for member in each)
         return [{"": key, **row} if isinstance(row, dict) else row for key, row in rows]
@@ -139,6 +139,15 @@ def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     if scores[0] > scores[1]:  # the outer keys are the columns
         value = {key: {name: m.get(key) for name, m in value.items()} for key in inner}
     return [{"": key, **record} for key, record in value.items()]
+
+
+def _with_wrapper(records: list[Any], wrapper: dict[str, Any]) -> list[Any]:
+    """Hand the records their reviewer, round or object, where only their wrapper names it."""
+    lacking = {"reviewer", "round", "object", "text"} - set(map(role_of, records[0]))
+    if any(key.lower().endswith("id") and not role_of(key) for key in records[0]):
+        lacking -= {"object", "text"}
+    shared = {key: value for key, value in wrapper.items() if role_of(key) in lacking}
+    return [{**shared, **record} if isinstance(record, dict) else record for record in records]
 
 
 def _cells(

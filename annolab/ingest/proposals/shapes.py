@@ -177,7 +177,7 @@ def _lists(table: Table) -> Iterator[Guess]:
     for i in records[:_MOST_SHEETS]:
         named = mentions(table.header[i].rstrip("s"), "label", "reviewer")
         yield Guess(-1 - named / 2, {"explode": [table.name(i)]})
-    for cost, group in ((-4, records), (0, plain)):
+    for cost, group in ((-5, records), (0, plain)):
         people = [set(map(str, members[i])) for i in group]
         if len(group) > 1 and people[0] & set().union(*people[1:]):
             yield Guess(cost, {"by_category": [table.listing(group)]})

@@ -57,8 +57,8 @@ class Columns:
     used: tuple[str, ...]
     ignored: tuple[str, ...]
     fields: tuple[str, ...]
-    layout: tuple[str, ...]  # the options that say which is what, given or found
     worded: tuple[str, ...]  # the fields that hold words, by which an object may be known again
+    layout: tuple[str, ...] = ()  # the options that say which is what, given or found
 
 
 @dataclass(frozen=True, kw_only=True)
