@@ -39,8 +39,10 @@ def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
     """Give each question a row and the last rounds a column each, and then list the rounds."""
     shown = every[-_MOST_COLUMNS:]
     summaries = {row.name: row.summary for row in every}
-    # A question takes its place from the last round that asked it.
-    latest = {one.question: one.summary_row for row in every for one in row.questions}
+    # A question takes its place from its last figure, which a newcomer's round does not give.
+    asked = [one.summary_row for row in every for one in row.questions]
+    latest = {one.question: one for one in sorted(asked, key=lambda one: one.value is not None)}
+    name = next((row.name for row in every[::-1] if summaries[row.name].mean is not None), every[-1].name)
     key = summary_view.Key(one for row in shown for one in summaries[row.name].questions)
     columns = {
         words.round_name(row.name): {
@@ -50,7 +52,7 @@ def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
         for row in shown
     }
     cut = f"The last {len(shown)} of {len(every):,} rounds." if len(shown) < len(every) else ""
-    last = summaries[every[-1].name]
+    last = summaries[name]
     lead = words.spaced(summary_view.mean_sentence(last), summary_view.lowest_sentence(last))
     gaps = [
         (one.question, f"Undefined: {one.kappa.undefined}.")
@@ -60,7 +62,7 @@ def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
     ]
     return [
         Heading(layout.dotted(words.count(len(every), "round"), f"{len(latest):,} questions")),
-        Paragraph(f"In {words.round_name(every[-1].name)}: {lead[0].lower()}{lead[1:]}", "answer"),
+        Paragraph(f"In {words.round_name(name)}: {lead[0].lower()}{lead[1:]}", "answer"),
         summary_view.table(summarise(latest.values()), columns, words.spaced(key.caption, cut)),
         _rounds_table(every),
         *layout.paragraph(["\n".join(summary_view.remarks(gaps, len(latest)))], "warning"),
