@@ -1,6 +1,7 @@
 """The screen of several questions: one table, and what their own screens would warn of."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import takewhile
 from string import ascii_lowercase
 from typing import Any
 
@@ -21,6 +22,7 @@ _LONGEST_NAME = 24  # a longer one would wrap
 _SHORTEST_NAME = 14
 _FEW_ROWS = 6  # so few have room to wrap their names
 _MOST_NAMED = 12
+_NAMES_WIDTH = 40  # for all the names in a sentence
 _MOST_NOTES = 3
 
 
@@ -94,7 +96,8 @@ def remarks(said: Iterable[tuple[str, str]], total: int) -> list[str]:
 
 def named(questions: Sequence[str]) -> str:
     """List questions for a sentence."""
-    return words.listed([_shortened(name, _LONGEST_NAME) for name in questions], _MOST_NAMED)
+    width = max(_LONGEST_NAME, _NAMES_WIDTH // max(len(questions), 1))
+    return words.listed([_shortened(name, width) for name in questions], _MOST_NAMED)
 
 
 def notes(report: Report[Any], most: int | None = _MOST_NOTES) -> list[str]:
@@ -196,8 +199,7 @@ def table(
     if len(questions) > _FEW_ROWS:
         taken = sum(2 + max(map(len, [header, *cells.values()])) for header, cells in kept.items())
         room = min(_LONGEST_NAME, max(_SHORTEST_NAME, _SCREEN_WIDTH - taken - 2))
-        if len(set(short := [_shortened(name, room) for name in questions])) == len(questions):
-            names = short
+        names = _fitted(questions, room)
     titles = dict(zip(questions, names, strict=True))
     if any(MEAN in cells for cells in kept.values()):
         titles[MEAN] = "(mean)"
@@ -208,6 +210,18 @@ def table(
     align = "l" + "".join("l" if header in text else "r" for header in kept)
     stressed = [len(questions)] if MEAN in titles else []
     return Table(["question", *kept], rows, align, stressed, caption)
+
+
+def _fitted(names: list[str], width: int) -> list[str]:
+    """Shorten names, first by the words that all begin with, unless two would then be alike."""
+    if max(map(len, names)) <= width:
+        return names
+    spelt = [name.split() for name in names]
+    places = zip(*(own[:-1] for own in spelt), strict=False)
+    shared = len(list(takewhile(lambda place: len(set(place)) == 1, places)))
+    rests = [" ".join(["…", *own[shared:]] if shared else own) for own in spelt]
+    short = [_shortened(name, width) for name in rests]
+    return short if len(set(short)) == len(names) else names
 
 
 def _shortened(name: str, width: int) -> str:

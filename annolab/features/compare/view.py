@@ -134,6 +134,12 @@ def _summary_blocks(report: ComparisonReport) -> list[Block]:
         return {at: "–" if value is None else words.figure(value) for at, value in values.items()}
 
     mean = "–" if summary.mean is None else words.figure(summary.mean, signed=True)
+    # There is room for the change on repeated objects only where it is all that there is.
+    repeated = {
+        one.question: words.figure(gain.value, signed=True)
+        for one in answered
+        if (gain := one.repeated_gain)
+    }
     columns = {
         "before": column("baseline"),
         "after": column("fresh"),
@@ -141,6 +147,7 @@ def _summary_blocks(report: ComparisonReport) -> list[Block]:
         layout.interval_header(report.level): {
             row.question: words.interval(row.ci, signed=True) for row in rows
         },
+        "repeated": {} if summary.mean is not None else repeated,
         "verdict": {row.question: _SHORT[row.verdict][0] for row in rows},
     }
     before, after = (
@@ -149,8 +156,10 @@ def _summary_blocks(report: ComparisonReport) -> list[Block]:
     )
     caption = words.spaced(key.caption, before and after and f"Before: {before}; after: {after}.")
     lead = f"On fresh objects, of {len(rows):,} questions: {tally}."
+    if summary.mean is not None:
+        lead += f" {summary_view.mean_sentence(summary, 'change', signed=True)}"
     return [
-        Paragraph(f"{lead} {summary_view.mean_sentence(summary, 'change', signed=True)}", "answer"),
+        Paragraph(lead, "answer"),
         summary_view.table(summary, columns, caption, text=["verdict"]),
         *layout.paragraph(_shared_findings(report)),
     ]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from annolab.core.table import Unmeasured
-from annolab.features.gate.compute import Bar, GateReport, ModelGate, QuestionGate
+from annolab.features.gate.compute import OUTCOMES, Bar, GateReport, ModelGate, QuestionGate
 from annolab.features.judge.figures_view import in_quotes, left_out, model_title, name_of, share
 from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, view
@@ -125,7 +125,12 @@ def _model_blocks(one: ModelGate, level: float, leads: Mapping[str, str]) -> lis
     """Give a model's result against each minimum, leading with the one that decides."""
     bars = sorted(one.bars, key=lambda bar: bar.verdict != one.verdict)
     lines = [f"{leads[bar.verdict]}: {_against_bar(one, bar, level)}" for bar in bars]
-    missed = [line for line, bar in zip(lines, bars, strict=True) if bar.verdict != "pass"]
+    # A summary's row has kappa, so it needs only the bars that the row does not explain.
+    missed = [
+        line
+        for line, bar in zip(lines, bars, strict=True)
+        if bar.verdict != ("pass" if bar.category else OUTCOMES[side_of(bar.found, bar.minimum)])
+    ]
     return [
         Paragraph(lines[0], "answer", brief=" ".join(missed)),
         *layout.paragraph(["\n".join(lines[1:])]),

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -169,7 +169,8 @@ class _Reader:
 
     def read(self, sheet: Sheet, correction: bool) -> _Outcome:
         """Sort the rows by what is to become of them."""
-        for header in (KEY, *_ABOUT, *FILLED[:3]):
+        sheet = replace(sheet, header=list(map(fold, sheet.header)))
+        for header in (KEY, *_ABOUT, *FILLED):
             if (times := sheet.header.count(header)) != 1:
                 cause = f'It has {"several columns" if times else "no column"} "{header}".'
                 raise sheet.place.error(cause, "Keep the headers as annolab wrote them.")

@@ -49,19 +49,15 @@ def _agenda_blocks(report: QueueReport, agenda: Agenda) -> list[Block]:
     questions, shown = report.answered(), layout.first_rows(agenda.objects, report.top)
     ruled = any(one.ruled for one in questions) and not report.only.ruled
     rest = layout.rest_caption(len(shown), agenda.queued, "object")
-    skipped = [
-        (one.question, f"Left out: {one.skipped}.")
-        for one in report.questions
-        if isinstance(one, Skipped)
-    ]
-    remarks = summary_view.remarks(skipped, len(report.questions))
+    skipped = [one.question for one in report.questions if isinstance(one, Skipped)]
+    left_out = f"Left out: {summary_view.named(skipped)}." if skipped else ""
     return [
         Heading(summary_view.heading(report)),
         Paragraph(agenda_answer(questions, agenda, report.only), "answer", _RULED if ruled else ""),
         *(block for one in shown for block in _object_blocks(one)),
         *layout.paragraph([rest if shown else ""], "note", layout.MORE_HINT),
         *tally_blocks(sum((one.causes for one in questions), Causes())),
-        *layout.paragraph(["\n".join(remarks)], "warning"),
+        *layout.paragraph([left_out], "warning", "--question NAME says why."),
         *layout.paragraph(["\n".join(summary_view.notes(report))], "note"),
     ]
 

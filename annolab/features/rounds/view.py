@@ -42,7 +42,9 @@ def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
     # A question takes its place from its last figure, which a newcomer's round does not give.
     asked = [one.summary_row for row in every for one in row.questions]
     latest = {one.question: one for one in sorted(asked, key=lambda one: one.value is not None)}
-    name = next((row.name for row in every[::-1] if summaries[row.name].mean is not None), every[-1].name)
+    name = next(
+        (row.name for row in every[::-1] if summaries[row.name].mean is not None), every[-1].name
+    )
     key = summary_view.Key(one for row in shown for one in summaries[row.name].questions)
     columns = {
         words.round_name(row.name): {

@@ -90,7 +90,7 @@ def test_twelve_questions_fit_a_screen_with_their_warnings(run):
     for screen in screens:
         lines = str(screen).splitlines()
         assert len(lines) <= 50 and max(map(len, lines)) <= 80
-        assert "only one category was used" in flat(screen)
+        assert "only one category was used" in flat(screen) and "… 10?" in flat(screen)
     for screen in screens[:2]:
         assert flat(screen).count("One category dominates") == 1
     assert "Every question – Only some objects were repeated" in flat(screens[2])
@@ -180,3 +180,10 @@ def test_the_methods_cover_the_whole_study_in_every_format(run):
     assert spelt in source and source.count(r"\begin{tabular}") == 1
     assert ".tex for LaTeX" in flat(run("agreement", "-o", "m.docx", code=2))
     assert "half · gave b; ruled a" in flat(run("feedback", "bo", "--round", "main"))
+
+
+def test_a_round_of_repeats_shows_each_questions_change_on_them():
+    half, full = RUBRIC["half"] * 3, RUBRIC["full"] * 3
+    text = flat(annolab.compare(rubric(up=half, down=full), rubric(up=full, down=half)))
+    assert "2 had under 10 fresh objects" in text
+    assert "+0.50 few fresh" in text and "−0.50 few fresh" in text

@@ -221,3 +221,24 @@ def test_an_objects_split_questions_come_together(run):
         assert "3 of 3 · w1 · e3 · second" in terminal.press("o")
         assert "Ruled on 2 of 5 split answers" in terminal.press("q", "Next")
     assert queued(run) == {"first": ["e2"], "second": ["e2", "e3"]}
+
+
+def test_a_ruling_on_the_parent_passes_over_a_question_that_no_longer_applies(run):
+    book = [("barrier", "yes", ""), ("barrier", "no", "")]
+    book += [("type", name, "barrier = yes") for name in ("cost", "time")]
+    run("codebook", "add", write("book.csv", book, columns=("question", "category", "only if")))
+    given = {"ana": ("yes", "cost"), "ben": ("yes", "time"), "cyd": ("no", "")}
+    rows = [
+        (name, who, label, question)
+        for name in ("e1", "e2")
+        for who, labels in given.items()
+        for question, label in zip(("barrier", "type"), labels, strict=True)
+        if label
+    ]
+    run("ingest", write("w1.csv", rows, "question"), "--round", "w1")
+    with review() as terminal:
+        terminal.until(PROMPT)
+        assert "e2 · barrier" in terminal.press("2")
+        assert "e2 · type" in terminal.press("1")
+        terminal.press("q", "Next")
+    assert "rulings settled 3, which left 1" in flat(run("agreement", "--methods"))
