@@ -71,6 +71,13 @@ def known_answers(history: QuestionHistory, round_: Round, *, gold: bool) -> dic
     return {object_id: ruling for object_id, ruling in found.items() if ruling.answer is not None}
 
 
+def known_by_age(history: QuestionHistory, round_: Round) -> list[tuple[int, Ruling]]:
+    """List objects' gold answers and rulings by round, and within a round gold first."""
+    places = {one.name: place for place, one in enumerate(history.study.rounds())}
+    gold, ruled = (known_answers(history, round_, gold=kind).items() for kind in (True, False))
+    return sorted([*gold, *ruled], key=lambda known: places[known[1].round_name])
+
+
 def mark(history: QuestionHistory, round_: Round, rulings: dict[int, Ruling]) -> Marked:
     """Set the labels on some objects beside their known answers, but for an answer's author's."""
     labels = history.labels(round_)

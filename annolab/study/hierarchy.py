@@ -44,5 +44,7 @@ def _coarser(selection: Selection, names: dict[str, str]) -> Selection:
     if selection.kind.single:
         distance = Distance(len(categories))
     else:
-        distance = selection.kind.measure.distance(answers.values, categories)
+        distance = selection.kind.measure.distance_under(
+            answers.values, categories, selection.options
+        )
     return replace(selection, labels=labels, answers=answers.values, distance=distance)

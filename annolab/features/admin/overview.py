@@ -16,6 +16,7 @@ from annolab.render import words
 from annolab.render.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
 from annolab.render.result import Result
 from annolab.study.layout import dotted
+from annolab.study.onboarding import team_rounds
 from annolab.study.snapshot import Snapshot
 from annolab.study.view import tally_blocks
 from annolab.workspace import Workspace
@@ -42,7 +43,9 @@ def overview(project: Workspace) -> Overview:
         rounds, versions = stored.catalogue.begun, study.codebooks()
         latest, found = None, None
         if rounds:
-            latest = status_of(study, rounds[-1], debts_of(stored, study, rounds[-1]))
+            onboarding = {r.name for r in study.rounds()} - {r.name for r in team_rounds(stored)}
+            last = next(round_ for round_ in reversed(rounds) if round_.name not in onboarding)
+            latest = status_of(study, last, debts_of(stored, study, last))
         if latest and latest.labels:
             found = queue(study, latest.round_name, AnalysisOptions(), top=1, texts=False)
         queues = found.answered() if found else []
@@ -100,7 +103,7 @@ def _steps(result: Overview, latest: RoundStatus) -> list[_Step]:
     if not (begun or revised):
         steps.append(
             ("See whether it carried over", ("compare",))
-            if len(result.rounds) > 1
+            if name != result.rounds[0]
             else ("Measure agreement", ("agreement", name))
         )
     if result.queued and not revised:

@@ -23,7 +23,7 @@ from annolab.study.history import QuestionHistory, rounds_before
 from annolab.study.layout import dotted
 from annolab.study.questions import histories
 from annolab.study.rulings import Causes, tally
-from annolab.study.skip_logic import owed_answers
+from annolab.study.skip_logic import Contrary, contrary_answers, contrary_blocks, owed_answers
 from annolab.study.snapshot import Snapshot
 from annolab.study.view import tally_blocks
 from annolab.workspace import Workspace, find_reviewer
@@ -89,6 +89,7 @@ class RoundStatus(Result):
     single: int  # objects with a question that only one human answered
     reviewers: tuple[Progress, ...]
     absent: tuple[str, ...]  # labelled the round before, and nothing here
+    contrary: tuple[Contrary, ...]  # answers that are stored and not counted
     causes: Causes
 
     def rows(self) -> list[dict[str, Any]]:
@@ -185,6 +186,9 @@ def status_of(
             for index in listed
         ),
         absent=tuple(sorted((people[index].name for index in before), key=natural_key)),
+        contrary=contrary_answers(
+            study, [round_], None if person is None else [people[person].name]
+        ),
         causes=tally(ruling for history in asked for ruling in history.rulings([round_])),
     )
 
@@ -236,6 +240,7 @@ def _(status: RoundStatus) -> list[Block]:
         Heading(status_title(status)),
         Paragraph(who_owes(status), "answer"),
         *(_sheet_tables(status) if status.handed_out else [_table(status)]),
+        *contrary_blocks(status.contrary),
         *tally_blocks(status.causes),
         Next(*then),
     ]

@@ -13,7 +13,7 @@ from annolab.core.identity import content_digest
 from annolab.core.joins import distinct
 from annolab.core.kinds import Kind, kind_of
 from annolab.core.options.analysis import AnalysisOptions, require_between
-from annolab.core.study import Round, RoundLabels, Ruling, Study
+from annolab.core.study import Round, RoundLabels, Study
 from annolab.core.text import fold, suggest
 from annolab.features.gate.compute import EXIT_CODES, OUTCOMES, Outcome
 from annolab.render.result import Result, json_key
@@ -21,7 +21,7 @@ from annolab.stats.arrays import divide
 from annolab.stats.comparison import MIN_OBJECTS
 from annolab.stats.distributions import exact_bounds
 from annolab.stats.means import Figure, means_by
-from annolab.study.accuracy import known_answers, mark
+from annolab.study.accuracy import known_by_age, mark
 from annolab.study.history import QuestionHistory
 from annolab.study.labels import find_reviewers
 from annolab.study.questions import find_rounds
@@ -148,7 +148,7 @@ def _marks_in(
         raise InputError(cause, suggest(str(options.question), types))
     histories = (QuestionHistory(study, name).about(round_, objects) for name in names)
     return [
-        _marks(history, round_, person, types[history.question], options.revised, within)
+        _marks(history, round_, person, types[history.question], options, within)
         for history in histories
     ]
 
@@ -158,17 +158,17 @@ def _marks(
     round_: Round,
     person: int,
     kind: str,
-    revised: bool,
+    options: AnalysisOptions,
     within: float | None,
 ) -> _Marks:
-    known = _standing(history, round_)
+    known = dict(known_by_age(history, round_))
     quoted = _quoted(history, round_) & known.keys()
     known = {
         o: ruling for o, ruling in known.items() if o not in quoted and ruling.author != person
     }
     marked = mark(history, round_, known)
     own = marked.reviewers == person
-    given = (marked.last if revised else marked.first)[own]
+    given = (marked.last if options.revised else marked.first)[own]
     both = Column(np.concatenate([given, marked.right[own]]), marked.answers).compact()
     left = np.setdiff1d(np.array(list(known), np.int64), marked.objects[own])
     none = np.full(len(left), MISSING)
@@ -179,18 +179,11 @@ def _marks(
         question=history.question,
         type=kind,
         objects=marked.objects[own],
-        earned=_credits(history.question, kind_of(kind), both, within),
-        blank=left[history.applies(round_, blanks, revised=revised)[0]],
+        earned=_credits(history.question, kind_of(kind), both, options, within),
+        blank=left[history.applies(round_, blanks, revised=options.revised)[0]],
         quoted=len(quoted),
         changed=int(np.count_nonzero(given != marked.last[own])),
     )
-
-
-def _standing(history: QuestionHistory, round_: Round) -> dict[int, Ruling]:
-    """Return each object's known answer: the latest round's, and there a ruling before gold."""
-    places = {one.name: place for place, one in enumerate(history.study.rounds())}
-    gold, ruled = (known_answers(history, round_, gold=kind).items() for kind in (True, False))
-    return dict(sorted([*gold, *ruled], key=lambda known: places[known[1].round_name]))
 
 
 def _quoted(history: QuestionHistory, round_: Round) -> set[int]:
@@ -201,7 +194,13 @@ def _quoted(history: QuestionHistory, round_: Round) -> set[int]:
     return set(objects[by_text | by_id].tolist())
 
 
-def _credits(question: str, kind: Kind[Any], both: Column[Answer], within: float | None) -> Floats:
+def _credits(
+    question: str,
+    kind: Kind[Any],
+    both: Column[Answer],
+    options: AnalysisOptions,
+    within: float | None,
+) -> Floats:
     """Mark the first half of some answers against the second.
 
     Categories must be the same, and a score near enough. Any other answer earns its likeness.
@@ -210,8 +209,8 @@ def _credits(question: str, kind: Kind[Any], both: Column[Answer], within: float
     if kind.of_categories or not len(given):
         return np.asarray(given == right, np.float64)
     if not issubclass(kind.answer_class, float):
-        distance = kind.measure.distance(both.values, categories_in(both.values))
-        return 1 - distance.between(given, right)
+        distance = kind.measure.distance_under(both.values, categories_in(both.values), options)
+        return np.nan_to_num(1 - distance.between(given, right))  # 0 if nothing compares
     if within is None or not within >= 0:
         raise UsageError(
             f'"{question}" takes scores, and nothing says how near is right.',

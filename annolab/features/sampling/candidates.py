@@ -87,6 +87,7 @@ class Candidates:
         by_id[places[np.isin(ids, met)]] = True
         by_id = by_id[names.codes]
         self._seen = by_id | (np.isin(self._keys, self._keys[by_id]) & (self._keys != 0))
+        self._seen |= np.isin(self.digests, list(filter(None, map(content_digest, examples))))
         unlabelled = np.setdiff1d(met, np.concatenate([met[:0], *labelled]))
         for objects in (*labelled, unlabelled):
             self._seen[self._rows] |= match_objects(self._shown, shown_by(study, objects)).seen
@@ -313,7 +314,7 @@ def _rulings(study: StoredStudy) -> Rulings:
 
 
 def _examples(study: StoredStudy) -> set[str]:
-    """List the ids that the rounds' codebooks, or the newest, quote."""
+    """List the ids and texts that the rounds' codebooks, or the newest, quote."""
     used = filter(None, (round_.codebook for round_ in study.catalogue.begun))
     questions = (q for book in (*used, *study.codebooks()[-1:]) for q in book.questions)
     return {name for q in questions for category in q.categories for name in category.examples}

@@ -46,3 +46,12 @@ def test_a_level_is_what_the_shortened_labels_would_give(ticks):
 def test_preferences_are_no_hierarchy():
     rows = [(f"o{i}", who, ("A > B", "B > A", "tie")[i % 3]) for i in range(6) for who in "ab"]
     assert measured(rows).levels == ()
+
+
+def test_spans_match_at_the_top_level_if_their_branch_does():
+    given = {"ana": ["A > x", "B > x"], "ben": ["A > y", "B > x"]}
+    rows = [(f"o{i}", who, own[i], 0, 5) for who, own in given.items() for i in range(2)]
+    found = annolab.check(
+        write("a.csv", rows, "start", "end"), start_column="start", end_column="end"
+    )
+    assert [level.kappa.value for level in found.question().levels] == [1, 0.5]

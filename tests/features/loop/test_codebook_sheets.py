@@ -26,6 +26,7 @@ barrier,,Does anything keep them from screening?,,,ana
 ,No,Nothing does.,,,
 type,Cost,<b>Money</b>,,barrier = yes,
 type,Time,,,,
+,,,“Only in the book”,,
 """
 AWKWARD = [
     "yes",
@@ -93,7 +94,7 @@ def test_a_workbook_may_have_a_title_numbers_and_other_sheets():
         (",No,Nothing does.,,,", ",No,,,type = Cost,", "line 5: .*its first row has none"),
         (",No,Nothing", ",,Nothing", "line 5: This definition has no category"),
         ("screening?,,", "screening?,c9,", 'line 2: This row has "example" but no category'),
-        ("type,Time", "note,", 'line 7: The question "note" has no categories'),
+        ("type,Cost,<b>", "note,,<b>", 'line 6: The question "note" has no categories'),
         ("Only if", "Only iff", 'Did you mean "only if"'),
         ("Code", "Kind", "No column holds the categories"),
     ],
@@ -158,6 +159,12 @@ def test_a_study_keeps_its_codebook_in_spreadsheets(run):
     run("ingest", file, "--round", "r", "--label-column", "barrier")
     with annolab.open() as project:  # one is quoted by its id, and one by its text
         assert project.agreement(fresh=True).question().objects == 1
+
+    write(
+        "pool.csv", [("n1", "Never ever seen"), ("n2", "Only in the book")], columns=("id", "text")
+    )
+    run("next", "pool.csv", "--fresh", "all", "-o", "tasks.csv")
+    assert [name in Path("tasks.csv").read_text() for name in ("n1", "n2")] == [True, False]
 
     run("codebook", "show", "-o", "page.html")
     page = Path("page.html").read_text()

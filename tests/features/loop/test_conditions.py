@@ -144,6 +144,15 @@ def test_a_receipt_tells_missing_answers_from_those_not_asked_and_lists_the_cont
         ]
 
 
+def test_only_an_answer_that_applies_is_owed(project):
+    project.ingest(write("a.csv", ROWS, columns=COLUMNS), round="r", label_column=COLUMNS[2:])
+    status = project.round_status()
+    assert [(p.reviewer, p.missing, p.owed) for p in status.reviewers if p.missing] == [
+        ("A", 1, ("5",))
+    ]
+    assert len(status.contrary) == 3
+
+
 def test_agreement_is_among_those_to_whom_the_question_applied(project):
     project.ingest(write("a.csv", ROWS, columns=COLUMNS), round="r", label_column=COLUMNS[2:])
     found = project.agreement(question="type").question()

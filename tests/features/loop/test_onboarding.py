@@ -94,6 +94,16 @@ def test_ticks_must_all_match_and_a_score_must_be_near():
     assert gated(ticks, multi=";").correct == 1
 
 
+def test_a_span_that_only_overlaps_is_half_right():
+    rows = [(name, "dana", "place", 0, 10) for name in ("exact", "overlaps", "apart")]
+    with annolab.open() as project:
+        file = write("a.csv", rows, "start", "end")
+        project.ingest(file, round="r", start_column="start", end_column="end")
+        for name, where in (("exact", "0-10"), ("overlaps", "0-9"), ("apart", "20-30")):
+            project.decide("r", name, category=f"place:{where}")
+        assert project.gate(reviewer="dana", accuracy=0.8).correct == 1.5
+
+
 def labelled(round_name, people, objects, gold=()):
     return [(round_name, o, "q", who, "a", "a" * (o in gold)) for o in objects for who in people]
 
@@ -141,4 +151,5 @@ def test_a_newcomer_is_gated_and_their_round_is_no_default(run):
         assert project.gate("s", reviewer="A", accuracy=0.8).correct == 19
         with pytest.raises(InputError, match="no object with a gold answer or a ruling in round"):
             project.gate("s", reviewer="dana", accuracy=0.8)
+        assert project.overview().latest.round_name == "s"
         assert project.compare().to_dict() == project.compare("r", "s").to_dict()

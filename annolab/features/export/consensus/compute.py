@@ -13,7 +13,7 @@ from annolab.core.options.judge import ConsensusOptions
 from annolab.core.study import Round, Ruling
 from annolab.kinds.consensus import Outcome
 from annolab.stats.arrays import Numbers, sum_by
-from annolab.study.accuracy import known_answers
+from annolab.study.accuracy import known_by_age
 from annolab.study.history import QuestionHistory
 from annolab.study.results import Skipped
 from annolab.study.selection import Selection, select
@@ -116,14 +116,11 @@ def _rulings(selection: Selection) -> dict[int, Ruling]:
     Within a round, a discussion's last ruling outranks a gold answer unless it names no category.
     """
     history, (round_,) = selection.history, selection.rounds
-    places = {one.name: place for place, one in enumerate(history.study.rounds())}
     found = {ruling.object_id: ruling for ruling in history.rulings([round_])}
-    gold, ruled = (known_answers(history, round_, gold=kind).items() for kind in (True, False))
-    by_age = sorted([*gold, *ruled], key=lambda known: places[known[1].round_name])
     # A question that took several ticks in an earlier round may take one answer now.
     return found | {
         object_id: ruling
-        for object_id, ruling in by_age
+        for object_id, ruling in known_by_age(history, round_)
         if not selection.kind.single or kind_holding(ruling.answer).single
     }
 
