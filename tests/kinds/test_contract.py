@@ -14,6 +14,7 @@ import pytest
 import annolab
 from annolab.core import kinds
 from annolab.core.answers import categories_of, from_plain, renamed, to_plain
+from tests.features.loop.test_meeting_sheet import fill
 from tests.golden.record import READING, RULINGS, write_round
 from tests.kinds.clock_time import Time, TimeMeasure
 from tests.labels import stored, write
@@ -114,6 +115,10 @@ def test_every_command_gives_a_screen_json_and_csv(kind, run):
         for page in ("", "queue?round=one", "card?round=one&object=o1"):
             assert httpx.get(link + page, timeout=60).status_code == 200
         assert "o1" in str(project.card("one", "o1"))
+        (split,) = project.queue("one", top=1, output="splits.xlsx").objects
+        answer = next(iter(split.questions["label"].labels.values()))
+        project.ingest(fill({split.name: {"decision": "; ".join(kind.parts(answer))}}))
+        assert project.card("one", split.name).ruling.category == answer
 
 
 def test_a_command_that_makes_no_sense_says_why(kind):

@@ -24,7 +24,10 @@ def fill(decided, file="splits.xlsx", *, to="back.xlsx"):
     for row in rows:
         row |= decided.get(row["object"]) or decided.get((row["object"], row["question"]), {})
     book = openpyxl.Workbook()
-    for cells in [["added", *(h.replace("cause", "Cause") for h in rows[0])], *([None, *row.values()] for row in reversed(rows))]:
+    for cells in [
+        ["added", *(h.replace("cause", "Cause") for h in rows[0])],
+        *([None, *row.values()] for row in reversed(rows)),
+    ]:
         book.active.append(cells)
     for cell in (cell for row in book.active.iter_rows() for cell in row if cell.value):
         cell.data_type = "s"
