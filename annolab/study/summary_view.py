@@ -134,7 +134,8 @@ class Key:
             group[0].measure: f"({letter})"
             for letter, group in zip(ascii_lowercase, groups[1:], strict=False)
         }
-        self.header = words.short_name(groups[0][0].coefficient if groups else None)
+        names = {words.short_name(group[0].coefficient) for group in groups} or {"kappa"}
+        self.header = names.pop() if len(names) == 1 else "figure"
         others = [f"{self._marks[group[0].measure]} is {title(group)}" for group in groups[1:]]
         self.caption = "; ".join([*map(title, groups[:1]), *others]) + ("." if groups else "")
 

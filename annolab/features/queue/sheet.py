@@ -195,9 +195,11 @@ def _answers(entry: QueueEntry, text: str | None, hidden: Mentions | None) -> st
     lines = []
     for answer, who in sorted(sides.items(), key=lambda side: (-len(side[1]), in_words(side[0]))):
         said = entry.kind.view.on_text(answer, text)
-        lines.append(
-            f"{said} ×{len(who):,}" if hidden else f"{said}: {words.listed(who, _MOST_NAMES)}"
-        )
+        given_by = f"×{len(who):,}" if hidden else words.listed(who, _MOST_NAMES)
+        if "\n" in said:
+            lines.append(f"{given_by}:\n{said}")
+        else:
+            lines.append(f"{said}{' ' if hidden else ': '}{given_by}")
     return "\n".join(lines)
 
 
