@@ -148,7 +148,9 @@ def _shared_results(report: SummarisedReport[AgreementBasis]) -> list[str]:
         if one.pairable:
             measures.setdefault(one.kind.view.measured_by(one), []).append(one.question)
     usual, *others = sorted(measures, key=lambda name: -len(measures[name]))
-    found = [f"Agreement on each question{' not named next' if others else ''} was measured{usual}."]
+    found = [
+        f"Agreement on each question{' not named next' if others else ''} was measured{usual}."
+    ]
     found += [
         f"For {quoted(measures[name], _MOST_NAMED)} it was measured{name}." for name in others
     ]
