@@ -98,6 +98,9 @@ _SECTIONS = {
         _many("--one-hot", "FIRST..LAST", "A 0/1 column per category."),
         _one("--start-column", "COLUMN", "Where a span starts, counting from 0."),
         _one("--end-column", "COLUMN", "The first character after a span."),
+        _one("--option-column", "COLUMN", "The option that a row ranks; its label is the rank."),
+        _one("--left-column", "COLUMN", "The option that an A/B choice showed on the left."),
+        _one("--right-column", "COLUMN", "The option that it showed on the right."),
     ],
     "Tables of other shapes": [
         _one("--header", "ROW", "The number of the header's row, or none."),
@@ -135,6 +138,7 @@ _SECTIONS = {
         _flag("--accept-suggestions", "Read doubtful values as suggested."),
         _one("--absent", "LABEL", "The answer of a reviewer who has no row for an object."),
         _choice("--empty", "An empty answer is missing (the default), or none apply."),
+        _choice("--unranked", "Options that a ranking leaves out are tied last."),
         _choice("--on-conflict", "Which of a reviewer's two answers counts."),
         _flag("--ids-per-round", "Ids start again in each round."),
         _flag("--allow-outside", "Regions may reach outside their image."),

@@ -10,6 +10,7 @@ DEFAULT_QUESTION = "label"
 # One category is always a plain `str`, so a question can widen to multi-label with no rewriting.
 # Every other answer has its kind's `answer_class`.
 Answer = Hashable
+_BARE = {list: "multi", float: "numeric", int: "numeric"}
 
 
 def categories_of(answer: Answer | None) -> list[str]:
@@ -28,18 +29,23 @@ def renamed(answer: Answer, names: Mapping[str, str]) -> Answer:
     return found
 
 
+def as_compared(answer: Answer) -> Answer:
+    """Drop what an answer keeps of how it was shown."""
+    found: Answer = kind_holding(answer).as_compared(answer)
+    return found
+
+
 def to_plain(answer: Answer) -> Any:
     """Spell an answer in JSON's types, as the store keeps it."""
     return kind_holding(answer).to_json(answer)
 
 
 def from_plain(plain: Any) -> Answer:
-    """Undo `to_plain`. Categories are bare, and any other answer is under its kind's name."""
+    """Undo `to_plain`. Categories and scores are bare, and the rest under their kind's name."""
     if isinstance(plain, str):
         return plain
-    found: Answer = kind_of("multi" if isinstance(plain, list) else next(iter(plain))).from_json(
-        plain
-    )
+    name = _BARE.get(type(plain)) or next(iter(plain))
+    found: Answer = kind_of(name).from_json(plain)
     return found
 
 

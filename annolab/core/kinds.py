@@ -30,6 +30,8 @@ BUILT_IN = {
     "spans": "annolab.kinds.spans:SPANS",
     "attributes": "annolab.kinds.spans:ATTRIBUTES",
     "regions": "annolab.kinds.regions:REGIONS",
+    "numeric": "annolab.kinds.numeric:NUMERIC",
+    "ranking": "annolab.kinds.ranking:RANKING",
 }
 
 
@@ -53,7 +55,8 @@ class Kind(Generic[A]):
     ordered = False  # and that scale has an order
     by_category = False  # each category is answered by itself, as yes or no
     empty: A | None = None  # the answer with no parts, if answers have several
-    chance_corrected = True  # else it has no formula to plan with, and its own intervals
+    chance_corrected = True  # else its intervals come from a bootstrap
+    own_interval: str | None = None  # the method, for a corrected figure that is no kappa or alpha
     figure = "kappa"  # what its agreement is called in passing
     # The long and the short title of each figure that only this kind has.
     titles: Mapping[str, tuple[str, str]] = MappingProxyType({})
@@ -85,6 +88,19 @@ class Kind(Generic[A]):
     def pools_with(self, other: "Kind[Any]") -> bool:
         """Say whether one question may take both kinds of answer."""
         return self is other or (self.of_categories and other.of_categories)
+
+    @property
+    def has_kappa(self) -> bool:
+        """Whether its figure is a kappa or an alpha, with their intervals and their plans."""
+        return self.chance_corrected and self.own_interval is None
+
+    def interval_method(self, asked: str) -> str:
+        """Name the method behind its intervals, given what `--interval` asks for."""
+        return asked if self.has_kappa else self.own_interval or "bootstrap"
+
+    def as_compared(self, answer: A) -> A:
+        """Drop what an answer keeps of how it was shown, so that the same answers are equal."""
+        return answer
 
     def parse(self, text: str) -> A | str:
         """Read a cell of a table, or a ruling. Raise `ValueError` with the form to write."""

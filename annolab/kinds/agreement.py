@@ -47,7 +47,7 @@ class AgreementBasis(Basis):
     standing: Standing  # the headline beside the team's target
     own_passes: tuple[OwnPass, ...]  # where no object has two labels, and a round repeats another
     levels: tuple[Level, ...]  # of a hierarchy, from its top
-    classic: dict[str, Estimate] | None = None  # with irrCAC's intervals, for a methods paragraph
+    classic: Any = None  # figures by name with irrCAC's intervals, unless the kind has its own
     by: tuple[Part, ...] | None = None
     by_round: tuple[Part, ...] | None = None  # where rounds are pooled
     explanation: Any = None  # the kind's own steps, if they were asked for

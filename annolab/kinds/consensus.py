@@ -25,6 +25,25 @@ class Outcome:
     iterations: int
     converged: bool
     partial: Mapping[int, Answer] = field(default_factory=dict)  # `settled`, as an answer
+    rule: str | None = None  # what gave the answers, if no vote did
+
+
+def computed(
+    selection: Selection, how: ConsensusOptions, rule: str, answers: Column[Answer]
+) -> Outcome | str:
+    """Settle every object by a kind's own rule, such as the median."""
+    if how.weighs:
+        return f"{selection.kind.described}, which Dawid–Skene cannot weigh; leave out --method"
+    return Outcome(
+        answers=answers,
+        shares=np.full(len(answers), np.nan),
+        by_median=np.zeros(len(answers), dtype=bool),
+        tied={},
+        settled={},
+        iterations=0,
+        converged=True,
+        rule=rule,
+    )
 
 
 def whole_answers(selection: Selection, estimator: Estimator) -> Outcome:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from annolab.core.answers import Answer
+from annolab.core.columns import Floats
 from annolab.core.errors import InputError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.judge import ConsensusOptions
@@ -16,7 +17,7 @@ from annolab.kinds.categories import CategoriesBasis, categories_in_sets, questi
 from annolab.kinds.consensus import Outcome, estimator_for, whole_answers
 from annolab.kinds.pairs import KappaPairs, RankedPairs
 from annolab.kinds.reviewers import ReviewersBasis, question_reviewers
-from annolab.stats.categories import Boundaries, one_per_tick, swapped_ticks
+from annolab.stats.categories import Boundaries, one_per_tick, rank_boundaries, swapped_ticks
 from annolab.stats.coefficients import Panel
 from annolab.stats.comparison import Yardstick
 from annolab.stats.consensus import vote_shares
@@ -25,6 +26,7 @@ from annolab.stats.labels import CodedLabels
 from annolab.stats.masi import TickSets
 from annolab.stats.weights import Distance
 from annolab.study.estimates import estimate, headline_estimate
+from annolab.study.results import Basis
 from annolab.study.selection import Selection, sets_of
 
 MOST_COMPARED = 2_000  # distinct answers: the default distance compares every two
@@ -39,6 +41,7 @@ class Measure:
     weights = "identity"  # what results call the distance
     judges_models = False  # whether `distance` takes a model's answer that is no answer at all
     second: str | None = None  # a second figure, which `compare` gives too
+    reports_pair = False  # whether it has a `pair`, which single categories do without
 
     def between(self, first: Any, second: Any) -> float:
         """Return how far apart two different answers are, from 0 to 1."""
@@ -64,6 +67,10 @@ class Measure:
     ) -> Distance:
         """Return `distance`, unless an option changes it."""
         return self.distance(answers, categories)
+
+    def values(self, answers: Sequence[Answer]) -> Floats | None:
+        """Place answers on a line, if they lie on one; NaN is no place."""
+        return None
 
     def panel(self, labels: CodedLabels, distance: Distance) -> Panel:
         """Return the labels under the distance."""
@@ -99,6 +106,10 @@ class Measure:
         """Measure and flag every pair of reviewers."""
         return KappaPairs(selection)
 
+    def pair(self, shared: Selection, *, swapped: bool, left_out: int) -> Basis:
+        """Compare two reviewers who labelled all these objects; `swapped` puts code 1 first."""
+        raise NotImplementedError
+
     def reviewers(self, selection: Selection, top: int | None) -> ReviewersBasis[Any]:
         """Describe the `top` reviewers who stand furthest apart."""
         return question_reviewers(selection, top)
@@ -117,6 +128,8 @@ class Measure:
 
     def boundaries(self, selection: Selection) -> Boundaries:
         """Rank the pairs of categories that were given in place of each other."""
+        if not selection.scale.categories:
+            return rank_boundaries([], 0, 0)
         return swapped_ticks(selection.panel, selection.category_sets)
 
     def consensus(self, selection: Selection, how: ConsensusOptions) -> Outcome | str:

@@ -72,6 +72,32 @@ class QuestionReviewers(ReviewersBasis[ReviewerEntry]):
         ]
 
 
+def screened_reviewers(
+    selection: Selection, top: int | None
+) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
+    """Begin a kind's own result: its keywords, and those of the first `top` members by code."""
+    screen, names = screen_reviewers(selection.panel), selection.reviewer_names
+    flagged, excess = screen.flagged.tolist(), screen.excess.round(12).tolist()
+    order = sorted(range(len(names)), key=lambda at: (not flagged[at], -excess[at], names[at]))
+    fields = {
+        **basis_fields(selection),
+        "headline": selection.headline,
+        "kappa": headline_estimate(selection),
+        "revised": revised_estimate(selection, selection.headline),
+        "total_reviewers": len(names),
+        "outliers": sum(flagged),
+    }
+    return fields, {
+        code: {
+            "reviewer": names[code],
+            "labels": int(selection.labels.per_reviewer[code]),
+            "flags": ("outlier",) if flagged[code] else (),
+            **screen.figures(code),
+        }
+        for code in order[:top]
+    }
+
+
 def question_reviewers(selection: Selection, top: int | None) -> QuestionReviewers:
     """Describe one question's reviewers."""
     accuracy = accuracies(selection.history, selection.rounds[-1], selection.options)

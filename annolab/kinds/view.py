@@ -11,11 +11,12 @@ from annolab.core.kinds import kind_holding
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.agreement import AgreementBasis
 from annolab.kinds.categories import CategoryEntry, QuestionCategories
-from annolab.kinds.pairs import PairEntry
-from annolab.kinds.reviewers import QuestionReviewers, ReviewerEntry
+from annolab.kinds.pairs import PairBasis, PairEntry
+from annolab.kinds.reviewers import QuestionReviewers, ReviewerEntry, ReviewersBasis
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Paragraph, Table
 from annolab.render.templates import inline
+from annolab.stats.comparison import Difference
 from annolab.stats.estimates import Estimate
 from annolab.study import layout
 from annolab.study.results import Report
@@ -46,7 +47,7 @@ def figure_text(symbol: str, found: Estimate, level: float, classic: Estimate | 
 
 def classic_of(one: AgreementBasis) -> Estimate | None:
     """Return the headline figure with its classic interval, if that was asked for."""
-    return one.classic[one.headline] if one.classic else None
+    return one.classic[one.headline] if one.classic and one.kind.has_kappa else None
 
 
 def _categories_table(
@@ -149,6 +150,44 @@ def _shares_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Tab
     return Table(headers, rows, align, caption=caption, hint=hint, role="charted")
 
 
+def figures_of_pairs(
+    pairs: Sequence[PairBasis], figure: str, columns: Mapping[str, Sequence[str]], note: str = ""
+) -> Table:
+    """List pairs by their leading figure, and then by a kind's own columns."""
+    rows = [
+        [
+            " & ".join(words.cut(name, 60) for name in pair.reviewers),
+            f"{pair.objects:,}",
+            words.with_interval(pair.leading),
+            *cells,
+            layout.flags_in_words(pair.flags),
+        ]
+        for pair, *cells in zip(pairs, *columns.values(), strict=True)
+    ]
+    return Table(
+        ["pair", "objects", figure, *columns, "flags"],
+        rows,
+        f"wrr{'r' * len(columns)}w",
+        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
+        caption=words.spaced(note, layout.reasons([pair.leading for pair in pairs])),
+    ).hiding(flags=not any(pair.flags for pair in pairs))
+
+
+def figures_of_reviewers(
+    one: ReviewersBasis[Any], shown: Sequence[Any], columns: Mapping[str, Sequence[str]], note: str
+) -> Table:
+    """List reviewers by those of a kind's own columns that are not blank."""
+    columns = {**columns, "flags": [" ".join(member.flags) for member in shown]}
+    rows = [
+        [words.cut(member.reviewer, 60), f"{member.labels:,}", *cells]
+        for member, *cells in zip(shown, *columns.values(), strict=True)
+    ]
+    stressed = [row for row, member in enumerate(shown) if member.flags]
+    table = Table(["reviewer", "labels", *columns], rows, f"w{'r' * len(columns)}l", stressed, note)
+    blank = {header: not any(cells) for header, cells in columns.items()}
+    return layout.part_of(table.hiding(**blank), one.total_reviewers, "reviewer")
+
+
 class Choice(NamedTuple):
     """A box to tick for a ruling."""
 
@@ -167,6 +206,12 @@ class KindView:
     charted_figure = "agreement beyond chance"
     model_figure = "kappa"
     pair_caveats: Sequence[str] = ()
+    split_meaning = "A split of 0 is unanimous, and near 1 everyone differs."
+    # The verdict where the headline figure moved and agreement before chance did not.
+    unconfirmed = (
+        "Kappa moved on fresh objects, but percent agreement does not confirm it. Check whether "
+        "the mix of categories changed, which moves kappa by itself."
+    )
     prompt = "Category: "  # for a ruling that is typed
     marks_text = False  # answers are shown on the object's text, by the last three methods
 
@@ -187,9 +232,24 @@ class KindView:
         """Go on from "Agreement was measured", with no figure, so that questions can share it."""
         return f" by {layout.headline_title(one, one.headline)}, on {one.type} answers"
 
+    def interval_words(self, one: Any, options: AnalysisOptions) -> str:
+        """Describe a kind's `own_interval`, for a paper."""
+        return ""
+
     def steps(self, one: Any) -> list[Block]:
         """Show the arithmetic, if it was asked for."""
         return []
+
+    def agreement_change(self, where: str, before: float, after: float, gain: Difference) -> str:
+        """Say how the figure that must confirm a gain moved from one round to another."""
+        return (
+            f"{self.agreement_title} agreement{where} went from {words.figure(before)} to "
+            f"{words.figure(after)}: {words.with_interval(gain, signed=True)}."
+        )
+
+    def pair(self, report: Report[Any], one: Any, names: tuple[str, str]) -> list[Block]:
+        """Show what its measure's `pair` found."""
+        raise NotImplementedError
 
     def pairs_table(self, report: Report[Any], pairs: Sequence[Any]) -> Table:
         """List some pairs."""

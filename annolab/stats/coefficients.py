@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annolab.core.columns import Floats
+from annolab.core.columns import Floats, Ints
 from annolab.core.errors import UsageError
 from annolab.stats.arrays import Cells, divide, inner, sum_by
 from annolab.stats.interval import TINY, Spread, chance_moments, moments_of_shares
@@ -156,6 +156,13 @@ class Panel:
         if name not in self._terms:
             self._terms[name] = self._alpha() if name == "alpha" else self._kappa(name)
         return self._terms[name]
+
+    def influence(self, name: str) -> tuple[Ints, Floats]:
+        """The ids of the independent units, and each one's influence on a figure."""
+        labels, influence = self.labels, self.terms(name).influence()
+        if labels.groups is None:
+            return labels.unit_ids, influence
+        return np.unique(labels.unit_ids), sum_by(labels.groups, influence, 0)
 
     def _kappa(self, name: str) -> Terms:
         labels = self.labels

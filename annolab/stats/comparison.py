@@ -8,9 +8,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.core.columns import Floats, Ints
 from annolab.core.errors import UsageError
-from annolab.stats.arrays import inner, sum_by
+from annolab.stats.arrays import inner
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.estimates import Estimate, score_estimates
 from annolab.stats.labels import CodedLabels
@@ -211,7 +210,7 @@ def difference(
 
 
 def _correlation(name: str, first: Panel, second: Panel) -> float:
-    (first_ids, x), (second_ids, y) = _influence(name, first), _influence(name, second)
+    (first_ids, x), (second_ids, y) = first.influence(name), second.influence(name)
     squares = inner(x, x), inner(y, y)
     if min(squares) <= 1e-20:
         return 0.0
@@ -219,11 +218,3 @@ def _correlation(name: str, first: Panel, second: Panel) -> float:
         first_ids, second_ids, assume_unique=True, return_indices=True
     )
     return inner(x[in_first], y[in_second]) / sqrt(squares[0] * squares[1])
-
-
-def _influence(name: str, panel: Panel) -> tuple[Ints, Floats]:
-    """The ids of a panel's independent units, and each one's influence on the coefficient."""
-    labels, influence = panel.labels, panel.terms(name).influence()
-    if labels.groups is None:
-        return labels.unit_ids, influence
-    return np.unique(labels.unit_ids), sum_by(labels.groups, influence, 0)

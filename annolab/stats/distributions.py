@@ -46,3 +46,17 @@ def normal_tail(z: ArrayLike) -> Floats:
     from scipy.special import ndtr
 
     return np.asarray(ndtr(np.negative(z)))
+
+
+def f_quantile(level: float, first: float, second: float) -> float:
+    """The upper end of the central interval of an F variable with these degrees of freedom."""
+    from scipy.special import fdtri
+
+    return float(fdtri(first, second, (1 + level) / 2))
+
+
+def f_tail(f: float, first: float, second: float) -> float:
+    """The chance that an F variable exceeds f."""
+    from scipy.special import fdtrc
+
+    return float(fdtrc(first, second, f))

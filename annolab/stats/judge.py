@@ -4,6 +4,7 @@ A model's answers are a category code for each object, negative where it gave no
 category is one that no human gave, and stands for any answer that is off the scale.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import sqrt
 
@@ -11,10 +12,14 @@ import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import sum_by
+from annolab.stats.coefficients import Panel
 from annolab.stats.distributions import student_tail
+from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.means import means_by
 
+# Measures labels that are no categories, and agree by degrees: scores or rankings.
+Grading = Callable[[CodedLabels], tuple[Panel, Estimate]]
 MIN_OBJECTS = 30
 FALSE_DISCOVERY_RATE = 0.05
 PASS_MARK = 0.5
@@ -51,14 +56,20 @@ class Contest:
         return (self.winning_rate or 0) >= PASS_MARK
 
 
-def contest(humans: CodedLabels, answers: Ints, epsilon: float, values: Floats | None) -> Contest:
+def contest(
+    humans: CodedLabels, answers: Ints, epsilon: float, values: Floats | Panel | None
+) -> Contest:
     """Test that each human's lead over the model is under `epsilon`.
 
     Every object must have two human labels. Both sides are scored against the other humans: by
-    the share matched or, given each category's value, by the root mean squared difference.
+    the share matched or, given each category's value, by the root mean squared difference; or,
+    given the humans' panel, by its distance.
     """
     given = answers[humans.objects]
-    lead = _matches_lead(humans, given) if values is None else _rmse_lead(humans, given, values)
+    if isinstance(values, Panel):
+        lead = _distance_lead(values, given)
+    else:
+        lead = _matches_lead(humans, given) if values is None else _rmse_lead(humans, given, values)
     lead = np.where(given < 0, 1, lead)
     groups = None if humans.groups is None else humans.groups[humans.objects]
     leads = means_by(humans.reviewers, np.sign(lead), groups, humans.n_reviewers)
@@ -106,6 +117,17 @@ def beside_humans(humans: CodedLabels, answers: Ints) -> CodedLabels:
         humans.n_categories,
     )
     return replace(pairs, object_group_ids=humans.unit_ids[objects])
+
+
+def graded_figure(humans: CodedLabels, answers: Ints, measure: Grading) -> tuple[Panel, Estimate]:
+    """Measure a model beside the humans. An answer off the scale earns what chance would: 0."""
+    off = answers == humans.n_categories - 1
+    panel, found = measure(beside_humans(humans, np.where(off, -1, answers)))
+    if found.value is None or not off.any():
+        return panel, found
+    share = 1 - float(off.sum() / np.count_nonzero(answers >= 0))
+    ci = found.ci and (share * found.ci[0], share * found.ci[1])
+    return panel, replace(found, value=share * found.value, ci=ci)
 
 
 def without_labels(humans: CodedLabels, answers: Ints, unwanted: Mask) -> tuple[CodedLabels, Ints]:
@@ -165,6 +187,15 @@ def _matches_lead(humans: CodedLabels, given: Ints) -> Floats:
     cells, same = humans.object_cells, humans.categories == given
     with_model = sum_by(humans.objects, same, humans.n_objects)[humans.objects] - same
     return np.asarray(cells.counts[cells.cell_of] - 1 - with_model)
+
+
+def _distance_lead(panel: Panel, given: Ints) -> Floats:
+    """For each label, how much nearer it is than the model's answer to the other humans' labels."""
+    humans = panel.labels
+    apart = panel.distance.between(humans.categories, np.maximum(given, 0))
+    apart = np.nan_to_num(apart, nan=panel.chance_disagreement)
+    to_others = sum_by(humans.objects, apart, humans.n_objects)[humans.objects] - apart
+    return np.asarray((to_others - panel.to_rest[humans.object_cells.cell_of]).round(10))
 
 
 def _rmse_lead(humans: CodedLabels, given: Ints, values: Floats) -> Floats:

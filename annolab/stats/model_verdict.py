@@ -4,7 +4,7 @@ That test counts objects, so where one category is common it passes a model that
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,8 +16,10 @@ from annolab.stats.estimates import estimate
 from annolab.stats.judge import (
     MIN_OBJECTS,
     Contest,
+    Grading,
     beside_humans,
     contest,
+    graded_figure,
     shared_part,
     unanswered_as_misses,
     without_labels,
@@ -108,8 +110,7 @@ def model_verdict(
     """
     test = contest(humans, answers, epsilon, values)
     if not len(test.reviewers):
-        enough = humans.per_reviewer.max(initial=0) >= MIN_OBJECTS
-        return ModelVerdict(reason="one_group" if enough else "few_objects", contest=test)
+        return _untested(humans, test)
     filled = unanswered_as_misses(humans, answers)
     # A careless human lowers the humans' kappa more than the model's, and so would lower the bar.
     apart = screen_reviewers(Panel(humans, next(iter(distances.values())))).flagged
@@ -120,7 +121,43 @@ def model_verdict(
         gaps += [_gap(careful, theirs, name, distances[name], level) for name in distances]
     # Under rmse a near miss earns credit, which recall does not give.
     missed = _missed(Scorecard(key, filled), level) if values is None else ()
+    found = _verdict(
+        test, answers, gaps, margin, missed, _uncommon_objects(humans) < FEWEST_UNCOMMON
+    )
+    return replace(found, outliers=tuple(humans.reviewer_ids[apart].tolist()))
 
+
+def graded_verdict(
+    humans: CodedLabels, answers: Ints, measure: Grading, *, epsilon: float, margin: float
+) -> ModelVerdict:
+    """Judge a model as `model_verdict` does, where the nearer of two answers is the better."""
+    panel = measure(humans)[0]
+    test = contest(humans, answers, epsilon, panel)
+    if not len(test.reviewers):
+        return _untested(humans, test)
+    apart, filled = screen_reviewers(panel).flagged, unanswered_as_misses(humans, answers)
+    careful, theirs = shared_part(*without_labels(humans, filled, apart[humans.reviewers]))
+    (panel, own), (pairs, model) = measure(careful), graded_figure(careful, theirs, measure)
+    gain = difference("", panel, own, pairs, model)
+    gap = Gap(value=gain.value, ci=gain.ci, model=model.value, humans=own.value, weights="identity")
+    found = _verdict(test, answers, [gap], margin, (), False)
+    return replace(found, outliers=tuple(humans.reviewer_ids[apart].tolist()))
+
+
+def _untested(humans: CodedLabels, test: Contest) -> ModelVerdict:
+    enough = humans.per_reviewer.max(initial=0) >= MIN_OBJECTS
+    return ModelVerdict(reason="one_group" if enough else "few_objects", contest=test)
+
+
+def _verdict(
+    test: Contest,
+    answers: Ints,
+    gaps: list[Gap],
+    margin: float,
+    missed: tuple[int, ...],
+    rare: bool,
+) -> ModelVerdict:
+    """Give the first objection that holds. `rare` says that few objects were uncommon."""
     too_low = [gap for gap in gaps if gap.value is not None and gap.value < -margin]
     no_bar = [gap for gap in gaps if gap.humans is not None and gap.humans < LEAST_HUMAN_KAPPA]
     wide = [gap for gap in gaps if not gap.ci or gap.ci[0] < -margin - SAMPLING_ALLOWANCE]
@@ -130,14 +167,13 @@ def model_verdict(
         "missed_category": missed,
         "test": not test.passes,
         "humans_disagree": no_bar,
-        "inconclusive": wide or _uncommon_objects(humans) < FEWEST_UNCOMMON,
+        "inconclusive": wide or rare,
     }
     return ModelVerdict(
         reason=next((reason for reason, holds in objections.items() if holds), None),
         contest=test,
         gap=(too_low or no_bar or wide or gaps)[0],
         missed=missed,
-        outliers=tuple(humans.reviewer_ids[apart].tolist()),
     )
 
 

@@ -1,6 +1,6 @@
 """Cohen's kappa and the flags of every pair of reviewers who share an object."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from math import isnan
@@ -120,8 +120,8 @@ def measure_pairs(panel: Panel) -> Pairs:
     """Measure each pair on the objects both labelled, and screen it against the other pairs."""
     labels = panel.labels
     moments = allow_for_groups(labels, pair_score_moments(panel), _scores(panel))
-    most = min(int(panel.ordered_pairs.sum()), labels.n_reviewers**2) // 2
-    found = join_chunks((_measure(panel, met, *moments) for met in _chunks(panel)), most)
+    chunks = (_measure(panel, met, *moments) for met in _chunks(panel))
+    found = join_chunks(chunks, _most_pairs(panel))
     bounded = found["bounded"]
     return Pairs(
         first=found["first"],
@@ -145,6 +145,28 @@ def measure_pairs(panel: Panel) -> Pairs:
     )
 
 
+def screened_pairs(
+    panel: Panel, moments: tuple[Floats, Floats], measure: Callable[[Meetings], dict[str, Numbers]]
+) -> tuple[dict[str, Numbers], Screen]:
+    """Screen the pairs of a kind that has its own figures, which `measure` gives a chunk's pairs.
+
+    See `pair_score_moments` for `moments`. The arrays gain `first`, `second` and `objects`.
+    """
+    moments = allow_for_groups(panel.labels, moments, _scores(panel))
+
+    def chunk(met: Meetings) -> dict[str, Numbers]:
+        score = sum_by(met.pairs, _scores_of(panel, met), len(met.first))
+        objects = np.bincount(met.pairs, minlength=len(met.first))
+        return {"objects": objects, **_screened(panel, met, score, *moments), **measure(met)}
+
+    found = join_chunks(map(chunk, _chunks(panel)), _most_pairs(panel))
+    return found, Screen(objects=found["tested"], excess=found["excess"], p=found["p"])
+
+
+def _most_pairs(panel: Panel) -> int:
+    return min(int(panel.ordered_pairs.sum()), panel.labels.n_reviewers**2) // 2
+
+
 def _chunks(panel: Panel) -> Iterable[Meetings]:
     """Give the panel's meetings, or one empty chunk if there are none."""
     if panel.labels.n_pairable:
@@ -155,8 +177,13 @@ def _chunks(panel: Panel) -> Iterable[Meetings]:
 def _scores(panel: Panel) -> Iterator[tuple[Ints, Ints, Floats]]:
     """Each meeting's pair, object and score, a chunk at a time."""
     for met in _chunks(panel):
-        distances = panel.distance.between(met.first_categories, met.second_categories)
-        yield met.pairs, met.objects, distances - panel.disagreement[met.objects]
+        yield met.pairs, met.objects, _scores_of(panel, met)
+
+
+def _scores_of(panel: Panel, met: Meetings) -> Floats:
+    """Each meeting's distance less its object's mean; 0 if the two cannot be compared."""
+    distances = panel.distance.between(met.first_categories, met.second_categories)
+    return np.where(np.isnan(distances), 0, distances - panel.disagreement[met.objects])
 
 
 class _Tables:
@@ -185,14 +212,14 @@ class _Tables:
         self.expected = margins.row_sums(self.first_shares * self.to_second)
 
 
-def _measure(panel: Panel, met: Meetings, variance: Floats, skew: Floats) -> dict[str, Numbers]:
-    """Everything about one chunk's pairs. `variance` and `skew` are by object."""
-    tables = _Tables(panel, met)
+def _screened(
+    panel: Panel, met: Meetings, score: Floats, variance: Floats, skew: Floats
+) -> dict[str, Numbers]:
+    """Name and test one chunk's pairs. `score` is by pair, and `variance` and `skew` by object."""
 
     def total(per_object: Numbers) -> Floats:
-        return sum_by(met.pairs, per_object[met.objects], tables.size)
+        return sum_by(met.pairs, per_object[met.objects], len(met.first))
 
-    score = tables.objects * tables.observed - total(panel.disagreement)
     tested = total(panel.labels.per_object >= 3).astype(np.int32)
     screen = screen_sums(
         panel, objects=tested, score=score, variance=total(variance), skew=total(skew), excess=score
@@ -200,14 +227,23 @@ def _measure(panel: Panel, met: Meetings, variance: Floats, skew: Floats) -> dic
     return {
         "first": met.first.astype(np.int32),
         "second": met.second.astype(np.int32),
+        "tested": tested,
+        "excess": screen.excess,
+        "p": screen.p,
+    }
+
+
+def _measure(panel: Panel, met: Meetings, variance: Floats, skew: Floats) -> dict[str, Numbers]:
+    """Everything about one chunk's pairs."""
+    tables = _Tables(panel, met)
+    usual = sum_by(met.pairs, panel.disagreement[met.objects], tables.size)
+    return {
+        **_screened(panel, met, tables.objects * tables.observed - usual, variance, skew),
         "objects": tables.objects.astype(np.int32),
         "agreement": 1 - tables.observed,
         "chance": 1 - tables.expected,
         "kappa": kappas_of(tables.observed, tables.expected),
         "one_category": np.bincount(tables.margins.rows, minlength=tables.size) == 1,
-        "tested": tested,
-        "excess": screen.excess,
-        "p": screen.p,
         **_spread(panel, met, tables),
     }
 

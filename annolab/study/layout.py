@@ -169,17 +169,24 @@ def own_pass_blocks(passes: Sequence[OwnPass], level: float) -> list[Block]:
 
 
 def interval_note(options: AnalysisOptions, method: str, kinds: Sequence[Kind[Any]] = ()) -> str:
-    """Name the method behind the intervals. Kinds with no chance term have their own."""
-    note = words.interval_method(method, options.level, samples=options.samples, seed=options.seed)
-    resampled = [kind.figure for kind in kinds if not kind.chance_corrected]
-    if not resampled:
-        return note
-    own = f"bootstrap of objects, {options.samples:,} samples, seed {options.seed}."
-    return (
-        f"Intervals: {words.confidence(options.level)}, {own}"
-        if len(resampled) == len(kinds)
-        else f"{note} For {words.listed(sorted(set(resampled)))}: {own}"
-    )
+    """Name the method behind the intervals. Kinds with no kappa or alpha have their own."""
+    texts = {
+        "bootstrap": f"bootstrap of objects, {options.samples:,} samples, seed {options.seed}.",
+        "jackknife": "jackknife of objects.",
+        "classic": "classic F intervals.",
+    }
+    own: dict[str, set[str]] = {}
+    for kind in kinds:
+        if not kind.has_kappa:
+            own.setdefault(texts[kind.interval_method(method)], set()).add(kind.figure)
+    notes = [f"For {words.listed(sorted(figures))}: {text}" for text, figures in own.items()]
+    if not own or any(kind.has_kappa for kind in kinds):
+        usual = words.interval_method(
+            method, options.level, samples=options.samples, seed=options.seed
+        )
+        return words.spaced(usual, *notes)
+    opening = f"Intervals: {words.confidence(options.level)}"
+    return f"{opening}, {next(iter(own))}" if len(own) == 1 else words.spaced(f"{opening}.", *notes)
 
 
 def unanimity(one: Basis, unanimous: int) -> str:

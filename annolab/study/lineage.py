@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from annolab.codebook.changes import Change, CodebookDiff, codebook_changes, question_changes
 from annolab.codebook.lineage import Version, follow, question_versions
-from annolab.core.answers import Answer, categories_of, renamed
+from annolab.core.answers import Answer, as_compared, categories_of, renamed
 from annolab.core.codebook import Category, Codebook, Question
 from annolab.core.study import Round, Study
 from annolab.study.history import QuestionHistory
@@ -94,7 +94,7 @@ def in_scheme(
         became = _translation(versions, source, wanted_in.codebook, names.values())
         names = {spelling: became[name] for spelling, name in names.items() if name in became}
     spelt: dict[Answer | None, Answer] = {
-        answer: renamed(answer, names)
+        answer: as_compared(renamed(answer, names))
         for answer in kinds
         if answer is not None and set(categories_of(answer)) <= names.keys()
     }

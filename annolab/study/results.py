@@ -89,8 +89,9 @@ class Report(Result, Generic[Q]):
     stored: bool = field(default=True, metadata=NOT_JSON)  # whether further commands can see it
 
     def __post_init__(self) -> None:
-        if {one.kind.chance_corrected for one in self.answered()} == {False}:  # no other interval
-            object.__setattr__(self, "interval", "bootstrap")
+        methods = {one.kind.interval_method(self.interval) for one in self.answered()}
+        if len(methods) == 1:
+            object.__setattr__(self, "interval", methods.pop())
 
     def question(self, name: str | None = None) -> Q:
         """Return one question's figures; a lone question needs no name."""

@@ -256,6 +256,8 @@ def _recategorised(
     answers: Column[Answer], names: Mapping[str, str], kind: Kind[Any], left_out: Collection[str]
 ) -> Column[Answer]:
     """Rename the answers' categories, and take out the parts that have one of those `left_out`."""
+    if not kind.of_categories:
+        answers = answers.map(kind.as_compared)
     if changes := {old: new for old, new in names.items() if old != new}:
         answers = answers.map(lambda answer: renamed(answer, changes))
     if left_out:

@@ -68,11 +68,7 @@ def _within_pairs(selection: Selection) -> float | None:
     """Estimate kappa with chance taken within each pair, where pairs had different objects."""
     labels = selection.labels
     complete = labels.n_labels == labels.n_objects * labels.n_reviewers
-    if (
-        complete
-        or not selection.kind.chance_corrected
-        or not 2 < labels.n_reviewers <= _MOST_PAIRED
-    ):
+    if complete or not selection.kind.has_kappa or not 2 < labels.n_reviewers <= _MOST_PAIRED:
         return None
     return selection.pairs.pooled_kappa()
 

@@ -75,6 +75,7 @@ def names_field(name: str, options: ReadOptions) -> bool:
         options.time_column,
     )
     patterns = [*options.object_column, *options.text_column, *filter(None, single)]
+    patterns += options.option_columns
     patterns += [column.removesuffix("!").strip() for column, _ in options.where]
     return matches(name, {pattern.removeprefix("data.") for pattern in patterns})
 

@@ -20,8 +20,8 @@ from tests.kinds.clock_time import Time, TimeMeasure
 from tests.labels import stored, write
 from tests.serving import serving
 
-OPTIONS = {**READING, "clock": "--type clock"}
-ANSWERS = {**RULINGS, "clock": "09:30"}
+OPTIONS = {**READING, "clock": "--type clock", "numeric": "", "ranking": "--type ranking"}
+ANSWERS = {**RULINGS, "clock": "09:30", "numeric": "-7.5", "ranking": "b > a = c"}
 COMMANDS = (
     "rounds",
     "agreement one two --by source --methods",
@@ -63,11 +63,18 @@ def installed(tmp_path, monkeypatch):
     kinds._entry_points.cache_clear()
 
 
-def write_times(name, objects, spread):
+SPELLINGS = {
+    "clock": lambda at: f"{at // 60}:{at % 60:02}",
+    "numeric": lambda at: f"{at / 10 - 40:.1f}",
+    "ranking": lambda at: ("a > b > c", "b > a > c", "b > a = c", "c > b > a")[at // 100 % 4],
+}
+
+
+def write_times(name, objects, spread, spell=SPELLINGS["clock"]):
     chance, people = random.Random(name), ("sim-a", "sim-b", "sim-c", "machine")
     minutes = [[300 + 9 * n + chance.randrange(spread) for n in objects] for _ in people]
     rows = [
-        (f"o{n}", who, f"{at // 60}:{at % 60:02}", ("mail", "chat")[n % 2])
+        (f"o{n}", who, spell(at), ("mail", "chat")[n % 2])
         for who, own in zip(people, minutes, strict=True)
         for n, at in zip(objects, own, strict=True)
     ]
@@ -79,8 +86,8 @@ def write_times(name, objects, spread):
 def kind(request, run):
     name = request.param
     for round_name, objects, skill in (("one", range(1, 31), 0.5), ("two", range(21, 61), 0.9)):
-        if name == "clock":
-            write_times(round_name, objects, round(300 * (1 - skill)))
+        if name in SPELLINGS:
+            write_times(round_name, objects, round(300 * (1 - skill)), SPELLINGS[name])
         else:
             write_round(name, round_name, objects, skill)
         options = shlex.split(f"{OPTIONS[name]} --models machine --round {round_name}")

@@ -27,8 +27,14 @@ TYPES = (*BUILT_IN, *NOT_LABELS)
 Empty = Literal["missing", "none"]
 OnConflict = Literal["first", "last"]
 Shape = Literal["box"]
-CHOICES = {"empty": get_args(Empty), "on_conflict": get_args(OnConflict), "shape": get_args(Shape)}
 _COMMA_LISTS = ("models", "categories", "skip_rows")
+Unranked = Literal["last"]
+CHOICES = {
+    "empty": get_args(Empty),
+    "unranked": get_args(Unranked),
+    "on_conflict": get_args(OnConflict),
+    "shape": get_args(Shape),
+}
 _PAIRS = {
     "where": "COLUMN=VALUE",
     "alias": "OLD=NEW",
@@ -63,6 +69,9 @@ class FieldKeywords(TypedDict, total=False):
     note_column: Several | None
     time_column: str | None
     group_column: str | None
+    left_column: str | None
+    right_column: str | None
+    unranked: Unranked | None
     where: Assignments | None
     since: str | datetime | None
     until: str | datetime | None
@@ -96,6 +105,7 @@ class ReadingKeywords(FieldKeywords, total=False):
     start_column: str | None
     end_column: str | None
     shape: Shape | None
+    option_column: str | None
     ruling_column: Several | None
     gold_column: Several | None
     header: int | str | None
@@ -138,6 +148,10 @@ class ReadOptions:
     one_hot: tuple[str, ...] = ()
     start_column: str | None = None
     end_column: str | None = None
+    option_column: str | None = None
+    left_column: str | None = None
+    right_column: str | None = None
+    unranked: str | None = None
     round_column: str | None = None
     text_column: tuple[str, ...] = ()
     note_column: tuple[str, ...] = ()
@@ -225,6 +239,11 @@ class ReadOptions:
         if self.codebook:
             return [question.name for question in self.codebook.questions]
         return list(self.stored_questions)
+
+    @property
+    def option_columns(self) -> list[str]:
+        """The columns that name the options of a ranking, which readers must keep as fields."""
+        return list(filter(None, (self.option_column, self.left_column, self.right_column)))
 
     @property
     def selects(self) -> bool:
@@ -346,6 +365,10 @@ def _check_together(options: ReadOptions) -> None:
             raise UsageError(f"--wide and {flag(other)} cannot be combined.", "Choose one.")
     if options.header and not re.fullmatch(rf"{NO_HEADER}|[1-9][0-9]{{0,8}}", options.header):
         raise UsageError(f"--header takes the number of a row, or {NO_HEADER}.")
+    if bool(options.left_column) != bool(options.right_column):
+        raise UsageError("--left-column and --right-column go together.", "Give both.")
+    if options.left_column and options.option_column:
+        raise UsageError("--left-column and --option-column cannot be combined.", "Choose one.")
     if both := set(options.keep) & set(options.missing):
         raise UsageError(f"{quoted(sorted(both))} is given to both --keep and --missing.")
     if options.timezone:

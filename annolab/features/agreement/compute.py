@@ -65,11 +65,11 @@ def question_agreement(
 ) -> AgreementBasis:
     """Measure one question in the way that its type calls for."""
     measure = selection.kind.measure
+    found = measure.agreement(selection, explain=explain)
+    if classic and selection.options.interval != "classic" and selection.kind.has_kappa:
+        found = replace(found, classic=measure.classic(selection))
     return replace(
-        measure.agreement(selection, explain=explain),
-        classic=measure.classic(selection)
-        if classic and selection.options.interval != "classic"
-        else None,
+        found,
         by=None if by is None else by_field(selection, by),
         by_round=by_round(selection),
     )

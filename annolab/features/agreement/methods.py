@@ -55,9 +55,9 @@ def _closing(questions: Sequence[AgreementBasis], options: AnalysisOptions) -> s
     method = _INTERVALS[options.interval].format(
         samples=options.samples, seed=options.seed, units="groups" if grouped else "objects"
     )
-    classic = any(question.classic for question in questions)
-    corrected = {question.kind.chance_corrected for question in questions}
-    some_own = False in corrected  # a kind with no chance term names its own intervals
+    classic = any(question.classic for question in questions if question.kind.has_kappa)
+    corrected = {question.kind.has_kappa for question in questions}
+    some_own = False in corrected  # a kind with no kappa names its own intervals
     subject = "The other confidence intervals" if some_own else "Confidence intervals"
     closing = [
         "Labels include those changed or added after the first submission."
@@ -164,6 +164,8 @@ def _shared_results(report: SummarisedReport[AgreementBasis]) -> list[str]:
         )
     if summary.left_out:
         found.append(f"The mean leaves out {quoted(summary.left_out, _MOST_NAMED)}; see the table.")
+    measured = (one for one in report.answered() if one.pairable)
+    found += dict.fromkeys(one.kind.view.interval_words(one, report.options) for one in measured)
     if resampled := sorted(
         {q.kind.figure for q in report.answered() if not q.kind.chance_corrected}
     ):

@@ -217,7 +217,7 @@ def _groups(report: Report[Any], one: AgreementBasis) -> list[Block]:
     if one.groups is None:
         return []
     groups = words.count(one.groups, "group")
-    if report.interval == "classic" and one.kind.chance_corrected:
+    if report.interval == "classic" and one.kind.has_kappa:
         said = "Classic intervals ignore that the objects come in"
     else:
         said = "Intervals allow for the objects coming in"
@@ -246,7 +246,7 @@ def _pooling(one: AgreementBasis, rounds: Sequence[Part]) -> str:
 def _parts(
     report: AgreementReport, one: AgreementBasis, by: str, parts: Sequence[Part]
 ) -> list[Block]:
-    shown, observed, name = parts[:_MOST_PARTS], one.kind.chance_corrected, parts[0].coefficient
+    shown, observed, name = parts[:_MOST_PARTS], one.kind.has_kappa, parts[0].coefficient
     notes = [
         layout.reasons([part.kappa for part in shown]),
         "Alpha stands in for kappa because workloads are uneven in some."

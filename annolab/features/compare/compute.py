@@ -55,7 +55,7 @@ def objects_needed(
     # Rounds that were big enough for the margin and still could not tell hide a smaller change.
     for change in (options.margin, options.margin * 2 / 3):
         needed = _for_width(
-            pilot, comparison.coefficient if kind.chance_corrected else None, change, options.level
+            pilot, comparison.coefficient if kind.has_kappa else None, change, options.level
         )
         if needed and max(needed, MIN_OBJECTS) > min(one.pairable for one in sets):
             return max(needed, MIN_OBJECTS), change
@@ -261,7 +261,7 @@ def _compare(
         repeated_gain=gain(comparison.repeated_gain, "repeated_before", "repeated_after"),
         memory_gap=gain(comparison.memory_gap, "fresh", "repeated_after"),
         fresh_agreement_gain=None
-        if not kind.chance_corrected
+        if not (kind.has_kappa or comparison.fresh.agreement.value is not None)
         else gain(comparison.fresh_agreement_gain, "baseline", "fresh"),
         overlap=_overlap(selection, kind.measure.second, reason)
         if kind.measure.second and not no_panel

@@ -37,10 +37,6 @@ _VERDICTS = {
         "Memory is at work: agreement rose on the objects you repeated, beyond the level of "
         "fresh ones. Whether fresh ones gained too is not yet clear."
     ),
-    "kappa_only": (
-        "Kappa moved on fresh objects, but percent agreement does not confirm it. Check whether "
-        "the mix of categories changed, which moves kappa by itself."
-    ),
     "repeat_only": (
         f"The later round has under {MIN_OBJECTS} fresh objects. A gain on repeated ones cannot "
         "show whether the lesson carries over."
@@ -200,7 +196,9 @@ def _answer(report: ComparisonReport, one: QuestionComparison) -> str:
     if one.verdict is None:
         return f"No verdict: {one.undefined}."
     name = words.short_name(one.coefficient)
-    text = _VERDICTS[one.verdict].format(margin=words.figure(report.margin), name=name)
+    text = _VERDICTS.get(one.verdict, one.kind.view.unconfirmed).format(
+        margin=words.figure(report.margin), name=name
+    )
     return words.spaced(text, *_qualifications(one))
 
 
@@ -262,11 +260,8 @@ def _findings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     baseline, fresh, gain = one.sets["baseline"], one.sets["fresh"], one.fresh_agreement_gain
     on_fresh = "" if one.undefined == FRESHNESS_UNKNOWN else " on fresh objects"
     if baseline and fresh and gain and gain.value is not None:
-        found.append(
-            f"{one.kind.view.agreement_title} agreement{on_fresh} went from "
-            f"{words.figure(baseline.agreement)} to "
-            f"{words.figure(fresh.agreement)}: {words.with_interval(gain, signed=True)}."
-        )
+        before_after = baseline.agreement or 0, fresh.agreement or 0
+        found.append(one.kind.view.agreement_change(on_fresh, *before_after, gain))
     if one.overlap and one.overlap.fresh_gain.value is not None:
         before, after = (one.overlap.sets[name] for name in ("baseline", "fresh"))
         found.append(
@@ -319,7 +314,7 @@ def _left_out(report: ComparisonReport, one: QuestionComparison, objects: str = 
             f"Left out, as neither fresh nor repeated: {objects} (seen in another round, quoted "
             "in the codebook, or with too few labels in one of the two)."
         )
-    if report.options.interval != "score" and one.kind.chance_corrected:
+    if report.options.interval != "score" and one.kind.has_kappa:
         notes.append(f"Comparisons always use the default interval, not {report.options.interval}.")
     return notes
 

@@ -149,7 +149,7 @@ def _question(selection: Selection, minimum: float) -> QuestionGate:
     kappa = headline_estimate(selection)
     placed = standing(selection, kappa, minimum)
     # A bootstrap of so few objects is too narrow to act on.
-    too_few = not selection.kind.chance_corrected and selection.labels.n_pairable < MIN_OBJECTS
+    too_few = not selection.kind.has_kappa and selection.labels.n_pairable < MIN_OBJECTS
     return QuestionGate(
         **basis_fields(selection),
         verdict="undecided" if too_few else OUTCOMES[placed.side],
@@ -164,7 +164,7 @@ def _question(selection: Selection, minimum: float) -> QuestionGate:
 def _to_decide(selection: Selection, kappa: Estimate, minimum: float) -> int | None:
     """Count the objects it takes for the interval's near side to stop short of the minimum."""
     options = selection.options
-    plannable = options.interval == "score" and selection.kind.chance_corrected
+    plannable = options.interval == "score" and selection.kind.has_kappa
     if not plannable or kappa.ci is None or kappa.value is None or kappa.value == minimum:
         return None
     low, high = kappa.ci

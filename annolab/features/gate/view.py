@@ -106,7 +106,7 @@ def _bar(minimum: float) -> str:
 
 
 def _too_rough(one: QuestionGate) -> bool:
-    return bool(one.standing.side) and not one.kind.chance_corrected and one.pairable < MIN_OBJECTS
+    return bool(one.standing.side) and not one.kind.has_kappa and one.pairable < MIN_OBJECTS
 
 
 def _reason(report: GateReport, one: QuestionGate) -> str:

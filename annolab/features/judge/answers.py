@@ -7,7 +7,7 @@ from math import nan
 
 import numpy as np
 
-from annolab.core.answers import Answer, categories_in, categories_of, renamed
+from annolab.core.answers import Answer, as_compared, categories_in, categories_of, renamed
 from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
@@ -15,6 +15,8 @@ from annolab.core.joins import find_rows
 from annolab.core.options.weights import Weights
 from annolab.core.study import Ruling, Study
 from annolab.core.text import fold, suggest
+from annolab.stats.coefficients import Panel
+from annolab.stats.estimates import Estimate
 from annolab.stats.judge import copied_human, repeats_mistakes, without_labels
 from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.masi import MasiDistance, TickSets
@@ -60,7 +62,9 @@ class ModelAnswers:
         said = Column(counted, labels.answers).compact()
         known = Column.of([ruling.answer for ruling in self._rulings.values()])
         spelling = _spellings(selection, [*said.values, *known.values])
-        said, known = (one.map(lambda answer: renamed(answer, spelling)) for one in (said, known))
+        said, known = (
+            one.map(lambda answer: as_compared(renamed(answer, spelling))) for one in (said, known)
+        )
         # As given: an answer off the scale keeps its own text.
         self.labels = replace(labels, blind=said.codes, answers=said.values)
 
@@ -169,8 +173,19 @@ class ModelAnswers:
     def values(self) -> Floats | None:
         """Each code's place on an ordered scale."""
         if not self.kind.single or self.scale.values is None:
-            return None
+            return self.kind.measure.values(self.answers)
         return np.array([*self.scale.values, nan])
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether answers are near or far, rather than right or wrong."""
+        return not self.kind.of_categories
+
+    def graded(self, labels: CodedLabels) -> tuple[Panel, Estimate]:
+        """Measure some labels by the kind's own figure, with its default interval."""
+        measure, options = self.kind.measure, replace(self.selection.options, interval="score")
+        panel = measure.panel(labels, self.distance)
+        return panel, measure.estimate(panel, self.selection.headline, options)
 
     @cached_property
     def distances(self) -> dict[str, Distance]:

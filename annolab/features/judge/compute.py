@@ -24,7 +24,7 @@ from annolab.render.result import NOT_JSON, json_key
 from annolab.stats.estimates import Estimate
 from annolab.stats.judge import Contest, contest, shared_part, unanimous_answers
 from annolab.stats.labels import CodedLabels
-from annolab.stats.model_verdict import Gap, Reason, Verdict, model_verdict
+from annolab.stats.model_verdict import Gap, Reason, Verdict, graded_verdict, model_verdict
 from annolab.study.estimates import basis_fields, headline_estimate, report_fields
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Basis, Report, Skipped, flat
@@ -205,7 +205,7 @@ def question_judgement(
         for at, model in models.items()
     )
     first = models.get(said.models[0] if against is None else against)
-    others = [model for model in models.values() if model is not first]
+    others = [model for model in models.values() if model is not first and not said.is_graded]
     baseline, constant = _baseline(said, test, values)
     basis = basis_fields(said.selection)
     basis["notes"] += _notes(whole)
@@ -225,17 +225,21 @@ def _judged(
     said: ModelAnswers, model: Model, figures: ModelFigures, test: JudgeOptions, top: int | None
 ) -> ModelEntry:
     humans, answers = shared_part(model.humans, model.answers)
-    found = model_verdict(
-        humans,
-        answers,
-        said.distances,
-        epsilon=test.epsilon,
-        margin=test.kappa_margin,
-        level=said.selection.options.level,
-        values=said.values if test.score == "rmse" else None,
-        sets=said.sets,
-        known=said.known(humans.object_ids),
-    )
+    if said.is_graded:
+        bars = {"epsilon": test.epsilon, "margin": test.kappa_margin}
+        found = graded_verdict(humans, answers, said.graded, **bars)
+    else:
+        found = model_verdict(
+            humans,
+            answers,
+            said.distances,
+            epsilon=test.epsilon,
+            margin=test.kappa_margin,
+            level=said.selection.options.level,
+            values=said.values if test.score == "rmse" else None,
+            sets=said.sets,
+            known=said.known(humans.object_ids),
+        )
     study = said.selection.study
     agreed = unanimous_answers(humans)
     departed = np.flatnonzero((agreed >= 0) & (answers >= 0) & (answers != agreed))
@@ -263,7 +267,9 @@ def _baseline(
     code = int(
         (humans.pairable_per_category if humans.n_pairable else humans.per_category).argmax()
     )
-    found = contest(*shared_part(humans, np.full(humans.n_objects, code)), test.epsilon, values)
+    shared, answers = shared_part(humans, np.full(humans.n_objects, code))
+    scoring = said.kind.measure.panel(shared, said.distance) if said.is_graded else values
+    found = contest(shared, answers, test.epsilon, scoring)
     baseline = Baseline(
         category=said.answers[code] if humans.n_labels else None,
         winning_rate=found.winning_rate,
@@ -316,6 +322,8 @@ def _departures(
 
 def _notes(said: ModelAnswers) -> tuple[str, ...]:
     notes = [_WHOLE_SETS] if said.kind.by_category else []
+    if said.is_graded:
+        notes.append("In the test, the answer that is nearer to the other humans' wins.")
     if said.selection.options.interval == "classic":
         notes.append("A model's kappa has no classic interval, so it keeps the default one.")
     if said.changed:

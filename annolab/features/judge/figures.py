@@ -9,7 +9,7 @@ from annolab.features.judge.answers import Model, ModelAnswers
 from annolab.stats.arrays import count_cells, sum_by
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
-from annolab.stats.judge import beside_humans, unanswered_as_misses, without_labels
+from annolab.stats.judge import beside_humans, graded_figure, unanswered_as_misses, without_labels
 from annolab.stats.labels import CodedLabels
 from annolab.stats.means import Figure, mean_difference
 from annolab.stats.scorecard import AnswerKey, Scorecard, answer_key
@@ -87,7 +87,7 @@ def model_figures(said: ModelAnswers, model: Model) -> ModelFigures:
         kappa=kappa_with_humans(said, model.humans, model.answers, said.distance),
         marked=int(card.graded.sum()),
         correct=int(card.right.sum()),
-        accuracy=card.accuracy(level),
+        accuracy=Figure() if said.is_graded else card.accuracy(level),
         classes=category_scores(said, card),
         confusion=_confusion(said, card) if said.kind.single else None,
         leniency=_leniency(said, model, beside),
@@ -109,6 +109,8 @@ def kappa_with_humans(
     pairs = Panel(beside_humans(humans, answers), distance)
     if not pairs.labels.n_labels:
         return Estimate(undefined="the model answered no object with a human label that counts")
+    if said.is_graded:
+        return graded_figure(humans, answers, said.graded)[1]
     return estimate(pairs, "conger" if said.kind.single else "alpha", options)
 
 
@@ -163,7 +165,8 @@ def _leniency(said: ModelAnswers, model: Model, card: Scorecard) -> Leniency | N
     scale, humans, level = said.scale, model.humans, said.selection.options.level
     values, category = said.values, None
     rated = scale.ordinal or said.selection.kind.ordered
-    if rated and values is not None and scale.is_ordered and len(scale.categories) > 2:
+    rated = rated and scale.is_ordered and len(scale.categories) > 2
+    if values is not None and (rated or said.is_graded):
         totals = sum_by(humans.objects, values[humans.categories], humans.n_objects)
         differences = values[model.answers] - totals / humans.per_object
         counted = ~np.isnan(differences)

@@ -78,7 +78,8 @@ def left_out(model: ModelFigures) -> list[str]:
 def scorecard(model: ModelFigures, panel: bool, level: float, *, matrix: bool) -> list[Block]:
     """Mark a model against the humans' majority, or without a `panel` against the one human."""
     if not any(score.support or score.given for score in model.classes):
-        return []
+        leniency = _leniency(model.leniency, level) if not model.classes else ""
+        return layout.paragraph([leniency.replace("It", name_of(model), 1)])
     lead = words.spaced(
         f"{name_of(model)} gives the {'majority' if panel else 'human'}'s answer on "
         f"{model.correct:,} of {words.count(model.marked, 'object')}: accuracy "

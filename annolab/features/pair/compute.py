@@ -18,7 +18,7 @@ from annolab.stats.categories import specific_agreement
 from annolab.stats.coefficients import Panel
 from annolab.stats.diagnostics import is_paradox, landis_koch
 from annolab.stats.estimates import Estimate
-from annolab.stats.labels import code_labels
+from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.two_reviewers import against_chance, cohen_classic, confusion, pabak
 from annolab.study.estimates import basis_fields, estimate, report_fields
 from annolab.study.history import rows_of
@@ -47,36 +47,46 @@ def with_models(selection: Selection, reviewers: Sequence[int], models: Sequence
         humans, [source for model in models for source in said.sources(model)]
     )
     humans = humans.subset(~prefilled)
+    notes = [f"Labels left out because the model, or a twin, pre-filled them: {prefilled.sum():,}."]
+    selection = replace(
+        selection, changes=(*selection.changes, *(notes if prefilled.any() else []))
+    )
     counted = np.isin(said.labels.reviewers, models) & (said.labels.blind != MISSING)
     if selection.options.fresh or selection.options.complete_only:
         counted &= np.isin(said.labels.objects, said.humans.object_ids)
     own = rows_of(said.labels, counted)
+
+    def together(codes: Ints, size: int) -> CodedLabels:
+        labels = code_labels(
+            np.concatenate([humans.object_ids[humans.objects], own.objects]),
+            np.concatenate([humans.reviewer_ids[humans.reviewers], own.reviewers]),
+            np.concatenate([humans.categories, codes]),
+            size,
+        )
+        return labels.grouped(selection.study.groups(labels.object_ids))
+
+    if not selection.kind.single:
+        labels = together(said.coded(own.answers)[own.blind], len(said.answers))
+        return replace(selection, labels=labels, distance=said.distance, answers=said.answers)
     given = Column(own.blind, own.answers).compact().map(in_words)
     if not scale.categories:  # no human labelled anything
         scale = inferred_scale(given.values, given.values)
     names = list(dict.fromkeys([*scale.categories, *given.values]))
     codes = {name: code for code, name in enumerate(names)}
-    labels = code_labels(
-        np.concatenate([humans.object_ids[humans.objects], own.objects]),
-        np.concatenate([humans.reviewer_ids[humans.reviewers], own.reviewers]),
-        np.concatenate([humans.categories, recode(given.codes, [codes[x] for x in given.values])]),
-        len(names),
-    )
+    labels = together(recode(given.codes, [codes[x] for x in given.values]), len(names))
     strays = len(names) - len(scale.categories)
     if said.scale.categories:
         distance = said.on_scale(selection.weights)
     else:
         distance = distance_on(scale, selection.weights, labels, selection.question)
-    notes = [f"Labels left out because the model, or a twin, pre-filled them: {prefilled.sum():,}."]
     return replace(
         selection,
-        labels=labels.grouped(selection.study.groups(labels.object_ids)),
+        labels=labels,
         scale=replace(
             scale, categories=tuple(names), values=scale.values and (*scale.values, *[nan] * strays)
         ),
         distance=padded(distance, strays),
         answers=names,
-        changes=(*selection.changes, *(notes if prefilled.any() else [])),
     )
 
 
@@ -164,7 +174,11 @@ def pair(
     apart = f'"{names[0]}" and "{names[1]}" have no object in common'
     models = [index for index in (a, b) if everyone[index].is_model]
 
-    def analyse(selection: Selection) -> QuestionPair | Skipped:
+    def analyse(selection: Selection) -> Any:
+        kind = selection.kind
+        if not (kind.single or kind.measure.reports_pair):
+            reason = f"{kind.described}, and this analysis needs one answer each"
+            return Skipped(question=selection.question, type=kind.name, skipped=reason)
         if models:
             selection = with_models(selection, [a, b], models)
         either = selection.labels.of_reviewers([a, b])
@@ -173,10 +187,12 @@ def pair(
             return Skipped(question=selection.question, type=selection.type, skipped=apart)
         shared = selection.narrowed(either.complete())
         left_out = either.n_objects - either.n_pairable + alone
+        if not kind.single:
+            return kind.measure.pair(shared, swapped=a > b, left_out=left_out)
         revised = None if models else _revised(selection, [a, b])
         return _question_pair(shared, names, swapped=a > b, left_out=left_out, revised=revised)
 
-    questions = each_question(study, rounds, options, analyse)
+    questions = each_question(study, rounds, options, analyse, any_type=True)
     reasons = [
         question.skipped if isinstance(question, Skipped) else None for question in questions
     ]

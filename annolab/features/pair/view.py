@@ -34,6 +34,8 @@ def _(report: PairReport) -> list[Block]:
         )
 
     def body(one: QuestionPair) -> list[Block]:
+        if not one.kind.single:
+            return one.kind.view.pair(report, one, (a, b))
         return [
             Paragraph(_answer(report, one), "answer"),
             *layout.revised_note(one.kappa, one.revised),
@@ -48,7 +50,7 @@ def _(report: PairReport) -> list[Block]:
             *_methods(report, one),
         ]
 
-    split = any(question.largest_confusion for question in report.answered())
+    split = any(not one.kind.single or one.largest_confusion for one in report.answered())
     then = layout.next_command(report, "queue", "--pair", layout.comma_list(report.reviewers))
     if report.models:  # the queue holds only the humans' splits
         then = layout.next_command(report, "judge")

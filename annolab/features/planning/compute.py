@@ -160,8 +160,9 @@ def plan_from_round(
 
 def _from_pilot(selection: Selection, panel: int | None, width: float) -> QuestionPlan | Skipped:
     kind = selection.kind
-    if not kind.chance_corrected:
-        why = f"{kind.described}, and a plan needs a chance-corrected coefficient"
+    if not kind.has_kappa:
+        needed = "a kappa" if kind.chance_corrected else "a chance-corrected coefficient"
+        why = f"{kind.described}, and a plan needs {needed}"
         return Skipped(question=selection.question, type=selection.type, skipped=why)
     labels, level, name = (
         selection.labels,

@@ -103,7 +103,7 @@ def queue_blocks(one: QuestionQueue, shown: Sequence[QueueEntry], only: QueueFil
         return [lead, *marks, *layout.paragraph([rest], "note", layout.MORE_HINT)]
     rows = [[words.cut(e.name, _TEXT_WIDTH), words.figure(e.score), _details(e)] for e in shown]
     table = Table(["object", "split", "labels"], rows, "lrw")
-    caveat = Caveat("A split of 0 is unanimous, and near 1 everyone differs.")
+    caveat = Caveat(one.kind.view.split_meaning)
     return [lead, layout.part_of(table, one.queued, "object"), caveat]
 
 

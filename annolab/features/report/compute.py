@@ -153,7 +153,7 @@ def findings(
 
 
 def _analyse(selection: Selection, top: int) -> _Analyses:
-    quick = selection.options.interval == "score" and selection.kind.chance_corrected
+    quick = selection.options.interval == "score" and selection.kind.has_kappa
     mapped = selection.labels.n_reviewers <= (MOST_MAPPED if quick else _MOST_ONE_BY_ONE)
     pairs = question_pairs(selection, None, None if mapped else _LISTED)
     waiting = question_queue(selection, QueueFilter(), top, top)
@@ -195,7 +195,7 @@ def _pair(
     study: Study, round_: Round, options: AnalysisOptions, pairs: PairsReport
 ) -> PairReport | None:
     answered = pairs.answered()
-    if not all(question.kind.single for question in answered):
+    if not all(one.kind.single or one.kind.measure.reports_pair for one in answered):
         return None
     if not answered or any(
         (question.counted.reviewers, question.total_pairs) != (2, 1) for question in answered

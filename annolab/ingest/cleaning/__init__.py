@@ -24,6 +24,7 @@ from annolab.ingest.cleaning.names import (
 from annolab.ingest.cleaning.objects import gather_objects, identify_objects
 from annolab.ingest.cleaning.overlap import check_id_spellings, check_shared_objects
 from annolab.ingest.cleaning.questions import check_questions, settle_questions
+from annolab.ingest.cleaning.rankings import settle_rankings
 from annolab.ingest.cleaning.repeats import settle_repeats
 from annolab.ingest.cleaning.rounds import settle_rounds, without_carried_over
 from annolab.ingest.cleaning.value_options import (
@@ -62,6 +63,7 @@ def _cleaned(parsed: Parsed, options: ReadOptions, known: Known) -> LabelTable:
     raw = with_absent_rows(raw, options)
     by_question = options_by_question(raw, options, parsed.raw.questions.values)
     raw = with_blanks_mapped(raw, by_question)
+    raw = settle_rankings(raw, options, by_question, known)
     raw, known = _routed(raw, options, known, rounds_in_files)
     check_questions(
         raw, known, {name: name for name in raw.questions.values if name in known.questions}

@@ -1,6 +1,7 @@
 """Deciding each question's type, and giving each category one spelling."""
 
 import json
+import shlex
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -9,18 +10,26 @@ from typing import Any
 import numpy as np
 
 from annolab.codebook.lineage import category_names
-from annolab.core.answers import Answer, QuestionType, categories_of, from_plain, in_words, to_plain
+from annolab.core.answers import (
+    DEFAULT_QUESTION,
+    Answer,
+    QuestionType,
+    categories_of,
+    from_plain,
+    in_words,
+    to_plain,
+)
 from annolab.core.codebook import Question, match_categories
 from annolab.core.columns import Column, Mask
 from annolab.core.errors import InputError, UsageError
-from annolab.core.kinds import Kind, kind_holding, kind_of
+from annolab.core.kinds import BUILT_IN, Kind, kind_holding, kind_of
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
 from annolab.core.text import fold, quoted, tidy
-from annolab.ingest.cells import BLANKS
 from annolab.ingest.cleaning.categories import (
     Scale,
+    cell_reader,
     find_doubts,
     joined_spellings,
     resolve_for_models,
@@ -28,6 +37,7 @@ from annolab.ingest.cleaning.categories import (
 )
 from annolab.ingest.cleaning.doubts import Sighting, ask
 from annolab.ingest.cleaning.lists import Complain, check_unsplit, decimals, numbered_ticks
+from annolab.ingest.cleaning.numbers import SCORES, long_scale
 from annolab.ingest.cleaning.questions import codebook_of, codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
@@ -102,9 +112,14 @@ def settle_answers(
             by_round.setdefault(str(cases.rounds[case]), []).append(case)
         last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
         entry = codebook_question(question, last[-1], known)
-        declared, settled = _declared(raw, question, entry, known.questions.get(question))
+        if not (entry and not entry.undecided) and question not in known.questions:
+            _recognise_scores(cases, members, question, options)
+        declared, settled = _declared(cases.raw, question, entry, known.questions.get(question))
         if declared and not kind_of(declared).of_categories:
-            _parse(cases, members, question, kind_of(declared))
+            _parse(cases, members, options, kind_of(declared))
+            if not kind_of(declared).has_categories:
+                questions[question] = _decide_type(cases, members, question, entry, options, known)
+                continue
         # Rounds with the same codebook and declared categories are respelt together.
         alike: dict[object, list[str]] = {}
         for name in by_round:
@@ -276,16 +291,40 @@ def _in_categories(answer: Answer | None, meaning: Mapping[str, str | None]) -> 
     return None if kind.by_category and answer and not found else found
 
 
-def _parse(cases: _Cases, members: list[int], question: str, kind: Kind[Any]) -> None:
+def _recognise_scores(
+    cases: _Cases, members: list[int], question: str, options: ReadOptions
+) -> None:
+    """Declare a new question numeric if nothing says what it is, and its cells are scores."""
+    raw = cases.raw
+    if question in raw.types or question in raw.categories or options.categories or raw.setup:
+        return
+    read, uses = cell_reader(options), Counter[str]()
+    for case in [case for case in members if not cases.is_model[case]] or members:
+        if isinstance(typed := cases.typed[case], str) and (cell := read(typed)):
+            uses[cell] += cases.counts[case]
+    if found := long_scale(uses, question, cases.complainer(members, question)):
+        cases.raw = replace(raw, types={**raw.types, question: SCORES})
+        named = "The labels" if question == DEFAULT_QUESTION else f'The answers to "{question}"'
+        cases.remarks.append(
+            f"{named} were read as scores: {found}. For codes, give --type nominal."
+        )
+
+
+def _parse(cases: _Cases, members: list[int], options: ReadOptions, kind: Kind[Any]) -> None:
     """Read the cells of a question whose answers are not categories."""
+    read, is_plug_in = cell_reader(options), kind.name not in BUILT_IN
     for case in members:
         if isinstance(cell := cases.typed[case], str):
             try:
-                answer = None if fold(cell) in BLANKS else kind.parse(tidy(cell))
+                answer = (text := read(cell)) and kind.parse(text)
             except ValueError as error:
-                cause = f"{quoted([cell])} is not an answer of type {kind.name}."
-                raise cases.error(case, cause, str(error)) from None
-            if answer is not None and not _survives(answer, kind):
+                if not cases.is_model[case]:
+                    cause = f"{quoted([cell])} is not an answer of type {kind.name}."
+                    remedy = f"{error} To skip it, give --missing={shlex.quote(cell[:60])}."
+                    raise cases.error(case, cause, remedy) from None
+                cases.refused.add(case)
+                answer = None
+            if is_plug_in and answer is not None and not _survives(answer, kind):
                 cause = f"The type {kind.name} would not store {quoted([cell])} as it reads it."
                 raise cases.error(case, cause, "Its parse must read back what str writes.")
             cases.typed[case] = cases.answers[case] = answer
@@ -356,6 +395,12 @@ def _decide_type(
     return QuestionInfo(type=kind.name, type_declared=settled)
 
 
+def declared_type(raw: RawTable, question: str, known: Known) -> QuestionType | None:
+    """Return the type that the options, a tool, the codebook or the store gives a question."""
+    entry = known.codebook.question(question) if known.codebook else None
+    return _declared(raw, question, entry, known.questions.get(question))[0]
+
+
 def _declared(
     raw: RawTable, question: str, entry: Question | None, stored: QuestionInfo | None
 ) -> tuple[QuestionType | None, bool]:
@@ -376,6 +421,9 @@ def _declared(
         return entry.type, True
     if entry and not entry.undecided:
         return given if is_scale else entry.type, True
+    from_control = given and not (chosen or kind_of(given).has_categories)
+    if from_control and stored and kind_of(stored.type).single:
+        return before, bool(before)  # a tool's numbers or sides, already stored as categories
     if is_single and not is_scale and not chosen:
         return (before, True) if before and kind_of(before).single else (given, False)
     return given or before, bool(given or before)

@@ -129,6 +129,18 @@ def _plain(text: str) -> str:
     return whole[1] if whole else text
 
 
+def cell_reader(options: ReadOptions) -> Callable[[str], str | None]:
+    """Make what applies `--map` and `--missing` to a cell that is not to be a category."""
+    mapped = {fold(old): new for old, new in options.map}
+    absent = {"", *map(fold, options.missing), *BLANKS, *DOUBTFUL} - set(map(fold, options.keep))
+
+    def read(cell: str) -> str | None:
+        text = tidy(mapped.get(fold(tidy(cell)), cell) if mapped else cell)
+        return None if fold(text) in absent else text
+
+    return read
+
+
 def _mapped(spellings: Iterable[str], options: ReadOptions) -> dict[str, str]:
     """Apply `--map` and `--missing`; a missing label becomes blank."""
     absent = {fold(_plain(label)) for label in options.missing}

@@ -7,6 +7,7 @@ from typing import Any
 from annolab.core.table import UNNAMED_MODEL
 from annolab.ingest.collector import spans
 from annolab.kinds.regions.shapes import FRACTIONS, Regions
+from annolab.kinds.ranking import RANKING, ranking
 from annolab.kinds.spans import Span
 from annolab.tools.drawing import drawn
 from annolab.tools.files import Record
@@ -46,6 +47,7 @@ _ALL_TRUE = (
 )
 _IMPORTED = "Annotations imported into Label Studio, whose times are the import's: {count}."
 _CHOICES = ("choices", "taxonomy", "rating", "number", "selected")
+_DECLARING = {"number": "numeric", "selected": RANKING.name}  # the type of question, by control
 _TEXT_LABELS = ("labels", "hypertextlabels")
 _SHAPE_KEYS = frozenset({"x", "points", "rle", "sequence", "vertices", "imageDataURL"})
 REGION_KEYS = _SHAPE_KEYS | {"start", "ranges"}
@@ -229,7 +231,9 @@ def answers_of(
             continue
         for key in _CHOICES:
             if key in value:
-                answer = choice(value[key])
+                answer = None if key == "selected" and value[key] == "none" else choice(value[key])
+                if key in _DECLARING:
+                    work.questions.declare(question, _DECLARING[key])
                 if answers.get(question, answer) != answer:
                     work.skipped["earlier result for the same question"] += 1
                 answers[question] = answer
@@ -240,7 +244,7 @@ def answers_of(
                 answers[question] = text if isinstance(text, str) else "\n".join(text)
                 work.questions.free_text.add(question)
             elif "ranker" in value:
-                work.cannot_measure("ranking", question, "rankings")
+                answers |= _ranked(question, value["ranker"], work)
             else:
                 what = "dates" if "datetime" in value else "answers"
                 work.cannot_measure("other kind of answer", question, what)
@@ -269,6 +273,21 @@ def _regions(
             size = next(filter(None, others), size or FRACTIONS)
     name = f"task {task['id']}" if "id" in task else next(iter(data.values()), "a task")
     return drawn(work, name, regions_of(results, size), size, predicted=predicted)
+
+
+def _ranked(question: str, lists: Mapping[str, list[Any]], work: Submissions) -> Answers:
+    """Read a ranker's one list, after which come the items left in `_`, tied.
+
+    Several buckets may be categories, and nothing gives their order.
+    """
+    named = [items for name, items in lists.items() if name != "_"]
+    if len(named) > 1:
+        work.cannot_measure("sorting into buckets", question, "sortings into buckets")
+        return {}
+    if not any(named):
+        return {question: None}
+    work.questions.declare(question, RANKING.name)
+    return {question: ranking([*([str(item)] for item in named[0]), map(str, lists.get("_", ()))])}
 
 
 def _text_spans(result: Record, data: Mapping[str, Any], work: Submissions) -> list[Span]:

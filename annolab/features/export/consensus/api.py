@@ -55,6 +55,7 @@ class QuestionConsensus:
     voted: int  # by the method
     unresolved: int
     inapplicable: int  # by the consensus on another question
+    rule: str | None  # what settled the `voted` objects, where answers cannot be voted on
     inferred: str | None  # the condition behind those, if no codebook states it
     median: int  # those of `voted` that tied on a scale
     carried: int  # those of `ruled` whose ruling is from an earlier round
@@ -103,7 +104,8 @@ def export_consensus(
             found = [question := _one_with_dataset(settled)]
             lines: Iterable[str] = [_dataset(study, question)]
         else:
-            lines = csv_lines(_COLUMNS, [_rows(study, round_.name, one) for one in settled])
+            rows = [_rows(study, round_.name, one) for one in settled]
+            lines = csv_lines(_COLUMNS, rows, bare_numbers=True)
     write_text(output, lines, project.database.access)
     return ConsensusFile(
         round_name=round_.name,
@@ -185,6 +187,7 @@ def _summary(found: Consensus, round_name: str) -> QuestionConsensus:
         unresolved=unresolved,
         inapplicable=counts[INAPPLICABLE],
         inferred=found.inferred,
+        rule=found.rule,
         median=counts[MEDIAN],
         carried=sum(times for ruling, times in rulings if ruling.round_name != round_name),
         single=int((~np.isnan(found.shares) & (found.voters == 1)).sum()),
@@ -219,7 +222,8 @@ def _(result: ConsensusFile) -> list[Block]:
         ]
         for q in answered
     ]
-    headers = ["question", "objects", "ruling", _TITLES[result.method], "unresolved", INAPPLICABLE]
+    methods = " or ".join(dict.fromkeys(q.rule or _TITLES[result.method] for q in answered))
+    headers = ["question", "objects", "ruling", methods, "unresolved", INAPPLICABLE]
     hidden = {INAPPLICABLE: not any(question.inapplicable for question in answered)}
     skipped = [
         f"No consensus for {words.cut(question.question, 40)}: {question.skipped}."

@@ -42,6 +42,7 @@ class Consensus:
     iterations: int
     converged: bool
     edited: bool  # changed or late labels were left out
+    rule: str | None = None  # what stood in for the method, such as `mean rank`
     inferred: str | None = None  # a condition that took answers away, if no codebook states it
 
 
@@ -95,7 +96,8 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
         type=selection.type,
         objects=objects,
         answers=answers,
-        sources=Column(sources, [RULING, UNRESOLVED, MEDIAN, method, INAPPLICABLE]),
+        sources=Column(sources, [RULING, UNRESOLVED, MEDIAN, outcome.rule or method, INAPPLICABLE]),
+        rule=outcome.rule,
         votes=spread(sum_by(labels.objects, backing, labels.n_objects).astype(np.intp), 0),
         voters=spread(labels.per_object, 0),
         shares=np.where(by_ruling | unresolved, np.nan, spread(outcome.shares, np.nan)),
