@@ -170,6 +170,8 @@ def test_a_noisy_reviewer_is_flagged_and_a_pair_is_its_own_panel():
     assert [m.reviewer for m in reviewers_of(path, group_column="group").members if m.flags] == [
         "r4"
     ]
+    furthest = np.abs(table - table.mean(axis=1, keepdims=True)).argmax(axis=1) == 3
+    assert annolab.queue(frame, reviewer="r4").question().queued == furthest.sum()
     for two in annolab.pairs(frame).question().pairs:
         alone = annolab.agreement(frame, reviewers=two.reviewers).kappa
         assert (two.kappa.value, *two.kappa.ci) == pytest.approx((alone.value, *alone.ci))

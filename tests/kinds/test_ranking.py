@@ -91,7 +91,7 @@ def test_shuffled_sides_are_undone_through_a_store_and_its_export(run):
 
 
 def test_a_prompt_with_two_pairs_is_two_objects_and_a_winner_may_be_named():
-    rows = [("p", "a", "x", "y", "x"), ("p", "b", "y", "x", "Model B is better")]
+    rows = [("p", "a", "x", "y", "left"), ("p", "b", "y", "x", "Model B is better")]
     rows += [("p", "a", "x", "z", "tie (both bad)"), ("p", "b", "z", "x", "z")]
     frame = annolab.read(write("in.csv", rows, columns=SIDES["columns"]), **UNDO)
     assert list(frame["object"]) == ["p/x vs y"] * 2 + ["p/x vs z"] * 2

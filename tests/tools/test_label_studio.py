@@ -4,7 +4,7 @@ import pytest
 
 from annolab.kinds.regions.shapes import FRACTIONS, Region, Regions, segment
 from annolab.kinds.spans import Attributes, Span
-from annolab.tools import submissions
+from annolab.kinds.ranking import ranking
 from tests.tools.support import (
     annotation,
     answers,
@@ -117,20 +117,20 @@ def test_each_kind_of_result():
         result("box", "rectanglelabels", x=1, y=1, width=2, height=2, rectanglelabels=["Car"]),
         result("nose", "keypointlabels", x=1, y=1, width=2, keypointlabels=["Nose"]),
         result("sound", "labels", start=0, end=2, channel=0, labels=["Speech"]),
-        result("order", "ranker", ranker={"_": ["a", "b"]}),
+        result("order", "ranker", ranker={"good": ["a"], "bad": ["b"]}),
         {"from_id": "a", "to_id": "b", "type": "relation"},
     ]
     table = load(export(task(1, annotation(1, 1, *results))))
     assert {row[3]: row[4] for row in rows(table)} == {
         "tone": frozenset({"b", "a, c"}),
-        "count": "0",
+        "count": 0,
         "area": frozenset({"Order > Billing", "Order"}),
-        "better": "left",
+        "better": ranking([["left"], ["right"]], "left"),
         "state": Attributes([Span(0, 3, "Broken")]),
         "box": Regions([Region(0.01, 0.01, 0.03, 0.03, "Car")], FRACTIONS),
         "sound": Regions([segment("Speech", 0, 2)]),
     }
-    kinds = ["shape", "ranking", "relation"]
+    kinds = ["shape", "sorting into buckets", "relation"]
     assert table.reading.skipped == dict.fromkeys(kinds, 1)
 
 

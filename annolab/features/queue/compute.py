@@ -333,6 +333,9 @@ def _passing(selection: Selection, only: QueueFilter) -> Mask:
         is_own = cells.columns == own[cells.rows]
         rivals = ~is_own & (cells.counts >= cells.row_sums(cells.counts * is_own)[cells.rows])
         passing &= (own >= 0) & (cells.row_sums(rivals) > 0)
+        if not selection.kind.has_categories:  # such answers seldom have a majority
+            apart = selection.panel.to_rest.round(12)
+            passing &= cells.row_sums(apart > cells.row_sums(apart * is_own)[cells.rows]) == 0
     return passing
 
 

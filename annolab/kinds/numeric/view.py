@@ -53,7 +53,8 @@ def _amount(value: float | None, places: int = 0, *, signed: bool = False) -> st
 
 def _classic_table(report: Report[Any], one: ScoreAgreement, places: int) -> list[Block]:
     if one.classic is None:
-        return [Paragraph("The classic ICCs need two objects that everyone scored.", "note")]
+        text = "The classic ICCs need objects that everyone scored, and scores that differ."
+        return [Paragraph(text, "note")]
     rows = [
         [
             title,
@@ -111,8 +112,10 @@ class ScoreView(KindView):
             f"Two scores of one object differ by {_amount(one.mean_difference)} on average. "
             f"Scores run from {low} to {high}."
         )
-        blocks: list[Block] = [Paragraph(text), Caveat(_FORMS[one.icc_form])]
-        if not (report.options.all_coefficients or one.explanation):
+        every = report.options.all_coefficients or one.explanation
+        hint = "" if every or not one.classic else "--all-coefficients adds the six classic ICCs."
+        blocks: list[Block] = [Paragraph(text, hint=hint), Caveat(_FORMS[one.icc_form])]
+        if not every:
             return blocks
         others = (
             f"Concordance is {words.figure(one.concordance)}, interval alpha "
@@ -179,7 +182,10 @@ class ScoreView(KindView):
             "differ by": [_amount(pair.mean_difference, places) for pair in pairs],
             "bias": [_amount(pair.bias, places, signed=True) for pair in pairs],
         }
-        return figures_of_pairs(pairs, "ICC", columns, "Bias is the first less the second.")
+        note = "Bias is the first less the second."
+        if report.options.interval == "classic":
+            note += " These intervals are from the jackknife; annolab pair gives the classic one."
+        return figures_of_pairs(pairs, "ICC", columns, note)
 
     def reviewers(self, one: ScoreReviewers, top: int | None) -> list[Block]:
         shown = layout.first_rows(one.members, top)

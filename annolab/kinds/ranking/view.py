@@ -11,11 +11,27 @@ from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table
 from annolab.study import layout
 from annolab.study.results import Report
 
+_NOTICEABLE = 0.05  # of tau
+
 
 def _left(share: float | None, ci: tuple[float, float] | None) -> str:
     if share is None or ci is None:
         return ""
     return f"{words.percent(share)} [{', '.join(map(words.percent, ci))}]"
+
+
+def _one_sided(one: RankAgreement) -> str:
+    """Warn where one side won so often that a habit alone would make reviewers agree."""
+    left = one.left_share
+    if not (left and left.ci) or left.ci[0] <= 0.5 <= left.ci[1]:
+        return ""
+    if (by_habit := (2 * (left.value or 0) - 1) ** 2) < _NOTICEABLE:
+        return ""
+    return (
+        "If everyone saw the same sides, choosing one so often would give a tau of about "
+        f"{words.figure(by_habit)} by itself. Shuffle the sides for each reviewer to tell a "
+        "liking for a side from agreement."
+    )
 
 
 def _kendall_w(one: RankAgreement, places: int = 2) -> str:
@@ -49,6 +65,7 @@ class RankView(KindView):
         if left := one.left_share:
             sentences.append(f"The left side won {_left(left.value, left.ci)} of untied choices.")
         blocks: list[Block] = [Paragraph(words.spaced(*sentences)), Caveat(self.meaning)]
+        blocks += layout.paragraph([_one_sided(one)], "warning")
         if apart := one.pairable - one.compared:
             text = f"Left out, as no two of their labels share two options: {apart:,} objects."
             blocks.append(Paragraph(text, "note"))

@@ -235,7 +235,7 @@ def test_no_answer_is_made_up_and_lone_labels_move_nothing(run, seed, answers, m
             assert set.intersection(*given[name]) <= answer <= set.union(*given[name])
             assert answer
     shared = write("shared.csv", [row for row in rows if len(given[row[0]]) > 1])
-    run("ingest", shared, "--round", "one", *multi, "--db", "shared.db")
+    run("ingest", shared, "--round", "one", *(multi or ["--type", "nominal"]), "--db", "shared.db")
     without = exported(run, "--method", method, "--db", "shared.db")
     assert without == {name: found[name] for name in without}
 
