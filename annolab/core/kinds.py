@@ -54,6 +54,7 @@ class Kind(Generic[A]):
     single = False  # it is one category, on a scale that weights apply to
     ordered = False  # and that scale has an order
     by_category = False  # each category is answered by itself, as yes or no
+    reads_categories = False  # single categories can be analysed as it, once `converted`
     empty: A | None = None  # the answer with no parts, if answers have several
     chance_corrected = True  # else its intervals come from a bootstrap
     own_interval: str | None = None  # the method, for a corrected figure that is no kappa or alpha

@@ -32,7 +32,7 @@ _QUOTED = r"""(?:"[^"]*"|'[^']*')+"""
 _IN_CLAUSE = rf"(?:(?<!\w){_QUOTED}|[^.,;]|[.,;](?=\S))"
 _WORD = rf"(?:{_QUOTED}|[^\s.,;)]|[.,;](?=\S))+"
 # The word after a flag is prose if it is plain and the clause goes on, unless it is a choice.
-_CHOICE = "|".join([*SCORES, *CHOICES["on_conflict"], *FAMILIES, "codebook"])
+_CHOICE = "|".join([*SCORES, *CHOICES["on_conflict"], *FAMILIES, "codebook", "numeric"])
 _VALUE = rf"(?:(?:{_CHOICE})(?= )|(?![a-z]+ |--|\(|(?:out|once|too|instead|alone)\b){_WORD})"
 _FLAGS = re.compile(
     rf"(?<![^\s(])(?:{_QUOTED}|annolab [a-z]{_IN_CLAUSE}*"  # users' text and commands stay

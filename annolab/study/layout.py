@@ -14,6 +14,7 @@ from annolab.render.charts.figure import Figure, result_charts
 from annolab.stats.estimates import Estimate
 from annolab.study.own_pass import OwnPass
 from annolab.study.results import Basis, Counts, Q, Report, Skipped
+from annolab.study.scale import may_be_scores
 from annolab.study.target import Standing
 
 T = TypeVar("T")
@@ -146,10 +147,9 @@ def no_verdict(one: Basis, standing: Standing) -> Paragraph:
 def type_hint(one: Basis) -> str:
     """Say how to declare whether a question is a scale."""
     name = words.question_name(one.question)
-    ordinal, nominal = (
-        shlex.quote(f"{name}={kind}" if name else kind) for kind in ("ordinal", "nominal")
-    )
-    return f"Say which: --type {ordinal} or --type {nominal}."
+    kinds = "numeric" if may_be_scores(one.scale) else "ordinal", "nominal"
+    scale, nominal = (shlex.quote(f"{name}={kind}" if name else kind) for kind in kinds)
+    return f"Say which: --type {scale} or --type {nominal}."
 
 
 def own_pass_blocks(passes: Sequence[OwnPass], level: float) -> list[Block]:

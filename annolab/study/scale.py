@@ -98,6 +98,11 @@ class Scale:
         return self.values is not None and not np.isnan(self.values).any()
 
 
+def may_be_scores(scale: Scale) -> bool:
+    """Say whether categories are more numbers than a rating scale has."""
+    return len(scale.categories) > _LONGEST_RATING_SCALE and bool(numbers_of(scale.categories))
+
+
 def declared_scale(question: Question, source: Source) -> Scale:
     """Take the categories as listed, used or not."""
     names = tuple(category.id for category in question.categories)

@@ -188,10 +188,13 @@ def code_rounds(
     if not (kind.single or any_type):
         reason = f"{kind.described}, and this analysis needs one answer each"
         return Skipped(question=history.question, type=kind.name, skipped=reason)
-    if not all(kind.pools_with(kind_of(other)) for other in types_in(history, rounds)):
+    stored = list(map(kind_of, types_in(history, rounds)))
+    if not all(kind.pools_with(one) or (kind.reads_categories and one.single) for one in stored):
         reason = f"it takes {kind.name} in one round or codebook, and other answers in another"
         return Skipped(question=history.question, type=kind.name, skipped=reason)
     answers = [Column(part.blind, part.answers).compact() for part in parts]
+    if kind.reads_categories and any(one.single for one in stored):
+        answers = [_converted(column, kind) for column in answers]
     used = [categories_in(column.values) for column in answers]
     own = fitted(history, rounds, options)
     scheme = scheme_for(history, rounds, used, own.categories, separate=not kind.single)
@@ -238,6 +241,13 @@ def code_rounds(
         changes=changes,
         weights_declared=chosen is not None,
     )
+
+
+def _converted(answers: Column[Answer], kind: Kind[Any]) -> Column[Answer]:
+    if others := [str(answer) for answer in answers.values if kind.converted(answer) is None]:
+        cause = f"These labels are not of type {kind.name}: {quoted(others)}."
+        raise InputError(cause, "Leave out --type, or load the files again with --missing.")
+    return answers.map(kind.converted)
 
 
 def _joined(arrays: Sequence[Ints]) -> Ints:

@@ -7,6 +7,7 @@ from annolab.render.words import Bounded
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
 from annolab.study.estimates import estimate
+from annolab.study.scale import may_be_scores
 from annolab.study.selection import Selection
 
 Side = Literal["above", "below", "unclear"]
@@ -52,7 +53,8 @@ def standing(selection: Selection, found: Estimate, target: float) -> Standing:
     if panel := undeclared_linear(selection):
         linear = estimate(panel, selection.headline, selection.options)
         opposite = linear.value is not None and (linear.value >= target) != (found.value >= target)
-        if opposite and side_of(linear, target) != side:
+        scores = side != "above" and may_be_scores(selection.scale)
+        if scores or (opposite and side_of(linear, target) != side):
             return Standing(target=target, side=None, withheld=UNDECLARED_SCALE, linear=linear)
     within = None if side == "below" else _within_pairs(selection)
     if (

@@ -209,3 +209,25 @@ def test_a_model_is_judged_by_how_near_it_comes(run):
     assert found["bias"]["value"] == pytest.approx((table[:, 4] - table[:, 0]).mean())
     assert "Bland–Altman plot" in (page := Path("pair.html").read_text())
     assert page.count("<circle") > 100
+
+
+@pytest.mark.parametrize("code", ["999", "-99", "-1"])
+def test_a_code_for_a_missing_score_is_asked_about(code):
+    path = write_scores("in.csv", [*np.abs(simulated(0, 10)).tolist(), [code, 1, 2]])
+    with pytest.raises(annolab.InputError, match="far off the scale"):
+        annolab.check(path)
+    assert annolab.check(path, accept_suggestions=True).question().labels == 32
+    assert annolab.check(path, keep=code).question().labels == 33
+
+
+def test_scores_that_were_stored_as_categories_get_no_verdict_until_they_have_a_type(run):
+    table = simulated(0, 40, (10, 10, 10)).clip(0, 100).round().astype(int).tolist()
+    run("ingest", write_scores("few.csv", table[:2]), "--round", "r")
+    run("ingest", write_scores("all.csv", table), "--round", "r")
+    assert "--type numeric or --type nominal" in " ".join(run("agreement").stdout.split())
+    expected = annolab.check("all.csv", type="numeric").question().icc
+    assert annolab.open().agreement(type="numeric").kappa.ci == pytest.approx(expected.ci)
+    run("decide", "r", "o1", "--category", table[1][0])
+    members = annolab.open().reviewers(type="numeric").question().members
+    assert {m.reviewer: m.from_rulings for m in members}["r2"] == abs(table[1][1] - table[1][0])
+    run("report", "--type", "numeric", "-o", "report.html")

@@ -73,7 +73,7 @@ def test_an_export_gives_its_counts(shared, name):
             continue  # the manifest leaves answers about spans out
         kind = regions if isinstance(answer, tuple | Regions) else ticks
         labels[question] += kind is ticks
-        for category in categories_of(answer):
+        for category in [str(answer)] if isinstance(answer, float) else categories_of(answer):
             kind.setdefault(question, Counter())[category] += 1
             objects.add(object_id)
     assert +labels == by_question(expected["labels_per_question"])

@@ -13,7 +13,7 @@ from annolab.core.text import fold, quoted
 
 IntervalMethod = Literal["score", "classic", "bootstrap"]
 INTERVALS: tuple[IntervalMethod, ...] = get_args(IntervalMethod)
-TYPES = ("nominal", "ordinal")  # the others change how a file is read
+TYPES = ("nominal", "ordinal", "numeric")  # the others change how a file is read
 MAX_SAMPLES = 1_000_000
 ON_SCREEN = 20  # rows of a long table, unless a number is asked for
 

@@ -61,6 +61,8 @@ class ModelAnswers:
         self.changed = set(labels.reviewers[counted != labels.revised].tolist()) - set(unwanted)
         said = Column(counted, labels.answers).compact()
         known = Column.of([ruling.answer for ruling in self._rulings.values()])
+        if selection.kind.reads_categories:
+            said, known = (one.map(selection.kind.converted) for one in (said, known))
         spelling = _spellings(selection, [*said.values, *known.values])
         said, known = (
             one.map(lambda answer: as_compared(renamed(answer, spelling))) for one in (said, known)
@@ -76,7 +78,7 @@ class ModelAnswers:
         self.answers: list[Answer] = [*listed, OFF_SCALE]
         self._codes = {answer: code for code, answer in enumerate(listed)}
         self.humans = selection.labels.recoded(self.coded(selection.answers), len(self.answers))
-        ruled = self.coded(known.values)[known.codes]
+        ruled = np.append(self.coded(known.values), len(listed))[known.codes]
         on_scale = ruled < len(listed)
         self._known = np.array(list(self._rulings), dtype=np.intp)[on_scale], ruled[on_scale]
 

@@ -35,7 +35,7 @@ from annolab.ingest.cleaning.categories import (
     resolve_for_models,
     resolve_spellings,
 )
-from annolab.ingest.cleaning.doubts import Sighting, ask
+from annolab.ingest.cleaning.doubts import Sighting, among_scores, ask
 from annolab.ingest.cleaning.lists import Complain, check_unsplit, decimals, numbered_ticks
 from annolab.ingest.cleaning.numbers import SCORES, long_scale
 from annolab.ingest.cleaning.questions import codebook_of, codebook_question
@@ -112,11 +112,14 @@ def settle_answers(
             by_round.setdefault(str(cases.rounds[case]), []).append(case)
         last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
         entry = codebook_question(question, last[-1], known)
-        if not (entry and not entry.undecided) and question not in known.questions:
+        if not (entry and (entry.categories or entry.type_stated)) and question not in known.questions:
             _recognise_scores(cases, members, question, options)
         declared, settled = _declared(cases.raw, question, entry, known.questions.get(question))
         if declared and not kind_of(declared).of_categories:
+            cells = [cases.typed[case] for case in members]
             _parse(cases, members, options, kind_of(declared))
+            if declared == SCORES and not (raw.is_export or question in raw.categories):
+                _doubt_scores(cases, dict(zip(members, cells, strict=True)), question, options)
             if not kind_of(declared).has_categories:
                 questions[question] = _decide_type(cases, members, question, entry, options, known)
                 continue
@@ -308,6 +311,23 @@ def _recognise_scores(
         cases.remarks.append(
             f"{named} were read as scores: {found}. For codes, give --type nominal."
         )
+
+
+def _doubt_scores(
+    cases: _Cases, cells: Mapping[int, Answer | None], question: str, options: ReadOptions
+) -> None:
+    """Ask about codes for a missing value, of which one would swamp every real difference."""
+    own = {case: str(cell).strip() for case, cell in cells.items() if not cases.is_model[case]}
+    scores = {cell: x for case, cell in own.items() if isinstance(x := cases.answers[case], float)}
+    named = question if len(cases.by_question) > 1 else None
+    for doubt in among_scores(scores):
+        if doubt.value not in options.keep:
+            found = [case for case, cell in own.items() if cell == doubt.value]
+            count = sum(cases.counts[case] for case in found)
+            cases.doubted.append(Sighting(doubt, named, count, cases.firsts[found[0]]))
+            cases.remarks.append(f'Suggestions were accepted: "{doubt.value}" as missing.')
+            for case in found:
+                cases.typed[case] = cases.answers[case] = None
 
 
 def _parse(cases: _Cases, members: list[int], options: ReadOptions, kind: Kind[Any]) -> None:

@@ -86,6 +86,21 @@ def among_numbers(totals: Mapping[str, int]) -> Iterator[Doubt]:
         yield Doubt(label, f"is far off the scale of {rest[0]} to {rest[-1]}", None)
 
 
+def among_scores(scores: Mapping[str, float]) -> Iterator[Doubt]:
+    """Find codes for a missing value, such as 999 or a lone −1, among cells read as scores."""
+    codes = [cell for cell in scores if _SENTINEL.fullmatch(cell) or cell == "-1"]
+    usual = [value for cell, value in scores.items() if cell not in codes] if codes else []
+    if len(usual) < _MOST_WORDS:
+        return
+    low, high = min(usual), max(usual)
+    far = 2 * (high - low)
+    for cell in codes:
+        value = scores[cell]
+        is_lone_negative = value < 0 <= low and len(usual) > _MOST_POINTS
+        if is_lone_negative or (abs(value) >= 97 and not low - far < value < high + far):
+            yield Doubt(cell, f"is far off the scale of {low:g} to {high:g}", None)
+
+
 def _off_the_scale(numbers: Mapping[str, Decimal], totals: Mapping[str, int]) -> list[str]:
     ranked = sorted(numbers, key=numbers.__getitem__)
     usual = [label for label in ranked if not _SENTINEL.fullmatch(label)]

@@ -4,7 +4,6 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
 from math import gcd
@@ -12,6 +11,7 @@ from statistics import median
 
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.kinds import kind_of
+from annolab.ingest.cleaning.doubts import among_scores
 from annolab.ingest.cleaning.lists import Complain
 
 SCORES = "numeric"
@@ -25,10 +25,12 @@ def long_scale(uses: Mapping[str, int], question: str, complain: Complain) -> st
 
     A few words among them change nothing: reading the scores then points at those.
     """
-    parse, numbers = kind_of(SCORES).parse, Counter[Decimal]()
-    for cell, times in uses.items():
-        with suppress(ValueError):
-            numbers[Decimal(str(parse(cell)))] += times
+    scores = {cell: x for cell in uses if (x := kind_of(SCORES).converted(cell)) is not None}
+    if len(scores) < _FEWEST_VALUES:
+        return None
+    codes_for_missing, numbers = {doubt.value for doubt in among_scores(scores)}, Counter[Decimal]()
+    for cell in scores.keys() - codes_for_missing:
+        numbers[Decimal(str(scores[cell]))] += uses[cell]
     if len(numbers) < _FEWEST_VALUES or 4 * numbers.total() < 3 * sum(uses.values()):
         return None
     values = sorted(numbers)
@@ -40,12 +42,12 @@ def long_scale(uses: Mapping[str, int], question: str, complain: Complain) -> st
     found = f"{len(values):,} different numbers, from {values[0]:f} to {values[-1]:f}"
     if places > 0 and not _may_be_codes(uses, numbers, median(gaps) / step):
         return found
-    scores, codes = (
+    as_scores, as_codes = (
         shlex.quote(kind if question == DEFAULT_QUESTION else f"{question}={kind}")
         for kind in (SCORES, "nominal")
     )
     cause = f"The labels are {found}, which could be scores or the codes of categories."
-    raise complain(None, cause, f"Say which: --type {scores} or --type {codes}.")
+    raise complain(None, cause, f"Say which: --type {as_scores} or --type {as_codes}.")
 
 
 def _may_be_codes(cells: Mapping[str, int], numbers: Mapping[Decimal, int], gap: float) -> bool:

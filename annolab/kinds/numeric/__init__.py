@@ -32,6 +32,7 @@ class NumericKind(Kind[Score]):
     measure_class = "annolab.kinds.numeric.measure:ScoreMeasure"
     view_class = "annolab.kinds.numeric.view:ScoreView"
     own_interval = "jackknife"
+    reads_categories = True
     figure = "ICC"
     titles = MappingProxyType({"icc": ("ICC", "ICC")})
 
@@ -51,6 +52,13 @@ class NumericKind(Kind[Score]):
         if _NUMBER.fullmatch(plain) and abs(value := float(plain.replace(",", "."))) < _LARGEST:
             return Score(value + 0.0)
         raise ValueError("Write a finite number, such as 72.5.")
+
+    def converted(self, answer: Any) -> Any:
+        """Read a category as a score, or give `None` if it is no number."""
+        try:
+            return self.parse(answer) if isinstance(answer, str) else answer
+        except ValueError:
+            return None
 
     def to_json(self, answer: Score) -> Any:
         return float(answer)

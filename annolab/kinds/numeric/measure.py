@@ -144,7 +144,8 @@ def _from_known(selection: Selection, *, gold: bool) -> dict[int, float]:
     if not (known := known_answers(history, round_, gold=gold)):
         return {}
     marked = mark(history, round_, known)
-    values, counts = _values(marked.answers), np.bincount(marked.reviewers)
+    values = _values(list(map(selection.kind.converted, marked.answers)))
+    counts = np.bincount(marked.reviewers)
     totals = sum_by(marked.reviewers, np.abs(values[marked.last] - values[marked.right]), 0)
     return {at: float(totals[at] / counts[at]) for at in np.flatnonzero(counts).tolist()}
 

@@ -105,7 +105,8 @@ def export_consensus(
             lines: Iterable[str] = [_dataset(study, question)]
         else:
             rows = [_rows(study, round_.name, one) for one in settled]
-            lines = csv_lines(_COLUMNS, rows, bare_numbers=True)
+            scores = any(issubclass(kind_of(one.type).answer_class, float) for one in settled)
+            lines = csv_lines(_COLUMNS, rows, bare_numbers=scores)
     write_text(output, lines, project.database.access)
     return ConsensusFile(
         round_name=round_.name,
