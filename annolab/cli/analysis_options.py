@@ -73,7 +73,7 @@ def weights_option(command: F) -> F:
 
 def type_option(command: F) -> F:
     """Add `--type`, to a command that does not read files."""
-    text = "Declare a question nominal or ordinal; a type alone is for all."
+    text = "Declare a question nominal, ordinal or numeric; a type alone is for all."
     return click.option("--type", metavar="QUESTION=TYPE", multiple=True, help=text)(command)
 
 

@@ -30,7 +30,7 @@ def alpha(labels):
     """The nominal alpha that annolab itself gives for these labels."""
     frame = pd.DataFrame(labels, columns=["object", "reviewer", "label"])
     frame["label"] = pd.factorize(frame["label"])[0]
-    (question,) = annolab.agreement(frame).to_dict()["questions"]
+    (question,) = annolab.agreement(frame, type="nominal").to_dict()["questions"]
     return question["coefficients"]["alpha"]["value"]
 
 

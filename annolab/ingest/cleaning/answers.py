@@ -112,7 +112,10 @@ def settle_answers(
             by_round.setdefault(str(cases.rounds[case]), []).append(case)
         last = [name for name in by_round if name not in known.carried][-1:] or list(by_round)
         entry = codebook_question(question, last[-1], known)
-        if not (entry and (entry.categories or entry.type_stated)) and question not in known.questions:
+        if (
+            not (entry and (entry.categories or entry.type_stated))
+            and question not in known.questions
+        ):
             _recognise_scores(cases, members, question, options)
         declared, settled = _declared(cases.raw, question, entry, known.questions.get(question))
         if declared and not kind_of(declared).of_categories:

@@ -226,8 +226,8 @@ def test_no_answer_is_made_up_and_lone_labels_move_nothing(run, seed, answers, m
     given = defaultdict(list)
     for name, _, label in rows:
         given[name].append(set(label.split(";")))
-    multi = ["--multi", ";"] if "a;b" in list(answers) else ["--type", "nominal"]
-    run("ingest", write("all.csv", rows), "--round", "one", *multi)
+    multi = ["--multi", ";"] if "a;b" in list(answers) else []
+    run("ingest", write("all.csv", rows), "--round", "one", *(multi or ["--type", "nominal"]))
     found = exported(run, "--method", method)
     for name, row in found.items():
         if row["source"] != "unresolved":
