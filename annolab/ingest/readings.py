@@ -15,6 +15,7 @@ from annolab.core.table import LabelTable
 from annolab.core.text import shell_line
 from annolab.ingest.cleaning import clean
 from annolab.ingest.cleaning.doubts import DoubtfulValues
+from annolab.ingest.cleaning.numbers import CODES, SCORES, ScoresOrCodes
 from annolab.ingest.files.sheet import Sheet, header_is_data
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.layout.reshape import chosen_rows, shaped
@@ -151,6 +152,11 @@ def _tried(load: Loader, options: ReadOptions, keywords: dict[str, Any]) -> list
 
     try:
         found = [reading({})]
+    except ScoresOrCodes as unsure:
+        given = chosen.to_dict().get("type", [])
+        found = [reading({"type": [*given, *unsure.types(SCORES)]}, ", as scores")]
+        with suppress(AnnolabError):
+            found.append(reading({"type": [*given, *unsure.types(CODES)]}, ", as categories"))
     except DoubtfulValues as doubt:
         note = ", with the first suggestion for each doubtful value"
         found = [reading({"accept_suggestions": True}, note, doubt.cause)]

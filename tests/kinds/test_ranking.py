@@ -57,7 +57,7 @@ def test_rows_of_ranks_and_lists_of_the_best_two():
 def test_real_rankings_and_preferences(shared):
     folder, entry = sample(shared, "ranking_summaries")
     assert_figures(
-        folder / "ranks.csv", entry["expected"], label_column="rank", option_column="option"
+        folder / "ranks.csv", entry["expected"]
     )
     folder, entry = sample(shared, "preference_responses")
     sides = {"1": "left", "2": "right", "0": "tie"}
@@ -91,7 +91,7 @@ def test_shuffled_sides_are_undone_through_a_store_and_its_export(run):
 
 
 def test_a_prompt_with_two_pairs_is_two_objects_and_a_winner_may_be_named():
-    rows = [("p", "a", "x", "y", "left"), ("p", "b", "y", "x", "Model B is better")]
+    rows = [("p", "a", "x", "y", "x"), ("p", "b", "y", "x", "Model B is better")]
     rows += [("p", "a", "x", "z", "tie (both bad)"), ("p", "b", "z", "x", "z")]
     frame = annolab.read(write("in.csv", rows, columns=SIDES["columns"]), **UNDO)
     assert list(frame["object"]) == ["p/x vs y"] * 2 + ["p/x vs z"] * 2
@@ -190,3 +190,9 @@ def test_label_studios_controls(run):
         "x > y [left: x]",
         "y > x [left: x]",
     ]
+
+
+def test_orders_are_rankings_unasked_and_paths_are_not():
+    for cells, kind in ((("A > B > C", "B > A = C", "C > B > A"), "ranking"), (("A > B", "A > C", "D > B"), "nominal")):
+        path = write("in.csv", [(f"o{at}", who, cell) for at, cell in enumerate(cells) for who in "ab"])
+        assert annolab.check(path).question().type == kind

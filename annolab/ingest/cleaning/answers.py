@@ -37,7 +37,7 @@ from annolab.ingest.cleaning.categories import (
 )
 from annolab.ingest.cleaning.doubts import Sighting, among_scores, ask
 from annolab.ingest.cleaning.lists import Complain, check_unsplit, decimals, numbered_ticks
-from annolab.ingest.cleaning.numbers import SCORES, long_scale
+from annolab.ingest.cleaning.numbers import SCORES, long_scale, scores_or_codes
 from annolab.ingest.cleaning.questions import codebook_of, codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
@@ -63,6 +63,7 @@ class _Cases:
         self.refused: set[int] = set()
         self.too_new: set[int] = set()
         self.doubted: list[Sighting] = []
+        self.unsure: dict[str, str] = {}  # the numbers of each question that may take scores
         self.remarks: list[str] = []
         self.typed = raw.answers.take(self.firsts).to_list()
         self.answers = list(self.typed)
@@ -117,6 +118,8 @@ def settle_answers(
             and question not in known.questions
         ):
             _recognise_scores(cases, members, question, options)
+        if question in cases.unsure:
+            continue
         declared, settled = _declared(cases.raw, question, entry, known.questions.get(question))
         if declared and not kind_of(declared).of_categories:
             cells = [cases.typed[case] for case in members]
@@ -145,6 +148,8 @@ def settle_answers(
         info = _decide_type(cases, members, question, entry, options, known)
         order = _declared_order(cases, question, last[-1], info, options, known)
         questions[question] = replace(info, categories=order)
+    if cases.unsure:
+        raise scores_or_codes(cases.unsure, raw.locate(0)[0])
     if cases.doubted and not given.accept_suggestions:
         raise ask(cases.doubted, raw)
     for sentence in cases.remarks:
@@ -308,12 +313,15 @@ def _recognise_scores(
     for case in [case for case in members if not cases.is_model[case]] or members:
         if isinstance(typed := cases.typed[case], str) and (cell := read(typed)):
             uses[cell] += cases.counts[case]
-    if found := long_scale(uses, question, cases.complainer(members, question)):
-        cases.raw = replace(raw, types={**raw.types, question: SCORES})
-        named = "The labels" if question == DEFAULT_QUESTION else f'The answers to "{question}"'
-        cases.remarks.append(
-            f"{named} were read as scores: {found}. For codes, give --type nominal."
-        )
+    if not (scale := long_scale(uses)):
+        return
+    found, may_be_codes = scale
+    if may_be_codes:
+        cases.unsure[question] = found
+        return
+    cases.raw = replace(raw, types={**raw.types, question: SCORES})
+    named = "The labels" if question == DEFAULT_QUESTION else f'The answers to "{question}"'
+    cases.remarks.append(f"{named} were read as scores: {found}. For codes, give --type nominal.")
 
 
 def _doubt_scores(

@@ -1,27 +1,48 @@
 """Telling scores from categories, where nothing declares the type of a column of numbers."""
 
 import re
-import shlex
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from itertools import pairwise
 from math import gcd
 from statistics import median
 
 from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
+from annolab.core.options.reading import as_words
+from annolab.core.text import quoted, shell_line
 from annolab.ingest.cleaning.doubts import among_scores
-from annolab.ingest.cleaning.lists import Complain
 
-SCORES = "numeric"
+SCORES, CODES = "numeric", "nominal"
 _FEWEST_VALUES = 8
 _LONGEST_RATING_SCALE = 11  # points, as in 0 to 10
 _PADDED = re.compile(r"\s*0\d")
 
 
-def long_scale(uses: Mapping[str, int], question: str, complain: Complain) -> str | None:
-    """Describe a question's cells if they are scores, and ask if they may be codes instead.
+class ScoresOrCodes(InputError):
+    """Only the owner can say what some questions' numbers are."""
+
+    questions: Sequence[str] = ()
+
+    def types(self, kind: str) -> list[str]:
+        """Give the values of `--type` that say so."""
+        return [kind if name == DEFAULT_QUESTION else f"{name}={kind}" for name in self.questions]
+
+
+def scores_or_codes(found: Mapping[str, str], file: str) -> ScoresOrCodes:
+    """Ask once about all these questions, each of which `long_scale` has described."""
+    listed = "; ".join(f"{quoted([name])} has {numbers}" for name, numbers in found.items())
+    error = ScoresOrCodes(f"These could be scores or the codes of categories: {listed}.", file=file)
+    error.questions = list(found)
+    scores, codes = (shell_line(as_words({"type": error.types(kind)})) for kind in (SCORES, CODES))
+    error.remedy = f"For scores give {scores}; for codes, {codes}."
+    return error
+
+
+def long_scale(uses: Mapping[str, int]) -> tuple[str, bool] | None:
+    """Describe cells that are numbers on a long scale, and say whether they may be codes.
 
     A few words among them change nothing: reading the scores then points at those.
     """
@@ -40,14 +61,7 @@ def long_scale(uses: Mapping[str, int], question: str, complain: Complain) -> st
     if sum(gaps) // step < _LONGEST_RATING_SCALE:
         return None
     found = f"{len(values):,} different numbers, from {values[0]:f} to {values[-1]:f}"
-    if places > 0 and not _may_be_codes(uses, numbers, median(gaps) / step):
-        return found
-    as_scores, as_codes = (
-        shlex.quote(kind if question == DEFAULT_QUESTION else f"{question}={kind}")
-        for kind in (SCORES, "nominal")
-    )
-    cause = f"The labels are {found}, which could be scores or the codes of categories."
-    raise complain(None, cause, f"Say which: --type {as_scores} or --type {as_codes}.")
+    return found, places <= 0 or _may_be_codes(uses, numbers, median(gaps) / step)
 
 
 def _may_be_codes(cells: Mapping[str, int], numbers: Mapping[Decimal, int], gap: float) -> bool:

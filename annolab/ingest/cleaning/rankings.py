@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, groupby
+from itertools import combinations, groupby, pairwise
 
 import numpy as np
 
@@ -50,9 +50,27 @@ def settle_rankings(
     elif len(raw.fields) > 1:
         _refuse_both_orders(raw)
     for question in raw.questions.values:
+        is_new = question not in known.questions and not (known.codebook or raw.setup)
+        if is_new and not types[question] and _looks_ranked(raw, question):
+            raw, types[question] = _typed(raw, [question]), RANKING.name
+            raw = raw.remark(f'The cells of "{question}" were read as rankings, the best first.')
         if options.option_column or types[question] == RANKING.name:
             raw = _with_cells_read(raw, question, by_question[question])
     return raw
+
+
+def _looks_ranked(raw: RawTable, question: str) -> bool:
+    """Say whether most cells are orders, and two names come both ways, as in no hierarchy."""
+    if question in raw.categories or not any(isinstance(c, str) and ">" in c for c in raw.answers.values):
+        return False
+    cells = raw.answers.take(rows_where(raw.questions, question.__eq__)).compact().values
+    orders: list[Ranking] = []
+    for cell in cells:
+        with suppress(ValueError):
+            orders += [RANKING.parse(cell)] if isinstance(cell, str) else []
+    steps = {pair for order in orders for pair in pairwise(order.tiers)}
+    reversible = any((low, high) in steps for high, low in steps)
+    return 2 * len(orders) > len(cells) and reversible
 
 
 def _field(raw: RawTable, name: str) -> Column[str]:

@@ -14,7 +14,7 @@ from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.grouping import filled_from, groups, rows_where
 from annolab.ingest.layout.answers import answers, collected, one_hot, span_answers
 from annolab.ingest.layout.lists import runs
-from annolab.ingest.layout.roles import DECISIONS, Roles
+from annolab.ingest.layout.roles import DECISIONS, OPTIONS, Roles
 from annolab.ingest.layout.stack import Stack
 from annolab.ingest.layout.wide import LabelColumn
 from annolab.ingest.patterns import OBJECT_SLOT, header_key
@@ -57,9 +57,11 @@ def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
     used = roles.used()
     ignored = [i for i in range(len(sheet.header)) if i not in used]
     offered = {DEFAULT_QUESTION: tuple(map(sheet.title, roles.one_hot))} if roles.one_hot else {}
+    fields = {sheet.header[i]: i for i in layout.fields}
+    fields |= {getattr(options, f"{role}_column"): i for role in OPTIONS for i in roles[role]}
     return replace(
         raw,
-        fields={sheet.header[i]: stack.repeated(sheet.columns[i]) for i in layout.fields},
+        fields={name: stack.repeated(sheet.columns[i]) for name, i in fields.items()},
         blanks=len(sheet) * len(blocks) - sum(stack.sizes[: len(blocks)]),
         types=_types(raw, roles, options),
         categories=offered,

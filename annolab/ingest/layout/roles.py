@@ -8,7 +8,8 @@ from annolab.ingest.layout.picker import Picker, no_such_column
 from annolab.ingest.layout.wide import LabelColumn, panel_columns, question_columns, with_names
 from annolab.ingest.patterns import has_slots
 
-_SINGLE = ("reviewer", "question", "round", "time", "group", "start", "end")
+OPTIONS = ("option", "left", "right")  # what a ranking orders
+_SINGLE = ("reviewer", "question", "round", "time", "group", "start", "end", *OPTIONS)
 _REPEATED = ("object", "text", "note")
 DECISIONS = ("ruling", "gold")
 

@@ -18,6 +18,8 @@ from annolab.ingest.layout.roles import Roles
 from annolab.ingest.limits import too_many_categories, too_many_labels, too_many_reviewers
 
 _SPARE_ROWS = 1_000
+_LIST = re.compile(r"\s*\[")  # a few categories make many different lists
+_NO_CATEGORY = re.compile(r"\s*(\[|[-+−.,\d][-+.,\deE% ]*$|[^>]+>)")  # nor are scores or rankings
 
 
 def check_length(source: Source, options: ReadOptions, *, quoting: bool) -> None:
@@ -59,7 +61,7 @@ def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
         return
     limits = options.limits
     for i in roles["reviewer"]:
-        if _has_far_over(sheet.columns[i], limits.reviewers + len(options.alias)):
+        if _has_far_over(sheet.columns[i], limits.reviewers + len(options.alias), _LIST):
             raise sheet.place.error(*too_many_reviewers(limits))
     set_aside = any(kind in ("note", "ignore") for _, kind in options.type)
     if options.multi or set_aside or options.categories or options.models:
@@ -67,21 +69,21 @@ def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
     questions = max([1, *(len(sheet.columns[i].values) for i in roles["question"])])
     most = limits.categories * questions + len(options.map) + len(options.missing)
     for column in (sheet.columns[label.index] for label in roles.labels):
-        if _has_far_over(column, most):
+        if _has_far_over(column, most, _NO_CATEGORY):
             cause, remedy = too_many_categories(limits)
             if question := _most_varied_question(sheet, roles, column):
                 cause = f"{cause.removesuffix('.')} (question {quoted([question])})."
             raise sheet.place.error(cause, remedy)
 
 
-def _has_far_over(column: Column[str], limit: int) -> bool:
-    """Count spellings once, and lists not at all: a few categories make many different lists."""
+def _has_far_over(column: Column[str], limit: int, uncounted: re.Pattern[str]) -> bool:
+    """Count each spelling once, and some values not at all."""
     margin = 2 * limit + MOST_CATEGORIES
     if len(column.values) <= margin:
         return False
     keys = set()
     for value in column.values:
-        if not value.lstrip().startswith("["):
+        if not uncounted.match(value):
             keys.add(spelling_key(value))
         if len(keys) > margin:
             return True

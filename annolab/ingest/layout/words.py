@@ -12,6 +12,7 @@ LAYOUT_OPTIONS = (
     *("sheet", "header", "skip_rows", "name_pattern", "split", "explode", "by_category"),
     *("count_column", "cross_table", "object_column", "reviewer_column", "question_column"),
     *("round_column", "label_column", "wide", "one_hot", "collect", "unnamed_reviewers"),
+    *("option_column", "left_column", "right_column"),
 )
 
 

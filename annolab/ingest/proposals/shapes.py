@@ -13,6 +13,7 @@ from annolab.ingest.headers import (
     names_a_decision,
     reviewer_in,
     role_of,
+    words,
 )
 from annolab.ingest.layout.lists import POSITION, listed
 from annolab.ingest.patterns import header_key
@@ -94,6 +95,7 @@ def unfolding_guesses(table: Table) -> Iterator[Guess]:
     if options.explode or options.by_category or options.cross_table or options.count_column:
         return
     yield from _lists(table)
+    yield from _ranks(table)
     if not options.split:
         yield from (Guess(-2, {"split": [split]}) for split in split_ids(table))
     if not options.where:
@@ -162,6 +164,17 @@ def split_ids(table: Table) -> list[str]:
                 slot = "reviewer" if all(map(str.isdigit, ends)) else "question"
                 return [f"{table.name(i)}={{object}}{joint}{{{slot}}}"]
     return []
+
+
+def _ranks(table: Table) -> Iterator[Guess]:
+    """Propose that each row ranks one option, which a column that names no reviewer holds."""
+    ranks = [i for i in table.free if "rank" in words(table.header[i]) and table.is_numeric(i)]
+    if not ranks or table.options.option_columns:
+        return
+    for i in table.free:
+        if i not in ranks and role_of(table.header[i]) in (None, "label") and not table.is_prose(i):
+            keywords = {"option_column": table.name(i), "label_column": [table.listing(ranks)]}
+            yield Guess(-2 + abs(i - ranks[0]) / 10, keywords)
 
 
 def _lists(table: Table) -> Iterator[Guess]:

@@ -39,6 +39,8 @@ def settled_options(sheets: Sequence[Sheet], options: ReadOptions) -> tuple[dict
             return {"name_pattern": "{reviewer}"}, remark
         if nested := _annotations(sheets[0]):
             return {"explode": nested}, ""
+        if all({"option", "rank"} <= set(map(header_key, sheet.header)) for sheet in sheets):
+            return {"option_column": "option", "label_column": "rank"}, "Rank 1 is the best."
     return {}, ""
 
 
