@@ -69,6 +69,8 @@ def test_real_scores_out_of_100(shared):
     folder, entry = sample(shared, "numeric_summary_scores")
     grouped = entry["expected"]["overall"].pop("icc_grouped_by_story")
     path = folder / "scores.csv"
+    with pytest.raises(annolab.InputError, match='"story" is the same for all'):
+        annolab.check(path, type="numeric")
     for question, expected in entry["expected"].items():
         assert_figures(path, expected, label_column=question)
     assert_figures(path, {"icc": grouped}, label_column="overall", group_column="story")

@@ -56,9 +56,7 @@ def test_rows_of_ranks_and_lists_of_the_best_two():
 
 def test_real_rankings_and_preferences(shared):
     folder, entry = sample(shared, "ranking_summaries")
-    assert_figures(
-        folder / "ranks.csv", entry["expected"]
-    )
+    assert_figures(folder / "ranks.csv", entry["expected"])
     folder, entry = sample(shared, "preference_responses")
     sides = {"1": "left", "2": "right", "0": "tie"}
     assert_figures(folder / "votes.csv", entry["expected"]["as_ranking"], type="ranking", map=sides)
@@ -193,6 +191,11 @@ def test_label_studios_controls(run):
 
 
 def test_orders_are_rankings_unasked_and_paths_are_not():
-    for cells, kind in ((("A > B > C", "B > A = C", "C > B > A"), "ranking"), (("A > B", "A > C", "D > B"), "nominal")):
-        path = write("in.csv", [(f"o{at}", who, cell) for at, cell in enumerate(cells) for who in "ab"])
+    for cells, kind in (
+        (("A > B > C", "B > A = C", "C > B > A"), "ranking"),
+        (("A > B", "A > C", "D > B"), "nominal"),
+    ):
+        path = write(
+            "in.csv", [(f"o{at}", who, cell) for at, cell in enumerate(cells) for who in "ab"]
+        )
         assert annolab.check(path).question().type == kind

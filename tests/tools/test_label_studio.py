@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from annolab.kinds.ranking import ranking
 from annolab.kinds.regions.shapes import FRACTIONS, Region, Regions, segment
 from annolab.kinds.spans import Attributes, Span
-from annolab.kinds.ranking import ranking
 from annolab.tools import submissions
 from tests.tools.support import (
     annotation,

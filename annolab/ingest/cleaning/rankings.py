@@ -61,7 +61,9 @@ def settle_rankings(
 
 def _looks_ranked(raw: RawTable, question: str) -> bool:
     """Say whether most cells are orders, and two names come both ways, as in no hierarchy."""
-    if question in raw.categories or not any(isinstance(c, str) and ">" in c for c in raw.answers.values):
+    if question in raw.categories or not any(
+        isinstance(c, str) and ">" in c for c in raw.answers.values
+    ):
         return False
     cells = raw.answers.take(rows_where(raw.questions, question.__eq__)).compact().values
     orders: list[Ranking] = []

@@ -78,9 +78,10 @@ def _in_long(
     name, known = table.header[index], set(map(header_key, options.known_questions))
     if header_key(roles.labels[0].question) in known - {DEFAULT_QUESTION} or len(roles.labels) > 1:
         return None
-    rivals = [
-        i for i in left if table.header[i] and is_few(table.columns[i]) and not table.is_id(i)
-    ]
+    constant = table.size - table.count(key) >= _FEWEST_SHARED and not table.varies(index, key)
+    rivals = [i for i in left if table.header[i] and not table.is_id(i)]
+    # Beside labels that never differ, the real ones may be scores.
+    rivals = [i for i in rivals if is_few(table.columns[i]) or (constant and table.is_numeric(i))]
     rivals = [i for i in rivals if not names_a_decision(table.header[i])]
     if fold(name) == DEFAULT_QUESTION:  # only its like can rival the plainest header
         rivals = [i for i in rivals if mentions(table.header[i], "label")]
@@ -96,7 +97,7 @@ def _in_long(
         table.picker.titles(rivals),
         "Name the labels with --label-column or --one-hot.",
     )
-    if table.size - table.count(key) >= _FEWEST_SHARED and not table.varies(index, key):
+    if constant:
         return (
             f'"{name}" is the same for all the reviewers of every object, as if it described '
             f"the object, but they differ in {others}."

@@ -6,8 +6,8 @@ from typing import Any
 
 from annolab.core.table import UNNAMED_MODEL
 from annolab.ingest.collector import spans
-from annolab.kinds.regions.shapes import FRACTIONS, Regions
 from annolab.kinds.ranking import RANKING, ranking
+from annolab.kinds.regions.shapes import FRACTIONS, Regions
 from annolab.kinds.spans import Span
 from annolab.tools.drawing import drawn
 from annolab.tools.files import Record
