@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import annolab
-from annolab.core.errors import InputError
+from annolab.core.errors import InputError, UsageError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.reading import ReadOptions
 from annolab.features.gate.newcomer import gate_reviewer
@@ -92,6 +92,15 @@ def test_leaving_the_hard_question_blank_is_no_pass():
 def test_ticks_must_all_match_and_a_score_must_be_near():
     ticks = [("r", f"o{i}", "q", "dana", given, "a;b") for i, given in enumerate(["b;a", "a"])]
     assert gated(ticks, multi=";").correct == 1
+    scores = [("r", f"o{i}", "q", "dana", given, "0.1") for i, given in enumerate(["0.4", "0.5"])]
+    assert gated(scores, within=0.3, type={"q": "numeric"}).correct == 1
+    with pytest.raises(UsageError, match="--within"):
+        gated(scores, type={"q": "numeric"})
+
+
+def test_a_ranking_earns_the_share_of_pairs_that_it_orders_rightly():
+    rows = [("r", "o", "q", "dana", "b > a > c", "a > b > c")]
+    assert gated(rows, type={"q": "ranking"}).correct == pytest.approx(2 / 3)
 
 
 def test_a_span_that_only_overlaps_is_half_right():
