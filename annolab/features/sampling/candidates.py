@@ -108,7 +108,10 @@ class Candidates:
         first = self._keys[rows] == 0
         first[np.unique(self._keys[rows], return_index=True)[1]] = True
         rows = rows[first]
-        size = max(len(rows), 1) if size is None else size
+        if size is None and not len(rows):
+            cause = "Every object of the pool was handed out, labelled, ruled on or quoted."
+            raise InputError(cause, "Add candidates.")
+        size = len(rows) if size is None else size
         if size > len(rows):
             raise InputError(
                 f"The pool has {len(rows):,} fresh object(s), not {size:,}. Its other "

@@ -124,6 +124,8 @@ def test_a_ruling_outranks_gold_which_outranks_the_latest_round_but_onboarding(p
         "open": ("x", "consensus", "0.667", "3"),
         "unseen": ("", "not labelled", "", "0"),
     }
+    rounds = cells(project, "round")
+    assert (rounds["again"], rounds["unseen"]) == (("two",), ("onboarding",))
 
 
 def test_answers_follow_renames_and_merges_and_are_stale_after_a_split(project):

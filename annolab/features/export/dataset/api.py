@@ -57,10 +57,10 @@ def export_dataset(project: Workspace, output: FilePath) -> Dataset:
             raise InputError("There are no labels yet.", "Load some: annolab ingest FILE")
         study = Snapshot(store)
         questions, team = _questions(store, study), team_rounds(study)
-        rows = rows_of_rounds(study, _objects_by_round(store, questions))
+        onboarding = [round_.name for round_ in study.rounds() if round_ not in team]
+        rows = rows_of_rounds(study, _objects_by_round(store, questions), onboarding)
         finals, inferred = _finals(study, questions, team, rows)
         objects = _object_columns(store, rows)
-        onboarding = [round_.name for round_ in study.rounds() if round_ not in team]
         newest = study.codebooks()[-1].name if study.codebooks() else None
     write_table(output, _table(objects, questions, finals), project.database.access)
     names = objects["object"]
