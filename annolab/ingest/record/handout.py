@@ -7,6 +7,7 @@ import numpy as np
 
 from annolab.core.columns import Column, Ints
 from annolab.core.table import Content, Labels, LabelTable, Objects, Reading
+from annolab.core.text import natural_key
 from annolab.ingest.cleaning.names import storable
 from annolab.ingest.record.erased_input import scrub_objects, scrub_record
 from annolab.ingest.record.label_cache import LabelCache
@@ -27,10 +28,14 @@ def record_handout(
     """Store a batch with no labels. Each reviewer's sheet lists places in `objects`."""
     batch = next_batch_id(study.connection)
     study.catalogue.open_rounds([round_name], codebook_id)
-    table = _unlabelled(round_name, objects)
+    # Stored in order of name, which the data set then has too.
+    order = sorted(range(len(objects)), key=lambda place: natural_key(objects[place][0]))
+    table = _unlabelled(round_name, [objects[place] for place in order])
     if study.scrubber:
         table = scrub_objects(table, study.scrubber)
-    ids = place_objects(LabelCache(study), table, batch, update_text=False).labels
+    ids = place_objects(LabelCache(study), table, batch, update_text=False).labels[
+        np.argsort(order)
+    ]
     round_id = study.catalogue.round_id(round_name)
     people = study.roster.enrol(list(sheets))
     for reviewer_id, rows in zip(study.roster.ids[people].tolist(), sheets.values(), strict=True):

@@ -14,13 +14,12 @@ from annolab.core.answers import Answer
 from annolab.core.codebook import Question, match_categories
 from annolab.core.columns import MISSING, Column, Ints, Mask, recode
 from annolab.core.errors import InputError
-from annolab.core.joins import find_rows
 from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.sheet_stamp import SheetStamp
 from annolab.core.study import Round
 from annolab.core.table import SourceFile
-from annolab.core.text import fold, quoted, same_words, suggest, tidy
+from annolab.core.text import fold, number, quoted, same_words, suggest, tidy
 from annolab.ingest.cells import BLANKS, DOUBTFUL
 from annolab.ingest.cleaning.categories import Scale, resolve_spellings
 from annolab.ingest.files.sheet import Sheet
@@ -197,8 +196,8 @@ class _Reader:
         """Find each row's assignment by its number, which must still be beside its object."""
         own = self.assigned.take(self.assigned.reviewers == reviewer_id)
         cells = _column(sheet, ROW_HEADER).map(tidy)
-        numbers = [int(c) if re.fullmatch("[0-9]{1,9}", c) else MISSING for c in cells.values]
-        places = find_rows([recode(cells.codes, numbers)], [own.numbers])
+        by_number: dict[object, int] = {n: place for place, n in enumerate(own.numbers.tolist())}
+        places = recode(cells.codes, [by_number.get(number(c), MISSING) for c in cells.values])
         if (places == MISSING).any():
             cause = f"This row's {ROW_HEADER} is not one of the sheet's, 1 to {len(own.ids):,}."
             remedy = "Put its number back, or delete the row if it was added."
