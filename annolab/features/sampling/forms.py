@@ -87,7 +87,11 @@ class Forms:
 def _answer_column(question: Question) -> FormColumn:
     kind = kind_of(question.type)
     choices = [category.id for category in question.categories] if kind.of_categories else []
-    how = "" if kind.of_categories else f"Here {kind.described}."
+    how = ""
+    try:
+        kind.parse("")
+    except ValueError as error:  # it says what form to write
+        how = str(error)
     if kind.by_category:
         choices.append(kind.in_words(kind.empty))
         how = "For several, type them with ; between."

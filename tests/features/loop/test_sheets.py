@@ -15,7 +15,7 @@ import pytest
 import annolab
 from annolab.core.errors import InputError, UsageError
 from annolab.features.sampling.sharing import Overlap, share_out
-from tests.coders import fill, rows_of, sort_by, write_csv
+from tests.coders import fill, read_csv, rows_of, sort_by, write_csv
 from tests.screens import flat
 
 CODEBOOK = """
@@ -327,3 +327,26 @@ def test_a_refused_round_leaves_nothing(project, options, said):
         project.next("pool.csv", **usual | options)
     assert len(project.batches().batches) == 1
     assert sorted(map(str, Path().glob("*/*.xlsx"))) == [ANA, BEN]
+
+
+def test_scores_and_rankings_go_from_sheets_to_the_data_set():
+    rows = [("score", "", "numeric"), ("rank", "", "ranking"), ("marks", "name", "spans")]
+    rows += [("rank", option, "") for option in "abc"]
+    with annolab.open() as project:
+        project.codebook_add(write_csv("book.csv", [("question", "category", "type"), *rows]))
+        write_csv("pool.csv", [("id", "text"), (1, "A simulated post")])
+        result = project.next("pool.csv", "out", fresh=1, name="one", reviewers="Ana,Ben")
+        assert result.left_out_questions == ("marks",)
+        rules = openpyxl.load_workbook(ANA)["Labels"].data_validations.dataValidation
+        assert "B > A = C" in rules[1].prompt
+        fill(ANA, lambda row: {"score": -2.5, "rank": "b > a > c"})
+        fill(BEN, lambda row: {"score": "0", "rank": "b>a>c"})
+        project.ingest("out")
+        assert owed(project) == {"Ana": (0, 0), "Ben": (0, 0)}
+        project.export_dataset("data.csv")
+    row = read_csv("data.csv")["1"]
+    assert (row["score"], row["rank"], row["marks_source"]) == (
+        "-1.25",
+        "b > a > c",
+        "not labelled",
+    )
