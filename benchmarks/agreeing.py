@@ -27,6 +27,10 @@ def coefficient(name, reference=None):
     return agree
 
 
+def icc(trial):
+    return _close(question(trial.ours)["icc"]["value"], trial.theirs["icc"])
+
+
 def same(key):
     return lambda trial: trial.ours[key] == trial.theirs[key]
 

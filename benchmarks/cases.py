@@ -287,6 +287,16 @@ SUITES = {
         against_crowd_kit("crowd", 20, full=True),
         Case("`check`, 100,000 spans", "annolab check @spans.csv", CHECK, agree.span_f1, within=3),
     ],
+    "scores": [
+        Case(
+            "`check`, 200,000 objects × 5 scores",
+            "annolab check @scores.csv",
+            side("pandas and pingouin", "peers/icc.py @scores.csv"),
+            agree.icc,
+            faster=10,
+            once=True,
+        )
+    ],
     "scale": [
         huge(
             "`ingest`, ten million labels",

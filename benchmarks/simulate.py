@@ -21,6 +21,7 @@ from annolab.stats.pairs import measure_pairs
 from annolab.stats.planning import plan_from_assumptions
 from annolab.stats.screen import screen_reviewers
 from annolab.stats.weights import family_distance
+from benchmarks.simulate_graded import rankings, scores
 from benchmarks.simulate_judges import judges, print_table
 
 SCALES = {
@@ -317,6 +318,8 @@ PARTS = {
     verdicts: 200,
     plans: 400,
     judges: 1000,
+    scores: 400,
+    rankings: 200,
 }
 
 

@@ -78,6 +78,13 @@ def _one_for_all(objects):
     return pd.concat([labels(objects, 5, 2000), labels(1, 2000, 2000, first=objects)])
 
 
+def _scores(objects):
+    """Five reviewers give scores of about 0 to 100, to one decimal place."""
+    rng = np.random.default_rng(0)
+    scores = np.repeat(rng.normal(50, 15, objects), 5) + rng.normal(0, 7, 5 * objects)
+    return labels(objects).assign(label=scores.round(1))
+
+
 def _ticks(objects):
     """Three reviewers, eight boxes, and at least one tick in every answer."""
     rng = np.random.default_rng(0)
@@ -149,6 +156,7 @@ WORKLOADS = {
     "fifty-rounds": (200_000, _fifty_rounds),
     "ten-million": (2_000_000, labels),
     "ten-million-two-rounds": (2_000_000, _two_rounds),
+    "scores": (200_000, _scores),
     "ticks": (20_000, _ticks),
     "spans": (5_000, _spans),
     "long-texts": (200_000, _long_texts),

@@ -11,6 +11,7 @@ from annolab.core.text import quoted
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
+from annolab.kinds.ranking import RANKING, ranking
 from annolab.tools.detection import ARGILLA_SIDE_FILES
 from annolab.tools.fields import id_of_fields
 from annolab.tools.files import Record, beside, parse_cell, records
@@ -50,6 +51,7 @@ class _Dataset:
 
     described: set[str] = field(default_factory=set)
     required: set[str] = field(default_factory=set)
+    ranked: set[str] = field(default_factory=set)
     span_fields: dict[str, str | None] = field(default_factory=dict)
     sets: dict[str, set[frozenset[str]]] = field(default_factory=lambda: defaultdict(set))
     orders: dict[str, set[tuple[str, ...]]] = field(default_factory=lambda: defaultdict(set))
@@ -74,6 +76,8 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
             # A ranking holds every option every time, and only the order differs.
             if len(sets) == 1 and len(dataset.orders[question]) > 1:
                 work.questions.rankings.add(question)
+                remedy = f"To measure it, add --type '{question}=ranking'."
+                work.remarks[f'"{question}" may be a ranking, and was not read. {remedy}'] = 1
     return work.table()
 
 
@@ -90,7 +94,7 @@ def _read_settings(settings: Record, dataset: _Dataset, work: Submissions) -> No
             if details.get("field"):
                 work.questions.marked_fields[name][details["field"]] += 1
         elif details["type"] == "ranking":
-            work.questions.rankings.add(name)
+            dataset.ranked.add(name)
         elif details["type"] == "text":
             work.questions.free_text.add(name)
 
@@ -196,6 +200,15 @@ def _suggestions(record: Record, nested: bool) -> Iterator[tuple[str, Any, Any]]
                 yield key.removesuffix(".suggestion"), record.get(f"{key}.agent"), value
 
 
+def _ranking(entries: list[Any]) -> Answer:
+    """Read names in order, or records of a value and its rank."""
+    tiers: dict[int, list[str]] = defaultdict(list)
+    for place, entry in enumerate(entries, 1):
+        record = entry if isinstance(entry, dict) else {"value": entry}
+        tiers[place if record.get("rank") is None else record["rank"]].append(str(record["value"]))
+    return ranking(tiers[rank] for rank in sorted(tiers))
+
+
 def _answer(
     question: str, value: Any, data: Record, dataset: _Dataset, work: Submissions
 ) -> Answer | None:
@@ -207,9 +220,10 @@ def _answer(
         if not described:
             work.questions.unknown.add(question)
         return choice(value)
-    if value and isinstance(value[0], dict) and "start" not in value[0]:
-        work.questions.rankings.add(question)
-        return choice([entry["value"] for entry in value])
+    with_ranks = value and isinstance(value[0], dict) and "start" not in value[0]
+    if with_ranks or question in dataset.ranked or work.questions.typed(question) == RANKING.name:
+        work.questions.declare(question, RANKING.name)
+        return _ranking(value) if value else None
     if question in dataset.span_fields or (value and isinstance(value[0], dict)):
         texts = [text for text in data.values() if isinstance(text, str)]
         text = data.get(dataset.span_fields.get(question) or "") or max(texts, key=len, default="")

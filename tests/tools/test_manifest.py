@@ -72,7 +72,7 @@ def test_an_export_gives_its_counts(shared, name):
         if isinstance(answer, Attributes):
             continue  # the manifest leaves answers about spans out
         kind = regions if isinstance(answer, tuple | Regions) else ticks
-        labels[question] += kind is ticks
+        labels[question] += kind is ticks and question != "priority"
         for category in [str(answer)] if isinstance(answer, float) else categories_of(answer):
             kind.setdefault(question, Counter())[category] += 1
             objects.add(object_id)
@@ -98,7 +98,8 @@ def test_the_rest_of_an_export_is_accounted_for(shared, name):
         assert skipped["skip"] == expected["skips"]
         assert skipped["draft"] == expected.get("drafts", 0) + further_answers(shared, name)
     assert skipped["rejected"] == expected.get("rejected", 0)
-    assert skipped["ranking"] == expected["labels_per_question"].get("priority", 0)
+    ranked = sum(row[3] == "priority" for row in people(table))
+    assert ranked + skipped["ranking"] == expected["labels_per_question"].get("priority", 0)
     replaced = [] if labels.superseded is None else labels.superseded.nonzero()[0]
     assert len({labels.annotation_ids.at(row) for row in replaced}) == expected.get("superseded", 0)
     if table.reading.format != "prodigy":  # where the manifest leaves real files' notes out

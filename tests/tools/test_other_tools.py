@@ -161,6 +161,8 @@ def test_argilla_flat_records_keep_drafts_rankings_and_suggestions_apart():
     assert answers(table, "tone") == {("m", "u1"): "a", ("m", "u2"): "a", ("m", "model"): "b"}
     assert answers(table, "marks") == {("m", "u1"): RED, ("m", "u2"): ()}
     assert table.reading.skipped == {"draft": 1, "skip": 1, "ranking": 2}
+    ranked = answers(load("flat.json", type="order=ranking"), "order")
+    assert list(map(str, ranked.values())) == ["x > y", "y > x"]
 
 
 def test_argilla_settings_give_types_and_show_what_was_never_submitted():
