@@ -37,7 +37,7 @@ from annolab.ingest.cleaning.categories import (
 )
 from annolab.ingest.cleaning.doubts import Sighting, among_scores, ask
 from annolab.ingest.cleaning.lists import Complain, check_unsplit, decimals, numbered_ticks
-from annolab.ingest.cleaning.numbers import SCORES, long_scale, scores_or_codes
+from annolab.ingest.cleaning.numbers import MOST_EXAMINED, SCORES, long_scale, scores_or_codes
 from annolab.ingest.cleaning.questions import codebook_of, codebook_question
 from annolab.ingest.grouping import groups, rows_where
 from annolab.ingest.raw import RawTable
@@ -313,6 +313,8 @@ def _recognise_scores(
     for case in [case for case in members if not cases.is_model[case]] or members:
         if isinstance(typed := cases.typed[case], str) and (cell := read(typed)):
             uses[cell] += cases.counts[case]
+        if len(uses) > MOST_EXAMINED:
+            break
     if not (scale := long_scale(uses)):
         return
     found, may_be_codes = scale

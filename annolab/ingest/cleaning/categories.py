@@ -135,6 +135,8 @@ def cell_reader(options: ReadOptions) -> Callable[[str], str | None]:
     absent = {"", *map(fold, options.missing), *BLANKS, *DOUBTFUL} - set(map(fold, options.keep))
 
     def read(cell: str) -> str | None:
+        if not (mapped or options.missing) and cell[-1:].isdigit() and cell.isascii():
+            return cell.strip()  # scores may be all different, and need nothing more
         text = tidy(mapped.get(fold(tidy(cell)), cell) if mapped else cell)
         return None if fold(text) in absent else text
 

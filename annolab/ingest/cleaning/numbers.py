@@ -16,6 +16,7 @@ from annolab.core.text import quoted, shell_line
 from annolab.ingest.cleaning.doubts import among_scores
 
 SCORES, CODES = "numeric", "nominal"
+MOST_EXAMINED = 5_000  # different cells: more decimals than this are no list of codes
 _FEWEST_VALUES = 8
 _LONGEST_RATING_SCALE = 11  # points, as in 0 to 10
 _PADDED = re.compile(r"\s*0\d")
@@ -60,6 +61,8 @@ def long_scale(uses: Mapping[str, int]) -> tuple[str, bool] | None:
     step = gcd(*gaps)
     if sum(gaps) // step < _LONGEST_RATING_SCALE:
         return None
+    if len(uses) > MOST_EXAMINED:
+        return f"over {MOST_EXAMINED:,} different numbers", places <= 0
     found = f"{len(values):,} different numbers, from {values[0]:f} to {values[-1]:f}"
     return found, places <= 0 or _may_be_codes(uses, numbers, median(gaps) / step)
 

@@ -46,7 +46,7 @@ class NumericKind(Kind[Score]):
         ['7.5', '-2000', '85', '0']
         """
         plain = text.replace("−", "-").removesuffix("%").strip()
-        if _THOUSANDS.fullmatch(plain):
+        if "," in plain and _THOUSANDS.fullmatch(plain):
             either = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
             raise ValueError(f"It could be {either}: write scores without the comma.")
         if _NUMBER.fullmatch(plain) and abs(value := float(plain.replace(",", "."))) < _LARGEST:
