@@ -14,7 +14,9 @@ BIN = WORK / "venv" / "bin"
 PEERS = ["krippendorff", "nltk", "openpyxl", "pingouin", "scikit-learn", "attrs", "tqdm"]
 # irrCAC pins an old NumPy, and crowd-kit asks for language models that Dawid-Skene never loads.
 BARE_PEERS = ["irrCAC", "crowd-kit"]
-_LISTED = "annolab-calibration numpy pandas irrCAC krippendorff scikit-learn nltk crowd-kit pingouin"
+_LISTED = (
+    "annolab-calibration numpy pandas irrCAC krippendorff scikit-learn nltk crowd-kit pingouin"
+)
 
 
 def _pip(*words):
