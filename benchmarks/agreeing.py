@@ -105,9 +105,9 @@ def masi(trial):
     return _close(question(trial.ours)["alpha_masi"]["value"], trial.theirs["alpha"])
 
 
-def span_f1(trial):
-    expected = trial.run("peers/span_f1.py @spans.csv").json["f1"]
-    return _close(question(trial.ours)["f1_exact"]["value"], expected)
+def f1(name, reference):
+    """One of the F1s equals a reference script's."""
+    return lambda trial: _close(question(trial.ours)[name]["value"], trial.run(reference).json["f1"])
 
 
 def consensus(file):

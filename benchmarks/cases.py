@@ -41,6 +41,17 @@ def against_modes(way, **targets):
     return Case("`export dataset`, 20 questions", command, peer, agree.dataset, **targets)
 
 
+def tangled(marks, suffix, options, figure, reference):
+    few, many = (f"@tangled-{marks}-{number}.{suffix}" for number in (100, 1000))
+    return Case(
+        f"`check`, 1,000 overlapping {marks} from each of 3 reviewers",
+        f"annolab check {many} {options}",
+        side("100 from each", f"annolab check {few} {options}"),
+        agree.f1(figure, f"peers/{reference}.py {many}"),
+        gigabytes=0.5,
+    )
+
+
 def alpha_of(name):
     return agree.coefficient("alpha", f"peers/alpha.py @{name}.csv")
 
@@ -285,7 +296,22 @@ SUITES = {
         against_modes("counts"),
         against_crowd_kit("panel", 5),
         against_crowd_kit("crowd", 20, full=True),
-        Case("`check`, 100,000 spans", "annolab check @spans.csv", CHECK, agree.span_f1, within=3),
+        Case(
+            "`check`, 100,000 spans",
+            "annolab check @spans.csv",
+            CHECK,
+            agree.f1("f1_exact", "peers/span_f1.py @spans.csv"),
+            within=3,
+        ),
+        Case(
+            "`check`, 10,000 images × 3 reviewers × 8 boxes, COCO",
+            "annolab check @boxes.coco --name-pattern {reviewer}",
+            side("pycocotools and SciPy", "peers/box_f1.py @boxes.coco"),
+            agree.f1("f1_overlap", "peers/box_f1.py @boxes.coco"),
+            within=2,
+        ),
+        tangled("spans", "csv", "", "f1_exact", "span_f1"),
+        tangled("boxes", "coco", "--name-pattern {reviewer}", "f1_overlap", "box_f1"),
     ],
     "scores": [
         Case(

@@ -23,6 +23,7 @@ from annolab.stats.screen import screen_reviewers
 from annolab.stats.weights import family_distance
 from benchmarks.simulate_graded import rankings, scores
 from benchmarks.simulate_judges import judges, print_table
+from benchmarks.simulate_marks import marks
 
 SCALES = {
     "two, even": ([0.5, 0.5], "identity"),
@@ -320,6 +321,7 @@ PARTS = {
     judges: 1000,
     scores: 400,
     rankings: 200,
+    marks: 200,
 }
 
 

@@ -105,6 +105,46 @@ def _spans(objects):
     return frame.assign(object=names, start=start, end=end, text=texts)
 
 
+def _boxes(objects):
+    """Three reviewers each draw a box round eight things, with unsteady hands."""
+    frame, rng = labels(8 * objects, 3, 3), np.random.default_rng(1)
+    thing = frame["object"].cat.codes.to_numpy()
+    true = np.hstack([rng.uniform(30, 700, (8 * objects, 2)), rng.uniform(60, 200, (8 * objects, 2))])
+    drawn = (true[thing] + rng.normal(0, 7, (len(frame), 4))).clip(1).round(2)
+    return frame.assign(object=thing // 8, bbox=drawn.tolist())
+
+
+def _tangled(_, marks):
+    """Three reviewers each put so many marks on one object, and every two of them overlap."""
+    rng, size = np.random.default_rng(1), 3 * marks
+    start, end = np.tile(np.arange(marks), 3), rng.integers(8000, 9000, size)
+    reviewers = np.repeat(["r0", "r1", "r2"], marks)
+    frame = pd.DataFrame({"object": 0, "reviewer": reviewers, "label": "a", "start": start})
+    return frame.assign(end=end)
+
+
+def _tangled_boxes(_, marks):
+    frame = _tangled(_, marks)
+    return frame.assign(bbox=[[a / 10, 1, (b - a) / 10, 900] for a, b in frame.to_numpy()[:, 3:]])
+
+
+def _write_coco(frame, path):
+    path.mkdir(exist_ok=True)
+    for reviewer, own in frame.groupby("reviewer", observed=True):
+        codes, names = pd.factorize(own["label"])
+        marks = enumerate(zip(own["object"], codes.tolist(), own["bbox"], strict=True))
+        size = {"width": 1000, "height": 1000}
+        dataset = {
+            "images": [{"id": n, "file_name": f"{n}.jpg", **size} for n in set(own["object"])],
+            "categories": [{"id": n, "name": name} for n, name in enumerate(names)],
+            "annotations": [
+                {"id": n, "image_id": image, "category_id": code, "bbox": box, "iscrowd": 0}
+                for n, (image, code, box) in marks
+            ],
+        }
+        (path / f"{reviewer}.json").write_text(json.dumps(dataset))
+
+
 def _annotation(number, task, reviewer, label):
     choice = {"id": f"c{number:09}", "type": "choices", "value": {"choices": [label]}}
     return {
@@ -159,6 +199,9 @@ WORKLOADS = {
     "scores": (200_000, _scores),
     "ticks": (20_000, _ticks),
     "spans": (5_000, _spans),
+    "boxes": (10_000, _boxes),
+    **{f"tangled-spans-{n}": (1, partial(_tangled, marks=n)) for n in (100, 1000)},
+    **{f"tangled-boxes-{n}": (1, partial(_tangled_boxes, marks=n)) for n in (100, 1000)},
     "long-texts": (200_000, _long_texts),
     "long-ids": (200_000, _long_ids),
     "200-categories": (200_000, partial(labels, categories=200)),
@@ -181,6 +224,7 @@ _WRITERS = {
     ".csv": lambda frame, path: frame.to_csv(path, index=False),
     ".xlsx": lambda frame, path: frame.to_excel(path, index=False, engine="xlsxwriter"),
     ".json": _write_label_studio,
+    ".coco": _write_coco,  # a folder
 }
 
 

@@ -6,7 +6,6 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
 from annolab.kinds.regions.shapes import Regions
 from annolab.tools.drawing import QUESTION, owners_place
-from annolab.tools.files import folders
 from annolab.tools.submissions import Submissions
 
 _UNSEEN = (
@@ -54,5 +53,5 @@ class ImageFiles:
 
 
 def _above(source: Source, owner: str) -> tuple[str, ...]:
-    names = [name.removesuffix(".zip") for name in folders(source)]
+    names = [name.removesuffix(".zip") for name in source.parts[:-1]]
     return tuple(takewhile(owner.__ne__, names))
