@@ -107,7 +107,9 @@ def masi(trial):
 
 def f1(name, reference):
     """One of the F1s equals a reference script's."""
-    return lambda trial: _close(question(trial.ours)[name]["value"], trial.run(reference).json["f1"])
+    return lambda trial: _close(
+        question(trial.ours)[name]["value"], trial.run(reference).json["f1"]
+    )
 
 
 def consensus(file):

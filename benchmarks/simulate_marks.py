@@ -35,13 +35,18 @@ def _boxes(rng, reviewers, error, crowded):
     hard = error * rng.gamma(2, 0.5, POPULATION)
     answers, things, objects = _things(rng, reviewers, counts, hard)
     corners, sides = rng.uniform(0, 900, (counts.sum(), 2)), rng.uniform(40, 160, (counts.sum(), 2))
-    slips = rng.normal(size=(len(things), 4)) * np.tile(sides[things], 2) * hard[objects, None] * 0.7
+    slips = (
+        rng.normal(size=(len(things), 4)) * np.tile(sides[things], 2) * hard[objects, None] * 0.7
+    )
     ends = (np.hstack([corners, corners + sides])[things] + slips).reshape(-1, 2, 2)
     boxes = np.sort(ends, axis=1).reshape(-1, 4)
     wrong = rng.random(len(things)) < hard[objects]
     categories = np.where(wrong, rng.integers(3, size=len(things)), things % 3)
     order = np.lexsort((boxes[:, 0], answers))
-    sizes, timed = np.bincount(answers, minlength=POPULATION * reviewers), np.zeros(len(order), bool)
+    sizes, timed = (
+        np.bincount(answers, minlength=POPULATION * reviewers),
+        np.zeros(len(order), bool),
+    )
     return RegionSets(
         sizes, boxes[order], categories[order], 3, timed=timed, outlines={}, masks={}, threshold=0.5
     )

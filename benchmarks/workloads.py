@@ -109,7 +109,9 @@ def _boxes(objects):
     """Three reviewers each draw a box round eight things, with unsteady hands."""
     frame, rng = labels(8 * objects, 3, 3), np.random.default_rng(1)
     thing = frame["object"].cat.codes.to_numpy()
-    true = np.hstack([rng.uniform(30, 700, (8 * objects, 2)), rng.uniform(60, 200, (8 * objects, 2))])
+    true = np.hstack(
+        [rng.uniform(30, 700, (8 * objects, 2)), rng.uniform(60, 200, (8 * objects, 2))]
+    )
     drawn = (true[thing] + rng.normal(0, 7, (len(frame), 4))).clip(1).round(2)
     return frame.assign(object=thing // 8, bbox=drawn.tolist())
 

@@ -20,6 +20,7 @@ from annolab.ingest.layout.words import layout_words
 from annolab.ingest.proposals.fields import object_fields
 from annolab.ingest.proposals.leftovers import check_leftovers
 from annolab.ingest.proposals.margins import without_margins, without_strays
+from annolab.ingest.proposals.places import are_cut_beforehand
 from annolab.ingest.proposals.plain import find_roles
 from annolab.ingest.raw import RawTable
 
@@ -43,6 +44,9 @@ def read_sheets(sheets: list[Sheet], options: ReadOptions) -> tuple[RawTable, di
     options = options.adding(shapes[0].implied)
     _check_patterns([shape.whole for shape in shapes], options)
     layouts = [_laid_out(shape, options) for shape in shapes]
+    if are_cut_beforehand(layouts, options):
+        classified = replace(options, type=(("*", "nominal"), *options.type))
+        layouts = [_laid_out(shape, classified) for shape in shapes]
     check_leftovers([(layout.sheet, layout.roles) for layout in layouts], options)
     tables = [to_raw(layout, options) for layout in layouts]
     wheres = [split_where(options.where, shape.sheet.header)[1] for shape in shapes]

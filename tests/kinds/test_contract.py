@@ -17,11 +17,26 @@ from annolab.core.answers import categories_of, from_plain, renamed, to_plain
 from tests.features.loop.test_meeting_sheet import fill
 from tests.golden.record import READING, RULINGS, write_round
 from tests.kinds.clock_time import Time, TimeMeasure
+from tests.kinds.regions.support import simulated_boxes
 from tests.labels import stored, write
 from tests.serving import serving
 
-OPTIONS = {**READING, "clock": "--type clock", "numeric": "", "ranking": "--type ranking"}
-ANSWERS = {**RULINGS, "clock": "09:30", "numeric": "-7.5", "ranking": "b > a = c"}
+OPTIONS = {
+    **READING,
+    "regions": "",
+    "attributes": "--type attributes",
+    "clock": "--type clock",
+    "numeric": "",
+    "ranking": "--type ranking",
+}
+ANSWERS = {
+    **RULINGS,
+    "regions": "car:0,0,9.5,9",
+    "attributes": "day:20-25",
+    "clock": "09:30",
+    "numeric": "-7.5",
+    "ranking": "b > a = c",
+}
 COMMANDS = (
     "rounds",
     "agreement one two --by source --methods",
@@ -88,8 +103,10 @@ def kind(request, run):
     for round_name, objects, skill in (("one", range(1, 31), 0.5), ("two", range(21, 61), 0.9)):
         if name in SPELLINGS:
             write_times(round_name, objects, round(300 * (1 - skill)), SPELLINGS[name])
+        elif name == "regions":
+            simulated_boxes(objects, skill).to_csv(f"{round_name}.csv", index=False)
         else:
-            write_round(name, round_name, objects, skill)
+            write_round({"attributes": "spans"}.get(name, name), round_name, objects, skill)
         options = shlex.split(f"{OPTIONS[name]} --models machine --round {round_name}")
         run("ingest", f"{round_name}.csv", *options)
     return kinds.kind_of(name)

@@ -10,6 +10,7 @@ import numpy as np
 
 from annolab.core.columns import Column
 from annolab.core.errors import InputError, UsageError
+from annolab.core.kinds import kind_of
 from annolab.ingest.cells import cell_text, text_column, without_blanks
 from annolab.ingest.files.sheet import Sheet, trimmed
 from annolab.ingest.files.sources import Source
@@ -85,9 +86,11 @@ def with_declarations(raw: RawTable, frame: Any) -> RawTable:
         if getattr(dtype, "ordered", False) and str(name) in raw.questions.values:
             types[str(name)] = "ordinal"
             categories[str(name)] = tuple(filter(None, map(cell_text, dtype.categories)))
+    # Columns alone do not tell spans from their attributes.
+    certain = {name: kind for name, kind in types.items() if not kind_of(kind).of_categories}
     return replace(
         raw,
-        types={**types, **raw.types},
+        types={**types, **raw.types, **certain},
         chosen_types=frozenset(name for name, kind in types.items() if kind == "nominal"),
         categories={**raw.categories, **categories},
         ordered=frozenset(told.get("ordered", ())),

@@ -1,8 +1,6 @@
-"""Reading the cells of label columns as answers: one category, ticks, or a span."""
+"""Reading the cells of label columns as answers: one category, or ticks."""
 
 import re
-
-import numpy as np
 
 from annolab.core.answers import Answer, categories_of
 from annolab.core.columns import Column
@@ -12,7 +10,6 @@ from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.grouping import combined, first_row
 from annolab.ingest.layout.lists import listed
 from annolab.kinds.multilabel import ticks
-from annolab.kinds.spans import Span
 
 _LIST = re.compile(r"""\s*\[\s*(["'].*["']\s*)?\]\s*""", re.DOTALL)
 _NESTED = re.compile(r'\[?\{".*":', re.DOTALL)
@@ -74,26 +71,3 @@ def one_hot(sheet: Sheet, indexes: list[int]) -> Column[Answer]:
         return column.map(read)
 
     return combined(list(map(ticked, indexes)), lambda *n: ticks(frozenset(filter(None, n))))
-
-
-def span_answers(sheet: Sheet, label: int, start: int, end: int) -> Column[Answer]:
-    """Read a span from each row; a row with no label was read, and marks nothing."""
-    columns = [sheet.columns[i] for i in (label, start, end)]
-
-    def read(*cells: str | None) -> Answer:
-        category, (first, last) = cells[0], (number(cell or "") for cell in cells[1:])
-        if category is None:
-            return ()
-        if first is not None and last is not None:
-            whole = first == first.to_integral_value() and last == last.to_integral_value()
-            if whole and 0 <= first < last < 2**31:
-                return (Span(int(first), int(last), category),)
-        same = [
-            c.codes == (-1 if cell is None else c.values.index(cell))
-            for c, cell in zip(columns, cells, strict=True)
-        ]
-        cause = f'"{cells[1] or ""}" to "{cells[2] or ""}" is not a span.'
-        remedy = "Offsets are whole numbers from 0, and the end comes after the start."
-        raise sheet.error(int(np.all(same, axis=0).argmax()), cause, remedy)
-
-    return combined(columns, read)

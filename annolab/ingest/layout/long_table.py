@@ -11,16 +11,16 @@ from annolab.core.options.reading import ReadOptions
 from annolab.core.text import number, quoted
 from annolab.ingest.cells import compound_id, paragraphs
 from annolab.ingest.files.sheet import Sheet
-from annolab.ingest.grouping import filled_from, groups, rows_where
-from annolab.ingest.layout.answers import answers, collected, one_hot, span_answers
+from annolab.ingest.grouping import combined, filled_from, groups
+from annolab.ingest.layout.answers import answers, collected, one_hot
 from annolab.ingest.layout.lists import runs
+from annolab.ingest.layout.marks import mark_answers
 from annolab.ingest.layout.roles import DECISIONS, OPTIONS, Roles
 from annolab.ingest.layout.stack import Stack
 from annolab.ingest.layout.wide import LabelColumn
 from annolab.ingest.patterns import OBJECT_SLOT, header_key
 from annolab.ingest.raw import RawTable, RowKind
 from annolab.ingest.times import parse_times, zone_offsets
-from annolab.kinds.spans import SPANS
 
 _NEEDED = {"object": "an object", "round": "a round", "question": "a question"}
 
@@ -94,28 +94,10 @@ def _require_names(sheet: Sheet, roles: Roles) -> None:
 _Block = tuple[LabelColumn, Column[Answer]]
 
 
-def _spans_where_marked(
-    sheet: Sheet, index: int, roles: Roles, options: ReadOptions
-) -> Column[Answer]:
-    """Read spans, but for the questions that have labels and never an offset."""
-    start, end = roles["start"][0], roles["end"][0]
-    if not roles["question"]:
-        return span_answers(sheet, index, start, end)
-    questions = sheet.columns[roles["question"][0]].codes
-    has_offset = (sheet.columns[start].codes != MISSING) | (sheet.columns[end].codes != MISSING)
-    labelled = questions[sheet.columns[index].codes != MISSING]
-    plain = np.isin(questions, np.setdiff1d(labelled, questions[has_offset]))
-    parts = [
-        answers(sheet.take(plain), index, options.multi),
-        span_answers(sheet.take(~plain), index, start, end),
-    ]
-    return Column.concat(parts).take(np.argsort(np.argsort(~plain, kind="stable")))
-
-
 def _answer_blocks(sheet: Sheet, roles: Roles, options: ReadOptions) -> list[_Block]:
     def read(index: int) -> Column[Answer]:
-        if roles["start"]:
-            return _spans_where_marked(sheet, index, roles, options)
+        if roles["place"]:
+            return mark_answers(sheet, index, roles, options)
         return answers(sheet, index, options.multi)
 
     blocks = [(label, read(label.index)) for label in roles.labels]
@@ -192,7 +174,7 @@ def _stacked(
         reviewers=reviewers,
         questions=named("question", [label.question for label in labels]),
         answers=stack.joined([column for _, column in blocks]),
-        pieces=np.ones(sum(stack.sizes), bool) if roles["start"] or not whole else None,
+        pieces=np.ones(sum(stack.sizes), bool) if roles["place"] or not whole else None,
         rounds=rounds if rounds.values else None,
         texts=joined("text"),
         groups=joined("group"),
@@ -220,9 +202,9 @@ def _notes(sheet: Sheet, roles: Roles, labels: list[LabelColumn]) -> list[Column
 
 
 def _types(raw: RawTable, roles: Roles, options: ReadOptions) -> dict[str, QuestionType]:
-    if roles["start"]:
-        marked = rows_where(raw.answers, lambda answer: kind_holding(answer) is SPANS)
-        return dict.fromkeys(raw.questions.take(marked).compact().values, SPANS.name)
+    if roles["place"]:
+        kinds = combined([raw.questions, raw.answers.map(kind_holding)], lambda *both: both).values
+        return {name: kind.name for name, kind in kinds if name and kind and not kind.of_categories}
     if options.collect:
         return dict.fromkeys(raw.questions.values, "multi")
     if options.multi and len(raw.questions.values) == 1:

@@ -21,6 +21,7 @@ class Roles:
     columns: dict[str, list[int]]  # by role
     labels: list[LabelColumn] = field(default_factory=list)
     one_hot: list[int] = field(default_factory=list)
+    places: dict[str, int] = field(default_factory=dict)  # the columns of "place", by their part
     guessed: bool = False  # the reviewers' columns were told by their contents alone
 
     @property

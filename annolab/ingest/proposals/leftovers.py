@@ -46,7 +46,7 @@ def check_leftovers(tables: Sequence[tuple[Sheet, Roles]], options: ReadOptions)
     doubt = (
         _in_wide(table, roles, left) if roles.wide else _in_long(table, roles, left, key, people)
     )
-    if not options.object_column and objects and not roles["start"]:
+    if not options.object_column and objects and not roles["place"]:
         doubt = doubt or _in_id(table, roles, left, [*key, *within], people)
     if not doubt and not options.absent and people and lists_highlights(table, key, people[0]):
         doubt = (
@@ -72,7 +72,7 @@ def _in_long(
 ) -> _Doubt:
     """Find other columns in which an object's reviewers differ."""
     options = table.options
-    if options.label_column or roles.one_hot or not key or roles["start"]:
+    if options.label_column or roles.one_hot or not key or roles["place"]:
         return None
     index = roles.labels[0].index
     name, known = table.header[index], set(map(header_key, options.known_questions))

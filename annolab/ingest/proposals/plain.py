@@ -14,6 +14,7 @@ from annolab.ingest.proposals.codebook import codebook_columns, codebook_panel
 from annolab.ingest.proposals.contents import is_prose
 from annolab.ingest.proposals.ids import id_by_content, id_by_header
 from annolab.ingest.proposals.panels import headed_panel, no_reviewers, plain_panel
+from annolab.ingest.proposals.places import find_places
 from annolab.ingest.times import is_time
 
 _LABEL_WORDS = ("label", "labels", "code", "rating", "annotation")
@@ -40,7 +41,7 @@ def find_roles(sheet: Sheet, options: ReadOptions) -> Roles:
     if not roles["object"]:
         roles.offer("object", id_by_header(picker, roles.one("reviewer")))
     if not roles.wide:
-        _find_offsets(picker, roles)
+        find_places(picker, roles, options)
     _find_content(picker, roles)
     _find_extras(picker, roles, options)
     if not (roles["object"] or named_object):
@@ -184,26 +185,8 @@ def _find_extras(picker: Picker, roles: Roles, options: ReadOptions) -> None:
     )
 
 
-def _find_offsets(picker: Picker, roles: Roles) -> None:
-    def offsets(role: str) -> list[int]:
-        cells = {i: picker.sheet.columns[i].values[:20] for i in picker.called(role)}
-        return roles[role] or [
-            i for i in cells if any(number(c) is not None and not is_time(c) for c in cells[i])
-        ]
-
-    starts, ends = offsets("start"), offsets("end")
-    named = [picker.called(role) for role in ("start", "end", "label")]
-    if all(named) and not any(picker.sheet.columns[i].values for some in named for i in some):
-        starts, ends = starts or named[0], ends or named[1]  # a reviewer who marked nothing
-    if starts and ends:
-        roles.offer("start", picker.take(starts[:1])[0])
-        roles.offer("end", picker.take(ends[:1])[0])
-    elif roles["start"] or roles["end"]:
-        raise picker.stop("A span needs both ends.", "Give --start-column and --end-column.")
-
-
 def _find_unheaded_id(picker: Picker, roles: Roles) -> None:
-    within = [*roles["reviewer"], *roles["round"], *roles["question"], *roles["start"]]
+    within = [*roles["reviewer"], *roles["round"], *roles["question"], *roles["place"]]
     found = id_by_content(picker, within, has_text=bool(roles["text"]))
     if found is not None and is_prose(picker.sheet.columns[found]) and not roles["text"]:
         roles.offer("text", found)
@@ -218,7 +201,7 @@ def _needs_id(sheet: Sheet, roles: Roles, options: ReadOptions) -> bool:
     if options.unnamed_reviewers and not (roles.wide or options.by_category or options.explode):
         return True
     reviewers = [len(sheet.columns[i].values) for i in roles["reviewer"]]
-    return bool(roles["start"]) or (max(reviewers, default=0) > 1 and not options.by_category)
+    return bool(roles["place"]) or (max(reviewers, default=0) > 1 and not options.by_category)
 
 
 def _lone_label(picker: Picker, roles: Roles) -> LabelColumn:
@@ -232,6 +215,8 @@ def _lone_label(picker: Picker, roles: Roles) -> LabelColumn:
         found = [i for i in found if not depends_on(sheet.columns[i], owner)] or found
     if not found:
         found = _unheaded_labels(picker)
+    if not found and roles["place"]:  # marks with no category
+        return LabelColumn(roles["place"][0])
     if len(found) != 1:
         among = f"Several columns could hold the labels: {picker.titles(found)}."
         cause = among if found else f"No column holds labels. The columns are {picker.titles()}."

@@ -1,7 +1,11 @@
 """Writing simulated regions as each tool would."""
 
 import json
+from itertools import product
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 import annolab
 from tests.tools.support import annotation, result, task, write
@@ -9,6 +13,7 @@ from tests.tools.support import annotation, result, task, write
 TESTS = Path(__file__).parents[2]
 CASES = TESTS / "cases" / "answers"
 REFERENCE = json.loads((TESTS / "reference" / "regions.json").read_text())
+BOX = ["x_min", "y_min", "x_max", "y_max"]
 BY_FILE = {"name_pattern": "{reviewer}"}
 
 
@@ -16,9 +21,24 @@ def figures(*sources, **options):
     return annolab.check(*sources, **options).question()
 
 
+def simulated_boxes(objects, skill, people=("sim-a", "sim-b", "sim-c", "machine")):
+    """Three things are each drawn well with chance `skill`; else loosely, wrongly or never."""
+    rng, rows = np.random.default_rng(len(objects)), []
+    for number, who, thing in product(objects, people, range(3)):
+        error = -1 if rng.random() < skill else rng.integers(3)
+        left = 40 * thing + int(rng.integers(2)) + 5 * (error == 1)
+        if error != 0 or thing == 0:
+            category = "van" if error == 2 else ("car", "bus", "car")[thing]
+            source = ("mail", "chat")[number % 2]
+            rows.append((f"o{number}", who, source, category, left, number, left + 20, number + 20))
+    return pd.DataFrame(rows, columns=["object", "reviewer", "source", "label", *BOX])
+
+
 def coco(name, images, size=(100, 100), **more):
     """`images` gives each image's annotations, with a `name` for their category."""
-    names = sorted({one["name"] for own in images.values() for one in own}, key=lambda n: name[0] + n)
+    names = sorted(
+        {one["name"] for own in images.values() for one in own}, key=lambda n: name[0] + n
+    )
     first = sum(name.encode())  # ids belong to one file
     dataset = {
         "images": [
@@ -69,7 +89,9 @@ def voc(name, *boxes, size=(100, 100)):
     part = f"<part><name>wheel</name>{corners.format(1, 1, 2, 2)}</part>"
     things = "".join(f"<object>{part}<name>car</name>{corners.format(*b)}</object>" for b in boxes)
     sized = "<size><width>{}</width><height>{}</height></size>".format(*size)
-    return write(name, f"<annotation><filename>{Path(name).stem}.jpg</filename>{sized}{things}</annotation>")
+    return write(
+        name, f"<annotation><filename>{Path(name).stem}.jpg</filename>{sized}{things}</annotation>"
+    )
 
 
 def eaf(name, **tiers):

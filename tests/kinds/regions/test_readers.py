@@ -35,7 +35,9 @@ def listed(table, question=None):
 
 def labelbox(*people, size=(100, 100)):
     labels = (labelbox_label(f"p{n}", objects=own) for n, own in enumerate(people))
-    row = labelbox_row(1, "0.jpg", *labels) | {"media_attributes": {"width": size[0], "height": size[1]}}
+    row = labelbox_row(1, "0.jpg", *labels) | {
+        "media_attributes": {"width": size[0], "height": size[1]}
+    }
     return write("labelbox.ndjson", as_lines([row]))
 
 
@@ -71,7 +73,9 @@ def test_one_rotated_box_gives_the_same_figures_in_every_encoding():
             **BY_FILE,
         ),
         figures("yolo", iou=0.1, **BY_FILE),
-        figures(labelbox([outline], [{"name": "car", "bounding_box": upright}], size=size), iou=0.1),
+        figures(
+            labelbox([outline], [{"name": "car", "bounding_box": upright}], size=size), iou=0.1
+        ),
     ]
     assert [one.mean_iou for one in found] == approx([320 * 80 / (width * height)] * 5)
     for name in ("studio.json", "ana.xml"):
@@ -84,7 +88,11 @@ def test_one_pair_of_masks_gives_the_same_figures_in_every_encoding():
 
     def as_coco(key):
         return [
-            coco(f"{key}/{who}.json", {"0": [bbox(segmentation={"size": [6, 9], "counts": m[key]})]}, size)
+            coco(
+                f"{key}/{who}.json",
+                {"0": [bbox(segmentation={"size": [6, 9], "counts": m[key]})]},
+                size,
+            )
             for who, m in both
         ]
 
@@ -95,7 +103,9 @@ def test_one_pair_of_masks_gives_the_same_figures_in_every_encoding():
         ([cvat(who, element("mask", **m["cvat"]), size=size) for who, m in both], {}),
         ([studio(*([shape("brushlabels", size, rle=m["label_studio_rle"])] for _, m in both))], {}),
     ):
-        assert {region for own in answers(load(*files, **options)).values() for region in own} == expected
+        assert {
+            region for own in answers(load(*files, **options)).values() for region in own
+        } == expected
         assert figures(*files, iou=0.1, **options).mean_iou == approx(ENCODINGS["mask_iou"])
 
 
@@ -141,7 +151,12 @@ def test_label_studio_joins_results_by_id_and_finds_a_missing_size():
     wild = {"model_version": "m", "result": [shape("rectanglelabels", (1, 1), **place | {"x": 90})]}
     table = load(studio([r | {"id": "a"} for r in one], [backwards], [], predictions=[wild]))
     moved = CAR._replace(x_min=90, x_max=130)
-    assert listed(table) == {("1", "1"): [CAR], ("1", "2"): [CAR], ("1", "3"): [], ("1", "m"): [moved]}
+    assert listed(table) == {
+        ("1", "1"): [CAR],
+        ("1", "2"): [CAR],
+        ("1", "3"): [],
+        ("1", "m"): [moved],
+    }
     assert table.reading.skipped == {"answer about a region": 2}
 
 
@@ -155,27 +170,36 @@ def test_label_studio_frames_include_their_end_and_each_image_is_a_question():
 
 def test_cvat_groups_suggestions_and_images_that_were_not_reached():
     box = element("box", xtl=10, ytl=20, xbr=50, ybr=60, source="auto")
-    halves = "".join(element("polygon", points=f"{x},0;{x + 5},0;{x},5", group_id=1) for x in (0, 9))
+    halves = "".join(
+        element("polygon", points=f"{x},0;{x + 5},0;{x},5", group_id=1) for x in (0, 9)
+    )
     table = load(cvat("ana", "", box, halves, ""))
     assert [len(own) for own in answers(table).values()] == [0, 1, 1]
     assert "count as not seen: 1" in remarks(table)
     assert table.labels.prefills.to_list() == [None, "automatic annotation", None]
     assert len(answers(load("ana.xml", empty="none"))) == 4
     oval = cvat("ben", element("ellipse", cx=50, cy=50, rx=10, ry=20, rotation=90))
-    assert figures(oval, cvat("cy", element("box", xtl=30, ytl=40, xbr=70, ybr=60))).mean_iou == approx(
-        np.pi / 4, abs=0.002
-    )
+    assert figures(
+        oval, cvat("cy", element("box", xtl=30, ytl=40, xbr=70, ybr=60))
+    ).mean_iou == approx(np.pi / 4, abs=0.002)
 
 
 def test_coco_joins_on_names_and_tells_empty_images_from_unseen_ones():
     crowd, flat = bbox(0, 0, 9, 9, iscrowd=1), bbox(4, 4, 0, 5)
-    coco("ana/annotations/instances_default.json", {"a": [bbox(10, 20, 40, 40), crowd], "b": [flat]})
+    coco(
+        "ana/annotations/instances_default.json", {"a": [bbox(10, 20, 40, 40), crowd], "b": [flat]}
+    )
     outlined = bbox(10, 20, 40, 40, segmentation=[[10, 20, 50, 20, 10, 60]])
     coco("ben/result.json", {"a": [outlined], "c": []})
     assert "--name-pattern" in refusal("ana", "ben")
     assert "--shape box" in remarks(load("ana", "ben", **BY_FILE))
     table = load("ana", "ben", shape="box", **BY_FILE)
-    assert listed(table) == {("a", "ana"): [CAR], ("b", "ana"): [], ("a", "ben"): [CAR], ("c", "ben"): []}
+    assert listed(table) == {
+        ("a", "ana"): [CAR],
+        ("b", "ana"): [],
+        ("a", "ben"): [CAR],
+        ("c", "ben"): [],
+    }
     assert table.reading.skipped == {"crowd of objects": 1, "region with no area": 1}
     together = coco("all.json", {"a": [bbox(10, 20, 40, 40, rater_id="x")]}, rater_list=["x", "y"])
     assert listed(load(together)) == {("a", "x"): [CAR], ("a", "y"): []}
@@ -242,7 +266,9 @@ def expected_of(shared, name):
 
 @pytest.mark.parametrize("suffix", ["eaf", "TextGrid"])
 def test_the_sample_recording(shared, suffix):
-    table = load(shared / f"samples/answers/format_elan_praat/MaureenMarvinRobin.{suffix}", wide="*")
+    table = load(
+        shared / f"samples/answers/format_elan_praat/MaureenMarvinRobin.{suffix}", wide="*"
+    )
     expected = expected_of(shared, "format_elan_praat")["segments"]
     found = {who: list(map(geometry, own)) for (_, who), own in answers(table).items()}
     assert found.keys() == expected.keys()
@@ -273,7 +299,9 @@ BAD = {
         lambda: voc("x/a.xml", (10, 10, 110, 50)),
         lambda: write("x/a.txt", "0 50.5 0.5 20 20"),
         lambda: studio([shape("rectanglelabels", x=90, y=0, width=50, height=5)]),
-        lambda: labelbox([{"name": "a", "bounding_box": dict.fromkeys(("top", "left", "width", "height"), 80)}]),
+        lambda: labelbox(
+            [{"name": "a", "bounding_box": dict.fromkeys(("top", "left", "width", "height"), 80)}]
+        ),
     ],
     "pixels, but": [
         lambda: coco("x.json", {"a": [bbox(segmentation=HUGE)]}),

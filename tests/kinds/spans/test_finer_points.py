@@ -41,7 +41,9 @@ def test_a_split_entity_counts_once_and_its_gap_is_not_part_of_it(run):
     assert annolab.check("labels.csv").question().f1_exact.value == 0.5
 
 
-@pytest.mark.parametrize(("name", "question"), [("brat", "Polarity"), ("label-studio.json", "severity")])
+@pytest.mark.parametrize(
+    ("name", "question"), [("brat", "Polarity"), ("label-studio.json", "severity")]
+)
 def test_spans_that_agree_do_not_hide_attributes_that_differ(name, question):
     report = annolab.check(CASES / "span-attributes" / name)
     assert report.question(question).matched_agreement.value == 0
@@ -81,3 +83,16 @@ def test_labelbox_answers_about_a_span():
     label = labelbox_label("ana", objects=[span | {"classifications": [radio("shade", "dark")]}])
     table = load(write("export.ndjson", as_lines([labelbox_row(1, "red lamp", label)])))
     assert [list(own) for own in answers(table, "shade").values()] == [[(0, 3, "dark")]]
+
+
+@pytest.mark.parametrize("name", ["blank-column.csv", "no-column.csv"])
+def test_spans_need_no_category(name):
+    found = annolab.check(CASES / "unlabelled-spans" / name).question()
+    assert (found.spans, found.f1_exact.value) == (6, approx(2 / 3))
+
+
+def test_split_spans_and_attributes_come_back_from_a_frame():
+    frame = annolab.read(CASES / "span-fragments" / "brat")
+    assert annolab.agreement(frame, iou=0.54).question().f1_overlap.value == 0.5
+    frame = annolab.read(CASES / "span-attributes" / "brat")
+    assert annolab.agreement(frame).question("Polarity").kappa.value == -1
