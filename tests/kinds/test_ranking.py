@@ -192,7 +192,7 @@ def test_label_studios_controls(run):
 
 def test_orders_are_rankings_unasked_and_paths_are_not():
     for cells, kind in (
-        (("A > B > C", "B > A = C", "C > B > A"), "ranking"),
+        (("A > B > C", "B > A = C"), "ranking"),
         (("A > B", "A > C", "D > B"), "nominal"),
     ):
         path = write(

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, groupby, pairwise
+from itertools import combinations, groupby, pairwise, product
 
 import numpy as np
 
@@ -60,7 +60,7 @@ def settle_rankings(
 
 
 def _looks_ranked(raw: RawTable, question: str) -> bool:
-    """Say whether most cells are orders, and two names come both ways, as in no hierarchy."""
+    """Say whether most cells are orders, and names come both ways, as in no hierarchy."""
     if question in raw.categories or not any(
         isinstance(c, str) and ">" in c for c in raw.answers.values
     ):
@@ -70,9 +70,10 @@ def _looks_ranked(raw: RawTable, question: str) -> bool:
     for cell in cells:
         with suppress(ValueError):
             orders += [RANKING.parse(cell)] if isinstance(cell, str) else []
-    steps = {pair for order in orders for pair in pairwise(order.tiers)}
-    reversible = any((low, high) in steps for high, low in steps)
-    return 2 * len(orders) > len(cells) and reversible
+    steps = {step for one in orders for tiers in pairwise(one.tiers) for step in product(*tiers)}
+    reversible = sum((low, high) in steps for high, low in steps)
+    # "Other > Billing" beside "Billing > Other" may be one accident in a long list of paths.
+    return 2 * len(orders) > len(cells) and (reversible > 2 or 3 * reversible > len(steps))
 
 
 def _field(raw: RawTable, name: str) -> Column[str]:
