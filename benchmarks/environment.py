@@ -11,7 +11,16 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 WORK = HERE / ".work"
 BIN = WORK / "venv" / "bin"
-PEERS = ["krippendorff", "nltk", "openpyxl", "pingouin", "pycocotools", "scikit-learn", "attrs", "tqdm"]
+PEERS = [
+    "krippendorff",
+    "nltk",
+    "openpyxl",
+    "pingouin",
+    "pycocotools",
+    "scikit-learn",
+    "attrs",
+    "tqdm",
+]
 # irrCAC pins an old NumPy, and crowd-kit asks for language models that Dawid-Skene never loads.
 BARE_PEERS = ["irrCAC", "crowd-kit"]
 _LISTED = (

@@ -186,7 +186,7 @@ def code_rounds(
     declared = declaration(history, rounds, options)
     kind = kind_of(declared.type)
     if not (kind.single or any_type):
-        reason = f"{kind.described}, and this analysis needs one answer each"
+        reason = f"{kind.described}, and this analysis needs one category each"
         return Skipped(question=history.question, type=kind.name, skipped=reason)
     stored = list(map(kind_of, types_in(history, rounds)))
     if not all(kind.pools_with(one) or (kind.reads_categories and one.single) for one in stored):

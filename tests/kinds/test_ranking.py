@@ -140,7 +140,7 @@ def test_perfect_agreement_keeps_the_binomial_bound():
 
 
 def test_the_consensus_is_by_mean_rank(run):
-    rows = [("o1", "a", "A > B > C"), ("o1", "b", "B > A > C"), ("o1", "c", "C > A = B")]
+    rows = [("o1", "a", "A > B > C"), ("o1", "b", "b>a>c"), ("o1", "c", "C > A = B")]
     run("ingest", write("in.csv", rows), "--round", "r", "--type", "ranking")
     run("export", "consensus", "-o", "out.csv")
     (row,) = csv.DictReader(Path("out.csv").read_text(encoding="utf-8-sig").splitlines())
@@ -199,3 +199,17 @@ def test_orders_are_rankings_unasked_and_paths_are_not():
             "in.csv", [(f"o{at}", who, cell) for at, cell in enumerate(cells) for who in "ab"]
         )
         assert annolab.check(path).question().type == kind
+
+
+def test_a_store_that_holds_a_controls_answers_as_categories_keeps_them_so(run):
+    def export(task):
+        values = {"best": {"selected": "left"}, "count": {"number": task}}
+        results = [{"from_name": name, "value": value} for name, value in values.items()]
+        annotations = [{"id": task, "completed_by": 1, "result": results}]
+        tasks = [{"id": task, "data": {"text": f"Pair {task}"}, "annotations": annotations}]
+        Path("in.json").write_text(json.dumps(tasks))
+        return "in.json"
+
+    run("ingest", export(1), "--round", "old", "--type", "nominal")
+    run("ingest", export(2), "--round", "new")
+    assert [stored("new", name)["2", "1"][0] for name in ("best", "count")] == ["left", "2"]

@@ -177,7 +177,7 @@ def pair(
     def analyse(selection: Selection) -> Any:
         kind = selection.kind
         if not (kind.single or kind.measure.reports_pair):
-            reason = f"{kind.described}, and this analysis needs one answer each"
+            reason = f"{kind.described}, and this analysis needs one category each"
             return Skipped(question=selection.question, type=kind.name, skipped=reason)
         if models:
             selection = with_models(selection, [a, b], models)

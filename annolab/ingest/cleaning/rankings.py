@@ -16,7 +16,7 @@ from annolab.core.kinds import kind_of
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, number, quoted, suggest, tidy
-from annolab.ingest.cells import MOST_CATEGORIES, shortened
+from annolab.ingest.cells import MOST_CATEGORIES, shortened, spelling_key
 from annolab.ingest.cleaning.answers import declared_type
 from annolab.ingest.cleaning.categories import cell_reader
 from annolab.ingest.grouping import combined, filled_from, groups, per_group, rows_where, without
@@ -115,9 +115,9 @@ def _object_codes(raw: RawTable) -> Ints:
 
 def _side(cell: str, left: str = "", right: str = "") -> int | None:
     """Read a choice as a side. The name of one of the row's options outranks any other meaning."""
-    key = fold(shortened(cell, _LONGEST_OPTION))
-    if key in (fold(left), fold(right)):
-        return _LEFT if key == fold(left) else _RIGHT
+    key, keys = spelling_key(shortened(cell, _LONGEST_OPTION)), [*map(spelling_key, (left, right))]
+    if key in keys:
+        return _LEFT if key == keys[0] else _RIGHT
     if found := _SIDE.fullmatch(key):
         return (
             _LEFT
@@ -142,7 +142,9 @@ def _with_sides_undone(
     """Make each choice one between options, and the object a prompt with its unordered pair."""
     left, right = (_field(raw, str(name)) for name in (options.left_column, options.right_column))
     pairs: Column[tuple[str, str]] = combined([left, right], lambda a, b: a and b and (a, b))
-    raw = raw.skip(rows_where(pairs, lambda pair: pair[0] == pair[1]), "option against itself")
+    raw = raw.skip(
+        rows_where(pairs, lambda pair: fold(pair[0]) == fold(pair[1])), "option against itself"
+    )
     left, right = (_field(raw, str(name)) for name in (options.left_column, options.right_column))
     cells = without(_cells(raw, by_question), (left.codes == MISSING) | (right.codes == MISSING))
     sides: Column[int] = combined(
@@ -310,16 +312,18 @@ def _with_rest_last(raw: RawTable, given: Column[Answer]) -> RawTable:
     shown: dict[int, set[str]] = {}
     for owner, listed in lists:
         shown.setdefault(owner, set()).update(listed.options if isinstance(listed, Ranking) else ())
-    everything = set().union(*shown.values())
+    spellings = {fold(name): name for name in sorted(set().union(*shown.values()), reverse=True)}
+    everything = set(spellings.values())
     shared = len(everything) <= MOST_CATEGORIES and 2 * len(everything) <= sum(
         map(len, shown.values())
     )
+
+    def rest(owner: int, listed: Ranking) -> list[str]:
+        options = set(map(fold, everything if shared else shown[owner]))
+        return [spellings[key] for key in options.difference(map(fold, listed.options))]
+
     filled = (
-        ranking(
-            [*listed.tiers, (everything if shared else shown[owner]).difference(listed.options)]
-        )
-        if isinstance(listed, Ranking)
-        else listed
+        ranking([*listed.tiers, rest(owner, listed)]) if isinstance(listed, Ranking) else listed
         for owner, listed in lists
     )
     among = quoted(sorted(everything)) if shared else "those that anyone listed for the object"

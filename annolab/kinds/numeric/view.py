@@ -13,7 +13,7 @@ from annolab.kinds.numeric.figures import (
     ScorePair,
     ScoreReviewers,
 )
-from annolab.kinds.view import KindView, figure_text, figures_of_pairs, figures_of_reviewers
+from annolab.kinds.view import KindView, figure_text, figures_of_pairs, figures_of_reviewers, who
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table
 from annolab.render.charts.figure import Figure
@@ -244,7 +244,7 @@ class ScoreView(KindView):
     def sides(self, labels: Mapping[str, Score]) -> list[str]:
         """List the scores from the lowest, and of many only the two ends."""
         given = [
-            f"{score}: {words.cut(name, 32)}"
+            f"{score}: {who([name])}"
             for name, score in sorted(labels.items(), key=lambda label: label[1])
         ]
         if (rest := len(given) - _MOST_SCORES) > 1:

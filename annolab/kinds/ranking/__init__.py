@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import Any
 
 from annolab.core.kinds import Kind, as_json
-from annolab.core.text import tidy
+from annolab.core.text import fold, tidy
 
 _NAME = r""""(?:[^"\\]|\\.)*"|[^"<>=\[\]]+"""
 _OPTION = re.compile(rf"\s*({_NAME})\s*([>=]|$)", re.DOTALL)
@@ -42,7 +42,7 @@ def ranking(tiers: Iterable[Iterable[str]], shown_left: str | None = None) -> Ra
     tidied = (tuple(sorted(map(tidy, tier))) for tier in tiers)
     found = Ranking(tuple(filter(None, tidied)), shown_left)
     options = found.options
-    if not (options and all(options)) or len(set(options)) < len(options):
+    if not (options and all(options)) or len(set(map(fold, options))) < len(options):
         raise ValueError(_FORM)
     return found
 

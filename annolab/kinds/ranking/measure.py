@@ -13,6 +13,7 @@ from annolab.core.answers import Answer
 from annolab.core.columns import Column, Floats, Ints
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.judge import ConsensusOptions
+from annolab.core.text import fold
 from annolab.kinds.agreement import agreement_fields
 from annolab.kinds.consensus import Outcome, computed
 from annolab.kinds.measure import Measure
@@ -58,8 +59,10 @@ def _panel(selection: Selection) -> RankPanel:
 
 
 def _option_codes(answers: Sequence[Answer]) -> dict[str, int]:
+    """Code the options' names. Those that differ only in case or spacing are one option."""
     names = (name for one in answers if isinstance(one, Ranking) for name in one.options)
-    return {name: code for code, name in enumerate(dict.fromkeys(names))}
+    codes: dict[str, int] = {}
+    return {name: codes.setdefault(fold(name), len(codes)) for name in dict.fromkeys(names)}
 
 
 def _chose_left(answer: Answer) -> float:
@@ -253,7 +256,8 @@ class RankMeasure(Measure):
 
     def consensus(self, selection: Selection, how: ConsensusOptions) -> Outcome | str:
         cells, means = mean_ranks(selection.labels, _panel(selection).distance)
-        names, order = list(_option_codes(selection.answers)), np.lexsort((means, cells.rows))
+        names = {code: name for name, code in reversed(_option_codes(selection.answers).items())}
+        order = np.lexsort((means, cells.rows))
         rows = zip(*(x[order].tolist() for x in (cells.rows, means, cells.columns)), strict=True)
         answers = [
             ranking([names[row[2]] for row in tier] for _, tier in groupby(own, lambda row: row[1]))
