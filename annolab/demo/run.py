@@ -13,6 +13,7 @@ from annolab.core.errors import InputError
 from annolab.core.options.values import Several, as_list
 from annolab.core.settings import DEFAULT_STORE, Settings
 from annolab.demo.simulation import FRESH_A_ROUND, REPEATS, SEED, Message, Simulation
+from annolab.demo.study import DemoFiles, fill_sheets, write_study
 from annolab.features.compare.compute import ComparisonReport
 from annolab.features.loading.api import batches
 from annolab.features.pairs.compute import PairsReport
@@ -51,16 +52,16 @@ def run_demo(folder: FilePath = DEMO_FOLDER) -> Demo: ...
 @overload
 def run_demo(
     folder: FilePath = DEMO_FOLDER, *, study: bool = False, fill: Several = ()
-) -> Result: ...
-def run_demo(folder: FilePath = DEMO_FOLDER, *, study: bool = False, fill: Several = ()) -> Result:
+) -> Demo | DemoFiles: ...
+def run_demo(
+    folder: FilePath = DEMO_FOLDER, *, study: bool = False, fill: Several = ()
+) -> Demo | DemoFiles:
     """Build the demo's files and store in `folder`. No other store is opened.
 
     `study` writes only the tutorial's codebook and pool there, and `fill` has simulated coders
     fill in the sheets that were handed out from them.
     """
     if study or fill:
-        from annolab.demo.study import fill_sheets, write_study  # loads XlsxWriter
-
         return write_study(folder) if study else fill_sheets(as_list(fill))
     home = Path(folder)
     try:

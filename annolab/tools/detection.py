@@ -216,7 +216,7 @@ def yolo_side_file(source: Source) -> bool:
     if name == "notes.json":  # Label Studio's
         return {"categories", "info"} <= _keys(source)
     if name.endswith(".txt"):  # a list of classes, and not a table
-        is_list = not re.search(r"[,;\t|]|^\S+ \S+ \S+ ", head, re.MULTILINE)
+        is_list = not re.search(r"[,;\t|]|^\S+ \S+ \S+ | \d+\s*$", head, re.MULTILINE)
         return name in YOLO_NAMES and is_list
     return name in (*YOLO_NAMES, "obj.data")
 

@@ -24,7 +24,8 @@ resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 from click.testing import CliRunner
 from annolab.cli.group import commands
-cases = json.loads(sys.argv[1])
+cases, prelude = json.loads(sys.argv[1])
+exec(prelude)
 found = []
 for words, settings in cases:
     pathlib.Path("annolab.toml").write_text("[limits]\\n" + settings)
@@ -36,10 +37,14 @@ print(json.dumps([found, int(peak) // 1024]))
 KEYS = HEADER.strip().split(",")
 
 
-def run(cases, megabytes):
-    """Run commands, each with its limits."""
+def run(cases, megabytes, lowered=()):
+    """Run commands, each with its limits. `lowered` sets those that have no setting."""
+    prelude = "".join(
+        f"import {module}; assert {module}.{name} == {stated}; {module}.{name} = {value}\n"
+        for module, name, stated, value in lowered
+    )
     cases = [(line.split(), settings) for line, settings in cases]
-    command = [sys.executable, "-c", SCRIPT, json.dumps(cases)]
+    command = [sys.executable, "-c", SCRIPT, json.dumps([cases, prelude])]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     outcomes, peak = json.loads(done.stdout)
@@ -51,10 +56,10 @@ def checked(cases, megabytes):
     return run([(f"check {path}", settings) for path, settings in cases], megabytes)
 
 
-def assert_boundaries(boundaries, megabytes):
+def assert_boundaries(boundaries, megabytes, lowered=()):
     """Each is a command at a limit, one just past it, and what the second must say."""
     cases = [(line, "") for *pair, _ in boundaries for line in pair]
-    outcomes = run(cases, megabytes)
+    outcomes = run(cases, megabytes, lowered)
     for (at, past, said), below, above in zip(
         boundaries, outcomes[::2], outcomes[1::2], strict=True
     ):
@@ -202,7 +207,7 @@ def test_the_default_limits():
     ],
 )
 def test_a_column_far_past_a_limit_is_refused_before_it_is_cleaned(header, row, said):
-    write(header + "".join(map(row.format, range(250_000))))
+    write(header + "".join(map(row.format, range(600_000))))
     ((code, message),) = checked([("labels.csv", "")], megabytes=300)
     assert code == 1
     assert said in message
@@ -216,11 +221,11 @@ def test_an_endless_cell_is_not_parsed_to_its_end(block):
     assert "line 26: A quotation mark" in message
 
 
-def test_long_texts_take_twice_the_size_of_their_file():
+def test_a_repeated_text_is_held_once_beside_the_file():
     rows = ((n % 100, n // 100) for n in range(10_000))
     blocks = (f"o{o},r{r},{'AB'[(o + r // 90) % 2]},{o} {'x' * 15_000}\n" for o, r in rows)
     path = archive_of("texts.csv", "object,reviewer,label,text\n", blocks)  # 150 MB
-    ((code, message),) = checked([(path, "")], megabytes=2 * 150 + 100)
+    ((code, message),) = checked([(path, "")], megabytes=150 + 170)
     assert code == 0
     assert "10,000 labels" in message
 

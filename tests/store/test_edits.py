@@ -77,7 +77,7 @@ MISTYPED = [(*W1[0][:2], "yse"), *W1[1:]]
 
 @pytest.mark.parametrize("first", [PREFILLED, MISTYPED], ids=["pre-filled", "typo"])
 def test_the_receipt_offers_a_correction_that_leads_to_the_right_figure(project, first):
-    project.ingest(sheet("a.csv", first), round="w1")
+    project.ingest(sheet("a.csv", first), round="w1", keep="yse")
     said = " ".join(str(project.ingest(sheet("b.csv", W1), round="w1")).split())
     assert "again with --correction" in said
     assert "new round" not in said

@@ -102,7 +102,7 @@ def is_numeric(column: Column[str]) -> bool:
 def header_is_data(sheet: Sheet) -> bool:
     """Say whether the header is like the rows under it, so that the table may have none."""
     headed = zip(sheet.header, sheet.columns, strict=True)
-    known = (role_of(n) or (reviewer_in(n) and n not in c.values[:_SAMPLE]) for n, c in headed)
+    known = (role_of(n) or (reviewer_in(n) and not _names_others(n, c)) for n, c in headed)
     if any(known) or not len(sheet):
         return False
     like = unlike = 0
@@ -126,6 +126,10 @@ def header_is_data(sheet: Sheet) -> bool:
     if len(found) > len(set(filter(None, sheet.header))):  # a header would not repeat itself
         return True
     return like + sum((rows & ~repeats).any() for rows in found) > unlike
+
+
+def _names_others(name: str, column: Column[str]) -> bool:
+    return any(cell != name and reviewer_in(cell) for cell in column.values[:_SAMPLE])
 
 
 def trimmed(sheet: Sheet, above: Sequence[Sequence[str]] = ()) -> Sheet:

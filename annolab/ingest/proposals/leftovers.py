@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from annolab.core.answers import DEFAULT_QUESTION
+from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, numeric_key
 from annolab.ingest.files.sheet import Sheet
@@ -132,6 +133,8 @@ def _in_wide(table: Table, roles: Roles, left: list[int]) -> _Doubt:
     left = [
         i for i in left if table.filled(i) >= usual and not table.header[i].startswith("column ")
     ]
+    if not mentions(table.header[panel[0]], "label"):  # then `v2_annotation` is headed like nobody
+        left = [i for i in left if not mentions(table.header[i], "label")]
     more = [i for i in like_labels(table.sheet, roles, left) if _follows(table, i, panel)]
     if more:
         return f"{table.picker.titles(more)} may be the labels of more reviewers.", remedy
@@ -158,7 +161,7 @@ def _in_id(
     left = [i for i in left if table.header[i] and not is_side_column(table.header[i])]
     left = [i for i in left if not (several and len(table.columns[i].values) == table.size)]
     book = options.codebook.questions if options.codebook else ()
-    joins = options.on_conflict or options.type or any(q.type == "multi" for q in book)
+    joins = options.on_conflict or options.type or any(not kind_of(q.type).single for q in book)
     if not left:
         return None
     rows = [*key, *people, *table.parts]

@@ -120,7 +120,8 @@ def test_a_csv_holds_no_formula(run, load):
 def test_a_mistake_gets_a_message_and_its_exit_code(run, load, words, code, message):
     load(simulated(range(9)), "one")
     result = run(*words.split(), code=code)
-    assert message in result.stderr and not result.stdout
+    assert message in result.stderr
+    assert message in result.json["error"]["cause"] if "--json" in words else not result.stdout
 
 
 def test_two_real_rounds_are_compared_on_their_common_reviewers(db, run, shared):

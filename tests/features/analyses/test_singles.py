@@ -93,7 +93,7 @@ def test_adding_objects_with_one_label_changes_no_coefficient_flag_or_verdict(se
                     for n in range(lone)
                 ]
                 frame = pd.concat([frame, pd.DataFrame(extra, columns=frame.columns)])
-                project.ingest(frame, round=f"r{number}", **kind)
+                project.ingest(frame, round=f"r{number}", keep=list("1a3z"), **kind)
             people = project.reviewers().question().members
             (row,) = project.rounds().rounds[-1].questions
             seen.append(

@@ -165,7 +165,10 @@ def test_objects_with_one_label_change_no_verdict(seed, options):
     lone = simulate(seed, 80, {PANEL[seed % 3]: 1, "bot": 0.1}, ["1", "9", "unclear"], kept=0.8)
     before, after = (
         annolab.judge(
-            pd.DataFrame(x, columns=["object", "reviewer", "label"]), models="bot", **options
+            pd.DataFrame(x, columns=["object", "reviewer", "label"]),
+            models="bot",
+            keep=["9", "unclear"],
+            **options,
         )
         for x in (rows, rows + [(f"lone {o}", *rest) for o, *rest in lone])
     )
