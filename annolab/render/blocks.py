@@ -71,6 +71,8 @@ class HeatMap:
     names: Sequence[str]  # of the rows, and of the columns
     texts: Sequence[Sequence[str]]
     shades: Sequence[Sequence[float]]
+    links: Sequence[Sequence[str]] = ()  # on a page, the address that each cell leads to, if any
+    row_links: Sequence[str] = ()
 
 
 @dataclass(frozen=True, slots=True, init=False)

@@ -87,8 +87,12 @@ def render(parts: Iterable[Part]) -> Markup:
 
 def _heat_figure(block: HeatMap) -> Figure:
     cells = {
-        (row, column): Cell(text, shade or None)
+        (row, column): Cell(
+            text, shade or None, link=block.links[row][column] if block.links else ""
+        )
         for row, (texts, shades) in enumerate(zip(block.texts, block.shades, strict=True))
         for column, (text, shade) in enumerate(zip(texts, shades, strict=True))
     }
-    return Figure(heat_map(block.names, block.names, cells), block.caption)
+    return Figure(
+        heat_map(block.names, block.names, cells, row_links=block.row_links), block.caption
+    )

@@ -29,7 +29,13 @@ def inline(text: str) -> Markup:
     return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", str(escape(literal(text)))))
 
 
-FILTERS = {"inline": inline, "cut": words.cut, "figure": words.figure, "counted": words.count}
+FILTERS = {
+    "inline": inline,
+    "literal": literal,
+    "cut": words.cut,
+    "figure": words.figure,
+    "counted": words.count,
+}
 
 
 def fill(name: str, **context: object) -> Markup:

@@ -18,7 +18,7 @@ from rich.theme import Theme
 from annolab.render.blocks import Block, Heading, HeatMap, Next, Paragraph, Table, view
 from annolab.render.literal import literal
 from annolab.render.result import Result
-from annolab.render.words import spaced
+from annolab.render.words import cut, spaced
 
 _THEME = Theme(
     {"heading": "bold cyan", "answer": "bold", "plain": "none", "warning": "yellow", "note": "dim"}
@@ -36,6 +36,7 @@ _STAND_INS = {
 _NARROWEST_COLUMN = 12  # holds any number whole
 _NARROWEST_SCREEN = 31  # holds two such columns in a box
 _LONGEST_NAME = 24  # a left-aligned column that is wider wraps like running text
+_MAPPED_NAME = 20
 _ROWS_A_TABLE = 1_000  # rich keeps a whole table in memory, so a long list is several tables
 
 
@@ -204,7 +205,7 @@ def _shaded(block: HeatMap, room: int) -> Table:
         return f"{_SHADES[level] * 2} {text:>{width}}"
 
     cells = [list(map(cell, *row)) for row in zip(block.texts, block.shades, strict=True)]
-    names = columns = block.names
+    names = columns = [cut(name, _MAPPED_NAME) for name in block.names]
     needed = sum(max(len(cells[0][0]), cell_len(name)) for name in columns)
     if _width([block.corner, *names]) + needed + _borders(len(columns) + 1, True) > room:
         columns = [f"#{number}" for number in range(1, len(names) + 1)]

@@ -127,7 +127,7 @@ def _heat_map(categories: list[str], confusion: Mapping[str, Mapping[str, int]])
     return HeatMap(
         corner="humans ↓ model →",
         caption="Objects by the humans' answer (rows) and the model's (columns).",
-        names=[words.cut(name, 20) for name in names],
+        names=names,
         texts=[[f"{count:,}" for count in row] for row in counts],
         shades=[[count / largest for count in row] for row in counts],
     )

@@ -109,8 +109,7 @@ def _pooled(one: QuestionPair) -> tuple[list[str], Ints]:
 
 
 def _heat_map(one: QuestionPair, first: str, second: str) -> HeatMap:
-    categories, table = _pooled(one)
-    names = [words.cut(name, _NAME) for name in categories]
+    names, table = _pooled(one)
     # The pooled corner can dwarf every real cell, so it does not set the scale.
     real = table[:-1, :-1] if len(names) < len(one.categories) else table
     return HeatMap(

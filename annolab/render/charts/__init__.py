@@ -1,1 +1,1 @@
-"""Charts as inline SVG. Shape, position and lightness carry the meaning, never colour alone."""
+"""Charts in SVG and HTML. Shape, position and lightness carry the meaning, never colour alone."""

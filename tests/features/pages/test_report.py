@@ -111,8 +111,8 @@ def test_check_writes_the_report_with_no_store_and_keeps_its_json_alone(run):
 
 def test_the_pair_report_has_its_heat_map_and_bars(panel, run):
     run("pair", "one", "two", "--report", "r.html")
-    heat = re.search(r'<svg class="heat.*?</svg>', read())[0]
-    assert text_of(heat) == "A B A B 2 4 0 2"
+    heat = re.search(r'<table class="heat.*?</table>', read(), re.DOTALL)[0]
+    assert text_of(heat) == "A B A 2 4 B 0 2"
     assert "A 75.0% 25.0% 50.0%" in text_of(read())
 
 
@@ -176,7 +176,7 @@ def test_the_report_drops_hints_for_a_terminal_and_no_word_of_the_users(run):
         run("decide", "r1", name, "--category", "A", "--cause", "slip")
     assert "--top N" in " ".join(run("reviewers").output.split())
     run("report", "-o", "r.html")
-    body = Path("r.html").read_text(encoding="utf-8").partition("<body>")[2]
+    body = Path("r.html").read_text(encoding="utf-8").partition("<body")[2]
     assert re.search(r"<p[^<]*odd \(annolab codebook draft\)", body)
     assert not re.search(r"\s--[a-z]|annolab feedback", body)
 
