@@ -24,6 +24,7 @@ class Outcome:
     settled: Mapping[int, frozenset[str]]  # the ticks that won, where others tied
     iterations: int
     converged: bool
+    votes: Ints | None = None  # behind the least certain part, where no label equals the answer
     partial: Mapping[int, Answer] = field(default_factory=dict)  # `settled`, as an answer
     rule: str | None = None  # what gave the answers, if no vote did
 

@@ -146,6 +146,12 @@ class MarkPanel(Panel):
         sums = [sum_by(cells.cell_of[side], self.distances, len(cells.rows)) for side in self.met]
         return (sums[0] + sums[1]) / cells.counts
 
+    def influence(self, name: str) -> tuple[Ints, Floats]:
+        """Each unit's influence on the share of marks that match loosely, as models are judged."""
+        counts, (ids, codes) = self.per_meeting, densify(self.units(self.objects))
+        share = divide(counts.loose.sum(), counts.marks.sum())
+        return ids, sum_by(codes, counts.loose - share * counts.marks, len(ids))
+
     def units(self, objects: Ints) -> Ints:
         """The id of what each object is resampled with: its group, or else itself."""
         return self.labels.unit_ids[objects]

@@ -51,7 +51,10 @@ def _read_dataset(dataset: Record, work: Submissions) -> None:
     has_raters = any(rater is not None for raters in marked.values() for rater in raters)
     for key, image in images.items():
         name = (image.get("file_name") or image["coco_url"]).replace("\\", "/")
-        work.item(name, {"image": name, "file": name.rpartition("/")[2]})
+        folder, _, file = name.rpartition("/")
+        work.item(
+            name, {"image": name, "file": file if folder or work.options.object_column else None}
+        )
         size = size_of(image.get("width"), image.get("height"))
         raters = [*image.get("rater_list", ()), *marked[key]] if has_raters else [None]
         for rater in dict.fromkeys(raters):

@@ -231,6 +231,9 @@ def gate_model(
             reason = f'"{study.reviewers()[index].name}" did not answer it'
             return Skipped(question=shared.question, type=shared.type, skipped=reason)
         own = {key: found for key in recalls if (found := _category(said.selection, key))}
+        if own and said.is_graded:
+            cause = f'--min-recall needs a category for each object, and in "{shared.question}"'
+            raise InputError(f"{cause} {shared.kind.described}.", "Gate it with --min.")
         met.update(own)
         categories.extend(said.selection.scale.categories)
         return _model_question(said, index, minimum, {own[key]: recalls[key] for key in own})

@@ -103,6 +103,8 @@ class ModelAnswers:
 
     def refusals(self, model: int, object_ids: Ints) -> int:
         """Count a model's answers on these objects that are not of the question's categories."""
+        if self.is_graded and self.kind.has_categories:
+            return 0  # a mark of another category is one more mark that no human made
         categories = set(self.scale.categories)
         off = [not categories.issuperset(categories_of(answer)) for answer in self.labels.answers]
         return int(np.array([*off, False])[self.given(model, object_ids)].sum())
@@ -195,7 +197,8 @@ class ModelAnswers:
         selection = self.selection
         if not self.kind.single:
             measure = self.kind.measure
-            return {measure.weights: measure.distance(self.answers, self.categories)}
+            distance = measure.distance_under(self.answers, self.categories, selection.options)
+            return {measure.weights: distance}
         families = [selection.weights, *(["linear"] if undeclared_linear(selection) else [])]
         return {weights_name(family): padded(self.on_scale(family), 1) for family in families}
 

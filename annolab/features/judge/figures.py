@@ -88,7 +88,7 @@ def model_figures(said: ModelAnswers, model: Model) -> ModelFigures:
         marked=int(card.graded.sum()),
         correct=int(card.right.sum()),
         accuracy=Figure() if said.is_graded else card.accuracy(level),
-        classes=category_scores(said, card),
+        classes=() if said.is_graded else category_scores(said, card),
         confusion=_confusion(said, card) if said.kind.single else None,
         leniency=_leniency(said, model, beside),
     )
@@ -172,7 +172,7 @@ def _leniency(said: ModelAnswers, model: Model, card: Scorecard) -> Leniency | N
         counted = ~np.isnan(differences)
         step = float(np.diff(np.unique(values[:-1])).min(initial=np.ptp(values[:-1])))
         found = mean_difference(differences[counted], card.groups(counted), level, step)
-    elif scale.categories:
+    elif scale.categories and not said.is_graded:
         code = int((card.uses - card.support)[: len(scale.categories)].argmax())
         found = mean_difference(card.surplus(code), card.groups(card.marked), level)
         category = scale.categories[code]

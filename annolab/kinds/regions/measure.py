@@ -25,11 +25,14 @@ class RegionMeasure(MarkMeasure):
 
     leading = "f1_overlap"
     second = "f1_tight"
+    judges_models = True
 
     def sets(
         self, answers: Sequence[Regions], categories: Sequence[str], iou: float | None
     ) -> RegionSets:
         codes = {name: code for code, name in enumerate(categories)}
+        # A model's answer that is no answer at all marks nothing.
+        answers = [answer if isinstance(answer, Regions) else Regions() for answer in answers]
         regions = [region for answer in answers for region in answer.regions]
         shaped = {row: region for row, region in enumerate(regions) if region[6]}
         return RegionSets(
@@ -89,6 +92,7 @@ class RegionMeasure(MarkMeasure):
         return Outcome(
             answers=Column.of([None if at in undecided else own for at, own in enumerate(found)]),
             shares=shares,
+            votes=np.rint(shares * labels.per_object).astype(np.intp),
             by_median=np.zeros(labels.n_objects, bool),
             tied={owner: frozenset(names) for owner, names in undecided.items()},
             settled={owner: frozenset(map(described, found[owner])) for owner in undecided},

@@ -48,7 +48,7 @@ class RegionView(MarkView):
 
     kind = REGIONS
     pair_figure = "Overlapping F1"
-    charted_figure = "overlapping F1"
+    charted_figure = model_figure = "overlapping F1"
     prompt = "The regions that stand, as the card names them, with commas: "
     saw = "saw"
     outcomes = MappingProxyType(

@@ -18,6 +18,7 @@ from tests.kinds.regions.test_readers import expected_of
 from tests.tools.support import answers, load, refusal, write
 
 SETS = {case["name"]: case for case in REFERENCE["regions"]}
+MODELS = (("good", 61, 0.98), ("poor", 62, 0.2))  # each one's name, objects and skill
 TIMES = ["start_seconds", "end_seconds"]
 
 
@@ -222,3 +223,23 @@ def test_crops_that_were_cut_beforehand_are_classified_and_not_matched():
     for who, own in frame.groupby("reviewer"):
         own.to_csv(f"{who}.csv", index=False)
     assert figures("a.csv", "b.csv").type == "nominal"
+
+
+def test_a_model_is_judged_and_gated_by_its_f1_with_the_humans(run):
+    humans = simulated_boxes(range(60), 0.8, "abc")
+    models = [simulated_boxes(range(n), skill, [who]) for who, n, skill in MODELS]
+    pd.concat([humans, *models]).to_csv("all.csv", index=False)
+    run("ingest", "all.csv", "--round", "r", "--models", "good,poor")
+    found = {m["model"]: m for m in run("judge", "--json").json["questions"][0]["models"]}
+    assert (found["good"]["verdict"], found["poor"]["verdict"]) == ("pass", "fail")
+    # With the model as a fourth reviewer, its own F1 is over the same pairings.
+    annolab.open("four.db").ingest(pd.concat([humans, models[0]]), round="r")
+    members = annolab.open("four.db").reviewers().question().members
+    (good,) = (member for member in members if member.reviewer == "good")
+    assert found["good"]["kappa"]["value"] == approx(good.f1_overlap.value)
+    run("gate", "--model", "good", "--min", 0.7)
+    run("gate", "--model", "poor", "--min", 0.7, code=3)
+    assert (
+        "--min-recall needs"
+        in run("gate", "--model", "good", "--min-recall", "car=0.9", code=1).stderr
+    )

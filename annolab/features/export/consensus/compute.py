@@ -91,6 +91,9 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
     )
     backing = given[labels.categories] == answers.codes[rows][labels.objects]
     sources = np.select([by_ruling, unresolved, spread(outcome.by_median, False)], [0, 1, 2], 3)
+    votes = spread(sum_by(labels.objects, backing, labels.n_objects).astype(np.intp), 0)
+    if outcome.votes is not None:
+        votes = np.where(by_ruling | unresolved, votes, spread(outcome.votes, 0))
     return Consensus(
         question=selection.question,
         type=selection.type,
@@ -98,7 +101,7 @@ def _with_rulings(selection: Selection, outcome: Outcome, method: str) -> Consen
         answers=answers,
         sources=Column(sources, [RULING, UNRESOLVED, MEDIAN, outcome.rule or method, INAPPLICABLE]),
         rule=outcome.rule,
-        votes=spread(sum_by(labels.objects, backing, labels.n_objects).astype(np.intp), 0),
+        votes=votes,
         voters=spread(labels.per_object, 0),
         shares=np.where(by_ruling | unresolved, np.nan, spread(outcome.shares, np.nan)),
         tied=sparse(outcome.tied, unresolved),
