@@ -16,7 +16,7 @@ _REVIEWER_COLUMNS = {"reviewer", "annotator", "rater", "coder", "worker", "user"
 _LABEL_STUDIO_COLUMNS = {"annotationid", "annotator", "leadtime", "createdat", "updatedat"}
 _TOLOKA_PREFIXES = (r"(?i)INPUT:\S", r"(?i)OUTPUT:\S")
 _NESTED_USER = re.compile(r':\s*\[?\s*\{\s*"(user_id|status|value)"')
-YOLO_NAMES = ("data.yaml", "dataset.yaml", "classes.txt", "obj.names", "labels.txt")
+YOLO_NAMES = ("data.yaml", "dataset.yaml", "classes.txt", "obj.names")
 _YOLO_LINE = re.compile(
     r"\s*[0-9]+( +(-?[0-9.]+(e-?[0-9]+)?|nan|inf)){4,} *(\r|\n|$)", re.IGNORECASE
 )
