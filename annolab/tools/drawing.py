@@ -38,6 +38,9 @@ def drawn(
         found = list(shapes)
         work.skipped["region with no area"] += found.count(None)
         return as_read(found, size, options)
+    except (TypeError, ValueError):
+        cause = f"A region in {quoted([str(name)])} lacks a number, or has something else for one."
+        raise work.error(cause, "Mend it, or export again.") from None
     except InputError as error:
         raise work.error(f"{error.cause[:-1]} (in {quoted([str(name)])}).", error.remedy) from None
 

@@ -3,7 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -152,8 +154,8 @@ def _numbers(cells: Cells, names: Sequence[str], what: str) -> list[float]:
 
 def _number(cell: str) -> float | None:
     """Read a number, or a time such as 1:02.5 as seconds."""
-    if cell.isdecimal():
-        return float(cell)
+    with suppress(ValueError):
+        return plain if isfinite(plain := float(cell)) else None
     if clock := _CLOCK.fullmatch(cell):
         hours, minutes, seconds = (float(part.replace(",", ".")) for part in clock.groups("0"))
         return 3600 * hours + 60 * minutes + seconds

@@ -11,6 +11,7 @@ from pytest import approx
 
 import annolab
 from annolab.core.answers import categories_in
+from annolab.kinds.regions import REGIONS
 from annolab.kinds.regions.measure import RegionMeasure
 from annolab.stats import arrays
 from tests.kinds.regions.support import BOX, CASES, REFERENCE, figures, simulated_boxes
@@ -118,6 +119,12 @@ def test_a_tie_waits_for_a_ruling_which_picks_the_regions_that_stand(run):
         if word[:5] == "bus:#" and word.replace("bus", "car") in card
     }
     run("decide", "r", "o", "--category", f"bus:{key}", "--category", "car:1,1,3,4")
+    assert REGIONS.ruling(["car:1", "1", "3", "4", "a:1", "1", "2", "2"], "q").regions[1][:4] == (
+        1,
+        1,
+        3,
+        4,
+    )
     assert written() == ("ruling", [("car", 6), ("bus", 50)])
     assert "is no region" in run("decide", "r", "o", "--category", "bus:#00000000", code=2).stderr
     assert "segments and shapes" in run("decide", "r", "o", "--category", "bus:1-2", code=2).stderr
@@ -212,7 +219,7 @@ def test_times_are_told_from_offsets():
 
     assert found(60, 63).type == "spans"
     assert found(60, 63, type="regions").mean_iou == found("1:00", "00:01:03.0").mean_iou == 0.75
-    assert found(60.5, 64).mean_iou == 3.5 / 4
+    assert found(60.5, 64).mean_iou == found("6.05E+01", 64).mean_iou == 3.5 / 4
 
 
 def test_crops_that_were_cut_beforehand_are_classified_and_not_matched():

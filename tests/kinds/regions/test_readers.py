@@ -309,6 +309,7 @@ BAD = {
         lambda: cvat("x", element("mask", rle=f"0, {10**15}", left=0, top=0, width=3, height=3)),
         lambda: studio([shape("brushlabels", rle=[255, 255, 255, 252, 57, 27, 255])]),
     ],
+    "lacks a number": [lambda: coco("x.json", {"a": [bbox(9, None, 5, 5)]})],
     "ends before it starts": [lambda: coco("x.json", {"a": [bbox(9, 9, -5, 5)]})],
 }
 
