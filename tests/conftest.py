@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from sqlalchemy import create_engine
 
+from tests import quick
 from tests.postgres import find_binaries, running
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -59,17 +59,11 @@ def scratch_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def one_engine_a_store(monkeypatch):
-    """Let a test's many commands compile each statement once."""
-    engines = {}
-
-    def engine_for(url, **settings):
-        key = url, Path.cwd()
-        if key not in engines:
-            engines[key] = create_engine(url, **settings)
-        return engines[key]
-
-    monkeypatch.setattr("annolab.store.database.create_engine", engine_for)
+def quick_stores(request, monkeypatch):
+    """Spare each test the set-up that an earlier one did, unless the set-up is what it tests."""
+    if request.path.name not in ON_BOTH:
+        monkeypatch.setattr("annolab.store.database.create_engine", quick.engine)
+        monkeypatch.setattr("annolab.store.versions.migrate", quick.migrate)
 
 
 @pytest.fixture
