@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from annolab.core.answers import Answer
-from annolab.core.columns import Floats
+from annolab.core.columns import Floats, Ints, Mask
 from annolab.core.errors import InputError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.judge import ConsensusOptions
@@ -71,6 +71,12 @@ class Measure:
     def values(self, answers: Sequence[Answer]) -> Floats | None:
         """Place answers on a line, if they lie on one; NaN is no place."""
         return None
+
+    def counts_as(
+        self, answers: Sequence[Answer], given: Ints, right: Ints, options: AnalysisOptions
+    ) -> Mask:
+        """Say whether each given answer is right, where both are codes into `answers`."""
+        return np.asarray(given == right)
 
     def panel(self, labels: CodedLabels, distance: Distance) -> Panel:
         """Return the labels under the distance."""

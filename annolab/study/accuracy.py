@@ -9,6 +9,7 @@ import numpy as np
 from annolab.core.answers import Answer
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.joins import distinct, find_rows, pick
+from annolab.core.kinds import kind_holding
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Ruling
 from annolab.core.text import natural_key
@@ -99,6 +100,18 @@ def mark(history: QuestionHistory, round_: Round, rulings: dict[int, Ruling]) ->
     )
 
 
+def with_near_answers_right(marked: Marked, options: AnalysisOptions) -> Marked:
+    """Put the known answer in place of each answer that its kind counts as the same."""
+    if not len(marked.right):
+        return marked
+    measure, right = kind_holding(marked.answers[marked.right[0]]).measure, marked.right
+    first, last = (
+        np.where(measure.counts_as(marked.answers, given, right, options), right, given)
+        for given in (marked.first, marked.last)
+    )
+    return replace(marked, first=first, last=last)
+
+
 def accuracies(
     history: QuestionHistory, round_: Round, options: AnalysisOptions
 ) -> tuple[Accuracy, ...]:
@@ -153,7 +166,7 @@ def _scores(
         known = {o: known[o] for o in freshness.objects[freshness.fresh].tolist() if o in known}
     if not known:
         return {}
-    marked = mark(history, round_, known)
+    marked = with_near_answers_right(mark(history, round_, known), options)
     sizes = np.bincount(marked.reviewers)
     first, last = (
         np.bincount(marked.reviewers[answers == marked.right], minlength=len(sizes)).tolist()

@@ -19,7 +19,14 @@ from annolab.render.blocks import Block, Heading, Next, Paragraph, Table, view
 from annolab.render.listing import check_top
 from annolab.render.result import Result, json_key, plain
 from annolab.study import layout
-from annolab.study.accuracy import Marked, Score, known_answers, mark, score
+from annolab.study.accuracy import (
+    Marked,
+    Score,
+    known_answers,
+    mark,
+    score,
+    with_near_answers_right,
+)
 from annolab.study.history import QuestionHistory
 from annolab.study.lineage import used_versions
 from annolab.study.questions import histories
@@ -84,6 +91,7 @@ def missed_rulings(
     person: int,
     asked: Sequence[tuple[QuestionHistory, Round]],
     colleagues: Mentions,
+    options: AnalysisOptions,
     top: int | None = None,
 ) -> Feedback:
     """Mark a reviewer's labels on some rounds' questions, and list the first `top` misses."""
@@ -96,7 +104,9 @@ def missed_rulings(
         # Where a discussion has ruled on a gold object, its ruling is the answer to learn.
         gold = {object_id: answer for object_id, answer in gold.items() if object_id not in ruled}
         for is_gold, known in ((True, gold), (False, ruled)):
-            marked = mark(history, round_, known) if known else None
+            marked = (
+                with_near_answers_right(mark(history, round_, known), options) if known else None
+            )
             if marked is None or not len(own := np.flatnonzero(marked.reviewers == person)):
                 continue
             first, last = (x[own] == marked.right[own] for x in (marked.first, marked.last))
@@ -237,8 +247,9 @@ def feedback(
             raise InputError(f'"{reviewer}" is a model.', "Feedback is for humans.")
         latest = study.catalogue.find_round(round)
         rounds = list(study.rounds()) if round is None else [latest]
-        found = histories(study, rounds, AnalysisOptions(question=question))
+        options = AnalysisOptions.of(project.settings, {"question": question})
+        found = histories(study, rounds, options)
         asked = [
             (history, round_) for round_ in rounds for history in found if history.name_in(round_)
         ]
-        return missed_rulings(study, person, asked, mentions_in(study, but=person), top)
+        return missed_rulings(study, person, asked, mentions_in(study, but=person), options, top)

@@ -7,7 +7,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from annolab.core.columns import Column
+from annolab.core.answers import categories_in
+from annolab.core.columns import Column, Ints, Mask
+from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.judge import ConsensusOptions
 from annolab.kinds.consensus import Outcome
 from annolab.kinds.marks.measure import MarkMeasure
@@ -58,6 +60,14 @@ class RegionMeasure(MarkMeasure):
         if sets.upright.all() and not sets.timed.any():
             return figures
         return {**figures, "area_dice": sets.area_dice(*panel.answers)}
+
+    def counts_as(
+        self, answers: Sequence[Any], given: Ints, right: Ints, options: AnalysisOptions
+    ) -> Mask:
+        """No two people draw quite the same, so it is enough that every region has its match."""
+        sets = self.sets(answers, categories_in(answers), options.iou)
+        matched = 2 * np.bincount(sets.match(given, right).loose, minlength=len(given))
+        return np.asarray(matched == sets.sizes[given] + sets.sizes[right])
 
     def consensus(self, selection: Selection, how: ConsensusOptions) -> Outcome | str:
         """Keep what over half of an object's reviewers drew, under its commonest category."""

@@ -250,3 +250,17 @@ def test_a_model_is_judged_and_gated_by_its_f1_with_the_humans(run):
         "--min-recall needs"
         in run("gate", "--model", "good", "--min-recall", "car=0.9", code=1).stderr
     )
+
+
+def test_a_label_is_right_if_every_region_matches_the_rulings(run):
+    ends = {"near": [9], "far": [4], "extra": [10, 30]}
+    people = {
+        who: [{"category": "x", "segment": [0, end]} for end in own] for who, own in ends.items()
+    }
+    run("ingest", table_of({"o": people}), "--round", "r")
+    run("decide", "r", "o", "--category", "x:0-10")
+    with annolab.open() as project:
+        for iou, right in ((0.5, ["near"]), (0.4, ["far", "near"])):
+            scores = project.reviewers(iou=iou).question().accuracy
+            assert sorted(one.reviewer for one in scores if one.rulings.correct) == right
+        assert [project.feedback(who).total_missed for who in ends] == [0, 1, 1]
