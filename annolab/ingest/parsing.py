@@ -1,7 +1,7 @@
 """Reading files into one raw table: the slow half of an ingest, which needs no store."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,30 +19,45 @@ from annolab.ingest.proposals.unasked import settled_options
 from annolab.ingest.raw import RawTable
 from annolab.ingest.readers import assign
 from annolab.ingest.readings import Loader, ask
-from annolab.ingest.stamped import LABELS, is_stamped, refuse_meetings
+from annolab.ingest.stamped import LABELS, RULINGS, purpose_of
 from annolab.ingest.tables import read_sheets
-
-# Reads the sheets that a project handed out.
-ReadReturned = Callable[[Sequence[Source], ReadOptions], Parsed]
-
-
-def _needs_store(sources: Sequence[Source], options: ReadOptions) -> Parsed:
-    cause = "These sheets were handed out by a project, which alone knows what their rows are."
-    raise InputError(
-        cause, "In its folder, run annolab ingest on them, and then annolab agreement."
-    )
 
 
 def parse(
-    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
-    options: ReadOptions,
-    returned: ReadReturned = _needs_store,
+    paths: str | os.PathLike[str] | Iterable[str | os.PathLike[str]], options: ReadOptions
 ) -> Parsed:
-    """Read files, folders, zip files or `-`, each with the reader that recognises it."""
-    sources = expand([paths] if isinstance(paths, str | os.PathLike) else paths, options.limits)
-    refuse_meetings(sources)
-    if not options.format and any(is_stamped(source, LABELS) for source in sources):
-        return returned(sources, options)
+    """Read files, folders, zip files or `-`, with no store to say what its own sheets hold."""
+    return parse_sources([paths], options)
+
+
+def parse_sources(sources: Sequence[Any], options: ReadOptions) -> Parsed:
+    """Do as `parse` does with any number of paths, or read one frame."""
+    files = files_of(sources, options)
+    if files is None:
+        return parse_frame(sources[0], options)
+    purpose = purpose_of(files, options)
+    if purpose == RULINGS:
+        cause = "This is a meeting's sheet, which holds rulings and no labels."
+        raise InputError(cause, "To record them: annolab ingest FILE", file=files[0].name)
+    if purpose == LABELS:
+        cause = "These sheets were handed out by a project, which alone knows what their rows are."
+        remedy = "In its folder, run annolab ingest on them, and then annolab agreement."
+        raise InputError(cause, remedy)
+    return parse_files(files, options)
+
+
+def files_of(sources: Sequence[Any], options: ReadOptions) -> list[Source] | None:
+    """List the files under any number of paths, or return `None` for one frame."""
+    if len(sources) == 1 and hasattr(sources[0], "columns"):
+        return None
+    if not sources or any(hasattr(source, "columns") for source in sources):
+        raise UsageError("Give one or more files, or a single frame.")
+    listed = ([source] if isinstance(source, str | os.PathLike) else source for source in sources)
+    return expand([path for paths in listed for path in paths], options.limits)
+
+
+def parse_files(sources: list[Source], options: ReadOptions) -> Parsed:
+    """Read each file with the reader that recognises it."""
     parts, read = [], []
     for reader, group in assign(sources, options.format):
         if reader:
@@ -94,15 +109,3 @@ def parse_frame(frame: Any, options: ReadOptions, title: str = "the frame") -> P
     # A frame's columns are its header, whatever they look like.
     parsed = _laid_out(lambda _: sheets, replace(options, header="1"), "frame")
     return replace(parsed, raw=with_declarations(parsed.raw, frame))
-
-
-def parse_sources(
-    sources: Sequence[Any], options: ReadOptions, returned: ReadReturned = _needs_store
-) -> Parsed:
-    """Read one frame, or any number of paths."""
-    if len(sources) == 1 and hasattr(sources[0], "columns"):
-        return parse_frame(sources[0], options)
-    if not sources or any(hasattr(source, "columns") for source in sources):
-        raise UsageError("Give one or more files, or a single frame.")
-    listed = ([source] if isinstance(source, str | os.PathLike) else source for source in sources)
-    return parse([path for paths in listed for path in paths], options, returned)

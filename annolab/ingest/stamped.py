@@ -20,23 +20,16 @@ RULINGS = "rulings"  # and of a meeting's
 _SEARCHED_BYTES = 1 << 20  # of each part of a workbook; headers come early in theirs
 
 
-class MeetingSheets(InputError):
-    """Sheets of rulings, where labels were expected. Only `ingest` has a use for them."""
-
-    def __init__(self, sources: Sequence[Source]) -> None:
-        cause = "This is a meeting's sheet, which holds rulings and no labels."
-        super().__init__(cause, "To record them: annolab ingest FILE", file=sources[0].name)
-        self.sources = sources
-
-
-def refuse_meetings(sources: Sequence[Source]) -> None:
-    """Keep a meeting's sheet from being read as labels."""
+def purpose_of(sources: Sequence[Source], options: ReadOptions) -> str | None:
+    """Say whether these are a meeting's sheets, or reviewers', or else ordinary files."""
     meetings = [source for source in sources if is_stamped(source, RULINGS)]
     if meetings and len(meetings) < len(sources):
         cause = "This is a meeting's sheet, which cannot be read together with other files."
         raise InputError(cause, "Ingest it by itself.", file=meetings[0].name)
     if meetings:
-        raise MeetingSheets(meetings)
+        return RULINGS
+    returned = not options.format and any(is_stamped(source, LABELS) for source in sources)
+    return LABELS if returned else None
 
 
 def is_stamped(source: Source, purpose: str) -> bool:

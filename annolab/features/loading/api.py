@@ -1,8 +1,7 @@
 """Loading labels from files or a server, and taking a load back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 from annolab.core.errors import InputError, UsageError
@@ -10,15 +9,14 @@ from annolab.core.known import Known
 from annolab.core.options.reading import FieldKeywords, ReadingKeywords, ReadOptions
 from annolab.core.options.recording import IntakeKeywords, IntakeOptions
 from annolab.features.codebooks.versions import check_fit
-from annolab.ingest.files.sources import Source
 from annolab.ingest.parsed import Parsed
-from annolab.ingest.parsing import parse_sources
+from annolab.ingest.parsing import files_of, parse_files, parse_frame
 from annolab.ingest.record.batches import BatchList, Undone, list_batches, withdraw_batch
 from annolab.ingest.record.erased_input import scrub_input
 from annolab.ingest.record.receipt import Receipt
 from annolab.ingest.record.recording import Recording, clean_for_store
 from annolab.ingest.record.returned import Returned, read_returned
-from annolab.ingest.stamped import MeetingSheets
+from annolab.ingest.stamped import LABELS, RULINGS, purpose_of
 from annolab.render.files import FilePath
 from annolab.store.batches import next_batch_id
 from annolab.store.codebooks import find_codebook
@@ -54,21 +52,20 @@ def ingest(
     if project.database.exists():
         with project.reading() as study:
             reading = _with_questions(reading, study, intake)
-    try:
-        parsed = parse_sources(sources, reading, partial(_read_returned, project))
-    except MeetingSheets as found:
+    files = files_of(sources, reading)
+    if files is None:
+        return _ingest(project, parse_frame(sources[0], reading), reading, intake)
+    purpose = purpose_of(files, reading)
+    if purpose == RULINGS:
         from annolab.features.meeting.sheet import ingest_meeting  # loads the analyses
 
-        return ingest_meeting(project, found.sources, reading, intake)
-    if isinstance(parsed, Returned):
+        return ingest_meeting(project, files, reading, intake)
+    if purpose == LABELS:
+        with project.reading() as study:
+            parsed = read_returned(study, files, reading)
         # The sheets know their round, and the store that any object which it has again is meant.
-        reading, intake = replace(reading, round=None), replace(intake, repeat=True)
-    return _ingest(project, parsed, reading, intake)
-
-
-def _read_returned(project: Workspace, sources: Sequence[Source], options: ReadOptions) -> Parsed:
-    with project.reading() as study:
-        return read_returned(study, sources, options)
+        return _ingest(project, parsed, replace(reading, round=None), replace(intake, repeat=True))
+    return _ingest(project, parse_files(files, reading), reading, intake)
 
 
 def _with_questions(reading: ReadOptions, study: StoredStudy, intake: IntakeOptions) -> ReadOptions:
