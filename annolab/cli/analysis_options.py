@@ -77,15 +77,18 @@ def type_option(command: F) -> F:
     return click.option("--type", metavar="QUESTION=TYPE", multiple=True, help=text)(command)
 
 
-def singles_option(command: F) -> F:
-    """Add `--keep-singles`."""
-    text = "Count objects with one label towards chance, as irrCAC does."
-    return click.option("--keep-singles", is_flag=True, help=text)(command)
+def keep_options(command: F) -> F:
+    """Add the options that count objects which are otherwise left out."""
+    flags = {
+        "--keep-singles": "Count objects with one label towards chance, as irrCAC does.",
+        "--keep-gold": "Count the objects that were mixed into a round as gold.",
+    }
+    return stack(*(click.option(name, is_flag=True, help=text) for name, text in flags.items()))(command)
 
 
 def scale_options(command: F) -> F:
     """Add the options that say how the chosen labels are measured."""
-    return stack(singles_option, type_option, weights_option, categories_option)(command)
+    return stack(keep_options, type_option, weights_option, categories_option)(command)
 
 
 def coefficients_option(command: F) -> F:

@@ -23,6 +23,7 @@ class RoundSetup:
     codebook: int | None  # 1 for v1
     closed_at: int | None
     unmeasured: tuple[Unmeasured, ...] = ()
+    checks: tuple[str, ...] = ()  # the objects' names
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -73,7 +74,11 @@ def _round(found: Any, versions: int) -> RoundSetup:
         for one in found.get("unmeasured", ())
     )
     return RoundSetup(
-        questions=questions, codebook=book, closed_at=closed_at, unmeasured=unmeasured
+        questions=questions,
+        codebook=book,
+        closed_at=closed_at,
+        unmeasured=unmeasured,
+        checks=_texts(found.get("checks", ())),
     )
 
 

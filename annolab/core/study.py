@@ -28,6 +28,7 @@ class Round:
     closed_at: datetime | None = None
     former_names: tuple[str, ...] = ()  # by which it is still known
     unmeasured: tuple[Unmeasured, ...] = ()  # its exports' other questions, such as boxes
+    checks: tuple[int, ...] = ()  # objects with known answers that were mixed in among its own
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -171,6 +172,11 @@ class Study(Protocol):
 def shown_by(study: Study, objects: Ints) -> Shown:
     """Return what some distinct objects can be recognised by."""
     return Shown(objects, study.traits(objects).digests, study.fields, study.worded_fields())
+
+
+def find_all(study: Study, names: Sequence[str]) -> tuple[int, ...]:
+    """Return the objects that have any of these names."""
+    return tuple(one for found in study.find(names).values() for one in found)
 
 
 def rounds_by_name(rounds: Sequence[Round]) -> dict[str, Round]:

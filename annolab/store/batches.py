@@ -14,6 +14,7 @@ from annolab.store.bulk import insert_one, next_id
 from annolab.store.schema import draws
 
 MEETING = "meeting"  # the option of a batch of a meeting's rulings: its sheet's number
+CHECKS = "checks"  # and of one that sets a round's `checks`: the objects, by the round's id
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -43,6 +44,13 @@ def read_batches(connection: Connection) -> list[StoredBatch]:
 def live_batches(connection: Connection) -> list[StoredBatch]:
     """Return the batches that were not undone, oldest first."""
     return [batch for batch in read_batches(connection) if not batch.undone_at]
+
+
+def read_checks(connection: Connection) -> dict[int, tuple[int, ...]]:
+    """Return the objects that were mixed into rounds as checks, by the round's id."""
+    c = schema.batches.c
+    found = connection.scalars(select(c.options[CHECKS]).where(live(c.id)).order_by(c.id))
+    return {int(key): tuple(ids) for checks in found if checks for key, ids in checks.items()}
 
 
 def next_batch_id(connection: Connection) -> int:

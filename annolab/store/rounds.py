@@ -16,7 +16,7 @@ from annolab.core.text import fold
 from annolab.store import schema
 from annolab.store.annotations import read_unmeasured
 from annolab.store.assignments import handed_out
-from annolab.store.batches import live
+from annolab.store.batches import live, read_checks
 from annolab.store.bulk import insert_one
 from annolab.store.codebooks import read_codebooks
 
@@ -77,6 +77,7 @@ class Catalogue:
             self._former[row.round_id].append(row.name)
         infos = self._read_parts()
         self._unmeasured = read_unmeasured(self._connection)
+        self._checks = read_checks(self._connection)
         batches = handed_out(self._connection)
         self.handed_out = {row.name: batches[row.id] for row in rows if row.id in batches}
         begun = (row for row in rows if row.name in infos or row.id in batches)
@@ -117,6 +118,7 @@ class Catalogue:
             questions=infos,
             codebook=next((v.codebook for v in self.codebooks if v.id == row.codebook_id), None),
             former_names=tuple(self._former.get(row.id, ())),
+            checks=self._checks.get(row.id, ()),
             closed_at=clock.to_datetime(row.closed_at) if row.closed_at else None,
             # An earlier version may have counted what this one has since read.
             unmeasured=tuple(

@@ -9,10 +9,11 @@ from annolab.core.codebook import Codebook
 from annolab.core.columns import Column, Ints
 from annolab.core.mentions import Mentions
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.study import Prefilled, Reviewer, Round, RoundLabels, Ruling, Study, find_round
+from annolab.core.study import Prefilled, Reviewer, Round, RoundLabels, Ruling, Study
 from annolab.core.table import Content
 from annolab.core.text import fold
 from annolab.study.labels import find_reviewers
+from annolab.study.onboarding import default_round
 from annolab.study.snapshot import Snapshot
 
 _TITLES = ("Reviewer", "Person", "Member", "Anonymous")
@@ -49,7 +50,7 @@ class AnonymousStudy(Snapshot):
 
     def round_name(self, name: str | None) -> str:
         """Return what a round, by default the latest, is called here."""
-        return self._mentions.hide(find_round(self._study.rounds(), name).name)
+        return self._mentions.hide(default_round(self._study, name).name)
 
     def options(self, options: AnalysisOptions) -> AnalysisOptions:
         """Translate the options that name reviewers and questions."""

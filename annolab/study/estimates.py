@@ -122,6 +122,8 @@ def revised_estimate(selection: Selection, name: str) -> Estimate | None:
 
 def _left_out(selection: Selection) -> list[str]:
     notes = condition_notes(selection.history, selection.rounds, selection.options.revised)
+    if selection.checks:
+        notes.append("The objects that were mixed in as gold are left out.")
     if selection.incomplete:
         notes.append(f"Objects left out because someone skipped them: {selection.incomplete:,}.")
     if selection.n_prefilled:

@@ -27,9 +27,14 @@ class Singles:
 def pooled_labels(
     history: QuestionHistory, rounds: Sequence[Round], options: AnalysisOptions
 ) -> list[RoundLabels]:
-    """Return each round's `chosen_labels`. An object counts in the first round that has it."""
+    """Return each round's `chosen_labels`, less its checks, which reviewers may know by heart.
+
+    An object counts in the first round that has it.
+    """
     parts = [chosen_labels(history, round_, options) for round_ in rounds]
     for position, (round_, part) in enumerate(zip(rounds, parts, strict=True)):
+        if round_.checks and not options.keep_gold:
+            parts[position] = part = rows_of(part, ~np.isin(part.objects, round_.checks))
         if position or options.fresh:
             counted = ~history.seen_in(round_, rounds[:position])
             if options.fresh:

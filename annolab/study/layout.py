@@ -343,6 +343,7 @@ def option_words(options: AnalysisOptions) -> list[str]:
     found += [word for pair in options.type for word in ("--type", "=".join(pair))]
     flags = {
         "--keep-singles": options.keep_singles,
+        "--keep-gold": options.keep_gold,
         "--complete-only": options.complete_only,
         "--fresh": options.fresh,
         "--revised": options.revised,

@@ -9,16 +9,29 @@ import numpy as np
 from annolab.core.codebook import Codebook
 from annolab.core.columns import Column, Ints, Mask
 from annolab.core.identity import digests_of, worded_fields
-from annolab.core.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
+from annolab.core.setup import Setup
+from annolab.core.study import (
+    ObjectTraits,
+    Prefilled,
+    Reviewer,
+    Round,
+    RoundLabels,
+    Ruling,
+    find_all,
+)
 from annolab.core.table import Content, Labels, LabelTable, Unmeasured, summed
 
 
 class MemoryStudy:
     """A `Study` of one label table. Every label in it is blind."""
 
-    def __init__(self, table: LabelTable, codebook: Codebook | None = None) -> None:
+    def __init__(
+        self, table: LabelTable, codebook: Codebook | None = None, setup: Setup | None = None
+    ) -> None:
         self._table = table
         self._codebook = codebook
+        rounds = setup.rounds if setup else {}
+        self._checks = {name: find_all(self, own.checks) for name, own in rounds.items()}
 
     @cached_property
     def _parts(self) -> dict[tuple[str, str], Labels]:
@@ -43,6 +56,7 @@ class MemoryStudy:
                 questions={q: self._table.questions[q] for r, q in self._parts if r == name},
                 codebook=self._codebook,
                 unmeasured=self._unmeasured.get(name, ()),
+                checks=self._checks.get(name, ()),
             )
             for name in dict.fromkeys(name for name, _ in self._parts)
         ]

@@ -1,17 +1,31 @@
 """Telling the rounds in which newcomers were tested from the team's own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
 from annolab.core.joins import distinct
-from annolab.core.study import Round, Study
+from annolab.core.study import Round, Study, find_round
 from annolab.core.text import fold
 from annolab.study.accuracy import known_answers
 from annolab.study.history import QuestionHistory
 
 _MARK = "onboard"
+_Humans = Callable[[str, str], set[int]]  # who labelled a question of a round
+
+
+def default_round(study: Study, name: str | None) -> Round:
+    """Return the round of that name, or else the latest that is not an onboarding one."""
+    rounds = study.rounds()
+    found = find_round(rounds, name)
+    if name is not None or len(rounds) == 1:
+        return found
+    # Most studies show at once that it is the team's, with no need to read every round.
+    may_be = _MARK in fold(found.name) or any(map(study.rulings, found.questions))
+    if not may_be or _has_member(_humans(study), found, rounds[:1]):
+        return found
+    return team_rounds(study)[-1]
 
 
 def team_rounds(study: Study) -> list[Round]:
@@ -20,26 +34,32 @@ def team_rounds(study: Study) -> list[Round]:
     In an onboarding round nobody has labelled in an earlier round of the team's. Besides, its
     name says `onboard`, or its objects are a test: see `_is_test`.
     """
-
-    @cache
-    def humans(round_name: str, question: str) -> set[int]:
-        people, labels = study.reviewers(), study.labels(round_name, question)
-        return {i for i in distinct(labels.reviewers).tolist() if not people[i].is_model}
-
-    team = list(study.rounds()[:1])
+    humans, team = _humans(study), list(study.rounds()[:1])
     for round_ in study.rounds()[1:]:
-        has_member = any(
-            humans(round_.name, question) & humans(earlier.name, asked)
-            for question in round_.questions
-            for earlier in team
-            for asked in earlier.questions
-        )
-        if not has_member:
+        if not _has_member(humans, round_, team):
             people = set().union(*(humans(round_.name, question) for question in round_.questions))
             if _MARK in fold(round_.name) or _is_test(study, round_, team, alone=len(people) == 1):
                 continue
         team.append(round_)
     return team
+
+
+def _humans(study: Study) -> _Humans:
+    @cache
+    def humans(round_name: str, question: str) -> set[int]:
+        people, labels = study.reviewers(), study.labels(round_name, question)
+        return {i for i in distinct(labels.reviewers).tolist() if not people[i].is_model}
+
+    return humans
+
+
+def _has_member(humans: _Humans, round_: Round, team: Sequence[Round]) -> bool:
+    return any(
+        humans(round_.name, question) & humans(earlier.name, asked)
+        for question in round_.questions
+        for earlier in team
+        for asked in earlier.questions
+    )
 
 
 def _is_test(study: Study, round_: Round, team: Sequence[Round], *, alone: bool) -> bool:

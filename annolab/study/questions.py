@@ -6,9 +6,10 @@ from typing import TypeVar
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.errors import InputError, UsageError
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.study import Round, Study, find_round
+from annolab.core.study import Round, Study
 from annolab.core.text import fold, suggest
 from annolab.study.history import QuestionHistory
+from annolab.study.onboarding import default_round
 from annolab.study.results import Skipped
 from annolab.study.selection import Selection, select
 from annolab.study.weighting import is_named_by
@@ -54,10 +55,9 @@ def answer_each(
 
 
 def find_rounds(study: Study, names: Sequence[str | None]) -> list[Round]:
-    """Return the named rounds in the study's order; no name, or `None`, is the latest."""
-    rounds = study.rounds()
-    wanted = {find_round(rounds, name).name for name in names} or {find_round(rounds, None).name}
-    return [round_ for round_ in rounds if round_.name in wanted]
+    """Return the named rounds in the study's order; no name, or `None`, is the team's latest."""
+    wanted = {default_round(study, name).name for name in names or [None]}
+    return [round_ for round_ in study.rounds() if round_.name in wanted]
 
 
 def histories(

@@ -68,6 +68,12 @@ class Selection:
         """The figure to lead with."""
         return self.kind.measure.headline(self.labels)
 
+    @property
+    def checks(self) -> bool:
+        """Whether objects were left out for being the rounds' checks."""
+        moot = self.options.keep_gold or self.options.fresh  # none of them is fresh
+        return not moot and any(round_.checks for round_ in self.rounds)
+
     @cached_property
     def panel(self) -> Panel:
         return self.kind.measure.panel(self.labels, self.distance)

@@ -34,6 +34,7 @@ class ScaleKeywords(SelectionKeywords, total=False):
     """Those, and the keywords that say how the labels are measured."""
 
     keep_singles: bool
+    keep_gold: bool
     type: Assignments | None
     weights: GivenWeights | None
     categories: Names | None
@@ -83,6 +84,7 @@ class AnalysisOptions:
     without: tuple[str, ...] = ()
     complete_only: bool = False
     keep_singles: bool = False  # objects with one label count towards chance, as in irrCAC
+    keep_gold: bool = False  # a round's `checks` count too
     fresh: bool = False
     revised: bool = False
     type: tuple[tuple[str, str], ...] = ()  # a question, or a glob of them, and one of `TYPES`

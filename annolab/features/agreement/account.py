@@ -25,6 +25,7 @@ class Account:
     other_rulings: int  # in those of them that are not measured
     objects: int
     shared: int  # objects with two answers to some question
+    seen: int  # those of them that were not fresh for one
     split: int  # questions of objects on which the reviewers differ
     settled: int  # those of them that a ruling answers, or shows not to apply
     causes: Causes  # of all the rulings on them
@@ -32,11 +33,14 @@ class Account:
 
 def account(study: Study, selections: Sequence[Selection], options: AnalysisOptions) -> Account:
     """Describe the study around the questions that were measured."""
-    objects, shared, rulings, split, settled = [], [], [], 0, 0
+    objects, shared, seen, rulings, split, settled = [], [], [], [], 0, 0
     for selection in selections:
         ids = selection.labels.object_ids
         objects += [ids, selection.singles.objects]
         shared.append(ids[selection.labels.per_object > 1])
+        freshness = map(selection.history.freshness, selection.rounds)
+        new = [one.objects[one.fresh | one.unknown] for one in freshness]
+        seen.append(np.setdiff1d(shared[-1], np.concatenate(new)))
         differing = ids[split_scores(selection.panel) > 0]
         last = {r.object_id: r for r in discussed(selection.history.rulings(selection.rounds))}
         rulings += [last[one] for one in np.intersect1d(differing, list(last)).tolist()]
@@ -60,6 +64,7 @@ def account(study: Study, selections: Sequence[Selection], options: AnalysisOpti
         other_rulings=other_rulings,
         objects=len(distinct(np.concatenate(objects))),
         shared=len(distinct(np.concatenate(shared))),
+        seen=len(distinct(np.concatenate(seen))),
         split=split,
         settled=settled,
         causes=tally(rulings),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
 from annolab.features.agreement.account import account
+from annolab.features.agreement.checks import Checks, checks_of
 from annolab.features.agreement.methods import methods_text
 from annolab.kinds.agreement import AgreementBasis, by_field, by_round
 from annolab.render.result import NOT_JSON
@@ -21,6 +22,7 @@ class AgreementReport(SummarisedReport[AgreementBasis]):
     """What `agreement` finds."""
 
     by: str | None = None
+    gold: Checks | None = None
     methods: str | None = None  # a paragraph for a paper, if one was asked for
     file: str | None = field(default=None, metadata=NOT_JSON)  # to which that was written
 
@@ -49,14 +51,18 @@ def agreement(
 
     def analyse(selection: Selection) -> AgreementBasis:
         found = question_agreement(selection, by=by, explain=explain, classic=methods)
-        if methods:
+        if methods or any(round_.checks for round_ in rounds):
             selections.append(selection)
         return found
 
     questions = each_question(study, rounds, options, analyse, any_type=True)
-    report = AgreementReport(**report_fields(rounds, options), questions=questions, by=by)
+    gold = checks_of(selections)
+    report = AgreementReport(
+        **report_fields(rounds, options), questions=questions, by=by, gold=gold
+    )
     if methods and any(question.pairable for question in report.answered()):
-        return replace(report, methods=methods_text(report, account(study, selections, options)))
+        text = methods_text(report, account(study, selections, options), gold)
+        return replace(report, methods=text)
     return report
 
 

@@ -7,6 +7,7 @@ from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.text import quoted
 from annolab.features.agreement.account import Account
+from annolab.features.agreement.checks import Checks
 from annolab.features.rounds.compute import RoundRow, unlike_means
 from annolab.kinds.agreement import AgreementBasis
 from annolab.render import words
@@ -30,7 +31,11 @@ _CLASSIC = (
 )
 
 
-def methods_text(report: SummarisedReport[AgreementBasis], account: Account | None = None) -> str:
+def methods_text(
+    report: SummarisedReport[AgreementBasis],
+    account: Account | None = None,
+    gold: Checks | None = None,
+) -> str:
     """Write one paragraph on the questions that have figures, and on the study's `account`."""
     questions, options = [one for one in report.answered() if one.pairable], report.options
     if len(report.questions) > 1:
@@ -42,9 +47,30 @@ def methods_text(report: SummarisedReport[AgreementBasis], account: Account | No
         *(_course(account, report.round_names) if account else []),
         design,
         *_conditions(report),
+        _repeats(account) if account else "",
+        checks_text(gold) if gold else "",
         *results,
         *(_splits(account) if account else []),
         _closing(questions, options),
+    )
+
+
+def checks_text(gold: Checks) -> str:
+    """Say whether the objects that were mixed in as gold count, and how well they were labelled."""
+    part = "are among those measured" if gold.counted else "are not counted in agreement"
+    text = f"Objects with known answers that were mixed in as checks ({gold.objects:,}) {part}"
+    if not gold.answers:
+        return f"{text}."
+    share = words.percent(gold.correct / gold.answers)
+    return f"{text}; {gold.correct:,} of {gold.answers:,} answers matched the known ones ({share})."
+
+
+def _repeats(account: Account) -> str:
+    if not account.seen:
+        return ""
+    return (
+        f"Of the {words.count(account.shared, 'object')} measured, {account.seen:,} had been shown "
+        "before, in an earlier round or in the codebook, and may have been remembered."
     )
 
 

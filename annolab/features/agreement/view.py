@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from annolab.features.agreement.compute import AgreementReport
+from annolab.features.agreement.methods import checks_text
 from annolab.kinds.agreement import AgreementBasis, Part
 from annolab.kinds.view import classic_of
 from annolab.render import words
@@ -38,9 +39,10 @@ def _(report: AgreementReport) -> list[Block]:
 
     many = any(question.counted.reviewers > 2 for question in report.answered())
     then = layout.next_command(report, "pairs" if many else "queue")
+    gold = layout.paragraph([checks_text(report.gold)] if report.gold else [], "plain")
     if not shows_table(report):
-        return layout.screen(report, body, then)
-    lead = summary_blocks(report)
+        return layout.screen(report, body, [*gold, *then])
+    lead = [*summary_blocks(report), *gold]
     explained = any(one.explanation is not None for one in report.answered())
     if explained or report.by or report.options.all_coefficients:
         return [Heading(summary_view.heading(report)), *lead, *layout.screen(report, body, then)]

@@ -11,7 +11,7 @@ from annolab.cli.analysis_options import (
     interval_options,
     report_options,
     selection_options,
-    singles_option,
+    keep_options,
     target_option,
     top_options,
     weights_option,
@@ -41,7 +41,7 @@ _MOST_FILES = 5
 @target_option
 @coefficients_option
 @selection_options
-@singles_option
+@keep_options
 @weights_option
 @categories_option
 @interval_options

@@ -138,6 +138,7 @@ def _setup(study: StoredStudy, rounds: Sequence[Round]) -> Setup:
                 codebook=numbers[round_.codebook.name] if round_.codebook else None,
                 closed_at=catalogue.closed_at(round_.name),
                 unmeasured=round_.unmeasured,
+                checks=tuple(study.names(np.array(round_.checks, np.int32))),
             )
             for round_ in rounds
         },

@@ -17,10 +17,9 @@ from annolab.core.study import Round, RoundLabels, Study
 from annolab.core.text import fold, suggest
 from annolab.features.gate.compute import EXIT_CODES, OUTCOMES, Outcome
 from annolab.render.result import Result, json_key
-from annolab.stats.arrays import divide
 from annolab.stats.comparison import MIN_OBJECTS
 from annolab.stats.distributions import exact_bounds
-from annolab.stats.means import Figure, means_by
+from annolab.stats.means import Figure
 from annolab.study.accuracy import known_by_age, mark
 from annolab.study.history import QuestionHistory
 from annolab.study.labels import find_reviewers
@@ -28,8 +27,6 @@ from annolab.study.questions import find_rounds
 from annolab.study.snapshot import Snapshot
 from annolab.study.target import side_of
 
-# A few objects cannot show how far the mistakes on one object go together, so this much is assumed.
-_LEAST_CORRELATION = 0.25
 _MOST_NEEDED = 1_000  # objects
 
 
@@ -228,7 +225,7 @@ def _judged(
         if not len(objects):
             return Figure()
         share = float(earned.mean())
-        low, high = exact_bounds(share, _worth(study, objects, earned), level)
+        low, high = exact_bounds(share, _worth(study, objects), level)
         return Figure(value=share, ci=(float(low), float(high)))
 
     questions = [
@@ -254,7 +251,7 @@ def _judged(
     if waits or (verdict == "pass" and size < MIN_OBJECTS):
         verdict = "undecided"
     sizes = np.arange(max(size + 1, MIN_OBJECTS), _MOST_NEEDED + 1)
-    lows, highs = exact_bounds(earned.mean(), sizes * _worth(study, objects, earned) / size, level)
+    lows, highs = exact_bounds(earned.mean(), sizes * _worth(study, objects) / size, level)
     enough = sizes[(lows >= bar) | (highs < bar)].tolist() if verdict == "undecided" else []
     return ReviewerGate(
         verdict=verdict,
@@ -274,12 +271,12 @@ def _judged(
     )
 
 
-def _worth(study: Study, objects: Ints, earned: Floats) -> float:
-    """Say how many independent answers these are worth, as some share an object or a group."""
+def _worth(study: Study, objects: Ints) -> float:
+    """Say how many independent answers these are worth, by Kish's effective size.
+
+    Those on one object, or in one group, may all be right or all wrong together.
+    """
     ids, places = np.unique(objects, return_inverse=True)
     groups = study.groups(ids)
-    clusters = np.unique(np.where(groups == MISSING, -1 - ids, groups), return_inverse=True)[1]
-    found = means_by(np.zeros(len(objects), np.intp), earned, clusters[places], 1)
-    share, units, size = found.means[0], float(found.units[0]), len(objects)
-    most = size / (1 + _LEAST_CORRELATION * (size / units - 1))
-    return float(np.clip(divide(share * (1 - share), found.variances[0], most), units, most))
+    sizes = np.unique(np.where(groups == MISSING, -1 - ids, groups)[places], return_counts=True)[1]
+    return float(sizes.sum() ** 2 / (sizes**2).sum())

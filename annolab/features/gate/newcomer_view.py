@@ -67,7 +67,7 @@ def _table(gate: ReviewerGate) -> Table:
 def _notes(gate: ReviewerGate) -> list[str]:
     notes = ["Intervals are exact (Clopper–Pearson)."]
     if gate.answers > gate.objects:
-        notes = ["The interval allows for the answers on one object going together."]
+        notes = ["The interval rests on objects, as the answers on one may go together."]
     kinds = [kind_of(one.type) for one in gate.questions]
     if any(kind.by_category for kind in kinds):
         notes.append("Ticks are right only if all of them are.")

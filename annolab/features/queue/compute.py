@@ -1,7 +1,7 @@
 """The objects to discuss: those that split the reviewers, most split first."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -180,7 +180,8 @@ def queue(
     check_top(top)
     wanted, with_texts = only or QueueFilter(), None if texts else 0
     rounds = find_rounds(study, [round_name])
-    found = each_question(study, rounds, options, lambda one: Splits(one, wanted), any_type=True)
+    every = replace(options, keep_gold=True)  # the data set needs their splits settled too
+    found = each_question(study, rounds, every, lambda one: Splits(one, wanted), any_type=True)
     splits = [one for one in found if not isinstance(one, Skipped)]
     return QueueReport(
         **report_fields(rounds, options),

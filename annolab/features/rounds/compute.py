@@ -66,7 +66,7 @@ class RoundRow:
     reviewers: int
     labels: int
     codebook: str | None
-    fresh: float | None
+    fresh: float | None  # the share of objects that are fresh for every question
     closed_at: datetime | None
     questions: tuple[RoundQuestion, ...]
 
@@ -151,18 +151,18 @@ def _row(
     options: AnalysisOptions,
     refusals: list[AnnolabError],
 ) -> RoundRow:
-    measured, objects, reviewers = zip(
+    measured, objects, seen, reviewers = zip(
         *(_measure(h, round_, options, refusals) for h in questions), strict=True
     )
-    shares = [(one.fresh, one.objects) for one in measured if one.objects]
-    known = bool(shares) and all(share is not None for share, _ in shares)
+    size, n_seen = (len(distinct(np.concatenate(ids))) for ids in (objects, seen))
+    known = size and all(one.fresh is not None for one in measured if one.objects)
     return RoundRow(
         name=round_.name,
-        objects=len(distinct(np.concatenate(objects))),
+        objects=size,
         reviewers=len(distinct(np.concatenate(reviewers))),
         labels=sum(one.labels for one in measured),
         codebook=round_.codebook.name if round_.codebook else None,
-        fresh=sum(s * n for s, n in shares) / sum(n for _, n in shares) if known else None,
+        fresh=(size - n_seen) / size if known else None,
         closed_at=round_.closed_at,
         questions=measured,
     )
@@ -170,8 +170,8 @@ def _row(
 
 def _measure(
     history: QuestionHistory, round_: Round, options: AnalysisOptions, refusals: list[AnnolabError]
-) -> tuple[RoundQuestion, Ints, Ints]:
-    """Measure one question, and return its objects and reviewers too."""
+) -> tuple[RoundQuestion, Ints, Ints, Ints]:
+    """Measure one question; also return its objects, those seen before, and its reviewers."""
     try:
         selection = select(history, [round_], options, any_type=True)
     except (InputError, UsageError) as error:
@@ -203,6 +203,12 @@ def _measure(
             "revised": revised_estimate(selection, name),
         }
     known = len(objects) and not np.isin(objects, freshness.objects[freshness.unknown]).any()
-    share = float(np.isin(objects, fresh_ids).mean()) if known else None
+    is_fresh = np.isin(objects, fresh_ids)
+    share = float(is_fresh.mean()) if known else None
     figures |= {"objects": len(objects), "reviewers": len(reviewers), "fresh": share}
-    return RoundQuestion(question=history.question, **figures), objects, reviewers
+    return (
+        RoundQuestion(question=history.question, **figures),
+        objects,
+        objects[~is_fresh],
+        reviewers,
+    )

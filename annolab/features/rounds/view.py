@@ -57,7 +57,7 @@ def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:
     last = summaries[name]
     lead = words.spaced(summary_view.mean_sentence(last), summary_view.lowest_sentence(last))
     gaps = [
-        (one.question, f"Undefined: {one.kappa.undefined}.")
+        (one.question, f"Undefined in {words.round_name(row.name)}: {one.kappa.undefined}.")
         for row in shown
         for one in row.questions
         if one.kappa.value is None

@@ -40,7 +40,7 @@ from annolab.store.codebooks import find_codebook
 from annolab.store.study import StoredStudy
 from annolab.study import layout
 from annolab.study.lineage import used_versions
-from annolab.study.onboarding import team_rounds
+from annolab.study.onboarding import default_round
 from annolab.workspace import Workspace, keep_sources
 
 if TYPE_CHECKING:
@@ -220,7 +220,7 @@ def _repeats(
         return Repeats(), None
     source = study.catalogue.find_round(round_name)
     if round_name is None:
-        source = team_rounds(study)[-1]
+        source = default_round(study, None)
     return draw_repeats(study, source, size, candidates, generator), source.name
 
 

@@ -137,7 +137,9 @@ def hand_out(
             f"There is no object left for {quoted(idle)}.", "Ask for more with --fresh."
         )
     contents = [task.content for task in drawn.tasks]
-    record_handout(study, name, book.id, list(zip(names, contents, strict=True)), rows)
+    gold = len(names) - drawn.gold
+    checks = range(gold, len(names)) if gold else ()  # alone, they are the round's own objects
+    record_handout(study, name, book.id, list(zip(names, contents, strict=True)), rows, checks)
     batch, sheets = read_batches(study.connection)[-1], []
     shared = overlap.shared(drawn.fresh) if len(people) > 1 else 0
     tab = codebook_tab(study, book.codebook, set(names))
@@ -150,7 +152,6 @@ def hand_out(
             scratch.write_bytes(forms.workbook(stamp, person, own.tolist(), tab))
         objects, both = _pick(names, own), int((own < shared).sum())
         sheets.append(HandedSheet(reviewer=person, file=file, objects=objects, shared=both))
-    gold = len(names) - drawn.gold
     return HandOut(
         round_name=name,
         folder=os.fspath(output),
@@ -216,7 +217,9 @@ def _(result: HandOut) -> list[Block]:
     rows = [[s.reviewer, f"{len(s.objects):,}", f"{s.shared:,}", s.file] for s in result.sheets]
     table = Table(["reviewer", "rows", "shared", "file"], rows, "wrrw").hiding(shared=not said)
     notes = [f"Codebook {result.codebook}, seed {result.seed}."]
-    if result.fresh and (result.repeated or result.gold):
+    if result.gold and (result.fresh or result.repeated):
+        notes.append("The gold will not count in the round's agreement.")
+    if result.fresh and result.repeated:
         notes.append("For figures on the fresh objects alone, give agreement --fresh.")
     if result.newcomers:
         notes.append(f"New to the project: {listed(result.newcomers)}.")

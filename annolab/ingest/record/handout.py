@@ -14,7 +14,7 @@ from annolab.ingest.record.label_cache import LabelCache
 from annolab.ingest.record.objects import place_objects
 from annolab.ingest.record.receipt import receipt_of
 from annolab.store.assignments import add_sheet
-from annolab.store.batches import add_batch, next_batch_id
+from annolab.store.batches import CHECKS, add_batch, next_batch_id
 from annolab.store.study import StoredStudy
 
 
@@ -24,8 +24,9 @@ def record_handout(
     codebook_id: int,
     objects: Sequence[tuple[str, Content]],
     sheets: Mapping[str, Ints],
+    checks: Sequence[int],
 ) -> None:
-    """Store a batch with no labels. Each reviewer's sheet lists places in `objects`."""
+    """Store a batch with no labels. The sheets and `checks` list places in `objects`."""
     batch = next_batch_id(study.connection)
     study.catalogue.open_rounds([round_name], codebook_id)
     # Stored in order of name, which the data set then has too.
@@ -41,7 +42,8 @@ def record_handout(
     for reviewer_id, rows in zip(study.roster.ids[people].tolist(), sheets.values(), strict=True):
         add_sheet(study.connection, batch, round_id, reviewer_id, ids[rows])
     receipt = replace(receipt_of(table), batch=batch, objects=len(ids), reviewers=tuple(sheets))
-    record = {"files": [], "options": {"round": round_name}, "receipt": receipt.to_dict()}
+    options = {"round": round_name, CHECKS: {str(round_id): ids[list(checks)].tolist()}}
+    record = {"files": [], "options": options, "receipt": receipt.to_dict()}
     add_batch(study.connection, **scrub_record(record, study.scrubber))
     study.catalogue.reload()
 

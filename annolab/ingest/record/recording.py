@@ -162,9 +162,10 @@ class Recording:
             deletions=tuple(deletions[:MOST_LISTED]),
             shifts=self._shifts(counts),
         )
+        restored = self._restoring.options(study) if self._restoring else {}
         record = {
             "files": [asdict(file) for file in table.reading.files],
-            "options": {**self._reading.to_dict(), **options.to_dict()},
+            "options": {**self._reading.to_dict(), **options.to_dict(), **restored},
             "receipt": replace(receipt, changes=(), deletions=(), contrary=()).to_dict(),
         }
         add_batch(study.connection, **scrub_record(record, study.scrubber))

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from annolab.core.setup import RoundSetup, Setup
-from annolab.core.study import rounds_by_name
+from annolab.core.study import find_all, rounds_by_name
 from annolab.core.text import fold
 from annolab.ingest.record.parts import Part
+from annolab.store.batches import CHECKS
 from annolab.store.codebooks import add_codebook
 from annolab.store.study import StoredStudy
 
@@ -24,6 +25,15 @@ class Restoring:
             ids = [None, *(stored.id for stored in study.catalogue.codebooks)]
             book = {"codebook_id": ids[setup.codebook or 0]} if self.with_codebooks else {}
             study.catalogue.update_round(round_name, closed_at=setup.closed_at, **book)
+
+    def options(self, study: StoredStudy) -> dict[str, object]:
+        """Return what the batch is to record of the new rounds, once their objects are stored."""
+        checks = {
+            str(study.catalogue.round_id(name)): find_all(study, setup.checks)
+            for name, setup in self.new_rounds.items()
+            if setup.checks and name in study.catalogue.by_name
+        }
+        return {CHECKS: checks} if checks else {}
 
     def in_order(self, part: Part, *, declared: bool) -> Iterator[Part]:
         """Yield a part's blind labels, and then its changed and late ones.

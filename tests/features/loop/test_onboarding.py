@@ -67,11 +67,17 @@ def many_questions(size, right=lambda question: 1_000):
 
 
 def test_many_questions_do_not_make_up_for_few_objects():
-    assert gated(many_questions(9)).verdict == "undecided"
-    assert gated(many_questions(10)).verdict == "pass"
+    assert gated(many_questions(16)).verdict == "undecided"
+    assert gated(many_questions(17)).verdict == "pass"
     # Wrong on everything in two objects of twenty is 18 of 20, and not 216 of 240.
     clustered = gated(many_questions(20, lambda question: 18))
     assert clustered.accuracy.ci == pytest.approx(gated(answers(18, 20)).accuracy.ci)
+
+
+def test_objects_with_more_answers_weigh_more_and_so_are_worth_fewer():
+    # Twenty objects with one answer, and one with twelve: 32² / (20 + 12²) of them.
+    found = gated(answers(21, 21, "q0") + many_questions(1)[1:])
+    assert found.accuracy.ci == pytest.approx((0.025 ** (164 / 32**2), 1))
 
 
 def test_easy_questions_do_not_hide_one_that_is_clearly_below():
@@ -161,4 +167,9 @@ def test_a_newcomer_is_gated_and_their_round_is_no_default(run):
         with pytest.raises(InputError, match="no object with a gold answer or a ruling in round"):
             project.gate("s", reviewer="dana", accuracy=0.8)
         assert project.overview().latest.round_name == "s"
+        for result in (project.agreement(), project.gate(min=0.6), project.queue()):
+            assert result.round_name == "s"
+        for anonymise in (False, True):
+            assert project.report("page.html", anonymise=anonymise).to_dict()["round"] == "s"
+        assert project.agreement("t").round_name == "t"
         assert project.compare().to_dict() == project.compare("r", "s").to_dict()

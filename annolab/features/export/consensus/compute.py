@@ -51,7 +51,8 @@ def consensus(
 ) -> Consensus | Skipped:
     """Settle each object of a round on one question."""
     history = history.without_deleted(round_)
-    selection = select(history, [round_], replace(options, keep_singles=True), any_type=True)
+    options = replace(options, keep_singles=True, keep_gold=True)
+    selection = select(history, [round_], options, any_type=True)
     if isinstance(selection, Skipped):
         return selection
     outcome = selection.kind.measure.consensus(selection, how)

@@ -23,7 +23,7 @@ from annolab.study.lineage import successors, versions_after
 from annolab.study.results import Skipped
 from annolab.study.selection import select
 
-_EVERY_LABEL = AnalysisOptions(revised=True, keep_singles=True)
+_EVERY_LABEL = AnalysisOptions(revised=True, keep_singles=True, keep_gold=True)
 
 
 class Source(IntEnum):
