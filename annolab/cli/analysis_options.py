@@ -83,7 +83,9 @@ def keep_options(command: F) -> F:
         "--keep-singles": "Count objects with one label towards chance, as irrCAC does.",
         "--keep-gold": "Count the objects that were mixed into a round as gold.",
     }
-    return stack(*(click.option(name, is_flag=True, help=text) for name, text in flags.items()))(command)
+    return stack(*(click.option(name, is_flag=True, help=text) for name, text in flags.items()))(
+        command
+    )
 
 
 def scale_options(command: F) -> F:
