@@ -25,6 +25,7 @@ from annolab.features.loading.api import batches, ingest, pull_label_studio, und
 from annolab.features.loading.init import init
 from annolab.features.meeting.feedback import feedback
 from annolab.features.meeting.rulings import card, decide, history
+from annolab.features.monitor.api import monitor
 from annolab.features.pair.api import pair
 from annolab.features.pairs.api import pairs
 from annolab.features.planning.api import calc, project_plan
@@ -72,6 +73,7 @@ class Project(Workspace):
     export_workbook = export_workbook
     gate = gate
     judge = judge
+    monitor = monitor
     ingest = ingest
     batches = batches
     undo = undo

@@ -41,6 +41,22 @@ def question_option(command: F) -> F:
     return click.option("--question", metavar="NAME", shell_complete=QUESTIONS, help=text)(command)
 
 
+def panel_options(command: F) -> F:
+    """Add `--question`, `--reviewers` and `--without`."""
+    return stack(
+        question_option,
+        list_option("--reviewers", "A,B", "Only these reviewers."),
+        list_option("--without", "A,B", "Leave these reviewers out."),
+    )(command)
+
+
+def iou_option(command: F) -> F:
+    """Add `--iou`."""
+    text = "The overlap at which marks match.  [default: regions 0.5, spans any]"
+    option = click.option("--iou", "--min-overlap", "iou", type=float, metavar="SHARE", help=text)
+    return option(command)
+
+
 def selection_options(command: F) -> F:
     """Add the options that choose which labels count."""
     flags = {
@@ -49,18 +65,9 @@ def selection_options(command: F) -> F:
         "--revised": "Count changed and late labels, not the blind ones.",
     }
     return stack(
-        question_option,
-        list_option("--reviewers", "A,B", "Only these reviewers."),
-        list_option("--without", "A,B", "Leave these reviewers out."),
+        panel_options,
         *(click.option(name, is_flag=True, help=text) for name, text in flags.items()),
-        click.option(
-            "--iou",
-            "--min-overlap",
-            "iou",
-            type=float,
-            metavar="SHARE",
-            help="The overlap at which marks match.  [default: regions 0.5, spans any]",
-        ),
+        iou_option,
     )(command)
 
 

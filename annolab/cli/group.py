@@ -43,6 +43,7 @@ COMMANDS = {
     "next": "features.sampling.cli:next_round",
     "compare": "features.compare.cli:compare",
     "gate": "features.gate.cli:gate",
+    "monitor": "features.monitor.cli:monitor",
     "judge": "features.judge.cli:judge",
     "report": "features.report.cli:report",
     "serve": "web.cli:serve",

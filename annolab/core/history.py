@@ -89,6 +89,11 @@ class History:
             answers=self.answers.values,
         )
 
+    def current_rows(self) -> Ints:
+        """Return the row of the first answer behind each of the `current` labels."""
+        blind, revised = self.blind_and_revised()
+        return kept((blind != MISSING) | (revised != MISSING), self.standing.first)[0]
+
     def _at(self, rows: Ints, column: Ints) -> Ints:
         """Take some rows of an array, with no copy where they are all of its rows, in order."""
         return column if len(rows) == len(self) else column[rows]

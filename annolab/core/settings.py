@@ -4,6 +4,7 @@ import os
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ class Settings:
     margin: float = 0.15  # a change of kappa smaller than this counts as none
     iou: float | None = None  # the least overlap of two regions or spans that match
     timezone: str | None = None  # of the times that name none
+    since: Mapping[str, date] = field(default_factory=dict)  # from when `monitor` judges a reviewer
     limits: Limits = field(default_factory=Limits)
     profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # reading options
 
@@ -66,7 +68,18 @@ def load_settings() -> Settings:
             _require(isinstance(value, dict), key, "a table")
     for name, profile in found.get("profiles", {}).items():
         _require(isinstance(profile, dict), f"profiles.{name}", "a table of options")
+    for name, day in found.get("since", {}).items():
+        found["since"][name] = as_day(day)
+        _require(found["since"][name] is not None, f"since.{name}", "a date, such as 2026-08-03")
     return Settings(**{**found, "limits": _limits(found.get("limits", {}))})
+
+
+def as_day(value: object) -> date | None:
+    """Read a date, or the date of a time; `None` if it is neither."""
+    try:
+        return datetime.fromisoformat(str(value).strip()).date()
+    except ValueError:
+        return None
 
 
 def _limits(found: dict[str, Any]) -> Limits:

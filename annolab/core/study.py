@@ -9,7 +9,7 @@ import numpy as np
 
 from annolab.core.answers import Answer
 from annolab.core.codebook import Codebook
-from annolab.core.columns import Column, Ints, Mask
+from annolab.core.columns import Column, Floats, Ints, Mask
 from annolab.core.errors import InputError
 from annolab.core.identity import Shown
 from annolab.core.joins import combine
@@ -54,6 +54,17 @@ class RoundLabels:
     blind: Ints
     revised: Ints
     answers: list[Answer]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TimedLabels:
+    """A round's labels, and for each row how its first answer came about."""
+
+    labels: RoundLabels
+    days: Ints  # since 1970, in UTC
+    undated: Mask  # it has no time, so the day is that on which it was loaded
+    durations: Floats  # seconds; NaN where unknown
+    requested: Mask  # it came after `next` drew its object to be labelled again
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -137,6 +148,9 @@ class Study(Protocol):
 
     def labels(self, round_name: str, question: str) -> RoundLabels:
         """Return the labels, models' too; none if the round lacks the question."""
+
+    def timed(self, round_name: str, question: str) -> TimedLabels:
+        """Return the labels of a question that the round asked, with their days and durations."""
 
     def prefilled(self, round_name: str, question: str) -> Prefilled:
         """Return the labels that began from a model's prediction."""

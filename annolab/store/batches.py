@@ -51,6 +51,13 @@ def read_checks(connection: Connection) -> dict[int, tuple[int, ...]]:
     c = schema.batches.c
     found = connection.scalars(select(c.options[CHECKS]).where(live(c.id)).order_by(c.id))
     return {int(key): tuple(ids) for checks in found if checks for key, ids in checks.items()}
+def batch_days(connection: Connection) -> Ints:
+    """Return the day of each batch, since 1970, at the place of its id."""
+    days = np.zeros(next_batch_id(connection), np.int32)
+    c = schema.batches.c
+    for batch_id, at in connection.execute(select(c.id, c.created_at)):
+        days[batch_id] = at // clock.DAY
+    return days
 
 
 def next_batch_id(connection: Connection) -> int:
@@ -74,7 +81,12 @@ def add_draw(connection: Connection, objects: Sequence[int]) -> None:
     insert_one(connection, draws, next_batch=next_batch_id(connection), objects=list(objects))
 
 
+def read_draws(connection: Connection) -> list[tuple[int, Ints]]:
+    """Return each draw's objects, with the id of the first batch that came after it."""
+    rows = connection.execute(select(draws.c.next_batch, draws.c.objects))
+    return [(batch_id, np.array(objects, np.int32)) for batch_id, objects in rows]
+
+
 def drawn_since(connection: Connection, batch_id: int) -> list[Ints]:
     """Return the objects of each draw that was made after a batch."""
-    query = select(draws.c.objects).where(draws.c.next_batch > batch_id)
-    return [np.array(objects, np.int32) for objects in connection.scalars(query)]
+    return [objects for first, objects in read_draws(connection) if first > batch_id]

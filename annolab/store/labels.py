@@ -6,15 +6,27 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Integer, cast, func, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Integer,
+    case,
+    cast,
+    func,
+    literal,
+    select,
+)
 
 from annolab.core import clock
 from annolab.core.answers import Answer, categories_of, from_plain, to_plain
 from annolab.core.columns import MISSING, Column, Ints, Mask, recode
 from annolab.core.history import History, State
 from annolab.core.joins import distinct, find_rows, kept, pick, runs_of, within_runs
+from annolab.core.study import TimedLabels
 from annolab.core.table import Labels, QuestionInfo
 from annolab.store import schema
+from annolab.store.batches import batch_days, read_draws
 from annolab.store.bulk import (
     among,
     insert_many,
@@ -27,6 +39,9 @@ from annolab.store.bulk import (
 from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import answers, holdings, labels, parts, prefills, rulings
+
+_LAST_DAY = 100_000  # in the year 2243
+_LONGEST_DURATION = 100_000  # seconds
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -83,6 +98,39 @@ def read_times(
     serials, created, updated = read_ints(connection, query, wide=True)
     rows = find_rows([history.serials], [serials])
     return pick(created, rows, 0), pick(updated, rows, 0)
+
+
+def read_timed(connection: Connection, rq: RoundQuestion, history: History) -> TimedLabels:
+    """Add days and durations to a whole history's current labels, in one packed number each."""
+    c, size = labels.c, _next_serial(connection, rq)
+    made = func.coalesce(c.created_at, c.updated_at)
+    day = made // literal(clock.DAY, BigInteger)
+    tenths = cast(func.round(c.duration * 10), Integer)
+    columns = [
+        c.serial,
+        case((day.between(0, _LAST_DAY), day), else_=0),
+        case((c.duration.between(0, _LONGEST_DURATION), tenths), else_=0),
+    ]
+    query = select(*columns).where(*_on(connection, rq, None))
+    serials, *found = read_bounded(connection, query, [size, _LAST_DAY, 10 * _LONGEST_DURATION])
+    rows, places = history.current_rows(), np.empty(size, np.int32)
+    places[serials] = np.arange(len(serials), dtype=np.int32)
+    days, lengths = (column[places[history.serials[rows]]] for column in found)
+    undated, requested = days == 0, np.zeros(len(rows), bool)
+    draws = read_draws(connection)
+    if draws or undated.any():
+        batches = holding_batches(connection, rq, history)[rows]
+        days = np.where(undated, batch_days(connection)[batches], days)
+        for first_batch, objects in draws:
+            later = np.flatnonzero(batches >= first_batch)
+            requested[later] |= np.isin(history.objects[rows[later]], objects)
+    return TimedLabels(
+        labels=history.current(),
+        days=days,
+        undated=undated,
+        durations=np.where(lengths > 0, lengths / 10, np.nan),
+        requested=requested,
+    )
 
 
 def read_sparse(

@@ -10,11 +10,25 @@ from annolab.core.codebook import Codebook
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.erasure import Scrubber
 from annolab.core.history import History, State
-from annolab.core.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling
+from annolab.core.study import (
+    ObjectTraits,
+    Prefilled,
+    Reviewer,
+    Round,
+    RoundLabels,
+    Ruling,
+    TimedLabels,
+)
 from annolab.core.table import Content
 from annolab.store.batches import live_batches
 from annolab.store.erasures import read_scrubber
-from annolab.store.labels import prefilling_models, read_history, read_prefills, read_sparse
+from annolab.store.labels import (
+    prefilling_models,
+    read_history,
+    read_prefills,
+    read_sparse,
+    read_timed,
+)
 from annolab.store.objects import (
     find_objects,
     read_contents,
@@ -79,6 +93,11 @@ class StoredStudy:
 
     def labels(self, round_name: str, question: str) -> RoundLabels:
         return self.history(round_name, question).current()
+
+    def timed(self, round_name: str, question: str) -> TimedLabels:
+        rq = self.catalogue.find(round_name, question)
+        assert rq is not None
+        return read_timed(self.connection, rq, self.history(round_name, question))
 
     def prefilled(self, round_name: str, question: str) -> Prefilled:
         rq, none = self.catalogue.find(round_name, question), np.empty(0, np.int32)

@@ -9,7 +9,15 @@ from annolab.core.codebook import Codebook
 from annolab.core.columns import Column, Ints
 from annolab.core.mentions import Mentions
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.study import Prefilled, Reviewer, Round, RoundLabels, Ruling, Study
+from annolab.core.study import (
+    Prefilled,
+    Reviewer,
+    Round,
+    RoundLabels,
+    Ruling,
+    Study,
+    TimedLabels,
+)
 from annolab.core.table import Content
 from annolab.core.text import fold
 from annolab.study.labels import find_reviewers
@@ -87,6 +95,9 @@ class AnonymousStudy(Snapshot):
 
     def labels(self, round_name: str, question: str) -> RoundLabels:
         return super().labels(*self._as_stored(round_name, question))
+
+    def timed(self, round_name: str, question: str) -> TimedLabels:
+        return super().timed(*self._as_stored(round_name, question))
 
     def prefilled(self, round_name: str, question: str) -> Prefilled:
         return super().prefilled(*self._as_stored(round_name, question))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from annolab.core import clock
 from annolab.core.codebook import Codebook
 from annolab.core.columns import Column, Ints, Mask
 from annolab.core.identity import digests_of, worded_fields
@@ -18,6 +19,7 @@ from annolab.core.study import (
     RoundLabels,
     Ruling,
     find_all,
+    TimedLabels,
 )
 from annolab.core.table import Content, Labels, LabelTable, Unmeasured, summed
 
@@ -76,6 +78,20 @@ class MemoryStudy:
             blind=labels.answers.codes,
             revised=labels.answers.codes,
             answers=labels.answers.values,
+        )
+
+    def timed(self, round_name: str, question: str) -> TimedLabels:
+        labels = self._part(round_name, question)
+        made, changed = (clock.from_seconds(t, len(labels)) for t in (labels.created, labels.times))
+        made = np.where(made > 0, made, changed)
+        return TimedLabels(
+            labels=self.labels(round_name, question),
+            days=np.where(made > 0, made, clock.now()) // clock.DAY,
+            undated=made <= 0,
+            durations=np.full(len(labels), np.nan)
+            if labels.durations is None
+            else labels.durations,
+            requested=np.zeros(len(labels), bool),
         )
 
     def prefilled(self, round_name: str, question: str) -> Prefilled:

@@ -5,7 +5,16 @@ from functools import cache
 
 from annolab.core.codebook import Codebook
 from annolab.core.columns import Column, Ints
-from annolab.core.study import ObjectTraits, Prefilled, Reviewer, Round, RoundLabels, Ruling, Study
+from annolab.core.study import (
+    ObjectTraits,
+    Prefilled,
+    Reviewer,
+    Round,
+    RoundLabels,
+    Ruling,
+    Study,
+    TimedLabels,
+)
 from annolab.core.table import Content
 
 
@@ -16,6 +25,7 @@ class Snapshot:
         self._study = study
         self._labels = cache(study.labels)
         self._rulings = cache(study.rulings)
+        self._timed: dict[tuple[str, str], TimedLabels] = {}
         self._traits: dict[bytes, ObjectTraits] = {}
 
     def rounds(self) -> Sequence[Round]:
@@ -28,7 +38,13 @@ class Snapshot:
         return self._study.codebooks()
 
     def labels(self, round_name: str, question: str) -> RoundLabels:
-        return self._labels(round_name, question)
+        timed = self._timed.get((round_name, question))
+        return timed.labels if timed else self._labels(round_name, question)
+
+    def timed(self, round_name: str, question: str) -> TimedLabels:
+        if (round_name, question) not in self._timed:
+            self._timed[round_name, question] = self._study.timed(round_name, question)
+        return self._timed[round_name, question]
 
     def prefilled(self, round_name: str, question: str) -> Prefilled:
         return self._study.prefilled(round_name, question)

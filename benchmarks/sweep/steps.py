@@ -50,6 +50,7 @@ STEPS = [
         "ingest model.csv --models model --gold-column gold",
         lambda p, n: p.ingest("model.csv", models="model", gold_column="gold"),
     ),
+    _step("monitor", "", lambda p, n: p.monitor(top=20)),
     _step("judge", "main", lambda p, n: p.judge("main", top=20)),
     _step(
         "decide",

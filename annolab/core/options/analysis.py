@@ -64,6 +64,22 @@ class CompareKeywords(AnalysisKeywords, total=False):
     margin: float | None
 
 
+class MonitorKeywords(TypedDict, total=False):
+    """Those of an analysis that always takes every blind label."""
+
+    question: str | None
+    reviewers: Names | None
+    without: Names | None
+    iou: float | None
+    type: Assignments | None
+    weights: GivenWeights | None
+    categories: Names | None
+    level: float | None
+    interval: IntervalMethod | None
+    seed: int | None
+    samples: int | None
+
+
 class TeamDefaults(Protocol):
     """The part of a project's settings that analyses read."""
 

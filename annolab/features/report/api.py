@@ -6,6 +6,7 @@ from typing import Unpack
 
 from annolab.core.access import Access
 from annolab.core.options.analysis import AgreementKeywords, AnalysisOptions
+from annolab.features.monitor.api import restarts
 from annolab.features.report.compute import Findings, findings
 from annolab.features.report.view import findings_html
 from annolab.render.files import FilePath, Written, require_suffix, write_text
@@ -39,8 +40,10 @@ def round_findings(
     """Gather the results that a report shows, from one snapshot of the store."""
     chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
-        others = other_names(study)
-        return findings(study, round, chosen, top=top, anonymise=anonymise, other_names=others)
+        others, since = other_names(study), restarts(project, study)
+        return findings(
+            study, round, chosen, top=top, anonymise=anonymise, other_names=others, restarts=since
+        )
 
 
 def write_report(output: FilePath, gather: Callable[[], Findings], access: Access) -> Written:

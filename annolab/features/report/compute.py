@@ -17,6 +17,8 @@ from annolab.features.agreement.methods import methods_text
 from annolab.features.categories.compute import CategoriesReport
 from annolab.features.compare.compute import ComparisonReport, compare
 from annolab.features.judge.compute import JudgeReport, QuestionJudgement, question_judgement
+from annolab.features.monitor.compute import MonitorReport, monitor_until
+from annolab.features.monitor.timeline import Restarts
 from annolab.features.pair.compute import PairReport, pair
 from annolab.features.pairs.compute import PairsReport, question_pairs
 from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, question_queue
@@ -62,6 +64,7 @@ class Findings:
     agreement: AgreementReport
     rounds: RoundsReport | None  # with one round, there is no course to show
     comparison: ComparisonReport | str | None  # or why there is none
+    monitor: MonitorReport | str | None  # the same, where the labels span some weeks
     pairs: PairsReport
     pair: PairReport | None  # where the panel is of two
     reviewers: ReviewersReport
@@ -95,6 +98,7 @@ def findings(
     anonymise: bool = False,
     other_names: Sequence[str] = (),
     receipt: Result | None = None,
+    restarts: Restarts | None = None,
 ) -> Findings:
     """Analyse a round, the latest by default. `top` is how many open objects to list."""
     check_top(top)
@@ -104,6 +108,7 @@ def findings(
     else:
         study = Snapshot(study)
     (chosen,) = find_rounds(study, [round_name])
+    watched = monitor_until(study, chosen, options, restarts)  # first: its reading serves the rest
     listed = _LISTED if top is None else top
     found = each_question(
         study, [chosen], options, lambda one: _analyse(one, listed), any_type=True
@@ -134,6 +139,7 @@ def findings(
         agreement=agreement,
         rounds=_rounds_until(study, chosen, options),
         comparison=_comparison(study, chosen, options),
+        monitor=watched,
         pairs=pairs,
         pair=_pair(study, chosen, options, pairs),
         reviewers=ReviewersReport(

@@ -17,6 +17,7 @@ import annolab.features.rounds.view  # noqa: F401  (they register the screens th
 from annolab.features.agreement.view import paper_table
 from annolab.features.compare.compute import ComparisonReport
 from annolab.features.gate.view import not_measured
+from annolab.features.monitor.view import alarms_on
 from annolab.features.queue.compute import QueueEntry, QueueFilter
 from annolab.features.queue.page import entry_html
 from annolab.features.queue.view import queue_blocks
@@ -65,6 +66,7 @@ def findings_html(found: Findings) -> Markup:
     drawn = partial(_result_html, said=said)
     results = {
         "Round by round": drawn(found.rounds, headings=len(report.questions) > 1),
+        "Week by week": drawn(found.monitor, notes=True),
         "Repeated versus fresh objects": _comparison(found.comparison, said),
         "Agreement in this round": drawn(replace(report, methods=None), notes=True),
         **_people(found, said),
@@ -129,6 +131,7 @@ def _verdict(found: Findings, one: AgreementBasis | Skipped) -> _Verdict:
         if change.question == one.question and change.verdict:
             lead = [_answer(comparison, change)]
     said = [*lead, _answer(replace(report, methods=None), one)]
+    said += alarms_on(found.monitor, one.question)
     if found.judge:
         judged = (each for each in found.judge.answered() if each.question == one.question)
         said += [line for each in judged for line in _answer(found.judge, each).splitlines()]
@@ -149,11 +152,13 @@ def _answer(report: Any, one: object) -> str:
 
 
 def _result_html(
-    result: Result | None, said: set[str], *, headings: bool = False, notes: bool = False
+    result: Result | str | None, said: set[str], *, headings: bool = False, notes: bool = False
 ) -> Markup:
     """Draw a command's screen, less what the page says once elsewhere."""
     if result is None:
         return Markup("")
+    if isinstance(result, str):  # why there is none
+        return render([Paragraph(result, "warning")])
     if isinstance(result, SummarisedReport | RoundsReport):
         result = replace(result, in_detail=True)
     if isinstance(result, Report):

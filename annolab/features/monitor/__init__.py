@@ -1,0 +1,1 @@
+"""Agreement week by week, and alarms for those who drift."""

@@ -1,0 +1,103 @@
+"""The labels to look at again, the most doubtful first."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import numpy as np
+
+from annolab.core.columns import MISSING, Floats, Ints, Mask
+from annolab.features.monitor.timeline import Scores, Timeline, date_of
+from annolab.render.result import NOT_JSON, json_key
+from annolab.stats.drift import RECENT_WEEKS, WEEKS, risks
+
+_RISK_WEEKS = 13
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Doubt:
+    """A label that may be wrong."""
+
+    name: str = field(metadata=json_key("object"))
+    object_id: int = field(metadata=NOT_JSON)  # the study's
+    round_name: str = field(metadata=json_key("round"))
+    day: date
+    reviewer: str
+    label: str
+    risk: float  # the disagreement to expect from this reviewer on this category
+    disputed_by: tuple[str, ...]  # of `colleagues`, `model` and `second opinion`
+    weight: float = field(metadata=NOT_JSON)  # by which it is ranked
+
+
+class Doubts:
+    """Ranks labels by their risk, plus their distance from whatever disputes them."""
+
+    def __init__(self, line: Timeline, colleagues: Scores) -> None:
+        self.line = line
+        self._disputes = {
+            "colleagues": colleagues,
+            "model": line.against_models,
+            "second opinion": _against_second_opinions(line),
+        }
+        rows, values = colleagues.where(line.weeks[colleagues.rows] >= WEEKS - _RISK_WEEKS)
+        categories, size = line.categories
+        scored = line.labels.reviewers[rows], categories[rows]
+        self._risks = risks(scored, values, (line.labels.n_reviewers, size))
+
+    def lone(self, top: int | None) -> list[Doubt]:
+        """List the last four weeks' labels that nobody else has looked at."""
+        line = self.line
+        alone = line.alone & ~line.ruled
+        return self.ranked(alone[line.labels.objects] & (line.weeks >= WEEKS - RECENT_WEEKS), top)
+
+    def overturned(self) -> list[Doubt]:
+        """List the labels from which a second opinion differs, until there is a ruling."""
+        line, (rows, values) = self.line, self._disputes["second opinion"]
+        chosen = np.zeros(line.labels.n_labels, bool)
+        chosen[rows[values > 0]] = True
+        return self.ranked(chosen & ~line.ruled[line.labels.objects], None)
+
+    def of_reviewer(self, code: int, start: date | None) -> Mask:
+        """Mark a reviewer's labels with no ruling, from a day on or else of the last four weeks."""
+        line = self.line
+        first = (start - line.start_of(0)).days // 7 if start else WEEKS - RECENT_WEEKS
+        own = (line.labels.reviewers == code) & (line.weeks >= first)
+        return np.asarray(own & ~line.ruled[line.labels.objects])
+
+    def ranked(self, chosen: Mask, top: int | None) -> list[Doubt]:
+        line, labels, rows = self.line, self.line.labels, np.flatnonzero(chosen)
+        selection = line.selection
+        risk = self._risks[labels.reviewers[rows], line.categories[0][rows]]
+        apart = {name: _values_at(scores, rows) for name, scores in self._disputes.items()}
+        weights = risk + sum(apart.values())
+        ids = labels.object_ids[labels.objects[rows]]
+        order = np.lexsort((ids, -line.days[rows], -weights.round(12)))[:top]
+        return [
+            Doubt(
+                name=name,
+                object_id=int(ids[at]),
+                round_name=selection.rounds[line.rounds[row]].name,
+                day=date_of(line.days[row]),
+                reviewer=line.names[labels.reviewers[row]],
+                label=selection.kind.in_words(selection.answers[labels.categories[row]]),
+                risk=float(risk[at]),
+                disputed_by=tuple(source for source, values in apart.items() if values[at] > 0),
+                weight=float(weights[at]),
+            )
+            for at, row, name in zip(
+                order, rows[order], selection.study.names(ids[order]), strict=True
+            )
+        ]
+
+
+def _values_at(scores: Scores, rows: Ints) -> Floats:
+    """Look up some rows' scores, which are 0 where there is none."""
+    values = np.zeros(max(rows.max(initial=0), scores.rows.max(initial=0)) + 1)
+    values[scores.rows] = scores.values
+    return values[rows]
+
+
+def _against_second_opinions(line: Timeline) -> Scores:
+    labels, again = line.labels, line.again
+    answers = np.full(labels.n_objects, MISSING, np.intp)
+    answers[np.searchsorted(labels.object_ids, again.object_ids)[again.objects]] = again.categories
+    return line.against(np.where(labels.per_object == 1, answers, MISSING))

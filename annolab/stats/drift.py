@@ -1,0 +1,216 @@
+"""Shiryaev–Roberts e-detectors of a rise in disagreement, and the risk of a lone label.
+
+A label's score runs from 0 to 1. Arrays have a column for each week. docs/methods.md has the
+formulas.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from annolab.core.columns import Floats, Ints, Mask
+from annolab.stats.arrays import ParallelArrays, divide, sum_by
+
+WEEKS = 52
+RECENT_WEEKS = 4
+PER_REVIEWER = 20  # evidence at which an alarm is false in one year of twenty
+TEAM_THRESHOLD = 400
+CONFIRMS = 3  # the logarithm of evidence that stands by itself
+_TOPIC_GAP = 3  # weeks, after which a short batch is over
+_LONG_TOPIC = 6  # weeks
+_TEAM_RISE, _TEAM_SWING, _BASELINE_WEEKS = 1.5, 0.04, 8
+
+
+class Source(NamedTuple):
+    """What a reviewer is compared with."""
+
+    once: float  # ½ where each disagreement is scored for both of its sides
+    rise: float  # the multiple of disagreement to look for
+    slack: float  # the multiple of colleagues' that is still normal
+
+
+SOURCES = {
+    "colleagues": Source(0.5, 1.5, 1.1),
+    "gold": Source(1, 2, 1.25),
+    "model": Source(1, 1.4, 1.1),
+}
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Tally(ParallelArrays):
+    """Scores by week, with a row for each reviewer or category."""
+
+    n: Floats
+    sums: Floats
+    squares: Floats
+
+    @classmethod
+    def of(
+        cls, rows: Ints, weeks: Ints, scores: Floats, size: int, weights: Floats | None = None
+    ) -> "Tally":
+        keys, weighted = rows * WEEKS + weeks, scores if weights is None else scores * weights
+        n, sums, squares = (
+            np.bincount(keys, values, size * WEEKS).reshape(size, WEEKS).astype(np.float64)
+            for values in (weights, weighted, weighted * scores)
+        )
+        return cls(n=n, sums=sums, squares=squares)
+
+    def less(self, part: "Tally") -> "Tally":
+        return Tally(
+            n=self.n - part.n, sums=self.sums - part.sums, squares=self.squares - part.squares
+        )
+
+    def moments(self) -> tuple[float, float]:
+        """Return the mean score, and the variance of a score divided by that."""
+        total = self.sums.sum()
+        mean = float(divide(total, self.n.sum()))
+        return mean, max(float(divide(self.squares.sum(), total)) - mean, 0.01)
+
+
+class Comparison:
+    """Each reviewer's scores in one source, beside what colleagues scored in the same weeks."""
+
+    def __init__(self, tally: Tally, source: Source) -> None:
+        others = source.once * tally.n.sum(axis=0) - tally.n
+        self.usable: Mask = (tally.n > 0) & (others > 0)
+        n, observed = tally.n * self.usable, tally.sums * self.usable
+        theirs = np.maximum(source.once * tally.sums.sum(axis=0) - observed, 0)
+        expected, noise = n * divide(theirs, others), 1 + divide(n, others)
+        mean, spread = tally.moments()
+        swing = _swing(observed - expected, n, noise, mean, spread)
+        weights = 1 / (spread * noise + swing * mean * n)
+        self.observed, self.expected = _onwards(weights * observed), _onwards(weights * expected)
+        self.change = _change(self.observed, self.expected, source.rise)
+        self.level = (
+            self.observed * log(source.rise) - source.slack * (source.rise - 1) * self.expected
+        )
+
+    def multiples(self, reviewer: int, week: int) -> list[float]:
+        """Give disagreement as a multiple of colleagues', before a week and from it on; or NaN."""
+        own, theirs = (
+            [sums[reviewer, 0] - sums[reviewer, week], sums[reviewer, week]]
+            for sums in (self.observed, self.expected)
+        )
+        return list(map(float, divide(own, theirs, np.nan)))
+
+
+def _swing(excess: Floats, n: Floats, noise: Floats, mean: float, spread: float) -> Floats:
+    """Estimate how far topics move a reviewer's disagreement, as a relative variance a week.
+
+    A topic that lasts moves many weeks together, which shows between runs of weeks. So does drift,
+    and therefore each reviewer's allowance for long topics is estimated from the others.
+    """
+
+    def differences(length: int, gap: int) -> tuple[Floats, Floats]:
+        size = _runs(n, length)
+        level = divide(_runs(excess, length), size)
+        sampling, topical = (divide(_runs(n * x, length), size**2) for x in (noise, n))
+        both = (size[:, gap:] > 0) & (size[:, :-gap] > 0)
+        precision = both * divide(1, sampling[:, gap:] + sampling[:, :-gap])
+        beyond = (level[:, gap:] - level[:, :-gap]) ** 2 * precision - both * mean * spread
+        units = precision * (topical[:, gap:] + topical[:, :-gap]) * mean**2
+        return beyond.sum(axis=1, keepdims=True), units.sum(axis=1, keepdims=True)
+
+    beyond, units = differences(1, _TOPIC_GAP)
+    short = 2 * divide(beyond.sum(), units.sum())  # a short batch lasts about two weeks
+    beyond, units = differences(_LONG_TOPIC, _LONG_TOPIC)
+    long = divide(beyond.sum() - beyond, units.sum() - units)
+    return np.maximum(np.maximum(short, long), 0)
+
+
+def _runs(values: Floats, length: int) -> Floats:
+    """Sum the `length` weeks that begin with each week."""
+    sums = _onwards(values)
+    sums[:, :-length] -= sums[:, length:]
+    return sums
+
+
+def _onwards(values: Floats) -> Floats:
+    return np.asarray(np.cumsum(values[..., ::-1], axis=-1)[..., ::-1])
+
+
+def _change(observed: Floats, expected: Floats, rise: float) -> Floats:
+    """The log-likelihood ratio of a rise in each week, given the total of all weeks."""
+    later = divide(expected, expected[..., :1], 1.0)
+    ratio: Floats = observed * log(rise) - observed[..., :1] * np.log1p((rise - 1) * later)
+    return ratio
+
+
+class Finding(NamedTuple):
+    """One test of a reviewer or of the team."""
+
+    evidence: float
+    since: int  # the likeliest week of the change
+    earliest: int  # the first that is nearly as likely
+
+    @classmethod
+    def of(cls, logs: Floats) -> "Finding":
+        earliest = int(np.argmax(logs >= logs.max() - CONFIRMS))
+        return cls(float(_evidence(logs)), int(logs.argmax()), earliest)
+
+
+def _evidence(logs: Floats) -> Floats:
+    return np.asarray(np.exp(np.minimum(logs, 700)).sum(axis=-1) / WEEKS)  # a float ends at e^709
+
+
+class Watch:
+    """The two tests of every reviewer, `change` and `level`, on all sources together."""
+
+    def __init__(self, tallies: Mapping[str, Tally]) -> None:
+        self.sources = {name: Comparison(tally, SOURCES[name]) for name, tally in tallies.items()}
+        self.usable: Mask = np.any([one.usable for one in self.sources.values()], axis=0)
+        scored = sum(tally.n[:, -RECENT_WEEKS:].sum(axis=1) for tally in tallies.values())
+        self.threshold = PER_REVIEWER * max(int(np.count_nonzero(scored)), 1)
+        # A slip on a shared object shows against colleagues and the model, and must count once.
+        self._unshared = np.ones((len(self.usable), 1))
+        if {"colleagues", "model"} <= tallies.keys():
+            shared, every = (tallies[s].n.sum(axis=1)[:, None] for s in ("colleagues", "model"))
+            self._unshared = np.maximum(1 - divide(shared, every), 0)
+        self.change, self.level = (self._joined(test) for test in ("change", "level"))
+
+    def fires(self, logs: Floats) -> Mask:
+        """Mark the reviewers on whom one of the tests fires."""
+        return _evidence(logs) >= self.threshold
+
+    def _joined(self, test: str) -> Floats:
+        """Average the evidence of every set of sources, in logarithms."""
+        values = {name: getattr(one, test) for name, one in self.sources.items()}
+        sets = []
+        for names in (c for size in range(len(values)) for c in combinations(values, size + 1)):
+            weights = {"model": self._unshared} if "colleagues" in names else {}
+            sets.append(sum(values[name] * weights.get(name, 1) for name in names))
+        return np.where(self.usable, np.logaddexp.reduce(sets) - log(len(sets)), -np.inf)
+
+
+def team_finding(by_category: Tally) -> Finding:
+    """Test for a rise in everybody's disagreement that the mix of categories does not explain."""
+    n, observed = by_category.n.sum(axis=0), by_category.sums.sum(axis=0)
+    mean, spread = by_category.moments()
+    first = int(np.argmax(n > 0))
+    early = by_category.take(slice(first, first + _BASELINE_WEEKS))
+    rates = _shrunk(early.sums.sum(axis=1), early.n.sum(axis=1), mean, 10)
+    weights = 1 / (spread + _TEAM_SWING * mean * n)
+    plain, mixed = (
+        _change(_onwards(weights * observed), _onwards(weights * expected), _TEAM_RISE)
+        for expected in (n, rates @ by_category.n)
+    )
+    return Finding.of(np.where(n > 0, np.minimum(plain, mixed), -np.inf))
+
+
+def risks(scored: tuple[Ints, Ints], scores: Floats, shape: tuple[int, int]) -> Floats:
+    """Predict a label's score from its reviewer and its category, given those of some `scores`."""
+    keys, size = scored[0] * shape[1] + scored[1], shape[0] * shape[1]
+    n, sums = np.bincount(keys, minlength=size).reshape(shape), sum_by(keys, scores, size)
+    sums, mean = sums.reshape(shape), float(divide(scores.sum(), len(scores)))
+    rates = _shrunk(sums.sum(axis=0), n.sum(axis=0), mean, 20)
+    levels = divide(sums.sum(axis=1) + 20 * mean, n @ rates + 20 * mean)
+    return np.minimum(_shrunk(sums, n, np.outer(levels, rates), 50), 1)
+
+
+def _shrunk(sums: Floats, n: Floats | Ints, usual: Floats | float, weight: int) -> Floats:
+    """Average some scores with `weight` imagined ones of the usual size."""
+    return np.asarray((sums + weight * usual) / (n + weight))

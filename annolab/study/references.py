@@ -1,0 +1,69 @@
+"""Answers that are no part of a panel, a model's or gold, put beside the humans' labels."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annolab.core.answers import categories_in, categories_of
+from annolab.core.columns import MISSING, Column
+from annolab.core.errors import InputError
+from annolab.core.kinds import kind_holding, kind_of
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.core.study import Round, RoundLabels
+from annolab.study.history import QuestionHistory, rows_of
+from annolab.study.labels import chosen_labels
+from annolab.study.results import Skipped
+from annolab.study.selection import Selection, code_rounds
+
+
+def on_scale(
+    history: QuestionHistory, round_: Round, labels: RoundLabels, used: Collection[str]
+) -> RoundLabels:
+    """Drop what is no answer, such as a refusal. With no list of categories, `used` is the list."""
+    defined, info = history.defined_in(round_), history.info_in(round_)
+    known: Collection[str] = set(info.categories or used)
+    if defined and defined.categories:
+        known = defined.resolve(categories_in(labels.answers))
+    fits = [
+        kind_of(info.type).pools_with(kind_holding(answer))
+        and all(name in known for name in categories_of(answer))
+        for answer in labels.answers
+    ]
+    return rows_of(labels, np.array([*fits, False])[labels.blind])
+
+
+def stacked(parts: Sequence[RoundLabels]) -> RoundLabels:
+    """Put one round's labels after one another, with the answer that counts as both."""
+    parts = [part for part in parts if len(part.objects)] or parts[:1]
+    answers = Column.concat([Column(part.blind, part.answers) for part in parts])
+    return RoundLabels(
+        objects=np.concatenate([part.objects for part in parts]),
+        reviewers=np.concatenate([part.reviewers for part in parts]),
+        blind=answers.codes,
+        revised=answers.codes,
+        answers=answers.values,
+    )
+
+
+def lone_beside_model(
+    history: QuestionHistory, round_: Round, model: int, options: AnalysisOptions
+) -> Selection | Skipped:
+    """Select a round's lone labels that a model answered too, with the model as their partner."""
+    every = history.study.labels(round_.name, history.name_in(round_) or history.question)
+    said = rows_of(every, every.reviewers == model)
+    if not len(said.objects):
+        cause = (
+            f'"{history.study.reviewers()[model].name}" has no answers in round "{round_.name}".'
+        )
+        raise InputError(cause, "Name the round that has them, or load them into this one.")
+    humans = history.labels(round_)
+    said = replace(said, blind=np.where(said.revised == MISSING, said.blind, said.revised))
+    said = on_scale(history, round_, said, categories_in(humans.answers))
+    alone = np.flatnonzero(np.bincount(humans.objects) == 1)
+    own = chosen_labels(history, round_, options)
+    if options.fresh:
+        alone = np.intersect1d(alone, history.objects(round_)[history.freshness(round_).fresh])
+    own = rows_of(own, np.isin(own.objects, alone) & np.isin(own.objects, said.objects))
+    both = stacked([own, rows_of(said, np.isin(said.objects, own.objects))])
+    return code_rounds(history, [round_], [both], options, any_type=True)
