@@ -34,6 +34,7 @@ from annolab.features.report.api import report
 from annolab.features.reviewers.api import reviewers
 from annolab.features.rounds.api import rounds
 from annolab.features.sampling.api import next_round, stale
+from annolab.features.sampling.second_opinions import second_opinions
 from annolab.web.api import serve
 from annolab.workspace import Workspace
 
@@ -91,6 +92,7 @@ class Project(Workspace):
     reviewers = reviewers
     rounds = rounds
     stale = stale
+    second_opinions = second_opinions
     next = next_round
     serve = serve
     calc = staticmethod(public(calc, "calc"))

@@ -21,6 +21,7 @@ from annolab.stats.pairs import measure_pairs
 from annolab.stats.planning import plan_from_assumptions
 from annolab.stats.screen import screen_reviewers
 from annolab.stats.weights import family_distance
+from benchmarks.simulate_drift import drift
 from benchmarks.simulate_graded import rankings, scores
 from benchmarks.simulate_judges import judges, print_table
 from benchmarks.simulate_marks import marks
@@ -322,6 +323,7 @@ PARTS = {
     scores: 400,
     rankings: 200,
     marks: 200,
+    drift: 100,
 }
 
 

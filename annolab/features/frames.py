@@ -106,13 +106,14 @@ def queue(
     ruled: bool = False,
     pair: Names | None = None,
     between: Names | None = None,
+    against: str | None = None,
     **options: Unpack[FrameKeywords],
 ) -> QueueReport:
     """List the split objects, most split first. `reviewer` narrows the queue, as in a project."""
     reviewer = options.pop("reviewer", None)
     only = QueueFilter.of(pair=pair, reviewer=reviewer, between=between, ruled=ruled)
     study, chosen = _study(frame, options)
-    return replace(_queue(study, round, chosen, only=only, top=top), stored=False)
+    return replace(_queue(study, round, chosen, only=only, top=top, against=against), stored=False)
 
 
 def compare(

@@ -51,6 +51,8 @@ def read_checks(connection: Connection) -> dict[int, tuple[int, ...]]:
     c = schema.batches.c
     found = connection.scalars(select(c.options[CHECKS]).where(live(c.id)).order_by(c.id))
     return {int(key): tuple(ids) for checks in found if checks for key, ids in checks.items()}
+
+
 def batch_days(connection: Connection) -> Ints:
     """Return the day of each batch, since 1970, at the place of its id."""
     days = np.zeros(next_batch_id(connection), np.int32)

@@ -18,8 +18,8 @@ from annolab.core.study import (
     Round,
     RoundLabels,
     Ruling,
-    find_all,
     TimedLabels,
+    find_all,
 )
 from annolab.core.table import Content, Labels, LabelTable, Unmeasured, summed
 

@@ -18,7 +18,7 @@ from annolab.features.monitor.doubts import Doubt, Doubts
 from annolab.features.monitor.habits import Habits, Share, habits
 from annolab.features.monitor.timeline import Restarts, Timeline, date_of, monday_of, timeline
 from annolab.render.listing import check_top
-from annolab.render.result import NOT_JSON, json_key, plain
+from annolab.render.result import NOT_JSON, json_key
 from annolab.stats.arrays import densify, positions_by_code, sum_by
 from annolab.stats.drift import RECENT_WEEKS
 from annolab.stats.estimates import Estimate
@@ -80,7 +80,7 @@ class QuestionMonitor(Basis):
 
     def rows(self) -> list[dict[str, Any]]:
         if self.recheck is not None:
-            return [plain(d) | {"disputed_by": "; ".join(d.disputed_by)} for d in self.recheck]
+            return [doubt.row() for doubt in self.recheck]
         return [
             {
                 "start": one.start.isoformat(),

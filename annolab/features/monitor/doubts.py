@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Any
 
 import numpy as np
 
 from annolab.core.columns import MISSING, Floats, Ints, Mask
 from annolab.features.monitor.timeline import Scores, Timeline, date_of
-from annolab.render.result import NOT_JSON, json_key
+from annolab.render.result import NOT_JSON, json_fields, json_key
 from annolab.stats.drift import RECENT_WEEKS, WEEKS, risks
 
 _RISK_WEEKS = 13
@@ -26,6 +27,9 @@ class Doubt:
     risk: float  # the disagreement to expect from this reviewer on this category
     disputed_by: tuple[str, ...]  # of `colleagues`, `model` and `second opinion`
     weight: float = field(metadata=NOT_JSON)  # by which it is ranked
+
+    def row(self) -> dict[str, Any]:
+        return json_fields(self) | {"disputed_by": "; ".join(self.disputed_by)}
 
 
 class Doubts:

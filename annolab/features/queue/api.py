@@ -21,6 +21,7 @@ def queue(
     pair: Names | None = None,
     reviewer: str | None = None,
     between: Names | None = None,
+    against: str | None = None,
     texts: bool = True,
     output: FilePath | None = None,
     hide_names: bool = False,
@@ -28,14 +29,17 @@ def queue(
 ) -> compute.QueueReport:
     """List the split objects, most split first. `texts=False` saves fetching their texts.
 
-    `output` is a workbook for a meeting's decisions, which `ingest` takes back.
+    `output` is a workbook for a meeting's decisions, which `ingest` takes back. `against` names a
+    model, and lists the objects whose one label it disputes.
     """
     only = compute.QueueFilter.of(pair=pair, reviewer=reviewer, between=between, ruled=ruled)
     chosen = AnalysisOptions.of(project.settings, options)
     if output is None and hide_names:
         raise UsageError("--hide-names hides names in a sheet only.", "Add -o FILE.xlsx.")
     with project.reading() as study:
-        report = compute.queue(study, round, chosen, only=only, top=top, texts=texts)
+        report = compute.queue(
+            study, round, chosen, only=only, top=top, texts=texts, against=against
+        )
         if output is None:
             return report
         from annolab.features.queue.sheet import keep_decisions, meeting_sheet  # loads XlsxWriter

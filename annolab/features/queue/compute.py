@@ -16,15 +16,18 @@ from annolab.core.options.values import names
 from annolab.core.study import Study
 from annolab.core.table import Content
 from annolab.core.text import fold
+from annolab.features.judge.answers import find_model
 from annolab.render.listing import Listing, check_top
 from annolab.render.result import NOT_JSON, json_key, plain
 from annolab.stats.diagnostics import split_scores
 from annolab.stats.labels import CodedLabels
 from annolab.study.estimates import basis_fields, report_fields
-from annolab.study.questions import each_question, find_rounds
+from annolab.study.history import QuestionHistory
+from annolab.study.questions import answer_each, find_rounds, histories
+from annolab.study.references import lone_beside_model
 from annolab.study.results import Basis, Report, Skipped
 from annolab.study.rulings import Causes, Decision, tally
-from annolab.study.selection import Selection
+from annolab.study.selection import Selection, select
 from annolab.study.skip_logic import ruled_out
 
 
@@ -133,6 +136,7 @@ class QueueReport(Report[QuestionQueue]):
 
     only: QueueFilter = field(metadata=json_key("filter"))
     top: int | None = field(metadata=NOT_JSON)
+    against: str | None = field(default=None, metadata=NOT_JSON)  # the model beside lone labels
     agenda: Agenda | None = field(default=None, metadata=NOT_JSON)  # with several questions
     file: str | None = field(default=None, metadata=NOT_JSON)  # the sheet that was written
 
@@ -163,7 +167,7 @@ class QueueReport(Report[QuestionQueue]):
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        found = super().to_dict()
+        found = super().to_dict() | ({"against": self.against} if self.against else {})
         return found | {"objects": plain(self.objects)} if self.agenda else found
 
 
@@ -175,18 +179,32 @@ def queue(
     only: QueueFilter | None = None,
     top: int | None = None,
     texts: bool = True,
+    against: str | None = None,
 ) -> QueueReport:
-    """List the first `top` split objects that pass the filter, with their texts if wanted."""
+    """List the first `top` split objects that pass the filter, with their texts if wanted.
+
+    `against` names a model, and the objects are then those whose one label it disputes.
+    """
     check_top(top)
     wanted, with_texts = only or QueueFilter(), None if texts else 0
     rounds = find_rounds(study, [round_name])
     every = replace(options, keep_gold=True)  # the data set needs their splits settled too
-    found = each_question(study, rounds, every, lambda one: Splits(one, wanted), any_type=True)
+    model = None if against is None else find_model(study, str(against))
+
+    def answer(history: QuestionHistory) -> Splits | Skipped:
+        if model is None:
+            selection = select(history, rounds, every, any_type=True)
+        else:
+            selection = lone_beside_model(history, rounds[0], model, every)
+        return selection if isinstance(selection, Skipped) else Splits(selection, wanted)
+
+    found = answer_each(histories(study, rounds, options), rounds, answer)
     splits = [one for one in found if not isinstance(one, Skipped)]
     return QueueReport(
         **report_fields(rounds, options),
         questions=tuple(q if isinstance(q, Skipped) else q.queue(top, with_texts) for q in found),
         only=wanted,
+        against=None if model is None else study.reviewers()[model].name,
         top=top,
         agenda=agenda(splits, top, with_texts) if len(found) > 1 and splits else None,
     )

@@ -30,6 +30,9 @@ def _(report: QueueReport) -> list[Block]:
         how = "Fill in a decision, a cause or both. Rows may be sorted, and blank ones stay open."
         return [Paragraph(wrote, "answer"), Paragraph(how), Next("ingest", report.file)]
 
+    if report.against:
+        return _disputed(report, report.against)
+
     def body(one: QuestionQueue) -> list[Block]:
         shown = layout.first_rows(one.queue, report.top)
         return [*queue_blocks(one, shown, report.only), *tally_blocks(one.causes)]
@@ -42,6 +45,32 @@ def _(report: QueueReport) -> list[Block]:
     if report.agenda:
         return [*_agenda_blocks(report, report.agenda), *then]
     return layout.screen(report, body, then, intervals=False)
+
+
+def _disputed(report: QueueReport, model: str) -> list[Block]:
+    """List the lone labels that a model disputes."""
+
+    def body(one: QuestionQueue) -> list[Block]:
+        labels = words.count(one.pairable, "lone label")
+        lead = words.spaced(
+            f"{model} disputes {one.split:,} of the {labels} on objects that it answered.",
+            *(_still_open(one.split, one.ruled, one.queued, report.only) if one.split else ()),
+        )
+        listed = queue_blocks(one, layout.first_rows(one.queue, report.top), report.only)[1:]
+        return [
+            Paragraph(lead, "answer"),
+            *listed,
+            Caveat("The model may be the one that is wrong."),
+        ]
+
+    def title(one: QuestionQueue) -> str:
+        asked = layout.question_title(report, one)
+        return layout.dotted(layout.round_title(report), asked, f"lone labels against {model}")
+
+    sheet = ["--against", model, *_filter_words(report.only), "-o", "disputed.xlsx"]
+    waiting = any(question.queued for question in report.answered())
+    then = layout.next_command(report, "queue", *sheet) if waiting else []
+    return layout.screen(report, body, then, title=title, intervals=False)
 
 
 def _agenda_blocks(report: QueueReport, agenda: Agenda) -> list[Block]:

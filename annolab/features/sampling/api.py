@@ -185,7 +185,7 @@ def next_round(
     write_tasks(
         output, [tasks[at] for at in order], tool, header, project.database.access, spare=path
     )
-    _note_draw(project, repeats.objects)
+    note_draw(project, repeats.objects)
     return Draw(
         file=os.fspath(output),
         format=tool,
@@ -279,7 +279,7 @@ def stale(
         tasks = stale_tasks(study, found) if tool else []
     if output and tool and tasks:
         write_tasks(output, tasks, tool, None, project.database.access, spare=spare)
-        _note_draw(project, list({entry.object_id for entry in found}))
+        note_draw(project, list({entry.object_id for entry in found}))
     return StaleList(
         codebook=newest.name,
         codebook_used=used,
@@ -292,7 +292,7 @@ def stale(
     )
 
 
-def _note_draw(project: Workspace, objects: Sequence[int]) -> None:
+def note_draw(project: Workspace, objects: Sequence[int]) -> None:
     """Record the repeats, so that ingest need not ask whether their labels are new."""
     if objects:
         # The tasks are good all the same if the store may only be read.

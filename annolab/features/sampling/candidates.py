@@ -23,6 +23,7 @@ from annolab.store.study import StoredStudy
 from annolab.study.history import QuestionHistory
 
 if TYPE_CHECKING:
+    from annolab.features.monitor.doubts import Doubt
     from annolab.ingest.pool import Pool
 
 _BELOW = MISSING - 1
@@ -239,7 +240,7 @@ def as_stored(study: StoredStudy, repeats: Repeats, round_name: str) -> list[Tas
     return list(map(Task, names, (task.content for task in repeats.tasks)))
 
 
-def stale_tasks(study: StoredStudy, stale: Sequence[StaleObject]) -> list[Task]:
+def stale_tasks(study: StoredStudy, stale: Sequence["StaleObject | Doubt"]) -> list[Task]:
     """Make a task of each object. An id that held in one round only gains the round's name."""
     objects = list({entry.object_id: entry for entry in stale}.values())
     ids = np.array([one.object_id for one in objects], np.int32)

@@ -52,7 +52,10 @@ class _Count(click.ParamType):  # type: ignore[type-arg]  # not generic in Click
 @click.option("--sheet", metavar="NAME", help="The pool's sheet, in a workbook.")
 @click.option("--encoding", metavar="NAME", help="The pool's encoding.  [default: utf-8]")
 @click.option("--stale", is_flag=True, help="List the objects that a codebook change affects.")
-@click.option("--question", metavar="NAME", help="With --stale, only this question.")
+@click.option(
+    "--second-opinions", type=int, metavar="N", help="Draw the riskiest labels that stand alone."
+)
+@click.option("--question", metavar="NAME", help="With either of those, only this question.")
 @top_options()
 @db_option
 @json_option
@@ -61,6 +64,7 @@ def next_round(
     pool: str | None,
     output: str | None,
     stale: bool,
+    second_opinions: int | None,
     question: str | None,
     top: int | None,
     **options: Any,
@@ -80,6 +84,16 @@ def next_round(
     """
     from annolab.features.sampling import api
 
+    has_top = click.get_current_context().get_parameter_source("top") != ParameterSource.DEFAULT
+    if second_opinions is not None:
+        from annolab.features.sampling.second_opinions import second_opinions as draw
+
+        own = {key: options.pop(key) for key in ("round", "format")}
+        if not output or any([pool, stale, has_top, shared_value("all"), *options.values()]):
+            remedy = "Give -o FILE, and nothing else but --round, --question or --format."
+            raise UsageError("--second-opinions writes a file of tasks by itself.", remedy)
+        run("Ranking the lone labels", draw, second_opinions, output, question=question, **own)
+        return
     if stale:
         if options["fresh"] or options["repeat"]:
             raise UsageError("--stale draws nothing.", "Leave out --fresh and --repeat.")
@@ -88,7 +102,6 @@ def next_round(
         chosen = {"round": options["round"], "format": options["format"], "question": question}
         run("Tracing the changes", api.stale, output, top=top, spare=pool, **chosen)
         return
-    has_top = click.get_current_context().get_parameter_source("top") != ParameterSource.DEFAULT
     if question or has_top or shared_value("all"):
         raise UsageError("--question, --top and --all go with --stale.", "Leave them out.")
     if not output:

@@ -49,13 +49,13 @@ def test_the_report_has_the_worked_example_and_its_rulings(db, run):
 def test_the_verdict_comes_first_and_each_round_is_read_once(run, monkeypatch):
     load(run, "r1", simulated(range(150), skill=0.4))
     load(run, "r2", simulated(range(120, 300), skill=0.9, seed=1))
-    readings, labels = Counter(), StoredStudy.labels
+    readings, labels = Counter(), StoredStudy.history
 
-    def counted(study, round_name, question):
-        readings[round_name] += 1
-        return labels(study, round_name, question)
+    def counted(study, round_name, question, objects=None):
+        readings[round_name] += objects is None
+        return labels(study, round_name, question, objects)
 
-    monkeypatch.setattr(StoredStudy, "labels", counted)
+    monkeypatch.setattr(StoredStudy, "history", counted)
     run("report", "-o", "r.html")
     assert readings == {"r1": 1, "r2": 1}
     text = text_of(read())
