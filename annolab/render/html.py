@@ -12,7 +12,7 @@ from annolab.render.charts.figure import Figure, result_charts
 from annolab.render.charts.grid import Cell, heat_map
 from annolab.render.result import Result
 from annolab.render.templates import fill
-from annolab.render.words import spaced
+from annolab.render.words import on_page, spaced
 
 Part = Block | Figure
 SUFFIXES = (".html", ".htm")
@@ -45,6 +45,7 @@ def document(title: str, body: Markup, *, headed: bool = False) -> list[str]:
     return [page]
 
 
+@on_page()
 def illustrated(result: Result) -> list[Part]:
     """Put a result into words, with each question's charts after its answer."""
     charts = iter(result_charts(result))

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from annolab.render import words
 from annolab.render.literal import literal
@@ -12,21 +12,31 @@ from annolab.render.literal import literal
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-_LETTERS = (
-    "[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc][\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u200c]*"
+_ISOLATED = re.compile(f"{words.ISOLATE}(.*?){words.END_ISOLATE}")
+# From one right-to-left letter to the last, over numbers and punctuation but not our own marks.
+_LETTER = f"[{words.RIGHT_TO_LEFT}]"
+_BETWEEN = rf"(?:(?!{_LETTER})(?:[^\w\n·→]|[\d_]))"
+_RUN = re.compile(
+    rf"({_LETTER}(?:{_BETWEEN}*{_LETTER})*(?:[ ,]+[0-9]+(?![.,]?[0-9%]))?(?:[.!?]+$)?)"
 )
-_RIGHT_TO_LEFT = re.compile(f"{_LETTERS}(?:[ _-]+{_LETTERS})*(?: [0-9]+(?![.,]?[0-9%]))?")
 
 
 def inline(text: str) -> Markup:
-    """Escape a line, keeping right-to-left names from pulling the figures near them around.
+    """Escape a line, keeping right-to-left text in order and the figures near it in place.
 
     >>> str(inline("<b> & כן (45%)"))
     '&lt;b&gt; &amp; <bdi>כן</bdi> (45%)'
     """
     if isinstance(text, Markup):
         return text
-    return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", str(escape(literal(text)))))
+    pieces = []
+    for at, part in enumerate(_ISOLATED.split(text)):
+        # Each split leaves what it matched at the odd places.
+        pieces += [literal(part)] if at % 2 else _RUN.split(literal(part))
+    return Markup("").join(
+        Markup("<bdi>{}</bdi>").format(piece) if at % 2 else piece
+        for at, piece in enumerate(pieces)
+    )
 
 
 FILTERS = {

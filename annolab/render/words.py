@@ -1,6 +1,9 @@
 """Formatting figures, intervals, counts and names, in the same way on every screen."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from fractions import Fraction
 from typing import Protocol
 
@@ -18,6 +21,10 @@ COEFFICIENTS = {
     "model": "The model's agreement with the humans",
 }
 _LARGEST_DENOMINATOR = 200
+_PAGE_ROOM = 200  # characters: a longer text is no name
+_on_page = ContextVar("on_page", default=False)
+RIGHT_TO_LEFT = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"  # a class of characters
+ISOLATE, END_ISOLATE = "\u2068", "\u2069"  # Unicode's marks around text with its own direction
 
 
 class Bounded(Protocol):
@@ -127,21 +134,46 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
+def listed(names: Sequence[str], most: int = 6, *, quote: str = "") -> str:
     """Join names for a sentence.
 
     >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], 2)
     ('a, b and c', 'a, b and 2 more')
     """
-    shown = [cut(name, 40) for name in names[:most]]
+    shown = [f"{quote}{cut(name, 40)}{quote}" for name in names[:most]]
     shown += [f"{len(names) - most:,} more"] if len(names) > most else []
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+@contextmanager
+def on_page() -> Iterator[None]:
+    """Word things for a browser, which wraps long names and turns right-to-left text round.
+
+    >>> with on_page():
+    ...     cut("a long name", 5), cut("כן", 5) == f"{ISOLATE}כן{END_ISOLATE}"
+    ('a long name', True)
+    """
+    before = _on_page.set(True)
+    try:
+        yield
+    finally:
+        _on_page.reset(before)
+
+
+def room(width: int) -> int:
+    """Return how long a name may be, given its width at a terminal."""
+    return max(width, _PAGE_ROOM) if _on_page.get() else width
+
+
 def cut(text: str, width: int) -> str:
-    """Put text on one line, and shorten it with an ellipsis."""
+    """Put users' text on one line, and shorten it with an ellipsis."""
+    width = room(width)
     line = " ".join(text[: 20 * width].split())
-    return line if len(line) <= width else f"{line[: width - 1].rstrip()}…"
+    if len(line) > width:
+        line = f"{line[: width - 1].rstrip()}…"
+    if _on_page.get() and re.search(f"[{RIGHT_TO_LEFT}]", line):
+        return f"{ISOLATE}{line.replace(ISOLATE, '').replace(END_ISOLATE, '')}{END_ISOLATE}"
+    return line
 
 
 def cut_middle(text: str, head: int, tail: int, *, gap: str = "…", slack: int = 8) -> str:

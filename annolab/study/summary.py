@@ -123,8 +123,6 @@ class SummarisedReport(Report[Q]):
 
     WORST: ClassVar[Sequence[Sequence[str | None]]] = ()  # see `summarise`
 
-    in_detail: bool = field(default=False, metadata=NOT_JSON)  # a page has room for each in full
-
     def summary_row(self, one: Q) -> SummaryRow:
         """Return a question's leading figure."""
         raise NotImplementedError
@@ -143,7 +141,7 @@ class SummarisedReport(Report[Q]):
     @property
     def summarised(self) -> bool:
         """Whether its screen is the one table."""
-        return len(self.questions) > 1 and not self.in_detail
+        return len(self.questions) > 1
 
     def to_dict(self) -> dict[str, Any]:
         found = super().to_dict()

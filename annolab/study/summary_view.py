@@ -200,7 +200,7 @@ def table(
     if len(questions) > _FEW_ROWS:
         taken = sum(2 + max(map(len, [header, *cells.values()])) for header, cells in kept.items())
         room = min(_LONGEST_NAME, max(_SHORTEST_NAME, _SCREEN_WIDTH - taken - 2))
-        names = _fitted(questions, room)
+        names = _fitted(questions, words.room(room))
     titles = dict(zip(questions, names, strict=True))
     if any(MEAN in cells for cells in kept.values()):
         titles[MEAN] = "(mean)"
@@ -228,8 +228,8 @@ def _fitted(names: list[str], width: int) -> list[str]:
 def _shortened(name: str, width: int) -> str:
     """Keep both ends, since questions often begin alike."""
     name = " ".join(name.split())
-    if len(name) <= width:
-        return name
+    if len(name) <= words.room(width):
+        return words.cut(name, width)
     return f"{name[: (width - 1) // 2]}…{name[-(width // 2) :]}"
 
 

@@ -49,6 +49,7 @@ def pair(
 def write_pair_report(output: FilePath, result: PairReport, access: Access) -> None:
     """Write the two-reviewer report."""
     require_suffix(output, *SUFFIXES)
-    title = f"Agreement of {words.listed(result.reviewers)}"
+    with words.on_page():
+        title = f"Agreement of {words.listed(result.reviewers)} in {words.round_name(result.round_name)}"
     body = render(for_readers(illustrated(replace(result, stored=False))))
     write_text(output, document(title, body, headed=True), access)

@@ -37,19 +37,8 @@ def pairs_blocks(
         return [Paragraph("No two reviewers labelled the same object.", "answer")]
     blocks: list[Block] = [Paragraph(_answer(one, below), "answer")]
     if shown:
-        blocks.append(
-            layout.part_of(
-                one.kind.view.pairs_table(report, shown), one.matching_pairs - one.too_few, "pair"
-            )
-        )
-    listed = {pair.reviewers for pair in shown}
-    # A pair with a handful of objects can have a lower kappa than one that is surely low.
-    missed = [p for p in one.flagged if p.reviewers not in listed and below is None]
-    if any(not pair.flags for pair in shown) and missed:
-        blocks += [
-            Paragraph("Flagged, further down:"),
-            one.kind.view.pairs_table(report, missed[: len(shown)]),
-        ]
+        table = one.kind.view.pairs_table(report, _flagged_first(one, shown, below))
+        blocks.append(layout.part_of(table, one.matching_pairs - one.too_few, "pair"))
     if one.too_few and (below is not None or one.too_few < one.total_pairs):
         pairs = words.count(one.too_few, "pair")
         text = f"Not listed, for sharing under {FEW_SHARED} objects: {pairs}."
@@ -58,6 +47,13 @@ def pairs_blocks(
     if one.flag_counts["outlier"] or one.flag_counts["below_target"]:
         blocks.append(Caveat(layout.FLAG_CAVEAT))
     return blocks
+
+
+def _flagged_first(one: QuestionPairs, lowest: Sequence[Any], below: float | None) -> list[Any]:
+    """A pair with a handful of objects can have a lower kappa than one that is surely low."""
+    pairs = {pair.reviewers: pair for pair in (*lowest, *(one.flagged if below is None else ()))}
+    ordered = sorted(pairs.values(), key=lambda p: ("outlier" not in p.flags, not p.flags))
+    return ordered[: len(lowest)]
 
 
 def _answer(one: QuestionPairs, below: float | None) -> str:

@@ -21,12 +21,16 @@ def report(
     round: str | None = None,
     *,
     top: int | None = None,
+    brief: bool = False,
     anonymise: bool = False,
     **options: Unpack[AgreementKeywords],
 ) -> Written:
-    """Write a round's report as one HTML file, with its `top` most split objects."""
+    """Write a round's report as one HTML file, with its `top` most split objects.
+
+    A `brief` one is the first page alone.
+    """
     gather = partial(round_findings, project, round, top=top, anonymise=anonymise, **options)
-    return write_report(output, gather, project.database.access)
+    return write_report(output, gather, project.database.access, brief=brief)
 
 
 def round_findings(
@@ -46,11 +50,13 @@ def round_findings(
         )
 
 
-def write_report(output: FilePath, gather: Callable[[], Findings], access: Access) -> Written:
+def write_report(
+    output: FilePath, gather: Callable[[], Findings], access: Access, *, brief: bool = False
+) -> Written:
     """Check the file's name, then gather a round's overview and write it."""
     require_suffix(output, *SUFFIXES)
     found = gather()
     name = found.agreement.round_name
     title = layout.dotted("Agreement report", name)
-    write_text(output, document(title, findings_html(found)), access)
+    write_text(output, document(title, findings_html(found, brief=brief, folded=True)), access)
     return Written(file=str(output), kind="report", round_name=name, anonymised=found.anonymised)

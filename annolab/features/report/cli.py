@@ -16,6 +16,7 @@ from annolab.cli.shared import db_option, json_option, output_option, round_argu
 @click.command()
 @round_argument
 @output_option("FILE.html", "The file to write.")
+@click.option("--brief", is_flag=True, help="Write the first page alone.")
 @anonymise_option
 @click.option("--top", type=int, metavar="N", help="Split objects to list.  [default: 10]")
 @coefficients_option
@@ -31,7 +32,7 @@ def report(**options: Any) -> None:
     \b
     Examples:
       annolab report -o report.html
-      annolab report week-2 -o week-2.html --anonymise
+      annolab report week-2 -o week-2.html --brief --anonymise
     """
     from annolab.features.report import api
 

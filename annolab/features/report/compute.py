@@ -1,6 +1,6 @@
 """All that a report says about a round, from one reading of the study."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,7 +22,7 @@ from annolab.features.monitor.timeline import Restarts
 from annolab.features.pair.compute import PairReport, pair
 from annolab.features.pairs.compute import PairsReport, question_pairs
 from annolab.features.queue.compute import QuestionQueue, QueueEntry, QueueFilter, question_queue
-from annolab.features.reviewers.compute import ReviewersReport
+from annolab.features.reviewers.compute import ReviewersReport, overall
 from annolab.features.rounds.compute import RoundsReport, rounds
 from annolab.kinds.agreement import AgreementBasis
 from annolab.kinds.categories import CategoriesBasis
@@ -35,7 +35,7 @@ from annolab.study.estimates import report_fields
 from annolab.study.history import rounds_before
 from annolab.study.lineage import revisions
 from annolab.study.questions import each_question, find_rounds
-from annolab.study.results import Skipped
+from annolab.study.results import Report, Skipped
 from annolab.study.rulings import discussed
 from annolab.study.selection import Selection
 from annolab.study.snapshot import Snapshot
@@ -76,6 +76,24 @@ class Findings:
     codebook_changes: tuple[CodebookDiff, ...]  # newest first
     receipt: Result | None  # of the files, where nothing is stored
     anonymised: bool
+
+    def only(self, question: str) -> "Findings":
+        """Keep one question in each result."""
+
+        def own(found: Iterable[Any]) -> tuple[Any, ...]:
+            return tuple(one for one in found if one.question == question)
+
+        reports = {
+            name: replace(report, questions=own(report.questions))
+            for name, report in vars(self).items()
+            if isinstance(report, Report)
+        }
+        course = self.rounds
+        if course:
+            rows = (replace(row, questions=own(row.questions)) for row in course.rounds)
+            course = replace(course, rounds=tuple(row for row in rows if row.questions))
+        discussions = tuple(one for one in self.discussions if one.waiting.question == question)
+        return replace(self, **reports, rounds=course, discussions=discussions)
 
 
 class _Analyses(NamedTuple):
@@ -143,7 +161,13 @@ def findings(
         pairs=pairs,
         pair=_pair(study, chosen, options, pairs),
         reviewers=ReviewersReport(
-            **shared, stored=stored, questions=each(lambda one: one.reviewers), top=ON_SCREEN
+            **shared,
+            stored=stored,
+            questions=each(
+                lambda one: replace(one.reviewers, members=one.reviewers.members[:ON_SCREEN])
+            ),
+            top=ON_SCREEN,
+            overall=overall([one.reviewers for one in found if not isinstance(one, Skipped)]),
         ),
         categories=CategoriesReport(
             **shared, stored=stored, questions=each(lambda one: one.categories), top=ON_SCREEN
@@ -167,7 +191,7 @@ def _analyse(selection: Selection, top: int) -> _Analyses:
     return _Analyses(
         agreement=question_agreement(selection),
         pairs=pairs,
-        reviewers=selection.kind.measure.reviewers(selection, ON_SCREEN),
+        reviewers=selection.kind.measure.reviewers(selection, None),
         categories=replace(categories, boundaries=categories.boundaries[:_LISTED]),
         judge=_judged(selection),
         discussion=_discussion(selection, waiting),

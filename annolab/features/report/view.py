@@ -1,9 +1,9 @@
 """The overview of a round, as the report and the browser both show it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from markupsafe import Markup
 
@@ -16,208 +16,161 @@ import annolab.features.reviewers.view
 import annolab.features.rounds.view  # noqa: F401  (they register the screens that a report shows)
 from annolab.features.agreement.view import paper_table
 from annolab.features.compare.compute import ComparisonReport
-from annolab.features.gate.view import not_measured
-from annolab.features.monitor.view import alarms_on
 from annolab.features.queue.compute import QueueEntry, QueueFilter
 from annolab.features.queue.page import entry_html
 from annolab.features.queue.view import queue_blocks
 from annolab.features.report.compute import Discussion, Findings
-from annolab.features.rounds.compute import RoundsReport
+from annolab.features.report.first_page import first_page
 from annolab.ingest.record.view import reading_summary
-from annolab.kinds.agreement import AgreementBasis
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table, view
+from annolab.render.charts.figure import joined
 from annolab.render.html import Part, for_readers, illustrated, render
 from annolab.render.result import Result
 from annolab.render.templates import fill
 from annolab.study import layout
-from annolab.study.results import Report, Skipped
-from annolab.study.summary import SummarisedReport
+from annolab.study.results import Report
+from annolab.study.rulings import Causes
+from annolab.study.summary_view import DETAIL_HINT
 from annolab.study.view import tally_blocks
 
-_SIDES = {
-    "above": "The reviewers agree well enough to meet the target.",
-    "below": "The reviewers do not yet agree well enough to meet the target.",
-    "unclear": "It is not yet clear whether the reviewers agree well enough to meet the target.",
-}
-_READING = (
-    "An interval shows how far a figure could move on other objects of the same kind. "
-    "Agreement is not correctness."
-)
 
-
-class _Verdict(NamedTuple):
-    title: str
-    sentences: list[str]
-    figures: dict[str, str]  # empty for a question that was skipped
-
-
-class _ObjectList(NamedTuple):
-    question: str
-    lead: Markup
-    entries: list[Markup]
-    total: int
-
-
-def findings_html(found: Findings) -> Markup:
-    """Lead with the verdict, then the sections that have anything to say."""
-    report = found.agreement
-    said: set[str] = set()  # the caveats so far
-    drawn = partial(_result_html, said=said)
-    results = {
-        "Round by round": drawn(found.rounds, headings=len(report.questions) > 1),
-        "Week by week": drawn(found.monitor, notes=True),
-        "Repeated versus fresh objects": _comparison(found.comparison, said),
-        "Agreement in this round": drawn(replace(report, methods=None), notes=True),
-        **_people(found, said),
-        "Categories and confused boundaries": drawn(found.categories),
-        "Models as judges": drawn(found.judge, notes=True),
-    }
-    meanings = dict.fromkeys(question.kind.view.meaning for question in report.answered())
-    return fill(
-        "features/report/report.html",
-        subtitle=_subtitle(found),
-        unmeasured=not_measured(found.unmeasured) if found.unmeasured else "",
-        verdicts=[_verdict(found, question) for question in report.questions],
-        several=len(report.questions) > 1,
-        results=results,
-        waiting=[_waiting(discussion) for discussion in found.discussions],
-        ruled=[_ruled(discussion) for discussion in found.discussions if discussion.ruled],
-        codebook_changes=[drawn(change, headings=True) for change in found.codebook_changes],
-        methods=report.methods,
-        paper_table=render([paper_table(report)] if len(report.questions) > 1 else []),
-        formulas=_formulas(found),
-        notes=[_receipt_note(found), " ".join([*meanings, _READING])],
-    )
-
-
-def _subtitle(found: Findings) -> str:
-    """Say what the report is of."""
-    report = found.agreement
-    options = report.options
-    return layout.dotted(
-        words.round_name(report.round_name),
-        found.codebook and f"codebook {found.codebook}",
-        "fresh objects only" if options.fresh else "",
-        "revised labels" if options.revised else "",
-        "part of the panel" if options.reviewers or options.without else "",
-        "names hidden" if found.anonymised else "",
-    )
-
-
-def _people(found: Findings, said: set[str]) -> dict[str, Markup]:
-    if found.pair and len(found.pair.answered()) == len(found.agreement.answered()):
-        return {"The two reviewers": _result_html(found.pair, said, headings=True)}
-    return {
-        "Pairs of reviewers": _result_html(found.pairs, said),
-        "Reviewers": _result_html(found.reviewers, said),
-    }
-
-
-def _against_target(one: AgreementBasis) -> list[str]:
-    if one.standing.withheld:
-        return [layout.no_verdict(one, one.standing).text]
-    return [_SIDES[one.standing.side]] if one.standing.side else []
-
-
-def _verdict(found: Findings, one: AgreementBasis | Skipped) -> _Verdict:
-    report = found.agreement
-    title = layout.question_title(report, one)
-    if isinstance(one, Skipped):
-        return _Verdict(title, [f"No figures for this question: {one.skipped}."], {})
-    lead = _against_target(one)
-    comparison = found.comparison
-    for change in comparison.answered() if isinstance(comparison, ComparisonReport) else ():
-        if change.question == one.question and change.verdict:
-            lead = [_answer(comparison, change)]
-    said = [*lead, _answer(replace(report, methods=None), one)]
-    said += alarms_on(found.monitor, one.question)
-    if found.judge:
-        judged = (each for each in found.judge.answered() if each.question == one.question)
-        said += [line for each in judged for line in _answer(found.judge, each).splitlines()]
-    discussion = next(d for d in found.discussions if d.waiting.question == one.question)
-    figures = {
-        layout.headline_title(one, one.headline): words.figure(one.kappa.value),
-        "objects": f"{one.counted.objects or one.objects:,}",
-        "reviewers": f"{one.counted.reviewers or one.reviewers:,}",
-        "split, with no ruling yet": f"{discussion.waiting.queued:,}",
-    }
-    return _Verdict(title, said, figures)
-
-
-def _answer(report: Any, one: object) -> str:
-    """Return the sentence that leads a question's screen."""
-    blocks = view(replace(report, questions=(one,)))
-    return next(b.text for b in blocks if isinstance(b, Paragraph) and b.tone == "answer")
-
-
-def _result_html(
-    result: Result | str | None, said: set[str], *, headings: bool = False, notes: bool = False
-) -> Markup:
-    """Draw a command's screen, less what the page says once elsewhere."""
-    if result is None:
-        return Markup("")
-    if isinstance(result, str):  # why there is none
-        return render([Paragraph(result, "warning")])
-    if isinstance(result, SummarisedReport | RoundsReport):
-        result = replace(result, in_detail=True)
-    if isinstance(result, Report):
-        if not result.answered():
-            return Markup("")
-        titles = (
-            [question.question for question in result.answered()]
-            if len(result.questions) > 1
-            else []
+def findings_html(found: Findings, *, brief: bool = False, folded: bool = False) -> Markup:
+    """Follow the first page with the detail. Several questions have tables, and a fold each."""
+    with words.on_page():
+        if brief:
+            return first_page(found)
+        report, questions = found.agreement, {}
+        if len(report.questions) > 1:
+            sections = _across_questions(found)
+            names = (one.question for one in report.answered())
+            questions = {words.cut(name, 60): _detail(found.only(name)) for name in names}
+        else:
+            sections = _detail(found.only(report.questions[0].question), course_charted=True)
+        changes = (_drawn(change, set(), headings=True) for change in found.codebook_changes)
+        return fill(
+            "features/report/report.html",
+            first_page=first_page(found),
+            sections=sections | {"Codebook changes": joined(changes), "Methods": _methods(found)},
+            questions=questions,
+            folded=folded,
         )
-        answered = [
-            question if notes else replace(question, notes=()) for question in result.answered()
-        ]
-        parts = illustrated(replace(result, questions=tuple(answered)))
-        # Codebook changes have a section of their own.
-        parts = [p for p in parts if not (isinstance(p, Table) and p.role == "codebook changes")]
-        return render(_without_repeats(parts if headings else _retitled(parts, titles), said))
-    parts = illustrated(result)
-    return render(_without_repeats(parts if headings else _retitled(parts, []), said))
 
 
-def _retitled(parts: Iterable[Part], titles: list[str]) -> Iterator[Part]:
-    for part in parts:
-        if not isinstance(part, Heading):
-            yield part
-        elif titles:
-            yield Heading(titles.pop(0))
+def _across_questions(found: Findings) -> dict[str, Markup]:
+    said = {DETAIL_HINT}
+    return {
+        "Round by round": _drawn(found.rounds, said),
+        "Repeated versus fresh objects": _comparison(found.comparison, said),
+        "Reviewers": _drawn(found.reviewers, said),
+        "Splits and rulings": render(for_readers(_splits(found))),
+    }
 
 
-def _without_repeats(parts: Iterable[Part], said: set[str]) -> Iterator[Part]:
-    """Leave out the hints, and the caveats that the page has `said` already."""
-    for part in for_readers(parts):
-        if not isinstance(part, Caveat):
-            yield part
-        elif new := [line for line in part.text.splitlines() if line not in said]:
+def _detail(found: Findings, *, course_charted: bool = False) -> dict[str, Markup]:
+    """Draw the sections of one question. The first page may have its chart of the rounds."""
+    said: set[str] = set()  # the caveats so far
+    drawn = partial(_drawn, said=said)
+    course = found.rounds if found.rounds and found.rounds.rounds else None
+    judged = found.judge and any(one.models for one in found.judge.answered())
+    sections = {
+        "Round by round": drawn(course, charts=not course_charted),
+        "Repeated versus fresh objects": _comparison(found.comparison, said),
+        "Agreement in this round": drawn(replace(found.agreement, methods=None), notes=True),
+    }
+    if found.pair and found.pair.answered():
+        sections["The two reviewers"] = drawn(found.pair, headings=True)
+    else:
+        sections |= {"Pairs of reviewers": drawn(found.pairs), "Reviewers": drawn(found.reviewers)}
+    return sections | {
+        "Categories and confused boundaries": drawn(found.categories),
+        "Models as judges": drawn(found.judge if judged else None, notes=True),
+        "Objects to discuss": joined(map(_waiting, found.discussions)),
+        "Rulings": joined(_ruled(one) for one in found.discussions if one.ruled),
+    }
+
+
+def _drawn(
+    result: Result | None,
+    said: set[str],
+    *,
+    headings: bool = False,
+    notes: bool = False,
+    charts: bool = True,
+) -> Markup:
+    """Draw a command's screen, less what the page says elsewhere."""
+    if result is None or (isinstance(result, Report) and not result.answered()):
+        return Markup("")
+    if isinstance(result, Report) and not notes:
+        bare = tuple(replace(question, notes=()) for question in result.answered())
+        result = replace(result, questions=bare)
+    parts: list[Part] = []
+    for part in for_readers(illustrated(result) if charts else view(result)):
+        if isinstance(part, Caveat):
+            new = [line for line in part.text.splitlines() if line not in said]
             said.update(new)
-            yield Caveat(" ".join(new))
+            parts += layout.paragraph(new, "note")
+        elif (
+            isinstance(part, Table)
+            and part.role == "codebook changes"
+            and isinstance(result, Report)
+        ):
+            continue  # they have a section of their own
+        elif headings or not isinstance(part, Heading):
+            parts.append(part)
+    return render(parts)
 
 
 def _comparison(comparison: ComparisonReport | str | None, said: set[str]) -> Markup:
     if isinstance(comparison, str):
         return render([Paragraph(f"The rounds cannot be compared. {comparison}", "warning")])
-    return _result_html(comparison, said, headings=True, notes=True)
+    return _drawn(comparison, said, headings=True, notes=True)
 
 
-def _waiting(one: Discussion) -> _ObjectList:
+def _splits(found: Findings) -> list[Block]:
+    """Count each question's splits, and name its most confused categories."""
+    confused = {one.question: one.boundaries[:1] for one in found.categories.answered()}
+    queues = sorted((one.waiting for one in found.discussions), key=lambda queue: -queue.split)
+    rows = [
+        [
+            words.cut(queue.question, 60),
+            f"{queue.split:,}",
+            f"{queue.ruled:,}",
+            "".join(
+                f"{' / '.join(words.cut(name, 60) for name in one.categories)} ({one.objects:,})"
+                for one in confused[queue.question]
+            ),
+        ]
+        for queue in queues
+    ]
+    table = Table(["question", "split", "ruled", "most confused (objects)"], rows, "wrrw")
+    return [table, *tally_blocks(sum((queue.causes for queue in queues), Causes()))]
+
+
+def _waiting(one: Discussion) -> Markup:
     queue = one.waiting
-    return _object_list(one, queue_blocks(queue, [], QueueFilter()), queue.queue, queue.queued)
+    return _objects(one, queue_blocks(queue, [], QueueFilter()), queue.queue, queue.queued)
 
 
-def _ruled(one: Discussion) -> _ObjectList:
-    return _object_list(one, tally_blocks(one.waiting.causes), one.ruled, one.waiting.ruled)
+def _ruled(one: Discussion) -> Markup:
+    return _objects(one, tally_blocks(one.waiting.causes), one.ruled, one.waiting.ruled)
 
 
-def _object_list(
+def _objects(
     one: Discussion, lead: list[Block], entries: Sequence[QueueEntry], total: int
-) -> _ObjectList:
+) -> Markup:
     drawn = [entry_html(entry, one.notes.get(entry.object_id, {})) for entry in entries]
-    return _ObjectList(one.waiting.question, render(for_readers(lead)), drawn, total)
+    rest = f"The {len(entries):,} most split of {total:,}." if 0 < len(entries) < total else ""
+    return joined([render(for_readers(lead)), *drawn, render(layout.paragraph([rest], "note"))])
+
+
+def _methods(found: Findings) -> Markup:
+    report = found.agreement
+    blocks = layout.paragraph([report.methods or ""])
+    if report.methods and len(report.questions) > 1:
+        blocks.append(paper_table(report))
+    blocks += layout.paragraph(["\n".join(_formulas(found))], "note")
+    return render(blocks + layout.paragraph([_receipt_note(found)], "note"))
 
 
 def _formulas(found: Findings) -> list[str]:

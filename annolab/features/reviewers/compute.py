@@ -74,11 +74,12 @@ def reviewers(
             for one in found
         ),
         top=top,
-        overall=_overall([one for one in found if not isinstance(one, Skipped)]) if several else (),
+        overall=overall([one for one in found if not isinstance(one, Skipped)]) if several else (),
     )
 
 
-def _overall(questions: Sequence[ReviewersBasis[Any]]) -> tuple[Overall, ...]:
+def overall(questions: Sequence[ReviewersBasis[Any]]) -> tuple[Overall, ...]:
+    """Sum each reviewer up, those who stand furthest apart first."""
     entries: dict[str, dict[str, Any]] = {}
     scores: dict[str, list[Accuracy]] = {}
     for one in questions:

@@ -88,12 +88,11 @@ class RoundsReport(Result):
     level: float
     interval: str
     options: AnalysisOptions = field(metadata=NOT_JSON)
-    in_detail: bool = field(default=False, metadata=NOT_JSON)  # a page has room for each in full
 
     @property
     def summarised(self) -> bool:
         """Whether its screen is one table for all questions."""
-        return not self.in_detail and any(len(row.questions) > 1 for row in self.rounds)
+        return any(len(row.questions) > 1 for row in self.rounds)
 
     def rows(self) -> list[dict[str, Any]]:
         return [

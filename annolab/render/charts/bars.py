@@ -32,7 +32,13 @@ def bar_table(
         for at, (name, shares) in enumerate(rows, 1)
         for is_total in [total and at == len(rows)]
     ]
-    head = tag("thead", tag("tr", [tag("th", words.cut(header, 40)) for header in headers]))
+    head = tag(
+        "thead", tag("tr", [tag("th", tag("div", words.cut(header, 40))) for header in headers])
+    )
     long = any(len(name) > _SHORT_NAME for name, _ in rows)
     classes = "bars" + (" many" if len(headers) > 5 else "") + (" long" if long else "")
-    return tag("div", tag("table", [head, tag("tbody", lines)], classes), "scroll")
+    classes += f" stacked c{len(headers)}"
+    table = tag("table", [head, tag("tbody", lines)], classes)
+    return Markup(
+        '<div class="scroll" tabindex="0" role="group" aria-label="Bars">{}</div>'
+    ).format(table)

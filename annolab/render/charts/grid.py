@@ -44,6 +44,7 @@ def heat_map(
     """Draw the cells, by row and column. In a large map they are too small for their texts."""
     size = max(len(rows), len(columns))
     fine = size > _MOST_WITH_TEXT
+    long = max(map(len, columns)) > _SHORT_NAME
     return fill(
         "render/charts/grid.html",
         rows=rows,
@@ -53,7 +54,8 @@ def heat_map(
         row_links=row_links,
         fine=fine,
         finest=size > _MOST_IN_PRINT,
-        upright=fine or (size > _MOST_LEVEL and max(map(len, columns)) > _SHORT_NAME),
+        upright=fine or (long and size > _MOST_LEVEL),
+        long=long and size > 2,
     )
 
 

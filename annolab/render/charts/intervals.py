@@ -10,7 +10,7 @@ from markupsafe import Markup
 from annolab.render import words
 from annolab.render.charts.figure import across, joined, shape, tag
 
-_HEIGHT = 220
+_HEIGHT = 170
 _ROW = 26
 _MOST_NAMED = 8
 _NARROWEST = 32  # characters across a phone
