@@ -29,7 +29,7 @@ def inline(text: str) -> Markup:
     """
     if isinstance(text, Markup):
         return text
-    pieces = []
+    pieces: list[str] = []
     for at, part in enumerate(_ISOLATED.split(text)):
         # Each split leaves what it matched at the odd places.
         pieces += [literal(part)] if at % 2 else _RUN.split(literal(part))

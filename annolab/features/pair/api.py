@@ -50,6 +50,7 @@ def write_pair_report(output: FilePath, result: PairReport, access: Access) -> N
     """Write the two-reviewer report."""
     require_suffix(output, *SUFFIXES)
     with words.on_page():
-        title = f"Agreement of {words.listed(result.reviewers)} in {words.round_name(result.round_name)}"
+        where = words.cut(words.round_name(result.round_name), 60)
+        title = f"Agreement of {words.listed(result.reviewers)} in {where}"
     body = render(for_readers(illustrated(replace(result, stored=False))))
     write_text(output, document(title, body, headed=True), access)

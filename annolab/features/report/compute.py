@@ -83,7 +83,7 @@ class Findings:
         def own(found: Iterable[Any]) -> tuple[Any, ...]:
             return tuple(one for one in found if one.question == question)
 
-        reports = {
+        reports: dict[str, Any] = {
             name: replace(report, questions=own(report.questions))
             for name, report in vars(self).items()
             if isinstance(report, Report)

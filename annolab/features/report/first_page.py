@@ -27,7 +27,7 @@ _SIDES = {
     "below": ("not met", "The reviewers do not yet agree well enough to meet the target."),
     "repeats": (
         "not on fresh",
-        "The reviewers meet the target, but not yet on fresh objects alone: memory may have helped.",
+        "The reviewers meet the target, but not yet on fresh objects alone. Memory may be why.",
     ),
     "unclear": (
         "unclear",
@@ -345,15 +345,15 @@ def _steps(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
     if blamed := sum(one.queue.causes.codebook for one in questions):
         yield f"See that the codebook settles the {words.count(blamed, 'split')} put down to it."
     if any(one.outlier_on for one in found.reviewers.overall):
-        yield "Go through their splits with those who disagree more: they may be the ones who are right."
+        yield "Talk to those who disagree more, who may well be right."
     sides = {one.side for one in questions}
     if sides & {"below", "repeats"}:
         yield "Label a round of fresh objects, to see whether agreement has risen."
     elif unsure := [
         one.name for one in questions if one.side == "unclear" or not one.agreement.kappa.ci
     ]:
-        yield f"To get a clear verdict{_where(found, unsure)}, give more fresh objects to two reviewers."
+        yield f"For a verdict{_where(found, unsure)}, have more objects labelled twice."
     elif sides == {"above"}:
-        yield "Go on labelling, and keep giving some objects to two reviewers, so that a fall shows."
+        yield "Go on, and keep having some objects labelled twice, so that a fall would show."
     if withheld := [one.name for one in questions if one.agreement.standing.withheld]:
         yield f"Settle what holds back the verdict{_where(found, withheld)}, and report again."

@@ -6,12 +6,15 @@ from html import unescape
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import annolab
 from annolab.core.mentions import Mentions
 from annolab.kinds.spans import Span
 from annolab.kinds.spans.marks import marked_html
+from annolab.render.blocks import HeatMap
+from annolab.render.html import render
 from annolab.store.study import StoredStudy
 from tests.features.analyses.support import simulated
 from tests.labels import PANEL_ROWS, write
@@ -29,9 +32,9 @@ def read(name="r.html"):
     return Path(name).read_text(encoding="utf-8")
 
 
-def load(run, name, frame):
+def load(run, name, frame, *options):
     frame.to_csv("round.csv", index=False)
-    run("ingest", "round.csv", "--round", name)
+    run("ingest", "round.csv", "--round", name, *options)
 
 
 def test_the_report_has_the_worked_example_and_its_rulings(db, run):
@@ -152,7 +155,7 @@ def test_bad_outputs_are_refused_and_nothing_is_overwritten(panel, run):
 
 def test_results_show_as_tables_and_charts_in_a_notebook(panel):
     with annolab.open() as project:
-        assert "<table>" in project.agreement(all_coefficients=True)._repr_html_()
+        assert "<table" in project.agreement(all_coefficients=True)._repr_html_()
         assert text_of(project.pairs()._repr_html_()).count("0.50") >= 4  # map and table
         assert "<svg" in project.reviewers()._repr_html_()
         assert "o3" in project.card("r1", "o3")._repr_html_()
@@ -187,3 +190,44 @@ def test_names_are_hidden_with_or_without_their_accents(run):
     run("ingest", write("x.csv", rows, "note"), "--round", "r1")
     run("report", "-o", "r.html", "--anonymise")
     assert "[name] and [name] agree, naïvely" in Path("r.html").read_text(encoding="utf-8")
+
+
+def headline():
+    return text_of(re.search(r'<p class="answer">.*?</p>', read())[0])
+
+
+def test_too_few_objects_is_never_the_headline_above_a_clear_kappa(run):
+    load(run, "r1", simulated(range(8), skill=0.9))
+    load(run, "r2", simulated(range(8, 150), skill=0.95))
+    run("report", "-o", "r.html", "--brief")
+    assert headline() == "The reviewers agree well enough to meet the target."
+    assert "Since r1: too few objects" in text_of(read())
+
+
+def test_a_target_that_only_repeated_objects_meet_is_not_called_met(run):
+    load(run, "r1", simulated(range(150), skill=0.3))
+    load(
+        run,
+        "r2",
+        pd.concat([simulated(range(150), skill=1), simulated(range(150, 170), skill=0.2)]),
+    )
+    run("report", "-o", "r.html", "--brief")
+    assert "but not yet on fresh objects alone" in headline()
+    assert "Label a round of fresh objects" in text_of(read())
+
+
+def test_the_first_page_gives_each_models_verdict_on_each_question(run):
+    rows = [
+        (f"o{n}", who, "xy"[(n // 2 if (who, asked) == ("bot", "tone") else n) % 2], asked)
+        for n, who, asked in product(range(60), ("ana", "ben", "cy", "bot"), ("topic", "tone"))
+    ]
+    run("ingest", write("x.csv", rows, "question"), "--round", "r1", "--models", "bot")
+    run("report", "-o", "r.html", "--brief")
+    assert 'can stand in for a human on "topic"' in text_of(read())
+    assert 'is not shown to be as good as a human on "tone"' in text_of(read())
+
+
+def test_a_heat_maps_cells_and_rows_can_be_links():
+    block = HeatMap("", "", ["<a>"], [["3"]], [[1]], links=[["/q?a&b"]], row_links=["/r"])
+    links = re.findall(r'<a [^>]*?href="(.*?)".*?>(.*?)</a>', render([block]))
+    assert links == [("/r", "&lt;a&gt;"), ("/q?a&amp;b", "3")]
