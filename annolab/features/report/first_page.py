@@ -250,18 +250,21 @@ def _where(found: Findings, questions: Sequence[str]) -> str:
 
 def _attention(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
     """List the setbacks, the people who stand apart, the weakest questions, and the warnings."""
-    if len(found.agreement.questions) > 1:
+    several = len(found.agreement.questions) > 1
+    if several:  # the headline of one question has all this
+        if short := [one.name for one in questions if one.side == "below"]:
+            yield f"Agreement is below the target{_where(found, short)}."
         if fell := [one.name for one in questions if one.change == "fell"]:
             yield f"Agreement on fresh objects fell{_where(found, fell)}."
         if memory := [one.name for one in questions if one.change == "memory"]:
             yield f"Memory of repeated objects raised agreement{_where(found, memory)}."
     yield from _people(found)
-    weak = [one for one in questions if one.side != "above" and one.confused]
-    for one in weak[:_MOST]:
-        if confused := one.confused:
+    for one in questions[:_MOST]:
+        obvious = len(one.agreement.scale.categories) == 2
+        if one.confused and not obvious and not (several and one.side == "above"):
             yield (
                 f"The commonest split{_where(found, [one.name])} is between "
-                f"{_named(confused.categories)}: {words.count(confused.objects, 'object')}."
+                f"{_named(one.confused.categories)}: {words.count(one.confused.objects, 'object')}."
             )
     yield from _warnings(found)
 
@@ -335,17 +338,14 @@ def _models(found: Findings) -> list[str]:
 
 
 def _steps(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
-    several = len(found.agreement.questions) > 1
     if waiting := [one for one in questions if one.queue.queued]:
-        splits = words.count(
-            sum(one.queue.queued for one in waiting), "split answer" if several else "split object"
-        )
-        first = f", first those{_where(found, [waiting[0].name])}" if waiting[1:] else ""
-        yield f"Discuss the {splits} with no ruling yet{first}."
+        splits = words.count(sum(one.queue.queued for one in waiting), "split")
+        first = f"those{_where(found, [waiting[0].name])}" if waiting[1:] else "the widest"
+        yield f"Discuss the {splits} with no ruling yet, starting with {first}."
     if blamed := sum(one.queue.causes.codebook for one in questions):
         yield f"See that the codebook settles the {words.count(blamed, 'split')} put down to it."
     if any(one.outlier_on for one in found.reviewers.overall):
-        yield "Talk to those who disagree more, who may well be right."
+        yield "Talk to those who disagree more, who may be right."
     sides = {one.side for one in questions}
     if sides & {"below", "repeats"}:
         yield "Label a round of fresh objects, to see whether agreement has risen."

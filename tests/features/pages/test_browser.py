@@ -109,6 +109,7 @@ def test_markup_is_text_in_the_report_which_asks_for_nothing(marked_up, page, ru
     run("report", "-o", "report.html")
     address = Path("report.html").resolve().as_uri()
     page.goto(address, wait_until="networkidle")
+    page.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
     assert_shown_as_text(page)
     assert page.requests == [address]
     assert page.locator("script, link, img, [src], [href]:not([href^='#'])").count() == 0

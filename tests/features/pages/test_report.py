@@ -206,11 +206,8 @@ def test_too_few_objects_is_never_the_headline_above_a_clear_kappa(run):
 
 def test_a_target_that_only_repeated_objects_meet_is_not_called_met(run):
     load(run, "r1", simulated(range(150), skill=0.3))
-    load(
-        run,
-        "r2",
-        pd.concat([simulated(range(150), skill=1), simulated(range(150, 170), skill=0.2)]),
-    )
+    both = [simulated(range(150), skill=1), simulated(range(150, 170), skill=0.2)]
+    load(run, "r2", pd.concat(both), "--repeat")
     run("report", "-o", "r.html", "--brief")
     assert "but not yet on fresh objects alone" in headline()
     assert "Label a round of fresh objects" in text_of(read())

@@ -2,6 +2,7 @@
 
 import random
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -61,14 +62,14 @@ def sheets(page):
 def labels(people, categories, objects=40):
     chance = random.Random(0)
     return [
-        (f"o{n}", who, categories[n % len(categories)] if chance.random() < 0.6 else chance.choice(categories))
+        (f"o{n}", who, categories[(n + (chance.random() < 0.4)) % len(categories)])
         for n in range(objects)
         for who in people
-    ]  # fmt: skip
+    ]
 
 
 def test_twelve_questions_have_a_first_page_and_print_on_under_ten(page):
-    with annolab.open(create=True) as project:
+    with annolab.open() as project:
         for number, name in enumerate(("pilot", "main")):
             rows = [
                 (f"{name}{n}", who, "xyz"[(n + (q < 3 and who == "cy" and n % 3 > 0)) % 3], f"q{q}")
@@ -83,7 +84,7 @@ def test_twelve_questions_have_a_first_page_and_print_on_under_ten(page):
     first = page.locator(".first").inner_text()
     assert "clearly meet the target of 0.60 on 9 of 12 questions" in first
     assert 'cy disagrees more than colleagues do on "q0", "q1" and "q2".' in first
-    assert "Discuss the 60 split answers" in first
+    assert "Discuss the 60 splits" in first
     assert "agreement beyond chance" in first and "A fresh object is" in first
     names = page.locator(".first tbody td:first-child").all_inner_texts()
     assert (len(names), names[:3]) == (12, ["q0", "q1", "q2"])
@@ -114,7 +115,7 @@ def test_a_crowd_has_whole_ids_and_its_flagged_pairs_first(page):
     crowd = [f"AW{n:02}MMQ5BQMMFS" for n in range(18)]
     rows = [(f"o{n}", who, "xy"[n % 2]) for n in range(60) for who in crowd[:2]]
     rows += [(f"o{n}", crowd[2], "xy"[n % 4 // 2]) for n in range(60)]  # kappa is 0, on 60
-    for first, second in zip(crowd[3:], crowd[4:], strict=False):  # and here −0.36, on 5
+    for first, second in pairwise(crowd[3:]):  # and here −0.36, on 5
         for who, given in ((first, "xxxyy"), (second, "xxyxx")):
             rows += [(f"{first}{n}", who, label) for n, label in enumerate(given)]
     annolab.check(write("x.csv", rows), report="r.html")
@@ -129,7 +130,8 @@ def test_a_crowd_has_whole_ids_and_its_flagged_pairs_first(page):
 def test_right_to_left_sentences_keep_their_order_and_names_their_figures(page, run):
     rows = [("o1", "ana", "כן"), ("o1", "ben", "לא"), ("o2", "ana", "כן"), ("o2", "ben", "כן")]
     run("ingest", write("x.csv", rows), "--round", "שבוע 7, בוקר")
-    run("decide", "שבוע 7, בוקר", "o1", "--category", "לא", "--reason", "ברור, אולי 3 refund חדש")
+    because = "ברור, אולי 3 refund חדש"
+    run("decide", "שבוע 7, בוקר", "o1", "--category", "לא", "--reason", because)
     run("pair", "ana", "ben", "--report", "pair.html")
     run("report", "-o", "r.html")
     show(page, unfold=True)
