@@ -10,6 +10,7 @@ from markupsafe import Markup
 from annolab.features.agreement.view import cautions
 from annolab.features.compare.compute import ComparisonReport
 from annolab.features.gate.view import not_measured
+from annolab.features.monitor.view import alarms_on
 from annolab.features.queue.compute import QuestionQueue
 from annolab.features.report.compute import Findings
 from annolab.features.rounds.view import round_charts
@@ -49,6 +50,7 @@ _MODEL_VERDICTS = {
     "fail": "is not shown to be as good as a human",
 }
 _MOST = 3  # lines of one sort
+_MOST_ALARMS = 7  # one question has no more lines
 _MOST_NAMED = 4  # questions in a sentence
 _TERMS = (
     "A fresh object is one that no earlier round or codebook showed, so memory cannot help.",
@@ -69,6 +71,7 @@ class _Question:
     change: str  # one of `_CHANGES`, "unclear", or nothing if there is no verdict
     confused: Boundary | None  # the most
     queue: QuestionQueue
+    alarms: list[str]  # of a fall over the weeks
 
     @property
     def side(self) -> str | None:
@@ -85,6 +88,8 @@ def first_page(found: Findings) -> Markup:
     questions.sort(key=lambda one: (list(_SIDES).index(one.side), one.agreement.kappa.value or 0))
     several = len(report.questions) > 1
     headline, *lead = _standings(found, questions) if several else _standing(found, questions)
+    if any(one.alarms for one in questions):
+        headline += " Week by week, the labels raise an alarm."
     course = None if several else found.only(report.questions[0].question).rounds
     charts = round_charts(course.rounds, course.options) if course else []
     return fill(
@@ -119,6 +124,7 @@ def _question(found: Findings) -> _Question:
         change=_CHANGES.get(verdict, "unclear") if verdict else "",
         confused=next(iter(found.categories.question().boundaries), None),
         queue=found.discussions[0].waiting,
+        alarms=alarms_on(found.monitor, one.question),
     )
 
 
@@ -249,7 +255,11 @@ def _where(found: Findings, questions: Sequence[str]) -> str:
 
 
 def _attention(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
-    """List the setbacks, the people who stand apart, the weakest questions, and the warnings."""
+    """List the alarms, the setbacks, those who stand apart, the commonest splits and warnings."""
+    alarms = _remarks(found, [(one.name, line) for one in questions for line in one.alarms])
+    yield from alarms[:_MOST_ALARMS]
+    if rest := alarms[_MOST_ALARMS:]:
+        yield f"The full report has {words.count(len(rest), 'more alarm')}."
     several = len(found.agreement.questions) > 1
     if several:  # the headline of one question has all this
         if short := [one.name for one in questions if one.side == "below"]:
@@ -338,6 +348,8 @@ def _models(found: Findings) -> list[str]:
 
 
 def _steps(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
+    if alarmed := any(one.alarms for one in questions):
+        yield "Find the cause of each alarm, and check the labels given since it began."
     if waiting := [one for one in questions if one.queue.queued]:
         splits = words.count(sum(one.queue.queued for one in waiting), "split")
         first = f"those{_where(found, [waiting[0].name])}" if waiting[1:] else "the widest"
@@ -353,7 +365,7 @@ def _steps(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
         one.name for one in questions if one.side == "unclear" or not one.agreement.kappa.ci
     ]:
         yield f"For a verdict{_where(found, unsure)}, have more objects labelled twice."
-    elif sides == {"above"}:
+    elif sides == {"above"} and not alarmed:
         yield "Go on, and keep having some objects labelled twice, so that a fall would show."
     if withheld := [one.name for one in questions if one.agreement.standing.withheld]:
         yield f"Settle what holds back the verdict{_where(found, withheld)}, and report again."

@@ -76,6 +76,7 @@ def _detail(found: Findings, *, course_charted: bool = False) -> dict[str, Marku
     categorised = any(one.scale.categories for one in found.categories.answered())
     sections = {
         "Round by round": drawn(course, charts=not course_charted),
+        "Week by week": drawn(found.monitor, notes=True),
         "Repeated versus fresh objects": _comparison(found.comparison, said),
         "Agreement in this round": drawn(replace(found.agreement, methods=None), notes=True),
     }
@@ -92,7 +93,7 @@ def _detail(found: Findings, *, course_charted: bool = False) -> dict[str, Marku
 
 
 def _drawn(
-    result: Result | None,
+    result: Result | str | None,
     said: set[str],
     *,
     headings: bool = False,
@@ -102,6 +103,8 @@ def _drawn(
     """Draw a command's screen, less what the page says elsewhere."""
     if result is None or (isinstance(result, Report) and not result.answered()):
         return Markup("")
+    if isinstance(result, str):  # why there is none
+        return render([Paragraph(result, "warning")])
     if isinstance(result, Report) and not notes:
         bare = tuple(replace(question, notes=()) for question in result.answered())
         result = replace(result, questions=bare)
