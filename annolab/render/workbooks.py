@@ -1,10 +1,14 @@
 """Workbooks of plain tables, and forms to be filled in. No text ever becomes a formula."""
 
 import io
+import re
+import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Any
 
+from rich.cells import cell_len
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
@@ -15,6 +19,9 @@ from annolab.core.text import quoted
 Cell = str | float | None
 Rows = Iterable[Sequence[Cell]]  # the first has the headers
 _LONGEST_TEXT, _LONGEST_HINT, _MOST_ROWS = 32_767, 255, 1_048_576  # Excel's limits
+_LINE_HEIGHT, _MOST_HEIGHT = 15, 409  # points
+_FILLED = 0.9  # the share of a line that wrapped words fill
+_FIXED_HEIGHT = re.compile(rb'(<row r="(?!1")[^>]*) customHeight="1"')
 _LISTS = "Lists"
 _WRAPPED = {"text_wrap": True, "valign": "top"}
 
@@ -49,8 +56,10 @@ def form_bytes(
     with Workbook(output, {"in_memory": True}) as workbook:
         cells = [column.cells or [None] * size for column in columns]
         rows = [[*(column.header for column in columns), stamp.header()], *zip(*cells, strict=True)]
-        form = _add_table(workbook, title, rows, [column.width for column in columns])
+        widths = [column.width for column in columns]
+        form = _add_table(workbook, title, rows, widths)
         form.set_column(len(columns), len(columns), None, None, {"hidden": True})
+        _fit_rows(form, rows[1:], widths)
         form.set_row(0, 32)  # else the stamp decides the height
         form.freeze_panes(1, frozen)
         form.autofilter(0, 0, size, len(columns) - 1)
@@ -59,7 +68,8 @@ def form_bytes(
             longest = (
                 max(len(str(cell or "")) for cell in each) for each in zip(*table, strict=True)
             )
-            _add_table(workbook, name, table, [min(70, length + 4) for length in longest])
+            widths = [min(70, length + 4) for length in longest]
+            _fit_rows(_add_table(workbook, name, table, widths), table[1:], widths)
         # A list that is given with its rule could hold no comma, and only 255 characters.
         lists = workbook.add_worksheet(_LISTS)
         lists.hide()
@@ -76,6 +86,27 @@ def form_bytes(
                 rule |= {"validate": "list", "source": source, "show_error": column.strict}
             if column.choices or column.lists or column.hint:
                 form.data_validation(1, place, size, place, rule)
+    return _with_loose_heights(output)
+
+
+def _fit_rows(tab: Any, rows: Rows, widths: Sequence[int]) -> None:
+    """Give the rows under the header room for their texts, as not all spreadsheets do."""
+    tab.set_landscape()
+    tab.fit_to_pages(1, 0)
+    for row, cells in enumerate(rows, 1):
+        lines = (
+            sum(ceil(cell_len(line) / (width * _FILLED)) or 1 for line in str(cell or "").split("\n"))
+            for cell, width in zip(cells, widths, strict=True)
+        )
+        tab.set_row(row, min(_MOST_HEIGHT, _LINE_HEIGHT * max(lines)))
+
+
+def _with_loose_heights(workbook: io.BytesIO) -> bytes:
+    """Let a spreadsheet fit those rows anew, as after sorting. XlsxWriter can only fix a height."""
+    output = io.BytesIO()
+    with zipfile.ZipFile(workbook) as fixed, zipfile.ZipFile(output, "w") as loose:
+        for part in fixed.infolist():
+            loose.writestr(part, _FIXED_HEIGHT.sub(rb"\1", fixed.read(part)))
     return output.getvalue()
 
 

@@ -18,6 +18,8 @@ from annolab.study.scale import Scale, weights_name
 from annolab.study.selection import Selection
 from annolab.study.skip_logic import condition_notes
 
+GOLD_NOTE = "The objects that were mixed in as gold do not count in agreement."
+
 
 class ReportFields(TypedDict):
     round_name: str
@@ -123,7 +125,7 @@ def revised_estimate(selection: Selection, name: str) -> Estimate | None:
 def _left_out(selection: Selection) -> list[str]:
     notes = condition_notes(selection.history, selection.rounds, selection.options.revised)
     if selection.checks:
-        notes.append("The objects that were mixed in as gold are left out.")
+        notes.append(GOLD_NOTE)
     if selection.incomplete:
         notes.append(f"Objects left out because someone skipped them: {selection.incomplete:,}.")
     if selection.n_prefilled:

@@ -11,7 +11,7 @@ from annolab.features.agreement.methods import methods_text
 from annolab.kinds.agreement import AgreementBasis, by_field, by_round
 from annolab.render.result import NOT_JSON
 from annolab.stats.estimates import Estimate
-from annolab.study.estimates import report_fields
+from annolab.study.estimates import GOLD_NOTE, report_fields
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.selection import Selection
 from annolab.study.summary import SummarisedReport, SummaryRow
@@ -53,7 +53,8 @@ def agreement(
         found = question_agreement(selection, by=by, explain=explain, classic=methods)
         if methods or any(round_.checks for round_ in rounds):
             selections.append(selection)
-        return found
+        # The report says it once, with the accuracy on them.
+        return replace(found, notes=tuple(note for note in found.notes if note != GOLD_NOTE))
 
     questions = each_question(study, rounds, options, analyse, any_type=True)
     gold = checks_of(selections)

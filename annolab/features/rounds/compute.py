@@ -140,6 +140,7 @@ def unlike_means(rounds: Sequence[RoundRow]) -> str:
             (one.question, one.measure) for one in s.questions if one.question not in s.left_out
         )
         for s in (row.summary for row in rounds)
+        if s.mean is not None
     }
     return "The means are not all of the same questions and coefficients." if len(bases) > 1 else ""
 

@@ -350,3 +350,11 @@ def test_scores_and_rankings_go_from_sheets_to_the_data_set():
         "b > a > c",
         "not labelled",
     )
+
+
+def test_a_long_text_has_room_in_a_row_whose_height_is_not_fixed(project):
+    write_csv("long.csv", [("id", "text"), ("long", "Simulated words. " * 30)])
+    (sheet,) = project.next("long.csv", "two", fresh=1, name="two", reviewers="Ana").sheets
+    assert openpyxl.load_workbook(sheet.file)["Labels"].row_dimensions[2].height >= 15 * 510 / 60
+    with zipfile.ZipFile(sheet.file) as archive:
+        assert archive.read("xl/worksheets/sheet1.xml").count(b"customHeight") == 1  # the header
