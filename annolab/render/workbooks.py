@@ -95,7 +95,10 @@ def _fit_rows(tab: Any, rows: Rows, widths: Sequence[int]) -> None:
     tab.fit_to_pages(1, 0)
     for row, cells in enumerate(rows, 1):
         lines = (
-            sum(ceil(cell_len(line) / (width * _FILLED)) or 1 for line in str(cell or "").split("\n"))
+            sum(
+                ceil(cell_len(line) / (width * _FILLED)) or 1
+                for line in str(cell or "").split("\n")
+            )
             for cell, width in zip(cells, widths, strict=True)
         )
         tab.set_row(row, min(_MOST_HEIGHT, _LINE_HEIGHT * max(lines)))
