@@ -1,12 +1,13 @@
 """The `queue` command."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from annolab.cli.analysis_options import common_options, queue_options, top_options
-from annolab.cli.shared import output_option, round_argument, run, shared_value
+from annolab.cli.shared import output_option, project, round_argument, shared_value, show, working
 
 
 @click.command()
@@ -29,9 +30,10 @@ def queue(**options: Any) -> None:
     """
     from annolab.features.queue import api
 
-    if (
-        options["output"]
-        and click.get_current_context().get_parameter_source("top") is ParameterSource.DEFAULT
-    ):
+    unasked = click.get_current_context().get_parameter_source("top") is ParameterSource.DEFAULT
+    screenful = unasked and not shared_value("all")
+    if screenful and options["output"]:
         options["top"] = None  # only a screen's list is cut unasked
-    run("Ranking the objects", api.queue, texts=not shared_value("json"), **options)
+    with working("Ranking the objects"):
+        report = api.queue(project(), texts=not shared_value("json"), **options)
+    show(replace(report, top=None) if screenful else report)

@@ -1,6 +1,7 @@
 """The screen of objects to discuss."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from annolab.core.answers import in_words
 from annolab.features.queue.compute import (
@@ -19,6 +20,7 @@ from annolab.study.rulings import Causes, Decision
 from annolab.study.view import tally_blocks
 
 _TEXT_WIDTH = 110
+_MOST_SPLITS = 240
 _RULED = "--ruled lists those with a ruling too."
 
 
@@ -76,6 +78,8 @@ def _disputed(report: QueueReport, model: str) -> list[Block]:
 def _agenda_blocks(report: QueueReport, agenda: Agenda) -> list[Block]:
     """List the objects, each with all its split questions."""
     questions, shown = report.answered(), layout.first_rows(agenda.objects, report.top)
+    if report.top is None:  # each object comes whole, so with many questions they are fewer
+        shown = shown[: 1 + sum(size < _MOST_SPLITS for size in accumulate(agenda.sizes))]
     ruled = any(one.ruled for one in questions) and not report.only.ruled
     rest = layout.rest_caption(len(shown), agenda.queued, "object")
     skipped = [one.question for one in report.questions if isinstance(one, Skipped)]

@@ -187,3 +187,10 @@ def test_a_round_of_repeats_shows_each_questions_change_on_them():
     text = flat(annolab.compare(rubric(up=half, down=full), rubric(up=full, down=half)))
     assert "2 had under 10 fresh objects" in text
     assert "+0.50 few fresh" in text and "−0.50 few fresh" in text
+
+
+def test_a_queue_of_many_questions_lists_fewer_objects_unless_asked(run):
+    rubric(**{f"q{n}": ("ab",) * 5 for n in range(80)}).to_csv("x.csv", index=False)
+    run("ingest", "x.csv", "--round", "r")
+    assert run("queue").output.count("q79") == 3
+    assert run("queue", "--top", "20").output.count("q79") == 5

@@ -55,6 +55,13 @@ def test_gold_is_marked_and_does_not_count_in_agreement(project):
     assert annolab.check("all.csv").question().pairable == 4
 
 
+def test_postgres_keeps_which_objects_were_gold(project, postgres):
+    label_round(project, fresh=4, gold=4)
+    project.db_copy(address := postgres.new_database())
+    with annolab.open(address) as copy:
+        assert copy.agreement().question().pairable == 4
+
+
 def test_gold_alone_is_the_round(project):
     label_round(project, gold=4)
     found = project.agreement()
