@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.study import Study
+from annolab.core.study import Study, find_round
 from annolab.core.text import natural_key
 from annolab.kinds.reviewers import ReviewersBasis
 from annolab.render.listing import check_top
 from annolab.render.result import NOT_JSON, plain
 from annolab.study.accuracy import Accuracy
 from annolab.study.estimates import report_fields
-from annolab.study.questions import each_question, find_rounds
+from annolab.study.questions import each_question
 from annolab.study.results import Skipped
 from annolab.study.summary import SummarisedReport, SummaryRow, mean_of
 
@@ -58,7 +58,7 @@ def reviewers(
 ) -> ReviewersReport:
     """Describe and screen each reviewer, and list the first `top`."""
     check_top(top)
-    rounds = find_rounds(study, [round_name])
+    rounds = [find_round(study.rounds(), round_name)]  # an onboarding one too, for its accuracy
     several = options.question is None and len(rounds[0].questions) > 1
     found = each_question(
         study,
