@@ -16,6 +16,7 @@ from annolab.kinds.spans.marks import marked_html
 from annolab.render.blocks import HeatMap
 from annolab.render.html import render
 from annolab.store.study import StoredStudy
+from benchmarks.production import production
 from tests.features.analyses.support import simulated
 from tests.labels import PANEL_ROWS, write
 
@@ -228,3 +229,12 @@ def test_a_heat_maps_cells_and_rows_can_be_links():
     block = HeatMap("", "", ["<a>"], [["3"]], [[1]], links=[["/q?a&b"]], row_links=["/r"])
     links = re.findall(r'<a [^>]*?href="(.*?)".*?>(.*?)</a>', render([block]))
     assert links == [("/r", "&lt;a&gt;"), ("/q?a&amp;b", "3")]
+
+
+def test_an_alarm_is_on_the_first_page(run):
+    rows = production(1, "drift", weeks=20, reviewers=5, overlap=60, singles=0, change=10)
+    run("ingest", write("x.csv", [row[:4] for row in rows], "time"), "--round", "r1")
+    run("report", "-o", "r.html", "--brief")
+    assert "raise an alarm" in headline()
+    assert "Needs attention r00 got worse around" in text_of(read())
+    assert "Go on" not in text_of(read())
