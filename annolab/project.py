@@ -35,6 +35,8 @@ from annolab.features.reviewers.api import reviewers
 from annolab.features.rounds.api import rounds
 from annolab.features.sampling.api import next_round, stale
 from annolab.features.sampling.second_opinions import second_opinions
+from annolab.features.server.push import push_label_studio
+from annolab.features.server.sync import sync
 from annolab.web.api import serve
 from annolab.workspace import Workspace
 
@@ -79,6 +81,8 @@ class Project(Workspace):
     batches = batches
     undo = undo
     pull_label_studio = pull_label_studio
+    push_label_studio = push_label_studio
+    sync = sync
     init = init
     feedback = feedback
     history = history

@@ -10,6 +10,7 @@ import pytest
 
 import annolab
 from annolab.core.options.reading import ReadOptions
+from annolab.core.settings import ServerSettings
 from annolab.ingest.cleaning import clean
 from annolab.ingest.parsing import Parsed
 from annolab.tools.label_studio import client
@@ -64,7 +65,7 @@ def pull(run):
 
 def fetched(url, project=1):
     options = ReadOptions(round="one")
-    raw, _ = fetch_project(url, project, options, 30)
+    raw, _ = fetch_project(ServerSettings(url=url, project=project), options, 30)
     return clean(Parsed.of_export(raw, options), options)
 
 

@@ -3,7 +3,7 @@
 from benchmarks.sweep.steps import STEPS
 from tests.test_manual import walk
 
-TIMED_BY_PROBES = {"review", "serve", "pull label-studio"}
+TIMED_BY_PROBES = {"review", "serve", "pull label-studio", "push label-studio", "sync"}
 
 
 def test_every_command_is_timed():

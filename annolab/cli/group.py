@@ -24,6 +24,8 @@ COMMANDS = {
     "init": "features.loading.cli:init",
     "ingest": "features.loading.cli:ingest",
     "pull": "features.loading.cli:pull",
+    "sync": "features.server.cli:sync",
+    "push": "features.server.cli:push",
     "batches": "features.loading.cli:batches",
     "undo": "features.loading.cli:undo",
     "codebook": "features.codebooks.cli:codebook",

@@ -12,6 +12,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.erasure import stands
 from annolab.core.joins import combine, find_rows, pick
+from annolab.core.table import BOOKKEEPING
 from annolab.core.text import fold, same_words
 
 # A text on so many objects of one round is a placeholder, such as `[removed]`.
@@ -65,6 +66,7 @@ def worded_fields(fields: Fields) -> tuple[str, ...]:
         name
         for name, cells in samples.items()
         if 2 * sum(not _NO_WORDS.fullmatch(cell) for cell in cells) > len(cells)
+        and not name.startswith(BOOKKEEPING)
     )
 
 

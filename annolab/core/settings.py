@@ -27,6 +27,18 @@ def is_url(store: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class ServerSettings:
+    """The labelling tool's project that `push` and `sync` keep in step with."""
+
+    tool: str = "label-studio"
+    url: str | None = None
+    project: int | None = None
+    allow_http: bool = False
+    round: str | None = None  # for the tasks that carry none
+    profile: str | None = None  # of reading options
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     """The defaults hold where there is no file."""
 
@@ -38,6 +50,7 @@ class Settings:
     since: Mapping[str, date] = field(default_factory=dict)  # from when `monitor` judges a reviewer
     limits: Limits = field(default_factory=Limits)
     profiles: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # reading options
+    server: ServerSettings | None = None
 
     def store(self, url: str | os.PathLike[str] | None = None) -> str:
         """Choose the store: the one named, else `ANNOLAB_DB`, else this file's."""
@@ -68,6 +81,8 @@ def load_settings() -> Settings:
             _require(isinstance(value, dict), key, "a table")
     for name, profile in found.get("profiles", {}).items():
         _require(isinstance(profile, dict), f"profiles.{name}", "a table of options")
+    if "server" in found:
+        found["server"] = _server(found["server"])
     for name, day in found.get("since", {}).items():
         found["since"][name] = as_day(day)
         _require(found["since"][name] is not None, f"since.{name}", "a date, such as 2026-08-03")
@@ -80,6 +95,15 @@ def as_day(value: object) -> date | None:
         return datetime.fromisoformat(str(value).strip()).date()
     except ValueError:
         return None
+
+
+def _server(found: dict[str, Any]) -> ServerSettings:
+    _check_keys(found, (f.name for f in fields(ServerSettings)))
+    kinds = {"project": (int, "the N in /projects/N"), "allow_http": (bool, "true or false")}
+    for key, value in found.items():
+        kind, described = kinds.get(key, (str, "text, in quotes"))
+        _require(type(value) is kind, f"server.{key}", described)
+    return ServerSettings(**found)
 
 
 def _limits(found: dict[str, Any]) -> Limits:

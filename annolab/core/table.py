@@ -15,6 +15,10 @@ from annolab.core.mentions import SAME_LENGTH, VERBATIM
 Cause = Literal["codebook", "slip", "ambiguous", "gold"]
 # Followed by a question, it names a field whose value is the field that its spans are on.
 TEXT_OF = "annolab_text_of_"
+TEXT_FIELD = "annolab_text_field"  # the tool's name for the text, where that is not `text`
+UPLOAD_OF = "annolab_upload_of_"  # and a field: what its address has before the file's name
+BOOKKEEPING = (TEXT_OF, TEXT_FIELD, UPLOAD_OF)  # how the fields that are no content begin
+ROUND_FIELD = "annolab_round"  # of a task that was pushed
 UNNAMED_MODEL = "(unnamed model)"  # behind a prediction that an export gives only by its id
 
 
@@ -45,8 +49,8 @@ class Content:
     fields: Mapping[str, str] = field(default_factory=dict)
 
     def shown(self, question: str | None = None) -> "Content":
-        """Drop the `TEXT_OF` fields, and make the text the one that a question's spans are on."""
-        fields = {name: cell for name, cell in self.fields.items() if not name.startswith(TEXT_OF)}
+        """Drop the bookkeeping, and make the text the one that a question's spans are on."""
+        fields = {key: cell for key, cell in self.fields.items() if not key.startswith(BOOKKEEPING)}
         marked = fields.pop(self.fields.get(f"{TEXT_OF}{question}", ""), None)
         if marked and self.text and marked != self.text:
             fields.setdefault("text", self.text)

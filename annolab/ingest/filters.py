@@ -8,6 +8,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Column, Mask
 from annolab.core.errors import InputError
 from annolab.core.options.reading import Pairs, ReadOptions
+from annolab.core.table import ROUND_FIELD
 from annolab.core.text import fold, quoted, suggest
 from annolab.ingest.cells import compound_id, paragraphs
 from annolab.ingest.grouping import filled_from, groups, rows_where, without
@@ -34,6 +35,10 @@ def use_fields(raw: RawTable, options: ReadOptions) -> RawTable:
         raw = replace(raw, groups=named([options.group_column])[0])
     if options.round_column:
         raw = replace(raw, rounds=named([options.round_column])[0])
+    if carried := raw.fields.get(ROUND_FIELD):
+        rounds = carried if raw.rounds is None and MISSING not in carried.codes else raw.rounds
+        fields = {name: cells for name, cells in raw.fields.items() if name != ROUND_FIELD}
+        raw = replace(raw, rounds=rounds, fields=fields)
     if options.reviewer_column:
         people = without(named([options.reviewer_column])[0], ~raw.is_human())
         raw = replace(raw, reviewers=filled_from(people, raw.reviewers).compact())

@@ -12,7 +12,7 @@ from annolab.core.columns import Column, Ints
 from annolab.core.joins import find_rows, pick
 from annolab.core.table import Unmeasured, summed
 from annolab.store.batches import live
-from annolab.store.bulk import insert_numbered, insert_one, read_ints
+from annolab.store.bulk import among, insert_numbered, insert_one, read_ints
 from annolab.store.roster import Roster
 from annolab.store.schema import tasks, unmeasured
 
@@ -26,6 +26,21 @@ def read_tasks(
     ids, *columns = read_ints(connection, query, wide=True)
     owners, authors, digests = (column[np.argsort(ids)] for column in columns)
     return pick(digests, find_rows([objects, reviewers], [owners, roster.person_of_id[authors]]), 0)
+
+
+def find_tasks(connection: Connection, digests: Ints) -> list[Ints]:
+    """Return the round, object, reviewer and digest of each annotation recorded on some tasks."""
+    c = tasks.c
+    query = select(c.round_id, c.object_id, c.reviewer_id, c.digest)
+    return read_ints(connection, query.where(among(connection, c.digest, digests)), wide=True)
+
+
+def has_tasks(connection: Connection, round_id: int) -> bool:
+    """Say whether a round was labelled in a tool."""
+    return (
+        connection.scalar(select(tasks.c.id).where(tasks.c.round_id == round_id).limit(1))
+        is not None
+    )
 
 
 def add_tasks(

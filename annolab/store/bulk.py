@@ -12,7 +12,6 @@ from sqlalchemy import (
     BigInteger,
     ColumnElement,
     Connection,
-    Integer,
     Select,
     Table,
     TableValuedAlias,
@@ -147,7 +146,7 @@ def values_table(
             "key", "value"
         )
         return rows, rows.c.key
-    kind: Any = Integer if isinstance(values, np.ndarray) else Text
+    kind: Any = BigInteger if isinstance(values, np.ndarray) else Text
     unnested = func.unnest(cast(_plain(values), ARRAY(kind)))
     rows = unnested.table_valued("value", with_ordinality="place").render_derived()
     return rows, rows.c.place - 1

@@ -258,3 +258,6 @@ withdrawals = _table("withdrawals", *_run(), _needed("created_at", BigInteger))
 
 # A `core.erasure.Erasure`: salted digests, by which later files are kept from bringing it back.
 erasures = _table("erasures", _needed("record", JSON), _needed("created_at", BigInteger))
+
+# How far `sync` has read a project, in its tool's own terms. The last row for a `source` stands.
+syncs = _table("syncs", _needed("source", Text), _needed("mark", JSON))

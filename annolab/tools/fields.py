@@ -12,6 +12,7 @@ from annolab.core.errors import InputError
 from annolab.core.kinds import kind_holding
 from annolab.core.options import values
 from annolab.core.options.reading import ReadOptions
+from annolab.core.table import BOOKKEEPING, ROUND_FIELD, TEXT_FIELD
 from annolab.core.text import fold, suggest
 from annolab.ingest.cells import MOST_CATEGORIES, shortened
 from annolab.ingest.patterns import matching
@@ -45,8 +46,11 @@ def without_credentials(text: str) -> str:
 
 def text_field(fields: Mapping[str, Column[str]]) -> str | None:
     """Choose the field to show as the text: one named so, or else the one that says most."""
-    filled = {name: column for name, column in fields.items() if column.values and name != OWN_ID}
-    for name in _TEXT_FIELDS:
+    own = (OWN_ID, ROUND_FIELD, *BOOKKEEPING)
+    filled = {
+        key: cells for key, cells in fields.items() if cells.values and not key.startswith(own)
+    }
+    for name in (*(fields[TEXT_FIELD].values if TEXT_FIELD in fields else ()), *_TEXT_FIELDS):
         if name in filled:
             return name
     # An id is no text: it would make objects of two projects look alike, or one look changed.

@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from annolab.core.columns import Column, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
 from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
-from annolab.core.table import TEXT_OF, Unmeasured
+from annolab.core.table import TEXT_FIELD, TEXT_OF, Unmeasured
 from annolab.ingest.cells import cell_text
 from annolab.ingest.collector import Collector
 from annolab.ingest.files.sources import Source
@@ -42,6 +42,7 @@ class Format:
     # An unanswered question is simply absent, so a file's questions count as put to everyone.
     omits_unanswered: bool = False
     in_utc: bool = False  # its times are UTC, whether or not they say so
+    keyed: bool = False  # a task that goes back to it needs its text under the same key
 
 
 def choice(value: Any) -> Answer | None:
@@ -72,6 +73,7 @@ class Submissions:
         self.skipped: Counter[str] = Counter()  # work that is no label, by kind
         self.remarks: Counter[str] = Counter()  # a sentence for the receipt, and its `{count}`
         self.columns: dict[str, bool] = {}  # of tables, and whether each was used
+        self.unmarked: Answers = {}  # what a person's silence means, on questions known to be put
         self._tool = tool
         self._places: list[Place] = []
         self._line = self._item = self._task = 0  # of the record being read
@@ -93,16 +95,23 @@ class Submissions:
         self._pending: Counter[tuple[str, str]] = Counter()  # for the submission being read
         self._alike: dict[Any, Any] = {}  # most submissions share their few values of those
 
-    @contextmanager
-    def file(self, origin: Source | Place) -> Iterator[None]:
-        """Read one file; a record without the tool's shape becomes an `InputError`."""
-        place = self._collector.start(origin)
-        self._places.append(place)
+    def file(self, origin: Source | Place) -> AbstractContextManager[None]:
+        """Read one file, with its shapes checked."""
+        self.begin(origin)
+        return self.shapes_checked()
+
+    def begin(self, origin: Source | Place) -> None:
+        """Say where the next records come from."""
+        self._places.append(self._collector.start(origin))
         self._task_codes, self._line = {}, 0
+
+    @contextmanager
+    def shapes_checked(self) -> Iterator[None]:
+        """Make an `InputError` of a record without the tool's shape."""
         try:
             yield
         except AnnolabError as error:
-            error.file = error.file or place.name
+            error.file = error.file or self._places[-1].name
             raise
         except _SHAPE_ERRORS as error:
             lack = f': "{error.args[0]}" is missing' if isinstance(error, KeyError) else ""
@@ -180,7 +189,7 @@ class Submissions:
             duration=duration,
             annotation_id=annotation_id,
         )
-        self._keep(answers, None)
+        self._keep(self.unmarked | answers, None)
 
     def predict(self, model: Any, answers: Answers, *, updated: Any = None) -> None:
         """Add a model's answers."""
@@ -203,11 +212,16 @@ class Submissions:
             self.skipped[kind] += count
             self._pending[question, what] += count
 
+    def has_answers(self) -> bool:
+        """Say whether anything but notes was given so far."""
+        notes = self.questions.free_text
+        return any(name not in notes and answer is not None for name, answer in self._pair_codes)
+
     def table(self) -> RawTable:
         """Finish; an export with no labels, or that names no reviewers, is refused."""
         self._flush()
         shared = _with_superseded(RawTable.concat(self._batches), self._tasks)
-        shared = self._with_tasks(_with_content(shared, self.questions, self.options))
+        shared = self._with_tasks(_with_content(shared, self.questions, self.options, self._tool))
         self._batches.clear()
         owners = np.repeat(np.arange(len(shared), dtype=np.int32), np.asarray(self._sizes))
         pairs = Column(np.asarray(self._pairs), list(self._pair_codes))
@@ -385,13 +399,17 @@ def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:
     return replace(shared, kinds=kinds)
 
 
-def _with_content(shared: RawTable, questions: Questions, options: ReadOptions) -> RawTable:
+def _with_content(
+    shared: RawTable, questions: Questions, options: ReadOptions, tool: Format
+) -> RawTable:
     fields = {name: column.map(without_credentials) for name, column in shared.fields.items()}
     name = text_field(fields)
     texts = fields[name] if name else None
     if name and not (options.text_column or names_field(name, options)):
         del fields[name]  # or it would be stored and shown twice
     shown = [column.removeprefix("data.") for column in options.text_column] or [name or ""]
+    if tool.keyed and name and len(shown) == 1 and shown[0] in shared.fields.keys() - {"text"}:
+        fields[TEXT_FIELD] = Column.constant(shown[0], len(shared))
     for question, votes in questions.marked_fields.items():
         marked = max(votes, key=lambda field: (votes[field], [field] == shown))
         if [marked] != shown:

@@ -66,6 +66,7 @@ def upgrade() -> None:
     table("round_names", number, link("round_names", "round_id", "rounds"), ("name", sa.Text))
     table("restatements", number, link("restatements", "batch_id", "batches"), *run)
     table("withdrawals", number, *run, ("created_at", sa.BigInteger))
+    table("syncs", number, ("source", sa.Text), ("mark", sa.JSON))
     table("erasures", number, ("record", sa.JSON), ("created_at", sa.BigInteger))
 
     digest_short_texts()

@@ -60,6 +60,7 @@ def signed_in(url, page, email):
 
     def call(path, body=None, method="POST"):
         headers = {"X-CSRFToken": browser.cookies["csrftoken"]}
-        return browser.request(method, path, json=body, headers=headers).raise_for_status().json()
+        answer = browser.request(method, path, json=body, headers=headers).raise_for_status()
+        return answer.json() if answer.content else None
 
     return call

@@ -10,6 +10,7 @@ from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.joins import combine, find_rows, pick
 from annolab.core.kinds import kind_of
 from annolab.core.study import Round, Study
+from annolab.store.annotations import has_tasks
 from annolab.store.assignments import read_assignments, read_skips
 from annolab.store.study import StoredStudy
 
@@ -34,6 +35,8 @@ def debts_of(store: StoredStudy, study: Study, round_: Round) -> Debts | None:
     catalogue, book = store.catalogue, round_.codebook
     if round_.name not in catalogue.handed_out or book is None:
         return None
+    if has_tasks(store.connection, catalogue.round_id(round_.name)):
+        return None  # a tool gives each task to whoever comes next
     every = read_assignments(store.connection, catalogue.round_id(round_.name))
     # Two names that were merged since may have had the same object.
     pairs = combine([store.roster.person_of_id[every.reviewers], every.objects])

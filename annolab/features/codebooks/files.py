@@ -1,17 +1,18 @@
 """Writing a codebook as a table to edit, or as a page for the reviewers."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from markupsafe import Markup
 
 from annolab.codebook.conditions import conditions_text
 from annolab.codebook.parsing import codebook_from
 from annolab.codebook.table import COLUMNS, OPTIONAL, codebook_rows
 from annolab.core.access import Access
-from annolab.core.codebook import Question
+from annolab.core.codebook import Codebook, Question
 from annolab.core.columns import Column
 from annolab.core.errors import InputError, UsageError
 from annolab.core.kinds import kind_of
@@ -31,8 +32,7 @@ def write_version(study: Study, stored: StoredCodebook, output: FilePath, access
     """Write a version in the form that the file's name says."""
     book, suffix = stored.codebook, Path(output).suffix.lower()
     if suffix in html.SUFFIXES:
-        blocks = [block for question in book.questions for block in _on_page(study, question)]
-        page = html.document(f"Codebook {book.name}", html.render(blocks), headed=True)
+        page = html.document(f"Codebook {book.name}", as_markup(study, book), headed=True)
         write_text(output, page, access)
     elif suffix in WRITTEN_TABLES:
         _keep_edits(study, output)
@@ -71,7 +71,12 @@ def _keep_edits(study: Study, output: FilePath) -> None:
     raise InputError(cause, "Choose another name, or delete it.", file=os.fspath(output))
 
 
-def _on_page(study: Study, question: Question) -> list[Block]:
+def as_markup(study: Study, book: Codebook, hidden: Container[str] = ()) -> Markup:
+    """Lay a codebook out for reviewers, without the `hidden` examples."""
+    return html.render(b for question in book.questions for b in _on_page(study, question, hidden))
+
+
+def _on_page(study: Study, question: Question, hidden: Container[str]) -> list[Block]:
     blocks: list[Block] = [Heading(question.name)]
     if question.definition:
         blocks.append(Paragraph(question.definition))
@@ -82,7 +87,11 @@ def _on_page(study: Study, question: Question) -> list[Block]:
         blocks.append(Paragraph("Choose all that apply."))
     texts = example_texts(study, question)
     rows = [
-        [category.id, category.definition or "", "\n".join(texts[e] for e in category.examples)]
+        [
+            category.id,
+            category.definition or "",
+            "\n".join(texts[e] for e in category.examples if e not in hidden),
+        ]
         for category in question.categories
     ]
     if rows:

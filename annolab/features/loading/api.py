@@ -1,13 +1,14 @@
 """Loading labels from files or a server, and taking a load back."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
-from annolab.core.errors import InputError, UsageError
+from annolab.core.errors import InputError
 from annolab.core.known import Known
 from annolab.core.options.reading import FieldKeywords, ReadingKeywords, ReadOptions
 from annolab.core.options.recording import IntakeKeywords, IntakeOptions
+from annolab.core.settings import ServerSettings
 from annolab.features.codebooks.versions import check_fit
 from annolab.ingest.parsed import Parsed
 from annolab.ingest.parsing import files_of, parse_files, parse_frame
@@ -26,9 +27,6 @@ from annolab.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-_LONGEST_TIMEOUT = 86_400
 
 
 class IngestKeywords(IntakeKeywords, ReadingKeywords):
@@ -54,7 +52,7 @@ def ingest(
             reading = _with_questions(reading, study, intake)
     files = files_of(sources, reading)
     if files is None:
-        return _ingest(project, parse_frame(sources[0], reading), reading, intake)
+        return store_labels(project, parse_frame(sources[0], reading), reading, intake)
     purpose = purpose_of(files, reading)
     if purpose == RULINGS:
         from annolab.features.meeting.sheet import ingest_meeting  # loads the analyses
@@ -64,8 +62,8 @@ def ingest(
         with project.reading() as study:
             parsed = read_returned(study, files, reading)
         # The sheets know their round, and the store that any object which it has again is meant.
-        return _ingest(project, parsed, replace(reading, round=None), replace(intake, repeat=True))
-    return _ingest(project, parse_files(files, reading), reading, intake)
+        return store_labels(project, parsed, replace(reading, round=None), replace(intake, repeat=True))
+    return store_labels(project, parse_files(files, reading), reading, intake)
 
 
 def _with_questions(reading: ReadOptions, study: StoredStudy, intake: IntakeOptions) -> ReadOptions:
@@ -94,10 +92,14 @@ def undo(project: Workspace, batch: int, *, correction: bool = False) -> Undone:
         return withdraw_batch(study, int(batch), correction=correction)
 
 
-def _ingest(
-    project: Workspace, parsed: Parsed, reading: ReadOptions, options: IntakeOptions
+def store_labels(
+    project: Workspace,
+    parsed: Parsed,
+    reading: ReadOptions,
+    options: IntakeOptions,
+    check: Callable[[Receipt], None] = lambda receipt: None,
 ) -> Receipt:
-
+    """Store what was parsed as one batch, unless `check` raises an error on seeing its receipt."""
     database, table = project.database, None
     if is_new := not database.exists():
         # Whatever an empty store would refuse is refused before one is created.
@@ -117,6 +119,7 @@ def _ingest(
         for round_ in study.rounds() if parsed.raw.setup else ():
             if round_.codebook and round_.name in receipt.rounds:
                 check_fit(study, round_, round_.codebook)
+        check(receipt)
     return replace(receipt, created_store=database.name if is_new and not options.dry_run else None)
 
 
@@ -142,20 +145,10 @@ def pull_label_studio(
     `timeout` is the seconds allowed for each request. Plain HTTP is only for this machine,
     unless `allow_http`. The other keywords are those of `ingest`.
     """
-    # These load httpx.
-    from annolab.tools.label_studio.client import require_encryption
-    from annolab.tools.label_studio.server import fetch_project
+    from annolab.tools.label_studio.server import fetch_project  # loads httpx
 
     intake, rest = IntakeOptions.split({**options, "round": round})
     reading = ReadOptions.of(rest, workspace.settings)
-    if not str(project).isdecimal():
-        raise UsageError("--project is the number in the project's address, as in /projects/3.")
-    if not 0 < timeout <= _LONGEST_TIMEOUT:
-        raise UsageError(f"--timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT:,}.")
-    if not (reading.round or reading.round_column):
-        remedy = "Give --round NAME, or --round-column if the tasks' data has it."
-        raise UsageError("These labels need a round.", remedy)
-    if not allow_http:
-        require_encryption(url)
-    raw, origin = fetch_project(url, int(project), reading, timeout)
-    return _ingest(workspace, Parsed.of_export(raw, reading, origin), reading, intake)
+    settings = ServerSettings(url=url, project=project, allow_http=allow_http)
+    raw, origin = fetch_project(settings, reading, timeout)
+    return store_labels(workspace, Parsed.of_export(raw, reading, origin), reading, intake)

@@ -1,6 +1,6 @@
 """The commands that start a project, load labels and take a load back."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -49,6 +49,28 @@ def intake_options(command: F) -> F:
         *(click.option(name, is_flag=True, help=text) for name, text in flags.items()),
         new_reviewer_option,
     )(command)
+
+
+def server_options(*, required: bool) -> Callable[[F], F]:
+    """Add the options that say which project to talk to, and how."""
+    return stack(
+        click.option(
+            "--url", required=required, help="The address at which you open Label Studio."
+        ),
+        click.option("--project", type=int, required=required, help="The N in /projects/N."),
+        click.option(
+            "--timeout", default=60.0, metavar="SECONDS", help="For each request.  [default: 60]"
+        ),
+        click.option(
+            "--allow-http", is_flag=True, help="Send the token unencrypted to another machine."
+        ),
+    )
+
+
+def without_file_options(command: click.Command) -> click.Command:
+    """Take away the reading options that mean nothing for a server's tasks."""
+    command.params = [p for p in command.params if p.name not in _ONLY_FOR_FILES]
+    return command
 
 
 @contextmanager
@@ -149,11 +171,9 @@ def pull() -> None:
     """
 
 
+@without_file_options
 @pull.command("label-studio", cls=ReadingCommand)
-@click.option("--url", required=True, help="The address at which you open Label Studio.")
-@click.option("--project", type=int, required=True, help="The N in /projects/N.")
-@click.option("--timeout", default=60.0, metavar="SECONDS", help="For each request.  [default: 60]")
-@click.option("--allow-http", is_flag=True, help="Send the token unencrypted to another machine.")
+@server_options(required=True)
 @intake_options
 @reading_options
 @db_option
@@ -173,6 +193,3 @@ def label_studio(**options: Any) -> None:
     with all_or_nothing(), working("Reading the project"):
         receipt = api.pull_label_studio(project(), **options)
     show(receipt)
-
-
-label_studio.params = [p for p in label_studio.params if p.name not in _ONLY_FOR_FILES]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
@@ -104,7 +104,7 @@ class StaleList(Result):
 def next_round(
     project: Workspace,
     pool: "FilePath | pd.DataFrame | None",
-    output: FilePath,
+    output: FilePath | None = None,
     *,
     fresh: int | Literal["all"] = 0,
     repeat: int = 0,
@@ -124,8 +124,9 @@ def next_round(
     is a file or a frame; `object_column` and the keywords after it say how to read it.
 
     With `reviewers`, the round `name` is recorded and `output` is a folder with a workbook for
-    each. Everyone gets everything, unless an `overlap` such as `"15%"` says how many of the fresh
-    objects go to `per_object` reviewers. `gold` objects with known answers are mixed in.
+    each; leave it out to push the round to a tool. Everyone gets everything, unless an `overlap`
+    such as `"15%"` says how many of the fresh objects go to `per_object` reviewers. `gold` objects
+    with known answers are mixed in.
     """
     size = None if fresh == "all" else fresh
     counts = {"--fresh": size or 0, "--repeat": repeat, "--gold": gold, "--seed": seed}
@@ -140,12 +141,14 @@ def next_round(
         cause = "--name, --overlap, --per-object and --gold are for handing out workbooks."
         raise UsageError(cause, "Say to whom, as in --reviewers Ana,Ben.")
     sharing = Overlap.of(overlap, per_object, len(people))
-    tool = "" if people else task_format(output, format)
+    if not (output or people):
+        raise UsageError("The tasks need a file.", "Give -o FILE, as in -o tasks.csv.")
+    tool = task_format(output, format) if output and not people else ""
     listed = None if pool is None else read_pool(pool, ReadOptions.of(reading, project.settings))
     generators = np.random.default_rng(seed).spawn(4)
     if name is not None:
         _require_codebook(project)
-        with new_folder(output), project.writing() as study:
+        with new_folder(output) if output else nullcontext(), project.writing() as study:
             candidates = _candidates(study, listed)
             repeats = _repeats(study, round, repeat, candidates, generators[0])[0]
             known = draw_gold(study, gold, repeats.objects, candidates, generators[3])
@@ -165,6 +168,7 @@ def next_round(
                 overlap=sharing,
                 seed=seed,
             )
+    assert output
     path = pool if isinstance(pool, str | os.PathLike) else None
     repeats, source = Repeats(), None
     if repeat or project.database.exists():

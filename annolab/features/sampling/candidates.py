@@ -144,7 +144,9 @@ class Candidates:
                 listed = self._task(row)
                 # Ingest would refuse a text that differs from the stored one.
                 text = listed.content.text and (task.content.text or listed.content.text)
-                found[at] = Task(listed.name, replace(listed.content, text=text))
+                found[at] = replace(
+                    task, name=listed.name, content=replace(listed.content, text=text)
+                )
         return found
 
     def _task(self, row: int) -> Task:
@@ -217,9 +219,7 @@ def _again(
     usable = sorted(np.flatnonzero(~scoped | by_text).tolist(), key=names.__getitem__)
     places = generator.choice(len(usable), min(most, len(usable)), replace=False)
     chosen = [usable[at] for at in places.tolist()]
-    tasks = list(
-        map(Task, (names[at] for at in chosen), map(Content.shown, study.contents(ids[chosen])))
-    )
+    tasks = list(map(Task.stored, (names[at] for at in chosen), study.contents(ids[chosen])))
     listed = {}
     if candidates:
         twins = np.where(by_text, candidates.twins(shown), MISSING)
@@ -237,7 +237,7 @@ def as_stored(study: StoredStudy, repeats: Repeats, round_name: str) -> list[Tas
     ids = np.array(repeats.objects, np.int32)
     marks = zip(ids.tolist(), study.names(ids), read_scoped(study.connection, ids), strict=True)
     names = (f"{round_name}/{key}/{name}" if scoped else name for key, name, scoped in marks)
-    return list(map(Task, names, (task.content for task in repeats.tasks)))
+    return [replace(task, name=name) for task, name in zip(repeats.tasks, names, strict=True)]
 
 
 def stale_tasks(study: StoredStudy, stale: Sequence["StaleObject | Doubt"]) -> list[Task]:
@@ -248,7 +248,7 @@ def stale_tasks(study: StoredStudy, stale: Sequence["StaleObject | Doubt"]) -> l
         f"{one.round_name}/{one.name}" if scoped else one.name
         for one, scoped in zip(objects, read_scoped(study.connection, ids), strict=True)
     )
-    return list(map(Task, names, map(Content.shown, study.contents(ids))))
+    return list(map(Task.stored, names, study.contents(ids)))
 
 
 def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], list[str]]:
@@ -271,7 +271,7 @@ def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], lis
             fields={name: cell for name, cell in content.fields.items() if name not in telling},
         )
 
-    return [Task(task.name, plain(task.content)) for task in (*new, *repeats)], sorted(telling)
+    return [replace(t, content=plain(t.content)) for t in (*new, *repeats)], sorted(telling)
 
 
 def _divides(name: str, new: Sequence[Task], repeats: Sequence[Task]) -> bool:

@@ -31,8 +31,10 @@ class _Count(click.ParamType):  # type: ignore[type-arg]  # not generic in Click
     shell_complete=ROUNDS,
     help="Repeat from this round.  [default: the latest]",
 )
-@output_option("PATH", "The file of tasks, or with --reviewers a new folder.", required=False)
-@click.option("--reviewers", metavar="A,B", help="Hand the round out, with a workbook for each.")
+@output_option(
+    "PATH", "The file of tasks, or with --reviewers a new folder for workbooks.", required=False
+)
+@click.option("--reviewers", metavar="A,B", help="Hand the round out, as workbooks or to push.")
 @click.option("--name", metavar="ROUND", help="The name of the round to hand out.")
 @click.option(
     "--overlap",
@@ -104,6 +106,4 @@ def next_round(
         return
     if question or has_top or shared_value("all"):
         raise UsageError("--question, --top and --all go with --stale.", "Leave them out.")
-    if not output:
-        raise UsageError("The tasks need a file.", "Give -o FILE, as in -o tasks.csv.")
     run("Drawing the tasks", api.next_round, pool, output, **options)

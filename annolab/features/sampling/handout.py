@@ -18,7 +18,7 @@ from annolab.core.text import fold, quoted
 from annolab.features.admin.rounds import checked_name
 from annolab.features.sampling.candidates import Drawn
 from annolab.features.sampling.sharing import Overlap, share_out
-from annolab.features.sampling.tasks import Task
+from annolab.features.sampling.tasks import Task, text_key
 from annolab.ingest.cells import shortened
 from annolab.ingest.cleaning.names import storable_text
 from annolab.ingest.record.handout import record_handout
@@ -32,6 +32,8 @@ from annolab.store.sheet_stamps import stamp_for
 from annolab.store.study import StoredStudy
 from annolab.workspace import Workspace
 
+# The options of a hand-out's batch: the text's header, and the fields that reviewers may see.
+TEXT_KEY, SHOWN = "text_header", "shown"
 _LONGEST_STEM = 60  # characters, which take up to four bytes of a file name's 255
 
 
@@ -40,7 +42,7 @@ class HandedSheet:
     """One reviewer's workbook."""
 
     reviewer: str
-    file: str
+    file: str | None  # none in a round that is to be pushed
     objects: tuple[str, ...]  # in the order of its rows
     shared: int  # fresh objects that somebody else has too
 
@@ -50,7 +52,7 @@ class HandOut(Result):
     """A round that was handed out. Only this result, never a sheet, says which rows are which."""
 
     round_name: str = field(metadata=json_key("round"))
-    folder: str
+    folder: str | None
     batch: int
     codebook: str
     seed: int
@@ -97,14 +99,14 @@ def hand_out(
     project: Workspace,
     study: StoredStudy,
     drawn: Drawn,
-    output: FilePath,
+    output: FilePath | None,
     *,
     name: str,
     reviewers: Sequence[str],
     overlap: Overlap,
     seed: int,
 ) -> HandOut:
-    """Record a round, and write its workbooks. Everyone gets the repeats and the gold."""
+    """Record a round, and write any workbooks. Everyone gets the repeats and the gold."""
     from annolab.features.sampling.forms import Forms, codebook_tab  # loads XlsxWriter
 
     limit, catalogue = project.settings.limits.id_bytes, study.catalogue
@@ -123,9 +125,11 @@ def hand_out(
         # Ids may show where an object comes from, and a text needs no second copy as its id.
         show_ids=drawn.fresh == len(names) and not any(map(_named_by_text, drawn.tasks)),
     )
-    if not forms.questions:
+    if output and not forms.questions:
         cause = f"No answer to a question of codebook {book.codebook.name} can be typed in a cell."
-        raise InputError(cause, "Write tasks for a labelling tool: leave out --reviewers.")
+        raise InputError(
+            cause, "Leave out -o to push the round to a tool, or --reviewers for a file."
+        )
     generator = np.random.default_rng([seed, len(catalogue.begun)])
     fresh = share_out(drawn.fresh, len(people), overlap)
     rows = {
@@ -139,22 +143,28 @@ def hand_out(
     contents = [task.content for task in drawn.tasks]
     gold = len(names) - drawn.gold
     checks = range(gold, len(names)) if gold else ()  # alone, they are the round's own objects
-    record_handout(study, name, book.id, list(zip(names, contents, strict=True)), rows, checks)
+    shown = dict.fromkeys(field for task in forms.tasks for field in task.content.fields)
+    layout = {TEXT_KEY: text_key(drawn.tasks, drawn.text_header), SHOWN: list(shown)}
+    record_handout(study, name, book.id, list(zip(names, contents, strict=True)), rows, checks, layout)
     batch, sheets = read_batches(study.connection)[-1], []
     shared = overlap.shared(drawn.fresh) if len(people) > 1 else 0
     tab = codebook_tab(study, book.codebook, set(names))
-    with file_errors(os.fspath(output)):
-        real_path(output).mkdir(parents=True, exist_ok=True)
-    for (person, own), file in zip(rows.items(), _file_names(output, name, people), strict=True):
-        reviewer_id = int(study.roster.ids[study.roster.find(person)])
-        stamp = stamp_for(study, LABELS, name, handed_out=batch.created_at, reviewer=reviewer_id)
-        with replacing(file, project.database.access) as scratch:
-            scratch.write_bytes(forms.workbook(stamp, person, own.tolist(), tab))
+    files: Sequence[str | None] = [None] * len(people)
+    if output:
+        files = _file_names(output, name, people)
+        with file_errors(os.fspath(output)):
+            real_path(output).mkdir(parents=True, exist_ok=True)
+    for (person, own), file in zip(rows.items(), files, strict=True):
+        if file:
+            who = int(study.roster.ids[study.roster.find(person)])
+            stamp = stamp_for(study, LABELS, name, handed_out=batch.created_at, reviewer=who)
+            with replacing(file, project.database.access) as scratch:
+                scratch.write_bytes(forms.workbook(stamp, person, own.tolist(), tab))
         objects, both = _pick(names, own), int((own < shared).sum())
         sheets.append(HandedSheet(reviewer=person, file=file, objects=objects, shared=both))
     return HandOut(
         round_name=name,
-        folder=os.fspath(output),
+        folder=os.fspath(output) if output else None,
         batch=batch.id,
         codebook=book.codebook.name,
         seed=seed,
@@ -167,7 +177,7 @@ def hand_out(
         newcomers=newcomers,
         left_out_columns=(*drawn.left_out, *sorted(answers)),
         left_out_questions=tuple(
-            q.name for q in book.codebook.questions if not kind_of(q.type).fits_cell
+            q.name for q in book.codebook.questions if output and not kind_of(q.type).fits_cell
         ),
     )
 
@@ -214,7 +224,9 @@ def _(result: HandOut) -> list[Block]:
         )
         if result.repeated or result.gold:
             said.append("Everyone gets the repeats and the gold.")
-    rows = [[s.reviewer, f"{len(s.objects):,}", f"{s.shared:,}", s.file] for s in result.sheets]
+    rows = [
+        [s.reviewer, f"{len(s.objects):,}", f"{s.shared:,}", s.file or ""] for s in result.sheets
+    ]
     table = Table(["reviewer", "rows", "shared", "file"], rows, "wrrw").hiding(shared=not said)
     notes = [f"Codebook {result.codebook}, seed {result.seed}."]
     if result.gold and (result.fresh or result.repeated):
@@ -227,7 +239,10 @@ def _(result: HandOut) -> list[Block]:
         columns = listed(result.left_out_columns, 12)
         notes.append(f"Left out, as they could show an answer or mark some rows: {columns}.")
     notes.append(f"To take the round back: annolab undo {result.batch}")
-    blocks: list[Block] = [Paragraph(spaced(lead, *said), "answer"), table]
+    blocks: list[Block] = [Paragraph(spaced(lead, *said), "answer")]
+    if result.folder is None:
+        return [*blocks, Paragraph(" ".join(notes), "note"), Next("push", "label-studio")]
+    blocks.append(table)
     if result.left_out_questions:
         text = f"Not asked, since a cell cannot hold it: {listed(result.left_out_questions)}."
         blocks.append(Paragraph(text, "warning"))

@@ -1,16 +1,19 @@
 """Objects to be labelled, as files that labelling tools import."""
 
+import json
 import os
 import re
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from annolab.core.access import Access
 from annolab.core.columns import Column
 from annolab.core.errors import InputError, UsageError
-from annolab.core.table import Content
+from annolab.core.table import TEXT_FIELD, UPLOAD_OF, Content
 from annolab.core.text import quoted, suggest
+from annolab.ingest.cells import cell_text
 from annolab.render.files import (
     FilePath,
     csv_lines,
@@ -39,11 +42,24 @@ class Task:
 
     name: str
     content: Content
+    text_header: str | None = None  # as its tool had it
+    addresses: Mapping[str, str] = field(default_factory=dict)  # of uploaded files, by name
+
+    @staticmethod
+    def stored(name: str, content: Content) -> "Task":
+        """Make a task of a stored object, which remembers how its tool had it."""
+        header = content.fields.get(TEXT_FIELD)
+        cells = {header or "text": content.text, **content.fields}
+        folders = {key: content.fields.get(UPLOAD_OF + key) for key in cells}
+        addresses = {
+            cell: folder + cell for key, cell in cells.items() if cell and (folder := folders[key])
+        }
+        return Task(name, content.shown(), header, addresses)
 
     def without(self, fields: Container[str]) -> "Task":
         """Drop some fields."""
         kept = {name: cell for name, cell in self.content.fields.items() if name not in fields}
-        return Task(self.name, replace(self.content, fields=kept))
+        return replace(self, content=replace(self.content, fields=kept))
 
 
 def task_format(path: FilePath, named: str | None) -> str:
@@ -85,14 +101,36 @@ def _is_labelled(path: Path) -> bool:
 def _lines(tasks: Sequence[Task], tool: str, text_header: str | None) -> Iterable[str]:
     if tool in ("prodigy", "doccano"):
         return _json_lines(_columns(tasks, "text", _RESERVED), tool)
-    columns = _columns(tasks, text_header or "text")
     if tool == "csv":
+        columns = _columns(tasks, text_header or "text")
         return csv_lines(list(columns), [{key: Column.of(c) for key, c in columns.items()}])
-    return [
-        "[\n",
-        ",\n".join(one_line_json({"data": record}) for record in _records(columns)),
-        "\n]\n",
-    ]
+    records = task_records(tasks, text_key(tasks, text_header))
+    return ["[\n", ",\n".join(one_line_json({"data": record}) for record in records), "\n]\n"]
+
+
+def text_key(tasks: Sequence[Task], pool_header: str | None) -> str:
+    """Name the text as the tool did, which its project needs, or else as the pool does."""
+    return next((task.text_header for task in tasks if task.text_header), pool_header or "text")
+
+
+def task_records(tasks: Sequence[Task], text_key: str) -> list[dict[str, Any]]:
+    """Give each task's data as a tool takes it: lists as lists, and uploads at their addresses."""
+    columns: dict[str, list[Any]] = {}
+    for key, cells in _columns(tasks, text_key).items():
+        if key != _OWN_ID:
+            cells = [task.addresses.get(c, c) for task, c in zip(tasks, cells, strict=True)]
+        columns[key] = (key != _OWN_ID and _lists(cells)) or cells
+    return _records(columns)
+
+
+def _lists(cells: Sequence[str]) -> list[Any]:
+    """Read a column back, if every cell is a list as annolab spells those."""
+    try:
+        found = [json.loads(cell or "[]") for cell in cells if cell[:1] in "["]
+    except (ValueError, RecursionError):
+        return []
+    spelt = [cell_text(value) for value in found]
+    return found if spelt == [cell or "[]" for cell in cells] else []
 
 
 def _columns(
@@ -106,7 +144,7 @@ def _columns(
     return {_OWN_ID: [task.name for task in tasks], **cells}
 
 
-def _records(columns: dict[str, list[str]]) -> list[dict[str, str]]:
+def _records(columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 

@@ -25,6 +25,7 @@ def record_handout(
     objects: Sequence[tuple[str, Content]],
     sheets: Mapping[str, Ints],
     checks: Sequence[int],
+    layout: Mapping[str, object],
 ) -> None:
     """Store a batch with no labels. The sheets and `checks` list places in `objects`."""
     batch = next_batch_id(study.connection)
@@ -42,7 +43,7 @@ def record_handout(
     for reviewer_id, rows in zip(study.roster.ids[people].tolist(), sheets.values(), strict=True):
         add_sheet(study.connection, batch, round_id, reviewer_id, ids[rows])
     receipt = replace(receipt_of(table), batch=batch, objects=len(ids), reviewers=tuple(sheets))
-    options = {"round": round_name, CHECKS: {str(round_id): ids[list(checks)].tolist()}}
+    options = {"round": round_name, **layout, CHECKS: {str(round_id): ids[list(checks)].tolist()}}
     record = {"files": [], "options": options, "receipt": receipt.to_dict()}
     add_batch(study.connection, **scrub_record(record, study.scrubber))
     study.catalogue.reload()

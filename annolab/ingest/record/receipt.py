@@ -12,7 +12,7 @@ from annolab.core.columns import MISSING, Column, Mask
 from annolab.core.identity import Shown, match_objects, origins, worded_fields
 from annolab.core.joins import distinct
 from annolab.core.study import Study
-from annolab.core.table import Labels, LabelTable, Unmeasured, summed
+from annolab.core.table import BOOKKEEPING, Labels, LabelTable, Unmeasured, summed
 from annolab.ingest.record.shifts import Shift
 from annolab.render.result import Result, json_key
 from annolab.study.skip_logic import Contrary, contrary_answers
@@ -54,10 +54,12 @@ class QuestionCount:
 class Columns:
     """The files' columns. The `ignored` are not labels, but may be kept as objects' `fields`."""
 
-    used: tuple[str, ...]
-    ignored: tuple[str, ...]
-    fields: tuple[str, ...]
-    worded: tuple[str, ...]  # the fields that hold words, by which an object may be known again
+    used: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    worded: tuple[
+        str, ...
+    ] = ()  # the fields that hold words, by which an object may be known again
     layout: tuple[str, ...] = ()  # the options that say which is what, given or found
 
 
@@ -67,26 +69,28 @@ class Receipt(Result):
 
     batch: int | None = None  # none where nothing was stored
     format: str
-    added: int
+    added: int = 0
     changed: int = 0
     unchanged: int = 0
     late: int = 0
-    skipped: int
-    missing: int
+    skipped: int = 0
+    missing: int = 0
     inapplicable: int = 0  # blanks that are not missing, since their question did not apply
     contrary: tuple[Contrary, ...] = ()  # these reviewers' answers that are stored and not counted
-    questions: Mapping[str, QuestionCount]
-    columns: Columns
+    questions: Mapping[str, QuestionCount] = field(default_factory=dict)
+    columns: Columns = field(default_factory=Columns)
     files: tuple[str, ...]
     rounds: tuple[str, ...]
-    objects: int
-    reviewers: tuple[str, ...]  # humans
-    models: tuple[str, ...]
-    skipped_by_kind: Mapping[str, int]
-    respelt: int
-    refusals: int  # models' answers outside the declared categories; they are stored, as misses
-    unmeasured: tuple[Unmeasured, ...]  # whole questions of the files; they are among `skipped`
-    edited_before_ingest: int  # of those added, the ones that the tool shows were edited
+    objects: int = 0
+    reviewers: tuple[str, ...] = ()  # humans
+    models: tuple[str, ...] = ()
+    skipped_by_kind: Mapping[str, int] = field(default_factory=dict)
+    respelt: int = 0
+    refusals: int = 0  # models' answers outside the declared categories; they are stored, as misses
+    unmeasured: tuple[
+        Unmeasured, ...
+    ] = ()  # whole questions of the files; they are among `skipped`
+    edited_before_ingest: int = 0  # of those added, the ones that the tool shows were edited
     revised_in_files: int = 0  # new labels of which the files also have a later answer
     matched_by_text: int = 0  # objects that another round holds under another id
     looks_mended: int = 0  # changes that seem to mend typos or pre-filled cells
@@ -143,7 +147,7 @@ def receipt_of(table: LabelTable) -> Receipt:
             used=reading.used_columns,
             layout=reading.layout,
             ignored=reading.ignored_columns,
-            fields=tuple(table.objects.fields),
+            fields=tuple(f for f in table.objects.fields if not f.startswith(BOOKKEEPING)),
             worded=worded_fields(table.objects.fields),
         ),
         files=tuple(file.name for file in reading.files),

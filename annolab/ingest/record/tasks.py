@@ -1,5 +1,6 @@
 """Recording each annotation's task and unmeasured answers, and its deletion from its tool."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -12,8 +13,8 @@ from annolab.core.stamps import Stamps, task_digests
 from annolab.core.table import Labels
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.ingest.record.receipt import Deletion
-from annolab.store.annotations import add_tasks, add_unmeasured, recorded_annotations
-from annolab.store.labels import add_part, append_labels
+from annolab.store.annotations import add_tasks, add_unmeasured, find_tasks, recorded_annotations
+from annolab.store.labels import add_part, append_labels, read_sparse
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
 
@@ -66,6 +67,42 @@ def record_deletions(
             found |= dict.fromkeys(_delete(cache, rq, rows[gone], batch_id))
     if found:
         cache.refresh()
+    return list(found)
+
+
+def record_absences(
+    study: StoredStudy,
+    rounds: Iterable[str],
+    present: Mapping[str, Mapping[str, str]],
+    batch_id: int,
+) -> list[Deletion]:
+    """Record the annotations of some rounds that a server's tasks have just been seen to lack.
+
+    `present` gives each task's annotations: their authors, by id. Unlike a file, a server is never
+    out of date, and never shows one person's work alone.
+    """
+    roster, catalogue, cache = study.roster, study.catalogue, LabelCache(study)
+    held = {content_digest(task): annotations for task, annotations in present.items()}
+    named = {name for annotations in present.values() for name in annotations.values()}
+    people = {name: roster.find(study.scrubber.reviewer(name)) for name in named}
+    round_ids, objects, authors, digests = find_tasks(study.connection, np.fromiter(held, np.int64))
+    authors = roster.person_of_id[authors]
+    pairs = zip(digests.tolist(), authors.tolist(), strict=True)
+    lacking = np.array([who not in map(people.get, held[d].values()) for d, who in pairs], bool)
+    found: dict[Deletion, None] = {}
+    for name in rounds:
+        own = lacking & (round_ids == catalogue.round_id(name))
+        for rq in catalogue.of_round(name) if own.any() else ():
+            history = cache.history(rq)
+            rows = history.standing.last[history.answers.codes[history.standing.last] != MISSING]
+            who = [history.objects[rows], history.reviewers[rows]]
+            task = [*who, cache.tasks(name, *who)]
+            gone = find_rows(task, [objects, authors, digests], own) != MISSING
+            # Its id still shows an annotation whose reviewer was read from the task's data.
+            ids = read_sparse(study.connection, rq, history, "annotation_id")
+            pairs = zip(rows[gone].tolist(), task[2][gone].tolist(), strict=True)
+            rows = np.array([row for row, d in pairs if ids.at(row) not in held[d]], np.int32)
+            found |= dict.fromkeys(_delete(cache, rq, rows, batch_id))
     return list(found)
 
 

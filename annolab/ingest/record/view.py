@@ -19,6 +19,7 @@ _SKIP_KINDS = {
     "superseded": "replaced by a later answer",
     "conflicting": "dropped by --on-conflict",
     "decision": "a final answer, not a reviewer's",
+    "ruling": "a ruling that was pushed",
     "other round": "of another round",
     "imported": "imported into the tool",
     "later category": "an earlier round's, edited to a category that it lacked",
@@ -52,6 +53,13 @@ def _cells(figures: Figures) -> list[str]:
 
 @view.register
 def _(receipt: Receipt) -> list[Block]:
+    if receipt.deleted and not receipt.objects:
+        lead = (
+            "Dry run: nothing was stored."
+            if receipt.dry_run
+            else f"Batch {receipt.batch} holds only deletions."
+        )
+        return [Paragraph(lead, "answer"), *_deletions(receipt)]
     blocks: list[Block] = [
         Paragraph(_headline(receipt), "answer"),
         _counts(receipt),

@@ -3,9 +3,12 @@
 import json
 import os
 import re
+import ssl
 import time
+from collections.abc import Sequence
 from ipaddress import ip_address
-from typing import Any, Self
+from typing import Any
+from urllib.request import getproxies
 
 import httpx
 
@@ -17,6 +20,7 @@ _LONGEST_PAUSE = 30.0
 _LARGEST_ANSWER = 1_000_000_000
 _TRY_AGAIN = (408, 429, 500, 502, 503, 504)
 _GET_TOKEN = f"Set {TOKEN_VARIABLE} to the token from Label Studio's Account & Settings page."
+_CERTIFICATES = "Set SSL_CERT_FILE to a PEM file with the authority that signed the server's."
 
 
 class Refusal(InputError):
@@ -38,24 +42,44 @@ class Client:
         self._timeout = timeout
         # A proxy can read plain HTTP, so only HTTPS may go through one.
         secure = self.address.startswith("https:")
-        self._http = httpx.Client(timeout=timeout, follow_redirects=False, trust_env=secure)
+        try:
+            trusted = secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # else none need be loaded
+            self._http = httpx.Client(timeout=timeout, follow_redirects=False, trust_env=secure, verify=trusted)
+        except OSError as error:
+            cause = f"The certificates to trust cannot be loaded: {error.strerror}."
+            raise InputError(cause, _CERTIFICATES) from None
+        except (ValueError, ImportError, httpx.InvalidURL):  # their words may quote a password
+            cause = "The proxy settings cannot be used."
+            remedy = (
+                "HTTPS_PROXY, HTTP_PROXY and ALL_PROXY take addresses like http://proxy:3128, and "
+                "NO_PROXY names of hosts. For SOCKS: pip install socksio"
+            )
+            raise InputError(cause, remedy) from None
+        self.clock: str | None = None  # the server's, at its last answer
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *failure: object) -> None:
+    def close(self) -> None:
+        """Let go of the connection."""
         self._http.close()
 
     def get(self, path: str, **query: Any) -> bytes:
         """Return the body of an answer."""
+        return self._signed("GET", path, params=query)
+
+    def write(self, method: str, path: str, body: object = None) -> bytes:
+        """Change something. A POST is tried once, since one that seems to fail may have worked."""
+        return self._signed(method, path, () if method == "POST" else None, json=body)
+
+    def _signed(
+        self, method: str, path: str, pauses: Sequence[float] | None = None, **details: Any
+    ) -> bytes:
         had_access = self._access is not None
         try:
-            return self._send("GET", path, params=query, headers=self._credentials())
+            return self._send(method, path, pauses, headers=self._credentials(), **details)
         except Refusal as refusal:
             if refusal.status != 401 or not had_access:
                 raise
         self._access = None  # it lasts five minutes
-        return self._send("GET", path, params=query, headers=self._credentials())
+        return self._send(method, path, pauses, headers=self._credentials(), **details)
 
     def _credentials(self) -> dict[str, str]:
         if not self._is_personal:
@@ -72,8 +96,10 @@ class Client:
         cause = f"{self.address} does not answer as Label Studio does."
         return InputError(cause, "Give --url the address at which you open it in a browser.")
 
-    def _send(self, method: str, path: str, **details: Any) -> bytes:
-        pauses = iter(PAUSES)
+    def _send(
+        self, method: str, path: str, waits: Sequence[float] | None = None, **details: Any
+    ) -> bytes:
+        pauses = iter(PAUSES if waits is None else waits)
         while True:
             asked = 0.0
             try:
@@ -82,6 +108,7 @@ class Client:
                 failure = self._unreachable(error)
             else:
                 if response.is_success:
+                    self.clock = response.headers.get("Date")
                     return body
                 failure = self._refusal(response, body)
                 if response.status_code not in _TRY_AGAIN:
@@ -108,10 +135,16 @@ class Client:
             cause = f"{self.address} did not answer within {self._timeout:g} seconds."
             return InputError(cause, "Try again, or raise --timeout.")
         cause = f"The connection to {self.address} failed: {self._quote(str(error))}."
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return InputError(cause, _CERTIFICATES)
+        if self.address.startswith("https:") and getproxies().keys() & {"https", "all"}:
+            return InputError(cause, "Check --url, and HTTPS_PROXY, ALL_PROXY and NO_PROXY.")
         return InputError(cause, "Check --url, and that the server is running.")
 
     def _refusal(self, response: httpx.Response, body: bytes) -> Refusal:
         status, detail = response.status_code, self._quote(_member(body, "detail"))
+        if status == 400:  # the reason is in one of several members
+            detail = self._quote(_member(body, "validation_errors") or detail)
         if 300 <= status < 400:
             target = self._quote(response.headers.get("Location", "").partition("?")[0])
             cause = f"{self.address} redirects to {target}, and the token was not sent on."
@@ -121,8 +154,9 @@ class Client:
             return Refusal(status, cause, f"Set {TOKEN_VARIABLE} to a personal access token.")
         cause = f"{self.address} answered {status}" + (f": {detail}." if detail else ".")
         remedies = {
+            400: "Check the project's labelling configuration against what was sent.",
             401: f"The token is wrong, expired or revoked. {_GET_TOKEN}",
-            403: "Use the token of someone who may read the whole project.",
+            403: "Use the token of someone who may read the whole project, and to push, change it.",
             404: "Check --url, and that --project is the number in the project's address.",
         }
         return Refusal(status, cause, remedies.get(status, "Try again later."))
@@ -153,7 +187,7 @@ def _member(body: bytes, key: str) -> str:
         found = json.loads(body)[key]
     except (ValueError, LookupError, TypeError, RecursionError):
         return ""
-    return found if isinstance(found, str) else ""
+    return found if isinstance(found, str) else json.dumps(found, ensure_ascii=False)
 
 
 def _address(url: str) -> str:

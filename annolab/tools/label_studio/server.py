@@ -1,49 +1,69 @@
-"""Reading a whole project, with its labelling configuration, from a running Label Studio."""
+"""Reading a project from a running Label Studio: all of it, or what has changed."""
 
 import hashlib
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from datetime import UTC, timedelta
+from email.utils import parsedate_to_datetime
 from itertools import count
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
-
-from annolab.core.errors import InputError
+from annolab.core.answers import Answer
+from annolab.core.errors import InputError, UsageError
 from annolab.core.options.reading import ReadOptions
-from annolab.core.table import SourceFile
+from annolab.core.settings import ServerSettings
+from annolab.core.table import ROUND_FIELD, SourceFile
+from annolab.core.text import fold
+from annolab.ingest.cells import cell_text
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
-from annolab.tools.fields import Questions
 from annolab.tools.files import Record, records
-from annolab.tools.label_studio.client import Client, Refusal
-from annolab.tools.label_studio.tasks import LABEL_STUDIO, read_task
+from annolab.tools.label_studio.client import Client, Refusal, require_encryption
+from annolab.tools.label_studio.config import Config
+from annolab.tools.label_studio.tasks import LABEL_STUDIO, is_ruling, read_task
+from annolab.tools.servers import Changes
 from annolab.tools.submissions import Submissions
 
 _PAGE_SIZE = 250
+_LONGEST_TIMEOUT = 86_400
 _EMAIL = re.compile(r"(\S+@\S+), \d+$")  # the end of `created_username`
-_REGION_TAGS = ("rectangle", "polygon", "ellipse", "brush", "timeline")
-_DEFAULT_STARS = "5"
+_IN_FLIGHT = timedelta(minutes=2)  # a change is stamped before others can see it
+_Unmarked = Callable[[str | None], Mapping[str, Answer]]
 
 
 def fetch_project(
-    url: str, project: int, options: ReadOptions, timeout: float
+    settings: ServerSettings, options: ReadOptions, timeout: float
 ) -> tuple[RawTable, SourceFile]:
     """Return a project's answers, and a name and hash that stand for the file they would be."""
-    work, digest = Submissions(LABEL_STUDIO, options), hashlib.sha256()
-    with Client(url, timeout) as client:
-        server = _Project(client, project, options)
-        name = f"{client.address}/projects/{project}"
-        with work.file(Place(name, str(project))):
-            declare_questions(server.configuration(), work.questions)
-            users = server.users()
-            for task in server.tasks():
-                for annotation in task.get("annotations") or ():
-                    _learn_name(annotation, users)
-                    digest.update(f"{annotation['id']} {annotation.get('updated_at')}\n".encode())
-                read_task(task, work, users)
-    return work.table(), SourceFile(name=name, sha256=digest.hexdigest())
+    with closing(Project(settings, timeout)) as project:
+        project.limits = ReadOptions(limits=options.limits)
+        load = _Load(project, Config(project.settings()["label_config"] or "<View/>"), options)
+        users = project.users()
+        for task in project.listed():
+            load.add(task, users)
+    return load.table()
+
+
+class _Load:
+    """Tasks that are read as one file."""
+
+    def __init__(self, project: "Project", config: Config, options: ReadOptions) -> None:
+        self.work, self._digest = Submissions(LABEL_STUDIO, options), hashlib.sha256()
+        self.place = Place(project.name, str(project.project))
+        self.work.begin(self.place)
+        config.declare(self.work.questions)
+
+    def add(self, task: Record, users: dict[int, str]) -> None:
+        with self.work.shapes_checked():
+            for annotation in task.get("annotations") or ():
+                _learn_name(annotation, users)
+                self._digest.update(f"{annotation['id']} {annotation.get('updated_at')}\n".encode())
+            read_task(task, self.work, users)
+
+    def table(self) -> tuple[RawTable, SourceFile]:
+        return self.work.table(), SourceFile(name=self.place.name, sha256=self._digest.hexdigest())
 
 
 def _learn_name(annotation: Record, users: dict[int, str]) -> None:
@@ -54,19 +74,33 @@ def _learn_name(annotation: Record, users: dict[int, str]) -> None:
         users[user] = found[1] if found else str(user)
 
 
-class _Project:
-    def __init__(self, client: Client, number: int, options: ReadOptions) -> None:
-        self._client = client
-        self._number = number
-        self._options = ReadOptions(limits=options.limits)
+class Project:
+    """The reading half of a `Server`."""
 
-    def configuration(self) -> str:
-        found = self._get(f"/api/projects/{self._number}/")
-        if len(found) != 1 or "label_config" not in found[0]:
-            raise self._client.not_label_studio()
-        return str(found[0]["label_config"] or "<View/>")
+    def __init__(self, settings: ServerSettings, timeout: float) -> None:
+        if not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise UsageError(f"--timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT:,}.")
+        if settings.project is not None and not str(settings.project).isdecimal():
+            raise UsageError("--project is the number in the project's address, as in /projects/3.")
+        if not settings.allow_http:
+            require_encryption(settings.url or "")
+        self.client = Client(settings.url or "", timeout)
+        self.address, self.project = self.client.address, settings.project
+        self.limits = ReadOptions()
+
+    @property
+    def name(self) -> str:
+        return f"{self.address}/projects/{self.project}"
+
+    def close(self) -> None:
+        self.client.close()
+
+    def settings(self) -> Record:
+        """Return the project's own record."""
+        return self.one(f"/api/projects/{self.project}/", "label_config")
 
     def users(self) -> dict[int, str]:
+        """Return each user's e-mail address, if this token may list them."""
         try:
             found = self._get("/api/users/")
         except Refusal as refusal:
@@ -75,75 +109,133 @@ class _Project:
             return {}
         return {user["id"]: user["email"] for user in found if user.get("email")}
 
-    def tasks(self) -> Iterator[Record]:
-        """Yield every task once. They come in order of id, so only a deletion shifts the pages."""
+    def now(self) -> str | None:
+        """Return a time, by the server's clock, after which all that is not yet seen is stamped."""
+        try:
+            moment = parsedate_to_datetime(self.client.clock or "").astimezone(UTC)
+        except ValueError:
+            return None
+        return (moment - _IN_FLIGHT).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+    def changes(
+        self, mark: Any, options: ReadOptions, unmarked: _Unmarked, *, full: bool
+    ) -> Changes:
+        """The mark has a time, and each task's number of predictions as runs of ids.
+
+        Deleting a task or importing predictions stamps nothing, so those show only in the totals.
+        """
+        self.limits = ReadOptions(limits=options.limits)
+        config = Config(self.settings()["label_config"] or "<View/>")
+        now, users = self.now(), self.users()
+        before = (
+            {n: size for first, last, size in mark["tasks"] for n in range(first, last + 1)}
+            if mark
+            else {}
+        )
+        for since in (mark["since"] if mark and not full else None, None):
+            known = dict(before) if since else {}
+            loads: dict[str | None, _Load] = {}
+            annotations = {}
+            for task in self.listed(since):
+                name = cell_text(task["data"].get(ROUND_FIELD))
+                if name not in loads:
+                    load = loads[name] = _Load(self, config, options)
+                    silent = {fold(question): a for question, a in unmarked(name).items()}
+                    asked = (c.name for c in config.controls if fold(c.name) in silent)
+                    load.work.unmarked = {question: silent[fold(question)] for question in asked}
+                loads[name].add(task, users)
+                annotations[str(task["id"])] = _authors(task, users)
+                known[task["id"]] = task.get("total_predictions") or 0
+            if not since or self._totals() == (len(known), sum(known.values())):
+                break
+        return Changes(
+            loads={name: load.table() for name, load in loads.items() if load.work.has_answers()},
+            annotations=annotations,
+            deleted_tasks=len(before.keys() - known.keys()),
+            # While nothing changes, the old time serves as well.
+            mark={"since": now if annotations or not since else since, "tasks": _runs(known)},
+        )
+
+    def _totals(self) -> tuple[int, int]:
+        page = self.one("/api/tasks/", "total", project=self.project, page_size=1)
+        return page["total"], page.get("total_predictions", 0)
+
+    def listed(self, since: str | None = None) -> Iterator[Record]:
+        """Yield every task once, or those changed since a time, in order of id."""
         seen: set[int] = set()
         total = 0
         for number in count(1):
-            page = self._page(number)
-            ids = {task["id"] for task in page["tasks"]}
-            if page["total"] < total or ids & seen or (page["total"] and not ids):
+            page = self._page(number, since)
+            if not all(
+                isinstance(task, dict) and task.keys() >= {"id", "data"} for task in page["tasks"]
+            ):
+                raise InputError("A task is not as Label Studio writes them.", "Check --url.")
+            new = [task for task in page["tasks"] if task["id"] not in seen]
+            if page["total"] < total or (page["total"] and not page["tasks"]):
                 raise _changed()
+            # A task that changes meanwhile joins the list, and moves others on to the next page.
+            # If this reading misses it, the next has it.
+            if len(new) < len(page["tasks"]) and not (since and page["total"] > total):
+                raise _changed()
+            if number == 1:
+                size = len(new)
             total = page["total"]
-            seen |= ids
-            yield from page["tasks"]
-            if len(seen) >= total:  # a page past the last is an error
+            seen.update(task["id"] for task in new)
+            yield from new
+            if number * size >= total:  # a page past the last is an error
                 return
 
-    def _page(self, number: int) -> Record:
+    def _page(self, number: int, since: str | None) -> Record:
         # Without `resolve_uri`, files in cloud storage come as links that differ from an export's.
-        query = {"project": self._number, "fields": "all", "resolve_uri": "false"}
+        query = {"project": self.project, "fields": "all", "resolve_uri": "false"}
+        if since:
+            item = {"filter": "filter:tasks:updated_at", "operator": "greater", "type": "Datetime"}
+            filters = {"conjunction": "and", "items": [{**item, "value": since}]}
+            query["query"] = json.dumps({"filters": filters})
         try:
-            (page,) = self._get("/api/tasks/", **query, page_size=_PAGE_SIZE, page=number)
+            return self.one("/api/tasks/", "tasks", **query, page_size=_PAGE_SIZE, page=number)
         except Refusal as refusal:
             raise _changed() if refusal.status == 404 and number > 1 else refusal from None
-        return page
+
+    def one(self, path: str, key: str, **query: Any) -> Record:
+        """Fetch a record, which must have some key."""
+        found = self._get(path, **query)
+        if len(found) != 1 or key not in found[0]:
+            raise self.client.not_label_studio()
+        return found[0]
 
     def _get(self, path: str, **query: Any) -> list[Record]:
-        body = self._client.get(path, **query)
+        body = self.client.get(path, **query)
         if not body.lstrip().startswith((b"{", b"[")):
-            raise self._client.not_label_studio()
-        source = Source.of(self._client.address + path, body)
-        return [record for _, record in records(source, self._options)]
+            raise self.client.not_label_studio()
+        source = Source.of(self.address + path, body)
+        return [record for _, record in records(source, self.limits)]
+
+
+def _authors(task: Record, users: Mapping[int, str]) -> dict[str, str]:
+    found = {}
+    for annotation in task.get("annotations") or ():
+        if not (annotation.get("was_cancelled") or is_ruling(annotation)):
+            user = annotation.get("completed_by")
+            name = user.get("email") or user["id"] if isinstance(user, dict) else users.get(user)
+            found[str(annotation.get("import_id") or annotation["id"])] = str(name)
+    return found
+
+
+def _runs(sizes: Mapping[int, int]) -> list[list[int]]:
+    """Join neighbouring ids that have the same number.
+
+    >>> _runs({1: 0, 2: 0, 3: 1, 5: 1})
+    [[1, 2, 0], [3, 3, 1], [5, 5, 1]]
+    """
+    runs: list[list[int]] = []
+    for number, size in sorted(sizes.items()):
+        if runs and runs[-1][1:] == [number - 1, size]:
+            runs[-1][1] = number
+        else:
+            runs.append([number, number, size])
+    return runs
 
 
 def _changed() -> InputError:
-    return InputError("Tasks were deleted while the project was being read.", "Pull it again.")
-
-
-def declare_questions(config: str, questions: Questions) -> None:
-    """Declare the questions about a whole object, and those that ask for spans or regions."""
-    try:
-        root = fromstring(config)
-    except (ParseError, DefusedXmlException):
-        cause = "The project's labelling configuration cannot be read."
-        raise InputError(cause, "Open Settings, Labeling Interface and save it again.") from None
-    for tag in root.iter():
-        settings = _settings(tag)
-        kind, name = tag.tag.lower(), settings.get("name")
-        if not name or settings.get("perregion") == "true":
-            continue
-        # Options that come from each task's data are not listed here.
-        options = [] if "value" in settings else _option_names(tag)
-        if kind == "choices":
-            several = settings.get("choice", "").startswith("multiple")
-            questions.declare(name, "multi" if several else "nominal", options)
-        elif kind in ("labels", "hypertextlabels"):
-            questions.declare(name, "spans", options)
-        elif kind.endswith("labels") and kind.removesuffix("labels") in _REGION_TAGS:
-            questions.declare(name, "regions", options)
-        elif kind == "rating":
-            stars = settings.get("maxrating", _DEFAULT_STARS)
-            top = int(stars) if stars.isdecimal() and len(stars) < 4 else 0
-            questions.declare(name, "ordinal", [str(star + 1) for star in range(top)])
-
-
-def _settings(tag: Element) -> dict[str, str]:
-    return {name.lower(): value for name, value in tag.attrib.items()}
-
-
-def _option_names(tag: Element) -> list[str]:
-    """List what the editor stores for each option: its alias if it has one."""
-    found = [_settings(child) for child in tag.iter() if child.tag.lower() in ("choice", "label")]
-    names = (option.get("alias") or option.get("value") for option in found)
-    return list(dict.fromkeys(filter(None, names)))
+    return InputError("Tasks were deleted while the project was being read.", "Run this again.")

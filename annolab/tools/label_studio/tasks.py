@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from annolab.core.table import UNNAMED_MODEL
+from annolab.core.table import UNNAMED_MODEL, UPLOAD_OF
 from annolab.ingest.collector import spans
 from annolab.kinds.ranking import RANKING, ranking
 from annolab.kinds.regions.shapes import FRACTIONS, Regions
@@ -28,7 +28,11 @@ LABEL_STUDIO = Format(
     name_reviewers="In the project, choose Export and then JSON.",
     omits_unanswered=True,
     in_utc=True,
+    keyed=True,
 )
+RULING = "annolab-"  # how the ids begin of the results in a ruling that was pushed
+OPTIONS_OF = "annolab_options_"  # and the fields that hold what a pushed task asks to rank
+NONE_APPLY = "(none apply)"  # a box to tick, since ticking none gives no answer
 PART_OF_TASK = "annolab_part"  # marks a task made up around one of its annotations
 FIXED = "fixed_and_accepted"  # a reviewer's action in Enterprise
 _FROM_MODEL = (
@@ -75,6 +79,8 @@ def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None =
             work.skip("skip", _questions(annotation))
         elif _is_rejected(annotation):
             work.skip("rejected", _questions(annotation))
+        elif is_ruling(annotation):
+            work.skip("ruling", _questions(annotation))
         else:
             _read_annotation(annotation, task, data, work, users)
     for draft in task.get("drafts") or ():
@@ -86,6 +92,13 @@ def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None =
             work.predict(prediction.get("model_version"), answers, updated=time)
         else:
             work.skipped["prediction without its answers"] += 1
+
+
+def is_ruling(annotation: Record) -> bool:
+    """Tell a ruling that annolab sent. A person's copy of one has its results' ids too."""
+    results = annotation.get("result") or ()
+    is_marked = any(str(result.get("id")).startswith(RULING) for result in results)
+    return is_marked and not annotation.get("parent_annotation")
 
 
 def _read_annotation(
@@ -177,11 +190,14 @@ def latest(entries: list[Record]) -> Record:
 
 
 def task_data(data: Mapping[str, Any]) -> dict[str, Any]:
-    """Drop the random part of an uploaded file's path, which differs between copies."""
-    return {
-        key: _UPLOAD.sub("", value, 1) if type(value) is str and value[:6] == "/data/" else value
-        for key, value in data.items()
-    }
+    """Set apart the random part of an uploaded file's path, which differs between copies."""
+    found = {}
+    for key, value in data.items():
+        if type(value) is str and (folder := _UPLOAD.match(value)):
+            found[key], found[UPLOAD_OF + key] = value[folder.end() :], folder[0]
+        elif not key.startswith(OPTIONS_OF):
+            found[key] = value
+    return found
 
 
 def question_of(result: Record) -> Any:
@@ -232,6 +248,8 @@ def answers_of(
         for key in _CHOICES:
             if key in value:
                 answer = None if key == "selected" and value[key] == "none" else choice(value[key])
+                if key == "choices" and isinstance(value[key], list) and NONE_APPLY in value[key]:
+                    answer = choice([tick for tick in value[key] if tick != NONE_APPLY])
                 if key in _DECLARING:
                     work.questions.declare(question, _DECLARING[key])
                 if answers.get(question, answer) != answer:

@@ -15,7 +15,7 @@ from annolab.core.joins import distinct
 from annolab.core.kinds import kind_holding, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
-from annolab.core.table import TEXT_OF
+from annolab.core.table import BOOKKEEPING
 from annolab.core.text import fold
 from annolab.features.export.dataset.compute import Decided, Final, Source
 from annolab.features.export.dataset.files import SUFFIXES, Cells, write_table
@@ -180,7 +180,7 @@ def _object_columns(store: StoredStudy, rows: Rows) -> dict[str, Column[str]]:
         "text": read_texts(connection, rows.ids),
     }
     for name, column in read_fields(connection, rows.ids).items():
-        if not name.startswith(TEXT_OF):
+        if not name.startswith(BOOKKEEPING):
             columns[_free(name, columns)] = column
     return {n: c for n, c in columns.items() if n == "object" or (c.codes != MISSING).any()}
 
