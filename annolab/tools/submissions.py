@@ -74,6 +74,7 @@ class Submissions:
         self.remarks: Counter[str] = Counter()  # a sentence for the receipt, and its `{count}`
         self.columns: dict[str, bool] = {}  # of tables, and whether each was used
         self.unmarked: Answers = {}  # what a person's silence means, on questions known to be put
+        self.none_apply = False  # the tool had a box for it, so no ticks are an answer
         self._tool = tool
         self._places: list[Place] = []
         self._line = self._item = self._task = 0  # of the record being read
@@ -251,6 +252,7 @@ class Submissions:
             types=self.questions.types(pairs.values),
             categories=self.questions.categories(),
             from_cells=frozenset(self.questions.unknown.intersection(questions.values)),
+            none_apply=self.none_apply,
             skipped=+self.skipped,
             used_columns=tuple(name for name, used in self.columns.items() if used),
             ignored_columns=tuple(name for name, used in self.columns.items() if not used),

@@ -66,7 +66,9 @@ class Studio:
 
         def call(target, body=None, method="POST"):
             parts = urlsplit(target)
-            status, answer = self.route(user, method, parts.path, dict(parse_qsl(parts.query)), body)
+            status, answer = self.route(
+                user, method, parts.path, dict(parse_qsl(parts.query)), body
+            )
             assert status < 300, answer
             return json.loads(json.dumps(answer))
 
@@ -101,7 +103,9 @@ class Studio:
                 own |= {"completed_by": user, "ground_truth": False, "was_cancelled": False}
                 task["annotations"].append(own)
             case _:
-                task, own = next((t, a) for t in self.tasks for a in t["annotations"] if a["id"] == number)
+                task, own = next(
+                    (t, a) for t in self.tasks for a in t["annotations"] if a["id"] == number
+                )
         if request.startswith("DELETE"):
             task["annotations"].remove(own)
         else:
@@ -120,7 +124,11 @@ class Studio:
             if any(key not in task["data"] for task in tasks):
                 errors = {"non_field_errors": [f'"{key}" key is expected in task data']}
                 return 400, {"detail": "Validation error", "validation_errors": errors}
-        new = {"overlap": self.project["maximum_annotations"], "is_labeled": False, "updated_at": stamp}
+        new = {
+            "overlap": self.project["maximum_annotations"],
+            "is_labeled": False,
+            "updated_at": stamp,
+        }
         for task in () if self.drops_imports else tasks:
             number = self.tasks[-1]["id"] + 1 if self.tasks else 1
             self.tasks.append({"id": number, "data": task["data"], "annotations": [], **new})

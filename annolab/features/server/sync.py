@@ -203,7 +203,9 @@ def _deletions(
 
 @view.register
 def _(result: Synced) -> list[Block]:
-    blocks: list[Block] = [b for receipt in result.receipts for b in view(receipt) if not isinstance(b, Next)]
+    blocks: list[Block] = [
+        b for receipt in result.receipts for b in view(receipt) if not isinstance(b, Next)
+    ]
     if result.deleted_tasks:
         gone = count(result.deleted_tasks, "task was", "tasks were")
         blocks.append(

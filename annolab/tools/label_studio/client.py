@@ -44,7 +44,9 @@ class Client:
         secure = self.address.startswith("https:")
         try:
             trusted = secure or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # else none need be loaded
-            self._http = httpx.Client(timeout=timeout, follow_redirects=False, trust_env=secure, verify=trusted)
+            self._http = httpx.Client(
+                timeout=timeout, follow_redirects=False, trust_env=secure, verify=trusted
+            )
         except OSError as error:
             cause = f"The certificates to trust cannot be loaded: {error.strerror}."
             raise InputError(cause, _CERTIFICATES) from None

@@ -250,6 +250,7 @@ def answers_of(
                 answer = None if key == "selected" and value[key] == "none" else choice(value[key])
                 if key == "choices" and isinstance(value[key], list) and NONE_APPLY in value[key]:
                     answer = choice([tick for tick in value[key] if tick != NONE_APPLY])
+                    work.none_apply = True
                 if key in _DECLARING:
                     work.questions.declare(question, _DECLARING[key])
                 if answers.get(question, answer) != answer:

@@ -25,7 +25,9 @@ PEOPLE = ["ana@example.com", "ben@example.com"]
 
 def start(codebook=CODEBOOK):
     Path("codebook.yaml").write_text(codebook)
-    lines = (f"m{n},Simulated message {n}.,A much longer context for number {n}.\n" for n in range(12))
+    lines = (
+        f"m{n},Simulated message {n}.,A much longer context for number {n}.\n" for n in range(12)
+    )
     Path("pool.csv").write_text("id,Message text,context\n" + "".join(lines))
     project = annolab.open()
     project.codebook_add("codebook.yaml")
@@ -33,7 +35,9 @@ def start(codebook=CODEBOOK):
 
 
 def draw(project, name, **options):
-    return project.next("pool.csv", name=name, reviewers=PEOPLE, text_column="Message text", **options)
+    return project.next(
+        "pool.csv", name=name, reviewers=PEOPLE, text_column="Message text", **options
+    )
 
 
 def answer(name, kind, value):
@@ -95,7 +99,13 @@ def whole_loop(url, ana, ben, do, title="Simulated"):
     assert project.round_status("pilot").labels == 8 * 4 + 3
     assert project.sync().receipts == ()
 
-    ruled = {"tone": "cross", "why": ["Speed"], "score": "2", "order": "c > a > b", "place": "thing:10-17"}
+    ruled = {
+        "tone": "cross",
+        "why": ["Speed"],
+        "score": "2",
+        "order": "c > a > b",
+        "place": "thing:10-17",
+    }
     for question, category in ruled.items():
         project.decide("pilot", names[1], question=question, category=category, cause="slip")
     project.decide("pilot", names[2], question="tone", category="glad", cause="slip")
@@ -124,7 +134,9 @@ def whole_loop(url, ana, ben, do, title="Simulated"):
     assert len(tasks) == 11 and sum(len(task["annotations"]) for task in tasks) == 8 + 1
     for task, before in zip(tasks, theirs, strict=False):
         kept = [a for a in task["annotations"] if not a["ground_truth"]]
-        assert {a["id"]: a["updated_at"] for a in kept} == {a["id"]: a["updated_at"] for a in before}
+        assert {a["id"]: a["updated_at"] for a in kept} == {
+            a["id"]: a["updated_at"] for a in before
+        }
 
     for task in tasks[6:]:
         label(ben, task, results("glad"))
