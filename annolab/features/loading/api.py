@@ -62,7 +62,9 @@ def ingest(
         with project.reading() as study:
             parsed = read_returned(study, files, reading)
         # The sheets know their round, and the store that any object which it has again is meant.
-        return store_labels(project, parsed, replace(reading, round=None), replace(intake, repeat=True))
+        return store_labels(
+            project, parsed, replace(reading, round=None), replace(intake, repeat=True)
+        )
     return store_labels(project, parse_files(files, reading), reading, intake)
 
 

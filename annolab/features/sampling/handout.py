@@ -145,7 +145,9 @@ def hand_out(
     checks = range(gold, len(names)) if gold else ()  # alone, they are the round's own objects
     shown = dict.fromkeys(field for task in forms.tasks for field in task.content.fields)
     layout = {TEXT_KEY: text_key(drawn.tasks, drawn.text_header), SHOWN: list(shown)}
-    record_handout(study, name, book.id, list(zip(names, contents, strict=True)), rows, checks, layout)
+    record_handout(
+        study, name, book.id, list(zip(names, contents, strict=True)), rows, checks, layout
+    )
     batch, sheets = read_batches(study.connection)[-1], []
     shared = overlap.shared(drawn.fresh) if len(people) > 1 else 0
     tab = codebook_tab(study, book.codebook, set(names))

@@ -1,4 +1,4 @@
-"""The whole loop with Label Studio: a simulated one that keeps failing and, on request, a real one."""
+"""The whole loop: with a simulated server that keeps failing and, on request, a real one."""
 
 import os
 from pathlib import Path

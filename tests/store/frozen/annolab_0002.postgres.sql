@@ -170,6 +170,11 @@ CREATE TABLE public.skips (
     assignment_id integer NOT NULL,
     round_question_id integer NOT NULL
 );
+CREATE TABLE public.syncs (
+    id integer NOT NULL,
+    source text NOT NULL,
+    mark json NOT NULL
+);
 CREATE TABLE public.tasks (
     id integer NOT NULL,
     round_id integer NOT NULL,
@@ -206,9 +211,9 @@ INSERT INTO public.answers VALUES (3, 2, '["x","y"]');
 INSERT INTO public.answers VALUES (4, 2, '"x"');
 INSERT INTO public.answers VALUES (5, 3, '{"spans":[[0,4,"x"]]}');
 INSERT INTO public.answers VALUES (6, 3, '{"spans":[[2,6,"x"]]}');
-INSERT INTO public.assignments VALUES (1, 8, 3, 1, 1, 13);
-INSERT INTO public.assignments VALUES (2, 8, 3, 1, 2, 12);
-INSERT INTO public.assignments VALUES (3, 8, 3, 1, 3, 11);
+INSERT INTO public.assignments VALUES (1, 8, 3, 1, 1, 12);
+INSERT INTO public.assignments VALUES (2, 8, 3, 1, 2, 11);
+INSERT INTO public.assignments VALUES (3, 8, 3, 1, 3, 13);
 INSERT INTO public.batches VALUES (1, '[{"name": "a.csv", "sha256": "d7cafe81520e0a96c453dad811c7485fb71e54907d9120dfe32068ae2702731c"}]', '{"round": "first", "alias": ["2=two"], "models": ["bot"]}', '{"batch": 1, "format": "csv", "added": 25, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 25}}, "columns": {"used": ["object", "reviewer", "label", "text", "group", "time", "note"], "ignored": [], "fields": []}, "files": ["a.csv"], "rounds": ["first"], "objects": 8, "reviewers": ["one", "two", "three"], "models": ["bot"], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527347679);
 INSERT INTO public.batches VALUES (2, '[{"name": "b.csv", "sha256": "93991776b7271e07cd2537c523d5687c5c678573579fff7681ea06e7079a036c"}]', '{"round": "first", "correction": true}', '{"batch": 2, "format": "csv", "added": 0, "changed": 1, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 1}}, "columns": {"used": ["object", "reviewer", "label"], "ignored": [], "fields": []}, "files": ["b.csv"], "rounds": ["first"], "objects": 1, "reviewers": ["one"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 1, "absent": 7, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527381000);
 INSERT INTO public.batches VALUES (3, '[{"name": "c.csv", "sha256": "12a533dd4adbb2cd69c8feafd9b4153c1d90152b84dcdd99bba5ac556c50966d"}]', '{"round": "first"}', '{"batch": 3, "format": "csv", "added": 0, "changed": 2, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 2}}, "columns": {"used": ["object", "reviewer", "label"], "ignored": [], "fields": []}, "files": ["c.csv"], "rounds": ["first"], "objects": 2, "reviewers": ["two"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 6, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527413113);
@@ -216,10 +221,10 @@ INSERT INTO public.batches VALUES (4, '[{"name": "d.csv", "sha256": "ddf4f92fc37
 INSERT INTO public.batches VALUES (5, '[{"name": "e.csv", "sha256": "2a3e25e953cd61516ae1dd00d6ee282a2862e5a6958c37445d981301bc3b5a99"}]', '{"round": "first", "late": true}', '{"batch": 5, "format": "csv", "added": 0, "changed": 0, "unchanged": 0, "late": 1, "skipped": 0, "missing": 0, "questions": {"label": {"type": "nominal", "labels": 1}}, "columns": {"used": ["object", "reviewer", "label"], "ignored": [], "fields": []}, "files": ["e.csv"], "rounds": ["first"], "objects": 1, "reviewers": ["four"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527523697);
 INSERT INTO public.batches VALUES (6, '[{"name": "f.csv", "sha256": "4a03857142b4cc862d3044ea4cb42013eff6be070c4869f12210df54555a4073"}]', '{"round": "second", "label_column": ["tags"], "multi": ";"}', '{"batch": 6, "format": "csv", "added": 4, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"tags": {"type": "multi", "labels": 4}}, "columns": {"used": ["object", "reviewer", "tags"], "ignored": [], "fields": []}, "files": ["f.csv"], "rounds": ["second"], "objects": 2, "reviewers": ["one", "two"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527558990);
 INSERT INTO public.batches VALUES (7, '[{"name": "g.csv", "sha256": "8ed4e25ddd6f9dffbc15f8a347452514c9856412fbeefe5e989582ff500b4162"}]', '{"round": "second"}', '{"batch": 7, "format": "csv", "added": 4, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "questions": {"marks": {"type": "spans", "labels": 4}}, "columns": {"used": ["object", "reviewer", "label", "start", "end", "question"], "ignored": [], "fields": []}, "files": ["g.csv"], "rounds": ["second"], "objects": 2, "reviewers": ["one", "two"], "models": [], "skipped_by_kind": {}, "respelt": 0, "edited_before_ingest": 0, "matched_by_text": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1798894527595393);
-INSERT INTO public.batches VALUES (8, '[]', '{"round": "sheets"}', '{"batch": 8, "format": "handed out", "added": 0, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "inapplicable": 0, "contrary": [], "questions": {}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": [], "rounds": ["sheets"], "objects": 3, "reviewers": ["one"], "models": [], "skipped_by_kind": {}, "respelt": 0, "refusals": 0, "unmeasured": [], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1799090819315487);
-INSERT INTO public.batches VALUES (9, '[{"name": "sheets-one.xlsx", "sha256": "6b41451959c80bc66fbcd171ead5f433867fdb9f3a56b70c1a6a91cc26253ef0"}]', '{"repeat": true}', '{"batch": 9, "format": "annolab''s sheets", "added": 1, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 3, "inapplicable": 0, "contrary": [], "questions": {"label": {"type": "nominal", "labels": 1}, "tags": {"type": "multi", "labels": 0}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": ["sheets-one.xlsx"], "rounds": ["sheets"], "objects": 1, "reviewers": ["one"], "models": [], "skipped_by_kind": {"skip": 2}, "respelt": 0, "refusals": 0, "unmeasured": [], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1799090819437558);
-INSERT INTO public.batches VALUES (10, '[{"name": "tasks.json", "sha256": "7595897b091283b8759d101b9c2563aebd62ac8f075b340b3eab8a6107f1f147"}]', '{"round": "week"}', '{"batch": 10, "format": "label-studio", "added": 8, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 0, "inapplicable": 0, "contrary": [], "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "7", "erased-1"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799090819603048);
-INSERT INTO public.batches VALUES (11, '[{"name": "tasks.json", "sha256": "ea5b7cc9166cc6b946db4b03af7f1b48ea5d5b9c9f39da9c00b9e6a495ed30a0"}]', '{"round": "week"}', '{"batch": 11, "format": "label-studio", "added": 1, "changed": 0, "unchanged": 7, "late": 0, "skipped": 2, "missing": 0, "inapplicable": 0, "contrary": [], "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "9", "erased-1", "7"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "boxes", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 1, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799090819791635);
+INSERT INTO public.batches VALUES (8, '[]', '{"round": "sheets", "text_header": "text", "shown": [], "checks": {"3": []}}', '{"batch": 8, "format": "handed out", "added": 0, "changed": 0, "unchanged": 0, "late": 0, "skipped": 0, "missing": 0, "inapplicable": 0, "contrary": [], "questions": {}, "columns": {"used": [], "ignored": [], "fields": [], "worded": [], "layout": []}, "files": [], "rounds": ["sheets"], "objects": 3, "reviewers": ["one"], "models": [], "skipped_by_kind": {}, "respelt": 0, "refusals": 0, "unmeasured": [], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1799093172696045);
+INSERT INTO public.batches VALUES (9, '[{"name": "sheets-one.xlsx", "sha256": "b9a22f745e56c84990c3bb0adbdf484764c253bcde244844559ab50dae599e1c"}]', '{"repeat": true}', '{"batch": 9, "format": "annolab''s sheets", "added": 1, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 3, "inapplicable": 0, "contrary": [], "questions": {"label": {"type": "nominal", "labels": 1}, "tags": {"type": "multi", "labels": 0}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": [], "layout": []}, "files": ["sheets-one.xlsx"], "rounds": ["sheets"], "objects": 1, "reviewers": ["one"], "models": [], "skipped_by_kind": {"skip": 2}, "respelt": 0, "refusals": 0, "unmeasured": [], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": [], "dry_run": false, "created_store": null}', 1799093173654470);
+INSERT INTO public.batches VALUES (10, '[{"name": "tasks.json", "sha256": "32819f00143a69911fba5f5ffa1e856b6d6c730268a7c5d039bc39480aa9e336"}]', '{"round": "week"}', '{"batch": 10, "format": "label-studio", "added": 8, "changed": 0, "unchanged": 0, "late": 0, "skipped": 2, "missing": 0, "inapplicable": 0, "contrary": [], "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": [], "layout": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "7", "erased-1"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "points", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 0, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799093175279974);
+INSERT INTO public.batches VALUES (11, '[{"name": "tasks.json", "sha256": "ba1cf645cca204d3e4b9e7b5c8d845ee49b9c3e8d637761d4983fb1850d2dd56"}]', '{"round": "week"}', '{"batch": 11, "format": "label-studio", "added": 1, "changed": 0, "unchanged": 7, "late": 0, "skipped": 2, "missing": 0, "inapplicable": 0, "contrary": [], "questions": {"label": {"type": "nominal", "labels": 8}}, "columns": {"used": [], "ignored": [], "fields": [], "worded": [], "layout": []}, "files": ["tasks.json"], "rounds": ["week"], "objects": 2, "reviewers": ["1", "9", "erased-1", "7"], "models": ["weak"], "skipped_by_kind": {"shape": 2}, "respelt": 0, "refusals": 0, "unmeasured": [{"question": "box", "what": "points", "count": 2}], "edited_before_ingest": 0, "revised_in_files": 0, "matched_by_text": 0, "looks_mended": 0, "corrected": 0, "absent": 0, "kept_in_other_rounds": {}, "joined": 0, "taken_as_repeats": {}, "deleted": 1, "deletions": [], "shifts": [], "rulings": 0, "changes": [], "remarks": ["Annotations begun from a model''s prediction: 2. Reviewers who see one suggestion agree more than they would alone."], "dry_run": false, "created_store": null}', 1799093177754233);
 INSERT INTO public.codebooks VALUES (1, '[{"name": "label", "type": "nominal", "categories": [{"id": "A", "definition": "First.", "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}, {"id": "B", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {"1": "Simulated."}}, {"name": "tags", "type": "multi", "categories": [{"id": "x", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}, {"id": "y", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {}}, {"name": "marks", "type": "spans", "categories": [{"id": "x", "definition": null, "value": null, "aliases": [], "replaces": [], "split_from": null, "examples": []}], "weights": null, "clauses": {}}]', 'questions:
   label:
     categories:
@@ -238,14 +243,14 @@ INSERT INTO public.contents VALUES (5, 5, 1, 1, 946331410732148031, NULL, 'Simul
 INSERT INTO public.contents VALUES (6, 6, 1, 2, 5988624468483323314, NULL, 'Simulated text of object o6');
 INSERT INTO public.contents VALUES (7, 7, 1, 3, 8399822120630162194, NULL, 'Simulated text of object o7');
 INSERT INTO public.contents VALUES (8, 8, 1, 4, 1277988698133234424, NULL, 'Simulated text of object o8');
-INSERT INTO public.contents VALUES (9, 11, 8, NULL, 7076682221411033359, NULL, 'A third');
-INSERT INTO public.contents VALUES (10, 12, 8, NULL, 4647309383717368411, NULL, 'A simulated post');
-INSERT INTO public.contents VALUES (11, 13, 8, NULL, 8906143368620540698, NULL, 'Another');
+INSERT INTO public.contents VALUES (9, 11, 8, NULL, 4647309383717368411, NULL, 'A simulated post');
+INSERT INTO public.contents VALUES (10, 12, 8, NULL, 8906143368620540698, NULL, 'Another');
+INSERT INTO public.contents VALUES (11, 13, 8, NULL, 7076682221411033359, NULL, 'A third');
 INSERT INTO public.contents VALUES (12, 14, 10, NULL, 3938232792104118990, NULL, 'Simulated message number 101.');
-INSERT INTO public.contents VALUES (13, 15, 10, NULL, 9114344518061050771, NULL, '[erased 316966203984]');
+INSERT INTO public.contents VALUES (13, 15, 10, NULL, 616364063962089949, NULL, '[erased 366317551546]');
 INSERT INTO public.draws VALUES (1, 12, '[14, 15]');
-INSERT INTO public.erasures VALUES (1, '{"salt": "cfa0ac076e165284d779cedabb47abd2", "pseudonym": "erased-1", "digests": {"7f6491403f08594e5e8de4a35462bf70": "erased-1"}, "objects": [], "openings": []}', 1799090819927020);
-INSERT INTO public.erasures VALUES (2, '{"salt": "cfa0ac076e165284d779cedabb47abd2", "pseudonym": null, "digests": {"bb8c810e1b7c8c240ded138aa81a09b4": "", "7d51d396af60c4e611f0c63110dbd3af": ""}, "objects": [15], "openings": [["205", 4]]}', 1799090820039782);
+INSERT INTO public.erasures VALUES (1, '{"salt": "2a9be6ab8c7bb99a0a4050f735225101", "pseudonym": "erased-1", "digests": {"10c15553cb27504305cf95c2def11f53": "erased-1"}, "objects": [], "openings": []}', 1799093178857772);
+INSERT INTO public.erasures VALUES (2, '{"salt": "2a9be6ab8c7bb99a0a4050f735225101", "pseudonym": null, "digests": {"3f0384ba2d76a0d6431b2b7a96e0992f": "", "04eb104c157224e9d9e41a7baec7ba2a": ""}, "objects": [15], "openings": [["663", 4]]}', 1799093179325994);
 INSERT INTO public.holdings VALUES (1, 0, 24, false);
 INSERT INTO public.holdings VALUES (2, 25, 25, true);
 INSERT INTO public.holdings VALUES (3, 26, 27, false);
@@ -298,7 +303,7 @@ INSERT INTO public.labels VALUES (3, 1, 0, 1, 5, 0, NULL, NULL, NULL, NULL, NULL
 INSERT INTO public.labels VALUES (3, 1, 1, 2, 5, 0, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO public.labels VALUES (3, 2, 2, 1, 5, 0, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO public.labels VALUES (3, 2, 3, 2, 6, 0, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO public.labels VALUES (4, 12, 0, 1, 2, 0, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO public.labels VALUES (4, 11, 0, 1, 2, 0, NULL, NULL, NULL, NULL, NULL);
 INSERT INTO public.labels VALUES (6, 14, 0, 6, 2, 0, 1772361660000000, 1772361660000000, 2.5, '101', NULL);
 INSERT INTO public.labels VALUES (6, 14, 1, 7, 2, 0, 1772362260000000, 1772362260000000, 2.5, '171', NULL);
 INSERT INTO public.labels VALUES (6, 14, 2, 8, 2, 0, 1772359260000000, 1772359260000000, 2.5, '181', NULL);
@@ -326,9 +331,9 @@ INSERT INTO public.objects VALUES (7, 'o7', 0, NULL);
 INSERT INTO public.objects VALUES (8, 'o8', 0, NULL);
 INSERT INTO public.objects VALUES (9, 'o9', 0, NULL);
 INSERT INTO public.objects VALUES (10, 'o20', 0, NULL);
-INSERT INTO public.objects VALUES (11, 's3', 0, NULL);
-INSERT INTO public.objects VALUES (12, 's1', 0, NULL);
-INSERT INTO public.objects VALUES (13, 's2', 0, NULL);
+INSERT INTO public.objects VALUES (11, 's1', 0, NULL);
+INSERT INTO public.objects VALUES (12, 's2', 0, NULL);
+INSERT INTO public.objects VALUES (13, 's3', 0, NULL);
 INSERT INTO public.objects VALUES (14, '101', 0, NULL);
 INSERT INTO public.objects VALUES (15, '102', 0, NULL);
 INSERT INTO public.parts VALUES (1, 1, 1, 'nominal', true, '[]', '["B", "A"]');
@@ -378,7 +383,7 @@ INSERT INTO public.rounds VALUES (2, 'second', 2, 1, NULL);
 INSERT INTO public.rounds VALUES (3, 'sheets', 3, 1, NULL);
 INSERT INTO public.rounds VALUES (4, 'tool', 4, 1, NULL);
 INSERT INTO public.rulings VALUES (1, 1, 3, 2, 'slip', '1', 'Simulated.', 'lead', NULL, 1798894527484210);
-INSERT INTO public.rulings VALUES (2, 6, 14, 1, 'slip', NULL, NULL, NULL, NULL, 1799090819827720);
+INSERT INTO public.rulings VALUES (2, 6, 14, 1, 'slip', NULL, NULL, NULL, NULL, 1799093178090745);
 INSERT INTO public.skips VALUES (1, 9, 1, 4);
 INSERT INTO public.skips VALUES (2, 9, 1, 5);
 INSERT INTO public.tasks VALUES (1, 4, 14, 6, 735322677739008977);
@@ -389,11 +394,11 @@ INSERT INTO public.tasks VALUES (5, 4, 15, 7, 5084468979403015343);
 INSERT INTO public.tasks VALUES (6, 4, 15, 8, 5084468979403015343);
 INSERT INTO public.tasks VALUES (7, 4, 14, 10, 735322677739008977);
 INSERT INTO public.undos VALUES (1, 4, 1798894527452599);
-INSERT INTO public.unmeasured VALUES (1, 10, 4, 14, 6, '[["box", "boxes", 1]]');
-INSERT INTO public.unmeasured VALUES (2, 10, 4, 15, 6, '[["box", "boxes", 1]]');
-INSERT INTO public.unmeasured VALUES (3, 11, 4, 14, 6, '[["box", "boxes", 1]]');
-INSERT INTO public.unmeasured VALUES (4, 11, 4, 15, 6, '[["box", "boxes", 1]]');
-INSERT INTO public.withdrawals VALUES (1, 'rulings', 2, 2, 1799090819866403);
+INSERT INTO public.unmeasured VALUES (1, 10, 4, 14, 6, '[["box", "points", 1]]');
+INSERT INTO public.unmeasured VALUES (2, 10, 4, 15, 6, '[["box", "points", 1]]');
+INSERT INTO public.unmeasured VALUES (3, 11, 4, 14, 6, '[["box", "points", 1]]');
+INSERT INTO public.unmeasured VALUES (4, 11, 4, 15, 6, '[["box", "points", 1]]');
+INSERT INTO public.withdrawals VALUES (1, 'rulings', 2, 2, 1799093178389805);
 ALTER TABLE ONLY public.alembic_version
     ADD CONSTRAINT alembic_version_pkc PRIMARY KEY (version_num);
 ALTER TABLE ONLY public.aliases
@@ -442,6 +447,8 @@ ALTER TABLE ONLY public.rulings
     ADD CONSTRAINT pk_rulings PRIMARY KEY (id);
 ALTER TABLE ONLY public.skips
     ADD CONSTRAINT pk_skips PRIMARY KEY (id);
+ALTER TABLE ONLY public.syncs
+    ADD CONSTRAINT pk_syncs PRIMARY KEY (id);
 ALTER TABLE ONLY public.tasks
     ADD CONSTRAINT pk_tasks PRIMARY KEY (id);
 ALTER TABLE ONLY public.undos
@@ -483,6 +490,7 @@ CREATE TRIGGER round_names_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON pu
 CREATE TRIGGER round_questions_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.round_questions FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER rulings_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.rulings FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER skips_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.skips FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
+CREATE TRIGGER syncs_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.syncs FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER tasks_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.tasks FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER undos_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.undos FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
 CREATE TRIGGER unmeasured_append_only BEFORE DELETE OR UPDATE OR TRUNCATE ON public.unmeasured FOR EACH STATEMENT EXECUTE FUNCTION public.annolab_append_only();
