@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 
 from annolab.kinds.ranking import ranking
@@ -356,4 +357,5 @@ def test_offsets_that_a_script_has_retyped():
 def test_the_field_that_says_most_is_the_text_and_is_kept_once():
     data = {"item_id": "a very long id of an item", "from": "web chat", "body": "It came late."}
     objects = load(export(task(1, annotation(1, 1, picked("a")), data=data))).objects
-    assert (objects.texts.at(0), list(objects.fields)) == ("It came late.", ["item_id", "from"])
+    shown = objects.contents(np.array([0]))[0].shown()
+    assert (shown.text, list(shown.fields)) == ("It came late.", ["item_id", "from"])

@@ -10,7 +10,6 @@ from typing import Any
 from annolab.core.errors import AnnolabError, InputError, UsageError
 from annolab.core.settings import SETTINGS_FILE
 from annolab.core.text import quoted
-from annolab.features.codebooks.files import as_markup
 from annolab.features.server.address import chosen_server, remember_server
 from annolab.features.server.wanted import drawn_round, ruled_tasks
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
@@ -123,7 +122,7 @@ def push(
                     steps, result = _plan(workspace, server, round, title)
                     _require_kept([step for step in steps if step.act in stage], result)
         except AnnolabError as error:
-            error.add_note("Push again to finish: it sends only what the project lacks.")
+            error.add_note("It is safe to push again: only what the project lacks is sent.")
             raise
     settings = replace(settings, tool=tool, url=server.address, project=server.project)
     saved = remember_server(workspace, settings)
@@ -156,6 +155,8 @@ def _plan(
     workspace: Workspace, server: Server, name: str | None, title: str | None
 ) -> tuple[list[Step], Pushed]:
     """Read the server, and list what it lacks."""
+    from annolab.features.codebooks.files import as_markup  # loads YAML
+
     tasks = server.tasks()
     with workspace.reading() as study:
         drawn, ruled = drawn_round(study, name, tasks), ruled_tasks(study, tasks)

@@ -156,7 +156,7 @@ class Client:
             return Refusal(status, cause, f"Set {TOKEN_VARIABLE} to a personal access token.")
         cause = f"{self.address} answered {status}" + (f": {detail}." if detail else ".")
         remedies = {
-            400: "Check the project's labelling configuration against what was sent.",
+            400: "Mend what it names.",
             401: f"The token is wrong, expired or revoked. {_GET_TOKEN}",
             403: "Use the token of someone who may read the whole project, and to push, change it.",
             404: "Check --url, and that --project is the number in the project's address.",
