@@ -16,6 +16,7 @@ ON_BOTH = (
     "test_erase.py",
     "test_faults.py",
     "test_frozen.py",
+    "test_platforms.py",
     "test_upgrade.py",
 )
 # As the command does: the workers already fill the cores.

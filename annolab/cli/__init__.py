@@ -18,7 +18,8 @@ def main() -> None:
     # Arrow's own allocator keeps the memory that parsing freed, which NumPy then cannot reuse.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
-    commands(prog_name="annolab")
+    # On Windows, Click would take a pattern of columns or sheets for one of files.
+    commands(prog_name="annolab", windows_expand_args=False)
 
 
 def script() -> None:

@@ -1,5 +1,6 @@
 """What the commands share: the store, the output options, and showing a result."""
 
+import io
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -153,6 +154,8 @@ def show(result: Result, *, then: Sequence[str] = ()) -> None:
     """Print a result as JSON, as CSV, or as a screen that may end with the command `then`."""
     if shared_value("json") and shared_value("csv"):
         raise UsageError("--json and --csv cannot be combined.", "Choose one.")
+    if (shared_value("json") or shared_value("csv")) and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would redirect in its own code page
     if shared_value("json"):
         click.echo(encode(result.to_dict()))
     elif shared_value("csv"):

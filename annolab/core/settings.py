@@ -1,6 +1,7 @@
 """A project's `annolab.toml`."""
 
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
@@ -23,7 +24,8 @@ READING = set(ReadingKeywords.__annotations__) - {"categories"}
 
 def is_url(store: str) -> bool:
     """Tell a database's address, which may hold a password, from a file's path."""
-    return "://" in store or "password=" in store or store.startswith("postgresql:")
+    has_settings = re.search(r"(^|\s)(dbname|host|hostaddr|service|user) ?=|password=", store)
+    return "://" in store or store.startswith("postgresql:") or bool(has_settings)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
+from sqlite3 import SQLITE_LIMIT_VARIABLE_NUMBER
 from typing import Any
 
 import numpy as np
@@ -75,8 +76,9 @@ def _insert_values(driver: Any, target: str, chunk: list[list[Any]], fixed: list
     for position, column in enumerate(chunk):
         cells[position::width] = column
     row = f"({', '.join(['?'] * width + [str(int(value)) for value in fixed])})"
-    for start in range(0, len(cells), _ROWS_A_STATEMENT * width):
-        values = cells[start : start + _ROWS_A_STATEMENT * width]
+    step = width * min(_ROWS_A_STATEMENT, driver.getlimit(SQLITE_LIMIT_VARIABLE_NUMBER) // width)
+    for start in range(0, len(cells), step):
+        values = cells[start : start + step]
         rows = ",".join([row] * (len(values) // width))
         # OR FAIL spares SQLite a journal a statement; any failure ends the transaction.
         driver.execute(f"INSERT OR FAIL INTO {target} VALUES {rows}", values)

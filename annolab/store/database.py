@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
@@ -11,8 +12,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, make_url
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
 
 from annolab.core.access import OWNER_ONLY, Access
 from annolab.core.errors import InputError, StoreError
@@ -33,6 +34,8 @@ _REMEDIES = {
     "not a database": "It is not an annolab store; check --db.",
     "malformed": "The file is damaged; restore it from a backup.",
     "readonly": "Check that you may write to the file and to its folder.",
+    "permission denied for schema": "Use the role that owns the database, or have its owner run "
+    "CREATE SCHEMA AUTHORIZATION ROLE for yours.",
     "read-only": "Name a server and an account that may write.",
     "unable to open": "Check that its folder exists and that you may write there.",
     "full": "Free some disk space and try again.",
@@ -71,16 +74,36 @@ def parse_address(text: str) -> Address:
     if not is_url(text):
         path = Path(os.path.expanduser(text)).absolute()
         return Address(URL.create("sqlite", database=str(path)), text, path)
-    try:
-        url = make_url(text)
-    except (ArgumentError, ValueError):
-        raise StoreError("The store's URL cannot be read.", _FORM) from None
-    if url.drivername not in _POSTGRES:
-        raise StoreError(f"A store cannot be kept in {url.drivername}.", _FORM)
-    if "@" in f"{url.host}{url.database}":
+    scheme, marked, rest = text.partition("://")
+    if marked and scheme not in _POSTGRES and "=" not in scheme:
+        raise StoreError(f"A store cannot be kept in {scheme}.", _FORM)
+    parts = _postgres_parts(f"postgresql://{rest}" if scheme in _POSTGRES else text)
+    if "@" in f"{parts.get('host')}{parts.get('dbname')}":
         raise StoreError("The store's URL has a stray @.", "In a password, write @ as %40.")
-    name = url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
-    return Address(url.set(drivername="postgresql+psycopg"), name)
+    if not re.fullmatch(r"[0-9,]*", parts.get("port", "")):
+        raise StoreError("The store's URL cannot be read.", _FORM)
+    # Several hosts, and a socket's folder, stay among the parameters.
+    is_plain = not re.search("[,/]", parts.get("host", "") + parts.get("port", ""))
+    host, port = (parts.pop(key, None) if is_plain else None for key in ("host", "port"))
+    user, password, name = (parts.pop(key, None) for key in ("user", "password", "dbname"))
+    url = URL.create("postgresql+psycopg", user, password, host, int(port) if port else None, name)
+    place = {key: value for key, value in parts.items() if key in ("host", "port")}
+    shown = url.set(drivername="postgresql", query=place).render_as_string(hide_password=True)
+    return Address(url.set(query=parts), shown)
+
+
+def _postgres_parts(address: str) -> dict[str, Any]:
+    """Read a URL, or settings such as `dbname=labels user=lead`, as psql does."""
+    try:
+        from psycopg import ProgrammingError
+        from psycopg.conninfo import conninfo_to_dict
+    except ImportError:
+        remedy = 'Install it: pip install "psycopg[binary]"'
+        raise StoreError("Postgres needs a driver that is not installed.", remedy) from None
+    try:
+        return conninfo_to_dict(address)
+    except (ProgrammingError, UnicodeError):
+        raise StoreError("The store's URL cannot be read.", _FORM) from None
 
 
 class Database:
@@ -173,7 +196,7 @@ class Database:
         """Copy the SQLite file as it stands, even while others use it."""
         with (
             self._translated(),
-            closing(sqlite3.connect(str(self.address.path), _LOCK_WAIT_SECONDS)) as source,
+            closing(sqlite3.connect(str(self.address.path), timeout=_LOCK_WAIT_SECONDS)) as source,
             closing(sqlite3.connect(target)) as copy,
         ):
             source.backup(copy)
@@ -236,15 +259,7 @@ class Database:
         settings: dict[str, Any] = {"prepare_threshold": None}
         if "connect_timeout" not in url.query:
             settings["connect_timeout"] = _CONNECT_SECONDS
-        try:
-            return create_engine(
-                url, connect_args=settings, client_encoding="utf8", pool_pre_ping=True
-            )
-        except ImportError:
-            raise StoreError(
-                "Postgres needs a driver that is not installed.",
-                'Install it: pip install "psycopg[binary]"',
-            ) from None
+        return create_engine(url, connect_args=settings, client_encoding="utf8", pool_pre_ping=True)
 
     @contextmanager
     def _transaction(self, *, write: bool, keys_by_row: bool = True) -> Iterator[Connection]:

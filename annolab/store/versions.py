@@ -11,7 +11,8 @@ HEAD = "annolab_0002"
 
 def stored_version(connection: Connection, name: str) -> str | None:
     """Return the store's revision, or None for an empty database; refuse any other."""
-    tables = inspect(connection).get_table_names()
+    # A role with a schema of its own sees those of others too, but writes only to its own.
+    tables = inspect(connection).get_table_names(connection.dialect.default_schema_name)
     if not tables:
         return None
     version = ""

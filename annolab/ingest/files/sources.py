@@ -1,5 +1,6 @@
 """The files behind the paths given: plain files, folders, standard input and zip members."""
 
+import glob
 import hashlib
 import io
 import os
@@ -121,6 +122,8 @@ def _files(given: str) -> list[Source]:
         return [Source.of("standard input", sys.stdin.buffer.read())]
     if path.is_file():
         return [_on_disk(path, named=True)]
+    if not path.exists() and (fitting := glob.glob(str(path))):  # cmd.exe leaves `*.csv` to us
+        return [found for name in sorted(fitting, key=natural_key) for found in _files(name)]
     if not path.is_dir():
         return [Source.of(_shown(given), path.read_bytes())]  # a pipe can be read only once
     found = [
