@@ -26,6 +26,13 @@ CELLS = ["a", "é", '5" disk', 'b""', '""', '"c"', '"d,"', '",e"', '"f ""g"""', 
 CELLS += ['"k\nl"', '"\nm"', '"n\n"', '"o""\r\n""p"', '"q, \n\n"""']
 
 
+@pytest.fixture(params=[None, 40], ids=["one block", "many blocks"])
+def _blocks(request, monkeypatch):
+    if request.param:
+        monkeypatch.setattr("annolab.ingest.files.delimited._BLOCK", request.param)
+
+
+@pytest.mark.usefixtures("_blocks")
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_cells_are_those_that_the_standard_library_finds(end):
     rng = random.Random(0)
@@ -50,6 +57,7 @@ def test_cells_are_those_that_the_standard_library_finds(end):
         ("o9,ana,\0\n", "NUL"),
     ],
 )
+@pytest.mark.usefixtures("_blocks")
 def test_a_fault_is_found_on_its_line(last, said):
     assert said in refusal(HEADER + '"o\n0",ana,A\n' + lines(LONG) + last)
 
@@ -82,6 +90,12 @@ def test_a_text_file_may_be_separated_by_spaces(gap):
     rows = [["object", "reviewer", "label", "note"], *([*row, '"a,  b"'] for row in LONG)]
     text = "".join(f"  {gap.join(row)} \r\n" for row in rows)
     assert is_worked_example(load(write("# Simulated\r\n" + text, "a.txt")))
+
+
+def test_lists_in_cells_do_not_make_their_bar_the_separator():
+    rows = "".join(f"o{n},Rater 1|Rater 2|Rater 3,yes|no|yes\n" for n in range(5))
+    source = Source.of("a.csv", f"post,annotators,labels\n{rows}".encode())
+    assert read_delimited(source, ReadOptions()).header == ["post", "annotators", "labels"]
 
 
 def test_one_column_of_phrases_is_not_split():

@@ -214,18 +214,19 @@ def test_a_column_far_past_a_limit_is_refused_before_it_is_cleaned(header, row, 
 
 
 @pytest.mark.parametrize("block", ["x" * 1_000_000, ("x" * 999 + "\n") * 1_000], ids=["1", "many"])
-def test_an_endless_cell_is_not_parsed_to_its_end(block):
-    path = archive_of("cell.csv", HEADER + lines(LONG) + 'o9,ana,"', repeat(block, 50))
-    ((code, message),) = checked([(path, "cell_bytes = 1000000")], megabytes=170)
+def test_an_endless_cell_is_not_read_to_its_end(block):
+    path = archive_of("cell.csv", HEADER + lines(LONG) + 'o9,ana,"', repeat(block, 200))
+    ((code, message),) = checked([(path, "cell_bytes = 1000000")], megabytes=150)
     assert code == 1
-    assert "line 26: A quotation mark" in message
+    assert "line 26" in message
+    assert "1,000,000 bytes" in message
 
 
-def test_a_repeated_text_is_held_once_beside_the_file():
+def test_memory_follows_the_distinct_texts_and_not_the_file():
     rows = ((n % 100, n // 100) for n in range(10_000))
-    blocks = (f"o{o},r{r},{'AB'[(o + r // 90) % 2]},{o} {'x' * 15_000}\n" for o, r in rows)
-    path = archive_of("texts.csv", "object,reviewer,label,text\n", blocks)  # 150 MB
-    ((code, message),) = checked([(path, "")], megabytes=150 + 170)
+    blocks = (f"o{o},r{r},{'AB'[(o + r // 90) % 2]},{o} {'x' * 30_000}\n" for o, r in rows)
+    path = archive_of("texts.csv", "object,reviewer,label,text\n", blocks)  # 300 MB
+    ((code, message),) = checked([(path, "")], megabytes=250)
     assert code == 0
     assert "10,000 labels" in message
 

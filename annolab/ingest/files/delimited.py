@@ -1,10 +1,10 @@
-"""CSV, TSV and other separated values, parsed by Arrow."""
+"""CSV, TSV and other separated values, parsed by Arrow a block at a time."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,17 @@ from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
 from annolab.core.formulas import unguard
 from annolab.core.options.reading import NO_HEADER, ReadOptions
-from annolab.ingest.cells import text_column, without_blanks
+from annolab.ingest.cells import text_column
+from annolab.ingest.files.coding import Coder
 from annolab.ingest.files.dialect import Top, find_dialect, records
-from annolab.ingest.files.quoting import check_quotes, check_swallowed_rows, line_ends
+from annolab.ingest.files.quoting import (
+    QUOTE_REMEDY,
+    UNCLOSED,
+    check_swallowed_rows,
+    line_ends,
+    open_quote,
+    whole_rows,
+)
 from annolab.ingest.files.sheet import Sheet, check_cell_sizes, trimmed, without_header
 from annolab.ingest.files.sources import Source
 from annolab.ingest.headers import header_names
@@ -27,25 +35,20 @@ CUT_SHORT = (
     "Export it again or, if it is whole, end the line.",
 )
 _BLOCK, _LARGEST_BLOCK = 1 << 21, 1 << 30  # bytes
+_LINE_ENDS = (b"\n", b"\r")
 # Where files were joined, a byte-order mark would hide the quotation mark that opens a row.
 _JOIN_MARK = re.compile(r'\ufeff(?<![^\r\n].)(?="[^"]|""[,;\t|])')
 
 
 def read_delimited(source: Source, options: ReadOptions) -> Sheet:
     """Read a file of separated values; short rows are padded and over-long ones refused."""
-    data, top = find_dialect(_utf8(source, options), source.suffix, options)
+    pieces = _utf8(source, options)
+    first, top = find_dialect(pieces, source.suffix, options)
     place = Place(source.name, source.stem, partial(_line, source, options, top.separator))
-    table, uneven = _split(data, top, source, options)
-    ended, size, guarded = data.endswith((b"\n", b"\r")), len(data), b"'" in data
-    rows = top.position(table.num_rows + len(uneven)) - 1
-    has_line_breaks = b'"' in data and line_ends(data) + (not ended) != rows
-    check_quotes(data, top.separator, source.name, last_line_only=not has_line_breaks)
-    del data
-
-    columns = [_column(chunks) for chunks in table.columns]
-    del table
-    if uneven:
-        columns = _with_uneven_rows(columns, uneven, top, place, ended)
+    body = _Body(top, place, options)
+    for piece in chain([first], pieces):
+        body.add(piece)
+    columns = body.columns()
     width, height = len(top.header), len(columns[0])
     for extra in columns[width:]:
         if extra.values:
@@ -58,36 +61,107 @@ def read_delimited(source: Source, options: ReadOptions) -> Sheet:
     )
     if options.header == NO_HEADER:
         sheet = without_header(sheet, top.header, top.position(-1))
-    if has_line_breaks:
+    if body.has_line_breaks:
         check_swallowed_rows(sheet, top.separator)
-    if size > options.limits.cell_bytes:
+    if body.size > options.limits.cell_bytes:
         check_cell_sizes(sheet, options.limits)
-    if guarded:
+    if body.has_apostrophes:
         columns = [column.map(unguard) for column in sheet.columns]
         sheet = replace(sheet, header=list(map(unguard, sheet.header)), columns=columns)
     return trimmed(sheet, top.titles)
 
 
-def _utf8(source: Source, options: ReadOptions) -> bytearray:
-    """Decode a piece at a time, as a whole text may take four times the room of its file."""
-    data = bytearray()
+def _longest_row(options: ReadOptions) -> int:
+    return min(max(3 * options.limits.cell_bytes, _BLOCK), _LARGEST_BLOCK // 8)
+
+
+def _utf8(source: Source, options: ReadOptions) -> Iterator[bytes]:
+    """Decode pieces of whole lines. The last may end in mid-line, as may too long a line."""
+    blank, is_first = "", True
     with source.open_text(options.encoding) as stream:
-        while text := stream.read(_BLOCK) + stream.readline(_BLOCK):
+        while text := stream.read(_BLOCK) + stream.readline(_longest_row(options)):
             if "\0" in text:
                 cause = "It holds NUL bytes, so it is not plain text."
                 remedy = "Save it as CSV in UTF-8 or, if it is UTF-16, give --encoding utf-16-le."
                 raise InputError(cause, remedy, file=source.name)
             if "\ufeff" in text:
-                text = _JOIN_MARK.sub("", text if data else text.removeprefix("\ufeff"))
-            data += text.encode(errors="replace")
-    if not data or data.isspace():
+                text = _JOIN_MARK.sub("", text.removeprefix("\ufeff") if is_first else text)
+            if is_first and not text.strip():
+                blank += text
+                continue
+            yield (blank + text).encode(errors="replace")
+            blank, is_first = "", False
+    if is_first:
         raise InputError("The file is empty.", "Export it again.", file=source.name)
-    return data
 
 
-def _split(
-    data: bytearray, top: Top, source: Source, options: ReadOptions
-) -> tuple[Any, dict[int, str]]:
+class _Body:
+    """The rows under the header, as they are read."""
+
+    def __init__(self, top: Top, place: Place, options: ReadOptions) -> None:
+        self._top, self._place, self._options = top, place, options
+        self._coders = [Coder() for _ in range(top.usual_width)]
+        self._uneven: dict[int, str] = {}  # rows of another width, by number
+        self._open = b""  # from the start of a row that has not ended yet
+        self._rows = 0
+        self._ends_its_line = True
+        self.size = 0  # in bytes
+        self.has_line_breaks = self.has_apostrophes = False
+
+    def add(self, piece: bytes) -> None:
+        """Parse the rows that a piece completes. The first begins with the top of the file."""
+        if not self._ends_its_line or len(self._open) > _longest_row(self._options):
+            raise self._unended(is_long=True)
+        top, block = self._top, self._open + piece
+        if not block.endswith(_LINE_ENDS):
+            self._ends_its_line = False
+            block += b"\n"
+        self.has_apostrophes |= b"'" in piece
+        start = max(top.body_start - self.size, 0)
+        if start + 1 == len(block) and not self._ends_its_line:  # only a header
+            start += 1
+        is_quoted, end = b'"' in block, len(block)
+        # Following the quotation marks is slow, and needless while each line is a row.
+        if not (is_quoted and self.has_line_breaks):
+            table, uneven = _split(memoryview(block)[start:], top)
+            rows = table.num_rows + len(uneven) + (0 if self.size else top.position(-1))
+            last_line = max(block.rfind(mark, 0, -2) for mark in _LINE_ENDS) + 1
+            if is_quoted and not self.has_line_breaks:
+                is_closed = whole_rows(block, top.separator, last_line) == end
+                self.has_line_breaks = not is_closed or line_ends(block) != rows
+        if is_quoted and self.has_line_breaks:
+            end = whole_rows(block, top.separator)
+            table, uneven = _split(memoryview(block)[start:end], top)
+        self._open = block[end:]
+        self._uneven |= {self._rows + number: row for number, row in uneven.items()}
+        self._rows += table.num_rows + len(uneven)
+        self.size += end
+        for coder, column in zip(self._coders, table.columns, strict=True):
+            coder.add(column.chunks)
+
+    def columns(self) -> list[Column[str]]:
+        """Return all the rows."""
+        if self._open:
+            raise self._unended(is_long=False)
+        columns = [coder.column() for coder in self._coders]
+        if not self._uneven:
+            return columns
+        return _with_uneven_rows(columns, self._uneven, self._top, self._place, self._ends_its_line)
+
+    def _unended(self, *, is_long: bool) -> InputError:
+        """Make the error for a row that never ends, or is given up on for its length."""
+        limit = too_large(self._options.limits)
+        if (at := open_quote(self._open, self._top.separator)) is None:
+            return self._place.error(*limit, self._top.position(self._rows - 1))
+        start = self._place.line(self._top.position(self._rows)) if self.size else 1
+        line = (start or 1) + line_ends(self._open, at)
+        remedy = QUOTE_REMEDY
+        if is_long:
+            remedy += f" If it is closed much later: {' '.join(limit)}"
+        return InputError(UNCLOSED, remedy, file=self._place.name, line=line)
+
+
+def _split(rows: memoryview, top: Top) -> tuple[Any, dict[int, str]]:
     """Return an Arrow table of the rows that have the usual width, and the others by number."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
@@ -95,14 +169,17 @@ def _split(
     names = list(map(str, range(top.usual_width)))
     schema = pa.schema((name, pa.dictionary(pa.int32(), pa.string())) for name in names)
     uneven: dict[int, str] = {}
-    body = memoryview(data)[top.body_start :]
-    if body in (b"", "\ufeff".encode()):  # Arrow refuses an empty file
+    if not rows:  # Arrow refuses an empty file
         return pa.Table.from_batches([], schema), uneven
 
     def set_aside(row: Any) -> str:
         uneven[row.number - 1] = row.text
         return "skip"
 
+    # Only a single thread numbers the rows.
+    reading = arrow_csv.ReadOptions(
+        column_names=names, use_threads=False, block_size=_LARGEST_BLOCK
+    )
     parsing = arrow_csv.ParseOptions(
         delimiter=top.separator,
         newlines_in_values=True,
@@ -110,22 +187,7 @@ def _split(
         invalid_row_handler=set_aside,
     )
     converting = arrow_csv.ConvertOptions(column_types=schema, check_utf8=False)
-    # Small blocks are faster, but a row must fit in one. Only a single thread numbers the rows.
-    for size in (_BLOCK, min(max(3 * options.limits.cell_bytes, _BLOCK), _LARGEST_BLOCK)):
-        reading = arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=size)
-        with suppress(pa.ArrowInvalid):
-            return arrow_csv.read_csv(pa.py_buffer(body), reading, parsing, converting), uneven
-    check_quotes(data, top.separator, source.name)
-    raise InputError(*too_large(options.limits), file=source.name)
-
-
-def _column(chunks: Any) -> Column[str]:
-    if not len(chunks):
-        return Column.of([])
-    array = chunks.unify_dictionaries().combine_chunks()
-    # Arrow's own `to_numpy` would import pandas.
-    codes = np.asarray(np.from_dlpack(array.indices), dtype=np.int32)
-    return without_blanks(Column(codes, array.dictionary.to_pylist()))
+    return arrow_csv.read_csv(pa.py_buffer(rows), reading, parsing, converting), uneven
 
 
 def _with_uneven_rows(

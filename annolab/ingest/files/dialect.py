@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from annolab.core.options.reading import ReadOptions
@@ -62,8 +63,12 @@ def records(lines: Iterator[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator)
 
 
-def find_dialect(data: bytearray, suffix: str, options: ReadOptions) -> tuple[bytearray, Top]:
-    """Find a file's top, and take out the spaces between cells, which Arrow cannot pass over."""
+def find_dialect(pieces: Iterator[bytes], suffix: str, options: ReadOptions) -> tuple[bytes, Top]:
+    """Find the top in a file's first piece, and return that piece.
+
+    Spaces between cells, which Arrow cannot pass over, are taken out, and such a file is one piece.
+    """
+    data = next(pieces)
     top = _find_top(data, _SEPARATORS, options)
     if suffix not in (".csv", ".tsv", ".tab"):
         spaced = _find_top(_single_spaced(data[: top.body_start + _SPACED_SAMPLE]), " ", options)
@@ -71,23 +76,23 @@ def find_dialect(data: bytearray, suffix: str, options: ReadOptions) -> tuple[by
         headed = count_known_headers(spaced.header, options) > 1
         unheaded = not count_known_headers(top.header, options) and spaced.header_at < top.header_at
         if spaced.evenness > _EVEN and (not top.evenness or (headed and unheaded)):
-            data = _single_spaced(data)
+            data = _single_spaced(b"".join([data, *pieces]))
             return data, _find_top(data, " ", options)
     if len(top.header) > 1 and all(cell.startswith(" ") for cell in top.header[1:]):
         # As in `a, "b"`: a quotation mark counts only straight after the separator.
         gap = rf'("[^"]*")|(?<={re.escape(top.separator)}) +(?=")'
-        data = bytearray(re.sub(gap.encode(), rb"\1", data))
+        data = re.sub(gap.encode(), rb"\1", b"".join([data, *pieces]))
         top = _find_top(data, top.separator, options)
     return data, top
 
 
-def _single_spaced(data: bytearray) -> bytearray:
+def _single_spaced(data: bytes) -> bytes:
     """Leave one space between cells that are lined up with spaces or tabs."""
     needless = rb'("[^"]*")|(?<![^\r\n]) +| +(?![^ \r\n])'
-    return bytearray(re.sub(needless, rb"\1", data.replace(b"\t", b" ")))
+    return re.sub(needless, rb"\1", data.replace(b"\t", b" "))
 
 
-def _find_top(data: bytearray, separators: str, options: ReadOptions) -> Top:
+def _find_top(data: bytes, separators: str, options: ReadOptions) -> Top:
     """Find the separator and the header together: the pair that looks most like a table."""
     blank = re.match(rb"\s*", data)
     sample = data[: (blank.end() if blank else 0) + _SAMPLE]
@@ -106,9 +111,13 @@ def _find_top(data: bytearray, separators: str, options: ReadOptions) -> Top:
         rows[at] = rows[at] or [""]
         return Top(separator, rows, at, len(text[: ends[at]].encode()), bool(declared))
 
-    def merit(top: Top) -> tuple[bool, int, float, int]:
-        width = len(top.header)
-        return width > 1, count_known_headers(top.header, options), top.evenness, width
-
     found = [separator for separator in separators if separator in text] or [separators[0]]
-    return max(map(split, [declared[1].decode()] if declared else found), key=merit)
+    tops = list(map(split, [declared[1].decode()] if declared else found))
+    # Lists in the cells of an even table make one too, whose header is the first of its rows.
+    start = min((top.header_at for top in tops if top.evenness == 1), default=inf)
+
+    def merit(top: Top) -> tuple[bool, bool, int, float, int]:
+        width, known = len(top.header), count_known_headers(top.header, options)
+        return width > 1, top.header_at <= start, known, top.evenness, width
+
+    return max(tops, key=merit)
