@@ -88,7 +88,7 @@ def _offer_to_remember(error: UnclearLayout, keywords: Mapping[str, Any]) -> Non
     if not error.headers:
         return
     click.echo("Remember this for files with these headers? [y/N] ", nl=False, err=True)
-    agreed = click.getchar().lower() == "y"
+    agreed = click.getchar().lower().startswith("y")
     click.echo("y" if agreed else "n", err=True)
     if not agreed:
         return

@@ -118,7 +118,7 @@ def opens_series(header: str, others: Sequence[str]) -> bool:
 def _numbered_reviewer() -> re.Pattern[str]:
     titles = "|".join(name for name in config("headers")["roles"]["reviewer"] if "_" not in name)
     mark = r"(?:[ _.#-]*\d+|[ _.-]+[a-z](?![a-z])|(?-i:(?<=[a-z])[A-Z](?![a-z])))"
-    return re.compile(rf"(?<![a-z])(?:{titles}){mark}|^(?:r|ann)[ _.-]?\d+$", re.IGNORECASE)
+    return re.compile(rf"(?<![a-z])(?:{titles}){mark}|^(?:r|ann)[ _.-]*\d+$", re.IGNORECASE)
 
 
 @lru_cache(maxsize=8192)

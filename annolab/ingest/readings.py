@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from itertools import islice
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from annolab.ingest.layout.texts import split_off_texts
 from annolab.ingest.layout.words import LAYOUT_OPTIONS
 from annolab.ingest.parsed import Parsed
 from annolab.ingest.proposals import shapes
+from annolab.ingest.proposals.costs import DOUBT, ODD
 from annolab.ingest.proposals.long import long_guesses
 from annolab.ingest.proposals.margins import without_margins
 from annolab.ingest.proposals.table import Guess, Table
@@ -31,8 +34,9 @@ from annolab.ingest.tables import read_sheets, sheets_to_read
 from annolab.render.words import count, listed
 
 Loader = Callable[[ReadOptions], list[Sheet]]
+Reading = dict[str, Any]  # as `--json` gives it
 _MOST_READINGS, _MOST_TRIALS = 3, 12
-_UNLIKELY = 2.0  # a guess that costs so much more than one that works is not worth offering
+_NOT_WORTH_OFFERING = ODD  # more than the cost of a guess that works
 _FOLDED = ("duplicate", "conflicting")
 _SHOWN_VALUES, _SHOWN_LENGTH = 4, 24
 
@@ -51,29 +55,37 @@ def ask(
     error.columns = tuple((title(i), _sample(c.values)) for i, c in enumerate(first.columns))
     error.headers = () if header_is_data(first) or options.header else tuple(first.header)
     error.given = {k: v for k, v in options.to_dict().items() if k in (*LAYOUT_OPTIONS, "multi")}
-    best, failure, seen = None, None, set()
-    guesses = sorted(_guesses(load, options), key=lambda guess: guess.cost)
-    distinct = {
-        repr(sorted(guess.keywords.items())): guess for guess in reversed(guesses) if guess.keywords
-    }
-    for guess in sorted(distinct.values(), key=lambda guess: guess.cost)[:_MOST_TRIALS]:
-        if len(error.readings) == _MOST_READINGS or (
-            best is not None and guess.cost > best + _UNLIKELY
-        ):
+    error.readings, stopped = _readings(load, options, settled)
+    if stopped and stopped[1].cause != error.cause:
+        words = shell_line(as_words(stopped[0].keywords))
+        error.remedy += f" The likeliest reading, {words}, stops at this: {stopped[1].message}"
+
+
+def _readings(
+    load: Loader, options: ReadOptions, settled: Mapping[str, Any]
+) -> tuple[list[Reading], tuple[Guess, AnnolabError] | None]:
+    """Try the guesses, likeliest first. Also return a far likelier one that failed, and why."""
+    distinct: dict[str, Guess] = {}
+    for guess in sorted(_guesses(load, options), key=lambda guess: guess.cost):
+        if guess.keywords:
+            distinct.setdefault(repr(sorted(guess.keywords.items())), guess)
+    readings: dict[int, Reading] = {}
+    best, failures = inf, []
+    for guess in islice(distinct.values(), _MOST_TRIALS):
+        if len(readings) == _MOST_READINGS or guess.cost > best + _NOT_WORTH_OFFERING:
             break
         try:
-            found = _tried(load, options, {**settled, **guess.keywords})
+            tried = _tried(load, options, {**settled, **guess.keywords})
+            found = list(islice(tried, 1 if readings else None))
         except AnnolabError as refusal:
-            failure = failure or (guess.keywords, refusal)
+            failures.append((guess, refusal))
             continue
-        for reading in found[: 1 if error.readings else None]:
-            if (key := (repr(reading["questions"]), reading["summary"])) not in seen:
-                seen.add(key)
-                error.readings.append(reading)
-                best = guess.cost if best is None else best
-    if not error.readings and failure and failure[0] and failure[1].cause != error.cause:
-        words = shell_line(as_words(failure[0]))
-        error.remedy += f" The likeliest reading, {words}, stops at this: {failure[1].message}"
+        for reading in found:
+            readings.setdefault(reading.pop("labels"), reading)
+            best = min(best, guess.cost)
+    if readings:  # then only a fault on some line of the file is worth telling
+        failures = [(g, error) for g, error in failures if error.line and g.cost < best - DOUBT]
+    return list(readings.values()), next(iter(failures), None)
 
 
 def _sample(values: list[str]) -> str:
@@ -130,41 +142,57 @@ def _of_table(sheets: list[Sheet], options: ReadOptions) -> Iterator[Guess]:
                     yield unfolding + guess
 
 
-def _tried(load: Loader, options: ReadOptions, keywords: dict[str, Any]) -> list[dict[str, Any]]:
+def _tried(load: Loader, options: ReadOptions, keywords: dict[str, Any]) -> Iterator[Reading]:
     """Read the sheets with some more options, as a command that had them would.
 
-    Doubtful values make two readings: one takes the suggestions, and one the values as they are.
+    Doubts about values make two readings: one takes each first answer, and one each last.
     """
     chosen = options.adding(keywords)
     raw, implied = read_sheets(load(chosen), chosen)
 
-    def reading(more: dict[str, Any], note: str = "", values: str | None = None) -> Any:
-        table = clean(
-            Parsed(raw, added=implied), chosen.adding(more), Known(codebook=chosen.codebook)
-        )
-        return (questions := _counts(table, options)) and {
+    def reading(pick: int, more: dict[str, Any], note: str, values: str | None) -> Reading | None:
+        try:
+            known = Known(codebook=chosen.codebook)
+            table = clean(Parsed(raw, added=implied), chosen.adding(more), known)
+        except (ScoresOrCodes, DoubtfulValues) as doubt:
+            answer, words = _answers(doubt, chosen)[pick]
+            if answer.keys() <= more.keys():
+                raise
+            listing = doubt.cause if isinstance(doubt, DoubtfulValues) else values
+            return reading(pick, more | answer, note + words, listing)
+        if not (questions := _counts(table, options)):
+            return None
+        return {
             "options": as_words(keywords | more),
             "keywords": keywords | more,
             "summary": _summary(table, keywords) + note,
             "questions": questions,
             "values": values,
+            "labels": _fingerprint(table),
         }
 
-    try:
-        found = [reading({})]
-    except ScoresOrCodes as unsure:
-        given = chosen.to_dict().get("type", [])
-        found = [reading({"type": [*given, *unsure.types(SCORES)]}, ", as scores")]
+    if first := reading(0, {}, "", None):
+        yield first
+    if first and first["keywords"] != keywords:
         with suppress(AnnolabError):
-            found.append(reading({"type": [*given, *unsure.types(CODES)]}, ", as categories"))
-    except DoubtfulValues as doubt:
-        note = ", with the first suggestion for each doubtful value"
-        found = [reading({"accept_suggestions": True}, note, doubt.cause)]
-        if len(doubt.values) <= _SHOWN_VALUES:
-            with suppress(AnnolabError):
-                kept = {"keep": [*options.keep, *doubt.values]}
-                found.append(reading(kept, ", with the doubtful values as they are"))
-    return list(filter(None, found))
+            yield from filter(None, [reading(-1, {}, "", None)])
+
+
+def _answers(
+    doubt: ScoresOrCodes | DoubtfulValues, options: ReadOptions
+) -> list[tuple[dict[str, Any], str]]:
+    """List the options that settle a doubt about values, each with words for the summary."""
+    if isinstance(doubt, ScoresOrCodes):
+        given = options.to_dict().get("type", [])
+        kinds = (SCORES, ", as scores"), (CODES, ", as categories")
+        return [({"type": [*given, *doubt.types(kind)]}, words) for kind, words in kinds]
+    found: list[tuple[dict[str, Any], str]] = [
+        ({"accept_suggestions": True}, ", with the first suggestion for each doubtful value")
+    ]
+    if len(doubt.values) <= _SHOWN_VALUES:
+        kept = {"keep": [*options.keep, *doubt.values]}
+        found.append((kept, ", with the doubtful values as they are"))
+    return found
 
 
 def _counts(table: LabelTable, options: ReadOptions) -> list[dict[str, Any]] | None:
@@ -195,6 +223,15 @@ def _counts(table: LabelTable, options: ReadOptions) -> list[dict[str, Any]] | N
     if 20 * sum(table.reading.skipped.get(kind, 0) for kind in _FOLDED) > len(labels):
         return None
     return questions or [{"question": None}]
+
+
+def _fingerprint(table: LabelTable) -> int:
+    """Give the same number to readings that differ at most in what they call things."""
+    labels = table.labels
+    columns = (labels.rounds, labels.questions, labels.reviewers, labels.answers)
+    codes = (labels.objects, *(column.codes for column in columns))
+    types = (question.type for question in table.questions.values())
+    return hash((*(part.tobytes() for part in codes), *types, len(table.rulings)))
 
 
 def _summary(table: LabelTable, keywords: Mapping[str, Any]) -> str:

@@ -48,11 +48,11 @@ WORDS = [
 class Study:
     """`answers` holds each label by question, object and reviewer."""
 
-    def __init__(self, random, questions=1, gaps=True):
+    def __init__(self, random, questions=1, gaps=True, sizes=(24, 36, 60)):
         self.random, self.people = random, random.choice(PEOPLE)
         self.questions = random.choice(QUESTIONS)[:questions]
         form = random.choice(["{}", "10{:02}", "doc-{}", "img_{:03}.png"])
-        self.objects = [form.format(n + 1) for n in range(random.choice([24, 36, 60]))]
+        self.objects = [form.format(n + 1) for n in range(random.choice(sizes))]
         self.texts = {o: " ".join(random.sample(WORDS, 9)) + f" ({o})" for o in self.objects}
         self.answers, self.truths = {}, {}
         missing = random.choice([0, 0, 0.1]) if gaps else 0
@@ -310,10 +310,120 @@ def unsigned(study):
     return [save(study.random, rows, "ratings")]
 
 
+def wide_with_a_majority(study):
+    """The headers do not tell the majority's column from a reviewer's."""
+    header = study.random.choice(["Mehrheit", "label_comb", "team"])
+    rows = []
+    for name in study.objects:
+        said = {w: study.said(name, w)[study.label] for w in study.people}
+        rows.append({study.id: name, **said, header: Counter(said.values()).most_common(1)[0][0]})
+    return [save(study.random, rows, "labels")]
+
+
+def wide_with_a_text_twice(study):
+    texts = study.texts | {study.objects[1]: study.texts[study.objects[0]]}
+    cells = [(q, n, w) for q in study.questions for n, w in enumerate(study.people, 1)]
+    rows = [
+        {"text": texts[o], **{f"{q}_{n}": study.answers.get((q, o, w), "") for q, n, w in cells}}
+        for o in study.objects
+    ]
+    return [save(study.random, rows, "labels")]
+
+
+def lettered_name_beside_each_label(study):
+    rows = []
+    for name in study.objects:
+        rows.append(study.row(name))
+        for n, who in enumerate(study.random.sample(study.people, len(study.people)), 1):
+            rows[-1] |= {f"hate_G{n}": study.said(name, who)[study.label], f"annotator_G{n}": who}
+    return [save(study.random, rows, "labels")]
+
+
+def long_by_criterion_id(study):
+    rows = [
+        {"art_id": o, "ann": f"Ann. {study.people.index(who)}", "criteriaID": q, "annotation": x}
+        for q, o, who, x in study.labels()
+    ]
+    return [save(study.random, rows, "labels")]
+
+
+def form_with_numbered_cases(study):
+    form = study.random.choice(["Question {}: {}", "{}. {}", "Q{}) {}"])
+    rows = [{"Record ID": n, "Degree": "MD"} for n, _ in enumerate(study.people, 7)]
+    for row, who in zip(rows, study.people, strict=True):
+        for n, name in enumerate(study.objects, 1):
+            row[form.format(n, study.texts[name])] = study.said(name, who)[study.label]
+            row[f"How sure are you of answer {n}?"] = study.random.randint(6, 10)
+    return [save(study.random, rows, "form", ("csv", "tsv"))]
+
+
+def files_with_the_same_rows(study):
+    """No ids, and headings that are written only where they change."""
+    systems = [f"system {n // 6}" if n % 6 == 0 else "" for n in range(len(study.objects))]
+    return [
+        save(
+            study.random,
+            [
+                {"System": system, "Run": n % 3, **study.said(o, who)}
+                for n, (o, system) in enumerate(zip(study.objects, systems, strict=True))
+            ],
+            f"rater{number}",
+            ["jsonl"],
+        )
+        for number, who in enumerate(study.people, 1)
+    ]
+
+
+def lists_within_lists(study):
+    pairs = study.pairs()
+    sentences = [
+        {
+            "sentence": study.texts[name],
+            "responses": [{study.who: w, **study.said(o, w)} for o, w in pairs if o == name],
+        }
+        for name in study.objects
+    ]
+    rows = [
+        {"article": f"a{n}", "parts": sentences[n : n + 3]} for n in range(0, len(sentences), 3)
+    ]
+    return [save(study.random, rows, "labels", ("json", "jsonl"))]
+
+
+def counts_with_a_total_and_a_winner(study):
+    scale = sorted(set(study.answers.values()))
+    rows = []
+    for name in study.objects:
+        votes = [list(study.said(name, w).values()) for w in study.people]
+        tally = {f"n_{c}": votes.count([c]) for c in scale}
+        winner = list(tally.values()).index(max(tally.values()))
+        rows.append({study.id: name, "count": sum(tally.values()), **tally, "class": winner})
+    study.answers = {key: f"n_{answer}" for key, answer in study.answers.items()}
+    return [save(study.random, rows, "counts")]
+
+
+def unsigned_list(study):
+    rows = [
+        {
+            **study.row(o),
+            "Antworten": ", ".join(study.said(o, w)[study.label] for w in study.people),
+        }
+        for o in study.objects
+    ]
+    return [save(study.random, rows, "ratings")]
+
+
+def unsigned_by_question(study):
+    study.answers = {(f"on {q}", o, w): x for (q, o, w), x in study.answers.items()}
+    rows = [{"SubjectID": o, "Outcome": q, "Rating": x} for q, o, _, x in study.labels()]
+    return [save(study.random, rows, "ratings")]
+
+
 ONE_QUESTION = [
     *(long, long_with_id_in_parts, long_with_no_header, wide, wide_with_no_header),
     *(name_beside_each_label, row_per_reviewer, file_per_reviewer, file_per_object, nested_list),
     *(nested_map, parallel_lists, double_entry, frequencies, counts, unsigned),
+    *(wide_with_a_majority, lettered_name_beside_each_label, form_with_numbered_cases),
+    *(lists_within_lists, counts_with_a_total_and_a_winner, unsigned_list),
 ]
 TWO_QUESTIONS = [
     long,
@@ -323,17 +433,21 @@ TWO_QUESTIONS = [
     nested_list,
     nested_map,
     double_entry,
+    *(wide_with_a_text_twice, long_by_criterion_id, files_with_the_same_rows),
+    *(unsigned, unsigned_by_question),
 ]
 LAYOUTS = [(layout, 1) for layout in ONE_QUESTION] + [(layout, 2) for layout in TWO_QUESTIONS]
-UNNAMED = (counts, unsigned)
+UNNAMED = (counts, unsigned, counts_with_a_total_and_a_winner, unsigned_list, unsigned_by_question)
+WITHOUT_GAPS = (
+    *(frequencies, counts, file_per_object, wide_with_no_header),
+    *(wide_with_a_majority, unsigned_list),
+)
 
 
 def draw(seed):
     """Write one layout; return its files, the study, and whether its reviewers are named."""
     layout, questions = LAYOUTS[seed % len(LAYOUTS)]
-    study = Study(
-        Random(seed),
-        questions,
-        gaps=layout not in (frequencies, counts, file_per_object, wide_with_no_header),
-    )
+    # It takes many objects to show that a column is never outvoted.
+    sizes = [150] if layout is wide_with_a_majority else [24, 36, 60]
+    study = Study(Random(seed), questions, gaps=layout not in WITHOUT_GAPS, sizes=sizes)
     return layout(study), study, layout not in UNNAMED

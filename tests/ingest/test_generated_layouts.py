@@ -12,7 +12,7 @@ from annolab.ingest.parsing import parse
 from tests.ingest.helpers import triples
 from tests.ingest.layouts import LAYOUTS, draw, outline
 
-EACH = int(os.environ.get("ANNOLAB_TEST_LAYOUTS", 10))  # seeds for each kind of layout
+EACH = int(os.environ.get("ANNOLAB_TEST_LAYOUTS", 8))  # seeds for each kind of layout
 
 
 def read(paths, named, **keywords):

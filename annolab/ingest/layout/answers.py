@@ -11,7 +11,7 @@ from annolab.ingest.grouping import combined, first_row
 from annolab.ingest.layout.lists import listed
 from annolab.kinds.multilabel import ticks
 
-_LIST = re.compile(r"""\s*\[\s*(["'].*["']\s*)?\]\s*""", re.DOTALL)
+_LIST = re.compile(r"""\s*(\[\s*(["'].*["']\s*)?\]|\(["'].*["'],?\))\s*""", re.DOTALL)
 _NESTED = re.compile(r'\[?\{".*":', re.DOTALL)
 _TICKED = {"1", "true", "yes", "y", "x", "✓", "✔", "☑", "checked"}
 _UNTICKED = {"0", "false", "no", "n", "☐", "unchecked", *(NO_ANSWER - {"?"})}

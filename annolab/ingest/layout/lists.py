@@ -19,8 +19,8 @@ _KEY = "key"  # the column that names a map's members
 
 
 def listed(cell: str) -> list[Any] | dict[Any, Any] | None:
-    """Read a list or a map as JSON or Python writes it, or return `None`."""
-    if not cell.lstrip().startswith(("[", "{")):
+    """Read a list, a tuple or a map as JSON or Python writes it, or return `None`."""
+    if not cell.lstrip().startswith(("[", "{", "('", '("')):
         return None
     for parse in (json.loads, ast.literal_eval):
         try:
@@ -28,6 +28,8 @@ def listed(cell: str) -> list[Any] | dict[Any, Any] | None:
                 found = parse(cell.strip())
         except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             continue
+        if isinstance(found, tuple):
+            return list(found)
         return found if isinstance(found, list | dict) else None
     return None
 

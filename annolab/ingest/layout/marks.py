@@ -42,6 +42,7 @@ _HOW = {
     "polygon": "Write it as [[x, y], [x, y], …].",
     "mask": 'Write it as {"size": [height, width], "counts": […]}.',
 }
+_NOWHERE = {*NO_ANSWER, "-1"}  # as `str.find` says it
 _TIME_WORDS = {"time", "seconds", "sec", "secs", "ms", "msec", "onset", "frame"}
 _CLOCK = re.compile(r"(?:([0-9]{1,4}):)?([0-9]{1,4}):([0-9]{1,2}(?:[.,][0-9]+)?)")
 Cells = Mapping[str, str]  # a row's filled cells, by their part in its place
@@ -96,7 +97,7 @@ def _each_row(
     ):
         cells = {name: cell for name, cell in zip(roles.places, given, strict=True) if cell}
         if category is None or category.lower() in NO_ANSWER:
-            if all(cells[name].lower() in NO_ANSWER for name in cells.keys() - EXTRAS):
+            if all(cells[name].lower() in _NOWHERE for name in cells.keys() - EXTRAS):
                 category = None
             elif len(roles.labels) == 1:  # else the mark is another column's
                 category = category or UNLABELLED

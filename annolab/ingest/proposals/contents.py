@@ -21,6 +21,7 @@ _PROSE = 30  # characters, on average
 _CHANCE = 0.1  # a kappa or a correlation below this shows no likeness
 _FEWEST_ROWS = 8  # by which to judge one column
 _LARGEST_PANEL = 12  # in a crowd, somebody is always at chance, and one column matters little
+_OFTEN_OUTVOTED = 5  # one more such reviewer would never be outvoted in under 1% of tables
 
 
 def label_key(cell: str) -> str | None:
@@ -72,6 +73,12 @@ def holds_counts(columns: Sequence[Column[str]]) -> bool:
     return bool(sums.var() < 1e-9 or (full and grid.min() == 0 and sums.var() < 0.5 * spread))
 
 
+def sum_to_totals(columns: Sequence[Column[str]], totals: Sequence[Column[str]]) -> bool:
+    """Say whether columns of whole numbers add up, in every row, to one of some others."""
+    grids = (_numbers(sampled([total, *columns]), 0) for total in totals)
+    return any(grid is not None and (grid[0] == grid[1:].sum(axis=0)).all() for grid in grids)
+
+
 def is_cross_table(sheet: Sheet) -> bool:
     """Say whether the same categories run down the first column and along the header."""
     down = sheet.columns[0].values
@@ -120,3 +127,23 @@ def at_chance(columns: Sequence[Column[str]]) -> list[int]:
     worst = int(found.argmin())
     rest = likeness([column for at, column in enumerate(columns) if at != worst]).mean()
     return [worst] if found[worst] < max(_CHANCE, rest / 3) else []
+
+
+def never_outvoted(columns: Sequence[Column[str]]) -> list[int]:
+    """List the positions of the columns that always side with the most, as a majority vote does.
+
+    Where the others are seldom outvoted too, that shows nothing.
+    """
+    if len(columns) < 3 or len((stacked := Column.concat(columns)).values) > MOST_CATEGORIES:
+        return []
+    grid = stacked.codes.reshape(len(columns), -1)
+    given, support = grid != MISSING, np.zeros(grid.shape, int)
+    for code in range(len(stacked.values)):
+        support += (grid == code) * (grid == code).sum(axis=0)
+    outvoted, filled = (given & (support < support.max(axis=0))).sum(axis=1), given.sum(axis=1)
+    if not outvoted.any():
+        return []
+    expected = filled * outvoted.sum() / filled[outvoted > 0].sum()
+    found = np.flatnonzero((outvoted == 0) & (expected >= _OFTEN_OUTVOTED))
+    # Where two are tied, the decision may be a copy of the first one's column.
+    return list(map(int, found[max(len(found) + 2 - len(columns), 0) :]))

@@ -16,6 +16,8 @@ _NEARLY_ALL = 0.8
 
 def object_fields(sheet: Sheet, roles: Roles, options: ReadOptions) -> list[int]:
     """List the columns that may be shown beside an object, or tell it again."""
+    if roles.by_object and not roles["object"]:
+        return []  # the rest of a reviewer's row is about the reviewer
     used = roles.used()
     ignored = [i for i in range(len(sheet.header)) if i not in used]
     answers = like_labels(sheet, roles, ignored)

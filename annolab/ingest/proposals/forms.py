@@ -1,5 +1,6 @@
 """Proposals in which a row is one reviewer's and a column one object's, as a form gives."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -7,12 +8,15 @@ from annolab.core.text import fold
 from annolab.ingest.headers import mentions, reviewer_in
 from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.layout.wide import panel_columns
+from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, UNLIKELY, when
 from annolab.ingest.proposals.keys import context
 from annolab.ingest.proposals.series import Series, header_series
 from annolab.ingest.proposals.table import Guess, Table
 
 _JOINTS = ("_", ".", "-", " - ", "__", ": ", "")
 _FEWEST_OBJECTS = 4
+_CROWD = 20  # reviewers for each object; with more, the rows are likelier the objects
+_NUMBERED = re.compile(r"([^\W\d]* ?)\d+([:.)])\s")  # as in "Question 3: A man of 38 …"
 
 
 def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
@@ -27,8 +31,10 @@ def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
         return
 
     def guess(cost: float, columns: list[int], pattern: str | None = None) -> Guess:
-        cost += 3 * bool(reviewer_in(table.header[columns[0]])) - (len(columns) > table.size)
-        cost += 2 * (len(columns) < _FEWEST_OBJECTS)
+        cost += when(reviewer_in(table.header[columns[0]]), UNLIKELY)
+        cost += when(len(columns) < _FEWEST_OBJECTS, CHANCE)
+        cost += when(table.size > _CROWD * len(columns), DOUBT)
+        cost -= when(len(columns) > table.size, DOUBT)
         return Guess(cost, {"wide": [pattern or f"{{object}}={table.listing(columns)}"]}) + signed
 
     for series in header_series({i: table.header[i] for i in free}):
@@ -36,9 +42,15 @@ def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
         if 2 * len(set(columns) & set(answers)) <= len(answers):
             continue
         if len(series) == 1:  # a form's own columns come before or after its questions
-            yield guess(-0.2, [i for i in free if columns[0] <= i <= columns[-1]])
+            yield guess(-SLIGHT, [i for i in free if columns[0] <= i <= columns[-1]])
         elif pattern := series_pattern(table, series, "question", "object"):
-            yield guess(-0.5 + (len(series) > len(next(iter(series.values())))), columns, pattern)
+            more_questions = len(series) > len(next(iter(series.values())))
+            yield guess(SOME if more_questions else -SOME, columns, pattern)
+    starts = {i: m.groups() for i in free if (m := _NUMBERED.match(table.header[i]))}
+    for (word, stop), times in Counter(starts.values()).most_common(1):
+        if times >= _FEWEST_OBJECTS:
+            columns = [i for i in starts if starts[i] == (word, stop)]
+            yield guess(-CHANCE, columns, f"{word}{{object}}{stop}*")
     yield guess(0, [i for i in free if answers[0] <= i <= answers[-1]])
 
 
@@ -60,8 +72,8 @@ def _reviewers(table: Table, answers: list[int]) -> Guess | None:
     doubtful = table.picker.called("reviewer", "doubtful")
     named = [i for i in own if i in doubtful or mentions(table.header[i], "reviewer", "person")]
     if not (who := named or [i for i in own if table.is_id(i)] or own):
-        return Guess(2.5, {"reviewer_column": ROW})
-    cost = 0 if named else 1.5 + 1.5 * mentions(table.header[who[0]], "object", "text")
+        return Guess(CHANCE + SOME, {"reviewer_column": ROW})
+    cost = 0 if named else UNLIKELY if mentions(table.header[who[0]], "object", "text") else ODD
     return Guess(cost, table.keywords({"reviewer": who[:1]}))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from annolab.core.text import number
 from annolab.ingest.headers import is_side_column, mentions, names_no_person, role_of
 from annolab.ingest.proposals.contents import is_few
+from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, UNLIKELY, when
 from annolab.ingest.proposals.table import Table
 
 _NEARLY = 0.95  # of the rows have a key of their own; the rest may be slips
@@ -41,7 +42,8 @@ def find_keys(
     if grown and grown not in found and is_key(grown):
         found.append(grown)
     for key in found:
-        yield _cost(table, key, pool, reviewer) + (table.count([*key, *within]) < table.size), key
+        slips = when(table.count([*key, *within]) < table.size, DOUBT)
+        yield _cost(table, key, pool, reviewer) + slips, key
 
 
 def id_columns(table: Table, taken: Sequence[int], *, several: bool) -> list[int]:
@@ -82,7 +84,11 @@ def _grown(
         before = table.count([*key, *within])
         if (key and before == table.size) or len(key) == _MOST_PARTS:
             break
-        if not key or table.count([*key, i, *within]) > before:
+        after = table.count([*key, i, *within])
+        # Where a few rows are slips, any answer would tell some of them apart.
+        is_answer = is_few(table.columns[i]) or (table.roles["start"] and not table.is_id(i))
+        is_chance = is_answer and before >= _NEARLY * table.size and after < table.size
+        if not key or (after > before and not is_chance):
             key.append(i)
     for i in key[len(given) :]:
         if not (rest := [part for part in key if part != i]):
@@ -99,17 +105,17 @@ def _grown(
 
 def _cost(table: Table, key: list[int], pool: list[int], reviewer: int | None) -> float:
     added = [i for i in key if i not in table.roles["object"]]
-    cost = sum(0.1 if table.is_id(i) else 0.3 if table.is_prose(i) else 0.5 for i in added)
+    cost = sum(TIE if table.is_id(i) else SLIGHT if table.is_prose(i) else SOME for i in added)
     if reviewer is None:
         return cost
     # An object has one text, and one of each of its other ids.
     telling = [i for i in pool if i not in key and (table.is_id(i) or table.is_prose(i))]
     recurring = [i for i in telling if table.shared([i], reviewer) > 1 / 2]
-    cost += 2 * any(table.varies(i, key) for i in recurring if table.is_prose(i))
-    cost += any(table.varies(i, key) for i in recurring if not table.is_prose(i)) / 2
+    cost += when(any(table.varies(i, key) for i in recurring if table.is_prose(i)), CHANCE)
+    cost += when(any(table.varies(i, key) for i in recurring if not table.is_prose(i)), SOME)
     coarse = [i for i in key if i not in added or table.is_id(i)] or key[:1]
     if table.shared(key, reviewer) < _MOSTLY_FILLED * table.shared(coarse, reviewer):
-        cost += 3  # the added parts mostly keep reviewers apart, as their own answers would
+        cost += UNLIKELY  # the added parts mostly keep reviewers apart, as their own answers would
     return cost
 
 
@@ -119,7 +125,8 @@ def part_roles(
     """Read a key as an id, or its coarsest part as the question or the round."""
     yield 0, {"object": key}
     parts = [i for i in key if i not in table.roles["object"] and is_few(table.columns[i])]
-    parts = [i for i in parts if not table.is_id(i)]
+    # A `criterion_id` names a question, but a `question_id` is mostly that of one being rated.
+    parts = [i for i in parts if not table.is_id(i) or mentions(table.header[i], "criterion")]
     if len(key) < 2 or not parts:
         return
     part = min(parts, key=lambda i: len(table.columns[i].values))
@@ -131,6 +138,6 @@ def part_roles(
     if len(labels) == 1 and is_few(table.columns[labels[0]]):  # each part has its own categories
         is_question |= table.count([labels[0], part]) <= table.count(labels) + 1
     if not table.roles["question"] and len(labels) == 1:
-        yield -1 if is_question else 0.5, {"object": rest, "question": [part]}
+        yield -DOUBT if is_question else SOME, {"object": rest, "question": [part]}
     if not table.roles["round"] and (is_round or part in table.parts):
-        yield -1.5 if is_round else 1, {"object": rest, "round": [part]}
+        yield -ODD if is_round else DOUBT, {"object": rest, "round": [part]}

@@ -4,17 +4,22 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from annolab.ingest.headers import mentions, names_no_person, role_of
+from annolab.ingest.headers import mentions, names_no_person, reviewer_in, role_of
 from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.proposals.contents import is_few
+from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, when
 from annolab.ingest.proposals.keys import context, find_keys, id_columns, part_roles
 from annolab.ingest.proposals.series import header_series
 from annolab.ingest.proposals.table import Guess, Table
 
 _MOST_CANDIDATES = 6  # columns that are tried as the reviewers
 _MOST_KEYS = 2
+_MOST_PICKED = 2  # of more questions alike, there is no reason to offer one alone
 _TICKS = {"0.0", "1.0", "x"}  # as `label_key` spells them
 _CROSSED = 0.8  # of all the pairs of an object and a reviewer have a row
+_FEWEST_RATINGS = 1.5  # of an object, on average
+_NEARLY_ALL = 0.95
+_FEWEST_EVEN = 10  # objects
 
 
 def long_guesses(table: Table) -> Iterator[Guess]:
@@ -27,34 +32,39 @@ def long_guesses(table: Table) -> Iterator[Guess]:
     reviewers = _reviewers(table)
     for cost, reviewer in reviewers[:_MOST_CANDIDATES]:
         yield from (Guess(cost, {}) + guess for guess in _with_reviewer(table, reviewer))
-    if (not reviewers or reviewers[0][0] > 1) and not table.names_people():
-        yield from (Guess(2, {"unnamed_reviewers": True}) + guess for guess in _unnamed(table))
+    if (not reviewers or reviewers[0][0] > DOUBT) and not table.names_people():
+        yield from (Guess(CHANCE, {"unnamed_reviewers": True}) + guess for guess in _unnamed(table))
 
 
 def _reviewers(table: Table) -> list[tuple[float, int]]:
     if table.roles["reviewer"]:
         return [(0, table.roles["reviewer"][0])]
-    found: list[tuple[float, int]] = []
-    doubtful = table.picker.called("reviewer", "doubtful")
-    for i in table.free:
-        header, size = table.header[i], len(table.columns[i].values)
-        if not 1 < size < table.size or table.is_prose(i):
-            continue
-        if role_of(header) == "reviewer":
-            found.append((0, i))
-        elif i in doubtful or mentions(header, "reviewer"):
-            found.append((0.5 + 2 * mentions(header, "label", "note", "derived"), i))
-        elif (
-            not role_of(header)
-            and not mentions(header, "derived")
-            and table.filled(i) == table.size
-        ):
-            found.append((2 + table.is_id(i) / 2 + names_no_person(header) + size / table.size, i))
+    found = [(cost, i) for i in table.free if (cost := _reviewer_cost(table, i)) is not None]
     for i in table.parts:
         names = table.columns[i].values
         impersonal = any(names_no_person(name) or mentions(name, "part") for name in names)
-        found.append((0.5 + impersonal + all(map(str.isdigit, names)) / 4, i))
+        found.append(
+            (SOME + when(impersonal, DOUBT) + when(all(map(str.isdigit, names)), SLIGHT), i)
+        )
     return sorted(found)
+
+
+def _reviewer_cost(table: Table, index: int) -> float | None:
+    """Weigh the signs that a column names the reviewers, unless it cannot."""
+    header, names = table.header[index], table.columns[index].values
+    if not 1 < len(names) < table.size or table.is_prose(index):
+        return None
+    if role_of(header) == "reviewer":
+        return 0
+    if index in table.picker.called("reviewer", "doubtful") or mentions(header, "reviewer"):
+        return SOME + when(mentions(header, "label", "note", "derived"), CHANCE)
+    if all(map(reviewer_in, names)):
+        return SOME
+    if role_of(header) or mentions(header, "derived") or table.filled(index) < table.size:
+        return None
+    is_answer = is_headed(table, index) or table.labels(index).keys() <= _TICKS
+    cost = CHANCE + when(table.is_id(index), SOME) + len(names) / table.size
+    return cost + when(names_no_person(header) or is_answer, DOUBT)
 
 
 def _with_reviewer(table: Table, reviewer: int) -> Iterator[Guess]:
@@ -65,22 +75,24 @@ def _with_reviewer(table: Table, reviewer: int) -> Iterator[Guess]:
     for cost, key in keys[:_MOST_KEYS]:
         objects = table.count(key)
         if not role_of(table.header[reviewer]) and reviewer in table.free:
-            cost += (people > objects) + (reviewer < key[0]) / 10
-            cost -= table.size >= _CROSSED * people * objects
+            cost += when(people > objects, DOUBT) + when(reviewer < key[0], TIE)
+            cost -= when(table.size >= _CROSSED * people * objects, DOUBT)
         for labels, guess in _labels(table, key, within):
             for extra, assigned in part_roles(table, key, labels):
                 keywords = table.keywords({**assigned, "reviewer": [reviewer]})
                 whole = Guess(cost + extra, keywords) + guess
                 if not table.options.absent and lists_highlights(table, key, reviewer):
                     yield whole + Guess(0, {"absent": "uncoded"})
-                    whole += Guess(0.1, {"absent": "missing"})
+                    whole += Guess(TIE, {"absent": "missing"})
                 yield whole
-    if not keys and table.has_aligned_files(reviewer):
-        for _, guess in islice(_labels(table, [], within), _MOST_KEYS):
+    is_named = any(table.is_id(i) or table.is_prose(i) for _, key in keys for i in key)
+    is_named |= any(len(key) == 1 for _, key in keys)
+    if not is_named and table.has_aligned_files(reviewer):
+        for _, guess in islice(_labels(table, [table.row_numbers], within), _MOST_KEYS):
             keywords = {**table.keywords({"reviewer": [reviewer]}), "object_column": [ROW]}
             yield Guess(0, keywords) + guess
     if not table.options.type:
-        yield from _row_per_tick(table, reviewer, within)
+        yield from _row_per_tick(table, reviewer, within, has_key=bool(keys))
 
 
 def lists_highlights(table: Table, key: list[int], reviewer: int) -> bool:
@@ -95,7 +107,9 @@ def lists_highlights(table: Table, key: list[int], reviewer: int) -> bool:
     return people > 1 and all_read and table.shared(key, reviewer) < _CROSSED
 
 
-def _row_per_tick(table: Table, reviewer: int, within: list[int]) -> Iterator[Guess]:
+def _row_per_tick(
+    table: Table, reviewer: int, within: list[int], *, has_key: bool
+) -> Iterator[Guess]:
     """Propose that a reviewer's several rows about an object are the ticks of one answer."""
     pool = id_columns(table, within, several=True)
     key = table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
@@ -104,18 +118,45 @@ def _row_per_tick(table: Table, reviewer: int, within: list[int]) -> Iterator[Gu
     for labels, guess in _labels(table, key, within):
         if len(labels) == 1 and table.count([*key, *within, *labels]) == table.size:
             keywords = table.keywords({"object": key, "reviewer": [reviewer]})
-            yield Guess(1.5, {**keywords, "type": ["multi"]}) + guess
+            cost = ODD + when(has_key and not is_headed(table, labels[0]), SOME)
+            yield Guess(cost, {**keywords, "type": ["multi"]}) + guess
 
 
 def _unnamed(table: Table) -> Iterator[Guess]:
     """Propose an id that repeats, beside ratings that nobody signed."""
     pool = id_columns(table, table.roles.answer_columns(), several=True)
     key = table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
-    if key and 3 * table.count(key) <= 2 * table.size:
-        for labels, guess in _labels(table, key, context(table)):
-            yield Guess(len(labels) - 1, table.keywords({"object": key})) + guess
-    elif table.options.by_category:
-        yield Guess(0, {})
+    if not table.roles["object"]:  # an id may be that of a source, and each of its texts an object
+        texts = [i for i in table.free if table.is_prose(i) and table.filled(i) == table.size]
+        key += [i for i in texts if key and table.varies(i, key) and _recurs(table, [*key, i])][:1]
+    if not (key and _recurs(table, key)):
+        if table.options.by_category:
+            yield Guess(0, {})
+        return
+    sizes, within = table.sizes(key), context(table)
+    # Objects that outnumber their ratings, and have as many each, are no accident.
+    cost = when(sizes.max() > len(sizes) and not table.is_id(key[0]), DOUBT)
+    cost -= when(sizes.min() == sizes.max() and len(sizes) >= _FEWEST_EVEN, SOME)
+    for labels, guess in _labels(table, key, within):
+        extra = when(len(labels) > 1, SLIGHT)
+        yield Guess(cost + extra, table.keywords({"object": key})) + guess
+        if len(labels) == 1 and is_headed(table, labels[0]) and not within:
+            yield from (Guess(cost, {}) + by + guess for by in _asked(table, key, labels[0]))
+
+
+def _asked(table: Table, key: list[int], label: int) -> Iterator[Guess]:
+    """Propose that a column of a few words names the question of each unsigned rating."""
+    for i in table.free:
+        is_kind = i != label and is_few(table.columns[i]) and not table.is_numeric(i)
+        if is_kind and table.varies(i, key) and _recurs(table, [*key, i]):
+            # Answers would seldom all occur for every object.
+            crossed = table.count([*key, i]) >= _NEARLY_ALL * table.count(key) * table.count([i])
+            keywords = table.keywords({"object": key, "question": [i]})
+            yield Guess(-SLIGHT if crossed else TIE, keywords)
+
+
+def _recurs(table: Table, key: list[int]) -> bool:
+    return table.size >= _FEWEST_RATINGS * table.count(key)
 
 
 def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[list[int], Guess]]:
@@ -126,12 +167,12 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
     free = [i for i in table.free if i not in key and i not in within and table.could_label(i)]
     several = [i for i in within[:1] if len(table.columns[i].values) > 1]
     # A column may describe the reviewer, such as their team, or the object.
-    own = [i for i in free if not several or table.varies(i, several) or is_headed(table, i)]
+    own = [i for i in free if not several or table.varies(i, several) or role_of(table.header[i])]
     found = [i for i in own if not key or table.varies(i, [*key, *within[1:]])]
     cost = 0.0
     if not found:  # they agree throughout, or there is only one of them
         found = [i for i in own if is_few(table.columns[i]) and not table.is_prose(i)]
-        found, cost = [i for i in found if is_headed(table, i)] or found, 1
+        found, cost = [i for i in found if is_headed(table, i)] or found, DOUBT
     if not found:
         return
     # Amid other questions, one may be answered alike by everyone.
@@ -151,24 +192,23 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
         return
     few = [i for i in found if is_few(table.columns[i])]
     if few and few != found:
-        yield few, Guess(cost + 0.4, questions(few))
+        yield few, Guess(cost + SOME, questions(few))
     headed = [i for i in found if is_headed(table, i)]
-    for i in (headed or few)[:2]:
-        yield [i], Guess(cost + (0.3 if headed else 0.9), questions([i]))
+    picked = headed or few
+    for i in picked if len(picked) <= _MOST_PICKED else ():
+        yield [i], Guess(cost + (SLIGHT + TIE if headed else DOUBT), questions([i]))
     ticks = [i for i in free if table.labels(i).keys() <= _TICKS | {table.header[i].lower()}]
     if len(set(ticks) & set(found)) > 1:
         run = [i for i in ticks if _touches(i, ticks, found)]
-        yield (
-            run,
-            Guess(cost + max(1.2 - 0.7 * (len(run) - 2), -0.2), {"one_hot": [table.listing(run)]}),
-        )
+        extra = {2: DOUBT + SLIGHT, 3: SOME}.get(len(run), -SLIGHT)  # many ticks make one answer
+        yield run, Guess(cost + extra, {"one_hot": [table.listing(run)]})
     for series in header_series({i: table.header[i] for i in free}):
         slots = [i for marks in series.values() for i in marks.values()]
         numbered = all(
             mark.isdigit() or mentions(mark, "slot") for m in series.values() for mark in m
         )
         if len(series) == 1 and numbered and set(slots) & set(found) and are_slots(table, slots):
-            yield slots, Guess(cost - 0.5, {**questions(slots), "collect": True})
+            yield slots, Guess(cost - SOME, {**questions(slots), "collect": True})
 
 
 def _touches(index: int, ticks: list[int], found: list[int]) -> bool:

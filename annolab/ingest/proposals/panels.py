@@ -27,6 +27,7 @@ from annolab.ingest.proposals.contents import (
     holds_counts,
     is_cross_table,
     is_few,
+    never_outvoted,
     sampled,
 )
 from annolab.ingest.proposals.series import header_series
@@ -102,6 +103,9 @@ def plain_panel(picker: Picker, options: ReadOptions) -> list[LabelColumn]:
     ):
         cause = f"It is not plain which of the columns {picker.titles(free)} are reviewers."
         raise picker.stop(cause, _NAME_REVIEWERS)
+    if decided := [panel[at] for at in never_outvoted(cells)]:
+        cause = f"{picker.titles(decided)} is never outvoted, as if it were the others' decision."
+        raise picker.stop(cause, "Name the reviewers' columns with --wide.")
     return [LabelColumn(i, reviewer=header[i]) for i in picker.take(picker.alone(panel))]
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from annolab.core.options.reading import NO_HEADER, ReadOptions
+from annolab.core.text import number
 from annolab.ingest.cells import MOST_CATEGORIES
 from annolab.ingest.files.sheet import Sheet, header_is_data
 from annolab.ingest.headers import (
@@ -22,8 +23,11 @@ from annolab.ingest.proposals.contents import (
     holds_whole_numbers,
     is_cross_table,
     is_few,
+    likeness,
     sampled,
+    sum_to_totals,
 )
+from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, when
 from annolab.ingest.proposals.margins import odd_rows
 from annolab.ingest.proposals.table import SEPARATORS, Guess, Table
 
@@ -32,6 +36,9 @@ _MOST_SHEETS = 4
 _SAMPLE = 50  # values
 _JOINTS = ("--", "__", "::", "|")
 _FEW_TASKS = 10
+_TOGETHER = 0.25  # a kappa or a correlation
+# These shapes leave little doubt, so they outweigh what the roles of their columns will cost.
+_CROSS_TABLE, _LISTS_OF_PEOPLE, _COUNTED_ROWS, _VOTES = -6, -5, -4, -2.5
 
 
 def sheet_guesses(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[Guess]:
@@ -50,11 +57,11 @@ def sheet_guesses(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[Gue
     alike.sort(key=lambda group: -sum(len(sheet) * len(sheet.header) for sheet in group))
     for rank, group in enumerate(alike[:_MOST_SHEETS]):
         names = list(dict.fromkeys(sheet.place.stem for sheet in group))
-        cost = rank / 4 - min(count_known_headers(group[0].header, options), 2) / 4
+        cost = SLIGHT * (rank - min(count_known_headers(group[0].header, options), 2))
         yield Guess(cost, {"sheet": names})
         people = [name for name in names if not names_a_decision(name)]
         if len(names) > 1 and not options.name_pattern:
-            yield from (Guess(cost + 1, {"sheet": [name]}) for name in people[:1])
+            yield from (Guess(cost + DOUBT, {"sheet": [name]}) for name in people[:1])
 
 
 def header_guesses(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[Guess]:
@@ -63,7 +70,7 @@ def header_guesses(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[Gu
         yield _NONE
         return
     yield Guess(0, {"header": NO_HEADER})
-    yield Guess(1.5, {"header": str(sheets[0].positions[0] - 1)})
+    yield Guess(ODD, {"header": str(sheets[0].positions[0] - 1)})
 
 
 def margin_guess(sheets: Sequence[Sheet], options: ReadOptions) -> Guess:
@@ -96,12 +103,13 @@ def unfolding_guesses(table: Table) -> Iterator[Guess]:
         return
     yield from _lists(table)
     yield from _ranks(table)
+    yield from _offsets(table)
     if not options.split:
-        yield from (Guess(-2, {"split": [split]}) for split in split_ids(table))
+        yield from (Guess(-CHANCE, {"split": [split]}) for split in split_ids(table))
     if not options.where:
         yield from _selections(table)
     if is_cross_table(table.sheet):
-        yield Guess(-6, {"cross_table": True})
+        yield Guess(_CROSS_TABLE, {"cross_table": True})
         return
     if table.picker.called("reviewer") or options.names_reviewers:
         return
@@ -109,22 +117,35 @@ def unfolding_guesses(table: Table) -> Iterator[Guess]:
     whole = [i for i in whole if len(table.columns[i].values) <= 40 * MOST_CATEGORIES]
     whole = [i for i in whole if holds_whole_numbers(table.columns[i])]
     if (count := count_column(table, whole)) is not None:
-        yield Guess(-4, {"count_column": table.name(count)})
+        yield Guess(_COUNTED_ROWS, {"count_column": table.name(count)})
         if not table.names_people():
-            yield Guess(-3, {"count_column": table.name(count), "unnamed_reviewers": True})
+            yield Guess(
+                _COUNTED_ROWS + DOUBT,
+                {"count_column": table.name(count), "unnamed_reviewers": True},
+            )
+    if not table.roles.labels:
+        yield from _votes(table, whole)
+
+
+def _votes(table: Table, whole: list[int]) -> Iterator[Guess]:
+    """Propose the columns that count each category's votes."""
     votes = [i for i in whole if not mentions(table.header[i], "total") and table.header[i] != "n"]
-    for columns in (votes, votes[1:]):  # the first may be an id
-        if 1 < len(columns) <= 2 * table.size and not table.roles.labels:
-            cells = sampled([table.columns[i] for i in columns])
-            if holds_counts(cells):
-                yield Guess(-2.5, {"by_category": [table.listing(columns)]})
-                return
-    if (
-        len(votes) > 1
-        and not table.roles.labels
-        and all("0" in table.columns[i].values for i in votes)
-    ):
-        yield Guess(2, {"by_category": [table.listing(votes)]})
+    totals = [table.columns[i] for i in whole if i not in votes]
+    # The first may be an id, and the last the category that won.
+    runs = [votes, votes[1:], votes[:-1], votes[1:-1]]
+    runs = [run for run in runs if 1 < len(run) <= 2 * table.size]
+    columns = [[table.columns[i] for i in run] for run in runs]
+    found = [run for run, own in zip(runs, columns, strict=True) if sum_to_totals(own, totals)]
+    found += [
+        run for run, own in zip(runs[:2], columns, strict=False) if holds_counts(sampled(own))
+    ]
+    if found:
+        yield Guess(_VOTES, {"by_category": [table.listing(found[0])]})
+    elif runs and all("0" in column.values for column in columns[0]):
+        # Columns of ratings rise and fall together, and those of ticks hold only 0 and 1.
+        cells = sampled(columns[0])
+        if likeness(cells).mean() < _TOGETHER and any(len(c.values) > 2 for c in cells):
+            yield Guess(CHANCE, {"by_category": [table.listing(runs[0])]})
 
 
 def count_column(table: Table, whole: list[int]) -> int | None:
@@ -174,7 +195,17 @@ def _ranks(table: Table) -> Iterator[Guess]:
     for i in table.free:
         if i not in ranks and role_of(table.header[i]) in (None, "label") and not table.is_prose(i):
             keywords = {"option_column": table.name(i), "label_column": [table.listing(ranks)]}
-            yield Guess(-2 + abs(i - ranks[0]) / 10, keywords)
+            yield Guess(TIE * abs(i - ranks[0]) - CHANCE, keywords)
+
+
+def _offsets(table: Table) -> Iterator[Guess]:
+    """Propose that each row is a span, where two headers differ only in "start" and "end"."""
+    numeric = {tuple(words(table.header[i])): i for i in table.free if table.is_numeric(i)}
+    for parts, start in numeric.items():
+        end = numeric.get(tuple("end" if word in ("start", "begin") else word for word in parts))
+        is_open = not (role_of(table.header[start]) or mentions(table.header[start], "derived"))
+        if is_open and end is not None and end != start:
+            yield Guess(-DOUBT, table.keywords({"start": [start], "end": [end]}))
 
 
 def _lists(table: Table) -> Iterator[Guess]:
@@ -189,10 +220,13 @@ def _lists(table: Table) -> Iterator[Guess]:
     plain = [i for i in members if i not in records]
     for i in records[:_MOST_SHEETS]:
         named = mentions(table.header[i].rstrip("s"), "label", "reviewer")
-        yield Guess(-1 - named / 2, {"explode": [table.name(i)]})
-    for cost, group in ((-5, records), (0, plain)):
+        cost = -DOUBT - when(named, SOME)
+        yield Guess(cost, {"explode": [table.name(i)]})
+        for key in _inner_records(members[i])[:_MOST_SHEETS]:
+            yield Guess(cost, {"explode": [table.name(i), key]})
+    for cost, group in ((_LISTS_OF_PEOPLE, records), (0, plain)):
         people = [set(map(str, members[i])) for i in group]
-        if len(group) > 1 and people[0] & set().union(*people[1:]):
+        if len(group) > 1 and people[0] & set().union(*people[1:]) and not _is_signed(table):
             yield Guess(cost, {"by_category": [table.listing(group)]})
     yield from _parallel(table, plain, None)
     texts = [
@@ -202,15 +236,25 @@ def _lists(table: Table) -> Iterator[Guess]:
         yield from _parallel(table, texts, separator)
 
 
+def _is_signed(table: Table) -> bool:
+    """Say whether several files have the same ids, as one for each reviewer would."""
+    ids = [i for i in table.free if table.is_id(i)]
+    return bool(table.parts and ids) and table.shared(ids, table.parts[0]) > 1 / 2
+
+
+def _inner_records(records: list[object]) -> list[str]:
+    """List the keys under which some records hold lists of records."""
+    pairs = (pair for record in records if isinstance(record, dict) for pair in record.items())
+    lists = ((key, value) for key, value in pairs if isinstance(value, list) and value)
+    return list(dict.fromkeys(key for key, value in lists if isinstance(value[0], dict)))
+
+
 def _parallel(table: Table, columns: list[int], separator: str | None) -> Iterator[Guess]:
     """Propose to unfold, side by side, the columns whose lists are as long in each row."""
-
-    def size(cell: str | None) -> int:
-        return len((cell.split(separator) if separator else listed(cell)) or ()) if cell else 0
-
     by_sizes: dict[tuple[int, ...], list[int]] = {}
     for i in columns:
-        sizes = tuple(map(size, table.columns[i].take(slice(_SAMPLE)).to_list()))
+        cells = table.columns[i].take(slice(_SAMPLE)).to_list()
+        sizes = tuple(len(_members(cell, separator)) for cell in cells)
         if 2 * sum(size > 1 for size in sizes) > len(sizes):
             by_sizes.setdefault(sizes, []).append(i)
     for group in by_sizes.values():
@@ -220,14 +264,29 @@ def _parallel(table: Table, columns: list[int], separator: str | None) -> Iterat
         }
         headers = [table.header[i].removesuffix("s") for i in group]
         if any(mentions(name, "reviewer") and not reviewer_in(name) for name in headers):
-            yield Guess(-2, keywords)
+            yield Guess(-CHANCE, keywords)
         elif len(group) > 1:
-            yield Guess(-1, keywords)
-        elif not table.names_people():
+            yield Guess(-DOUBT, keywords)
+        elif not (table.names_people() or _is_signed(table)):
             keywords["label_column"] = keywords["explode"]
-            cost = 0 if separator is None or mentions(headers[0], "label") else 2
-            yield Guess(cost - 1, {**keywords, "unnamed_reviewers": True})
-            yield Guess(cost - 0.5, {**keywords, "reviewer_column": POSITION})
+            is_plain = mentions(headers[0], "label") or _are_ratings(table, group[0], separator)
+            cost = when(not is_plain, CHANCE)
+            yield Guess(cost - DOUBT, {**keywords, "unnamed_reviewers": True})
+            yield Guess(cost - SOME, {**keywords, "reviewer_column": POSITION})
+
+
+def _are_ratings(table: Table, index: int, separator: str | None) -> bool:
+    """Say whether lists hold numbers or a few words. Those in plain text must repeat some too."""
+    lists = [list(map(str, _members(c, separator))) for c in table.columns[index].values[:_SAMPLE]]
+    values = {member.strip() for members in lists for member in members}
+    if not separator:
+        return len(values) <= MOST_CATEGORIES or None not in map(number, values)
+    repeating = sum(len(set(map(str.strip, members))) < len(members) for members in lists)
+    return len(values) <= MOST_CATEGORIES and 2 * repeating > len(lists)
+
+
+def _members(cell: str | None, separator: str | None) -> list[object]:
+    return list((cell.split(separator) if separator else listed(cell)) or ()) if cell else []
 
 
 def _selections(table: Table) -> Iterator[Guess]:
@@ -245,4 +304,4 @@ def _selections(table: Table) -> Iterator[Guess]:
             if rows.sum() > 4 and all(
                 is_few(table.columns[j].take(rows).compact()) for j in varied
             ):
-                yield Guess(0.5, {"where": [f"{table.name(i)}={value}"]})
+                yield Guess(SOME, {"where": [f"{table.name(i)}={value}"]})

@@ -3,19 +3,19 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 
-from annolab.core.columns import Column
+from annolab.core.columns import Column, Ints
 from annolab.core.options.reading import ReadOptions
-from annolab.ingest.cells import count_filled
+from annolab.ingest.cells import MOST_CATEGORIES, count_filled
 from annolab.ingest.files.sheet import Sheet, is_numeric
 from annolab.ingest.filters import name_parts
 from annolab.ingest.grouping import groups, per_group
 from annolab.ingest.headers import mentions, reviewer_in, role_of, words
-from annolab.ingest.layout.lists import POSITION
+from annolab.ingest.layout.lists import POSITION, listed
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.layout.roles import named_roles
 from annolab.ingest.patterns import SLOTS
@@ -32,7 +32,7 @@ _LONGEST_LIST = 4  # of columns, beyond which a range is easier to read
 
 @dataclass(frozen=True, slots=True)
 class Guess:
-    """Some options, and how unlikely they are: 0 for what the headers say, 2 for a mere chance."""
+    """Some options, and how unlikely they are, in the units of `costs`."""
 
     cost: float
     keywords: Mapping[str, Any]
@@ -74,6 +74,14 @@ class Table:
         self.header.append("")
         return len(self.columns) - 1
 
+    @cached_property
+    def row_numbers(self) -> int:
+        """The column that numbers the rows of each sheet."""
+        positions = np.concatenate([sheet.positions for sheet in self._sheets])
+        self.columns.append(Column.of(positions.tolist()).map(str))
+        self.header.append("")
+        return len(self.columns) - 1
+
     def _labels(self, index: int) -> dict[str, float]:
         """Give the share of a column's cells that each label has."""
         (column,) = sampled([self.columns[index]])
@@ -84,6 +92,10 @@ class Table:
         """Count the different rows that some columns have."""
         key = tuple(sorted(key))
         return len(self._groups(key)[1]) if key else 1
+
+    def sizes(self, key: Iterable[int]) -> Ints:
+        """Count how often each different row of some columns occurs."""
+        return np.bincount(self._groups(tuple(sorted(key)))[0])
 
     def varies(self, index: int, key: Iterable[int]) -> bool:
         """Say whether a column has several values in some rows that others make alike."""
@@ -101,7 +113,12 @@ class Table:
         header = self.header[index]
         last = [word for word in words(header) if not word.isdigit()][-1:]
         named = role_of(header) == "object" or any(word in _ID_WORDS for word in last)
-        if header.lower() == "no":  # a number, or the other of "yes"
+        if header.lower().endswith("id") and len(self.columns[index].values) > MOST_CATEGORIES:
+            named = True  # as `docid` is, and `valid` is not
+        if header.lower() == "no" or (
+            last == ["no"] and any("yes" in words(h) for h in self.header)
+        ):
+            # It is a number, or the other of "yes".
             return len(self.columns[index].values) == self.size
         return (named or header.lower().endswith("_id")) and not mentions(
             header, "reviewer", "label"
@@ -115,7 +132,7 @@ class Table:
         if self.is_id(index) and len(header) > 2 and len(words(header)) < 4:
             return False
         repeats = 3 * len(column.values) <= self.filled(index) or is_few(column)
-        is_list = bool(column.values) and column.values[0].startswith("[")
+        is_list = bool(column.values) and isinstance(listed(column.values[0]), list)
         if header == POSITION and self.options.explode:
             return False
         is_short = len(column.values) <= _SAMPLE and not self.is_prose(index)

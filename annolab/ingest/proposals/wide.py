@@ -5,18 +5,28 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from annolab.core.columns import Column
 from annolab.core.text import number
+from annolab.ingest.cells import MOST_CATEGORIES
 from annolab.ingest.headers import (
     is_side_column,
     mentions,
     names_no_person,
+    own_parts,
     reviewer_in,
     role_of,
     shared_start,
 )
 from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.layout.wide import panel_columns
-from annolab.ingest.proposals.contents import at_chance, is_few, likeness, sampled
+from annolab.ingest.proposals.contents import (
+    at_chance,
+    is_few,
+    likeness,
+    never_outvoted,
+    sampled,
+)
+from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, when
 from annolab.ingest.proposals.forms import object_guesses, series_pattern
 from annolab.ingest.proposals.keys import context, find_keys, part_roles
 from annolab.ingest.proposals.long import are_slots
@@ -26,6 +36,9 @@ from annolab.ingest.proposals.table import Guess, Table
 _Panel = tuple[list[int], Guess]  # the columns of answers, and the options that take them
 _MOST_PANELS = 8
 _UNLIKE = 0.1  # columns that agree less are hardly answers to one question
+_FEW_ROWS = 10
+_COPIED = 100  # rows, on all of which no two people agree
+_MOST_WORDINGS = 4 * MOST_CATEGORIES  # a column of more holds texts or names
 
 
 def wide_guesses(table: Table) -> Iterator[Guess]:
@@ -33,6 +46,7 @@ def wide_guesses(table: Table) -> Iterator[Guess]:
     options = table.options
     if options.label_column or options.one_hot or table.roles.by_object:
         return
+    signed = [i for i in table.picker.called("reviewer") if len(table.columns[i].values) > 1]
     if options.wide:
         panels = [(table.roles.answer_columns(), Guess(0, {}))]
     else:
@@ -41,12 +55,22 @@ def wide_guesses(table: Table) -> Iterator[Guess]:
         if table.roles["reviewer"] or options.unnamed_reviewers:
             return
         panels = [*_by_headers(table, free), *_by_values(table, _clusters(table, free))]
-    # Where a column or the files name the reviewers, columns alike are more likely questions.
-    signed = [i for i in table.picker.called("reviewer") if len(table.columns[i].values) > 1]
+        # Where a column names the reviewers, columns alike are questions, unless headed as people.
+        if any(is_few(table.columns[i]) for i in signed):
+            panels = [p for p in panels if any(reviewer_in(table.header[i]) for i in p[0])]
     for columns, guess in sorted(panels, key=lambda panel: panel[1].cost)[:_MOST_PANELS]:
         laid_out = any(_is_laid_out(table, i) for i in columns[:_MOST_PANELS])
-        more = Guess(2 * bool(signed) + 2 * laid_out, table.ticks(columns))
+        cost = when(signed, CHANCE) + when(laid_out, CHANCE)
+        more = Guess(cost + when(_are_copies(table, columns), CHANCE), table.ticks(columns))
         yield from (key + guess + more for key in _keys(table, columns))
+
+
+def _are_copies(table: Table, columns: list[int]) -> bool:
+    """Say whether columns hold only one value, or never differ in a long table."""
+    if len({label for i in columns for label in table.labels(i)}) < 2:
+        return True
+    first = table.labels(columns[0])
+    return table.size >= _COPIED and all(table.labels(i) == first for i in columns[1:])
 
 
 def _is_laid_out(table: Table, index: int) -> bool:
@@ -68,11 +92,15 @@ def _keys(table: Table, columns: list[int]) -> Iterator[Guess]:
         if has_id or len(key) == 1 or table.roles["object"] or set(key) & set(table.parts):
             for extra, assigned in part_roles(table, key, columns[:1]):
                 # The same ids in each file may as well be one reviewer's each.
-                again = any(i in table.parts for i in key)
-                yield Guess(cost / 2 + extra + 1.5 * again, table.keywords(assigned))
+                files = [name for i in key if i in table.parts for name in table.columns[i].values]
+                again = when(files, ODD) + when(any(map(reviewer_in, files)), ODD)
+                yield Guess(cost / 2 + extra + again, table.keywords(assigned))
+            if table.count([*key, *context(table)]) < table.size and not table.roles["object"]:
+                yield Guess(cost / 2 + SOME, {"object_column": [ROW]})  # texts may recur
             return
-    if not table.roles["object"]:
-        yield Guess(1, {"object_column": [ROW]}) if has_id and not table.parts else Guess(0.5, {})
+    if table.roles["object"]:
+        return
+    yield Guess(DOUBT, {"object_column": [ROW]}) if has_id and not table.parts else Guess(SOME, {})
 
 
 def _could_answer(table: Table, index: int) -> bool:
@@ -108,7 +136,9 @@ def _clusters(table: Table, free: list[int]) -> list[list[int]]:
     """Group the columns that draw on the same labels."""
     clusters: list[list[int]] = []
     for i in free:
-        if len(table.columns[i].values) > table.size / 2 > 5 and not table.is_numeric(i):
+        size = len(table.columns[i].values)
+        is_wording = size > table.size / 2 > 5 or (size > _MOST_WORDINGS and table.is_prose(i))
+        if is_wording and not table.is_numeric(i):
             continue
         near = (c for c in reversed(clusters) if any(_alike(table, i, j) for j in c[-3:]))
         if (cluster := next(near, None)) is None:
@@ -117,8 +147,12 @@ def _clusters(table: Table, free: list[int]) -> list[list[int]]:
     return [cluster for cluster in clusters if len(cluster) > 1]
 
 
+def _cells(table: Table, columns: list[int]) -> list[Column[str]]:
+    return sampled([table.columns[i] for i in columns])
+
+
 def _likeness(table: Table, columns: list[int]) -> float:
-    return float(likeness(sampled([table.columns[i] for i in columns])).mean())
+    return float(likeness(_cells(table, columns)).mean())
 
 
 def _by_values(table: Table, clusters: list[list[int]]) -> Iterator[_Panel]:
@@ -132,15 +166,26 @@ def _by_values(table: Table, clusters: list[list[int]]) -> Iterator[_Panel]:
             if not names_no_person(table.header[i])
         ]
         alike = list(people if len(people) > 1 else undecided)
-        while len(alike) > 2 and (odd := at_chance(sampled([table.columns[i] for i in alike]))):
-            if len(odd) > 1:
-                break
+        while len(alike) > 2 and len(odd := at_chance(_cells(table, alike))) == 1:
             del alike[odd[0]]
-        for cost, columns in ((0.5, alike), (1, people), (1.6, undecided)):
+        decided = never_outvoted(_cells(table, alike))
+        voters = [i for at, i in enumerate(alike) if at not in decided]
+        choices = (voters, SOME), (alike, DOUBT), (people, DOUBT), (undecided, ODD + TIE)
+        for columns, cost in choices:
             if len(columns) > 1:
-                cost += 1.5 * (_likeness(table, columns) < _UNLIKE) + (len(columns) > table.size)
-                cost += 1.5 * all(names_no_person(table.header[i]) for i in columns)
+                cost += when(_likeness(table, columns) < _UNLIKE, ODD)
+                cost += when(len(columns) > table.size, DOUBT)
+                cost += when(len(table.free) > 2 * max(table.size, _FEW_ROWS), CHANCE)  # a form
+                cost += DOUBT * max(len(people) - len(columns) - 1, 0)  # a few picked from many
+                cost += when(_has_several_stems(table, columns), ODD)
+                cost += when(all(names_no_person(table.header[i]) for i in columns), ODD)
                 yield columns, Guess(cost, {"wide": [_glob(table, columns)]})
+
+
+def _has_several_stems(table: Table, columns: list[int]) -> bool:
+    """Say whether all the headers cross some names with others, as questions and reviewers."""
+    found = header_series({i: table.header[i] for i in columns})
+    return any(len(s) > 1 and sum(map(len, s.values())) == len(columns) for s in found)
 
 
 def _glob(table: Table, columns: list[int]) -> str:
@@ -161,30 +206,37 @@ def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
         names = next((stem for stem in series if role_of(stem) == "reviewer"), None)
         beside = {}
         if names and len(series) > 1:  # `Coder 1` says who gave `Code 1`
-            start = table.header[min(series.pop(names).values())]
-            beside = {"reviewer_column": start.replace(next(iter(found[names])), "{reviewer}")}
+            headers = [table.header[i] for i in series.pop(names).values()]
+            before, _, after = headers[0].rpartition(own_parts(headers)[0])
+            beside = {"reviewer_column": f"{before}{{reviewer}}{after}"}
         if not series:
             continue
         columns = sorted(i for marks in series.values() for i in marks.values())
-        marks = {mark for each in series.values() for mark in each}
-        headed = all(reviewer_in(table.header[i]) for i in columns) and not beside
-        cost = 0.0 if headed and len({reviewer_in(table.header[i]) for i in columns}) > 1 else 0.6
-        cost += 2 * any(names_no_person(mark) for mark in marks)
-        cost += any(reviewer_in(stem) for stem in series) + (len(marks) > table.size)
-        cost += 1.5 * (
-            len(series) == 1
-            and names_no_person(table.header[columns[0]])
-            and min(marks).isdigit()
-            and not mentions(table.header[columns[0]], "criterion")
-        )
-        alike = np.mean([_likeness(table, list(each.values())) for each in series.values()])
-        cost += 1.5 * (alike < _UNLIKE and not headed) - alike / 2
-        # Of `gender` and `c1`, it is the short or numbered one that is a person.
-        cost += all(map(_is_mark, series)) and not all(map(_is_mark, marks))
-        cost -= 0.3 * (len(series) > 1) + bool(beside) + len(columns) / len(free) / 2
+        cost = _series_cost(table, series, columns, named_beside=bool(beside))
+        cost -= SOME * len(columns) / len(free)  # the more it explains, the better
         for extra, wide in _patterns(table, series, numbered=bool(beside)):
-            yield columns, Guess(float(cost) + extra, {"wide": wide, **beside})
-        yield from _slots(table, series, columns, float(cost))
+            yield columns, Guess(cost + extra, {"wide": wide, **beside})
+        yield from _slots(table, series, columns, cost)
+
+
+def _series_cost(table: Table, series: Series, columns: list[int], *, named_beside: bool) -> float:
+    """Weigh the signs that what tells a series' headers apart is the reviewer."""
+    marks = {mark for each in series.values() for mark in each}
+    titles, first = [reviewer_in(table.header[i]) for i in columns], table.header[columns[0]]
+    headed = all(titles) and not named_beside
+    alike = float(np.mean([_likeness(table, list(each.values())) for each in series.values()]))
+    is_numbered = len(series) == 1 and min(marks).isdigit()
+    against = [
+        when(not headed or len(set(titles)) == 1, SOME + TIE),
+        when(any(map(names_no_person, marks)), CHANCE),
+        when(any(map(reviewer_in, series)), DOUBT),
+        when(len(marks) > table.size, DOUBT),
+        when(is_numbered and names_no_person(first) and not mentions(first, "criterion"), ODD),
+        when(alike < _UNLIKE and not headed, ODD),
+        # Of `gender` and `c1`, it is the short or numbered one that is a person.
+        when(all(map(_is_mark, series)) and not all(map(_is_mark, marks)), DOUBT),
+    ]
+    return sum(against) - SOME * alike - when(len(series) > 1, SLIGHT) - when(named_beside, DOUBT)
 
 
 def _is_mark(name: str) -> bool:
@@ -203,7 +255,9 @@ def _answered_alike(table: Table, series: Series) -> Series:
         if role_of(stem) == "reviewer" and len(series) > 1:
             kept[stem] = people
         elif len(alike) > 1 and (not table.is_prose(fullest) or is_few(table.columns[fullest])):
-            kept[stem] = alike
+            decided = never_outvoted(_cells(table, list(alike.values())))
+            odd = [m for at, m in enumerate(alike) if at in decided and not _is_mark(m)]
+            kept[stem] = {m: i for m, i in alike.items() if m not in odd}
     uses = Counter(mark for marks in kept.values() for mark in marks)
     if len(kept) > 2:  # a mark that only one of many stems has is part of some other header
         kept = {s: {m: i for m, i in marks.items() if uses[m] > 1} for s, marks in kept.items()}
@@ -221,7 +275,7 @@ def _patterns(table: Table, series: Series, *, numbered: bool) -> Iterator[tuple
         return
     yield 0, [pattern]
     if all(mentions(stem, "round", "period", "opening", "closing") for stem in series):
-        yield -0.5, [pattern.replace("{question}", "{round}")]
+        yield -SOME, [pattern.replace("{question}", "{round}")]
 
 
 def _slots(table: Table, series: Series, columns: list[int], cost: float) -> Iterator[_Panel]:
@@ -230,4 +284,4 @@ def _slots(table: Table, series: Series, columns: list[int], cost: float) -> Ite
     own = [[each[mark] for each in series.values() if mark in each] for mark in marks]
     if len(series) > 1 and all(len(some) > 1 and are_slots(table, some) for some in own):
         wide = [f"label={','.join(map(table.name, each.values()))}" for each in series.values()]
-        yield columns, Guess(cost - 0.5, {"wide": wide, "collect": True})
+        yield columns, Guess(cost - SOME, {"wide": wide, "collect": True})
