@@ -199,6 +199,14 @@ SUITES = {
             postgres="full",
         ),
         Case(
+            "`sync`, 1% of 100,000 annotations new, from the simulated server",
+            "probes/sync.py sync",
+            side("a full `pull`", "probes/sync.py pull"),
+            agree.same("added"),
+            faster=5,
+            once=True,
+        ),
+        Case(
             "`ingest`, Label Studio, 1 GB",
             INGEST.format("@gigabyte.json"),
             None,

@@ -1,4 +1,4 @@
-"""Time `sync` against a full `pull`, with 1% of the annotations new: sync.py [ANNOTATIONS]
+"""Time `sync` or a full `pull`, with 1% of 100,000 annotations new: sync.py sync|pull
 
 The server is simulated, on this machine, and takes far less time over a task than a real one.
 """
@@ -7,7 +7,6 @@ import json
 import os
 import random
 import resource
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -19,7 +18,7 @@ from loopback import PERSONAL, Studio, serving
 
 CONFIG = '<View><Text name="text" value="$text"/><Choices name="label" toName="text"/></View>'
 PEOPLE = [{"id": n, "email": f"simulated{n}@example.com"} for n in range(1, 6)]
-size = int(sys.argv[1]) // len(PEOPLE) if sys.argv[1:] else 20_000
+size = 100_000 // len(PEOPLE)
 generator, tasks = random.Random(0), []
 studio = Studio({"label_config": CONFIG}, PEOPLE, tasks, page_size=size)
 
@@ -57,9 +56,7 @@ def timed(store, *command):
 
 with serving(studio), tempfile.TemporaryDirectory() as folder:
     label(size - size // 100)
-    timed(one := f"{folder}/one.db", "sync")
-    other = shutil.copy(one, f"{folder}/other.db")
+    timed(store := f"{folder}/store.db", "sync")
     label(size // 100)
-    synced, pulled = timed(one, "sync"), timed(other, "pull", "label-studio")
-assert synced["added"] == pulled["added"] == size // 100 * len(PEOPLE)
-print(json.dumps({"sync": synced, "pull": pulled, "faster": pulled["seconds"] / synced["seconds"]}))
+    command = {"sync": ["sync"], "pull": ["pull", "label-studio"]}[sys.argv[1]]
+    print(json.dumps(timed(store, *command)))

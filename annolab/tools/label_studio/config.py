@@ -39,6 +39,7 @@ class Control:
     name: str
     settings: Mapping[str, str]
     options: list[str]  # none where they come from each task's data
+    buckets: list[str]  # of a ranker
 
 
 class Config:
@@ -61,7 +62,8 @@ class Config:
             name, value = settings.get("name"), settings.get("value", "")
             if name and "toname" in settings and settings.get("perregion") != "true":
                 options = [] if value else _option_names(tag)
-                self.controls.append(Control(tag.tag.lower(), name, settings, options))
+                buckets = [own.get("name", "") for own in tag if own.tag.lower() == "bucket"]
+                self.controls.append(Control(tag.tag.lower(), name, settings, options, buckets))
             elif name and re.fullmatch(r"\$[^\s$\[.]+", value):
                 self.shown[value[1:]], self.keys[name] = tag.tag, value[1:]
 
@@ -145,13 +147,13 @@ def tag_showing(key: str, cells: Sequence[Any]) -> str:
 
 
 def make_config(
-    book: Codebook, shown: Mapping[str, str], marked: Mapping[str, str]
+    book: Codebook, shown: Mapping[str, str], marked: Mapping[str, str], titles: Mapping[str, str]
 ) -> tuple[Config, list[str]]:
     """Show each key with its tag and ask the codebook's questions; say which cannot be asked."""
     root, notes = Element("View"), []
     for key, tag in shown.items():
         if len(shown) > 1:
-            _add(root, "Header", value=key, size="5")
+            _add(root, "Header", value=_literal(titles.get(key, key)), size="5")
         _add(root, tag, name=_shower(key), value=f"${key}")
     for question in book.questions:
         part = _add(Element("View"), "View")
@@ -214,7 +216,10 @@ def _ask(view: Element, question: Question, shown: Mapping[str, str], marked: st
         if not options:
             return "the codebook lists no options to rank"
         _add(view, "List", name=_shower(key := options_key(question)), value=f"${key}")
-        return control("Ranker", key)
+        ranker = _add(view, "Ranker", name=question.name, toName=_shower(key))
+        # Without a bucket, a list that nobody touched would be saved as their answer.
+        _add(ranker, "Bucket", name=f"ranked_{plain_key(question.name)}", title="Best first")
+        return ""
     if question.type == "spans":
         text = first_in("Text")
         return control("Labels", text, "Label") if text else "the tasks have no text to mark"

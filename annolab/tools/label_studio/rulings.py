@@ -69,7 +69,8 @@ def _results(
         number = float(answer)
         yield {"value": {tag: int(number) if number.is_integer() else number}}
     elif tag == "ranker" and isinstance(answer, Ranking) and max(map(len, answer.tiers)) == 1:
-        yield {"value": {tag: {control.name: answer.options}}}
+        lists = {"_": [], control.buckets[0]: answer.options} if control.buckets else {}
+        yield {"value": {tag: lists or {control.name: answer.options}}}
     elif tag == "rectanglelabels" and isinstance(answer, Regions):
         yield from _boxes(answer, spelt)
     elif tag == "labels" and isinstance(shown, str) and all(type(mark) is Span for mark in answer):

@@ -14,7 +14,7 @@ from annolab.core.answers import Answer
 from annolab.core.errors import InputError, UsageError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.settings import ServerSettings
-from annolab.core.table import ROUND_FIELD, SourceFile
+from annolab.core.table import ROUND_FIELD, TEXT_FIELD, SourceFile
 from annolab.core.text import fold
 from annolab.ingest.cells import cell_text
 from annolab.ingest.files.sources import Source
@@ -120,7 +120,7 @@ class Project:
     def changes(
         self, mark: Any, options: ReadOptions, unmarked: _Unmarked, *, full: bool
     ) -> Changes:
-        """The mark has a time, and each task's number of predictions as runs of ids.
+        """The mark has a time, the text's field, and each task's number of predictions as runs of ids.
 
         Deleting a task or importing predictions stamps nothing, so those show only in the totals.
         """
@@ -132,12 +132,15 @@ class Project:
             if mark
             else {}
         )
+        text = mark and mark["text"]
         for since in (mark["since"] if mark and not full else None, None):
             known = dict(before) if since else {}
             loads: dict[str | None, _Load] = {}
             annotations = {}
             for task in self.listed(since):
                 name = cell_text(task["data"].get(ROUND_FIELD))
+                if name is None and text:  # a few tasks might suggest another
+                    task["data"][TEXT_FIELD] = text
                 if name not in loads:
                     load = loads[name] = _Load(self, config, options)
                     silent = {fold(question): a for question, a in unmarked(name).items()}
@@ -148,12 +151,16 @@ class Project:
                 known[task["id"]] = task.get("total_predictions") or 0
             if not since or self._totals() == (len(known), sum(known.values())):
                 break
+        tables = {name: load.table() for name, load in loads.items() if load.work.has_answers()}
+        if None in tables and (chosen := tables[None][0].fields.get(TEXT_FIELD)):
+            text = chosen.at(0)
+        # While nothing changes, the old time serves as well.
+        since = now if annotations or not since else since
         return Changes(
-            loads={name: load.table() for name, load in loads.items() if load.work.has_answers()},
+            loads=tables,
             annotations=annotations,
             deleted_tasks=len(before.keys() - known.keys()),
-            # While nothing changes, the old time serves as well.
-            mark={"since": now if annotations or not since else since, "tasks": _runs(known)},
+            mark={"since": since, "text": text, "tasks": _runs(known)},
         )
 
     def _totals(self) -> tuple[int, int]:

@@ -86,6 +86,7 @@ class Studio(Project):
                 steps.append(Step("project", partial(self._create, offer, config)))
             elif config.source != self._config.source:
                 steps.append(self._step("interface", "PATCH", path, label_config=config.source))
+                self._check_finished(config)
             self._config = config
         elif offer.records:
             self._check_questions(offer.codebook)
@@ -102,6 +103,17 @@ class Studio(Project):
             text = text if replaced else old + own
             steps.append(Step("instructions", partial(self._instruct, text)))
         return steps
+
+    def _check_finished(self, config: Config) -> None:
+        """Refuse other questions while labels are still to come under the earlier codebook."""
+        waiting = [task for task in self._tasks.values() if not task.get("is_labeled")]
+        if waiting and config.controls != self._config.controls:
+            rounds = dict.fromkeys(str(task["data"].get(ROUND_FIELD)) for task in waiting)
+            raise InputError(
+                f"This round's codebook changes the interface, and {len(waiting):,} task(s) of "
+                f"{quoted(rounds)} are still to be labelled under the old one.",
+                "Have them finished or delete them, or make another project with --create.",
+            )
 
     def _create(self, offer: Offer, config: Config) -> None:
         body = {"label_config": config.source, "maximum_annotations": offer.overlap}
@@ -123,7 +135,8 @@ class Studio(Project):
         marked = {
             question: keys[field] for question, field in offer.marked.items() if field in keys
         }
-        config, notes = make_config(offer.codebook, shown or {OWN_ID: "Text"}, marked)
+        titles = {key: field for field, key in keys.items()}
+        config, notes = make_config(offer.codebook, shown or {OWN_ID: "Text"}, marked, titles)
         for note in notes:
             self._note(note)
         return config

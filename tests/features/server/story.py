@@ -86,7 +86,7 @@ def whole_loop(url, ana, ben, do, title="Simulated"):
         for call, tones in ((ana, "ccgg"), (ben, "cggg")):
             rest = [
                 answer("score", "number", {"number": place + 0.5}),
-                answer("order", "ranker", {"ranker": {"order": ["b", "a", "c"]}}),
+                answer("order", "ranker", {"ranker": {"_": ["c"], "ranked_order": ["b", "a"]}}),
             ]
             if tones[place] == "c":
                 ticks = ["Cost > $5 fee", "Speed"] if place else ["(none apply)"]
@@ -117,7 +117,7 @@ def whole_loop(url, ana, ben, do, title="Simulated"):
             "tone": {"choices": ["cross"]},
             "why": {"choices": ["Speed"]},
             "score": {"number": 2},
-            "order": {"ranker": {"order": ["c", "a", "b"]}},
+            "order": {"ranker": {"_": [], "ranked_order": ["c", "a", "b"]}},
             "place": {"start": 10, "end": 17, "text": "message", "labels": ["thing"]},
         },
         names[2]: {"tone": {"choices": ["glad"]}},

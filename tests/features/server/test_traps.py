@@ -83,7 +83,9 @@ def test_a_teams_own_project_keeps_its_interface_its_words_and_its_ground_truth(
 
 def test_sync_reads_only_what_changed_and_misses_nothing(studio, run, db):
     ana = studio.signed_in(1)
-    ana("/api/projects/1/import", [{"data": {"review": f"Simulated {n}."}} for n in range(7)])
+    titles = ["A title.", "A title.", "A title that is longer than all the reviews together.", *"abcd"]
+    data = [{"review": f"Simulated text {n}.", "title": title} for n, title in enumerate(titles)]
+    ana("/api/projects/1/import", [{"data": one} for one in data])
     first = [label(studio, user, task) for task in (1, 2) for user in (1, 2)]
     assert "--round NAME" in run("sync", code=2).stderr
     project = annolab.open()
@@ -118,6 +120,22 @@ def test_sync_reads_only_what_changed_and_misses_nothing(studio, run, db):
     assert project.push_label_studio().changes == {}
 
 
+def test_the_interface_follows_the_codebook_once_the_earlier_round_is_done(studio):
+    project, studio.project = start(CODEBOOK), {}
+    draw(project, "one", fresh=1)
+    project.push_label_studio(create="Simulated")
+    label(studio, 1, 1)
+    Path("codebook.yaml").write_text(CODEBOOK.replace("glad", "glad, calm") + "  n: {type: numeric}")
+    project.codebook_add("codebook.yaml")
+    draw(project, "two", fresh=1)
+    with pytest.raises(annolab.InputError, match='"one" are still to be labelled'):
+        project.push_label_studio()
+    label(studio, 2, 1)
+    assert project.push_label_studio().changes == {"interface": 1, "instructions": 1, "tasks": 1}
+    label(studio, 1, 2, "calm")
+    assert [(r.rounds, r.added) for r in project.sync().receipts] == [(("one",), 2), (("two",), 1)]
+
+
 @pytest.mark.parametrize(
     ("variable", "value", "cause"),
     [
@@ -139,8 +157,8 @@ def test_settings_that_cannot_be_used_get_a_message(
 
 def test_regions_get_boxes_on_an_image_or_a_reason():
     book = parse_codebook(CODEBOOK + "  car:\n    type: regions\n    categories: [red]\n", "book")
-    assert "no address of an image" in make_config(book, {"text": "Text"}, {})[1][0]
-    config, notes = make_config(book, {"url": tag_showing("url", ["/data/upload/1/a.PNG"])}, {})
+    assert "no address of an image" in make_config(book, {"text": "Text"}, {}, {})[1][0]
+    config, notes = make_config(book, {"url": tag_showing("url", ["/data/upload/1/a.PNG"])}, {}, {})
     box = Regions([Region(40, 50, 140, 200, "red")], (400, 200))
     (result,) = ruling_results({"car": box}, config, book, {})
     sides = {"x": 10, "y": 25, "width": 25, "height": 75, "rotation": 0}
