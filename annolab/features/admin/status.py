@@ -17,6 +17,7 @@ from annolab.features.admin.debts import Debts, debts_of
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Next, Paragraph, Table, view
 from annolab.render.result import NOT_JSON, Result, json_key
+from annolab.store.assignments import read_assignments
 from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
 from annolab.study.history import QuestionHistory, rounds_before
@@ -127,9 +128,17 @@ class _Expected:
 
 
 def status_of(
-    study: Study, round_: Round, debts: Debts | None, person: int | None = None
+    study: Study,
+    round_: Round,
+    debts: Debts | None,
+    person: int | None = None,
+    *,
+    shared: bool = False,
 ) -> RoundStatus:
-    """Count each human's labels in a round, or one `person`'s, and what they still owe."""
+    """Count each human's labels in a round, or one `person`'s, and what they still owe.
+
+    `shared` says that the objects are known to go to part of the panel each.
+    """
     asked = histories(study, [round_], AnalysisOptions())
     parts, people = [history.given(round_) for history in asked], study.reviewers()
     done, lates, changes = (
@@ -147,7 +156,7 @@ def status_of(
         thorough, lone, before = len(panel), [], []
     else:
         expected = _Expected(asked, round_, len(people))
-        thorough = expected.thorough
+        thorough = 0 if shared else expected.thorough
         missing = expected.missing if thorough else np.zeros_like(done)
         plain = (
             p for p, history in zip(parts, asked, strict=True) if not history.ancestors(round_)
@@ -359,4 +368,6 @@ def round_status(
         person = None if reviewer is None else find_reviewer(study, reviewer)
         chosen = study.catalogue.find_begun(round)
         cached = Snapshot(study)
-        return status_of(cached, chosen, debts_of(study, cached, chosen), person)
+        rows = read_assignments(study.connection, study.catalogue.round_id(chosen.name))
+        shared = len(rows.ids) < len(distinct(rows.objects)) * len(distinct(rows.reviewers))
+        return status_of(cached, chosen, debts_of(study, cached, chosen), person, shared=shared)

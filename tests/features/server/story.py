@@ -96,7 +96,8 @@ def whole_loop(url, ana, ben, do, title="Simulated"):
     (tone,) = project.agreement("pilot", question="tone").to_dict()["questions"]
     assert tone["coefficients"]["conger"]["value"] == pytest.approx(0.5)
     # Each of eight has a tone, a score, an order and nothing marked; three have a reason.
-    assert project.round_status("pilot").labels == 8 * 4 + 3
+    status = project.round_status("pilot")
+    assert (status.labels, status.shared_out) == (8 * 4 + 3, True)
     assert project.sync().receipts == ()
 
     ruled = {

@@ -83,7 +83,12 @@ def test_a_teams_own_project_keeps_its_interface_its_words_and_its_ground_truth(
 
 def test_sync_reads_only_what_changed_and_misses_nothing(studio, run, db):
     ana = studio.signed_in(1)
-    titles = ["A title.", "A title.", "A title that is longer than all the reviews together.", *"abcd"]
+    titles = [
+        "A title.",
+        "A title.",
+        "A title that is longer than all the reviews together.",
+        *"abcd",
+    ]
     data = [{"review": f"Simulated text {n}.", "title": title} for n, title in enumerate(titles)]
     ana("/api/projects/1/import", [{"data": one} for one in data])
     first = [label(studio, user, task) for task in (1, 2) for user in (1, 2)]
@@ -125,7 +130,9 @@ def test_the_interface_follows_the_codebook_once_the_earlier_round_is_done(studi
     draw(project, "one", fresh=1)
     project.push_label_studio(create="Simulated")
     label(studio, 1, 1)
-    Path("codebook.yaml").write_text(CODEBOOK.replace("glad", "glad, calm") + "  n: {type: numeric}")
+    Path("codebook.yaml").write_text(
+        CODEBOOK.replace("glad", "glad, calm") + "  n: {type: numeric}"
+    )
     project.codebook_add("codebook.yaml")
     draw(project, "two", fresh=1)
     with pytest.raises(annolab.InputError, match='"one" are still to be labelled'):
