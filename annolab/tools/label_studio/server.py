@@ -120,7 +120,7 @@ class Project:
     def changes(
         self, mark: Any, options: ReadOptions, unmarked: _Unmarked, *, full: bool
     ) -> Changes:
-        """The mark has a time, the text's field, and each task's number of predictions as runs of ids.
+        """The mark has a time, the text's field, and how many predictions each task has.
 
         Deleting a task or importing predictions stamps nothing, so those show only in the totals.
         """
