@@ -85,7 +85,11 @@ def sync(
                 mark = read_mark(study.connection, source_key(study.connection, server.name, way))
                 catalogue = study.catalogue
         unmarked = _unmarked(catalogue, reading.round)
-        changes = server.changes(mark, reading, unmarked, full=full or intake.correction)
+        renames = bool(options.get("alias"))
+        full = full or intake.correction or renames or not mark  # these reach stored labels too
+        changes = server.changes(mark, reading, unmarked, full=full)
+        if not full and _has_first_marks(changes, unmarked):
+            changes = server.changes(mark, reading, unmarked, full=True)
     if None in changes.loads and not (reading.round or reading.round_column):
         raise UsageError(
             "Some labelled tasks were not pushed by annolab, and so carry no round.",
@@ -94,8 +98,8 @@ def sync(
     receipts = []
     for name, (raw, origin) in changes.loads.items():
         with suppress(_NothingNewError):
-            # The first batch is kept all the same: it shows which rounds are this project's.
-            check = _require_news if mark else lambda receipt: None
+            # A first batch shows which rounds are this project's, and an alias needs a batch.
+            check = _require_news if mark and not renames else lambda receipt: None
             receipts.append(_load(workspace, catalogue, name, raw, origin, reading, intake, check))
     if workspace.database.exists() and (changes.annotations or changes.mark != mark):
         with workspace.database.writing(dry_run=intake.dry_run) as connection:
@@ -136,6 +140,17 @@ def _unmarked(
         }
 
     return of_round
+
+
+def _has_first_marks(
+    changes: Changes, unmarked: Callable[[str | None], Mapping[str, Answer]]
+) -> bool:
+    """Spot a new question that asks for marks, on which earlier tasks said "nothing marked"."""
+    return any(
+        not kind_of(type_).fits_cell and fold(question) not in map(fold, unmarked(name))
+        for name, (raw, _) in changes.loads.items()
+        for question, type_ in raw.types.items()
+    )
 
 
 def _load(

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import annolab
+from annolab.tools.label_studio.config import plain_key
 
 CODEBOOK = """
 questions:
@@ -21,6 +22,7 @@ questions:
   place: {type: spans, categories: [thing]}
 """
 PEOPLE = ["ana@example.com", "ben@example.com"]
+TEXT = "show_" + plain_key("Message text")
 
 
 def start(codebook=CODEBOOK):
@@ -41,7 +43,7 @@ def draw(project, name, **options):
 
 
 def answer(name, kind, value):
-    return {"from_name": name, "to_name": "show_context", "type": kind, "value": value}
+    return {"from_name": name, "to_name": TEXT, "type": kind, "value": value}
 
 
 def results(tone, *more):

@@ -125,6 +125,21 @@ def test_sync_reads_only_what_changed_and_misses_nothing(studio, run, db):
     assert project.push_label_studio().changes == {}
 
 
+def test_a_first_span_and_an_alias_reach_the_tasks_that_did_not_change(studio):
+    studio.project["label_config"] = THEIRS.replace(
+        "</View>", '<Labels name="at" toName="t"/></View>'
+    )
+    ana, project = studio.signed_in(1), annolab.open()
+    ana("/api/projects/1/import", [{"data": {"review": f"Simulated {n}."}} for n in range(2)])
+    label(studio, 1, 1)
+    assert project.sync(round="one").added == 1
+    span = {"from_name": "at", "value": {"start": 0, "end": 9, "labels": ["thing"]}}
+    label(studio, 1, 2, result=[span])
+    assert project.sync(round="one").added == 2  # the span, and none on the first task
+    project.sync(round="one", alias={PEOPLE[0]: "Ana"})
+    assert [person.reviewer for person in project.round_status().reviewers] == ["Ana"]
+
+
 def test_the_interface_follows_the_codebook_once_the_earlier_round_is_done(studio):
     project, studio.project = start(CODEBOOK), {}
     draw(project, "one", fresh=1)
