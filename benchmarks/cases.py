@@ -76,6 +76,12 @@ def beside_agreement(words, check=agree.same_count, store="panel"):
     )
 
 
+def monitored(name):
+    other = side(f"`agreement`, {name}", f"annolab agreement --db db:{name}")
+    command = f"annolab monitor --db db:{name}"
+    return Case(f"`monitor`, {name}", command, other, agree.same_count, within=2, postgres="full")
+
+
 def in_100_questions(words, many="100-questions", one="panel", check=None):
     """Both sides have as many labels."""
     command, other = (
@@ -236,6 +242,8 @@ SUITES = {
         beside_agreement("categories"),
         beside_agreement("gate --min 0.1", agree.headline),
         beside_agreement("plan main --width 0.1", agree.pilot),
+        monitored("production"),
+        monitored("panel"),
         beside_agreement("compare", agree.compared, "two-rounds"),
         Case(
             "Bootstrap, 2,000 samples of 10,000 objects",

@@ -24,19 +24,20 @@ CHANGE = 26
 OPTIONS = AnalysisOptions()
 MODEL = {"gold": 0, "singles": 80, "model": 0.8}
 LONG = {"stay": 12, "overlap": 50}
+# A title, a scenario, its sizes, and its share of the samples.
 QUIET = [
-    *((name, name, {}) for name in NO_DRIFT),
-    ("batches of up to twelve weeks, 50 overlaps", "batches", LONG),
-    ("the same, with no gold", "batches", LONG | {"gold": 0}),
-    ("the same, with gold and a model", "batches", MODEL | LONG | {"gold": 3}),
-    ("everything, with gold and a model", "everything", MODEL | {"gold": 3}),
+    *((name, name, {}, 1 if name in ("batches", "everything") else 0.5) for name in NO_DRIFT),
+    ("everything, with a model", "everything", MODEL | {"gold": 3}, 0.4),
+    ("batches of up to twelve weeks, 50 overlaps", "batches", LONG, 1),
+    ("the same, with no gold", "batches", LONG | {"gold": 0}, 0.5),
+    ("the same, with gold and a model", "batches", MODEL | LONG | {"gold": 3}, 0.4),
 ]
 FALLING = [
-    ("20 overlaps", "drift", {}),
-    ("50 overlaps", "drift", {"overlap": 50}),
-    ("20 overlaps, and a model in gold's place", "drift", MODEL),
-    ("20 overlaps, in `everything`", "everything+drift", {}),
-    ("50 overlaps, in batches of up to twelve weeks", "batches+drift", LONG),
+    ("20 overlaps", "drift", {}, 1),
+    ("50 overlaps", "drift", {"overlap": 50}, 0.4),
+    ("20 overlaps, and a model in gold's place", "drift", MODEL, 0.4),
+    ("20 overlaps, in `everything`", "everything+drift", {"singles": 80}, 0.2),
+    ("50 overlaps, in batches of up to twelve weeks", "batches+drift", LONG, 0.2),
 ]
 
 
@@ -97,7 +98,8 @@ def alarms_in(rows, first=0) -> Iterator[tuple[int, QuestionMonitor]]:
     team = line.team_tally(whole.colleagues)
     for week in range(first, WEEKS):
         so_far = slice(week + 1)
-        watch = Watch({name: tally.take(so_far) for name, tally in whole.tallies.items()})
+        tallies = {name: tally.take(so_far) for name, tally in whole.tallies.items()}
+        watch = Watch(tallies, whole.mix[..., so_far])
         fires = watch.fires(watch.change).any() or watch.fires(watch.level).any()
         if fires or team_finding(team.take(so_far)).evidence >= TEAM_THRESHOLD:
             found = monitor(study_of(rows[rows[:, 3] < (week + 1) * WEEK]), [], OPTIONS)
@@ -116,20 +118,20 @@ def weeks_to_find(rows):
 
 
 def drift(rng, samples):
-    """Years with a model hold five times the labels, so there are half as many of them."""
+    """Lone labels are slow to simulate, and are left out of most rows."""
 
-    def years(scenario, sizes, runs):
-        seeds = rng.integers(2**31, size=runs // 2 if "model" in sizes else runs).tolist()
+    def years(scenario, sizes, share):
+        seeds = rng.integers(2**31, size=round(share * samples)).tolist()
         return (year(seed, scenario, **sizes) for seed in seeds)
 
     rows = []
-    for title, scenario, sizes in QUIET:
-        false = [next(alarms_in(one), None) is not None for one in years(scenario, sizes, samples)]
-        rows.append([title, len(false), f"{np.mean(false):.0%}"])
+    for title, *design in QUIET:
+        false = [next(alarms_in(one), None) is not None for one in years(*design)]
+        rows.append([title, len(false), f"{sum(false)} ({np.mean(false):.1%})"])
     print_table("No drift", ["Scenario", "Years", "With any alarm"], rows)
     rows = []
-    for title, scenario, sizes in FALLING:
-        weeks = list(map(weeks_to_find, years(scenario, sizes, samples // 2)))
+    for title, *design in FALLING:
+        weeks = list(map(weeks_to_find, years(*design)))
         missed = np.mean(np.array(weeks) > WEEKS - CHANGE)
         rows.append([title, len(weeks), f"{median(weeks):g}", f"{missed:.0%}"])
     headers = ["Each reviewer's week", "Runs", "Median weeks", "Not in 26 weeks"]

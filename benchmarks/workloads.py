@@ -78,6 +78,15 @@ def _one_for_all(objects):
     return pd.concat([labels(objects, 5, 2000), labels(1, 2000, 2000, first=objects)])
 
 
+def _production(objects):
+    """A year of 60 reviewers' timed labels; a tenth of the objects have two."""
+    lone, rng = objects - objects // 10, np.random.default_rng(1)
+    frame = pd.concat([labels(lone, 1, 60), labels(objects // 10, 2, 60, first=lone)])
+    days = pd.factorize(frame["object"])[0] % 364
+    times = np.datetime64("2026-01-05T09:00:00") + days * np.timedelta64(1, "D")
+    return frame.assign(time=times, duration=rng.gamma(4, 5, len(frame)).round(1))
+
+
 def _scores(objects):
     """Five reviewers give scores of about 0 to 100, to one decimal place."""
     rng = np.random.default_rng(0)
@@ -198,6 +207,7 @@ WORKLOADS = {
     "fifty-rounds": (200_000, _fifty_rounds),
     "ten-million": (2_000_000, labels),
     "ten-million-two-rounds": (2_000_000, _two_rounds),
+    "production": (909_100, _production),
     "scores": (200_000, _scores),
     "ticks": (20_000, _ticks),
     "spans": (5_000, _spans),

@@ -22,6 +22,9 @@ TEAM_THRESHOLD = 400
 CONFIRMS = 3  # the logarithm of evidence that stands by itself
 _TOPIC_GAP = 3  # weeks, after which a short batch is over
 _LONG_TOPIC = 6  # weeks
+_CLEAR = 2.5  # about two standard errors of a ratio of variances, times the root of their number
+_LONG_BATCH = 2.75  # where batches last up to three weeks the ratio is 2, and up to twelve, 3.5
+_LONG_SWING = 0.1  # what topics of eight weeks add, if they move disagreement by 11%
 _TEAM_RISE, _TEAM_SWING, _BASELINE_WEEKS = 1.5, 0.04, 8
 
 
@@ -31,11 +34,12 @@ class Source(NamedTuple):
     once: float  # ½ where each disagreement is scored for both of its sides
     rise: float  # the multiple of disagreement to look for
     slack: float  # the multiple of colleagues' that is still normal
+    topical: bool = True  # it is measured on the reviewer's own batches
 
 
 SOURCES = {
     "colleagues": Source(0.5, 1.5, 1.1),
-    "gold": Source(1, 2, 1.25),
+    "gold": Source(1, 2, 1.25, topical=False),
     "model": Source(1, 1.4, 1.1),
 }
 
@@ -74,7 +78,7 @@ class Tally(ParallelArrays):
 class Comparison:
     """Each reviewer's scores in one source, beside what colleagues scored in the same weeks."""
 
-    def __init__(self, tally: Tally, source: Source) -> None:
+    def __init__(self, tally: Tally, source: Source, *, long_batches: bool) -> None:
         others = source.once * tally.n.sum(axis=0) - tally.n
         self.usable: Mask = (tally.n > 0) & (others > 0)
         n, observed = tally.n * self.usable, tally.sums * self.usable
@@ -82,6 +86,8 @@ class Comparison:
         expected, noise = n * divide(theirs, others), 1 + divide(n, others)
         mean, spread = tally.moments()
         swing = _swing(observed - expected, n, noise, mean, spread)
+        if long_batches and source.topical:  # a year holds too few of them for a safe estimate
+            swing = np.maximum(swing, _LONG_SWING)
         weights = 1 / (spread * noise + swing * mean * n)
         self.observed, self.expected = _onwards(weights * observed), _onwards(weights * expected)
         self.change = _change(self.observed, self.expected, source.rise)
@@ -118,8 +124,34 @@ def _swing(excess: Floats, n: Floats, noise: Floats, mean: float, spread: float)
     beyond, units = differences(1, _TOPIC_GAP)
     short = 2 * divide(beyond.sum(), units.sum())  # a short batch lasts about two weeks
     beyond, units = differences(_LONG_TOPIC, _LONG_TOPIC)
-    long = divide(beyond.sum() - beyond, units.sum() - units)
+    # A topic may outlast a run, so that two runs differ by less than topics do.
+    long = 1.5 * divide(beyond.sum() - beyond, units.sum() - units)
     return np.maximum(np.maximum(short, long), 0)
+
+
+def in_long_batches(counts: Floats) -> bool:
+    """Say whether reviewers keep their own topics for weeks, given labels by reviewer and category.
+
+    Then the typical reviewer's mix of categories changes more than chance makes it in four
+    weeks, and little of that in one.
+    """
+    n = counts.sum(axis=1, keepdims=True)
+    team = divide(counts.sum(axis=0), n.sum(axis=0))
+    gaps = divide(counts - n * team, n)
+    noise = team * (1 - team) * (divide(1, n) - divide(1, n.sum(axis=0)))
+
+    def change(weeks: int) -> tuple[float, bool]:
+        """Return the mean squared change beyond chance, and whether that is clearly above 0."""
+        both = (n[..., weeks:] > 0) & (n[..., :-weeks] > 0)
+        seen = (both * (gaps[..., weeks:] - gaps[..., :-weeks]) ** 2).sum(axis=(1, 2))
+        chance = (both * (noise[..., weeks:] + noise[..., :-weeks])).sum(axis=(1, 2))
+        if not (chance > 0).any():
+            return 0, False
+        typical = np.median(divide(seen, chance)[chance > 0])  # so not one who drifts
+        return (seen - chance).sum() / both.sum(), typical > 1 + _CLEAR / np.sqrt(both.sum())
+
+    (weekly, _), (monthly, clear) = change(1), change(4)
+    return bool(clear and monthly > _LONG_BATCH * weekly)
 
 
 def _runs(values: Floats, length: int) -> Floats:
@@ -160,8 +192,10 @@ def _evidence(logs: Floats) -> Floats:
 class Watch:
     """The two tests of every reviewer, `change` and `level`, on all sources together."""
 
-    def __init__(self, tallies: Mapping[str, Tally]) -> None:
-        self.sources = {name: Comparison(tally, SOURCES[name]) for name, tally in tallies.items()}
+    def __init__(self, tallies: Mapping[str, Tally], mix: Floats) -> None:
+        """`mix` counts all labels by reviewer, category and week."""
+        self.long_batches = in_long_batches(mix)
+        self.sources = {name: self.compare(name, tally) for name, tally in tallies.items()}
         self.usable: Mask = np.any([one.usable for one in self.sources.values()], axis=0)
         scored = sum(tally.n[:, -RECENT_WEEKS:].sum(axis=1) for tally in tallies.values())
         self.threshold = PER_REVIEWER * max(int(np.count_nonzero(scored)), 1)
@@ -171,6 +205,9 @@ class Watch:
             shared, every = (tallies[s].n.sum(axis=1)[:, None] for s in ("colleagues", "model"))
             self._unshared = np.maximum(1 - divide(shared, every), 0)
         self.change, self.level = (self._joined(test) for test in ("change", "level"))
+
+    def compare(self, source: str, tally: Tally) -> Comparison:
+        return Comparison(tally, SOURCES[source], long_batches=self.long_batches)
 
     def fires(self, logs: Floats) -> Mask:
         """Mark the reviewers on whom one of the tests fires."""

@@ -10,9 +10,7 @@ import numpy as np
 from annolab.features.monitor.timeline import Restarts, Scores, Timeline
 from annolab.stats.drift import (
     CONFIRMS,
-    SOURCES,
     TEAM_THRESHOLD,
-    Comparison,
     Finding,
     Watch,
     team_finding,
@@ -68,7 +66,8 @@ class Alarms:
             for name, own in (("gold", gold), ("model", model))
             if len(own.rows)
         }
-        self.watch = Watch(self.tallies)
+        self.mix = line.mix()
+        self.watch = Watch(self.tallies, self.mix)
 
     def team(self) -> Team:
         found = team_finding(self.line.team_tally(self.colleagues))
@@ -111,7 +110,7 @@ class Alarms:
         partner = int(np.bincount(who[theirs], values[theirs]).argmax())
         shared = paired & np.isin(objects, objects[paired & (who == partner)])
         rest = self.tallies["colleagues"].less(line.tally(Scores(rows[shared], values[shared])))
-        sources = self.watch.sources | {"colleagues": Comparison(rest, SOURCES["colleagues"])}
+        sources = self.watch.sources | {"colleagues": self.watch.compare("colleagues", rest)}
         left = sum(getattr(one, test)[code, since] for one in sources.values())
         return partner if left < CONFIRMS else None
 

@@ -68,6 +68,7 @@ class QuestionMonitor(Basis):
     members: tuple[Watched, ...] = field(metadata=json_key("reviewers"))
     tested: int  # reviewers with something to be compared with
     models: tuple[str, ...]
+    long_batches: bool  # reviewers keep their own topics for weeks, so alarms need more evidence
     second_opinions: Sequence[Doubt]  # the lone labels that most need one
     overturned: Sequence[Doubt]  # labels from which a second opinion differs
     recheck: Sequence[Doubt] | None  # one reviewer's labels, if they were asked for
@@ -221,6 +222,7 @@ def _question(
         members=tuple(members),
         tested=int(alarms.watch.usable.any(axis=1).sum()),
         models=tuple(people[index].name for index in line.models),
+        long_batches=alarms.watch.long_batches,
         second_opinions=doubts.lone(ON_SCREEN if top is None else top),
         overturned=doubts.overturned(),
         recheck=None if recheck is None else doubts.ranked(doubtful, top),

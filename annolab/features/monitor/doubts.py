@@ -40,7 +40,9 @@ class Doubts:
         self._disputes = {
             "colleagues": colleagues,
             "model": line.against_models,
-            "second opinion": _against_second_opinions(line),
+            "second opinion": line.against(
+                np.where(line.labels.per_object == 1, line.second, MISSING)
+            ),
         }
         rows, values = colleagues.where(line.weeks[colleagues.rows] >= WEEKS - _RISK_WEEKS)
         categories, size = line.categories
@@ -79,7 +81,7 @@ class Doubts:
             Doubt(
                 name=name,
                 object_id=int(ids[at]),
-                round_name=selection.rounds[line.rounds[row]].name,
+                round_name=str(line.rounds.at(row)),
                 day=date_of(line.days[row]),
                 reviewer=line.names[labels.reviewers[row]],
                 label=selection.kind.in_words(selection.answers[labels.categories[row]]),
@@ -98,10 +100,3 @@ def _values_at(scores: Scores, rows: Ints) -> Floats:
     values = np.zeros(max(rows.max(initial=0), scores.rows.max(initial=0)) + 1)
     values[scores.rows] = scores.values
     return values[rows]
-
-
-def _against_second_opinions(line: Timeline) -> Scores:
-    labels, again = line.labels, line.again
-    answers = np.full(labels.n_objects, MISSING, np.intp)
-    answers[np.searchsorted(labels.object_ids, again.object_ids)[again.objects]] = again.categories
-    return line.against(np.where(labels.per_object == 1, answers, MISSING))

@@ -1,16 +1,17 @@
 """One question's last year of blind labels, each with its day and its scores."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, partial
+from math import prod
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from annolab.core.answers import categories_in
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
-from annolab.core.joins import find_rows, kept
+from annolab.core.joins import find_rows
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels, Ruling, TimedLabels
 from annolab.stats.arrays import divide, sum_by
@@ -26,7 +27,7 @@ from annolab.study.selection import Selection, code_rounds
 # The day from which a reviewer, by their index in the study, is judged; `None` is everybody.
 Restarts = Mapping[int | None, date]
 _EPOCH = date(1970, 1, 1)  # a Thursday
-_NEVER = np.iinfo(np.int32).max
+_MIXED = 6  # categories, which are enough to tell topics apart
 
 
 class Scores(NamedTuple):
@@ -39,23 +40,30 @@ class Scores(NamedTuple):
         return self if keep.all() else Scores(self.rows[keep], self.values[keep])
 
 
+_NO_SCORES = Scores(np.empty(0, np.intp), np.empty(0))
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Timeline:
-    """Arrays have a row for each of `labels`, which are the humans' that count."""
+    """`labels` are the humans' that count. Answers are codes of `selection`, or `MISSING`."""
 
-    selection: Selection  # on whose scale they are; it also holds the three below
+    selection: Selection  # which holds the answers beside them too
     labels: CodedLabels
-    gold: Ints  # the answer's code for each object, or `MISSING`
-    models: dict[int, Ints]  # the same for each model
-    again: CodedLabels  # labels on objects that were drawn to be labelled again
-    authors: Ints  # the reviewer behind each object's gold answer, or `MISSING`
+    # For each object:
+    gold: Ints
+    models: dict[int, Ints]  # by the model's index in the study
+    second: Ints  # the answer that came after it was drawn to be labelled again
+    authors: Ints  # the reviewer whose annotation its gold answer is
+    ruled: Mask  # it has a ruling or gold
+    alone: Mask  # it has just one human label, counted or not
+    # For each label:
     days: Ints
     durations: Floats
-    rounds: Ints  # places in the selection's rounds
-    repeated: Mask  # in a later round than its object's first, as only gold can be
+    rounds: Column[str]
+    checks: Mask  # it is on gold, or on a ruled object that `next` mixed into its round as gold
+    repeated: Mask  # in a later round than its object's first, as only a check can be
     prefilled: Mask
-    ruled: Mask  # for each object: it has a ruling or gold
-    alone: Mask  # and whether it has just one human label, counted or not
+
     monday: int  # the day on which the first of the weeks begins
     notes: tuple[str, ...]
 
@@ -96,10 +104,10 @@ class Timeline:
     def against_colleagues(self, among: Mask) -> Scores:
         """Score labels by their mean distance to the others `among` them on the same object."""
         labels = self.labels
-        among = among & (self.gold == MISSING)[labels.objects]
+        among = among & ~self.checks
         among &= (np.bincount(labels.objects, among) > 1)[labels.objects]
         if not among.any():
-            return Scores(np.empty(0, np.intp), np.empty(0))
+            return _NO_SCORES
         shared = labels.subset(among)
         panel = self.selection.kind.measure.panel(shared, self.selection.distance)
         sums = panel.to_rest[shared.object_cells.cell_of]
@@ -111,26 +119,28 @@ class Timeline:
         labels = self.labels
         found = self.against(self.gold)
         own = labels.reviewer_ids[labels.reviewers[found.rows]]
-        return found.where(self.authors[labels.objects[found.rows]] != own)
+        return found.where(
+            self.checks[found.rows] & (self.authors[labels.objects[found.rows]] != own)
+        )
 
     @cached_property
     def against_models(self) -> Scores:
         """Score the labels that began from no prediction by their mean distance to the models."""
-        each = [
-            self.against(np.where(self.gold == MISSING, m, MISSING)) for m in self.models.values()
-        ]
-        rows = np.concatenate([np.empty(0, np.intp), *(one.rows for one in each)])
-        values = np.concatenate([np.empty(0), *(one.values for one in each)])
+        each = list(map(self.against, self.models.values()))
+        if not each:
+            return _NO_SCORES
+        rows = np.concatenate([one.rows for one in each])
+        values = np.concatenate([one.values for one in each])
         times = np.bincount(rows)
         scored = np.flatnonzero(times)
         means = divide(sum_by(rows, values, 0)[scored], times[scored])
-        return Scores(scored, means).where(~self.prefilled[scored])
+        return Scores(scored, means).where(~(self.prefilled | self.checks)[scored])
 
     def against(self, answers: Ints) -> Scores:
         """Score labels by their distance to an answer for each object, where there is one."""
         rows = np.flatnonzero((answers != MISSING)[self.labels.objects])
         if not len(rows):
-            return Scores(rows, np.empty(0))
+            return _NO_SCORES
         own, other = self.labels.categories[rows], answers[self.labels.objects[rows]]
         apart = np.minimum(self.distance.between(own, other), 1)
         return Scores(rows, apart).where(~np.isnan(apart))  # two rankings may share no options
@@ -139,6 +149,14 @@ class Timeline:
         """Sum some scores by reviewer and week."""
         labels, rows = self.labels, scores.rows
         return Tally.of(labels.reviewers[rows], self.weeks[rows], scores.values, labels.n_reviewers)
+
+    def mix(self) -> Floats:
+        """Count the labels by reviewer, category and week, with the rarer categories as one."""
+        categories, size = self.categories
+        ranks = np.argsort(np.argsort(-np.bincount(categories, minlength=size)))
+        rows = self.labels.reviewers * _MIXED + np.minimum(ranks, _MIXED - 1)[categories]
+        shape = self.labels.n_reviewers, _MIXED, WEEKS
+        return np.bincount(rows * WEEKS + self.weeks, minlength=prod(shape)).reshape(shape).astype(float)
 
     def team_tally(self, colleagues: Scores) -> Tally:
         """Sum colleagues' scores by category and week, so that each object counts once."""
@@ -156,153 +174,149 @@ def monday_of(days: Ints) -> Ints:
     return days - (days + 3) % 7
 
 
+class _Part(NamedTuple):
+    """A round's labels, and marks on its rows."""
+
+    round: Round
+    timed: TimedLabels
+    counted: Mask
+    beside: Mask  # models' answers and second opinions
+    checks: Mask
+    repeated: Mask
+
+
+class _Sorted(NamedTuple):
+    parts: dict[str, _Part]
+    given: Ints  # how many human labels each of the study's objects has
+    monday: int
+    old: int  # labels from before that
+
+
 def timeline(
     history: QuestionHistory, rounds: Sequence[Round], options: AnalysisOptions
 ) -> Timeline | Skipped:
-    """Gather the 52 weeks that end with the latest label's.
-
-    An object counts in the first round that has it, unless it is gold.
-    """
-    study, everyone = history.study, history.study.reviewers()
-    is_model = np.array([person.is_model for person in everyone], bool)
-    chosen = np.ones(len(everyone), bool)
-    if options.reviewers:
-        chosen = is_model | np.isin(
-            np.arange(len(chosen)), find_reviewers(study, options.reviewers)
-        )
-    chosen[find_reviewers(study, options.without, models=True)] = False
-    rounds, asking = history.asked_in(rounds), history.asked_in(study.rounds())
-    timed = {one.name: study.timed(one.name, _asked(history, one)) for one in rounds}
+    """Gather the 52 weeks that end with the latest label's."""
+    asking, everyone = history.asked_in(history.study.rounds()), history.study.reviewers()
     rulings = history.rulings(asking)
-    gold = _gold(rulings)
-    largest = [int(one.labels.objects.max(initial=0)) for one in timed.values()]
-    size = max([*largest, *(ruling.object_id for ruling in rulings)]) + 1
-    is_gold, first = np.zeros(size, bool), np.full(size, _NEVER, np.int32)
-    is_gold[list(gold)] = True
-    given, blind = np.zeros(size, np.intp), {}  # every human label, and those that may count
-    for place, round_ in enumerate(rounds):
-        labels = timed[round_.name].labels
-        human = ~is_model[labels.reviewers]
-        (objects,) = kept(human, labels.objects)
-        first[objects] = np.minimum(first[objects], place)
-        np.add.at(given, objects, 1)
-        blind[round_.name] = human & chosen[labels.reviewers] & (labels.blind != MISSING)
-        blind[round_.name] &= ~history.applies(round_, labels, revised=False)[1]
-    latest = max(int(own.days.max(initial=0, where=blind[name])) for name, own in timed.items())
-    monday = int(monday_of(np.array(latest))) - 7 * (WEEKS - 1)
-
-    parts: dict[str, _Part] = {}
-    wanted = np.zeros(size, bool)
-    for place, round_ in enumerate(rounds):
-        own = timed[round_.name]
-        objects, recent = own.labels.objects, blind[round_.name] & (own.days >= monday)
-        repeated = (first < place)[objects]
-        counted = recent & (is_gold[objects] | ~(repeated | own.requested))
-        parts[round_.name] = _Part(own, counted, recent & own.requested & ~counted, repeated)
-        wanted[objects[counted]] = True
-    if not wanted.any():
-        kind = history.info_in(rounds[-1]).type
-        return Skipped(question=history.question, type=kind, skipped="it has no blind human label")
-
+    parts, given, monday, old = _sort(history, history.asked_in(rounds), rulings, options)
     humans = {name: rows_of(part.timed.labels, part.counted) for name, part in parts.items()}
-    gold = {object_id: ruling for object_id, ruling in gold.items() if wanted[object_id]}
-    keys = _as_labels(gold, len(everyone))
-    spelt = (Column(own.blind, own.answers).compact() for own in (*humans.values(), *keys.values()))
-    used = {name for column in spelt for name in categories_in(column.values)}
-    held: list[Round] = []
-    pieces, roles = [], []
+    wanted, checked, ruled = np.zeros((3, len(given)), bool)
+    for part in parts.values():
+        wanted[part.timed.labels.objects[part.counted]] = True
+        checked[part.timed.labels.objects[part.counted & part.checks]] = True
+    if not wanted.any():
+        kind = history.info_in(asking[-1]).type
+        return Skipped(question=history.question, type=kind, skipped="it has no blind human label")
+    # The last answer stands, so a ruling can correct gold.
+    gold = {r.object_id: r for r in rulings if r.answer is not None and checked[r.object_id]}
+    beside = _as_labels(gold, len(everyone))
+    own = (*humans.values(), *(labels for (labels,) in beside.values()))
+    used = {
+        c for one in own for c in categories_in(Column(one.blind, one.answers).compact().values)
+    }
+    for name, part in parts.items():
+        labels = part.timed.labels
+        beside.setdefault(name, []).append(rows_of(labels, part.beside & wanted[labels.objects]))
+
+    held, pieces, roles = [], [], []
     for round_ in asking:
-        some = [keys[round_.name]] if round_.name in keys else []
-        if part := parts.get(round_.name):
-            labels = part.timed.labels
-            some.append(rows_of(labels, (is_model & chosen)[labels.reviewers] | part.again))
-        some = [on_scale(history, round_, rows_of(x, wanted[x.objects]), used) for x in some]
-        counted_here = [humans[round_.name]] if part else []
-        if total := sum(len(x.objects) for x in (*counted_here, *some)):
+        counted = [humans[round_.name]] if round_.name in humans else []
+        rest = [on_scale(history, round_, one, used) for one in beside.get(round_.name, ())]
+        if size := sum(len(one.objects) for one in (*counted, *rest)):
             held.append(round_)
-            pieces.append(stacked([*counted_here, *some]))
-            roles.append(np.arange(total) < sum(len(x.objects) for x in counted_here))
+            pieces.append(stacked([*counted, *rest]))
+            roles.append(np.arange(size) < sum(len(one.objects) for one in counted))
     selection = code_rounds(history, held, pieces, options, any_type=True)
     if isinstance(selection, Skipped):
         return selection
-
     counts = np.concatenate(roles)
     coded, others = selection.labels.subset(counts), selection.labels.subset(~counts)
-    ids = coded.object_ids
-    who = others.reviewer_ids[others.reviewers]
+    ids, who = coded.object_ids, others.reviewer_ids[others.reviewers]
 
-    def answers_of(index: int) -> Ints:
-        codes = np.full(size, MISSING, np.int32)
-        codes[others.object_ids[others.objects[who == index]]] = others.categories[who == index]
+    def answers_of(rows: Mask) -> Ints:
+        codes = np.full(len(given), MISSING, np.int32)
+        codes[others.object_ids[others.objects[rows]]] = others.categories[rows]
         return codes[ids]
 
-    models = {
-        i: answers_of(i) for i in others.reviewer_ids.tolist() if i < len(everyone) and is_model[i]
-    }
-    authors, ruled = np.full(size, MISSING, np.int32), np.zeros(size, bool)
+    def column(of: Callable[[_Part], Any]) -> Any:
+        return np.concatenate([of(part)[part.counted] for part in parts.values()])
+
+    models = [index for index, one in enumerate(everyone) if one.is_model and index in who]
+    authors = np.full(len(given), MISSING, np.int32)
     authors[list(gold)] = [MISSING if r.author is None else r.author for r in gold.values()]
     ruled[[ruling.object_id for ruling in rulings]] = True
-    own_parts = [
-        (place, one, parts[one.name]) for place, one in enumerate(held) if one.name in parts
-    ]
-    columns = [
-        (
-            part.timed.days[part.counted],
-            part.timed.durations[part.counted],
-            part.repeated[part.counted],
-            np.full(len(humans[one.name].objects), place, np.int32),
-            _prefilled(history, one, humans[one.name]) if models else np.zeros(0, bool),
-        )
-        for place, one, part in own_parts
-    ]
-    days, durations, repeats, places, prefilled = map(np.concatenate, zip(*columns, strict=True))
-    undated = sum(int(np.count_nonzero(p.timed.undated & p.counted)) for p in parts.values())
-    old = sum(int(np.count_nonzero(blind[n] & (own.days < monday))) for n, own in timed.items())
-    left_out = {
+    prefilled = column(partial(_prefilled, history)) if models else np.zeros(coded.n_labels, bool)
+    undated = column(lambda part: part.timed.undated).sum()
+    notes = {
         "Labels with no time, dated by the day on which they were loaded": undated,
         f"Labels left out for being over {WEEKS} weeks older than the latest": old,
-        "Labels not compared with a model, as they began from a prediction": int(prefilled.sum()),
+        "Labels not compared with a model, as they began from a prediction": prefilled.sum(),
     }
+    sizes = [len(labels.objects) for labels in humans.values()]
     return Timeline(
         selection=selection,
         labels=coded,
-        gold=answers_of(len(everyone)),
-        models=models,
-        again=others.subset(~np.append(is_model, True)[who]),
+        gold=answers_of(who == len(everyone)),
+        models={index: answers_of(who == index) for index in models},
+        second=answers_of(~np.isin(who, [*models, len(everyone)])),
         authors=authors[ids],
-        days=days,
-        durations=durations,
-        rounds=places,
-        repeated=repeats,
-        prefilled=prefilled,
         ruled=ruled[ids],
         alone=given[ids] == 1,
+        days=column(lambda part: part.timed.days),
+        durations=column(lambda part: part.timed.durations),
+        rounds=Column(np.repeat(np.arange(len(sizes)), sizes), list(humans)),
+        checks=column(lambda part: part.checks),
+        repeated=column(lambda part: part.repeated),
+        prefilled=prefilled,
         monday=monday,
-        notes=tuple(f"{text}: {number:,}." for text, number in left_out.items() if number),
+        notes=tuple(f"{text}: {number:,}." for text, number in notes.items() if number),
     )
 
 
-class _Part(NamedTuple):
-    timed: TimedLabels
-    counted: Mask
-    again: Mask
-    repeated: Mask
+def _sort(
+    history: QuestionHistory,
+    rounds: Sequence[Round],
+    rulings: Sequence[Ruling],
+    options: AnalysisOptions,
+) -> _Sorted:
+    """Say which labels count. An object does so in the first round that has it, unless as gold."""
+    study = history.study
+    is_model = np.array([person.is_model for person in study.reviewers()], bool)
+    chosen = is_model | (not options.reviewers)
+    chosen[find_reviewers(study, options.reviewers)] = True
+    chosen[find_reviewers(study, options.without, models=True)] = False
+    timed = [study.timed(round_.name, _asked(history, round_)) for round_ in rounds]
+    largest = [int(own.labels.objects.max(initial=0)) for own in timed]
+    size = max([*largest, *(ruling.object_id for ruling in rulings)]) + 1
+    is_gold, given = np.zeros(size, bool), np.zeros(size, np.intp)
+    is_gold[[r.object_id for r in rulings if r.cause == "gold" and r.answer is not None]] = True
+    blind = [
+        (chosen & ~is_model)[own.labels.reviewers]
+        & (own.labels.blind != MISSING)
+        & ~history.applies(round_, own.labels, revised=False)[1]
+        for round_, own in zip(rounds, timed, strict=True)
+    ]
+    latest = max(
+        own.days.max(initial=0, where=rows) for own, rows in zip(timed, blind, strict=True)
+    )
+    monday, parts, old = int(monday_of(latest)) - 7 * (WEEKS - 1), {}, 0
+    for round_, own, rows in zip(rounds, timed, blind, strict=True):
+        objects, reviewers = own.labels.objects, own.labels.reviewers
+        recent, repeated = rows & (own.days >= monday), given[objects] > 0
+        checks = is_gold[objects] | np.isin(objects, round_.checks)
+        counted = recent & (checks | ~(repeated | own.requested))
+        beside = (chosen & is_model)[reviewers] | (recent & own.requested & ~counted)
+        parts[round_.name] = _Part(round_, own, counted, beside, checks, repeated)
+        np.add.at(given, objects[~is_model[reviewers]], 1)
+        old += int(np.count_nonzero(rows & ~recent))
+    return _Sorted(parts, given, monday, old)
 
 
 def _asked(history: QuestionHistory, round_: Round) -> str:
     return history.name_in(round_) or history.question
 
 
-def _gold(rulings: Sequence[Ruling]) -> dict[int, Ruling]:
-    """Return each gold object's last answer, which a ruling may have corrected."""
-    gold: dict[int, Ruling] = {}
-    for ruling in rulings:
-        if ruling.answer is not None and (ruling.cause == "gold" or ruling.object_id in gold):
-            gold[ruling.object_id] = ruling
-    return gold
-
-
-def _as_labels(gold: Mapping[int, Ruling], nobody: int) -> dict[str, RoundLabels]:
+def _as_labels(gold: Mapping[int, Ruling], nobody: int) -> dict[str, list[RoundLabels]]:
     """Make each round's gold answers the labels of a further reviewer."""
     by_round: dict[str, list[Ruling]] = {}
     for ruling in gold.values():
@@ -310,17 +324,19 @@ def _as_labels(gold: Mapping[int, Ruling], nobody: int) -> dict[str, RoundLabels
     found = {}
     for name, rulings in by_round.items():
         answers = Column.of([ruling.answer for ruling in rulings])
-        found[name] = RoundLabels(
+        labels = RoundLabels(
             objects=np.array([ruling.object_id for ruling in rulings], np.int32),
             reviewers=np.full(len(rulings), nobody, np.int32),
             blind=answers.codes,
             revised=answers.codes,
             answers=answers.values,
         )
+        found[name] = [labels]
     return found
 
 
-def _prefilled(history: QuestionHistory, round_: Round, labels: RoundLabels) -> Mask:
-    begun = history.study.prefilled(round_.name, _asked(history, round_))
+def _prefilled(history: QuestionHistory, part: _Part) -> Mask:
+    labels = part.timed.labels
+    begun = history.study.prefilled(part.round.name, _asked(history, part.round))
     rows = find_rows([labels.objects, labels.reviewers], [begun.objects, begun.reviewers])
     return np.asarray(rows != MISSING)

@@ -17,6 +17,10 @@ from annolab.study.layout import question_charts
 
 _PERIODS = 8  # on a screen, unless all are asked for
 _MOST_SAID = 5
+_LONG_BATCHES = (
+    "Reviewers seem to keep their own topics for weeks. A hard topic looks like drift, so alarms "
+    "take longer; more gold, or sharing objects out at random, would speed them up."
+)
 _WIDE_GAP = 0.2  # between two shares, that is worth a sentence
 
 
@@ -107,6 +111,7 @@ def _body(report: MonitorReport, one: QuestionMonitor) -> list[Block]:
         *layout.paragraph(_habits(one), "warning"),
         _trend(report, one),
         *([layout.part_of(_members(shown), one.reviewers, "reviewer")] if shown else []),
+        *layout.paragraph([_LONG_BATCHES] if one.long_batches else [], "note"),
         *_second_opinions(one),
         *layout.paragraph([f"Judged anew: {words.listed(restarts)}."] if restarts else [], "note"),
     ]
