@@ -119,10 +119,10 @@ def weeks_to_find(rows):
 
 def drift(rng, samples):
     """Lone labels are slow to simulate, and are left out of most rows."""
+    seeds = rng.integers(2**31, size=samples).tolist()
 
     def years(scenario, sizes, share):
-        seeds = rng.integers(2**31, size=round(share * samples)).tolist()
-        return (year(seed, scenario, **sizes) for seed in seeds)
+        return (year(seed, scenario, **sizes) for seed in seeds[: round(share * samples)])
 
     rows = []
     for title, *design in QUIET:

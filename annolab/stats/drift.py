@@ -107,11 +107,11 @@ class Comparison:
 def _swing(excess: Floats, n: Floats, noise: Floats, mean: float, spread: float) -> Floats:
     """Estimate how far topics move a reviewer's disagreement, as a relative variance a week.
 
-    A topic that lasts moves many weeks together, which shows between runs of weeks. So does drift,
-    and therefore each reviewer's allowance for long topics is estimated from the others.
+    A topic that lasts moves many weeks together, which shows between runs of weeks. Drift moves
+    them too and would hide itself, so each reviewer's allowance is estimated from the others.
     """
 
-    def differences(length: int, gap: int) -> tuple[Floats, Floats]:
+    def between_runs(length: int, gap: int) -> Floats:
         size = _runs(n, length)
         level = divide(_runs(excess, length), size)
         sampling, topical = (divide(_runs(n * x, length), size**2) for x in (noise, n))
@@ -119,13 +119,10 @@ def _swing(excess: Floats, n: Floats, noise: Floats, mean: float, spread: float)
         precision = both * divide(1, sampling[:, gap:] + sampling[:, :-gap])
         beyond = (level[:, gap:] - level[:, :-gap]) ** 2 * precision - both * mean * spread
         units = precision * (topical[:, gap:] + topical[:, :-gap]) * mean**2
-        return beyond.sum(axis=1, keepdims=True), units.sum(axis=1, keepdims=True)
+        return divide(*(x.sum() - x.sum(axis=1, keepdims=True) for x in (beyond, units)))
 
-    beyond, units = differences(1, _TOPIC_GAP)
-    short = 2 * divide(beyond.sum(), units.sum())  # a short batch lasts about two weeks
-    beyond, units = differences(_LONG_TOPIC, _LONG_TOPIC)
-    # A topic may outlast a run, so that two runs differ by less than topics do.
-    long = 1.5 * divide(beyond.sum() - beyond, units.sum() - units)
+    short = 2 * between_runs(1, _TOPIC_GAP)  # such a batch lasts about two weeks
+    long = 1.5 * between_runs(_LONG_TOPIC, _LONG_TOPIC)  # and such a one may outlast a run
     return np.maximum(np.maximum(short, long), 0)
 
 

@@ -45,6 +45,8 @@ COMMANDS = (
     "reviewers",
     "categories",
     "queue one --ruled --pair sim-a,sim-b",
+    "queue --against machine",
+    "monitor --every day",
     "compare",
     "history o1",
     "feedback sim-b",
