@@ -22,6 +22,7 @@ TEAM_THRESHOLD = 400
 CONFIRMS = 3  # the logarithm of evidence that stands by itself
 _TOPIC_GAP = 3  # weeks, after which a short batch is over
 _LONG_TOPIC = 6  # weeks
+_FEWEST_CAPPED = 8  # reviewers, among whom the two most changeable count as the third
 _CLEAR = 2.5  # about two standard errors of a ratio of variances, times the root of their number
 _LONG_BATCH = 2.75  # where batches last up to three weeks the ratio is 2, and up to twelve, 3.5
 _LONG_SWING = 0.1  # what topics of eight weeks add, if they move disagreement by 11%
@@ -119,7 +120,11 @@ def _swing(excess: Floats, n: Floats, noise: Floats, mean: float, spread: float)
         precision = both * divide(1, sampling[:, gap:] + sampling[:, :-gap])
         beyond = (level[:, gap:] - level[:, :-gap]) ** 2 * precision - both * mean * spread
         units = precision * (topical[:, gap:] + topical[:, :-gap]) * mean**2
-        return divide(*(x.sum() - x.sum(axis=1, keepdims=True) for x in (beyond, units)))
+        beyond, units = beyond.sum(axis=1), units.sum(axis=1)
+        each = np.sort(divide(beyond, units)[units > 0])
+        if length > 1 and len(each) >= _FEWEST_CAPPED:  # a partner's runs move with one who drifts
+            beyond = np.minimum(beyond, each[-3] * units)
+        return divide(beyond.sum() - beyond, units.sum() - units)[:, None]
 
     short = 2 * between_runs(1, _TOPIC_GAP)  # such a batch lasts about two weeks
     long = 1.5 * between_runs(_LONG_TOPIC, _LONG_TOPIC)  # and such a one may outlast a run

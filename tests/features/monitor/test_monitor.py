@@ -139,11 +139,11 @@ def test_second_opinions_find_errors_and_count_in_no_alarm(run, back_in):
 
 
 def test_weekly_rounds_give_what_one_round_does_and_alpha_is_krippendorffs(run):
-    rows = list(production(1, "drift", 8, 4, overlap=30, gold=50, singles=0, change=4))
+    rows = list(production(1, "drift", 12, 4, overlap=30, gold=50, singles=0, change=6))
     gold = ["--gold-column", "gold"]
     load(run, rows, *gold, columns=COLUMNS)
     whole = run("monitor", "--json", code=3)
-    assert {who: one["since"] for who, one in flagged(whole).items()} == {"r00": "2026-02-02"}
+    assert {who: one["since"] for who, one in flagged(whole).items()} == {"r00": "2026-02-16"}
     by_week = [(*row, f"w{date.fromisoformat(row[3][:10]).isocalendar().week}") for row in rows]
     run("ingest", write("weeks.csv", by_week, columns=(*COLUMNS, "round")), *gold, "--db", "w.db")
     (one,), (split,) = (
@@ -162,7 +162,7 @@ def test_weekly_rounds_give_what_one_round_does_and_alpha_is_krippendorffs(run):
     assert split["trend"][0]["kappa"]["value"] == pytest.approx(alpha)
     assert split["trend"][0]["gold"] == pytest.approx(np.mean([r[2] == r[4] for r in first if r[4]]))
     months = annolab.open().monitor(every="month").question().trend
-    assert [period.start for period in months] == [date(2026, 1, 1), date(2026, 2, 1)]
+    assert [period.start for period in months] == [date(2026, month, 1) for month in (1, 2, 3)]
 
 
 def test_fixed_partners_are_named_together_and_a_falling_team_names_nobody(run):
