@@ -167,7 +167,7 @@ def test_weekly_rounds_give_what_one_round_does_and_alpha_is_krippendorffs(run):
 
 def test_fixed_partners_are_named_together_and_a_falling_team_names_nobody(run):
     sizes = {"overlap": 50, "gold": 0, "singles": 0, "change": 10}
-    load(run, [r[:4] for r in production(1, "pairs+drift", 24, 10, **sizes | {"change": 12})], columns=HEADER[:4])
+    load(run, [r[:4] for r in production(3, "pairs+drift", 20, 10, **sizes)], columns=HEADER[:4])
     said = words_of(run("monitor", code=3))
     assert "r00 or r01 got worse" in said or "r01 or r00 got worse" in said
     rows = [row[:4] for row in production(1, "harder", 20, 6, **sizes)]
@@ -216,3 +216,20 @@ def test_refusals_and_labels_begun_from_a_prediction_are_not_compared(run):
     found = annolab.open().monitor().question()
     assert sum(member.model.labels for member in found.members) == 5
     assert "Labels with no time, dated by the day on which they were loaded: 10." in found.notes
+
+
+def test_a_ruled_object_is_gold_only_where_it_was_mixed_in_as_gold(run):
+    first = [(f"o{n}", who, "xy"[who == "ben"]) for n in range(3) for who in ("ana", "ben", "cy")]
+    run("ingest", write("one.csv", first), "--round", "one")
+    run("decide", "one", "o0", "--category", "x")
+    Path("book.yaml").write_text("questions:\n  label:\n    categories: [x, y]\n")
+    run("codebook", "add", "book.yaml")
+    Path("pool.csv").write_text("object\nnew\n")
+    sheets = ["--name", "two", "--reviewers", "ana,ben", "-o", "two"]
+    run("next", "pool.csv", "--fresh", 1, "--gold", 1, *sheets)
+    second = [(name, who, "y") for name in ("o0", "o1", "new") for who in ("ana", "ben")]
+    run("ingest", write("two.csv", second), "--round", "two", "--repeat")
+    found = annolab.open().monitor().question()
+    ana = next(member for member in found.members if member.reviewer == "ana")
+    assert (ana.gold.labels, ana.colleagues.labels) == (1, 4)  # o1 does not count again
+    assert found.trend[-1].gold == 0
