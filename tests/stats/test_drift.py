@@ -17,7 +17,9 @@ def test_two_weeks_of_gold_by_hand():
     change = weight * (6 * log(2) - 7 * log(1 + 1 / 2))
     found = Comparison(tally, SOURCES["gold"], long_batches=True)
     assert found.change[0] == pytest.approx([0, change])
-    assert found.level[0] == pytest.approx([weight * (7 * log(2) - 2.5), weight * (6 * log(2) - 1.25)])
+    assert found.level[0] == pytest.approx(
+        [weight * (7 * log(2) - 2.5), weight * (6 * log(2) - 1.25)]
+    )
     assert found.multiples(0, 1) == pytest.approx([1, 6])
     watch = Watch({"gold": tally, "model": tally}, np.zeros((2, 1, 2)))
     other = weight * (6 * log(1.4) - 7 * log(1 + 0.4 / 2))

@@ -156,7 +156,11 @@ class Timeline:
         ranks = np.argsort(np.argsort(-np.bincount(categories, minlength=size)))
         rows = self.labels.reviewers * _MIXED + np.minimum(ranks, _MIXED - 1)[categories]
         shape = self.labels.n_reviewers, _MIXED, WEEKS
-        return np.bincount(rows * WEEKS + self.weeks, minlength=prod(shape)).reshape(shape).astype(float)
+        return (
+            np.bincount(rows * WEEKS + self.weeks, minlength=prod(shape))
+            .reshape(shape)
+            .astype(float)
+        )
 
     def team_tally(self, colleagues: Scores) -> Tally:
         """Sum colleagues' scores by category and week, so that each object counts once."""

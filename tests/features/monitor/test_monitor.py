@@ -60,7 +60,9 @@ def test_blind_answers_are_plain_in_their_first_week(run, db):
     assert f'ana gave "other" to {np.mean(own):.0%} of their objects' in said
     assert f"colleagues to {np.mean(rest):.0%}" in said
     members = {m.reviewer: m.last_week for m in annolab.open().monitor().question().members}
-    assert {who: week.overused for who, week in members.items() if week.overused} == {"ana": "other"}
+    assert {who: week.overused for who, week in members.items() if week.overused} == {
+        "ana": "other"
+    }
     medians = {who: np.median([round(r[4], 1) for r in last if r[1] == who]) for who in TEAM}
     usual = np.median([medians[who] for who in TEAM[1:]])
     assert members["ana"].pace == pytest.approx(medians["ana"] / usual)
@@ -74,7 +76,9 @@ def test_a_model_finds_them_and_a_restart_quiets_the_alarm(run):
     assert ana["model"]["labels"] == sum(row[1] == "ana" for row in rows)
     run("monitor", "--without", "large")  # ten shared objects a week are too few
 
-    listed = list(csv.DictReader(run("monitor", "--recheck", "ana", "--csv", code=3).stdout.splitlines()))
+    listed = list(
+        csv.DictReader(run("monitor", "--recheck", "ana", "--csv", code=3).stdout.splitlines())
+    )
     since = {r[0] for r in rows if r[1] == "ana" and r[3] >= ana["recheck_from"]}
     assert {row["object"] for row in listed} == since
     assert "model" in listed[0]["disputed_by"] and not listed[-1]["disputed_by"]
@@ -112,7 +116,9 @@ def test_lone_labels_that_a_model_disputes_can_be_ruled_on(run):
     disputed = {n: own for n, own in given.items() if len(own) == len(set(own.values())) == 2}
     (found,) = run("queue", "--against", "large", "--json").json["questions"]
     assert {entry["object"]: entry["labels"] for entry in found["queue"]} == disputed
-    assert f"large disputes {len(disputed)} of the 90" in words_of(run("queue", "--against", "large"))
+    assert f"large disputes {len(disputed)} of the 90" in words_of(
+        run("queue", "--against", "large")
+    )
     run("queue", "--against", "large", "-o", "splits.xlsx")
     run("ingest", fill({min(disputed): {"decision": "billing"}}))
     left = annolab.open().queue(against="large").question().queue
@@ -124,7 +130,9 @@ def test_second_opinions_find_errors_and_count_in_no_alarm(run, back_in):
     rows, truths = weeks_of_work(2, 0, objects=40, model=True)
     load(run, rows, "--models", "large")
     before = annolab.open().monitor().question()
-    drawn = run("next", "--second-opinions", 20, "-o", "tasks.json", "--json").json["second_opinions"]
+    drawn = run("next", "--second-opinions", 20, "-o", "tasks.json", "--json").json[
+        "second_opinions"
+    ]
     wrong = {one["object"] for one in drawn if one["label"] != truths[one["object"]]}
     assert len(wrong) >= 16  # one lone label in six is wrong
     tasks = [task["data"] for task in json.loads(Path("tasks.json").read_text())]
@@ -147,7 +155,8 @@ def test_weekly_rounds_give_what_one_round_does_and_alpha_is_krippendorffs(run):
     by_week = [(*row, f"w{date.fromisoformat(row[3][:10]).isocalendar().week}") for row in rows]
     run("ingest", write("weeks.csv", by_week, columns=(*COLUMNS, "round")), *gold, "--db", "w.db")
     (one,), (split,) = (
-        found.json["questions"] for found in (whole, run("monitor", "--json", "--db", "w.db", code=3))
+        found.json["questions"]
+        for found in (whole, run("monitor", "--json", "--db", "w.db", code=3))
     )
     assert [m["evidence"] for m in split["reviewers"]] == pytest.approx(
         [m["evidence"] for m in one["reviewers"]]
@@ -160,7 +169,9 @@ def test_weekly_rounds_give_what_one_round_does_and_alpha_is_krippendorffs(run):
     alpha = krippendorff.alpha(table, level_of_measurement="nominal")
     assert split["trend"][0]["start"] == "2026-01-05"
     assert split["trend"][0]["kappa"]["value"] == pytest.approx(alpha)
-    assert split["trend"][0]["gold"] == pytest.approx(np.mean([r[2] == r[4] for r in first if r[4]]))
+    assert split["trend"][0]["gold"] == pytest.approx(
+        np.mean([r[2] == r[4] for r in first if r[4]])
+    )
     months = annolab.open().monitor(every="month").question().trend
     assert [period.start for period in months] == [date(2026, month, 1) for month in (1, 2, 3)]
 
@@ -170,11 +181,11 @@ def test_fixed_partners_are_named_together_and_a_falling_team_names_nobody(run):
     load(run, [r[:4] for r in production(3, "pairs+drift", 20, 10, **sizes)], columns=HEADER[:4])
     said = words_of(run("monitor", code=3))
     assert "r00 or r01 got worse" in said or "r01 or r00 got worse" in said
-    rows = [row[:4] for row in production(1, "harder", 20, 6, **sizes)]
+    rows = [row[:4] for row in production(1, "harder+team", 20, 6, **sizes)]
     load(run, rows, "--db", "team.db", columns=HEADER[:4])
     found = run("monitor", "--json", "--db", "team.db", code=3)
     assert found.json["questions"][0]["team"]["verdict"] == "fell" and not flagged(found)
-    run("monitor", "--since", "2026-03-23", "--db", "team.db")
+    run("monitor", "--since", "2026-03-16", "--db", "team.db")
 
 
 @pytest.mark.parametrize(
@@ -182,7 +193,10 @@ def test_fixed_partners_are_named_together_and_a_falling_team_names_nobody(run):
     [
         (["--type", "numeric"], lambda at: f"{at * 7.25 + 1000}"),
         (["--type", "ordinal"], lambda at: f"{at}"),
-        (["--type", "ranking"], lambda at: ("a > b > c", "b > a > c", "b > c > a", "c > b > a")[at]),
+        (
+            ["--type", "ranking"],
+            lambda at: ("a > b > c", "b > a > c", "b > c > a", "c > b > a")[at],
+        ),
         (["--type", "multi"], lambda at: ("a", "a;b", "b;c", "d")[at]),
     ],
     ids=["numeric", "ordinal", "ranking", "multi"],
