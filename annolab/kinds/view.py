@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -197,6 +197,17 @@ class Choice(NamedTuple):
     given: int  # by so many reviewers
 
 
+class Picker(NamedTuple):
+    """A drawing of the reviewers' answers. Clicking a `data-pick` ticks the choice of that value.
+
+    `data-layer` is a reviewer's place among the answers. `data-extent` is the width, and an
+    image's height, that the drawing covers, where the size of what it lies on is not known.
+    """
+
+    on: Literal["text", "image", "recording"]
+    drawing: Markup
+
+
 class KindView:
     """Turns a kind's results and answers into blocks. `one` is its `Measure`'s result."""
 
@@ -299,6 +310,12 @@ class KindView:
         """Offer what was answered for a ruling, where the answers are not mere categories."""
         given = Counter(part for answer in answers for part in kind_holding(answer).parts(answer))
         return [Choice(part, part, None, times) for part, times in given.most_common()]
+
+    def picker(
+        self, answers: Mapping[str, Any], keys: Mapping[str, str], text: str | None
+    ) -> Picker | None:
+        """Draw each reviewer's answer where it was given. `keys` has each choice's, by its value."""
+        return None
 
     def marked_sides(self, labels: Mapping[str, Any], text: str | None) -> list[list[str]]:
         """Give each of the largest sides a row: who they are, and their marks."""

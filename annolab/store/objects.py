@@ -49,9 +49,18 @@ def add_objects(
 
 def read_names(connection: Connection, ids: Ints) -> list[str]:
     """Return the objects' names."""
+    return list(map(read_present_names(connection, ids).__getitem__, ids.tolist()))
+
+
+def read_present_names(connection: Connection, ids: Ints) -> dict[int, str]:
+    """Return the name of each of these ids that an object has."""
     query = select(objects.c.id, objects.c.name).where(among(connection, objects.c.id, ids))
-    names: dict[int, str] = dict(connection.execute(query).all())
-    return list(map(names.__getitem__, ids.tolist()))
+    return dict(connection.execute(query).all())
+
+
+def all_objects(connection: Connection) -> Ints:
+    """Return every object's id."""
+    return read_ints(connection, select(objects.c.id))[0]
 
 
 def read_scoped(connection: Connection, ids: Ints) -> Mask:

@@ -6,7 +6,7 @@ from itertools import compress
 from typing import get_args
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, exists, func, select
 
 from annolab.core import clock
 from annolab.core.answers import Answer
@@ -18,7 +18,7 @@ from annolab.store.bulk import among, insert_numbered, read_ints
 from annolab.store.labels import answer_ids, read_answers
 from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
-from annolab.store.schema import rulings
+from annolab.store.schema import contents, rulings
 from annolab.store.withdrawals import withdrawn
 
 _CAUSES: list[Cause] = list(get_args(Cause))
@@ -149,19 +149,29 @@ def read_rulings(
 
 
 def recently_ruled(
-    connection: Connection, rq_ids: Sequence[int], most: int
-) -> dict[int, list[int]]:
-    """Return the objects of the newest rulings but gold, by round and question, newest first."""
+    connection: Connection, rq_ids: Sequence[int], most: int, *only: ColumnElement[bool]
+) -> list[tuple[int, int]]:
+    """Return the round's question and the object of the newest rulings but gold, newest first."""
     c = rulings.c
     query = select(c.id, c.round_question_id, c.object_id).where(
-        c.round_question_id.in_(rq_ids), _DISCUSSED
+        c.round_question_id.in_(rq_ids), _DISCUSSED, *only
     )
-    found: dict[int, dict[int, None]] = {}
     rows = connection.execute(query.order_by(c.id.desc()).limit(most)).all()
     gone = withdrawn(connection, rulings, np.array([row.id for row in rows], np.int32))
-    for _, rq_id, object_id in compress(rows, ~gone):
-        found.setdefault(rq_id, {})[object_id] = None
-    return {rq_id: list(objects) for rq_id, objects in found.items()}
+    return [(rq_id, object_id) for _, rq_id, object_id in compress(rows, ~gone)]
+
+
+def ruled_alike(
+    connection: Connection, rq_ids: Sequence[int], object_id: int, most: int
+) -> list[tuple[int, int]]:
+    """Do as `recently_ruled` does for one object, and those that ever had its text or fields."""
+    own, other = contents.alias(), contents.alias()
+    alike = exists().where(
+        own.c.object_id == object_id,
+        other.c.object_id == rulings.c.object_id,
+        case((own.c.text.is_(None), own.c.fields == other.c.fields), else_=own.c.digest == other.c.digest),
+    )
+    return recently_ruled(connection, rq_ids, most, (rulings.c.object_id == object_id) | alike)
 
 
 def add_rulings(

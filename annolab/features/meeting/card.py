@@ -15,16 +15,13 @@ from annolab.core.kinds import Kind, kind_of
 from annolab.core.mentions import SAME_LENGTH, VERBATIM
 from annolab.core.study import Round
 from annolab.core.text import natural_key
+from annolab.features.meeting.precedents import Precedent, precedents
 from annolab.features.meeting.subject import Subject, decision, respelt, standing
 from annolab.render.result import Result, json_key
 from annolab.store.rulings import read_rulings, recently_ruled
 from annolab.study.lineage import in_scheme
 from annolab.study.rulings import Decision
 from annolab.workspace import mentions_in
-
-_PRECEDENTS = 3
-# Only so many of the newest rulings are searched, which keeps a card's cost fixed.
-_SEARCHED = 300
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -49,16 +46,6 @@ class Choice:
     given: int  # by so many humans, blind
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Precedent:
-    """A ruling on another object that split the reviewers along the same boundary."""
-
-    round_name: str = field(metadata=json_key("round"))
-    name: str = field(metadata=json_key("object"))
-    text: str | None
-    ruling: Decision
-
-
 @dataclass(frozen=True, kw_only=True)
 class Card(Result):
     """One question of one object. The labels come side by side, the largest side first."""
@@ -78,7 +65,7 @@ class Card(Result):
     )  # the two most given that not everyone gave
     clauses: Mapping[str, str]  # those that name a category given, or that a ruling here cites
     other_clauses: Mapping[str, str]
-    precedents: tuple[Precedent, ...]  # newest first
+    precedents: tuple[Precedent, ...]  # the most like it first
     ruling: Decision | None
     revision: int  # how many rulings it has had, for `decide`
 
@@ -96,15 +83,21 @@ class Card(Result):
 
 def make_card(subject: Subject, hide_names: bool) -> Card:
     """Gather a card. With `hide_names`, no member of it says who labelled or ruled."""
-    content = subject.study.contents(subject.ids)[0].shown(subject.question)
-    labels = _labels(subject)
+    card = gather_card(subject, hide_names)
+    return mentions_in(subject.study).hide(card) if hide_names else card
+
+
+def gather_card(subject: Subject, hide_names: bool) -> Card:
+    """Do as `make_card` does, but leave the names that its texts mention."""
+    content = subject.content.shown(subject.question)
+    labels = given_labels(subject)
     blind = [label.label for label in labels if label.label is not None and not label.model]
     given = Counter(name for answer in blind for name in dict.fromkeys(categories_of(answer)))
     boundary = tuple(name for name, times in given.most_common() if times < len(blind))[:2]
-    precedents = tuple(islice(_precedents(subject, boundary, hide_names), _PRECEDENTS))
+    earlier = precedents(subject, boundary, hide_names)
     rulings = subject.rulings()
     present = standing(rulings)
-    cited = {precedent.ruling.clause for precedent in precedents} | {
+    cited = {precedent.ruling.clause for precedent in earlier} | {
         ruling.clause for ruling in rulings
     }
     scheme = subject.scheme
@@ -113,7 +106,7 @@ def make_card(subject: Subject, hide_names: bool) -> Card:
         for number, text in scheme.clauses.items()
         if number in cited or any(mentions(text, name) for name in given)
     }
-    card = Card(
+    return Card(
         round_name=subject.round_.name,
         question=subject.question,
         type=scheme.type,
@@ -129,14 +122,14 @@ def make_card(subject: Subject, hide_names: bool) -> Card:
         boundary=boundary,
         clauses=at_stake,
         other_clauses={n: text for n, text in scheme.clauses.items() if n not in at_stake},
-        precedents=precedents,
+        precedents=earlier,
         ruling=decision(present, hide_name=hide_names) if present else None,
         revision=len(rulings),
     )
-    return mentions_in(subject.study).hide(card) if hide_names else card
 
 
-def _labels(subject: Subject) -> list[GivenLabel]:
+def given_labels(subject: Subject) -> list[GivenLabel]:
+    """List each reviewer's answer, the largest side first."""
     study, held = subject.study, subject.labels
     notes = study.notes(subject.round_.name, subject.question, subject.ids)
     answers: list[Answer | None] = [*respelt(held.answers, subject.scheme), None]
@@ -171,50 +164,3 @@ def _hidden(labels: Sequence[GivenLabel]) -> tuple[GivenLabel, ...]:
         one if one.model else replace(one, reviewer=f"reviewer {number}")
         for number, one in enumerate(ordered, 1)
     )
-
-
-def _precedents(subject: Subject, boundary: Sequence[str], hide: bool) -> Iterator[Precedent]:
-    study, history = subject.study, subject.history
-    rounds = {
-        rq.id: one
-        for one in (history.asked_in(study.rounds()) if boundary else ())
-        if (rq := study.catalogue.find(one.name, history.name_in(one) or ""))
-    }
-    for rq_id, objects in recently_ruled(study.connection, list(rounds), _SEARCHED).items():
-        rq = study.catalogue.by_id[rq_id]
-        others = [o for o in objects if (rq_id, o) != (subject.rq.id, subject.object_id)]
-        alike = _split_along(subject, rounds[rq_id], rq.question, others, boundary)
-        ids = np.array(alike[:_PRECEDENTS], np.int32)
-        if not len(ids):
-            continue
-        rulings = read_rulings(study.connection, [rq], ids, gold=False)
-        last = {ruling.object_id: ruling for ruling in rulings}
-        shown = zip(ids.tolist(), study.names(ids), study.contents(ids), strict=True)
-        for object_id, name, content in shown:
-            made = last[object_id]
-            (now,) = in_scheme(history, [made.answer], rounds[rq_id], subject.round_)
-            ruling = decision(made if now is None else replace(made, answer=now), hide_name=hide)
-            yield Precedent(
-                round_name=rq.round_name,
-                name=name,
-                text=content.shown(rq.question).text,
-                ruling=ruling,
-            )
-
-
-def _split_along(
-    subject: Subject, round_: Round, question: str, objects: list[int], boundary: Sequence[str]
-) -> list[int]:
-    """Keep the objects to which some humans, but not all, gave each category of the boundary."""
-    study = subject.study
-    held = study.history(round_.name, question, np.array(objects, np.int32)).current()
-    humans = np.array([not person.is_model for person in study.reviewers()])
-    counted = humans[held.reviewers] & (held.blind != MISSING)
-    answers = in_scheme(subject.history, held.answers, round_, subject.round_)
-    names = [set(categories_of(answer or ())) for answer in answers]
-    kept = set(objects)
-    for category in boundary:
-        gave = np.array([category in name for name in names] + [False])[held.blind]
-        kept &= set(held.objects[counted & gave].tolist())
-        kept &= set(held.objects[counted & ~gave].tolist())
-    return [object_id for object_id in objects if object_id in kept]

@@ -138,4 +138,4 @@ def _precedents(card: Card) -> list[Block]:
         ]
         for one, ruling in zip(card.precedents, rulings, strict=True)
     ]
-    return [Table(["ruled before", " / ".join(card.boundary)], rows, "lw")] if rows else []
+    return [Table(["ruled before", "on objects like it"], rows, "lw")] if rows else []

@@ -14,7 +14,9 @@ from annolab.core.errors import AnnolabError, InputError, UsageError
 from annolab.core.kinds import kind_holding, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels, Ruling
+from annolab.core.table import Content
 from annolab.core.text import natural_key, quoted, suggest, tidy
+from annolab.store.objects import read_present_names
 from annolab.store.rounds import RoundQuestion
 from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
@@ -44,6 +46,10 @@ class Subject:
         return np.array([self.object_id], np.int32)
 
     @cached_property
+    def content(self) -> Content:
+        return self.study.contents(self.ids)[0]
+
+    @cached_property
     def labels(self) -> RoundLabels:
         return self.study.history(self.round_.name, self.question, self.ids).current()
 
@@ -61,10 +67,8 @@ class Subject:
         kind = kind_of(self.scheme.type)
         typed = kind.ruling_among(given, self.question, self.labels.answers)
         answer = kind_holding(typed).renamed(typed, self._category)
-        if kind.checks_content:
-            (content,) = self.study.contents(self.ids)
-            if problem := kind.misfit(answer, self.name, content, None, stored=True):
-                raise InputError(*problem)
+        if kind.checks_content and (problem := kind.misfit(answer, self.name, self.content, None, stored=True)):
+            raise InputError(*problem)
         return answer
 
     def takes(self, given: Sequence[str]) -> bool:
@@ -134,6 +138,24 @@ def find_subject(
             "Say which the ruling is on, with --question.",
         )
     return fitting[0]
+
+
+def subjects_of(study: StoredStudy, round_: Round, object_id: int) -> list[Subject]:
+    """List the questions on which a round has labels of an object, by the store's id for it."""
+    ids = np.array([object_id], np.int32)
+    asked = [
+        (history, rq)
+        for history in histories(study, [round_], AnalysisOptions())
+        if (rq := study.catalogue.find(round_.name, history.question))
+    ]
+    found = [
+        Subject(study=study, history=history, round_=round_, rq=rq, object_id=object_id, name=name)
+        for name in read_present_names(study.connection, ids).values()
+        for history, rq in asked
+    ]
+    if labelled := [subject for subject in found if len(subject.labels.objects)]:
+        return labelled
+    raise InputError(f'Round "{round_.name}" has no labels on that object.')
 
 
 def scheme_of(study: StoredStudy, round_: Round, question: str) -> Question:

@@ -225,10 +225,10 @@ class Splits:
         self.scores = split_scores(selection.panel)
         self._rulings = _standing_rulings(selection)
         discussed = [one for one, ruling in self._rulings.items() if ruling.cause != "gold"]
-        self.split, self._ruled = self.scores > 0, np.isin(self.ids, discussed)
-        self._ruled |= ruled_out(selection.history, selection.rounds[-1], self.ids)
+        self.split, self.ruled = self.scores > 0, np.isin(self.ids, discussed)
+        self.ruled |= ruled_out(selection.history, selection.rounds[-1], self.ids)
         passing = _passing(selection, only)
-        self.queued = np.flatnonzero(self.split & passing & (only.ruled | ~self._ruled))
+        self.queued = np.flatnonzero(self.split & passing & (only.ruled | ~self.ruled))
 
     def queue(self, top: int | None, texts: int | None) -> QuestionQueue:
         """List the `top` most split; the first `texts` entries get their text."""
@@ -245,7 +245,7 @@ class Splits:
             **basis_fields(selection),
             queue=Listing(len(names), entries),
             split=int(self.split.sum()),
-            ruled=int((self.split & self._ruled).sum()),
+            ruled=int((self.split & self.ruled).sum()),
             queued=len(queued),
             causes=tally(selection.history.rulings(selection.rounds)),
         )
@@ -344,11 +344,11 @@ def _passing(selection: Selection, only: QueueFilter) -> Mask:
         # A tick that everyone gave is on no boundary.
         passing &= (given > 0) & ((given < labels.per_object) | (not selection.kind.of_categories))
     if only.pair:
-        first, second = (_answers_of(labels, selection.reviewer_code(name)) for name in only.pair)
+        first, second = (answers_of(labels, selection.reviewer_code(name)) for name in only.pair)
         passing &= (first >= 0) & (second >= 0)
         passing[passing] = selection.distance.between(first[passing], second[passing]) > 0
     if only.reviewer is not None:
-        own = _answers_of(labels, selection.reviewer_code(only.reviewer))
+        own = answers_of(labels, selection.reviewer_code(only.reviewer))
         is_own = cells.columns == own[cells.rows]
         rivals = ~is_own & (cells.counts >= cells.row_sums(cells.counts * is_own)[cells.rows])
         passing &= (own >= 0) & (cells.row_sums(rivals) > 0)
@@ -358,7 +358,7 @@ def _passing(selection: Selection, only: QueueFilter) -> Mask:
     return passing
 
 
-def _answers_of(labels: CodedLabels, reviewer: int) -> Ints:
+def answers_of(labels: CodedLabels, reviewer: int) -> Ints:
     """One reviewer's category for each object, or −1."""
     answers = np.full(labels.n_objects, -1, dtype=np.intp)
     own = labels.reviewers == reviewer

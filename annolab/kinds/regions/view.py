@@ -14,9 +14,10 @@ from annolab.kinds.marks import NOTHING
 from annolab.kinds.marks.figures import MarkAgreement
 from annolab.kinds.marks.view import MarkView, bootstrap_text
 from annolab.kinds.regions import REGIONS, described, handle, place
+from annolab.kinds.regions.drawing import draw
 from annolab.kinds.regions.measure import DEFAULT_IOU, RegionMeasure
 from annolab.kinds.regions.shapes import Region, Regions
-from annolab.kinds.view import Choice, figure_text, stacked
+from annolab.kinds.view import Choice, Picker, figure_text, stacked
 from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, Table
 from annolab.render.templates import inline
@@ -131,3 +132,8 @@ class RegionView(MarkView):
             for own in _clusters(answers)
             for region, times in Counter(own).items()
         ]
+
+    def picker(
+        self, answers: Mapping[str, Regions], keys: Mapping[str, str], text: str | None
+    ) -> Picker | None:
+        return draw(answers, keys)

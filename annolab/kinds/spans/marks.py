@@ -131,5 +131,34 @@ def marked_html(text: str, spans: Sequence[Mark], most: int | None = None) -> Ma
     return fill("kinds/spans/marks.html", pieces=pieces)
 
 
+def in_context(span: Mark, text: str | None) -> str:
+    """Quote a span among its neighbours, and say where it is, since the same words may recur.
+
+    >>> in_context(Span(4, 7, "x"), "Ann met Bo")
+    'Ann ⟦met⟧ Bo (4-7)'
+    """
+    where = str(span).rpartition(":")[2]
+    if not text:
+        return where
+    before, after = text[: span.start][-_CONTEXT:], text[span.end :][:_CONTEXT]
+    return _SPACES.sub(" ", f"{before}⟦{words.cut(quotation(span, text), 80)}⟧{after} ({where})")
+
+
+def picking_html(text: str, spans: Sequence[Mark], keys: Mapping[str, str]) -> Markup:
+    """Show every span on the text, each followed by its key. A click picks the shortest there."""
+    places = [(start, min(end, len(text)), span) for span in spans for start, end in span.pieces]
+    places.sort(key=lambda place: place[1] - place[0])
+    edges = sorted({0, len(text), *(min(e, len(text)) for place in places for e in place[:2])})
+    pieces = [
+        (
+            text[start:end],
+            [str(span) for first, last, span in places if first <= start < last],
+            [span for _, last, span in places if last == end],
+        )
+        for start, end in pairwise(edges)
+    ]
+    return fill("kinds/spans/picker.html", pieces=pieces, keys=keys)
+
+
 def _middle_cut(text: str, head: int, tail: int) -> str:
     return words.cut_middle(text, head, tail, gap="[…]", slack=_AROUND_MARK // 2)

@@ -12,8 +12,8 @@ from annolab.kinds.marks import MarkKind
 from annolab.kinds.marks.figures import MarkAgreement
 from annolab.kinds.marks.view import MarkView, bootstrap_text
 from annolab.kinds.spans import ATTRIBUTES, SPANS, Spans, quotation
-from annolab.kinds.spans.marks import by_votes, marked_html, marked_text, span_sides, span_votes
-from annolab.kinds.view import Choice, figure_text
+from annolab.kinds.spans.marks import by_votes, in_context, picking_html, marked_html, marked_text, span_sides, span_votes
+from annolab.kinds.view import Choice, Picker, figure_text
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph
 from annolab.render.templates import inline
@@ -75,14 +75,15 @@ class SpanView(MarkView):
 
     def choices(self, answers: Sequence[Spans], text: str | None) -> list[Choice]:
         return [
-            Choice(
-                str(span),
-                span.category,
-                f"“{words.cut(quotation(span, text), 120)}”" if text else None,
-                times,
-            )
-            for span, times in by_votes(answers)
+            Choice(str(span), span.category, in_context(span, text), times)
+            for span, times in sorted(by_votes(answers))
         ]
+
+    def picker(
+        self, answers: Mapping[str, Spans], keys: Mapping[str, str], text: str | None
+    ) -> Picker | None:
+        marked = sorted({span for answer in answers.values() for span in answer})
+        return Picker("text", picking_html(text, marked, keys)) if text else None
 
 
 class AttributeView(SpanView):

@@ -1,0 +1,100 @@
+"""One object with all its questions, for a meeting."""
+
+from dataclasses import dataclass, field, replace
+
+from annolab.core.answers import QuestionType, as_compared, in_words
+from annolab.core.mentions import VERBATIM
+from annolab.core.study import Round
+from annolab.core.table import Content
+from annolab.core.text import natural_key
+from annolab.features.meeting.card import Card, GivenLabel, gather_card, given_labels
+from annolab.features.meeting.subject import Subject, subjects_of
+from annolab.store.rulings import read_ruling_columns
+from annolab.store.study import StoredStudy
+from annolab.study.skip_logic import ruled_out
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Asked:
+    """One question of the object."""
+
+    id: int  # the store's, for this question in this round
+    question: str
+    type: QuestionType = field(metadata=VERBATIM)
+    labels: tuple[GivenLabel, ...]
+    card: Card | None  # only if there is something to rule on
+    standing: int  # the id of the ruling that stands, or 0
+    settled: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ObjectCard:
+    """An object's content, and each question's labels."""
+
+    id: int
+    name: str
+    content: Content
+    reviewers: tuple[str, ...] = field(metadata=VERBATIM)  # humans first
+    questions: tuple[Asked, ...]
+
+
+def standing_id(subject: Subject) -> int:
+    """Return the id of the last ruling that is not gold, or 0."""
+    found = read_ruling_columns(subject.study.connection, [subject.rq], subject.ids, gold=False)
+    return int(found.ids[-1]) if len(found) else 0
+
+
+def is_settled(subject: Subject) -> bool:
+    """Say whether it has a ruling, or a ruling on another question says that it does not apply."""
+    return bool(standing_id(subject) or ruled_out(subject.history, subject.round_, subject.ids)[0])
+
+
+def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -> ObjectCard:
+    """Gather a card for each question that is split or ruled on, or for all if none is.
+
+    `hide` numbers the reviewers, and leaves the names that texts mention to the caller.
+    """
+    subjects = subjects_of(study, round_, object_id)
+    labels = [given_labels(subject) for subject in subjects]
+    standing = list(map(standing_id, subjects))
+    disputed = [bool(ruling) or _is_split(own) for ruling, own in zip(standing, labels, strict=True)]
+    names = _shown_names(labels, hide)
+    questions = []
+    for subject, given, ruling, split in zip(subjects, labels, standing, disputed, strict=True):
+        named = tuple(replace(one, reviewer=names[one.reviewer]) for one in given)
+        discussed = split or not any(disputed)
+        questions.append(
+            Asked(
+                id=subject.rq.id,
+                question=subject.question,
+                type=subject.scheme.type,
+                labels=named,
+                card=replace(gather_card(subject, hide), labels=named) if discussed else None,
+                standing=ruling,
+                settled=discussed and is_settled(subject),
+            )
+        )
+    return ObjectCard(
+        id=object_id,
+        name=subjects[0].name,
+        content=subjects[0].content.shown(),
+        reviewers=tuple(names.values()),
+        questions=tuple(questions),
+    )
+
+
+def _is_split(labels: list[GivenLabel]) -> bool:
+    return len({as_compared(x.label) for x in labels if x.label is not None and not x.model}) > 1
+
+
+def _shown_names(labels: list[list[GivenLabel]], hide: bool) -> dict[str, str]:
+    """Order the reviewers. Hidden ones go by their answers, so that none can be followed."""
+    said: dict[str, list[tuple[int, str, str, str]]] = {}
+    for at, given in enumerate(labels):
+        for one in given:
+            own = at, in_words(one.label), in_words(one.revised), one.note or ""
+            said.setdefault(one.reviewer, []).append(own)
+    models = {one.reviewer for given in labels for one in given if one.model}
+    humans = sorted(said.keys() - models, key=said.__getitem__ if hide else natural_key)
+    names = {name: f"reviewer {n}" if hide else name for n, name in enumerate(humans, 1)}
+    return names | {name: f"{name} (model)" for name in sorted(models, key=natural_key)}
