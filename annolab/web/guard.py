@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
-from flask import Flask, abort, redirect, request
+from flask import Flask, abort, g, redirect, request
 from werkzeug import Response
 
 _POLICY = (
@@ -21,14 +21,18 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+_PAGES = ("overview", "queue", "codebook", "progress")
+# All that a follower may ask for. Only the lead's own screen is among it, and nothing writes.
+_FOLLOWING = ("follow", "followed", "media", "remote", "static", "styles")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Access:
-    """The address listened on, and the token, if one is needed."""
+    """The address listened on, and the tokens. With none for the lead, anyone may lead."""
 
     host: str
     token: str | None
+    follower_token: str | None = None
 
     def knows(self, name: str) -> bool:
         """Refuse other names, which a foreign site could point at this machine."""
@@ -36,10 +40,6 @@ class Access:
             return True
         own = name == socket.gethostname().lower() or _address(name) is not None
         return own and not is_loopback(self.host)
-
-    def admits(self, given: str | None) -> bool:
-        """Say whether this is the token."""
-        return secrets.compare_digest((given or "").encode(), (self.token or "").encode())
 
 
 def is_loopback(host: str) -> bool:
@@ -65,7 +65,8 @@ def guard(app: Flask, access: Access) -> None:
         posting = request.method not in ("GET", "HEAD")
         if posting and request.headers.get("Origin") != f"{request.scheme}://{request.host}":
             abort(403, "Rulings are taken only from this server's own pages.")
-        return _check_token(access) if access.token else None
+        g.leading = access.token is None
+        return _check_tokens(access) if access.token else None
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -81,15 +82,29 @@ def _hostname() -> str:
         return ""
 
 
-def _check_token(access: Access) -> Response | None:
-    # Browsers share cookies between ports, so each server needs a name of its own.
-    cookie = f"annolab-{request.environ['SERVER_PORT']}"
-    if request.endpoint in ("overview", "queue") and access.admits(request.args.get("token")):
-        # The token leaves the address bar, which a meeting's shared screen would show.
-        rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
-        response = redirect(f"{request.path}?{rest}" if rest else request.path)
-        response.set_cookie(cookie, access.token or "", httponly=True, samesite="Lax")
-        return response
-    if not access.admits(request.cookies.get(cookie)):
+def _check_tokens(access: Access) -> Response | None:
+    # Browsers share cookies between ports, so each server needs names of its own.
+    lead = f"annolab-{request.environ['SERVER_PORT']}"
+    follower = f"{lead}-follow"
+    for cookie, token, pages in (
+        (lead, access.token, _PAGES),
+        (follower, access.follower_token, ("follow",)),
+    ):
+        if token and request.endpoint in pages and _is(token, request.args.get("token")):
+            # The token leaves the address bar, which a meeting's shared screen would show.
+            rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
+            response = redirect(f"{request.path}?{rest}" if rest else request.path)
+            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+            return response
+    g.leading = _is(access.token, request.cookies.get(lead))
+    if g.leading:
+        return None
+    if not _is(access.follower_token, request.cookies.get(follower)):
         abort(403, "Open the link that annolab serve printed: it carries the token.")
+    if request.endpoint not in _FOLLOWING:
+        abort(403, "This link only follows the lead.")
     return None
+
+
+def _is(token: str | None, given: str | None) -> bool:
+    return bool(token and secrets.compare_digest((given or "").encode(), token.encode()))

@@ -1,73 +1,82 @@
-"""An object's images, audio and video: from the media folder, or from elsewhere on request."""
+"""Finding an object's images, audio and video in the media folder."""
 
+import os
 import re
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from urllib.parse import unquote
+from pathlib import Path
+from typing import NamedTuple
 
-from annolab.features.meeting.card import Card
+from annolab.core.table import Content
+from annolab.features.meeting.media import MEDIA_TYPES, Media, media_named
+from annolab.store.objects import all_objects
+from annolab.store.study import StoredStudy
 
-_SUFFIXES = {
-    "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg"),
-    "audio": (".mp3", ".wav", ".ogg", ".oga", ".opus", ".flac", ".m4a", ".aac"),
-    "video": (".mp4", ".webm", ".mov"),
-}
-_KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes}
-_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(:[0-9]{1,5})?(?=[/?#]|\Z)", re.IGNORECASE)
-_LONGEST = 2_000
+Parts = tuple[str, ...]
+_AT_ONCE = 20_000  # objects
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Media:
-    """Something that an object names. With neither `file` nor `origin`, it was not found."""
+class Found(NamedTuple):
+    """Something that an object names, and its file if the folder has it."""
 
-    kind: str
-    source: str
-    file: str | None  # within the media folder
-    origin: str | None
+    media: Media
+    file: Path | None
 
 
-def media_of(card: Card, folder: Path | None) -> list[Media]:
-    """Find the files and addresses that an object's id, text and fields name."""
-    values = {value.strip(): name for name, value in (("", card.name), ("", card.text or ""))}
-    values |= {value.strip(): name.lower() for name, value in card.fields.items()}
-    found: dict[str, Media] = {}
-    for value, field in values.items():
-        if len(value) > _LONGEST or "\n" in value:
-            continue
-        origin = origin_of(value)
-        path = unquote(re.split("[?#]", value)[0] if origin else value.rpartition("?d=")[2])
-        by_field = next((kind for kind in _SUFFIXES if origin and kind in field), None)
-        if kind := _KINDS.get(PurePosixPath(path).suffix.lower(), by_field):
-            file = _search(folder, path) or _search(folder, value)
-            found.setdefault(
-                file or value, Media(kind=kind, source=value, file=file, origin=origin)
-            )
-    return list(found.values())
+class MediaFolder:
+    """The folder given with `--media`, if any."""
 
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._named: dict[str, set[Parts]] = {}  # every path in the store, by its file's name
 
-def origin_of(address: str) -> str | None:
-    """Return a web address's scheme, host and port, if they are plain enough for a policy."""
-    found = _ORIGIN.match(address)
-    return found[0] if found else None
+    def of(self, study: StoredStudy, name: str, content: Content) -> list[Found]:
+        """Look up all that an object names."""
+        return [Found(one, self._find(study, one)) for one in media_named(name, content)]
 
+    def _find(self, study: StoredStudy, media: Media) -> Path | None:
+        """Try ever shorter endings of the path, since tools export their own server's.
 
-def inside(folder: Path | None, name: str) -> Path | None:
-    """Return a media file only if it really lies in the folder, once links are followed."""
-    if folder is None:
+        A file found so is refused if it could as well be that of another path in the store.
+        """
+        parts = _parts(media.path)
+        if self._folder is None or ".." in parts:
+            return None
+        if file := self._inside(media.source) or self._inside(*parts):
+            return file
+        for start in range(1, len(parts)):
+            if os.path.isdir(self._folder.joinpath(*parts[start - 1 : -1])):
+                return None  # its own folder is there, without it
+            if file := self._inside(*parts[start:]):
+                whole = (*self._folder.parts, *parts[start:])
+                rivals = self._namesakes(study, parts) - {parts}
+                own = _common_ending(parts, whole)
+                return file if all(_common_ending(r, whole) < own for r in rivals) else None
         return None
-    try:
-        path = (folder / name).resolve()
-        fits = path.is_relative_to(folder) and path.suffix.lower() in _KINDS and path.is_file()
-    except (OSError, ValueError, RuntimeError):
-        return None
-    return path if fits else None
+
+    def _inside(self, *parts: str) -> Path | None:
+        """Return a media file only if it really lies in the folder, once links are followed."""
+        assert self._folder
+        try:
+            path = self._folder.joinpath(*parts).resolve()
+            fits = path.is_relative_to(self._folder) and path.suffix.lower() in MEDIA_TYPES
+            return path if fits and path.is_file() else None
+        except (OSError, ValueError, RuntimeError):
+            return None
+
+    def _namesakes(self, study: StoredStudy, parts: Parts) -> set[Parts]:
+        """Read every object's paths once, and again when one turns out to be new."""
+        if parts not in self._named.get(parts[-1], ()):
+            named, ids = {parts[-1]: {parts}}, all_objects(study.connection)
+            for some in (ids[at : at + _AT_ONCE] for at in range(0, len(ids), _AT_ONCE)):
+                for name, content in zip(study.names(some), study.contents(some), strict=True):
+                    for path in filter(None, (_parts(m.path) for m in media_named(name, content))):
+                        named.setdefault(path[-1], set()).add(path)
+            self._named = named
+        return self._named.get(parts[-1], set())
 
 
-def _search(folder: Path | None, path: str) -> str | None:
-    """Find a file by ever shorter endings of its path, since tools export their server's paths."""
-    parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")]
-    if ".." in parts:
-        return None
-    endings = ("/".join(parts[start:]) for start in range(len(parts)))
-    return next((ending for ending in endings if inside(folder, ending)), None)
+def _parts(path: str) -> Parts:
+    return tuple(part for part in re.split(r"[/\\]", path) if part not in ("", "."))
+
+
+def _common_ending(first: Parts, second: Parts) -> int:
+    return len(os.path.commonprefix([first[::-1], second[::-1]]))

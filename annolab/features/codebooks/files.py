@@ -77,6 +77,15 @@ def as_markup(study: Study, book: Codebook, hidden: Container[str] = ()) -> Mark
 
 
 def _on_page(study: Study, question: Question, hidden: Container[str]) -> list[Block]:
+    texts = {e: text for e, text in example_texts(study, question).items() if e not in hidden}
+    blocks = question_blocks(question, texts)
+    if question.clauses:
+        blocks.append(Table(["clause", "rule"], list(question.clauses.items()), "lw"))
+    return blocks
+
+
+def question_blocks(question: Question, texts: Mapping[str, str]) -> list[Block]:
+    """Show a question and its categories, with the `texts` of their examples."""
     blocks: list[Block] = [Heading(question.name)]
     if question.definition:
         blocks.append(Paragraph(question.definition))
@@ -85,20 +94,17 @@ def _on_page(study: Study, question: Question, hidden: Container[str]) -> list[B
         blocks.append(Paragraph(text, "warning"))
     if kind_of(question.type).by_category:
         blocks.append(Paragraph("Choose all that apply."))
-    texts = example_texts(study, question)
     rows = [
         [
             category.id,
             category.definition or "",
-            "\n".join(texts[e] for e in category.examples if e not in hidden),
+            "\n".join(texts[e] for e in category.examples if e in texts),
         ]
         for category in question.categories
     ]
     if rows:
         table = Table(["category", "definition", "examples"], rows, "www")
         blocks.append(table.hiding(examples=not texts))
-    if question.clauses:
-        blocks.append(Table(["clause", "rule"], list(question.clauses.items()), "lw"))
     return blocks
 
 
