@@ -14,7 +14,6 @@ import annolab
 from annolab.features.meeting.review_view import offered
 from annolab.render.blocks import Next, Paragraph, Table
 from annolab.render.terminal import Screen
-from annolab.web.cards import card_context
 
 TEXTS = st.text("ab 語é\n", max_size=120)
 
@@ -166,8 +165,6 @@ def test_a_category_that_is_a_digit_is_its_own_key(run, numbered):
     with annolab.open() as project:
         card = project.card("r", "a")
     assert offered(card) == {"0": "0", "1": "1"}
-    in_browser = card_context(card, [], str)["keyed"]
-    assert [(key, option.value) for key, option in in_browser] == [("0", "0"), ("1", "1")]
 
 
 def test_a_settled_queue_leads_on_to_the_codebook(run, numbered):

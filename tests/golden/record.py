@@ -155,11 +155,7 @@ def written(kind):
     for path in (Path(line.split()[-1]) for line in FILES):
         if path.exists():
             found[path.name] = path.read_text(encoding="utf-8")
-    pages = {
-        "overview": "",
-        "queue": f"queue?round={one}",
-        "card": f"card?round={one}&object={name}",
-    }
+    pages = {"overview": "", "list": "list?round=1", "card": "card/1?round=1", "book": "codebook"}
     with annolab.open() as project, serving(project) as link:
         for page, path in pages.items():
             found[f"{page}.html"] = httpx.get(link + path, timeout=60).text

@@ -138,7 +138,7 @@ def test_every_command_gives_a_screen_json_and_csv(kind, run):
     assert figure["type"] == kind.name
     assert f"{annolab.open().agreement().kappa.value:.2f}" in Path("report.html").read_text()
     with annolab.open() as project, serving(project) as link:
-        for page in ("", "queue?round=one", "card?round=one&object=o1"):
+        for page in ("", "list?round=1", "card/2?round=1", "codebook", "progress"):
             assert httpx.get(link + page, timeout=60).status_code == 200
         assert "o1" in str(project.card("one", "o1"))
         (split,) = project.queue("one", top=1, output="splits.xlsx").objects

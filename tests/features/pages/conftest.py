@@ -29,13 +29,21 @@ def serve():
 
 @pytest.fixture(scope="module")
 def browser():
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    """Chromium, or the Firefox whose path is in `ANNOLAB_TEST_FIREFOX`."""
+    firefox = os.environ.get("ANNOLAB_TEST_FIREFOX")
+    found = firefox or shutil.which("chromium") or shutil.which("chromium-browser")
     if found is None:
         stop = pytest.fail if os.environ.get("ANNOLAB_TEST_NO_SKIPS") else pytest.skip
         stop("Chromium is not installed: there is no chromium on PATH")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
+        if firefox:
+            offline = {"network.dns.disabled": True}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=firefox, firefox_user_prefs=offline
+            )
+            return
         # No name resolves, so nothing can leave this machine.
         rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         yield playwright.chromium.launch(executable_path=found, args=[rules, "--disable-quic"])

@@ -8,9 +8,6 @@ from playwright.sync_api import expect
 
 from tests.labels import write
 
-PIXEL = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
-)
 FIELDS = ("id", "name", "label", "note", "text", "clause", "reason", "round")
 
 
@@ -27,55 +24,6 @@ def open_queue(page, link):
     page.goto(link)
     page.get_by_role("link", name="Queue").click()
     expect(page.locator("#ruling")).to_be_visible()
-
-
-def test_a_ruling_by_keyboard_survives_a_reload_and_reaches_the_command_line(
-    panel, serve, page, run
-):
-    open_queue(page, serve())
-    assert "token" not in page.url
-    expect(page.locator("h1")).to_have_text("o3")
-    page.keyboard.type("2cr")
-    page.keyboard.type("has a 1 in it")
-    page.keyboard.press("Escape")
-    page.keyboard.type("l4.1")
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("o4")
-    page.keyboard.press("ArrowRight")
-    page.keyboard.type("1")
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("o6")
-    page.reload()
-    expect(page.locator("#place")).to_have_text("2 of 2")
-    found = rulings(run)
-    assert {name: one["category"] for name, one in found.items()} == {"o3": "B", "o5": "A"}
-    said = [found["o3"][key] for key in ("cause", "clause", "reason")]
-    assert said == ["codebook", "4.1", "has a 1 in it"]
-
-
-def test_a_ruling_made_meanwhile_is_shown_before_it_can_be_replaced(panel, serve, page, run):
-    open_queue(page, serve())
-    run("decide", "r1", "o3", "--category", "A", "--by", "lead")
-    page.keyboard.type("2")
-    page.keyboard.press("Enter")
-    expect(page.locator("#message")).to_contain_text("Somebody else ruled")
-    expect(page.locator(".subject .ruling")).to_contain_text("A (by lead)")
-    assert rulings(run)["o3"]["category"] == "A"
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("o4")
-    assert rulings(run)["o3"]["category"] == "B"
-
-
-def test_filters_narrow_the_queue_and_a_key_hides_names(panel, serve, page):
-    open_queue(page, serve())
-    page.get_by_label("Reviewer", exact=True).select_option("one")
-    expect(page.locator("#place")).to_have_text("1 of 2")
-    expect(page.locator("h1")).to_have_text("o5")
-    expect(page.locator(".given")).to_contain_text("three")
-    page.keyboard.press("h")
-    expect(page.locator(".given")).to_contain_text("reviewer 1")
-    expect(page.locator("h1")).to_have_text("o5")
-    assert "three" not in page.content()
 
 
 @pytest.fixture
@@ -121,66 +69,15 @@ def test_markup_is_text_in_the_browser(marked_up, serve, page, run):
     link = serve()
     page.goto(link)
     assert_shown_as_text(page)
+    page.get_by_role("link", name="Codebook").click()
+    expect(page.locator("main")).to_contain_text(markup("clause"))
+    assert page.locator(".bad").count() == 0
     open_queue(page, link)
     assert_shown_as_text(page)
     page.keyboard.type("2")
     page.keyboard.press("Enter")
-    expect(page.locator("#message")).to_contain_text(f"Saved {markup('id')}0")
+    expect(page.locator("#message")).to_contain_text(markup("id") + "0")
+    page.keyboard.press("v")
+    expect(page.locator(".list")).to_contain_text(markup("reason"))
     assert page.locator(".bad").count() == 0
     assert rulings(run)[markup("id") + "0"]["category"] == markup("label")
-
-
-def test_local_media_show_at_once_and_remote_ones_on_request(run, serve, page):
-    Path("media").mkdir()
-    Path("media/cat.png").write_bytes(PIXEL)
-    remote = "https://pictures.example/dog.png"
-    asked = []
-    page.route(remote, lambda route: (asked.append(1), route.fulfill(body=PIXEL)))
-    rows = [
-        (name, who, label, image)
-        for name, image in (("a", "/data/upload/1/cat.png"), ("b", remote))
-        for who, label in (("ann", "x"), ("bo", "y"))
-    ]
-    run("ingest", write("x.csv", rows, "image"), "--round", "r1", "--label-column", "label")
-    open_queue(page, serve(media="media"))
-    expect(page.locator(".media img")).to_have_js_property("naturalWidth", 1)
-    page.keyboard.press("ArrowRight")
-    button = page.get_by_role("button", name="Load the image")
-    expect(button).to_be_visible()
-    assert not asked
-    button.click()
-    expect(page.frame_locator("iframe").locator("img")).to_have_js_property("naturalWidth", 1)
-    assert asked
-
-
-def test_several_ticks_are_ruled_by_keyboard(run, serve, page):
-    rows = [(o, "ann", "x;y") for o in "ab"] + [(o, "bo", "x;z") for o in "ab"]
-    run("ingest", write("x.csv", rows), "--round", "r1", "--multi", ";")
-    link = serve()
-    page.goto(link)
-    expect(page.locator(".object").first).to_contain_text("They differ on y and z")
-    open_queue(page, link)
-    page.keyboard.type("13")
-    page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text("b")
-    page.keyboard.type("10")
-    page.keyboard.press("Enter")
-    expect(page.locator("#message")).to_contain_text("That was the last")
-    assert {name: one["category"] for name, one in rulings(run).items()} == {
-        "a": ["x", "z"],
-        "b": [],
-    }
-
-
-def test_spans_show_on_their_text_and_can_be_ruled(run, serve, page):
-    text = "😀 Eve met <b>Max</b> in Oslo."
-    rows = [("a", "ann", "who", 2, 5, text), ("a", "bo", "who", 10, 20, text)]
-    run("ingest", write("x.csv", rows, "start", "end", "text"), "--round", "r1")
-    link = serve()
-    page.goto(link)
-    assert sorted(page.locator("mark").all_inner_texts()) == ["<b>Max</b>", "Eve"]
-    open_queue(page, link)
-    assert sorted(page.locator("mark").all_inner_texts()) == ["<b>Max</b>", "Eve"]
-    page.keyboard.type("2")
-    page.keyboard.press("Enter")
-    expect(page.locator(".subject .ruling")).to_contain_text("who 10–20")

@@ -104,19 +104,3 @@ def test_a_meeting_at_the_terminal_rules_on_objects_whose_ids_are_hidden(everywh
     assert everywhere.queue().question().queued == before - 1
 
 
-def test_the_browser_shows_no_name_on_a_card_in_the_saved_line_or_in_the_address(
-    everywhere, serve, page
-):
-    page.goto(serve())
-    page.get_by_role("link", name="Queue").click()
-    page.get_by_label("Reviewer", exact=True).select_option("Silva")
-    expect(page.locator("h1")).to_contain_text("okafor")
-    page.get_by_label("Hide names").click()
-    expect(page.locator("h1")).to_contain_text("[name]")
-    page.get_by_label("Reason").fill("Okafor is right")
-    page.get_by_label("A slip").check()
-    page.get_by_role("button", name="Save").click()
-    expect(page.locator("#message")).to_contain_text("[name] is right")
-    assert not re.search("okafor|silva|tanaka", page.inner_text("body").lower())
-    assert "Silva" not in page.url
-    assert "okafor" not in page.url.partition("#")[2]

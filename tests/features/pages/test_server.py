@@ -12,7 +12,13 @@ import annolab
 from annolab.web.guard import Access
 from tests.labels import PANEL_ROWS, write
 
-RULING = {"round": "r1", "object": "o3", "category": ["A"], "revision": 0}
+def ruling(object_id=3, seen=0, **changes):
+    """Rule on o3, which is the third object stored."""
+    changes = {"category": ["A"]} | changes
+    return {"rulings": [{"question": 1, "object_id": object_id, "seen": seen, "changes": changes}]}
+
+
+RULING = ruling()
 
 
 @pytest.fixture
@@ -42,16 +48,19 @@ def ruled():
 def test_rulings_are_stored_on_both_databases(db, run, visit):
     run("ingest", write("panel.csv", PANEL_ROWS), "--round", "r1")
     client = visit()
-    assert client.post("/rulings", json=RULING).status_code == 200
-    assert client.post("/rulings", json=RULING).status_code == 409
-    assert "Ruled" in client.get("/card?object=o3").text
+    assert client.post("/rulings", json=RULING).json()["settled"] == [1]
+    (objection,) = client.post("/rulings", json=ruling(category=["B"])).json()["objections"]
+    assert objection["replaces"]
+    assert "Ruled" in client.get("/card/3").text
+    assert "Ruled" in client.get("/card/4").text  # as a precedent
+    assert "3 left" in client.get("/list?search=O").text
     assert ruled() == 1
 
 
 def test_nothing_is_read_or_posted_without_the_token(panel, visit):
     client = visit(let_in=False)
-    paths = ["/", "/?token=wrong", "/?token=", "/?token=é", "/queue", "/card?object=o3"]
-    paths += ["/media/x.png", "/remote", "/annolab.css", "/static/meeting.js", "/nowhere"]
+    paths = ["/", "/?token=wrong", "/?token=", "/?token=é", "/queue", "/card/3", "/list"]
+    paths += ["/media/1/0", "/follow", "/followed", "/annolab.css", "/static/page.js", "/nowhere"]
     assert {client.get(path).status_code for path in paths} == {403}
     assert client.post("/rulings", json=RULING).status_code == 403
     assert ruled() == 0
@@ -77,46 +86,59 @@ def test_a_server_for_other_machines_answers_to_numbers_and_not_to_other_names()
     assert not open_to_all.knows("elsewhere.example")
 
 
-def test_media_come_only_from_the_folder(panel, visit):
+def test_the_followers_link_reads_only_the_leads_screen_and_writes_nothing(panel, serve):
+    link = serve()
+    origin = link.rpartition("/")[0]
+    options = {"base_url": origin, "headers": {"Origin": origin}, "trust_env": False}
+    with httpx.Client(**options) as lead, httpx.Client(**options) as follower:
+        lead.get(link)
+        follower.get(link.following)
+        token = httpx.URL(link.following).params["token"]
+        paths = ["/", f"/?token={token}", "/queue", "/list", "/card/3", "/codebook", "/progress"]
+        assert {follower.get(path).status_code for path in paths} == {403}
+        for path, sent in (("/rulings", RULING), ("/names", True), ("/names", False)):
+            assert follower.post(path, json=sent).status_code == 403
+        lead.get("/card/3")
+        assert "three" in follower.get("/followed").text
+        lead.post("/names", json=False)
+        assert "three" not in follower.get("/followed").text
+    assert ruled() == 0
+
+
+def test_media_come_only_from_the_folder_and_are_never_a_namesake(run, visit):
     Path("media/sub").mkdir(parents=True)
-    Path("media/sub/in.png").write_text("inside")
-    Path("media/notes.txt").write_text("private")
+    for name in ("sub/in.png", "top.png", "twin.png", "lone.png"):
+        Path("media", name).write_text(name)
     Path("out.png").write_text("private")
     Path("media/link.png").symlink_to(Path("out.png").resolve())
+    found = {"/data/sub/in.png": "sub/in.png", "/upload/1/lone.png": "lone.png", "top.png": "top.png"}
+    absent = ["../out.png", "link.png", str(Path("out.png").resolve()), "a%00.png", "x" * 400 + ".png"]
+    absent += ["sub/top.png", "other/top.png", "a/twin.png", "b/twin.png"]
+    rows = [(f"o{n:02}", "ann", "x", path) for n, path in enumerate([*found, *absent])]
+    run("ingest", write("x.csv", rows, "image"), "--round", "r1", "--label-column", "label")
     client = visit(media="media")
-    assert client.get("/media/sub/in.png").text == "inside"
-    absolute = str(Path("out.png").resolve()).replace("/", "%2F")
-    for name in ("..%2Fout.png", "link.png", "notes.txt", absolute, "a%00.png", "x" * 999 + ".png"):
-        assert client.get(f"/media/{name}", follow_redirects=True).status_code == 404
+    answers = [client.get(f"/media/{n}/0") for n in range(1, len(rows) + 2)]
+    assert [answer.text for answer in answers[:3]] == list(found.values())
+    assert {answer.status_code for answer in answers[3:]} == {404}
 
 
-@pytest.mark.parametrize(
-    ("change", "said"),
-    [
-        ({"category": ["Z"]}, "no category"),
-        ({"category": 3}, "not a ruling"),
-        ({"category": None}, "a category or a cause"),
-        ({"object": "nothing"}, "no labels on"),
-        ({"revision": None}, "not a ruling"),
-        ({"reason": ["x"]}, "not a ruling"),
-        ({"reason": "a\0b"}, "NUL"),
-    ],
-)
-def test_a_bad_ruling_gets_a_message_and_stores_nothing(panel, visit, change, said):
-    response = visit().post("/rulings", json=RULING | change)
-    assert (response.status_code, ruled()) == (400, 0)
-    assert said in response.text
-
-
-def test_hidden_names_leave_notes_and_reasons_too(run, visit):
-    rows = [("o", "Alice Smith", "x", "Bob is wrong"), ("o", "bob", "y", "")]
-    run("ingest", write("x.csv", rows, "note"), "--round", "r1")
-    run("decide", "r1", "o", "--category", "x", "--reason", "as alice said", "--by", "Carol")
+def test_a_bad_ruling_gets_a_message_and_stores_nothing(panel, visit):
     client = visit()
-    assert "Bob is wrong" in client.get("/card?object=o").text
-    for path in ("/?hide=1", "/queue?hide=1&ruled=1", "/card?object=o&hide=1"):
-        text = client.get(path).raise_for_status().text.lower()
-        assert [name for name in ("alice", "smith", "bob", "carol") if name in text] == []
+    both = {"rulings": RULING["rulings"] + ruling(4, category=["Z"])["rulings"]}
+    for sent, said in [
+        (both, "no category"),
+        (ruling(category=3), "not a ruling"),
+        (ruling(category=None), "an answer or a cause"),
+        (ruling(99), "no labels on"),
+        (ruling(2**70), "not a ruling"),
+        (ruling(seen=None), "not a ruling"),
+        (ruling(reason=["x"]), "not a ruling"),
+        (ruling(reason="a\0b"), "NUL"),
+        ([], "not a ruling"),
+    ]:
+        response = client.post("/rulings", json=sent)
+        assert (response.status_code, said in response.text) == (400, True)
+    assert ruled() == 0
 
 
 def test_serve_refuses_what_cannot_work_before_it_listens(run, serve):

@@ -151,15 +151,13 @@ def test_the_data_to_text_study_equals_a_brute_force_count(data_to_text, run):
 
 
 def test_the_data_to_text_study_in_a_browser(data_to_text, run, serve, page):  # noqa: F811
-    first, second = only(run("queue", "--top", 2, "--json"))["queue"]
-    page.goto(serve())
-    page.get_by_role("link", name="Queue").click()
-    expect(page.locator("h1")).to_have_text(first["object"])
+    page.goto(serve().replace("/?", "/queue?"))
     expect(page.locator("mark").first).to_be_visible()
-    page.keyboard.type("1")
+    name = page.locator("h1").inner_text()
+    page.locator("mark").first.click()
     page.keyboard.press("Enter")
-    expect(page.locator("h1")).to_have_text(second["object"])
-    ((start, end, category),) = only(run("queue", "--ruled", "--json"))["queue"][0]["ruling"][
-        "category"
-    ]
+    expect(page.locator("#message")).to_contain_text("Saved")
+    (first,) = (e for e in only(run("queue", "--ruled", "--json"))["queue"] if e["ruling"])
+    assert first["object"] == name
+    ((start, end, category),) = first["ruling"]["category"]
     assert any([start, end, category] in answer["spans"] for answer in first["labels"].values())
