@@ -294,7 +294,7 @@ SUITES = {
         ),
         Case(
             "`serve`, next object, panel",
-            "probes/serve.py db:panel label",
+            "probes/serve.py db:panel",
             side("`queue`", TOP.format("db:panel")),
             agree.shown,
             within=0.1,

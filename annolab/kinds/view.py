@@ -314,7 +314,7 @@ class KindView:
     def picker(
         self, answers: Mapping[str, Any], keys: Mapping[str, str], text: str | None
     ) -> Picker | None:
-        """Draw each reviewer's answer where it was given. `keys` has each choice's, by its value."""
+        """Draw each reviewer's answer where it was given, with the `keys` of its choices."""
         return None
 
     def marked_sides(self, labels: Mapping[str, Any], text: str | None) -> list[list[str]]:

@@ -169,7 +169,10 @@ def ruled_alike(
     alike = exists().where(
         own.c.object_id == object_id,
         other.c.object_id == rulings.c.object_id,
-        case((own.c.text.is_(None), own.c.fields == other.c.fields), else_=own.c.digest == other.c.digest),
+        case(
+            (own.c.text.is_(None), own.c.fields == other.c.fields),
+            else_=own.c.digest == other.c.digest,
+        ),
     )
     return recently_ruled(connection, rq_ids, most, (rulings.c.object_id == object_id) | alike)
 

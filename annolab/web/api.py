@@ -12,7 +12,7 @@ def serve(
     media: FilePath | None = None,
     token: bool = True,
 ) -> None:
-    """Serve the overview and the queue, and print their link. It runs until interrupted."""
+    """Serve the overview and the queue, and print the links. It runs until interrupted."""
     from annolab.web.server import run_server  # loads Flask
 
     run_server(project, port=port, host=host, media=media, token=token)

@@ -92,7 +92,9 @@ def _check_tokens(access: Access) -> Response | None:
     ):
         if token and request.endpoint in pages and _is(token, request.args.get("token")):
             # The token leaves the address bar, which a meeting's shared screen would show.
-            rest = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "token"])
+            rest = urlencode(
+                [pair for pair in request.args.items(multi=True) if pair[0] != "token"]
+            )
             response = redirect(f"{request.path}?{rest}" if rest else request.path)
             response.set_cookie(cookie, token, httponly=True, samesite="Lax")
             return response

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -79,4 +80,4 @@ def _parts(path: str) -> Parts:
 
 
 def _common_ending(first: Parts, second: Parts) -> int:
-    return len(os.path.commonprefix([first[::-1], second[::-1]]))
+    return sum(takewhile(bool, map(str.__eq__, first[::-1], second[::-1])))

@@ -15,6 +15,7 @@ from annolab.features.codebooks.files import example_texts, question_blocks
 from annolab.features.meeting.citations import cited_clauses
 from annolab.features.report.api import round_findings
 from annolab.features.report.view import findings_html
+from annolab.render import words
 from annolab.render.blocks import view
 from annolab.render.html import for_readers, render
 from annolab.render.links import Addresses, linking
@@ -56,7 +57,9 @@ def add_pages(app: Flask, room: Room) -> None:
             questions = []
             for name in round_.questions:
                 question, clauses = cited_clauses(study, round_, name, g.hide)
-                texts = {shown(e): shown(text) for e, text in example_texts(study, question).items()}
+                texts = {
+                    shown(e): shown(text) for e, text in example_texts(study, question).items()
+                }
                 questions.append((render(question_blocks(shown(question), texts)), shown(clauses)))
             body = render_template("codebook.html", book=round_.codebook, questions=questions)
             return page(Markup(body), _frame(study, round_))
@@ -93,11 +96,13 @@ def add_pages(app: Flask, room: Room) -> None:
 def _frame(study: StoredStudy, round_: Round) -> dict[str, Any]:
     """Return what the menus at the top need."""
     catalogue, shown = study.catalogue, hider(study, g.hide)
-    rounds = [(catalogue.round_id(r.name), shown(r.name), bool(r.questions)) for r in catalogue.begun]
+    rounds = [
+        (catalogue.round_id(r.name), shown(r.name), bool(r.questions)) for r in catalogue.begun
+    ]
     return {
         "rounds": rounds,
         "round_id": catalogue.round_id(round_.name),
-        "round_name": shown(round_.name),
+        "round_name": shown(words.round_name(round_.name)),
         "labelled": bool(round_.questions),
     }
 
@@ -128,8 +133,9 @@ def _unnamed(status: RoundStatus, shown: Hider) -> RoundStatus:
     """Number the reviewers in the order of their counts, which says nothing of their names."""
     people = sorted(status.reviewers, key=lambda p: (-p.missing, p.labelled, p.late, p.changed))
     numbers = (f"reviewer {number}" for number in count(1))
+    hidden: RoundStatus = shown(replace(status, contrary=()))
     return replace(
-        shown(replace(status, contrary=())),
+        hidden,
         reviewers=tuple(replace(shown(person), reviewer=next(numbers)) for person in people),
         absent=tuple(next(numbers) for _ in status.absent),
     )

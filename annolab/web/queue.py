@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from flask import Flask, abort, g, render_template, request, send_file, url_for
 from werkzeug import Response
+from werkzeug.exceptions import BadRequest, NotFound
 
 from annolab.core.table import Content
 from annolab.features.meeting.boundaries import Narrowing, boundaries
-from annolab.features.meeting.media import Media
 from annolab.features.meeting.object_card import object_card
 from annolab.features.meeting.saving import PARTS, Draft, Stated, save
 from annolab.render import words
@@ -60,7 +60,12 @@ def add_queue(app: Flask, room: Room) -> None:
             listed = [one for group in found.groups for one in group.listed]
             drawn = {o.id: pictures(study, shown, o.id, o.name, o.content) for o in listed}
         html = render_template(
-            "list.html", found=shown(found), only=only, search=shown(only.search), pictures=drawn, votes=votes
+            "list.html",
+            found=shown(found),
+            only=only,
+            search=shown(only.search),
+            pictures=drawn,
+            votes=votes,
         )
         if "unseen" not in request.args:
             room.share(html, g.hide)
@@ -72,7 +77,9 @@ def add_queue(app: Flask, room: Room) -> None:
             found = object_card(study, round_asked(study), object_id, g.hide)
             shown = hider(study, g.hide)
             cards = [asked.card for asked in found.questions if asked.card]
-            ids = np.array([object_id, *(p.object_id for c in cards for p in c.precedents)], np.int32)
+            ids = np.array(
+                [object_id, *(p.object_id for c in cards for p in c.precedents)], np.int32
+            )
             objects = zip(ids.tolist(), study.names(ids), study.contents(ids), strict=True)
             drawn = {o: pictures(study, shown, o, name, held.shown()) for o, name, held in objects}
         found = shown(found)
@@ -94,7 +101,11 @@ def add_queue(app: Flask, room: Room) -> None:
             for one in saved.objections
         ]
         many = len({draft.object_id for draft in drafts})
-        said = words.count(many, "object") + "." if many > 1 else " ".join(map(_in_words, saved.rulings))
+        said = (
+            words.count(many, "object") + "."
+            if many > 1
+            else " ".join(map(_in_words, saved.rulings))
+        )
         return {"objections": objections, "saved": said, "settled": saved.settled}
 
     def named(object_id: int, place: int) -> tuple[Found, str]:
@@ -104,7 +115,7 @@ def add_queue(app: Flask, room: Room) -> None:
             for name in read_present_names(study.connection, ids).values():
                 for found in room.media.of(study, name, study.contents(ids)[0].shown())[place:]:
                     return found, hider(study, g.hide)(found.media.source)
-        abort(404, "That object has no such file.")
+        raise NotFound("That object has no such file.")
 
     @app.get(f"/media/{_OBJECT}/<int:place>")
     def media(object_id: int, place: int) -> Response:
@@ -151,14 +162,17 @@ def _sent(sent: Any) -> tuple[list[Draft], set[tuple[int, ...]]]:
             return drafts, set(map(tuple, sent.get("accepted", ())))
     except (TypeError, KeyError, AttributeError):
         pass
-    abort(400, "That is not a ruling. Reload the page and try again.")
+    raise BadRequest("That is not a ruling. Reload the page and try again.")
 
 
 def _is_sound(draft: Draft) -> bool:
     category = draft.changes.get("category")
     texts = [text for part, text in draft.changes.items() if part != "category"]
     return (
-        all(type(n) is int and 0 <= n <= _LARGEST_ID for n in (draft.question, draft.object_id, draft.seen))
+        all(
+            type(n) is int and 0 <= n <= _LARGEST_ID
+            for n in (draft.question, draft.object_id, draft.seen)
+        )
         and draft.changes.keys() <= set(PARTS)
         and isinstance(category, list | None)
         and all(isinstance(text, str) for text in (*texts, *(category or ())))
@@ -166,5 +180,7 @@ def _is_sound(draft: Draft) -> bool:
 
 
 def _in_words(one: Stated) -> str:
-    about = dotted(words.round_name(one.round_name), words.cut(one.name, 60), words.question_name(one.question))
+    about = dotted(
+        words.round_name(one.round_name), words.cut(one.name, 60), words.question_name(one.question)
+    )
     return f"{about}: {words.cut(ruling_in_words(one.ruling), 300) if one.ruling else 'withdrawn.'}"

@@ -11,10 +11,7 @@ from statistics import median
 
 import httpx
 
-annolab, store, question = Path(sys.executable).with_name("annolab"), *sys.argv[1:3]
-listing = [annolab, "queue", "main", "--question", question, "--top", "20", "--json", "--db", store]
-queue = [e["object"] for e in json.loads(subprocess.check_output(listing))["questions"][0]["queue"]]
-place = {"round": "main", "question": question}
+annolab, store = Path(sys.executable).with_name("annolab"), sys.argv[1]
 
 
 def timed(send, path, **details):
@@ -28,18 +25,19 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
     try:
         link = httpx.URL(next(line.strip() for line in server.stdout if "http://127.0.0.1" in line))
         with httpx.Client(follow_redirects=True, trust_env=False, timeout=300) as browser:
-            entry = {"token": link.params["token"], **place}
-            pages = {
-                "queue": timed(browser.get, "/queue", params=entry)[0],
-                "overview": timed(browser.get, "/", params=place)[0],
-            }
-            cards = [timed(browser.get, "/card", params=place | {"object": o}) for o in queue]
+            frame = timed(browser.get, "/queue", params=link.params)[1]
+            place = {"round": re.search(r'round=(\d+)">main<', frame)[1]}
+            seconds, listing = timed(browser.get, "/list", params=place)
+            pages = {"queue": seconds, "overview": timed(browser.get, "/", params=place)[0]}
+            queue = re.findall(r'<li data-object="(\d+)"', listing)[:20]
+            cards = [timed(browser.get, f"/card/{o}", params=place) for o in queue]
             pages["next object"] = median(seconds for seconds, _ in cards)
-            revision = int(re.search(r'data-revision="(\d+)"', cards[-1][1])[1])
-            ruling = place | {"object": queue[-1], "cause": "ambiguous", "revision": revision}
+            asked = re.search(r'data-question="(\d+)" data-seen="(\d+)"', cards[-1][1])
+            ruling = {"question": int(asked[1]), "object_id": int(queue[-1]), "seen": int(asked[2])}
+            sent = {"rulings": [ruling | {"changes": {"cause": "ambiguous"}}]}
             origin = {"Origin": f"http://{link.netloc.decode()}"}
             if "--rule" in sys.argv:
-                pages["a ruling"] = timed(browser.post, "/rulings", json=ruling, headers=origin)[0]
+                pages["a ruling"] = timed(browser.post, "/rulings", json=sent, headers=origin)[0]
     finally:
         server.send_signal(signal.SIGTERM)
 shown = [re.search(r"\bo\d+\b", page)[0] for _, page in cards]

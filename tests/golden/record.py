@@ -147,7 +147,7 @@ def record(kind, *, everything):
 
 def written(kind):
     """Record files and served pages."""
-    one, name = ("round-1", "msg-0001") if kind == "demo" else ("one", "o1")
+    one = "round-1" if kind == "demo" else "one"
     lines = ["", *(line.replace(" one ", f" {one} ") for line in FILES)]
     if kind != "demo":
         lines.append(f"check one.csv --models machine {READING[kind]} --json")

@@ -9,6 +9,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, Table, view
 from annolab.render.charts.figure import Figure
 from annolab.render.charts.intervals import forest
+from annolab.render.links import anchor, link, link_rows
 from annolab.study import layout
 from annolab.study.layout import MOST_BARS, question_charts
 from annolab.study.results import Report
@@ -18,9 +19,10 @@ from annolab.study.results import Report
 def _(report: CategoriesReport) -> list[Block]:
     def body(one: CategoriesBasis[Any]) -> list[Block]:
         confused = layout.first_rows(one.boundaries, report.top)
+        named = {name: link(one.question, categories=[name]) for name in one.scale.categories}
         return [
             Paragraph(_answer(one, report.top), "answer"),
-            *one.kind.view.categories(report, one, report.top),
+            *link_rows(one.kind.view.categories(report, one, report.top), named),
             *([_boundaries(one, confused)] if confused and _has_boundaries(one) else []),
         ]
 
@@ -63,7 +65,10 @@ def _answer(one: CategoriesBasis[Any], top: int | None) -> str:
 def _boundaries(one: CategoriesBasis[Any], shown: Sequence[Boundary]) -> Table:
     rows = [
         [
-            " / ".join(words.cut(name, 60) for name in boundary.categories),
+            anchor(
+                " / ".join(words.cut(name, 60) for name in boundary.categories),
+                link(one.question, categories=boundary.categories),
+            ),
             f"{boundary.objects:,}",
             words.percent(boundary.share),
         ]

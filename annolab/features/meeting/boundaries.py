@@ -1,6 +1,6 @@
 """A round's split objects, grouped by the boundary on which the reviewers differ."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -23,6 +23,8 @@ from annolab.study.rulings import Decision
 from annolab.study.selection import Selection
 
 MOST_LISTED = 1_000  # open objects, and as many settled: more than any meeting gets through
+_EXCERPT = 500  # characters
+_Details = tuple[tuple[Answer, ...], tuple[Decision | None, int]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -42,7 +44,8 @@ class Listed:
 
     id: int
     name: str
-    content: Content
+    content: Content = field(metadata=VERBATIM)  # to find its media by, and not to show
+    excerpt: str
     answers: tuple[Answer, ...] = field(metadata=VERBATIM)
     questions: tuple[int, ...]  # all that it is listed for
     settled: bool  # on all of those
@@ -52,7 +55,7 @@ class Listed:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Group:
-    """The objects on one boundary of one question. `listed` may be cut short; the counts are not."""
+    """The objects on one boundary. `listed` may be cut short; the counts are not."""
 
     question_id: int
     question: str
@@ -84,7 +87,9 @@ class _Question:
         rq = study.catalogue.find(self.round_.name, selection.question)
         assert rq  # it has labels
         self.rq, self._study = rq, study
-        known = dict(zip(selection.labels.reviewer_ids.tolist(), selection.reviewer_names, strict=True))
+        known = dict(
+            zip(selection.labels.reviewer_ids.tolist(), selection.reviewer_names, strict=True)
+        )
         self.reviewers = known
         fits = (
             only.question in (None, rq.id)
@@ -116,17 +121,17 @@ class _Question:
             wanted &= np.bincount(own, minlength=size) > 0
         return wanted
 
-    def details(self, rows: Ints, hide: bool) -> list[tuple[tuple[Answer, ...], Decision | None, int]]:
+    def details(self, rows: Ints, hide: bool) -> list[_Details]:
         """Give some rows their answers, the ruling that stands, and its id."""
         asked = self._study.connection, [self.rq], self.ids[rows]
         ids = read_ruling_columns(*asked, gold=False).ids.tolist()
-        last = {
+        last: dict[int, tuple[Decision | None, int]] = {
             ruling.object_id: (decision(ruling, hide_name=hide), ruling_id)
             for ruling, ruling_id in zip(read_rulings(*asked, gold=False), ids, strict=True)
         }
         entry = self._splits.entry_maker(self.codes[rows])
         entries = (entry(at, "", None) for at in range(len(rows)))
-        return [(tuple(e.labels.values()), *last.get(e.object_id, (None, 0))) for e in entries]
+        return [(tuple(e.labels.values()), last.get(e.object_id, (None, 0))) for e in entries]
 
 
 def _disputed(selection: Selection) -> tuple[Ints, Ints]:
@@ -166,7 +171,8 @@ def _matching(study: StoredStudy, ids: Ints, search: str) -> Ints:
     words = fold(search).split()
     shown = zip(study.names(ids), study.contents(ids), strict=True)
     texts = (fold(" ".join([name, c.text or "", *c.fields.values()])) for name, c in shown)
-    return ids[np.array([all(word in text for word in words) for text in texts], bool)]
+    found: Ints = ids[np.array([all(word in text for word in words) for text in texts], bool)]
+    return found
 
 
 def boundaries(study: StoredStudy, round_: Round, only: Narrowing, hide: bool) -> Boundaries:
@@ -225,7 +231,7 @@ def _groups(
     listed_for: dict[int, list[int]] = {}
     for split in splits[np.isin(ids[splits], ids[shown])].tolist():
         listed_for.setdefault(int(ids[split]), []).append(asked[questions[split]].rq.id)
-    details = {}
+    details: dict[int, _Details] = {}
     for number in np.unique(questions[shown]):
         own = shown[questions[shown] == number]
         details |= dict(zip(own.tolist(), asked[number].details(rows[own], hide), strict=True))
@@ -233,13 +239,14 @@ def _groups(
     firsts: dict[int, int] = {}
     names, contents = study.names(ids[shown]), study.contents(ids[shown])
     for split, name, content in zip(shown.tolist(), names, contents, strict=True):
-        object_id, (answers, ruling, standing) = int(ids[split]), details[split]
+        object_id, (answers, (ruling, standing)) = int(ids[split]), details[split]
         firsts.setdefault(group[split], split)
         members.setdefault(group[split], []).append(
             Listed(
                 id=object_id,
                 name=name,
                 content=content.shown(),
+                excerpt=(content.text or " · ".join(content.shown().fields.values()))[:_EXCERPT],
                 answers=answers,
                 questions=tuple(listed_for[object_id]),
                 settled=not is_open[object_id],

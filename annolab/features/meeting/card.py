@@ -1,25 +1,18 @@
 """An object's discussion card: all that a meeting needs to rule on it."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
-
-import numpy as np
 
 from annolab.codebook.changes import mentions
 from annolab.core.answers import Answer, QuestionType, categories_of, in_words
-from annolab.core.columns import MISSING
 from annolab.core.kinds import Kind, kind_of
 from annolab.core.mentions import SAME_LENGTH, VERBATIM
-from annolab.core.study import Round
 from annolab.core.text import natural_key
 from annolab.features.meeting.precedents import Precedent, precedents
 from annolab.features.meeting.subject import Subject, decision, respelt, standing
 from annolab.render.result import Result, json_key
-from annolab.store.rulings import read_rulings, recently_ruled
-from annolab.study.lineage import in_scheme
 from annolab.study.rulings import Decision
 from annolab.workspace import mentions_in
 

@@ -40,13 +40,16 @@ class Clause:
 def cited_clauses(
     study: StoredStudy, round_: Round, name: str, hide: bool
 ) -> tuple[Question, list[Clause]]:
-    """Return a question and its clauses. Another round's ruling counts if it cited the same rule."""
+    """Return a question and its clauses. Other rounds' rulings count if they cite the same rule."""
     question, history = scheme_of(study, round_, name), QuestionHistory(study, name)
     rules: dict[str, str | None] = dict(question.clauses)
     numbers = {rule: number for number, rule in question.clauses.items()}
     citing: dict[str, list[Ruling]] = {number: [] for number in rules}
     for other in history.asked_in(study.rounds()):
-        rq, defined = study.catalogue.find(other.name, history.name_in(other) or name), history.defined_in(other)
+        rq, defined = (
+            study.catalogue.find(other.name, history.name_in(other) or name),
+            history.defined_in(other),
+        )
         for ruling in discussed(read_rulings(study.connection, [rq] if rq else [], gold=False)):
             number = ruling.clause
             if number and defined and number in defined.clauses:
@@ -54,7 +57,12 @@ def cited_clauses(
             if number and (number in citing or other.name == round_.name):
                 citing.setdefault(number, []).append(ruling)
     return question, [
-        Clause(number=n, rule=rules.get(n), rulings=len(own), newest=_citations(study, own[::-1][:_SHOWN], hide))
+        Clause(
+            number=n,
+            rule=rules.get(n),
+            rulings=len(own),
+            newest=_citations(study, own[::-1][:_SHOWN], hide),
+        )
         for n, own in citing.items()
     ]
 
@@ -72,5 +80,7 @@ def _citations(study: StoredStudy, rulings: list[Ruling], hide: bool) -> tuple[C
             text=content.text,
             ruling=decision(ruling, hide_name=hide),
         )
-        for ruling, name, content in zip(rulings, study.names(ids), study.contents(ids), strict=True)
+        for ruling, name, content in zip(
+            rulings, study.names(ids), study.contents(ids), strict=True
+        )
     )

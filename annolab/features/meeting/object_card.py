@@ -57,7 +57,9 @@ def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -
     subjects = subjects_of(study, round_, object_id)
     labels = [given_labels(subject) for subject in subjects]
     standing = list(map(standing_id, subjects))
-    disputed = [bool(ruling) or _is_split(own) for ruling, own in zip(standing, labels, strict=True)]
+    disputed = [
+        bool(ruling) or _is_split(own) for ruling, own in zip(standing, labels, strict=True)
+    ]
     names = _shown_names(labels, hide)
     questions = []
     for subject, given, ruling, split in zip(subjects, labels, standing, disputed, strict=True):

@@ -87,7 +87,9 @@ def save(
         new.append((subject.rq, ruling))
         if last != draft.seen:
             key, theirs = (subject.rq.id, subject.object_id, last), before.get(last)
-            objections.append(Objection(key=key, replaces=True, other=_stated(subject, theirs, hide)))
+            objections.append(
+                Objection(key=key, replaces=True, other=_stated(subject, theirs, hide))
+            )
         if ruling.answer is not None and not (seen and seen.answer == ruling.answer):
             objections += _contradicted(subject, ruling, drafts, hide)
     if objections := [one for one in objections if one.key not in accepted]:
@@ -96,7 +98,9 @@ def save(
         add_rulings(study.connection, rq, [ruling])
     # Read again, since a question's history keeps the rulings that it has read.
     subjects = subjects_of(study, subjects[0].round_, drafts[-1].object_id)
-    return Saved(objections=(), rulings=stated, settled=[s.rq.id for s in subjects if is_settled(s)])
+    return Saved(
+        objections=(), rulings=stated, settled=[s.rq.id for s in subjects if is_settled(s)]
+    )
 
 
 def _changed(subject: Subject, seen: Ruling | None, changes: Mapping[str, Any]) -> Ruling:
@@ -129,6 +133,11 @@ def _contradicted(
         if ruling.answer is not None and as_compared(answer) != as_compared(ruling.answer):
             round_id = subject.study.catalogue.round_id(one.round_name)
             other = Stated(
-                round_name=one.round_name, name=one.name, question=subject.question, ruling=one.ruling
+                round_name=one.round_name,
+                name=one.name,
+                question=subject.question,
+                ruling=one.ruling,
             )
-            yield Objection(key=(subject.rq.id, one.object_id, round_id, 0), replaces=False, other=other)
+            yield Objection(
+                key=(subject.rq.id, one.object_id, round_id, 0), replaces=False, other=other
+            )

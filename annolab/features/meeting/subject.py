@@ -67,7 +67,9 @@ class Subject:
         kind = kind_of(self.scheme.type)
         typed = kind.ruling_among(given, self.question, self.labels.answers)
         answer = kind_holding(typed).renamed(typed, self._category)
-        if kind.checks_content and (problem := kind.misfit(answer, self.name, self.content, None, stored=True)):
+        if kind.checks_content and (
+            problem := kind.misfit(answer, self.name, self.content, None, stored=True)
+        ):
             raise InputError(*problem)
         return answer
 

@@ -10,6 +10,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Heading, HeatMap, Paragraph, Table, view
 from annolab.render.charts.bars import bar_table
 from annolab.render.charts.figure import Figure
+from annolab.render.links import link
 from annolab.study import layout
 from annolab.study.layout import MOST_BARS, question_charts
 from annolab.study.results import Report
@@ -118,6 +119,19 @@ def _heat_map(one: QuestionPair, first: str, second: str) -> HeatMap:
         names=names,
         texts=[[f"{count:,}" for count in row] for row in table.tolist()],
         shades=np.minimum(table / max(real.max(), 1), 1).tolist(),
+        links=[
+            [
+                link(one.question, (first, second), (mine, theirs))
+                if count and {mine, theirs} <= set(one.categories)
+                else ""
+                for theirs, count in zip(names, row, strict=True)
+            ]
+            for mine, row in zip(names, table.tolist(), strict=True)
+        ],
+        row_links=[
+            link(one.question, categories=[name]) if name in one.categories else ""
+            for name in names
+        ],
     )
 
 

@@ -1,6 +1,7 @@
 """The screen of reviewer pairs."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from annolab.core.text import natural_key
@@ -10,6 +11,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Paragraph, view
 from annolab.render.charts.figure import Figure, tag
 from annolab.render.charts.grid import Cell, heat_map, shade_key
+from annolab.render.links import anchor, link
 from annolab.study import layout
 from annolab.study.layout import question_charts
 from annolab.study.results import Report
@@ -37,7 +39,13 @@ def pairs_blocks(
         return [Paragraph("No two reviewers labelled the same object.", "answer")]
     blocks: list[Block] = [Paragraph(_answer(one, below), "answer")]
     if shown:
-        table = one.kind.view.pairs_table(report, _flagged_first(one, shown, below))
+        listed = _flagged_first(one, shown, below)
+        table = one.kind.view.pairs_table(report, listed)
+        rows = [
+            [anchor(names, link(one.question, pair.reviewers)), *rest]
+            for pair, (names, *rest) in zip(listed, table.rows, strict=True)
+        ]
+        table = replace(table, rows=rows)
         blocks.append(layout.part_of(table, one.matching_pairs - one.too_few, "pair"))
     if one.too_few and (below is not None or one.too_few < one.total_pairs):
         pairs = words.count(one.too_few, "pair")
@@ -125,6 +133,7 @@ def _(one: QuestionPairs, report: Report[Any]) -> list[Figure]:
             value,
             _SIGNS[flag][0] if flag else "",
             f"{words.listed(pair.reviewers)}: {words.figure(value)}",
+            link(one.question, pair.reviewers),
         )
     keys = [tag("span", " ".join(key)) for flag, key in _SIGNS.items() if flag in used]
     legend = tag("div", [shade_key("0 or less", "1"), *keys], "legend")

@@ -19,6 +19,7 @@ from annolab.kinds.categories import Boundary
 from annolab.render import words
 from annolab.render.blocks import Paragraph, Table, Tone, view
 from annolab.render.html import render
+from annolab.render.links import anchor, link
 from annolab.render.templates import fill
 from annolab.study import layout, summary_view
 from annolab.study.results import Report, Skipped
@@ -220,7 +221,7 @@ def _table(found: Findings, questions: Sequence[_Question]) -> Table:
             words.figure(one.fresh) if one.repeats and one.fresh is not None else "",
             _SIDES[one.side][0],
             one.change,
-            f"{one.queue.queued:,}",
+            anchor(f"{one.queue.queued:,}", link(one.name)),
         ]
         for one in questions
     ]

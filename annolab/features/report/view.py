@@ -26,6 +26,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table, view
 from annolab.render.charts.figure import joined
 from annolab.render.html import Part, for_readers, illustrated, render
+from annolab.render.links import anchor, link
 from annolab.render.result import Result
 from annolab.render.templates import fill
 from annolab.study import layout
@@ -138,7 +139,7 @@ def _splits(found: Findings) -> list[Block]:
     rows = [
         [
             words.cut(queue.question, 60),
-            f"{queue.split:,}",
+            anchor(f"{queue.split:,}", link(queue.question)),
             f"{queue.ruled:,}",
             "".join(
                 f"{' / '.join(words.cut(name, 60) for name in one.categories)} ({one.objects:,})"

@@ -9,6 +9,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Paragraph, Table, view
 from annolab.render.charts.bars import bar_table
 from annolab.render.charts.figure import Figure
+from annolab.render.links import link, link_rows
 from annolab.study import layout, summary_view
 from annolab.study.layout import MOST_BARS, question_charts
 from annolab.study.results import Report
@@ -24,11 +25,13 @@ def _(report: ReviewersReport) -> list[Block]:
         title = layout.headline_title(one, one.headline)
         answer = f"{_answer(one)} {layout.stated(title, one.kappa, report.level)}."
         cautions = [Caveat(layout.FLAG_CAVEAT)] if one.outliers else []
+        shown = layout.first_rows(one.members, report.top)
+        people = {member.reviewer: link(one.question, [member.reviewer]) for member in shown}
         return [
             Paragraph(answer, "answer"),
             *layout.revised_note(one.kappa, one.revised),
             *cautions,
-            *(one.kind.view.reviewers(one, report.top) if one.members else []),
+            *link_rows(one.kind.view.reviewers(one, report.top) if one.members else [], people),
             *accuracy_blocks(one.accuracy, report.top),
         ]
 

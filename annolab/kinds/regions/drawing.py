@@ -8,6 +8,8 @@ from annolab.kinds.regions.shapes import Region, Regions
 from annolab.kinds.view import Picker
 from annolab.render.templates import fill
 
+_NEAR = 0.08  # of an image's side: about the width of a label
+
 
 class _Shape(NamedTuple):
     region: Region
@@ -42,6 +44,24 @@ def outline(region: Region) -> str:
     return "".join(strips)
 
 
+def _stacked(shapes: list[_Shape], width: float, height: float) -> list[list[_Shape]]:
+    """Gather the shapes whose labels would overprint, as reviewers draw round the same things."""
+    stacks: list[list[_Shape]] = []
+    for shape in shapes:
+        x, y = shape.region[:2]
+        near = (
+            stack
+            for stack in stacks
+            if abs(stack[0].region.x_min - x) < _NEAR * width
+            and abs(stack[0].region.y_min - y) < _NEAR * height
+        )
+        if stack := next(near, None):
+            stack.append(shape)
+        else:
+            stacks.append([shape])
+    return stacks
+
+
 def draw(answers: Mapping[str, Regions], keys: Mapping[str, str]) -> Picker | None:
     """Draw the largest regions first, so that a click reaches those inside them."""
     shapes = [
@@ -65,6 +85,7 @@ def draw(answers: Mapping[str, Regions], keys: Mapping[str, str]) -> Picker | No
     drawing = fill(
         f"kinds/regions/{'timeline' if timed else 'overlay'}.html",
         shapes=shapes,
+        labels=[] if timed else _stacked(shapes, width, height),
         reviewers=list(answers),
         width=width,
         height=height,

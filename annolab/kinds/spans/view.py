@@ -11,8 +11,16 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.marks import MarkKind
 from annolab.kinds.marks.figures import MarkAgreement
 from annolab.kinds.marks.view import MarkView, bootstrap_text
-from annolab.kinds.spans import ATTRIBUTES, SPANS, Spans, quotation
-from annolab.kinds.spans.marks import by_votes, in_context, picking_html, marked_html, marked_text, span_sides, span_votes
+from annolab.kinds.spans import ATTRIBUTES, SPANS, Spans
+from annolab.kinds.spans.marks import (
+    by_votes,
+    in_context,
+    marked_html,
+    marked_text,
+    picking_html,
+    span_sides,
+    span_votes,
+)
 from annolab.kinds.view import Choice, Picker, figure_text
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph

@@ -5,6 +5,7 @@ export const all = (selector, within = document) => [...within.querySelectorAll(
 export const isTyping = (element) => ["text", "search"].includes(element.type);
 export const hidden = byId("hide").defaultChecked;
 
+const ALONE_MS = 500;
 const RETRY_MS = [200, 600, 1500];
 const otherTabs = new BroadcastChannel("names");
 
@@ -52,7 +53,15 @@ otherTabs.addEventListener("message", redraw);
 // Back may bring a page as it was, with the names that it had.
 addEventListener("pageshow", ({ persisted }) => persisted && redraw());
 
-document.addEventListener("keydown", (event) => {
-  const free = isShortcut(event) && !isTyping(event.target) && !event.target.matches("select");
-  if (free && keyOf(event) === "h" && !event.repeat) byId("hide").click();
-});
+// H hides names at once. It shows them only if pressed alone, and not as a letter of a word.
+let lastLetterAt = -Infinity;
+let showing;
+addEventListener("keydown", (event) => {
+  clearTimeout(showing);
+  const inWord = event.timeStamp - lastLetterAt < ALONE_MS;
+  if (/^[\p{L} ]$/u.test(event.key)) lastLetterAt = event.timeStamp;
+  const free = isShortcut(event) && !isTyping(event.target) && !event.target.closest("select, dialog");
+  if (!free || keyOf(event) !== "h" || event.repeat || document.querySelector("[aria-busy=true]")) return;
+  if (!hidden) byId("hide").click();
+  else if (!inWord) showing = setTimeout(() => byId("hide").click(), ALONE_MS);
+}, true);

@@ -12,6 +12,7 @@ const questions = () => all(".question", screen).filter((one) => !one.closest("[
 
 let rows = []; // the list's objects, in order
 let totals = { objects: 0, left: 0 };
+let listedAt = null; // the address that they were read for
 let open = null; // the object on the screen; none in the list
 let current = null; // the question that keys go to
 let typed = { digits: "", at: 0 };
@@ -56,6 +57,7 @@ async function readList(unseen) {
   const fragment = document.createElement("template");
   fragment.innerHTML = await call(`/list?${query}`);
   const list = fragment.content.querySelector(".list");
+  listedAt = location.search;
   totals = { objects: Number(list.dataset.objects), left: Number(list.dataset.left) };
   rows = all("li[data-object]", list).map((row) => ({
     id: Number(row.dataset.object),
@@ -121,9 +123,10 @@ function choose(question) {
 }
 
 async function route() {
-  const id = /^#object=(\d+)$/.exec(location.hash)?.[1];
-  const first = location.hash === "#list" ? null : rows.find((row) => !row.settled);
-  await (id || first ? showCard(Number(id ?? first.id)) : showList());
+  if (location.hash === "#list") return showList();
+  if (listedAt !== location.search) await readList(true);
+  const id = Number(/^#object=(\d+)$/.exec(location.hash)?.[1] ?? rows.find((row) => !row.settled)?.id);
+  await (id ? showCard(id) : showList());
 }
 
 async function move(step) {
@@ -265,7 +268,7 @@ function onKey(event, late) {
   else if (key === "Enter") event.repeat || enter();
   else if (isTyping(target)) return late && write(target, event.key);
   else if (target.matches("select, audio, video") || (step && target.matches(".scroll"))) return false;
-  else if (key === "h") return late && !hidden && byId("hide").click(); // no stray key shows names
+  else if (key === "h") return late && !hidden && byId("hide").click();
   else if (step) inTurn(() => move(step));
   else if (key === "q") nextQuestion();
   else return press(key, event);
@@ -273,13 +276,11 @@ function onKey(event, late) {
 }
 
 addEventListener("keydown", (event) => {
-  if (notice.open) return event.stopPropagation();
-  if (!isShortcut(event) || /^F\d+$/.test(event.key)) return;
+  if (notice.open || !isShortcut(event) || /^F\d+$/.test(event.key)) return;
   if (busy && !event.repeat) waiting.push(() => onKey(event, true));
   else if (!busy && !onKey(event, false)) return;
   event.preventDefault();
-  event.stopPropagation();
-}, true);
+});
 
 // The mouse, and forms
 
@@ -330,12 +331,9 @@ screen.addEventListener("reset", () => {
 
 byId("back").addEventListener("click", () => inTurn(() => move(-1)));
 byId("next").addEventListener("click", () => inTurn(() => move(1)));
-addEventListener("hashchange", () => inTurn(route));
+addEventListener("popstate", () => inTurn(route));
 showPictures(screen);
 
 // A search may hold a name, so it is not in the address, and a link to the queue starts without it.
 if (performance.getEntriesByType("navigation")[0].type === "navigate") kept.set("search", "");
-inTurn(async () => {
-  if (location.hash !== "#list") await readList(true);
-  await route();
-});
+inTurn(route);

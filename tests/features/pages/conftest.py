@@ -54,6 +54,7 @@ def page(browser):
     """A tab that records its `requests`, and fails the test on a script error."""
     with browser.new_context() as context:
         page = context.new_page()
+        page.set_default_timeout(10_000)
         page.requests, errors = [], []
         page.on("request", lambda request: page.requests.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))

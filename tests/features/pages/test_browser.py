@@ -1,6 +1,5 @@
 """The pages in a real browser."""
 
-import base64
 from pathlib import Path
 
 import pytest

@@ -7,7 +7,6 @@ from html import unescape
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect
 
 import annolab
 from tests.features.analyses.support import simulated
@@ -102,5 +101,3 @@ def test_a_meeting_at_the_terminal_rules_on_objects_whose_ids_are_hidden(everywh
     assert "Saved o" in screens
     assert "okafor" not in screens.lower()
     assert everywhere.queue().question().queued == before - 1
-
-

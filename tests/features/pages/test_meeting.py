@@ -2,7 +2,6 @@
 
 import mimetypes
 import re
-import time
 import wave
 from pathlib import Path
 
@@ -80,7 +79,9 @@ def test_a_form_keeps_its_draft_and_opens_on_the_standing_ruling(tickets, serve,
     open_queue(page, serve())
     assert "token" not in page.url
     expect(page.locator(".passage")).to_have_count(1)
-    expect(page.locator(".given tbody tr").first).to_have_text(re.compile(r"Okafor\s+billing\s+now"))
+    expect(page.locator(".given tbody tr").first).to_have_text(
+        re.compile(r"Okafor\s+billing\s+now")
+    )
     expect(page.locator("#group")).to_have_text("topic · billing / delivery: 4 objects")
     assert_usable(page)
 
@@ -218,7 +219,10 @@ def test_the_list_is_searched_and_ruled_jointly_and_figures_lead_to_it(tickets, 
     page.keyboard.type("xv")
     on(page, "5 split objects, 5 left")
     expect(page.locator(".group summary")).to_have_text(
-        ["topic · billing / delivery: 4 objects, 4 left", "topic · billing / other: 1 object, 1 left"]
+        [
+            "topic · billing / delivery: 4 objects, 4 left",
+            "topic · billing / other: 1 object, 1 left",
+        ]
     )
     expect(page.locator("#reviewer-0 option")).to_have_text(["anyone", *PEOPLE])
     page.keyboard.type("/REFUND late\n")
@@ -241,7 +245,9 @@ def test_the_list_is_searched_and_ruled_jointly_and_figures_lead_to_it(tickets, 
     page.get_by_role("link", name="Overview").click()
     figures = {"Okafor & Silva": 4, "Tanaka": 1, "other": 1, "billing / delivery": 4}
     found = {
-        name: page.locator("td > a").filter(has_text=re.compile(f"^{name}$")).first.evaluate("a => a.href")
+        name: page.locator("td > a")
+        .filter(has_text=re.compile(f"^{name}$"))
+        .first.evaluate("a => a.href")
         for name in figures
     }
     for name, objects in figures.items():
@@ -282,8 +288,8 @@ def test_scales_scores_ticks_and_spans_are_ruled_by_their_keys(project, serve, p
     assert sorted(ruled(project, "m", "ticks")[0]) == ["x", "z"]
 
     text = "😀 Eve met <b>Eve</b> and Eve."
-    rows = [("a", "ann", "who", 2, 5, text), ("a", "bo", "who", 13, 16, text)]
-    project.ingest(write("spans.csv", rows, "start", "end", "text"), round="spans")
+    rows = [("a", "ann", "who", 2, 5, text, "names"), ("a", "bo", "who", 13, 16, text, "names")]
+    project.ingest(write("spans.csv", rows, "start", "end", "text", "question"), round="spans")
     open_queue(page, link)
     expect(page.locator(".choices small")).to_have_text([re.compile("2-5"), re.compile("<b>⟦Eve⟧")])
     page.locator("mark").nth(1).click()
@@ -300,7 +306,10 @@ def picture(path, width=200, height=100):
 
 def test_regions_are_picked_on_their_image_and_segments_on_their_timeline(project, serve, page):
     picture("media/street.svg")
-    rows = [("street.svg", "ann", "car", 20, 10, 60, 50), ("street.svg", "bo", "car", 100, 40, 150, 80)]
+    rows = [
+        ("street.svg", "ann", "car", 20, 10, 60, 50),
+        ("street.svg", "bo", "car", 100, 40, 150, 80),
+    ]
     project.ingest(write("x.csv", rows, "x_min", "y_min", "x_max", "y_max"), round="boxes")
     link = serve(media="media")
     open_queue(page, link)
@@ -331,7 +340,9 @@ def test_media_are_the_objects_own_and_remote_ones_load_on_request(project, serv
     answer = {"path": "dogs/1.svg", "content_type": "image/svg+xml"}
     page.route(remote, lambda route: (asked.append(1), route.fulfill(**answer)))
     images = {"a": "/data/dogs/1.svg", "b": "/data/cats/1.svg", "c": remote}
-    rows = [(o, who, label, images[o]) for o in images for who, label in (("ann", "x"), ("bo", "y"))]
+    rows = [
+        (o, who, label, images[o]) for o in images for who, label in (("ann", "x"), ("bo", "y"))
+    ]
     project.ingest(write("x.csv", rows, "image"), round="r1", label_column="label")
     open_queue(page, serve(media="dogs"))
     expect(page.locator(".subject img")).to_have_js_property("naturalWidth", 7)

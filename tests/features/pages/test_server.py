@@ -12,6 +12,7 @@ import annolab
 from annolab.web.guard import Access
 from tests.labels import PANEL_ROWS, write
 
+
 def ruling(object_id=3, seen=0, **changes):
     """Rule on o3, which is the third object stored."""
     changes = {"category": ["A"]} | changes
@@ -111,8 +112,18 @@ def test_media_come_only_from_the_folder_and_are_never_a_namesake(run, visit):
         Path("media", name).write_text(name)
     Path("out.png").write_text("private")
     Path("media/link.png").symlink_to(Path("out.png").resolve())
-    found = {"/data/sub/in.png": "sub/in.png", "/upload/1/lone.png": "lone.png", "top.png": "top.png"}
-    absent = ["../out.png", "link.png", str(Path("out.png").resolve()), "a%00.png", "x" * 400 + ".png"]
+    found = {
+        "/data/sub/in.png": "sub/in.png",
+        "/upload/1/lone.png": "lone.png",
+        "top.png": "top.png",
+    }
+    absent = [
+        "../out.png",
+        "link.png",
+        str(Path("out.png").resolve()),
+        "a%00.png",
+        "x" * 400 + ".png",
+    ]
     absent += ["sub/top.png", "other/top.png", "a/twin.png", "b/twin.png"]
     rows = [(f"o{n:02}", "ann", "x", path) for n, path in enumerate([*found, *absent])]
     run("ingest", write("x.csv", rows, "image"), "--round", "r1", "--label-column", "label")
