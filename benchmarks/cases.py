@@ -294,7 +294,7 @@ SUITES = {
         ),
         Case(
             "`serve`, next object, panel",
-            "probes/serve.py db:panel",
+            "probes/serve.py db:panel label",
             side("`queue`", TOP.format("db:panel")),
             agree.shown,
             within=0.1,

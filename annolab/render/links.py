@@ -29,7 +29,7 @@ def linking(addresses: Addresses) -> Iterator[None]:
 def link(question: str, reviewers: Sequence[str] = (), categories: Sequence[str] = ()) -> str:
     """Return the address of the objects that split some reviewers or categories, or "".
 
-    Two of each are a cell of their confusion matrix.
+    Two categories with two reviewers, or with a model, are a cell of their confusion matrix.
     """
     addresses = _addresses.get()
     return addresses(question, reviewers, categories) if addresses else ""

@@ -111,7 +111,7 @@ def _addresses(study: StoredStudy, round_: Round) -> Addresses:
     """Return what links a figure to its objects. While names are hidden, no person's figure is."""
     shown, round_id = hider(study, g.hide), study.catalogue.round_id(round_.name)
     asked = {shown(rq.question): rq.id for rq in study.catalogue.of_round(round_.name)}
-    people = {p.name: at for at, p in enumerate(study.reviewers()) if not (g.hide or p.is_model)}
+    people = {p.name: at for at, p in enumerate(study.reviewers()) if p.is_model or not g.hide}
 
     def address(question: str, reviewers: Sequence[str], categories: Sequence[str]) -> str:
         if not people.keys() >= set(reviewers):
@@ -122,7 +122,7 @@ def _addresses(study: StoredStudy, round_: Round) -> Addresses:
             question=asked.get(question),
             reviewer=[people[name] for name in reviewers],
             category=list(categories),
-            cell=1 if len(reviewers) == len(categories) == 2 else None,
+            cell=1 if reviewers and len(categories) == 2 else None,
             _anchor="list",
         )
 

@@ -149,7 +149,7 @@ def _narrowing() -> Narrowing:
         question=given.get("question", type=int),
         reviewers=reviewers,
         categories=categories,
-        cell="cell" in given and len(reviewers) == len(categories) == 2,
+        cell="cell" in given and bool(reviewers) and len(categories) == 2,
         search=given.get("search", ""),
     )
 

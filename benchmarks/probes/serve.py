@@ -11,7 +11,14 @@ from statistics import median
 
 import httpx
 
-annolab, store = Path(sys.executable).with_name("annolab"), sys.argv[1]
+from annolab.workspace import Workspace
+
+annolab, store, question = Path(sys.executable).with_name("annolab"), *sys.argv[1:3]
+listing = [annolab, "queue", "main", "--question", question, "--top", "20", "--json", "--db", store]
+names = [e["object"] for e in json.loads(subprocess.check_output(listing))["questions"][0]["queue"]]
+with Workspace(store) as project, project.reading() as study:
+    queue = [study.find([name])[name][-1] for name in names]
+    place = {"round": study.catalogue.round_id("main")}
 
 
 def timed(send, path, **details):
@@ -25,15 +32,15 @@ with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
     try:
         link = httpx.URL(next(line.strip() for line in server.stdout if "http://127.0.0.1" in line))
         with httpx.Client(follow_redirects=True, trust_env=False, timeout=300) as browser:
-            frame = timed(browser.get, "/queue", params=link.params)[1]
-            place = {"round": re.search(r'round=(\d+)">main<', frame)[1]}
-            seconds, listing = timed(browser.get, "/list", params=place)
-            pages = {"queue": seconds, "overview": timed(browser.get, "/", params=place)[0]}
-            queue = re.findall(r'<li data-object="(\d+)"', listing)[:20]
+            timed(browser.get, "/queue", params=link.params)
+            pages = {
+                "queue": timed(browser.get, "/list", params=place)[0],
+                "overview": timed(browser.get, "/", params=place)[0],
+            }
             cards = [timed(browser.get, f"/card/{o}", params=place) for o in queue]
             pages["next object"] = median(seconds for seconds, _ in cards)
             asked = re.search(r'data-question="(\d+)" data-seen="(\d+)"', cards[-1][1])
-            ruling = {"question": int(asked[1]), "object_id": int(queue[-1]), "seen": int(asked[2])}
+            ruling = {"question": int(asked[1]), "object_id": queue[-1], "seen": int(asked[2])}
             sent = {"rulings": [ruling | {"changes": {"cause": "ambiguous"}}]}
             origin = {"Origin": f"http://{link.netloc.decode()}"}
             if "--rule" in sys.argv:

@@ -58,7 +58,7 @@ def by_command(bench, database, names):
             cells[step.title] = f"{run.seconds:.2f} ({run.memory / 1e6:,.0f})"
         if step.title == MEETING_AFTER:
             review = bench.run(f"probes/review.py {store} {names['question']}")
-            pages = bench.run(f"probes/serve.py {store} --rule").json["pages"]
+            pages = bench.run(f"probes/serve.py {store} {names['question']} --rule").json["pages"]
             cells["review, next object"] = f"{review.seconds:.3f}"
             cells |= {f"serve, {page}": f"{seconds:.3f}" for page, seconds in pages.items()}
     bench.drop(store, copy)

@@ -151,6 +151,15 @@ def compare_models(said: ModelAnswers, model: Model, against: Model) -> ModelCom
     )
 
 
+def cell_objects(said: ModelAnswers, model: Model, right: str, given: str) -> Ints:
+    """Return the ids of the objects in one cell of a model's confusion matrix."""
+    card = Scorecard(key_of(said, model.humans), model.answers)
+    size, names = card.key.n_categories, np.array(said.categories, object)
+    inside = (names[card.due % size] == right) & (names[card.given % size] == given)
+    found: Ints = model.humans.object_ids[card.due[inside] // size]
+    return found
+
+
 def _confusion(said: ModelAnswers, card: Scorecard) -> dict[str, dict[str, int]]:
     names = said.categories
     size = card.key.n_categories

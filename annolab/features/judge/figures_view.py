@@ -6,6 +6,7 @@ from typing import Any
 from annolab.features.judge.figures import Leniency, ModelFigures
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, HeatMap, Paragraph, Table
+from annolab.render.links import link
 from annolab.stats.means import Figure
 from annolab.study import layout
 from annolab.study.results import Basis, Report
@@ -75,7 +76,9 @@ def left_out(model: ModelFigures) -> list[str]:
     return found
 
 
-def scorecard(model: ModelFigures, panel: bool, level: float, *, matrix: bool) -> list[Block]:
+def scorecard(
+    model: ModelFigures, question: str, panel: bool, level: float, *, matrix: bool
+) -> list[Block]:
     """Mark a model against the humans' majority, or without a `panel` against the one human."""
     if not any(score.support or score.given for score in model.classes):
         leniency = _leniency(model.leniency, level) if not model.classes else ""
@@ -103,7 +106,9 @@ def scorecard(model: ModelFigures, panel: bool, level: float, *, matrix: bool) -
     if model.marked < model.answered:
         blocks.append(Caveat("Objects on which the humans are tied have no majority to match."))
     if matrix and model.confusion and len(used) <= _MOST_DRAWN:
-        blocks.append(_heat_map([one.category for one in used], model.confusion))
+        blocks.append(
+            _heat_map([one.category for one in used], model.confusion, question, model.model)
+        )
     return blocks
 
 
@@ -118,7 +123,9 @@ def _leniency(found: Leniency | None, level: float) -> str:
     return f"It says {in_quotes(found.category)} too often: {points(found, level)}."
 
 
-def _heat_map(categories: list[str], confusion: Mapping[str, Mapping[str, int]]) -> HeatMap:
+def _heat_map(
+    categories: list[str], confusion: Mapping[str, Mapping[str, int]], question: str, model: str
+) -> HeatMap:
     names = list(
         dict.fromkeys([*categories, *(name for row in confusion.values() for name in row)])
     )
@@ -130,4 +137,11 @@ def _heat_map(categories: list[str], confusion: Mapping[str, Mapping[str, int]])
         names=names,
         texts=[[f"{count:,}" for count in row] for row in counts],
         shades=[[count / largest for count in row] for row in counts],
+        links=[
+            [
+                link(question, [model], (right, given)) if count else ""
+                for given, count in zip(names, row, strict=True)
+            ]
+            for right, row in zip(names, counts, strict=True)
+        ],
     )

@@ -39,7 +39,9 @@ def _(report: JudgeReport) -> list[Block]:
         if len(one.models) > _MOST_DETAILED and (report.top or 0) <= _MOST_DEPARTURES:
             return [*blocks, Caveat("--all adds each model's recall, precision and mistakes.")]
         for model in one.models:
-            blocks += scorecard(model, one.pairable > 0, report.level, matrix=len(one.models) == 1)
+            blocks += scorecard(
+                model, one.question, one.pairable > 0, report.level, matrix=len(one.models) == 1
+            )
             blocks += _departures(model, report.top)
         return blocks
 

@@ -13,6 +13,8 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round
 from annolab.core.table import Content
 from annolab.core.text import fold, natural_key
+from annolab.features.judge.answers import ModelAnswers, with_singles
+from annolab.features.judge.figures import cell_objects
 from annolab.features.meeting.subject import decision
 from annolab.features.queue.compute import QueueFilter, Splits, answers_of
 from annolab.store.rulings import read_ruling_columns, read_rulings
@@ -34,7 +36,8 @@ class Narrowing:
     question: int | None = None  # the store's id
     reviewers: tuple[int, ...] = ()  # one who is not with the majority, or two who disagree
     categories: tuple[str, ...] = ()  # one or two that the reviewers differ on
-    cell: bool = False  # instead, each of two reviewers gave the category in the same place
+    # Instead, two reviewers gave one each, or a model gave the second in place of the first.
+    cell: bool = False
     search: str = ""
 
 
@@ -83,6 +86,8 @@ class _Question:
     """One question's wanted objects. Each array has a row for each of them."""
 
     def __init__(self, study: StoredStudy, selection: Selection, only: Narrowing) -> None:
+        by_model = only.cell and len(only.reviewers) == 1
+        selection = with_singles(selection) if by_model else selection
         self.selection, self.round_ = selection, selection.rounds[-1]
         rq = study.catalogue.find(self.round_.name, selection.question)
         assert rq  # it has labels
@@ -91,10 +96,12 @@ class _Question:
             zip(selection.labels.reviewer_ids.tolist(), selection.reviewer_names, strict=True)
         )
         self.reviewers = known
-        fits = (
-            only.question in (None, rq.id)
-            and known.keys() >= set(only.reviewers)
-            and set(selection.scale.categories) >= set(only.categories)
+        fits = only.question in (None, rq.id) and (
+            by_model
+            or (
+                known.keys() >= set(only.reviewers)
+                and set(selection.scale.categories) >= set(only.categories)
+            )
         )
         names = tuple(known[who] for who in only.reviewers if fits and not only.cell)
         pair, one = (names, None) if len(names) > 1 else ((), next(iter(names), None))
@@ -107,6 +114,11 @@ class _Question:
 
     def _wanted(self, only: Narrowing, objects: Ints, categories: Ints) -> Mask:
         selection, size = self.selection, self.selection.labels.n_objects
+        if only.cell and len(only.reviewers) == 1:
+            said, (model,) = ModelAnswers(selection), only.reviewers
+            known = model in said.models and selection.kind.single
+            ids = cell_objects(said, said.model(model), *only.categories) if known else []
+            return np.isin(self._splits.ids, ids)
         if only.cell:
             wanted = np.ones(size, bool)
             for who, name in zip(only.reviewers, only.categories, strict=False):

@@ -256,12 +256,13 @@ def test_the_list_is_searched_and_ruled_jointly_and_figures_lead_to_it(tickets, 
 
 
 def test_a_cell_of_the_confusion_matrix_leads_to_its_objects(project, serve, page):
-    said = {"ann": "xxxyy", "bo": "xyyyx"}
+    said = {"ann": "xxxyy", "bo": "xyyyx", "robot": "yxxyx"}
     rows = [(f"o{n}", who, label) for who in said for n, label in enumerate(said[who])]
-    project.ingest(write("x.csv", rows), round="r1")
+    project.ingest(write("x.csv", rows), round="r1", models="robot")
     page.goto(serve())
     cells = page.locator(".heat td a").evaluate_all("links => links.map(a => a.href)")
-    for cell, names in zip(cells, (["o0"], ["o1", "o2"], ["o4"], ["o3"]), strict=True):
+    of_pair, of_model = [["o0"], ["o1", "o2"], ["o4"], ["o3"]], [["o0"], ["o3"]]
+    for cell, names in zip(cells, of_pair + of_model, strict=True):
         page.goto(cell)
         expect(page.locator(".group a")).to_have_text(names)
 
