@@ -17,7 +17,8 @@ from annolab.cli.shared import db_option, project
 def serve(port: int, host: str, media: str | None, no_token: bool) -> None:
     """Open the overview and the queue in a browser, for a meeting.
 
-    It prints your link and one for colleagues to follow, and runs until Ctrl-C. The port defaults to 8765.
+    It prints your link and one for colleagues to follow, and runs until Ctrl-C.
+    The port defaults to 8765.
 
     \b
     Example:

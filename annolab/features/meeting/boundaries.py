@@ -116,9 +116,9 @@ class _Question:
         selection, size = self.selection, self.selection.labels.n_objects
         if only.cell and len(only.reviewers) == 1:
             said, (model,) = ModelAnswers(selection), only.reviewers
-            known = model in said.models and selection.kind.single
-            ids = cell_objects(said, said.model(model), *only.categories) if known else []
-            return np.isin(self._splits.ids, ids)
+            if model not in said.models or not selection.kind.single:
+                return np.zeros(size, bool)
+            return np.isin(self._splits.ids, cell_objects(said, said.model(model), *only.categories))
         if only.cell:
             wanted = np.ones(size, bool)
             for who, name in zip(only.reviewers, only.categories, strict=False):

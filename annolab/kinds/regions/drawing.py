@@ -80,7 +80,8 @@ def draw(answers: Mapping[str, Regions], keys: Mapping[str, str]) -> Picker | No
         return None
     shapes.sort(key=lambda s: (s.region.x_min - s.region.x_max) * (s.region.y_max - s.region.y_min))
     size = next((answer.size for answer in answers.values() if answer.size), None)
-    width, height = size or (max(s.region[at] for s in shapes) or 1 for at in (2, 3))
+    reach = max(s.region.x_max for s in shapes) or 1, max(s.region.y_max for s in shapes) or 1
+    width, height = size or reach
     timed = shapes[0].region.form == "segment"
     drawing = fill(
         f"kinds/regions/{'timeline' if timed else 'overlay'}.html",

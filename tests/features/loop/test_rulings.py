@@ -107,7 +107,8 @@ def test_a_card_has_what_a_meeting_needs(run, db):
         "dee": ("implied", "Line 2 hints at one."),
     }
     assert list(card.clauses) == ["2.1"]
-    assert [one.name for one in card.precedents] == ["e3"]  # e4 lies on another boundary
+    # e4 is newer and worded alike, but lies on another boundary.
+    assert [one.name for one in card.precedents] == ["e3", "e4"]
     for part in ("No reason is given.", "Line 2 hints", "Only restated.", "A restated question"):
         assert part in str(card)
     assert "A reason is stated." not in str(card)
