@@ -290,10 +290,8 @@ def test_eight_writers_from_an_empty_store_while_others_read_and_rule(db):
             while not (made and all(writer.done() for writer in writers)):
                 assert whole_batches(project)
                 assert [client.get(page).status_code for page in ("/", "/list")] == [200, 200]
-                changes = {"category": ["B"], "reason": f"number {made}"}
-                sent = {
-                    "rulings": [{"question": 1, "object_id": 1, "seen": made, "changes": changes}]
-                }
+                changes = {"category": ["B"], "cause": "gold"}
+                sent = {"rulings": [{"question": 1, "object_id": 1, "seen": 0, "changes": changes}]}
                 answer = client.post("/rulings", json=sent, headers={"Origin": link.rstrip("/")})
                 assert answer.status_code == 200, answer.text
                 made += 1

@@ -118,7 +118,9 @@ class _Question:
             said, (model,) = ModelAnswers(selection), only.reviewers
             if model not in said.models or not selection.kind.single:
                 return np.zeros(size, bool)
-            return np.isin(self._splits.ids, cell_objects(said, said.model(model), *only.categories))
+            return np.isin(
+                self._splits.ids, cell_objects(said, said.model(model), *only.categories)
+            )
         if only.cell:
             wanted = np.ones(size, bool)
             for who, name in zip(only.reviewers, only.categories, strict=False):
