@@ -324,7 +324,7 @@ SUITES = {
             "annolab check @boxes.coco --name-pattern {reviewer}",
             side("pycocotools and SciPy", "peers/box_f1.py @boxes.coco"),
             agree.f1("f1_overlap", "peers/box_f1.py @boxes.coco"),
-            within=2,
+            faster=2,
         ),
         tangled("spans", "csv", "", "f1_exact", "span_f1"),
         tangled("boxes", "coco", "--name-pattern {reviewer}", "f1_overlap", "box_f1"),

@@ -143,6 +143,10 @@ class Kind(Generic[A]):
         """Say what an answer was given on, if all the answers on one object must agree on that."""
         return None
 
+    def units(self, answer: A) -> str | None:
+        """Do as `setting`, for what can be told of an answer that does not state its setting."""
+        return None
+
     def categories(self, answer: A) -> list[str]:
         """List the categories that an answer uses."""
         return []

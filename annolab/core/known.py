@@ -50,6 +50,7 @@ class Known:
     # The present name of someone already stored or aliased, from any spelling; else None.
     reviewer: Callable[[str], str | None] = lambda name: None
     models: frozenset[str] = frozenset()  # by their present names
+    images: Callable[[], Sequence[str]] = tuple  # the ids of the objects that hold regions
     route: Callable[[Arrivals], Routes] | None = None  # finds the rows that stored rounds hold
     carried: frozenset[str] = frozenset()  # the rounds in which `route` found some
 

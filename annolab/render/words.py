@@ -134,13 +134,13 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listed(names: Sequence[str], most: int = 6, *, quote: str = "") -> str:
+def listed(names: Sequence[str], most: int = 6, *, quote: str = "", width: int = 40) -> str:
     """Join names for a sentence.
 
     >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], 2)
     ('a, b and c', 'a, b and 2 more')
     """
-    shown = [f"{quote}{cut(name, 40)}{quote}" for name in names[:most]]
+    shown = [f"{quote}{cut(name, width)}{quote}" for name in names[:most]]
     shown += [f"{len(names) - most:,} more"] if len(names) > most else []
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

@@ -1,6 +1,6 @@
 """Filling in the fields that all results share, and estimating as the options ask."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypedDict
 
 import numpy as np
@@ -9,6 +9,7 @@ from annolab.core.columns import Ints
 from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round
+from annolab.core.table import Unmeasured
 from annolab.core.text import fold, quoted
 from annolab.stats.categories import category_estimates
 from annolab.stats.coefficients import Panel
@@ -27,6 +28,9 @@ class ReportFields(TypedDict):
     level: float
     interval: str
     options: AnalysisOptions
+
+
+_FEWEST_ALONE = 5  # labels; fewer may miss every colleague by chance
 
 
 class BasisFields(TypedDict):
@@ -136,4 +140,18 @@ def _left_out(selection: Selection) -> list[str]:
     present = set(map(fold, selection.reviewer_names)) if selection.options.reviewers else set()
     if absent := [name for name in selection.options.reviewers if fold(name) not in present]:
         notes.append(f"No labels count here from {quoted(absent)}.")
+    alone, times = np.unique(selection.singles.reviewers, return_counts=True)
+    alone = np.setdiff1d(alone[times >= _FEWEST_ALONE], selection.labels.reviewer_ids)
+    if len(alone) and selection.labels.n_pairable:
+        people = selection.study.reviewers()
+        names = quoted([people[at].name for at in alone.tolist()])
+        notes.append(f"Left out, as nobody else labelled their objects: {names}.")
+    if selection.options.question is None:
+        notes += unmeasured_notes(one for round_ in selection.rounds for one in round_.unmeasured)
     return notes
+
+
+def unmeasured_notes(held: Iterable[Unmeasured]) -> list[str]:
+    """Name the questions that an export had and no figure covers, if there are any."""
+    names = sorted({one.question for one in held})
+    return [f"No figure covers {quoted(names)}, which annolab cannot measure."] if names else []

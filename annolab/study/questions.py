@@ -7,7 +7,7 @@ from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.errors import InputError, UsageError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
-from annolab.core.text import fold, suggest
+from annolab.core.text import fold, quoted, suggest
 from annolab.study.history import QuestionHistory
 from annolab.study.onboarding import default_round
 from annolab.study.results import Skipped
@@ -84,6 +84,11 @@ def histories(
         defined = history.defined_in(rounds[-1])
         if fold(wanted) in (fold(history.question), defined and fold(defined.name)):
             return [history]
+    for held in (one for round_ in rounds for one in round_.unmeasured if one.question == wanted):
+        raise InputError(
+            f'"{wanted}" holds {held.what}, which annolab cannot measure.',
+            f"Name another question: {quoted([history.question for history in found])}.",
+        )
     raise InputError(
         f'There is no question "{wanted}" here.', suggest(wanted, (h.question for h in found))
     )

@@ -1,7 +1,7 @@
 """COCO's JSON, with a file for each reviewer or a rater on each annotation."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from typing import Any
 
 from annolab.core.errors import InputError
@@ -23,6 +23,9 @@ COCO = Format(
 _OUTLINES = (
     "Regions read by their segmentation: {count}. --shape box compares the boxes round them."
 )
+_FEWEST_LEFT = 5  # images with no mark at the end of a file, before they look unfinished
+_UNLIKELY = 0.001  # the chance of so long a run of them, going by the images before it
+_BUILT_IN = ("occluded", "rotation", "track_id", "keyframe")  # CVAT gives every shape these
 _MOST_GROUPS = 12  # of five bits, in one packed count
 
 
@@ -49,7 +52,8 @@ def _read_dataset(dataset: Record, work: Submissions) -> None:
             raise work.error(f"An annotation is of {what}, which is not listed.", COCO.export)
         marked[image][annotation.get("rater_id", annotation.get("rater"))].append(annotation)
     has_raters = any(rater is not None for raters in marked.values() for rater in raters)
-    for key, image in images.items():
+    listed = list(images.items())
+    for key, image in listed if has_raters else listed[: _reached(list(marked.values()), work)]:
         name = (image.get("file_name") or image["coco_url"]).replace("\\", "/")
         folder, _, file = name.rpartition("/")
         work.item(
@@ -60,6 +64,22 @@ def _read_dataset(dataset: Record, work: Submissions) -> None:
         for rater in dict.fromkeys(raters):
             shapes = _shapes(marked[key][rater], names, work)
             work.submit(rater, {QUESTION: drawn(work, name, shapes, size)})
+
+
+def _reached(marks: Sequence[Sized], work: Submissions) -> int:
+    """Count the images that a reviewer saw: a task's export lists those still to do as well."""
+    done = max((at for at, own in enumerate(marks, 1) if own), default=0)
+    left, bare = len(marks) - done, (sum(not own for own in marks[:done]) + 1) / (done + 2)
+    if work.options.empty == "none" or left < _FEWEST_LEFT or bare**left > _UNLIKELY:
+        return len(marks)
+    if work.options.absent != "missing":
+        raise work.error(
+            f"Nothing is marked on the last {left:,} of its {len(marks):,} images.",
+            "If its reviewer never saw them, add --absent missing. If they saw them and marked "
+            "nothing, add --empty none.",
+        )
+    work.remarks["Images after a reviewer's last mark, which count as not seen: {count}."] += left
+    return done
 
 
 def _by_id(entries: list[Record], what: str, work: Submissions) -> dict[Any, Record]:
@@ -75,6 +95,10 @@ def _shapes(
 ) -> Iterator[Region | None]:
     for annotation in annotations:
         get, category = annotation.get, names[annotation["category_id"]]
+        more = get("attributes")
+        for name in more.keys() - _BUILT_IN if isinstance(more, dict) else ():
+            question = f"{category}.{name}"
+            work.cannot_measure("answer about a region", question, "answers about regions")
         # CVAT, which adds attributes, calls every mask a crowd.
         if get("iscrowd") and "attributes" not in annotation:
             work.skipped["crowd of objects"] += 1
@@ -83,7 +107,7 @@ def _shapes(
             yield _outline(category, outline)
         else:
             x, y, width, height = map(float, annotation["bbox"])
-            if isinstance(more := get("attributes"), dict) and more.get("rotation"):
+            if isinstance(more, dict) and more.get("rotation"):
                 yield rotated_box(category, (x, y, x + width, y + height), more["rotation"])
             else:
                 yield box(category, x, y, x + width, y + height)

@@ -373,10 +373,12 @@ class Submissions:
             )
         else:
             cause = "It does not say who gave each label, and agreement needs that."
-            remedy = (
-                f"{self._tool.name_reviewers} If each file is one person's work, add --reviewer "
-                "NAME, or --name-pattern '{reviewer}' to take names from the files."
-            )
+            remedy = self._tool.name_reviewers
+            if "--name-pattern" not in remedy:
+                remedy += (
+                    " If each file is one person's work, add --reviewer NAME, or --name-pattern "
+                    "'{reviewer}' to take names from the files."
+                )
         raise raw.error(row, cause, remedy.strip())
 
 

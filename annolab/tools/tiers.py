@@ -40,6 +40,13 @@ def read_tiers(
 ) -> RawTable:
     """Read files that `load` turns into tiers. A tier that no file uses is left out."""
     work, files = Submissions(tool, options), {}
+    if options.name_pattern == "{reviewer}" and len({s.stem for s in sources}) < len(sources):
+        raise InputError(
+            "Files in different folders have the same name, so it cannot be their reviewer's.",
+            "For a folder for each reviewer, give --name-pattern '{reviewer}/*'. For a folder for "
+            "each recording, give --name-pattern '{object}/{reviewer}'.",
+            file=sources[0].name,
+        )
     for source in sources:
         with work.file(place := Place.of(source)):
             files[place] = load(source, work)

@@ -67,7 +67,7 @@ def test_span_comparisons():
         table(f"spans{n}", spans + [["o1", "ana", "A", "5", "9"]] * n, [*KEYS, "start", "end"])
         for n in (0, 1)
     ]
-    lowered = [("annolab.stats.spans", "MAX_COMPARISONS", 40_000_000, 96)]
+    lowered = [("annolab.stats.marks", "MAX_COMPARISONS", 40_000_000, 96)]
     assert_boundaries([(*(f"check {path}" for path in paths), "the limit is 96")], 300, lowered)
 
 

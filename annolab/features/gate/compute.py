@@ -8,7 +8,7 @@ from annolab.core.errors import InputError, UsageError
 from annolab.core.options.analysis import AnalysisOptions, require_between
 from annolab.core.study import Round, Study
 from annolab.core.table import Unmeasured
-from annolab.core.text import number, quoted, suggest
+from annolab.core.text import number, suggest
 from annolab.features.judge.answers import Model, ModelAnswers, find_model, with_singles
 from annolab.features.judge.figures import (
     ModelFigures,
@@ -105,12 +105,6 @@ def gate(
         raise UsageError("--min-recall is a bar for a model.", "Name one with --model.")
     options = replace(options, fresh=not all_objects)
     rounds = find_rounds(study, [round_name])
-    for held in rounds[0].unmeasured:
-        if held.question not in rounds[0].questions and held.question == options.question:
-            raise InputError(
-                f'"{held.question}" holds {held.what}, which annolab cannot measure.',
-                f"Name another question: {quoted(rounds[0].questions)}.",
-            )
     questions: Sequence[QuestionGate | ModelGate | Skipped]
     if model is not None and (min_recall or minimum is not None):
         questions = gate_model(study, rounds, options, model, minimum, min_recall or {})

@@ -12,6 +12,7 @@ from annolab.core.errors import AnnolabError, InputError, UsageError
 from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
+from annolab.core.table import Unmeasured
 from annolab.render.result import NOT_JSON, Result, json_fields, json_key, plain
 from annolab.stats.estimates import Estimate
 from annolab.study.estimates import headline_estimate, revised_estimate
@@ -69,6 +70,7 @@ class RoundRow:
     fresh: float | None  # the share of objects that are fresh for every question
     closed_at: datetime | None
     questions: tuple[RoundQuestion, ...]
+    unmeasured: tuple[Unmeasured, ...] = field(default=(), metadata=NOT_JSON)
 
     @property
     def summary(self) -> Summary:
@@ -165,6 +167,7 @@ def _row(
         fresh=(size - n_seen) / size if known else None,
         closed_at=round_.closed_at,
         questions=measured,
+        unmeasured=round_.unmeasured,
     )
 
 

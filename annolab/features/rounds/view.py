@@ -11,6 +11,7 @@ from annolab.render.blocks import INGEST_NEXT, Block, Caveat, Heading, Next, Par
 from annolab.render.charts.figure import Figure, result_charts
 from annolab.render.charts.intervals import trend
 from annolab.study import layout, summary_view
+from annolab.study.estimates import unmeasured_notes
 from annolab.study.summary import Summary, mean_of, summarise
 from annolab.study.summary_view import MEAN
 
@@ -29,10 +30,11 @@ def _(report: RoundsReport) -> list[Block]:
     kinds = [kind_of(question.type) for row in report.rounds for question in row.questions]
     command = ["compare"] if len(report.rounds) > 1 else ["agreement", report.rounds[-1].name]
     then = Next(*command, *layout.option_words(report.options))
+    gaps = map(Caveat, unmeasured_notes(one for row in report.rounds for one in row.unmeasured))
     if report.summarised:
-        return [*_summary_blocks(report.rounds), then]
+        return [*_summary_blocks(report.rounds), *gaps, then]
     note = Caveat(layout.interval_note(report.options, report.interval, kinds))
-    return [*rounds_blocks(report.rounds, report.level), note, then]
+    return [*rounds_blocks(report.rounds, report.level), *gaps, note, then]
 
 
 def _summary_blocks(every: Sequence[RoundRow]) -> list[Block]:

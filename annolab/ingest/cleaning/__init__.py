@@ -14,6 +14,7 @@ from annolab.core.text import quoted
 from annolab.ingest.cleaning.answer_checks import check_content, check_one_scale, check_settings
 from annolab.ingest.cleaning.answers import settle_answers
 from annolab.ingest.cleaning.conditions import count_inapplicable
+from annolab.ingest.cleaning.images import with_images_joined
 from annolab.ingest.cleaning.names import (
     require_reviewers,
     respelt_reviewers,
@@ -60,6 +61,7 @@ def _cleaned(parsed: Parsed, options: ReadOptions, known: Known) -> LabelTable:
     raw = without_decisions(raw, options, known)
     raw = settle_questions(raw, options, known)
     raw = settle_reviewers(raw, options, known)
+    raw = with_images_joined(raw, options, known)
     raw = with_absent_rows(raw, options)
     by_question = options_by_question(raw, options, parsed.raw.questions.values)
     raw = with_blanks_mapped(raw, by_question)

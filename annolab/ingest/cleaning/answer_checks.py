@@ -48,11 +48,13 @@ def check_settings(
     for question, info in questions.items():
         if (kind := kind_of(info.type)).checks_setting:
             rows = np.flatnonzero(rows_where(raw.questions, question.__eq__))
-            settings = raw.answers.take(rows).compact().map(kind.setting)
-            if clash := other_setting(groups(raw.rounds.codes[rows], owners[rows])[0], settings):
-                row, other = rows[list(clash)].tolist()
-                name, where = objects.names[owners[row]], raw.elsewhere(other, row)
-                raise raw.error(row, *settings_differ(name, settings, clash, where))
+            given = raw.answers.take(rows).compact()
+            copies = groups(raw.rounds.codes[rows], owners[rows])[0]
+            for settings in map(given.map, (kind.setting, kind.units)):
+                if clash := other_setting(copies, settings):
+                    row, other = rows[list(clash)].tolist()
+                    name, where = objects.names[owners[row]], raw.elsewhere(other, row)
+                    raise raw.error(row, *settings_differ(name, settings, clash, where))
 
 
 def other_setting(owners: Ints, settings: Column[str]) -> tuple[int, int] | None:

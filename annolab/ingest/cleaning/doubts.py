@@ -88,7 +88,8 @@ def among_numbers(totals: Mapping[str, int]) -> Iterator[Doubt]:
 
 def among_scores(scores: Mapping[str, float]) -> Iterator[Doubt]:
     """Find codes for a missing value, such as 999 or a lone −1, among cells read as scores."""
-    codes = [cell for cell in scores if _SENTINEL.fullmatch(cell) or cell == "-1"]
+    whole = ((cell, f"{value:.0f}") for cell, value in scores.items() if value.is_integer())
+    codes = [cell for cell, digits in whole if _SENTINEL.fullmatch(digits) or digits == "-1"]
     usual = [value for cell, value in scores.items() if cell not in codes] if codes else []
     if len(usual) < _MOST_WORDS:
         return

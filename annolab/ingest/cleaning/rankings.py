@@ -15,6 +15,7 @@ from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
+from annolab.core.table import Content, LabelTable
 from annolab.core.text import fold, number, quoted, suggest, tidy
 from annolab.ingest.cells import MOST_CATEGORIES, shortened, spelling_key
 from annolab.ingest.cleaning.answers import declared_type
@@ -31,6 +32,7 @@ _SIDE = re.compile(
 )
 _TIE = re.compile(r"(tie|tied|draw|equal|same|both|neither)\b.*|=")
 _LEFT, _EVEN, _RIGHT = -1, 0, 1
+_ERRORS = 3  # standard errors, by which a gain in agreement is more than chance
 _LONGEST_OPTION = 64  # bytes: a column may hold whole responses
 _SAY_SIDE = (
     "Write left, right, tie or the option's name, or give --map OLD=left. For a graded scale, list "
@@ -47,7 +49,7 @@ def settle_rankings(
         return _with_sides_undone(raw, options, by_question, types, known)
     if options.option_column:
         raw = _with_rows_joined(raw, options.option_column, by_question)
-    elif len(raw.fields) > 1:
+    elif raw.fields:
         _refuse_both_orders(raw)
     for question in raw.questions.values:
         is_new = question not in known.questions and not (known.codebook or raw.setup)
@@ -150,6 +152,11 @@ def _with_sides_undone(
     sides: Column[int] = combined(
         [cells, left, right], lambda cell, *both: cell and _side(cell, *both)
     )
+    if both_ways := [name for name in cells.values if _side(name) and name in right.values]:
+        raw = raw.remark(
+            f"{quoted(both_ways[:1])} was read as the option of that name, wherever it stood. "
+            "If the labels name sides, give --map OLD=left and --map OLD=right."
+        )
     for question, kind in types.items():
         rows = rows_where(raw.questions, question.__eq__)
         unread = rows & (cells.codes != MISSING) & (sides.codes == MISSING) & ~raw.is_model()
@@ -241,6 +248,58 @@ def _refuse_both_orders(raw: RawTable) -> None:
                 f"{shlex.quote(second)}, or give --type if the labels name no side."
             )
             raise raw.error(row, cause, remedy)
+    for name, differing in varying.items():
+        field = raw.fields[name]
+        if len(field.values) == 2 and _is_flipped_by(field, without(raw.answers, ~rows), objects):
+            cause = (
+                f'Reviewers choose alike where "{name}" is the same, and oppositely where it '
+                "differs, as if it said that the sides were swapped."
+            )
+            remedy = (
+                "Add two columns that say which option stood on each side, and name them with "
+                "--left-column and --right-column. Give --type if the labels name no side."
+            )
+            raise raw.error(int(differing.argmax()), cause, remedy)
+
+
+def _is_flipped_by(field: Column[str], answers: Column[Answer], objects: Ints) -> bool:
+    """Say whether turning the choices round under one of a field's values makes them agree."""
+    sides = answers.map(lambda cell: _side(cell) if isinstance(cell, str) else None)
+    rows = (sides.codes != MISSING) & (field.codes != MISSING) & (objects != MISSING)
+    chosen = np.array(sides.values)[sides.codes[rows]]
+    turned = chosen * (2 * field.codes[rows] - 1)
+    # The square of an object's total counts its pairs that agree, less those that do not.
+    gains = np.bincount(objects[rows], turned) ** 2 - np.bincount(objects[rows], chosen) ** 2
+    return bool(gains.sum() > _ERRORS * np.sqrt(np.square(gains).sum()))
+
+
+def check_stored_sides(table: LabelTable, old: Content, new: Content) -> None:
+    """Stop where two of a stored object's fields have changed places, and labels mean sides."""
+    swapped = (
+        (first, second)
+        for first, second in combinations(new.fields, 2)
+        if old.fields.get(first)
+        == new.fields[second]
+        != new.fields[first]
+        == old.fields.get(second)
+    )
+    asked = table.questions.values()
+    if not (found := next(swapped, None)) or all(
+        one.type_declared and kind_of(one.type) is not RANKING for one in asked
+    ):
+        return
+    for answer in table.labels.answers.values:
+        if isinstance(answer, Ranking) and answer.options in (["left", "right"], ["right", "left"]):
+            answer = "left"
+        if isinstance(answer, str) and _side(answer):
+            first, second = map(shlex.quote, found)
+            raise InputError(
+                f'"{found[0]}" and "{found[1]}" have changed places since the stored labels, so a '
+                "label that names a side means different things.",
+                f"Undo their batch, and load every file with --left-column {first} --right-column "
+                f"{second}. Give --type if the labels name no side.",
+                file=table.locate(0)[0],
+            )
 
 
 def _with_rows_joined(raw: RawTable, option_column: str, by_question: _OptionsOf) -> RawTable:

@@ -8,6 +8,7 @@ import numpy as np
 from annolab.core.answers import Answer, categories_of
 from annolab.core.columns import MISSING, Column, Mask
 from annolab.core.errors import InputError, UsageError
+from annolab.core.kinds import kind_holding
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, suggest
 from annolab.ingest.cleaning.objects import identify_objects
@@ -74,8 +75,13 @@ def with_blanks_mapped(raw: RawTable, by_question: dict[str, ReadOptions]) -> Ra
 
 def with_absent_rows(raw: RawTable, options: ReadOptions) -> RawTable:
     """Under `--absent`, add an answer wherever one of a round's people has no row for an object."""
-    if options.absent in (None, "missing") or not len(raw):
+    if options.absent == "missing" or not len(raw):
         return raw
+    kind = kind_holding(next(iter(raw.answers.values), ""))
+    nothing = None if kind.of_categories else kind.empty
+    if options.absent is None:
+        return raw if nothing is None or raw.is_export else _noting_gaps(raw)
+    answer = nothing if nothing is not None and options.absent == "none" else options.absent
     if raw.is_export:
         raise UsageError("--absent is for tables.", "An export says who saw each object.")
     raw, identity = identify_objects(raw, options)
@@ -100,15 +106,29 @@ def with_absent_rows(raw: RawTable, options: ReadOptions) -> RawTable:
     full = replace(
         full,
         reviewers=named,
-        answers=filled_from(
-            without(Column.constant(options.absent, len(full)), ~added), full.answers
-        ),
+        answers=filled_from(without(Column.constant(answer, len(full)), ~added), full.answers),
         signatures=full.signatures and filled_from(without(full.signatures, added), named),
         notes=full.notes and without(full.notes, added),
         prefills=full.prefills and without(full.prefills, added),
         durations=None if full.durations is None else np.where(added, np.nan, full.durations),
     )
     return full.remark(f'Answers that had no row were read as "{options.absent}": {added.sum():,}.')
+
+
+def _noting_gaps(raw: RawTable) -> RawTable:
+    """Warn if a table of marks never says "nothing marked", and a panel has gaps that may be so."""
+    assert raw.rounds is not None
+    given = raw.take(_by_a_person(raw))
+    if not all(raw.answers.values) or len(raw.rounds.values) > 1 or not len(given):
+        return raw
+    objects, people = (len(groups(c.codes)[1]) for c in (given.objects, given.reviewers))
+    gaps = objects * people - len(groups(given.objects.codes, given.reviewers.codes)[1])
+    if not 0 < 2 * gaps < objects * people:
+        return raw
+    return raw.remark(
+        f"Times that a reviewer has no row for an object, which counts as not seen: {gaps:,}. "
+        "If they saw it and marked nothing, add --absent none."
+    )
 
 
 def _by_a_person(raw: RawTable) -> Mask:

@@ -37,6 +37,7 @@ from annolab.kinds.spans import Span, entity, read_pieces
 OFFSETS = ("start", "end")
 # The columns that together give a region, and those that may add to a mark.
 FORMS = (BOX_COLUMNS, SEGMENT_COLUMNS, ("polygon",), ("mask",))
+SIZED_BOX = ("x", "y", "width", "height")  # from its top left corner, in pixels
 EXTRAS = (*SIZE_COLUMNS, "pieces")
 _HOW = {
     "polygon": "Write it as [[x, y], [x, y], …].",
@@ -81,7 +82,7 @@ def _is_timed(sheet: Sheet, roles: Roles, options: ReadOptions) -> bool:
     if all(_TIME_WORDS.intersection(words(sheet.header[i])) for i in ends):
         return True
     cells = (cell for i in ends for cell in sheet.columns[i].values if not cell.isdecimal())
-    return not roles["text"] and any(":" in cell or (_number(cell) or 0) % 1 for cell in cells)
+    return not roles["text"] and any(":" in cell or (place_number(cell) or 0) % 1 for cell in cells)
 
 
 def _each_row(
@@ -112,7 +113,7 @@ def _spans(category: str | None, cells: Cells) -> Answer:
     if category is None:
         return ()
     start, end = cells.get("start", ""), cells.get("end", "")
-    first, last = _number(start), _number(end)
+    first, last = place_number(start), place_number(end)
     if first is None or last is None or first % 1 or last % 1 or not 0 <= first < last < 2**31:
         remedy = "Offsets are whole numbers from 0, and the end comes after the start."
         raise InputError(
@@ -141,19 +142,22 @@ def _region(category: str, cells: Cells) -> Region | None:
     for names in (SEGMENT_COLUMNS, OFFSETS):
         if not cells.keys().isdisjoint(names):
             return segment(category, *_numbers(cells, names, "segment"))
+    if not cells.keys().isdisjoint(SIZED_BOX):
+        x, y, width, height = _numbers(cells, SIZED_BOX, "region")
+        return box(category, x, y, x + width, y + height)
     return box(category, *_numbers(cells, BOX_COLUMNS, "region"))
 
 
 def _numbers(cells: Cells, names: Sequence[str], what: str) -> list[float]:
     given = [cells.get(name, "") for name in names]
-    found = [value for value in map(_number, given) if value is not None]
+    found = [value for value in map(place_number, given) if value is not None]
     if len(found) < len(names):
         remedy = f"Give a number in each of {', '.join(names)}."
         raise InputError(f"{quoted(given)} is no {what}.", remedy)
     return found
 
 
-def _number(cell: str) -> float | None:
+def place_number(cell: str) -> float | None:
     """Read a number, or a time such as 1:02.5 as seconds."""
     with suppress(ValueError):
         return plain if isfinite(plain := float(cell)) else None

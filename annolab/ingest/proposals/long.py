@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from annolab.ingest.headers import mentions, names_no_person, reviewer_in, role_of
+from annolab.ingest.headers import mentions, names_no_person, reviewer_in, role_of, words
+from annolab.ingest.layout.marks import place_number
 from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.proposals.contents import is_few
 from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, when
@@ -15,6 +16,7 @@ from annolab.ingest.proposals.table import Guess, Table
 _MOST_CANDIDATES = 6  # columns that are tried as the reviewers
 _MOST_KEYS = 2
 _MOST_PICKED = 2  # of more questions alike, there is no reason to offer one alone
+_ENDS = {"start", "begin", "onset", "from", "tmin"}, {"end", "stop", "offset", "to", "tmax"}
 _TICKS = {"0.0", "1.0", "x"}  # as `label_key` spells them
 _CROSSED = 0.8  # of all the pairs of an object and a reviewer have a row
 _FEWEST_RATINGS = 1.5  # of an object, on average
@@ -30,10 +32,23 @@ def long_guesses(table: Table) -> Iterator[Guess]:
         yield from _unnamed(table)
         return
     reviewers = _reviewers(table)
+    if reviewers and not table.options.start_column:
+        yield from _segments(table, reviewers[0][1])
     for cost, reviewer in reviewers[:_MOST_CANDIDATES]:
         yield from (Guess(cost, {}) + guess for guess in _with_reviewer(table, reviewer))
     if (not reviewers or reviewers[0][0] > DOUBT) and not table.names_people():
         yield from (Guess(CHANCE, {"unnamed_reviewers": True}) + guess for guess in _unnamed(table))
+
+
+def _segments(table: Table, reviewer: int) -> Iterator[Guess]:
+    """Propose two columns of times as segments, if they are what tells a reviewer's rows apart."""
+    timed = [i for i in table.free if None not in map(place_number, table.columns[i].values[:20])]
+    starts, ends = ([i for i in timed if some & set(words(table.header[i]))] for some in _ENDS)
+    others = [i for i in table.free if i not in timed and not is_headed(table, i)]
+    key = {*(table.roles["object"] or others), *filter(table.is_id, timed), reviewer}
+    if starts and ends and table.count({*key, *context(table)} - {*starts}) < table.size:
+        named = {"start_column": table.header[starts[0]], "end_column": table.header[ends[0]]}
+        yield Guess(-CHANCE, named)
 
 
 def _reviewers(table: Table) -> list[tuple[float, int]]:

@@ -9,7 +9,7 @@ from annolab.core.text import number
 from annolab.ingest.cells import compound_id
 from annolab.ingest.grouping import depends_on
 from annolab.ingest.layout.long_table import Layout
-from annolab.ingest.layout.marks import EXTRAS, FORMS, OFFSETS
+from annolab.ingest.layout.marks import EXTRAS, FORMS, OFFSETS, SIZED_BOX, place_number
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.layout.roles import Roles
 from annolab.ingest.times import is_time
@@ -27,6 +27,12 @@ def find_places(picker: Picker, roles: Roles, options: ReadOptions) -> None:
         found = {name: i for name in names for i in picker.called(name, "places")[:1]}
         if len(found) == len(names) and all(_holds_places(picker, *each) for each in found.items()):
             shapes |= found
+    sized = {name: i for name in SIZED_BOX for i in picker.called(name, "places")[:1]}
+    if not (shapes or places) and len(sized) == len(SIZED_BOX):
+        # Fractions of the image are as often measured from the box's centre.
+        cells = (cell for i in sized.values() for cell in picker.sheet.columns[i].values[:20])
+        numbers = [place_number(cell) for cell in cells]
+        shapes = sized if None not in numbers and max(filter(None, numbers), default=0) > 1 else {}
     if shapes and not _takes_no_marks(picker, roles, options):
         places |= shapes
     if places:

@@ -10,6 +10,7 @@ from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.history import History
 from annolab.core.joins import distinct, find_rows, pick
+from annolab.core.kinds import kind_of
 from annolab.core.stamps import Stamps
 from annolab.core.table import Labels
 from annolab.core.text import quoted
@@ -98,6 +99,13 @@ class LabelCache:
         asked = (rq for name in rounds for rq in self.study.catalogue.of_round(name))
         held = [self.history(rq).objects for rq in asked]
         return distinct(np.concatenate([np.empty(0, np.int32), *held]))
+
+    def images(self) -> list[str]:
+        """Name the objects that hold regions."""
+        asked = self.study.catalogue.questions.items()
+        drawn = (name for name, info in asked if kind_of(info.type).checks_setting)
+        held = [self.history(rq).objects for name in drawn for rq in self.asking(name)]
+        return self.study.names(distinct(np.concatenate([np.empty(0, np.int32), *held])))
 
 
 class StoredQuestion:

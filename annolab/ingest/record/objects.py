@@ -10,6 +10,7 @@ from annolab.core.errors import InputError
 from annolab.core.joins import combine, distinct, find_rows, pick
 from annolab.core.table import Content, LabelTable
 from annolab.core.text import quoted, tidy
+from annolab.ingest.cleaning.rankings import check_stored_sides
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.store import schema
 from annolab.store.objects import ANY_ROUND, Contents, add_contents, add_objects, read_content_lists
@@ -107,6 +108,7 @@ def _store_contents(
         same_text = not (new.text and old.text) or _same(new.text, old.text)
         if not (same_text or update_text):
             raise _other_text(table, int(rows[place]), old, new)
+        check_stored_sides(table, old, new)
         merged = Content(
             text=(old.text or new.text) if same_text else new.text,
             group=new.group or old.group,

@@ -125,6 +125,7 @@ class Recording:
             categories={question: list(used) for question, used in catalogue.categories.items()},
             reviewer=study.roster.present_name,
             models=frozenset(person.name for person in study.reviewers() if person.is_model),
+            images=self._cache.images,
             route=self._route if catalogue.rounds else None,
         )
 

@@ -192,7 +192,7 @@ def _notices(receipt: Receipt) -> list[str]:
         )
     if receipt.unmeasured:
         held = [f'"{u.question}" ({u.what}: {u.count:,})' for u in receipt.unmeasured]
-        notices.append(f"Questions that annolab cannot measure: {listed(held)}.")
+        notices.append(f"Questions that annolab cannot measure: {listed(held, width=100)}.")
     return [*notices, *receipt.remarks]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from annolab.core.kinds import Kind
 
-_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
+_FORM = "Write a finite number, such as 72.5."
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _LARGEST = 1e30  # past this, fourth powers and their sums could overflow
 
@@ -49,9 +49,14 @@ class NumericKind(Kind[Score]):
         if "," in plain and _THOUSANDS.fullmatch(plain):
             either = f"{plain.replace(',', '')} or {plain.replace(',', '.')}"
             raise ValueError(f"It could be {either}: write scores without the comma.")
-        if _NUMBER.fullmatch(plain) and abs(value := float(plain.replace(",", "."))) < _LARGEST:
+        try:
+            value = float(plain.replace(",", "."))
+        except ValueError:
+            raise ValueError(_FORM) from None
+        # Python also takes 1_0, and other scripts' digits.
+        if abs(value) < _LARGEST and plain.isascii() and "_" not in plain:
             return Score(value + 0.0)
-        raise ValueError("Write a finite number, such as 72.5.")
+        raise ValueError(_FORM)
 
     def converted(self, answer: Any) -> Any:
         """Read a category as a score, or give `None` if it is no number."""

@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
-from typing import Any
+from typing import Any, cast
 
+from annolab.core.errors import UsageError
 from annolab.core.kinds import Kind, as_json
-from annolab.core.text import fold, tidy
+from annolab.core.text import fold, quoted, suggest, tidy
 
 _NAME = r""""(?:[^"\\]|\\.)*"|[^"<>=\[\]]+"""
 _OPTION = re.compile(rf"\s*({_NAME})\s*([>=]|$)", re.DOTALL)
@@ -93,6 +94,14 @@ class RankingKind(Kind[Ranking]):
         if len((found := read_order(text)).options) < 2:
             raise ValueError(_FORM)
         return found
+
+    def ruling_among(self, parts: Sequence[str], question: str, given: Sequence[Any]) -> Ranking:
+        ruled = cast(Ranking, self.ruling(parts, question))
+        shown = {fold(name): name for x in given if isinstance(x, Ranking) for name in x.options}
+        if shown and (unknown := [name for name in ruled.options if fold(name) not in shown]):
+            cause = f"Nobody ranked {quoted(unknown[:1])} on this object."
+            raise UsageError(cause, suggest(unknown[0], shown.values()))
+        return ranking([shown.get(fold(name), name) for name in tier] for tier in ruled.tiers)
 
     def as_compared(self, answer: Ranking) -> Ranking:
         return Ranking(answer.tiers)

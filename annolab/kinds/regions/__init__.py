@@ -11,6 +11,7 @@ from annolab.core.kinds import as_json
 from annolab.core.text import quoted
 from annolab.kinds.marks import NOTHING, OVERLAPPING, MarkKind
 from annolab.kinds.regions.shapes import (
+    FRACTIONS,
     Region,
     Regions,
     box,
@@ -127,7 +128,10 @@ class RegionKind(MarkKind[Regions]):
         if len(forms) > 1:
             raise UsageError(f'"{question}" cannot have both segments and shapes here.', _HOW)
         size = next((answer.size for answer in given if answer.size), None)
-        on_image([region for region in found if region.key not in drawn], size)
+        try:
+            on_image([region for region in found if region.key not in drawn], size)
+        except InputError as error:
+            raise InputError(error.cause, "Check the coordinates.") from None
         return Regions(found, size)
 
     def joined(self, pieces: Sequence[Regions]) -> Regions:
@@ -139,14 +143,21 @@ class RegionKind(MarkKind[Regions]):
             return f"an image {'' if answer.size == (1, 1) else 'of '}{size_in_words(answer.size)}"
         return "a recording" if answer and answer.regions[0].form == "segment" else None
 
+    def units(self, answer: Regions) -> str | None:
+        if answer.size:
+            return "in fractions" if answer.size == FRACTIONS else "in pixels"
+        ends = [end for region in answer if region.form != "segment" for end in region[2:4]]
+        if not ends or max(ends) == 1:
+            return None
+        return "in fractions" if max(ends) < 1 else "in pixels"
+
     def categories(self, answer: Regions) -> list[str]:
-        return [region[4] for region in answer.regions]
+        return answer.categories
 
     def renamed(self, answer: Regions, rename: Callable[[str], str | None]) -> Regions:
-        names = {name: rename(name) for name in set(self.categories(answer))}
-        if all(old == new for old, new in names.items()):
+        if (names := list(map(rename, answer.categories))) == answer.categories:
             return answer
-        kept = (r._replace(category=new) for r in answer if (new := names[r.category]))
+        kept = (r._replace(category=new) for r, new in zip(answer, names, strict=True) if new)
         return Regions(kept, answer.size)
 
     def in_words(self, answer: Regions) -> str:

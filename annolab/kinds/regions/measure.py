@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 from statistics import median
 from typing import Any, cast
 
@@ -39,7 +40,7 @@ class RegionMeasure(MarkMeasure):
         shaped = {row: region for row, region in enumerate(regions) if region[6]}
         return RegionSets(
             np.fromiter(map(len, answers), np.intp, len(answers)),
-            np.array([number for region in regions for number in region[:4]]).reshape(-1, 4),
+            np.stack([np.fromiter(map(itemgetter(i), regions), float) for i in range(4)], axis=1),
             np.array([codes[region[4]] for region in regions], np.intp),
             len(codes),
             timed=np.array([region[5] == "segment" for region in regions], bool),

@@ -46,10 +46,11 @@ class Region(NamedTuple):
 class Regions:
     """One reviewer's regions on one object, in order and each once, and the image's size."""
 
-    __slots__ = ("_hash", "regions", "size")
+    __slots__ = ("_hash", "categories", "regions", "size")
 
     def __init__(self, regions: Iterable[Region] = (), size: Size | None = None) -> None:
         self.regions, self.size = tuple(sorted(set(regions))), size
+        self.categories = [region.category for region in self.regions]
         self._hash = hash(self.regions)
 
     def __iter__(self) -> Iterator[Region]:
