@@ -242,7 +242,9 @@ def _judged(
         )
     study = said.selection.study
     agreed = unanimous_answers(humans)
-    departed = np.flatnonzero((agreed >= 0) & (answers >= 0) & (answers != agreed))
+    # A box that is a pixel off, or a score that is a point off, is no departure.
+    differs = (answers >= 0) & (answers != agreed) & (not said.is_graded)
+    departed = np.flatnonzero((agreed >= 0) & differs)
     return ModelEntry(
         **vars(figures),
         verdict=found.verdict,

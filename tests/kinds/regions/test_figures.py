@@ -239,6 +239,7 @@ def test_a_model_is_judged_and_gated_by_its_f1_with_the_humans(run):
     run("ingest", "all.csv", "--round", "r", "--models", "good,poor")
     found = {m["model"]: m for m in run("judge", "--json").json["questions"][0]["models"]}
     assert (found["good"]["verdict"], found["poor"]["verdict"]) == ("pass", "fail")
+    assert found["good"]["departures"] == []
     # With the model as a fourth reviewer, its own F1 is over the same pairings.
     annolab.open("four.db").ingest(pd.concat([humans, models[0]]), round="r")
     members = annolab.open("four.db").reviewers().question().members
