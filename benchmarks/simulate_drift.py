@@ -30,7 +30,7 @@ QUIET = [
     ("everything, with a model", "everything", MODEL | {"gold": 3}, 0.4),
     ("batches of up to twelve weeks, 50 overlaps", "batches", LONG, 1),
     ("the same, with no gold", "batches", LONG | {"gold": 0}, 0.5),
-    ("the same, with gold and a model", "batches", MODEL | LONG | {"gold": 3}, 0.4),
+    ("the same, with gold and a model", "batches", MODEL | LONG | {"gold": 3}, 0.8),
 ]
 FALLING = [
     ("20 overlaps", "drift", {}, 1),

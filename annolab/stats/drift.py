@@ -202,8 +202,9 @@ class Watch:
         scored = sum(tally.n[:, -RECENT_WEEKS:].sum(axis=1) for tally in tallies.values())
         self.threshold = PER_REVIEWER * max(int(np.count_nonzero(scored)), 1)
         # A slip on a shared object shows against colleagues and the model, and must count once.
-        self._unshared = np.ones((len(self.usable), 1))
-        if {"colleagues", "model"} <= tallies.keys():
+        # So must a long, hard topic, which shows on all objects.
+        self._unshared = np.zeros((len(self.usable), 1))
+        if {"colleagues", "model"} <= tallies.keys() and not self.long_batches:
             shared, every = (tallies[s].n.sum(axis=1)[:, None] for s in ("colleagues", "model"))
             self._unshared = np.maximum(1 - divide(shared, every), 0)
         self.change, self.level = (self._joined(test) for test in ("change", "level"))
