@@ -13,6 +13,7 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels
 from annolab.study.history import QuestionHistory, rows_of
 from annolab.study.labels import chosen_labels
+from annolab.study.lineage import in_scheme
 from annolab.study.results import Skipped
 from annolab.study.selection import Selection, code_rounds
 
@@ -50,15 +51,11 @@ def lone_beside_model(
     history: QuestionHistory, round_: Round, model: int, options: AnalysisOptions
 ) -> Selection | Skipped:
     """Select a round's lone labels that a model answered too, with the model as their partner."""
-    every = history.study.labels(round_.name, history.name_in(round_) or history.question)
-    said = rows_of(every, every.reviewers == model)
-    if not len(said.objects):
-        cause = (
-            f'"{history.study.reviewers()[model].name}" has no answers in round "{round_.name}".'
-        )
-        raise InputError(cause, "Name the round that has them, or load them into this one.")
     humans = history.labels(round_)
-    said = replace(said, blind=np.where(said.revised == MISSING, said.blind, said.revised))
+    if not len(humans.objects):
+        cause = f'Round "{round_.name}" has no human labels.'
+        raise InputError(cause, "Name the round that the reviewers labelled.")
+    said = _model_answers(history, round_, model)
     said = on_scale(history, round_, said, categories_in(humans.answers))
     alone = np.flatnonzero(np.bincount(humans.objects) == 1)
     own = chosen_labels(history, round_, options)
@@ -67,3 +64,20 @@ def lone_beside_model(
     own = rows_of(own, np.isin(own.objects, alone) & np.isin(own.objects, said.objects))
     both = stacked([own, rows_of(said, np.isin(said.objects, own.objects))])
     return code_rounds(history, [round_], [both], options, any_type=True)
+
+
+def _model_answers(history: QuestionHistory, round_: Round, model: int) -> RoundLabels:
+    """Return a model's last answers on a round's objects, from it or else the latest round."""
+    study = history.study
+    for source in (round_, *reversed(history.asked_in(study.rounds()))):
+        every = study.labels(source.name, history.name_in(source) or history.question)
+        own = (every.reviewers == model) & np.isin(every.objects, history.objects(round_))
+        if own.any():
+            said = rows_of(every, own)
+            last = Column(np.where(said.revised == MISSING, said.blind, said.revised), said.answers)
+            if source is not round_:
+                spelt = in_scheme(history, said.answers, source, round_)
+                last = last.map(dict(zip(said.answers, spelt, strict=True)).get)
+            return replace(said, blind=last.codes, answers=last.values)
+    cause = f'"{study.reviewers()[model].name}" answered no object of round "{round_.name}".'
+    raise InputError(cause, "Load its answers under the same ids, or name another round.")

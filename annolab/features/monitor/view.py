@@ -90,24 +90,24 @@ def _alarm(member: Watched) -> str:
 
 def _body(report: MonitorReport, one: QuestionMonitor) -> list[Block]:
     lead = _alarms(one)
-    if not (one.tested or one.pairable):
-        lead = ["Nothing can be compared yet: that needs shared objects, gold or a model's labels."]
-    elif not lead:
-        lead = [
-            "No alarm: nobody has clearly got worse." if one.tested else "No alarm for the team."
-        ]
+    if not lead:
+        lead = ["No alarm: nobody has clearly got worse." if one.tested else "No alarm."]
     elif one.pairable and not one.team.since:
         lead.append("The team shows no clear fall.")
-    untested = ""
-    if one.pairable and not one.tested:
-        untested = "Nobody can be tested alone: that needs a third reviewer, gold or a model."
+    limits = ["All the labels fall in one week, so no change can show."] if one.weeks == 1 else []
+    if not one.tested:
+        anew = " since the restart" if report.since else ""
+        limits.append(
+            f"No reviewer could be tested{anew}. That needs three who share objects, or two with "
+            "gold or a model's answers."
+        )
     restarts = [
         f"{'everybody' if n == '*' else n} from {_long(d)}" for n, d in report.since.items()
     ]
     shown = layout.first_rows(one.members, report.top)
     return [
         Paragraph(" ".join(lead), "answer"),
-        *layout.paragraph([untested], "warning"),
+        *layout.paragraph(limits, "warning"),
         *layout.paragraph(_habits(one), "warning"),
         _trend(report, one),
         *([layout.part_of(_members(shown), one.reviewers, "reviewer")] if shown else []),

@@ -107,21 +107,23 @@ def test_bad_options_and_settings_are_refused(run):
     assert '"since.ana" must be a date' in run("monitor", code=1).stderr
 
 
-def test_lone_labels_that_a_model_disputes_can_be_ruled_on(run):
+@pytest.mark.parametrize("model_in", ["production", "predictions"])
+def test_lone_labels_that_a_model_disputes_can_be_ruled_on(run, model_in):
     rows, _ = weeks_of_work(1, 0, objects=20, model=True)
-    load(run, rows, "--models", "large")
+    load(run, [row for row in rows if row[1] != "large"])
+    load(run, [row for row in rows if row[1] == "large"], "--models", "large", name=model_in)
     given = {}
     for name, who, label, *_ in rows:
         given.setdefault(name, {})[who] = label
     disputed = {n: own for n, own in given.items() if len(own) == len(set(own.values())) == 2}
-    (found,) = run("queue", "--against", "large", "--json").json["questions"]
+    (found,) = run("queue", "production", "--against", "large", "--json").json["questions"]
     assert {entry["object"]: entry["labels"] for entry in found["queue"]} == disputed
     assert f"large disputes {len(disputed)} of the 90" in words_of(
-        run("queue", "--against", "large")
+        run("queue", "production", "--against", "large")
     )
-    run("queue", "--against", "large", "-o", "splits.xlsx")
+    run("queue", "production", "--against", "large", "-o", "splits.xlsx")
     run("ingest", fill({min(disputed): {"decision": "billing"}}))
-    left = annolab.open().queue(against="large").question().queue
+    left = annolab.open().queue("production", against="large").question().queue
     assert {entry.name for entry in left} == disputed.keys() - {min(disputed)}
 
 
