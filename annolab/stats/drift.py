@@ -22,7 +22,7 @@ TEAM_THRESHOLD = 400
 CONFIRMS = 3  # the logarithm of evidence that stands by itself
 _TOPIC_GAP = 3  # weeks, after which a short batch is over
 _LONG_TOPIC = 6  # weeks
-_FEWEST_CAPPED = 8  # reviewers, among whom the two most changeable count as the third
+_SMALL_TEAM = 8  # fewer reviewers than this
 _CLEAR = 2.5  # about two standard errors of a ratio of variances, times the root of their number
 _LONG_BATCH = 2.75  # where batches last up to three weeks the ratio is 2, and up to twelve, 3.5
 _LONG_SWING = 0.1  # what topics of eight weeks add, if they move disagreement by 11%
@@ -122,7 +122,8 @@ def _swing(excess: Floats, n: Floats, noise: Floats, mean: float, spread: float)
         units = precision * (topical[:, gap:] + topical[:, :-gap]) * mean**2
         beyond, units = beyond.sum(axis=1), units.sum(axis=1)
         each = np.sort(divide(beyond, units)[units > 0])
-        if length > 1 and len(each) >= _FEWEST_CAPPED:  # a partner's runs move with one who drifts
+        if length > 1 and len(each) >= _SMALL_TEAM:
+            # A partner's runs move with one who drifts, so the two largest count as the third.
             beyond = np.minimum(beyond, each[-3] * units)
         return divide(beyond.sum() - beyond, units.sum() - units)[:, None]
 
@@ -138,6 +139,11 @@ def in_long_batches(counts: Floats) -> bool:
     weeks, and little of that in one.
     """
     n = counts.sum(axis=1, keepdims=True)
+    if np.count_nonzero(n.any(axis=(1, 2))) < _SMALL_TEAM:
+        # One who drifts would move the team's mix, and so everybody's gap from it.
+        usual = divide(counts.sum(axis=2, keepdims=True), n.sum(axis=2, keepdims=True))
+        moved = divide((counts - n * usual) ** 2, n).sum(axis=(1, 2)).argmax()
+        counts, n = np.delete(counts, moved, axis=0), np.delete(n, moved, axis=0)
     team = divide(counts.sum(axis=0), n.sum(axis=0))
     gaps = divide(counts - n * team, n)
     noise = team * (1 - team) * (divide(1, n) - divide(1, n.sum(axis=0)))

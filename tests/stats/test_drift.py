@@ -47,3 +47,11 @@ def test_long_batches_are_told_from_short_ones_and_from_one_who_drifts(stay, exp
 def test_a_simulated_year_is_quiet_until_somebody_drifts():
     assert list(alarms_in(year(0, "batches", **LONG))) == []
     assert weeks_to_find(year(0, "drift", overlap=50)) <= 12
+
+
+def test_one_who_drifts_in_a_small_team_is_no_sign_of_batches():
+    mixes = np.full((4, 12, 4), 0.25)
+    mixes[0, 6:] = 0.7, 0.1, 0.1, 0.1
+    assert not in_long_batches(
+        np.random.default_rng(0).multinomial(500, mixes).swapaxes(1, 2) * 1.0
+    )
