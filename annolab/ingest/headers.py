@@ -13,6 +13,7 @@ from annolab.ingest.patterns import header_key
 
 SEARCHED_ROWS = 30
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_SHORT = 4  # words; a longer header counts something else
 _LONGEST = 200  # past this a cell is prose
 
 
@@ -85,7 +86,7 @@ def is_side_column(header: str) -> bool:
 
 def names_a_count(header: str) -> bool:
     """Say whether a column may say how many rows its own stands for."""
-    return mentions(header, "count") or header in ("n", "N")
+    return (mentions(header, "count") and len(words(header)) <= _SHORT) or header in ("n", "N")
 
 
 def names_no_person(name: str) -> bool:

@@ -357,6 +357,26 @@ def form_with_numbered_cases(study):
     return [save(study.random, rows, "form", ("csv", "tsv"))]
 
 
+def form_with_ids_in_headers(study):
+    """Nothing names the reviewer of a row."""
+    cells = [(q, o, 37 * n + 100) for n, o in enumerate(study.objects) for q in study.questions]
+    rows = [
+        {f"{n}-{q}": study.answers.get((q, o, w), "") for q, o, n in cells} for w in study.people
+    ]
+    return [save(study.random, rows, "form", ("csv", "tsv"))]
+
+
+def wide_with_a_pair_of_words(study):
+    rows = [
+        {
+            **{f"word{k}": f"w{(n + k) % len(study.objects)}" for k in (1, 2)},
+            **{f"sub{k}": study.said(o, w)[study.label] for k, w in enumerate(study.people, 1)},
+        }
+        for n, o in enumerate(study.objects)
+    ]
+    return [save(study.random, rows, "labels")]
+
+
 def files_with_the_same_rows(study):
     """No ids, and headings that are written only where they change."""
     systems = [f"system {n // 6}" if n % 6 == 0 else "" for n in range(len(study.objects))]
@@ -424,6 +444,7 @@ ONE_QUESTION = [
     *(nested_map, parallel_lists, double_entry, frequencies, counts, unsigned),
     *(wide_with_a_majority, lettered_name_beside_each_label, form_with_numbered_cases),
     *(lists_within_lists, counts_with_a_total_and_a_winner, unsigned_list),
+    wide_with_a_pair_of_words,
 ]
 TWO_QUESTIONS = [
     long,
@@ -434,7 +455,7 @@ TWO_QUESTIONS = [
     nested_map,
     double_entry,
     *(wide_with_a_text_twice, long_by_criterion_id, files_with_the_same_rows),
-    *(unsigned, unsigned_by_question),
+    *(unsigned, unsigned_by_question, form_with_ids_in_headers),
 ]
 LAYOUTS = [(layout, 1) for layout in ONE_QUESTION] + [(layout, 2) for layout in TWO_QUESTIONS]
 UNNAMED = (counts, unsigned, counts_with_a_total_and_a_winner, unsigned_list, unsigned_by_question)

@@ -12,7 +12,7 @@ from tests.ingest.helpers import lines, write
 def asked(header, rows, name="labels.csv"):
     path = write(lines([header, *([str(cell) for cell in row] for row in rows)]), name)
     with pytest.raises(UnclearLayout) as caught:
-        annolab.read(path)
+        annolab.check(path)
     return path, caught.value
 
 
@@ -37,6 +37,12 @@ def test_a_majority_is_not_taken_for_one_more_reviewer():
 def test_a_tie_breaker_is_not_taken_for_one_more_reviewer():
     rows = [[f"p{n}", a, b, a if n % 2 else b] for n, (a, b) in enumerate(votes(2))]
     assert options(asked(["id", "ana", "ben", "Lösung"], rows)[1])[0].endswith("--wide ana,ben")
+
+
+def test_questions_that_go_together_are_no_reviewers_where_an_id_recurs():
+    rows = [[f"img{n // 3}.png", *row] for n, row in enumerate(votes(2))]
+    _, error = asked(["Bild", "funny", "silly"], rows)
+    assert "--unnamed-reviewers --object-column Bild --label-column funny,silly" in options(error)
 
 
 def test_ratings_of_0_and_1_are_not_offered_as_counts():

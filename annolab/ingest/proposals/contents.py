@@ -49,6 +49,11 @@ def is_few(column: Column[str]) -> bool:
     return 0 < len(column.values) <= min(MOST_CATEGORIES, max(count_filled(column) / 2, 2))
 
 
+def recurs(column: Column[str]) -> bool:
+    """Say whether a column could be an id with a row for each rating."""
+    return not is_few(column) and bool(column.values) and bool(np.median(column.counts()) > 1)
+
+
 def holds_whole_numbers(column: Column[str]) -> bool:
     """Say whether a column could hold counts."""
     values = map(number, column.values)

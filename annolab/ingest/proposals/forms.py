@@ -10,7 +10,7 @@ from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.layout.wide import panel_columns
 from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, UNLIKELY, when
 from annolab.ingest.proposals.keys import context
-from annolab.ingest.proposals.series import Series, header_series
+from annolab.ingest.proposals.series import Series, are_object_ids, header_series
 from annolab.ingest.proposals.table import Guess, Table
 
 _JOINTS = ("_", ".", "-", " - ", "__", ": ", "")
@@ -45,7 +45,9 @@ def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
             yield guess(-SLIGHT, [i for i in free if columns[0] <= i <= columns[-1]])
         elif pattern := series_pattern(table, series, "question", "object"):
             more_questions = len(series) > len(next(iter(series.values())))
-            yield guess(SOME if more_questions else -SOME, columns, pattern)
+            cost = SOME if more_questions else -SOME
+            marks = {mark for each in series.values() for mark in each}
+            yield guess(cost - when(are_object_ids(marks), DOUBT), columns, pattern)
     starts = {i: m.groups() for i in free if (m := _NUMBERED.match(table.header[i]))}
     for (word, stop), times in Counter(starts.values()).most_common(1):
         if times >= _FEWEST_OBJECTS:

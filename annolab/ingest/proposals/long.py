@@ -5,10 +5,11 @@ from itertools import islice
 from typing import Any
 
 from annolab.ingest.headers import mentions, names_no_person, reviewer_in, role_of, words
+from annolab.ingest.layout.lists import POSITION
 from annolab.ingest.layout.marks import place_number
 from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.proposals.contents import is_few
-from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, when
+from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, UNLIKELY, when
 from annolab.ingest.proposals.keys import context, find_keys, id_columns, part_roles
 from annolab.ingest.proposals.series import header_series
 from annolab.ingest.proposals.table import Guess, Table
@@ -61,6 +62,8 @@ def _reviewers(table: Table) -> list[tuple[float, int]]:
         found.append(
             (SOME + when(impersonal, DOUBT) + when(all(map(str.isdigit, names)), SLIGHT), i)
         )
+    if any(cost == 0 for cost, _ in found):  # a header says who, so a mere chance will not do
+        found = [(cost, i) for cost, i in found if cost < CHANCE]
     return sorted(found)
 
 
@@ -75,6 +78,8 @@ def _reviewer_cost(table: Table, index: int) -> float | None:
         return SOME + when(mentions(header, "label", "note", "derived"), CHANCE)
     if all(map(reviewer_in, names)):
         return SOME
+    if header == POSITION and table.options.explode:  # a place in a list is seldom one person
+        return UNLIKELY + SOME
     if role_of(header) or mentions(header, "derived") or table.filled(index) < table.size:
         return None
     is_answer = is_headed(table, index) or table.labels(index).keys() <= _TICKS
@@ -150,7 +155,7 @@ def _unnamed(table: Table) -> Iterator[Guess]:
         return
     sizes, within = table.sizes(key), context(table)
     # Objects that outnumber their ratings, and have as many each, are no accident.
-    cost = when(sizes.max() > len(sizes) and not table.is_id(key[0]), DOUBT)
+    cost = when(sizes.max() > len(sizes) and not table.is_id(key[0]), CHANCE)
     cost -= when(sizes.min() == sizes.max() and len(sizes) >= _FEWEST_EVEN, SOME)
     for labels, guess in _labels(table, key, within):
         extra = when(len(labels) > 1, SLIGHT)

@@ -28,6 +28,7 @@ from annolab.ingest.proposals.contents import (
     is_cross_table,
     is_few,
     never_outvoted,
+    recurs,
     sampled,
 )
 from annolab.ingest.proposals.series import header_series
@@ -96,6 +97,8 @@ def plain_panel(picker: Picker, options: ReadOptions) -> list[LabelColumn]:
         or len(Column.concat(cells).values) > MOST_CATEGORIES
         # A column of its own few values might be a reviewer who spells the labels differently.
         or any(len(columns[i].values) > 1 and is_few(columns[i]) for i in alone)
+        # An id that recurs has a row for each rating, and then the columns are questions.
+        or (not has_objects and 0 in alone and recurs(sheet.columns[0]))
         or not all(_mostly_shared(column, holders, len(panel)) for column in cells)
         or any(names_no_person(name) and not exactly(name, options.models) for name in names)
         or any(len(series) > 1 for series in header_series(dict(enumerate(names))))

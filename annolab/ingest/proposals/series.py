@@ -1,6 +1,6 @@
 """Headers that differ only in who answered, as `tone_ana` and `tone_ben` do."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from annolab.core.text import fold
 from annolab.ingest.headers import word_spans
@@ -9,6 +9,7 @@ from annolab.ingest.headers import word_spans
 Series = dict[str, dict[str, int]]
 _JOINTS = " _.-:/()[]"
 _MOST_WORDS = 3  # in a reviewer's name
+_MANY, _SPARSE = 10, 10
 
 
 def header_series(headers: Mapping[int, str]) -> list[Series]:
@@ -50,3 +51,13 @@ def _by_marks(stems: Series) -> Iterator[Series]:
             group[0].update(marks)
             group[1][stem] = marks
     return (series for _, series in groups)
+
+
+def are_object_ids(names: Collection[str]) -> bool:
+    """Say whether parts of headers are many numbers that do not count up, unlike people's.
+
+    >>> are_object_ids([str(37 * n) for n in range(12)]), are_object_ids(list("0123456789"))
+    (True, False)
+    """
+    numbers = [int(name) for name in names if name.isdecimal()]
+    return len(numbers) >= _MANY and max(numbers) > _SPARSE * len(numbers)

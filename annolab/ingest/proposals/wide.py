@@ -17,6 +17,7 @@ from annolab.ingest.headers import (
     role_of,
     shared_start,
 )
+from annolab.ingest.layout.lists import POSITION, listed
 from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.layout.wide import panel_columns
 from annolab.ingest.proposals.contents import (
@@ -24,13 +25,14 @@ from annolab.ingest.proposals.contents import (
     is_few,
     likeness,
     never_outvoted,
+    recurs,
     sampled,
 )
-from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, when
+from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, UNLIKELY, when
 from annolab.ingest.proposals.forms import object_guesses, series_pattern
 from annolab.ingest.proposals.keys import context, find_keys, part_roles
 from annolab.ingest.proposals.long import are_slots
-from annolab.ingest.proposals.series import Series, header_series
+from annolab.ingest.proposals.series import Series, are_object_ids, header_series
 from annolab.ingest.proposals.table import Guess, Table
 
 _Panel = tuple[list[int], Guess]  # the columns of answers, and the options that take them
@@ -89,6 +91,9 @@ def _keys(table: Table, columns: list[int]) -> Iterator[Guess]:
         table.is_id(i) or role_of(table.header[i]) in ("text", "question") for i in table.free
     )
     for cost, key in keys[:1]:
+        whole = [i for i in key if table.header[i] != POSITION]
+        if whole and whole != key and not any(table.varies(i, whole) for i in columns):
+            return  # unfolding only repeated these columns
         if has_id or len(key) == 1 or table.roles["object"] or set(key) & set(table.parts):
             for extra, assigned in part_roles(table, key, columns[:1]):
                 # The same ids in each file may as well be one reviewer's each.
@@ -100,7 +105,11 @@ def _keys(table: Table, columns: list[int]) -> Iterator[Guess]:
             return
     if table.roles["object"]:
         return
-    yield Guess(DOUBT, {"object_column": [ROW]}) if has_id and not table.parts else Guess(SOME, {})
+    cost = when(0 not in columns and recurs(table.columns[0]), DOUBT)
+    if has_id and not table.parts:
+        yield Guess(cost + DOUBT, {"object_column": [ROW]})
+    else:
+        yield Guess(cost + SOME, {})
 
 
 def _could_answer(table: Table, index: int) -> bool:
@@ -132,13 +141,19 @@ def _alike(table: Table, one: int, other: int) -> bool:
     return all(scales) and all(min(a) <= np.median(b) <= max(a) for a, b in (scales, scales[::-1]))
 
 
+def _is_wording(table: Table, index: int) -> bool:
+    """Say whether a column holds too many different words to be categories, or lists of them."""
+    values = table.columns[index].values
+    is_ticked = table.ticks([index]) or (values and listed(values[0]) is not None)
+    return len(values) > _MOST_WORDINGS and not (table.is_numeric(index) or is_ticked)
+
+
 def _clusters(table: Table, free: list[int]) -> list[list[int]]:
     """Group the columns that draw on the same labels."""
     clusters: list[list[int]] = []
     for i in free:
-        size = len(table.columns[i].values)
-        is_wording = size > table.size / 2 > 5 or (size > _MOST_WORDINGS and table.is_prose(i))
-        if is_wording and not table.is_numeric(i):
+        is_varied = len(table.columns[i].values) > table.size / 2 > 5
+        if _is_wording(table, i) or (is_varied and not table.is_numeric(i)):
             continue
         near = (c for c in reversed(clusters) if any(_alike(table, i, j) for j in c[-3:]))
         if (cluster := next(near, None)) is None:
@@ -194,9 +209,9 @@ def _glob(table: Table, columns: list[int]) -> str:
     start = names[0][: shared_start(names)].rstrip("0123456789")
     if len(start) > 1 and [x.index for x in panel_columns(table.picker, f"{start}*")] == columns:
         return f"{start}*"
-    listed = table.listing(columns)
-    is_whole = [label.index for label in panel_columns(table.picker, listed)] == columns
-    return listed if is_whole else ",".join(map(table.name, columns))
+    listing = table.listing(columns)
+    is_whole = [label.index for label in panel_columns(table.picker, listing)] == columns
+    return listing if is_whole else ",".join(map(table.name, columns))
 
 
 def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
@@ -231,6 +246,8 @@ def _series_cost(table: Table, series: Series, columns: list[int], *, named_besi
         when(any(map(names_no_person, marks)), CHANCE),
         when(any(map(reviewer_in, series)), DOUBT),
         when(len(marks) > table.size, DOUBT),
+        when(are_object_ids(marks), ODD),  # or else they are a crowd's
+        when(are_object_ids(series), UNLIKELY),
         when(is_numbered and names_no_person(first) and not mentions(first, "criterion"), ODD),
         when(alike < _UNLIKE and not headed, ODD),
         # Of `gender` and `c1`, it is the short or numbered one that is a person.
@@ -254,6 +271,8 @@ def _answered_alike(table: Table, series: Series) -> Series:
         alike = {m: i for m, i in people.items() if _alike(table, i, fullest)}
         if role_of(stem) == "reviewer" and len(series) > 1:
             kept[stem] = people
+        elif _is_wording(table, fullest):
+            continue
         elif len(alike) > 1 and (not table.is_prose(fullest) or is_few(table.columns[fullest])):
             decided = never_outvoted(_cells(table, list(alike.values())))
             odd = [m for at, m in enumerate(alike) if at in decided and not _is_mark(m)]
@@ -271,7 +290,7 @@ def _patterns(table: Table, series: Series, *, numbered: bool) -> Iterator[tuple
         return
     if numbered or not (pattern := series_pattern(table, series, "question", "reviewer")):
         names = {stem: ",".join(map(table.name, marks.values())) for stem, marks in series.items()}
-        yield 0, [f"{stem.replace('=', ' ')}={listed}" for stem, listed in names.items()]
+        yield 0, [f"{stem.replace('=', ' ')}={own}" for stem, own in names.items()]
         return
     yield 0, [pattern]
     if all(mentions(stem, "round", "period", "opening", "closing") for stem in series):
