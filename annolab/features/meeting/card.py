@@ -76,14 +76,14 @@ class Card(Result):
 
 def make_card(subject: Subject, hide_names: bool) -> Card:
     """Gather a card. With `hide_names`, no member of it says who labelled or ruled."""
-    card = gather_card(subject, hide_names)
+    labels = given_labels(subject)
+    card = gather_card(subject, _hidden(labels) if hide_names else tuple(labels), hide_names)
     return mentions_in(subject.study).hide(card) if hide_names else card
 
 
-def gather_card(subject: Subject, hide_names: bool) -> Card:
-    """Do as `make_card` does, but leave the names that its texts mention."""
+def gather_card(subject: Subject, labels: tuple[GivenLabel, ...], hide_names: bool) -> Card:
+    """Do as `make_card` does, with these labels, and leave the names that texts mention."""
     content = subject.content.shown(subject.question)
-    labels = given_labels(subject)
     blind = [label.label for label in labels if label.label is not None and not label.model]
     given = Counter(name for answer in blind for name in dict.fromkeys(categories_of(answer)))
     boundary = tuple(name for name, times in given.most_common() if times < len(blind))[:2]
@@ -107,7 +107,7 @@ def gather_card(subject: Subject, hide_names: bool) -> Card:
         text=content.text,
         group=content.group,
         fields=content.fields,
-        labels=_hidden(labels) if hide_names else tuple(labels),
+        labels=labels,
         codebook=subject.round_.codebook.name if subject.round_.codebook else None,
         categories=tuple(
             Choice(id=c.id, definition=c.definition, given=given[c.id]) for c in scheme.categories

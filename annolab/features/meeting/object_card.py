@@ -1,5 +1,6 @@
 """One object with all its questions, for a meeting."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from annolab.core.answers import QuestionType, as_compared, in_words
@@ -38,15 +39,17 @@ class ObjectCard:
     questions: tuple[Asked, ...]
 
 
-def standing_id(subject: Subject) -> int:
-    """Return the id of the last ruling that is not gold, or 0."""
-    found = read_ruling_columns(subject.study.connection, [subject.rq], subject.ids, gold=False)
-    return int(found.ids[-1]) if len(found) else 0
+def standing_ids(subjects: Sequence[Subject]) -> list[int]:
+    """Give each question of one object the id of its last ruling that is not gold, or 0."""
+    connection, asking = subjects[0].study.connection, [subject.rq for subject in subjects]
+    found = read_ruling_columns(connection, asking, subjects[0].ids, gold=False)
+    last = dict(zip(found.rq_ids.tolist(), found.ids.tolist(), strict=True))
+    return [last.get(rq.id, 0) for rq in asking]
 
 
-def is_settled(subject: Subject) -> bool:
+def is_settled(subject: Subject, standing: int) -> bool:
     """Say whether it has a ruling, or a ruling on another question says that it does not apply."""
-    return bool(standing_id(subject) or ruled_out(subject.history, subject.round_, subject.ids)[0])
+    return bool(standing or ruled_out(subject.history, subject.round_, subject.ids)[0])
 
 
 def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -> ObjectCard:
@@ -56,7 +59,7 @@ def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -
     """
     subjects = subjects_of(study, round_, object_id)
     labels = [given_labels(subject) for subject in subjects]
-    standing = list(map(standing_id, subjects))
+    standing = standing_ids(subjects)
     disputed = [
         bool(ruling) or _is_split(own) for ruling, own in zip(standing, labels, strict=True)
     ]
@@ -71,9 +74,9 @@ def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -
                 question=subject.question,
                 type=subject.scheme.type,
                 labels=named,
-                card=replace(gather_card(subject, hide), labels=named) if discussed else None,
+                card=gather_card(subject, named, hide) if discussed else None,
                 standing=ruling,
-                settled=discussed and is_settled(subject),
+                settled=is_settled(subject, ruling),
             )
         )
     return ObjectCard(

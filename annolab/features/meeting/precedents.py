@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -61,13 +62,14 @@ def precedents(subject: Subject, boundary: Sequence[str], hide: bool) -> tuple[P
         return one.same, (one.rq.id, one.object_id) in along, shared
 
     least = False, False, _ALIKE
-    ranked = sorted((one for one in ruled if likeness(one) >= least), key=likeness, reverse=True)
-    return tuple(_precedent(subject, one, hide) for one in ranked[:_SHOWN])
+    ranks = {at: rank for at, rank in enumerate(map(likeness, ruled)) if rank >= least}
+    best = nlargest(_SHOWN, ranks, key=ranks.__getitem__)
+    return _precedents(subject, [ruled[at] for at in best], hide)
 
 
-def same_content_rulings(subject: Subject, hide: bool) -> list[Precedent]:
+def same_content_rulings(subject: Subject, hide: bool) -> tuple[Precedent, ...]:
     """List the rulings on this object in other rounds, and on other objects with its content."""
-    return [_precedent(subject, one, hide) for one in _ruled(subject, 0) if one.same]
+    return _precedents(subject, [one for one in _ruled(subject, 0) if one.same], hide)
 
 
 def _ruled(subject: Subject, newest: int) -> Iterator[_Ruled]:
@@ -79,14 +81,16 @@ def _ruled(subject: Subject, newest: int) -> Iterator[_Ruled]:
         if (rq := study.catalogue.find(round_.name, history.name_in(round_) or ""))
     ]
     found = recently_ruled(study.connection, asking, newest)
-    found += ruled_alike(study.connection, asking, subject.object_id, _SEARCHED)
+    alike = ruled_alike(study.connection, asking, subject.object_id, _SEARCHED)
+    found += alike
     found = [key for key in dict.fromkeys(found) if key != (subject.rq.id, subject.object_id)]
     if not found:
         return
     own = _identity(subject, subject.content)
     contents = study.contents(np.array([object_id for _, object_id in found], np.int32))
     for (rq_id, object_id), content in zip(found, contents, strict=True):
-        same = object_id == subject.object_id or (any(own) and _identity(subject, content) == own)
+        possible = any(own) and (not content.text or (rq_id, object_id) in alike)
+        same = object_id == subject.object_id or (possible and _identity(subject, content) == own)
         yield _Ruled(study.catalogue.by_id[rq_id], object_id, content, same)
 
 
@@ -105,19 +109,28 @@ def _words_of(text: str) -> frozenset[str]:
     return frozenset(word for word, _ in words_in(text))
 
 
-def _precedent(subject: Subject, one: _Ruled, hide: bool) -> Precedent:
-    study, ids = subject.study, np.array([one.object_id], np.int32)
-    made = read_rulings(study.connection, [one.rq], ids, gold=False)[-1]
-    given_in = study.catalogue.find_round(one.rq.round_name)
-    (now,) = in_scheme(subject.history, [made.answer], given_in, subject.round_)
-    return Precedent(
-        round_name=one.rq.round_name,
-        name=study.names(ids)[0],
-        object_id=one.object_id,
-        text=one.content.shown(one.rq.question).text,
-        ruling=decision(made if now is None else replace(made, answer=now), hide_name=hide),
-        same_content=one.same,
-    )
+def _precedents(subject: Subject, ruled: Sequence[_Ruled], hide: bool) -> tuple[Precedent, ...]:
+    if not ruled:
+        return ()
+    study, ids = subject.study, np.array([one.object_id for one in ruled], np.int32)
+    rulings = read_rulings(study.connection, [one.rq for one in ruled], np.unique(ids), gold=False)
+    last = {(ruling.round_name, ruling.object_id): ruling for ruling in rulings}
+    found = []
+    for one, name in zip(ruled, study.names(ids), strict=True):
+        made = last[one.rq.round_name, one.object_id]
+        given_in = study.catalogue.find_round(made.round_name)
+        (now,) = in_scheme(subject.history, [made.answer], given_in, subject.round_)
+        found.append(
+            Precedent(
+                round_name=made.round_name,
+                name=name,
+                object_id=one.object_id,
+                text=one.content.shown(one.rq.question).text,
+                ruling=decision(made if now is None else replace(made, answer=now), hide_name=hide),
+                same_content=one.same,
+            )
+        )
+    return tuple(found)
 
 
 def _split_along(

@@ -8,7 +8,7 @@ from annolab.core.answers import as_compared
 from annolab.core.errors import InputError
 from annolab.core.kinds import kind_holding
 from annolab.core.study import Ruling
-from annolab.features.meeting.object_card import is_settled
+from annolab.features.meeting.object_card import is_settled, standing_ids
 from annolab.features.meeting.precedents import same_content_rulings
 from annolab.features.meeting.rulings import new_ruling
 from annolab.features.meeting.subject import Subject, decision, subjects_of
@@ -98,9 +98,9 @@ def save(
         add_rulings(study.connection, rq, [ruling])
     # Read again, since a question's history keeps the rulings that it has read.
     subjects = subjects_of(study, subjects[0].round_, drafts[-1].object_id)
-    return Saved(
-        objections=(), rulings=stated, settled=[s.rq.id for s in subjects if is_settled(s)]
-    )
+    standing = zip(subjects, standing_ids(subjects), strict=True)
+    settled = [subject.rq.id for subject, ruling_id in standing if is_settled(subject, ruling_id)]
+    return Saved(objections=(), rulings=stated, settled=settled)
 
 
 def _changed(subject: Subject, seen: Ruling | None, changes: Mapping[str, Any]) -> Ruling:

@@ -22,6 +22,14 @@ questions:
   urgent:
     categories: [now, later]
 """
+LOSE_AN_ANSWER = """() => {
+  const real = fetch;
+  window.fetch = async (...request) => {
+    window.fetch = real;
+    await real(...request);
+    throw new TypeError("The connection dropped");
+  };
+}"""
 TOPICS = {"b": "billing", "d": "delivery", "o": "other"}
 TICKETS = {  # the text, each reviewer's topic, and who found it urgent
     "t1": ("Refund my late parcel", "bdd", "n.."),
@@ -128,6 +136,7 @@ def test_slow_lost_and_rival_requests_put_no_ruling_in_the_wrong_place(tickets, 
         page.wait_for_timeout(10)
     held[0].continue_()
     on(page, "t4")
+    page.keyboard.type("hh")  # letters of a word, which show no names
     assert ruled(tickets, "t2", "topic") == ("billing", None, None, None)
     assert ruled(tickets, "t3", "topic") == ("delivery", None, None, "the h is a letter")
     expect(page.get_by_label("Hide names")).to_be_checked()
@@ -146,13 +155,7 @@ def test_slow_lost_and_rival_requests_put_no_ruling_in_the_wrong_place(tickets, 
     on(page, "[name]-5")
     assert ruled(tickets, "t4", "topic") == ("billing", None, None, None)
 
-    def lose_the_answer(route):
-        request = route.request
-        origin = {"Origin": request.url.rpartition("/")[0]}
-        assert page.request.post(request.url, data=request.post_data_json, headers=origin).ok
-        route.abort()
-
-    page.route("**/rulings", lose_the_answer, times=1)
+    page.evaluate(LOSE_AN_ANSWER)
     page.keyboard.type("3\n")
     expect(page.locator("#message")).to_contain_text("Saved")
     on(page, "5 split objects, 1 left")
@@ -163,7 +166,9 @@ def test_hidden_names_are_on_no_page_address_or_followers_screen(tickets, serve,
     tickets.decide(None, "t3", category="billing", clause="1", reason="Okafor said", by="Lindqvist")
     link = serve()
     page.goto(link)
-    open_queue(page, link)
+    overview = page.evaluate("history.length")
+    page.get_by_role("link", name="Queue").click()
+    on(page, "t1")
     page.keyboard.press("v")
     page.get_by_text("Narrow").click()
     page.get_by_label("Reviewer", exact=True).select_option("Silva")
@@ -201,7 +206,7 @@ def test_hidden_names_are_on_no_page_address_or_followers_screen(tickets, serve,
         page.get_by_role("link", name=name).click()
         expect(page.locator("main")).to_contain_text(said)
         assert_no_name()
-    page.evaluate("history.go(1 - history.length + 1)")
+    page.evaluate(f"history.go({overview} - history.length)")
     expect(page).to_have_title(re.compile("Overview"))
     expect(page.get_by_label("Hide names")).to_be_checked()
     assert_no_name()
