@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from annolab.core.answers import Answer, in_words
 from annolab.core.kinds import kind_holding
 from annolab.features.meeting.card import Card, GivenLabel
@@ -12,10 +14,12 @@ from annolab.features.meeting.card_view import label_in_words
 from annolab.features.meeting.object_card import Asked, ObjectCard
 from annolab.kinds.view import Choice, Picker
 from annolab.render import words
+from annolab.render.templates import inline
 from annolab.study.rulings import Decision
 
 _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _MOST_UNFOLDED = 12
+_MOST_COUNTED = 4
 _LONGEST_CELL = 160
 
 
@@ -143,7 +147,11 @@ def _in_cell(label: GivenLabel, keys: dict[str, str] | None) -> str:
     return listed(label.label) + changed
 
 
-def votes(answers: Sequence[Answer]) -> str:
+def votes(answers: Sequence[Answer]) -> Markup:
     """Count an object's answers, for its line in the list."""
     times = Counter(map(in_words, answers)).most_common()
-    return words.listed([f"{words.cut(answer, 40)} × {count}" for answer, count in times], 4)
+    counted = [
+        Markup("<bdi>{}</bdi> × {}").format(inline(words.cut(a, 40)), n)
+        for a, n in times[:_MOST_COUNTED]
+    ]
+    return Markup(", ").join([*counted, "…"] if times[_MOST_COUNTED:] else counted)

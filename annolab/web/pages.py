@@ -15,7 +15,6 @@ from annolab.features.codebooks.files import example_texts, question_blocks
 from annolab.features.meeting.citations import cited_clauses
 from annolab.features.report.api import round_findings
 from annolab.features.report.view import findings_html
-from annolab.render import words
 from annolab.render.blocks import view
 from annolab.render.html import for_readers, render
 from annolab.render.links import Addresses, linking
@@ -102,7 +101,7 @@ def _frame(study: StoredStudy, round_: Round) -> dict[str, Any]:
     return {
         "rounds": rounds,
         "round_id": catalogue.round_id(round_.name),
-        "round_name": shown(words.round_name(round_.name)),
+        "round_name": shown(round_.name),
         "labelled": bool(round_.questions),
     }
 

@@ -8,7 +8,7 @@ const NUMBER_MS = 1000; // digits typed so close together are one number, such a
 const [meeting, screen, notice] = ["meeting", "screen", "notice"].map(byId);
 const { round } = meeting.dataset;
 const count = (number) => number.toLocaleString("en");
-const questions = () => all(".question", screen).filter((one) => !one.closest("[hidden]"));
+const questions = () => all(".asked", screen).filter((one) => !one.closest("[hidden]"));
 
 let rows = []; // the list's objects, in order
 let totals = { objects: 0, left: 0 };
@@ -51,7 +51,6 @@ const say = (text) => (byId("message").textContent = text);
 
 async function readList(unseen) {
   const query = new URLSearchParams(location.search);
-  query.set("round", round);
   query.set("search", kept.get("search") ?? "");
   if (unseen) query.set("unseen", "");
   const fragment = document.createElement("template");
@@ -84,8 +83,9 @@ async function showList() {
 
 async function showCard(id) {
   screen.innerHTML = await call(`/card/${id}?round=${round}`);
-  settle(id, JSON.parse(screen.querySelector(".card").dataset.settled));
-  arrive(id);
+  const settled = JSON.parse(screen.querySelector(".card").dataset.settled);
+  settle(id, settled);
+  arrive(id, settled);
   screen.querySelector("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
 }
@@ -100,7 +100,7 @@ function settle(id, settled) {
 
 const place = () => rows.findIndex((row) => row.id === open);
 
-function arrive(id) {
+function arrive(id, settled = []) {
   open = id;
   history.replaceState(null, "", id === null ? "#list" : `#object=${id}`);
   const at = place();
@@ -111,9 +111,9 @@ function arrive(id) {
   byId("back").disabled = at < 1;
   byId("next").disabled = at === rows.length - 1;
   if (byId("by")) byId("by").value = kept.get("by") ?? "";
-  for (const question of all(".question", screen)) restore(question);
+  for (const question of all(".asked", screen)) restore(question);
   showTicks();
-  choose(questions().find((one) => one.dataset.seen === "0") ?? questions()[0]);
+  choose(questions().find((one) => !settled.includes(Number(one.dataset.question))) ?? questions()[0]);
 }
 
 function choose(question) {
@@ -222,7 +222,7 @@ function enter() {
 
 function press(key, event) {
   const keyed = [current, meeting].flatMap((one, outer) =>
-    one ? all("[data-key]", one).filter((i) => !(outer && i.closest(".question, [hidden]"))) : []);
+    one ? all("[data-key]", one).filter((i) => !(outer && i.closest(".asked, [hidden]"))) : []);
   const digit = /^[0-9.-]$/.test(key);
   const longer = (event.timeStamp - typed.at < NUMBER_MS ? typed.digits : "") + key;
   const wanted = digit && keyed.some((one) => one.dataset.key.startsWith(longer)) ? longer : key;
@@ -262,7 +262,7 @@ function onKey(event, late) {
   const [target, key] = [document.activeElement, keyOf(event)];
   const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
   if (key === "Tab") return late && tab(event.shiftKey ? -1 : 1);
-  if (key === "Escape") (target.closest(".question") ?? screen.querySelector("h1"))?.focus();
+  if (key === "Escape") (target.closest(".asked") ?? screen.querySelector("h1"))?.focus();
   else if (key === "Enter" && target.id === "search") inTurn(narrow);
   else if (key === "Enter" && target.matches("a, button, summary")) return late && target.click();
   else if (key === "Enter") event.repeat || enter();
@@ -294,7 +294,7 @@ async function narrow() {
 screen.addEventListener("click", ({ target }) => {
   if (target.type === "radio" && target.wasChecked) {
     target.checked = false;
-    remember(target.closest(".question"));
+    remember(target.closest(".asked"));
   }
   const value = target.closest("[data-pick]")?.dataset.pick;
   if (!value) return;
@@ -304,7 +304,7 @@ screen.addEventListener("click", ({ target }) => {
 
 screen.addEventListener("input", ({ target }) => {
   const tick = Number(target.dataset.tick);
-  if (target.dataset.part) remember(target.closest(".question"), target);
+  if (target.dataset.part) remember(target.closest(".asked"), target);
   else if (target.id === "by") kept.set("by", target.value);
   else if (target.matches("#filters select") || (target.id === "search" && !target.value)) inTurn(narrow);
   else if (tick) {
@@ -315,7 +315,7 @@ screen.addEventListener("input", ({ target }) => {
 });
 
 screen.addEventListener("focusin", ({ target }) => {
-  const question = target.closest(".question");
+  const question = target.closest(".asked");
   if (question && question !== current) choose(question);
 });
 
@@ -336,4 +336,8 @@ showPictures(screen);
 
 // A search may hold a name, so it is not in the address, and a link to the queue starts without it.
 if (performance.getEntriesByType("navigation")[0].type === "navigate") kept.set("search", "");
+// A round that is loaded meanwhile must not take this one's place.
+const address = new URL(location);
+address.searchParams.set("round", round);
+history.replaceState(null, "", address);
 inTurn(route);

@@ -24,7 +24,7 @@ FAINT = """() => {
 
 
 def assert_usable(page):
-    """Check labels, contrast in both themes, a phone's width, and that print has no controls."""
+    """Check labels, both themes' contrast, a phone's width, and that print drops only controls."""
     assert page.evaluate(UNLABELLED) == []
     for theme in ("dark", "light"):
         page.emulate_media(color_scheme=theme)
@@ -35,7 +35,9 @@ def assert_usable(page):
     assert page.locator(".tabs").bounding_box()["height"] < 640 / 7
     page.set_viewport_size(size)
     if page.context.browser.browser_type.name == "chromium":
+        read = page.locator(":is(h1, td, .passage, .ruling, .choices, img):visible")
+        on_screen = read.count()
         page.emulate_media(media="print")
-        assert page.locator("h1").is_visible()
+        assert read.count() == on_screen
         assert page.locator("button:visible, .tabs:visible").count() == 0
         page.emulate_media(media="screen")

@@ -176,3 +176,14 @@ def test_the_command_prints_a_loopback_link_and_stops_on_ctrl_c(panel):
         finally:
             server.send_signal(signal.SIGINT)
         assert server.wait(10) == 0
+
+
+def test_progress_is_shown_for_a_round_that_is_only_handed_out(panel, run, visit):
+    Path("book.yaml").write_text("questions:\n  label:\n    categories: [A, B]\n")
+    run("codebook", "add", "book.yaml")
+    Path("pool.csv").write_text("object,text\nx,first\ny,second\n")
+    run("next", "pool.csv", "--fresh", 2, "--name", "r2", "--reviewers", "Ann,Q", "-o", "sheets")
+    client = visit()
+    assert "Ann and Q still owe 4 labels" in client.get("/progress?round=2").text
+    client.post("/names", json=False)
+    assert "reviewer 1 and reviewer 2 still owe 4 labels" in client.get("/progress?round=2").text
