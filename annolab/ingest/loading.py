@@ -4,7 +4,7 @@ import re
 
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
-from annolab.ingest.files.delimited import read_delimited
+from annolab.ingest.files.delimited import Preview, read_delimited
 from annolab.ingest.files.frames import read_frame
 from annolab.ingest.files.records import read_records
 from annolab.ingest.files.sheet import Sheet
@@ -45,7 +45,9 @@ def is_table(source: Source, options: ReadOptions) -> bool:
     return name_parts([Place.of(source)], options.name_pattern) != [None]
 
 
-def load_sheets(source: Source, options: ReadOptions) -> list[Sheet]:
+def load_sheets(
+    source: Source, options: ReadOptions, preview: Preview | None = None
+) -> list[Sheet]:
     """Read a file's cells, whatever its format."""
     name = table_format(source, options)
     if name in ("xlsx", "ods"):
@@ -56,7 +58,7 @@ def load_sheets(source: Source, options: ReadOptions) -> list[Sheet]:
         check_length(source, options, quoting=name != "jsonl")
     if name in ("json", "jsonl"):
         return [read_records(source, options)]
-    return [read_delimited(source, options)]
+    return [read_delimited(source, options, preview)]
 
 
 def table_format(source: Source, options: ReadOptions) -> str:

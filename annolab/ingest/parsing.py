@@ -20,7 +20,7 @@ from annolab.ingest.raw import RawTable
 from annolab.ingest.readers import assign
 from annolab.ingest.readings import Loader, ask
 from annolab.ingest.stamped import LABELS, RULINGS, purpose_of
-from annolab.ingest.tables import read_sheets
+from annolab.ingest.tables import check_start, read_sheets
 
 
 def parse(
@@ -82,7 +82,8 @@ def _parse_tables(sources: list[Source], options: ReadOptions) -> Parsed:
 
     def load(chosen: ReadOptions) -> list[Sheet]:
         if (key := (chosen.sheet, chosen.header)) not in loaded:
-            loaded[key] = [sheet for source in sources for sheet in load_sheets(source, chosen)]
+            preview = partial(check_start, options=chosen)
+            loaded[key] = [s for source in sources for s in load_sheets(source, chosen, preview)]
         return loaded[key]
 
     formats = dict.fromkeys(table_format(source, options) for source in sources)

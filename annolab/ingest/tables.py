@@ -9,6 +9,7 @@ from annolab.core.text import quoted
 from annolab.ingest.cells import count_filled
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.filters import apply_names, apply_where, name_mismatch, name_parts, split_where
+from annolab.ingest.headers import role_of
 from annolab.ingest.layout.long_table import Layout, to_raw, with_numbered_reviewers
 from annolab.ingest.layout.picker import Picker, no_such_column
 from annolab.ingest.layout.reshape import Shaped, chosen_rows, shaped
@@ -60,6 +61,20 @@ def read_sheets(sheets: list[Sheet], options: ReadOptions) -> tuple[RawTable, di
         raw = raw.remark(f"These were empty or did not fit the pattern: {quoted(others)}.")
     raw = replace(raw, layout=layout_words(layouts[0].sheet, layouts[0].roles, options))
     return with_texts(raw, texts), shapes[0].implied
+
+
+def check_start(sheet: Sheet, options: ReadOptions) -> None:
+    """Refuse a file by its first rows, if its labels or reviewers are far past a limit already."""
+    reshaped = options.explode or options.split or options.by_category or options.header
+    if reshaped or options.remembered:
+        return
+    try:
+        roles = find_roles(sheet, options)
+    except InputError:
+        return  # the rest of the file may settle it
+    headed = all(role_of(sheet.header[label.index]) == "label" for label in roles.labels)
+    if headed or options.label_column or options.wide:
+        check_variety(sheet, roles, options)
 
 
 def _check_chosen(sheets: list[Sheet], options: ReadOptions) -> None:

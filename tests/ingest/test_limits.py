@@ -206,11 +206,18 @@ def test_the_default_limits():
         (HEADER, "o1,person {0},A\n", "100,000 reviewers"),
     ],
 )
-def test_a_column_far_past_a_limit_is_refused_before_it_is_cleaned(header, row, said):
-    write(header + "".join(map(row.format, range(600_000))))
+def test_a_column_far_past_a_limit_is_refused_from_the_start_of_the_file(header, row, said):
+    """A reader that went on to the end would find bytes that are no text."""
+    write((header + "".join(map(row.format, range(600_000)))).encode() + b"\xff")
     ((code, message),) = checked([("labels.csv", "")], megabytes=300)
     assert code == 1
     assert said in message
+
+
+def test_the_start_of_a_file_does_not_decide_an_unheaded_column_of_labels():
+    rows = ([f"o{n}", "ana", f"text {n}", "AB"[n % 2] * (n > 400_000)] for n in range(400_100))
+    path = table("late", [*rows, ["o400001", "ben", "", "B"]], ["id", "rater", "snip", "tone"])
+    assert checked([(path, "")], megabytes=400)[0][0] == 0
 
 
 @pytest.mark.parametrize("block", ["x" * 1_000_000, ("x" * 999 + "\n") * 1_000], ids=["1", "many"])

@@ -1,7 +1,7 @@
 """CSV, TSV and other separated values, parsed by Arrow a block at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -35,30 +35,34 @@ CUT_SHORT = (
     "Export it again or, if it is whole, end the line.",
 )
 _BLOCK, _LARGEST_BLOCK = 1 << 21, 1 << 30  # bytes
+_PREVIEW_ROWS = 250_000  # enough to be far past the limit on reviewers
 _LINE_ENDS = (b"\n", b"\r")
 # Where files were joined, a byte-order mark would hide the quotation mark that opens a row.
 _JOIN_MARK = re.compile(r'\ufeff(?<![^\r\n].)(?="[^"]|""[,;\t|])')
 
 
-def read_delimited(source: Source, options: ReadOptions) -> Sheet:
-    """Read a file of separated values; short rows are padded and over-long ones refused."""
+Preview = Callable[[Sheet], None]
+
+
+def read_delimited(source: Source, options: ReadOptions, preview: Preview | None = None) -> Sheet:
+    """Read a file of separated values; short rows are padded and over-long ones refused.
+
+    `preview` is shown the start of a long file, and may refuse it before the rest is read.
+    """
     pieces = _utf8(source, options)
     first, top = find_dialect(pieces, source.suffix, options)
     place = Place(source.name, source.stem, partial(_line, source, options, top.separator))
     body = _Body(top, place, options)
     for piece in chain([first], pieces):
+        if preview and body.rows >= _PREVIEW_ROWS:
+            preview(_sheet(body.even_columns(), top, place))
+            preview = None
         body.add(piece)
     columns = body.columns()
-    width, height = len(top.header), len(columns[0])
-    for extra in columns[width:]:
+    for extra in columns[len(top.header) :]:
         if extra.values:
             raise _too_long(int(np.argmax(extra.codes != MISSING)), len(columns), top, place)
-    sheet = Sheet(
-        place=place,
-        header=header_names(top.rows, top.header_at),
-        columns=columns[:width] + [Column.constant(None, height)] * (width - len(columns)),
-        positions=np.arange(top.position(0), top.position(height), dtype=np.int32),
-    )
+    sheet = _sheet(columns, top, place)
     if options.header == NO_HEADER:
         sheet = without_header(sheet, top.header, top.position(-1))
     if body.has_line_breaks:
@@ -69,6 +73,16 @@ def read_delimited(source: Source, options: ReadOptions) -> Sheet:
         columns = [column.map(unguard) for column in sheet.columns]
         sheet = replace(sheet, header=list(map(unguard, sheet.header)), columns=columns)
     return trimmed(sheet, top.titles)
+
+
+def _sheet(columns: list[Column[str]], top: Top, place: Place) -> Sheet:
+    width, height = len(top.header), len(columns[0])
+    return Sheet(
+        place=place,
+        header=header_names(top.rows, top.header_at),
+        columns=columns[:width] + [Column.constant(None, height)] * (width - len(columns)),
+        positions=np.arange(top.position(0), top.position(height), dtype=np.int32),
+    )
 
 
 def _longest_row(options: ReadOptions) -> int:
@@ -103,7 +117,7 @@ class _Body:
         self._coders = [Coder() for _ in range(top.usual_width)]
         self._uneven: dict[int, str] = {}  # rows of another width, by number
         self._open = b""  # from the start of a row that has not ended yet
-        self._rows = 0
+        self.rows = 0
         self._ends_its_line = True
         self.size = 0  # in bytes
         self.has_line_breaks = self.has_apostrophes = False
@@ -133,17 +147,21 @@ class _Body:
             end = whole_rows(block, top.separator)
             table, uneven = _split(memoryview(block)[start:end], top)
         self._open = block[end:]
-        self._uneven |= {self._rows + number: row for number, row in uneven.items()}
-        self._rows += table.num_rows + len(uneven)
+        self._uneven |= {self.rows + number: row for number, row in uneven.items()}
+        self.rows += table.num_rows + len(uneven)
         self.size += end
         for coder, column in zip(self._coders, table.columns, strict=True):
             coder.add(column.chunks)
+
+    def even_columns(self) -> list[Column[str]]:
+        """Return the rows so far that have the usual width."""
+        return [coder.column() for coder in self._coders]
 
     def columns(self) -> list[Column[str]]:
         """Return all the rows."""
         if self._open:
             raise self._unended(is_long=False)
-        columns = [coder.column() for coder in self._coders]
+        columns = self.even_columns()
         if not self._uneven:
             return columns
         return _with_uneven_rows(columns, self._uneven, self._top, self._place, self._ends_its_line)
@@ -152,8 +170,8 @@ class _Body:
         """Make the error for a row that never ends, or is given up on for its length."""
         limit = too_large(self._options.limits)
         if (at := open_quote(self._open, self._top.separator)) is None:
-            return self._place.error(*limit, self._top.position(self._rows - 1))
-        start = self._place.line(self._top.position(self._rows)) if self.size else 1
+            return self._place.error(*limit, self._top.position(self.rows - 1))
+        start = self._place.line(self._top.position(self.rows)) if self.size else 1
         line = (start or 1) + line_ends(self._open, at)
         remedy = QUOTE_REMEDY
         if is_long:
