@@ -210,3 +210,8 @@ def test_commands_load_only_what_they_need(run, words, needed):
     loaded = set(re.findall(r"^import '([\w.]+)'", log, re.M))
     assert "annolab" in loaded
     assert loaded & SLOW <= needed
+
+
+def test_every_command_has_its_help(run):
+    for name, _ in walk():
+        assert f"Usage: annolab {name}" in run(*name.split(), "--help").stdout

@@ -43,8 +43,9 @@ class ReadingCommand(click.Command):
             if isinstance(option, click.Option) and (row := option.get_help_record(ctx)):
                 sections[getattr(option, "section", "Options")].append(row)
         for title, rows in sections.items():
-            with formatter.section(title):
-                formatter.write_dl(rows)
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
 
 
 def reading_words() -> list[str]:
