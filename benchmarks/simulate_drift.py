@@ -14,7 +14,7 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.table import Labels, LabelTable, Objects, QuestionInfo, Reading, SheetRuling
 from annolab.features.monitor.alarms import Alarms
 from annolab.features.monitor.compute import QuestionMonitor, monitor, timelines
-from annolab.stats.drift import TEAM_THRESHOLD, WEEKS, Watch, team_finding
+from annolab.stats.drift import TEAM_THRESHOLD, WEEKS, Finding, Watch, team_change
 from annolab.study.memory import MemoryStudy
 from benchmarks.production import CATEGORIES, NO_DRIFT, coded
 from benchmarks.simulate_judges import print_table
@@ -101,7 +101,7 @@ def alarms_in(rows, first=0) -> Iterator[tuple[int, QuestionMonitor]]:
         tallies = {name: tally.take(so_far) for name, tally in whole.tallies.items()}
         watch = Watch(tallies, whole.mix[..., so_far])
         fires = watch.fires(watch.change).any() or watch.fires(watch.level).any()
-        if fires or team_finding(team.take(so_far)).evidence >= TEAM_THRESHOLD:
+        if fires or Finding.of(team_change(team.take(so_far))).evidence >= TEAM_THRESHOLD:
             found = monitor(study_of(rows[rows[:, 3] < (week + 1) * WEEK]), [], OPTIONS)
             if found.alarm:
                 yield week, found.question()

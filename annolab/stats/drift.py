@@ -26,6 +26,7 @@ _SMALL_TEAM = 8  # fewer reviewers than this
 _CLEAR = 2.5  # about two standard errors of a ratio of variances, times the root of their number
 _LONG_BATCH = 2.75  # where batches last up to three weeks the ratio is 2, and up to twelve, 3.5
 _LONG_SWING = 0.1  # what topics of eight weeks add, if they move disagreement by 11%
+_FOLLOWS, _BEYOND_CHANCE = 2 / 3, 4  # a share of the usual distance, and standard errors
 _TEAM_RISE, _TEAM_SWING, _BASELINE_WEEKS = 1.5, 0.04, 8
 
 
@@ -91,6 +92,10 @@ class Comparison:
             swing = np.maximum(swing, _LONG_SWING)
         weights = 1 / (spread * noise + swing * mean * n)
         self.observed, self.expected = _onwards(weights * observed), _onwards(weights * expected)
+        self.size = _onwards(weights * n)
+        # What each week would add to `level`, had the reviewer twice the usual disagreement.
+        gain = 2 * log(source.rise) - source.slack * (source.rise - 1)
+        self.power = gain * weights * n * mean
         self.change = _change(self.observed, self.expected, source.rise)
         self.level = (
             self.observed * log(source.rise) - source.slack * (source.rise - 1) * self.expected
@@ -98,11 +103,32 @@ class Comparison:
 
     def multiples(self, reviewer: int, week: int) -> list[float]:
         """Give disagreement as a multiple of colleagues', before a week and from it on; or NaN."""
-        own, theirs = (
-            [sums[reviewer, 0] - sums[reviewer, week], sums[reviewer, week]]
-            for sums in (self.observed, self.expected)
-        )
+        own, theirs, _ = self._around(reviewer, week)
         return list(map(float, divide(own, theirs, np.nan)))
+
+    def left_behind(self, reviewer: int, week: int) -> bool:
+        """Say whether colleagues' disagreement fell in that week by more than their own rose."""
+        own, theirs, size = self._around(reviewer, week)
+        before, after = divide(own * theirs, size**2)
+        return bool(after < before)
+
+    def _around(self, reviewer: int, week: int) -> Floats:
+        sums = np.array([one[reviewer] for one in (self.observed, self.expected, self.size)])
+        return np.column_stack([sums[:, 0] - sums[:, week], sums[:, week]])
+
+
+def following(tally: Tally) -> Mask:
+    """Mark the weeks in which a reviewer is far closer to a model than most of the team is.
+
+    They may have seen its answers, and everybody else would look worse beside them.
+    """
+    n, sums = _runs(tally.n, RECENT_WEEKS), _runs(tally.sums, RECENT_WEEKS)
+    rates, present = np.sort(divide(sums, n, np.inf), axis=0), (n > 0).sum(axis=0)
+    middle = rates[(present - 1) // 2, np.arange(len(present))]
+    usual = n * np.where(present > 0, middle, 0)
+    chance = _BEYOND_CHANCE * np.sqrt(usual * tally.moments()[1])
+    starts = (sums < _FOLLOWS * usual) & (sums < usual - chance)
+    return (_runs(starts[:, ::-1] * 1.0, RECENT_WEEKS)[:, ::-1] > 0) & (tally.n > 0)
 
 
 def _swing(excess: Floats, n: Floats, noise: Floats, mean: float, spread: float) -> Floats:
@@ -214,6 +240,8 @@ class Watch:
             shared, every = (tallies[s].n.sum(axis=1)[:, None] for s in ("colleagues", "model"))
             self._unshared = np.maximum(1 - divide(shared, every), 0)
         self.change, self.level = (self._joined(test) for test in ("change", "level"))
+        # The share of an alarm's evidence that each week would give, had disagreement doubled.
+        self.power = self._summed("power", tuple(self.sources)) / log(WEEKS * self.threshold)
 
     def compare(self, source: str, tally: Tally) -> Comparison:
         return Comparison(tally, SOURCES[source], long_batches=self.long_batches)
@@ -224,15 +252,20 @@ class Watch:
 
     def _joined(self, test: str) -> Floats:
         """Average the evidence of every set of sources, in logarithms."""
-        values = {name: getattr(one, test) for name, one in self.sources.items()}
-        sets = []
-        for names in (c for size in range(len(values)) for c in combinations(values, size + 1)):
-            weights = {"model": self._unshared} if "colleagues" in names else {}
-            sets.append(sum(values[name] * weights.get(name, 1) for name in names))
+        names = list(self.sources)
+        sets = [
+            self._summed(test, chosen)
+            for size in range(len(names))
+            for chosen in combinations(names, size + 1)
+        ]
         return np.where(self.usable, np.logaddexp.reduce(sets) - log(len(sets)), -np.inf)
 
+    def _summed(self, value: str, names: tuple[str, ...]) -> Floats:
+        weights = {"model": self._unshared} if "colleagues" in names else {}
+        return np.asarray(sum(getattr(self.sources[n], value) * weights.get(n, 1) for n in names))
 
-def team_finding(by_category: Tally) -> Finding:
+
+def team_change(by_category: Tally) -> Floats:
     """Test for a rise in everybody's disagreement that the mix of categories does not explain."""
     n, observed = by_category.n.sum(axis=0), by_category.sums.sum(axis=0)
     mean, spread = by_category.moments()
@@ -244,7 +277,7 @@ def team_finding(by_category: Tally) -> Finding:
         _change(_onwards(weights * observed), _onwards(weights * expected), _TEAM_RISE)
         for expected in (n, rates @ by_category.n)
     )
-    return Finding.of(np.where(n > 0, np.minimum(plain, mixed), -np.inf))
+    return np.where(n > 0, np.minimum(plain, mixed), -np.inf)
 
 
 def risks(scored: tuple[Ints, Ints], scores: Floats, shape: tuple[int, int]) -> Floats:

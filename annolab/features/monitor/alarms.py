@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
-from math import isnan
+from math import ceil, isnan
 from typing import Literal
 
 import numpy as np
@@ -10,11 +10,16 @@ import numpy as np
 from annolab.features.monitor.timeline import Restarts, Scores, Timeline
 from annolab.stats.drift import (
     CONFIRMS,
+    RECENT_WEEKS,
     TEAM_THRESHOLD,
     Finding,
     Watch,
-    team_finding,
+    following,
+    team_change,
 )
+
+Checked = Literal["enough", "too_little", "not_lately"]  # for a doubling to have shown
+_DATES = 2  # the logarithm of evidence
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -23,6 +28,7 @@ class Team:
 
     verdict: Literal["fell", "no_alarm"]
     since: date | None
+    only_with: str | None  # the reviewer without whose objects there is no fall
     evidence: float
     threshold: int
 
@@ -41,11 +47,13 @@ class Standing:
     """What the tests say of one reviewer."""
 
     reviewer: str
-    flags: tuple[str, ...]  # `got_worse` or `always_worse`
+    flags: tuple[str, ...]  # `got_worse`, `fell_behind` or `always_worse`
     since: date | None
     recheck_from: date | None
     or_partner: str | None  # who may be the one instead
     confirmed: bool | None  # by gold, which does not get harder with a reviewer's objects
+    checked: Checked | None  # `None` if they gave no label in the last four weeks
+    follows_model: bool  # in some weeks, which are left out of that source
     evidence: float
     threshold: int
     colleagues: Multiples | None
@@ -60,6 +68,10 @@ class Alarms:
         self.line, watched = line, line.watched(restarts)
         self.colleagues = line.against_colleagues(watched)
         gold, model = (s.where(watched[s.rows]) for s in (line.against_gold, line.against_models))
+        self.follows = following(line.tally(model))
+        model = model.where(
+            ~self.follows[line.labels.reviewers[model.rows], line.weeks[model.rows]]
+        )
         self.tallies = {"colleagues": line.tally(self.colleagues)}
         self.tallies |= {
             name: line.tally(own)
@@ -68,16 +80,40 @@ class Alarms:
         }
         self.mix = line.mix()
         self.watch = Watch(self.tallies, self.mix)
+        self.active = self.mix[..., -RECENT_WEEKS:].sum(axis=(1, 2)) > 0
+        self.compared = self.watch.usable[:, -RECENT_WEEKS:].sum(axis=1) > 0
+
+    def sees(self) -> bool:
+        """Say whether any label of the last four weeks could add to an alarm."""
+        return bool(self.compared.any() or self.tallies["colleagues"].n[:, -RECENT_WEEKS:].any())
+
+    def weeks_to_notice(self) -> int | None:
+        """Estimate how long a typical reviewer's doubling takes to show, at the recent rate."""
+        if not self.compared.any():
+            return None
+        power = self.watch.power[self.compared, -RECENT_WEEKS:].sum(axis=1)
+        worked = self.mix[self.compared, :, -RECENT_WEEKS:].any(axis=1).sum(axis=1)
+        weekly = np.median(power / worked)
+        return ceil(1 / weekly) if weekly else None
 
     def team(self) -> Team:
-        found = team_finding(self.line.team_tally(self.colleagues))
+        found = Finding.of(team_change(self.line.team_tally(self.colleagues)))
         fell = found.evidence >= TEAM_THRESHOLD
         return Team(
             verdict="fell" if fell else "no_alarm",
             since=self.line.start_of(found.since) if fell else None,
+            only_with=self._only_with(found.since) if fell else None,
             evidence=found.evidence,
             threshold=TEAM_THRESHOLD,
         )
+
+    def _only_with(self, since: int) -> str | None:
+        """Name the likeliest reviewer, if the other objects clearly speak against a fall."""
+        line, labels = self.line, self.line.labels
+        code = int(self.watch.sources["colleagues"].level[:, since].argmax())
+        own = np.isin(labels.objects, labels.objects[labels.reviewers == code])
+        rest = team_change(line.team_tally(self.colleagues.where(~own[self.colleagues.rows])))
+        return line.names[code] if -np.inf < rest[since] < 0 else None
 
     def reviewers(self) -> list[Standing]:
         """Return everybody's standing, in the order of their codes."""
@@ -119,8 +155,14 @@ class Alarms:
         findings = {name: Finding.of(getattr(watch, name)[code]) for name in ("change", "level")}
         found = findings[test] if test else max(findings.values())
         first = int(watch.usable[code].argmax())
-        always = test == "level" and found.earliest == first
-        since = first if always or not test else found.since
+        flag, since = "got_worse", found.since if test else first
+        if test == "level" and found.earliest == first:
+            # That they are worse is settled, so less evidence will do to say since when.
+            dated = watch.change[code].max() >= _DATES
+            flag, since = (flag, findings["change"].since) if dated else ("always_worse", first)
+        clearest = max(watch.sources.values(), key=lambda one: one.change[code, since])
+        if flag == "got_worse" and clearest.left_behind(code, since):
+            flag = "fell_behind"
         gold = watch.sources.get("gold")
 
         def multiples(name: str) -> Multiples | None:
@@ -133,14 +175,22 @@ class Alarms:
 
         return Standing(
             reviewer=line.names[code],
-            flags=("always_worse" if always else "got_worse",) if test else (),
+            flags=(flag,) if test else (),
             since=line.start_of(since) if test else None,
             recheck_from=line.start_of(found.earliest) if test else None,
             or_partner=None if partner is None else line.names[partner],
             confirmed=bool(gold and getattr(gold, test)[code, since] >= CONFIRMS) if test else None,
+            checked=self._checked(code),
+            follows_model=bool(self.follows[code].any()),
             evidence=found.evidence,
             threshold=watch.threshold,
             colleagues=multiples("colleagues"),
             gold=multiples("gold"),
             model=multiples("model"),
         )
+
+    def _checked(self, code: int) -> Checked | None:
+        if not self.compared[code]:
+            return "not_lately" if self.active[code] else None
+        # Where nobody ever disagreed there is nothing to double.
+        return "too_little" if 0 < self.watch.power[code].sum() < 1 else "enough"

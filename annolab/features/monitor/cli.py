@@ -50,7 +50,8 @@ from annolab.cli.shared import csv_option, db_option, json_option, run
 def monitor(rounds: tuple[str, ...], **options: Any) -> None:
     """Show agreement week by week, and who got worse.
 
-    It reads the last 52 weeks of all rounds, or of those named, and exits with 3 on an alarm.
+    It reads the last 52 weeks of all rounds, or of those named, and exits with 3 on an alarm,
+    or with 4 if no recent label can be compared with anything.
 
     \b
     Examples:

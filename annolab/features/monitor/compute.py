@@ -31,7 +31,7 @@ from annolab.study.scale import weights_name
 from annolab.study.snapshot import Snapshot
 
 Every = Literal["day", "week", "month"]
-ALARM = 3  # the exit code
+ALARM, BLIND = 3, 4  # exit codes
 _FEWEST_WEEKS = 3  # of a trend on a page
 
 
@@ -62,11 +62,14 @@ class QuestionMonitor(Basis):
 
     reviewers: int = field(metadata=json_key("total_reviewers"))
     weeks: int  # that hold a label
+    last_day: date
     headline: str
     trend: tuple[Period, ...]
     team: Team
     members: tuple[Watched, ...] = field(metadata=json_key("reviewers"))
     tested: int  # reviewers with something to be compared with
+    sees: bool  # some label of the last four weeks could add to an alarm
+    weeks_to_notice: int | None  # a doubling of a typical reviewer's disagreement
     models: tuple[str, ...]
     long_batches: bool  # reviewers keep their own topics for weeks, so alarms need more evidence
     second_opinions: Sequence[Doubt]  # the lone labels that most need one
@@ -108,8 +111,10 @@ class MonitorReport(Report[QuestionMonitor]):
 
     @property
     def exit_code(self) -> int:
-        """3 on any alarm, else 0."""
-        return ALARM if self.alarm else 0
+        """3 on any alarm, 4 if nothing recent can be compared, else 0."""
+        if self.alarm:
+            return ALARM
+        return 0 if any(one.sees for one in self.answered()) else BLIND
 
 
 def timelines(
@@ -216,11 +221,14 @@ def _question(
         scale=selection.scale,
         notes=(*selection.changes, *line.notes),
         weeks=len(distinct(line.weeks)),
+        last_day=date_of(line.days.max()),
         headline=headline,
         trend=trend,
         team=alarms.team(),
         members=tuple(members),
         tested=int(alarms.watch.usable.any(axis=1).sum()),
+        sees=alarms.sees(),
+        weeks_to_notice=alarms.weeks_to_notice(),
         models=tuple(people[index].name for index in line.models),
         long_batches=alarms.watch.long_batches,
         second_opinions=doubts.lone(ON_SCREEN if top is None else top),

@@ -1,6 +1,6 @@
 """The screen of the trend and the alarms, and the same for a page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from annolab.core.options.analysis import ON_SCREEN
@@ -12,6 +12,7 @@ from annolab.render import words
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
 from annolab.render.charts.figure import Figure
 from annolab.render.charts.intervals import trend
+from annolab.stats.drift import WEEKS
 from annolab.study import layout
 from annolab.study.layout import question_charts
 
@@ -30,7 +31,7 @@ def _(report: MonitorReport) -> list[Block]:
         return layout.dotted(
             layout.round_title(report),
             layout.question_title(report, one),
-            words.count(one.weeks, "week"),
+            f"{words.count(one.weeks, 'week')} to {_short(one.last_day)} {one.last_day.year}",
             words.count(one.reviewers, "reviewer"),
             words.count(one.labels, "label"),
             layout.weights_title(one.weights),
@@ -41,6 +42,7 @@ def _(report: MonitorReport) -> list[Block]:
             report, lambda one: _recheck(report, one), title=title, intervals=False
         )
     flagged = [member.reviewer for one in report.answered() for member in one.alarms]
+    flagged += [one.team.only_with for one in report.answered() if one.team.only_with]
     again = [*report.chosen, *layout.option_words(report.options)]
     then = [Next("monitor", "--recheck", flagged[0], *again)] if flagged else []
     return layout.screen(report, lambda one: _body(report, one), then, title=title)
@@ -70,47 +72,97 @@ def _alarms(one: QuestionMonitor) -> list[str]:
     lines = list(said.values())[:_MOST_SAID]
     if rest := len(said) - len(lines):
         lines.append(f"There {'is' if rest == 1 else 'are'} {words.count(rest, 'more alarm')}.")
-    if one.team.since:
-        lines.append(
-            f"Agreement fell around {_long(one.team.since)}: the work or the team changed."
-        )
+    if since := one.team.since:
+        why = ": the work or the team changed"
+        if one.team.only_with:
+            why = f", on the objects that {words.reviewers([one.team.only_with])} labelled"
+        lines.append(f"Agreement fell around {_long(since)}{why}.")
     return lines
 
 
 def _alarm(member: Watched) -> str:
     assert member.since is not None
     who, when = words.reviewers([member.reviewer], opening=True), _long(member.since)
-    what = f"got worse around {when}"
-    if "always_worse" in member.flags:
-        what = f"has disagreed more than colleagues from the start, in the week of {when}"
+    what, doubt = {
+        "got_worse": (f"got worse around {when}", ", or their objects got harder"),
+        "fell_behind": (
+            f"fell behind around {when}",
+            ": colleagues improved, or their objects got easier",
+        ),
+        "always_worse": (
+            "disagrees more than colleagues, with no clear starting week",
+            ", or their objects are harder",
+        ),
+    }[member.flags[0]]
     if member.or_partner:
         return f"{who} or {words.reviewers([member.or_partner])} {what}: vary partners or add gold."
-    return f"{who} {what}{'' if member.confirmed else ', or their objects got harder'}."
+    if member.model and not member.follows_model and "got_worse" not in member.flags:
+        doubt += ", or colleagues see the model's answers"
+    return f"{who} {what}{'' if member.confirmed else doubt}."
+
+
+def _calm(one: QuestionMonitor) -> str:
+    checked = {member.checked for member in one.members}
+    if not one.sees:
+        return "Cannot tell: no label of the last four weeks can be compared with anything."
+    if "enough" in checked:
+        return "No alarm: nobody has clearly got worse."
+    if "too_little" in checked:
+        return "No alarm, but too few labels were checked to clear anybody."
+    return "No alarm."
+
+
+def _limits(report: MonitorReport, one: QuestionMonitor) -> list[str]:
+    """Say what could not have been seen."""
+
+    def named(which: Callable[[Watched], bool]) -> str:
+        names = [member.reviewer for member in one.members if which(member)]
+        return words.reviewers(names) if names else ""
+
+    lines = ["All the labels fall in one week, so no change can show."] if one.weeks == 1 else []
+    if not one.tested:
+        anew = " since the restart" if report.since else ""
+        lines.append(
+            f"No reviewer could be tested{anew}. That needs three who share objects, or two with "
+            "gold or a model's answers."
+        )
+    elif one.sees and (names := named(lambda member: member.checked == "not_lately")):
+        lines.append(f"No label by {names} was checked in the last four weeks.")
+    if names := named(lambda member: member.checked == "too_little" and not member.flags):
+        lines.append(f"For {names}, even twice the usual disagreement could have been missed.")
+    if names := named(lambda member: member.follows_model):
+        lines.append(
+            f"The model is far closer to {names} than to colleagues, so those weeks are not "
+            "compared with it. Check that its answers are hidden."
+        )
+    return lines
+
+
+def _delay(weeks: int | None) -> list[str]:
+    if weeks is None:
+        return []
+    time = "over a year" if weeks > WEEKS else f"about {words.count(weeks, 'week')}"
+    more = " More shared objects, gold or a model's answers shorten that." if weeks > 8 else ""
+    return [f"At this rate, a reviewer whose disagreement doubles is named in {time}.{more}"]
 
 
 def _body(report: MonitorReport, one: QuestionMonitor) -> list[Block]:
     lead = _alarms(one)
     if not lead:
-        lead = ["No alarm: nobody has clearly got worse." if one.tested else "No alarm."]
+        lead = [_calm(one)]
     elif one.pairable and not one.team.since:
         lead.append("The team shows no clear fall.")
-    limits = ["All the labels fall in one week, so no change can show."] if one.weeks == 1 else []
-    if not one.tested:
-        anew = " since the restart" if report.since else ""
-        limits.append(
-            f"No reviewer could be tested{anew}. That needs three who share objects, or two with "
-            "gold or a model's answers."
-        )
     restarts = [
         f"{'everybody' if n == '*' else n} from {_long(d)}" for n, d in report.since.items()
     ]
     shown = layout.first_rows(one.members, report.top)
     return [
         Paragraph(" ".join(lead), "answer"),
-        *layout.paragraph(limits, "warning"),
+        *layout.paragraph(_limits(report, one), "warning"),
         *layout.paragraph(_habits(one), "warning"),
         _trend(report, one),
         *([layout.part_of(_members(shown), one.reviewers, "reviewer")] if shown else []),
+        *layout.paragraph(_delay(one.weeks_to_notice), "note"),
         *layout.paragraph([_LONG_BATCHES] if one.long_batches else [], "note"),
         *_second_opinions(one),
         *layout.paragraph([f"Judged anew: {words.listed(restarts)}."] if restarts else [], "note"),
@@ -165,12 +217,13 @@ def _members(shown: Sequence[Watched]) -> Table:
     for member in shown:
         own = _overused(member)
         pace = (member.last_week and member.last_week.pace) or member.pace
-        flag = layout.flags_in_words(member.flags)
+        undated = "always_worse" in member.flags
+        flag = "worse" if undated else layout.flags_in_words(member.flags)
         rows.append(
             [
                 words.cut(member.reviewer, 40),
                 flag,
-                _short(member.since) if member.since else "",
+                _short(member.since) if member.since and not undated else "",
                 *map(_multiples, (member.colleagues, member.gold, member.model)),
                 f"{words.cut(own[0], 20)} {_shares(own[1])}" if own else "",
                 f"{pace:.1f}" if pace else "",
@@ -179,7 +232,9 @@ def _members(shown: Sequence[Watched]) -> Table:
     headers = ["reviewer", "flag", "since", "colleagues", "gold", "model", "uses more", "time"]
     empty = {name: not any(row[at] for row in rows) for at, name in enumerate(headers)}
     caption = words.spaced(
-        "Disagreement as a multiple of colleagues'"
+        ""
+        if empty["colleagues"] and empty["gold"] and empty["model"]
+        else "Disagreement as a multiple of colleagues'"
         + (", before → after." if any("→" in "".join(row[3:6]) for row in rows) else "."),
         "" if empty["uses more"] else "Shares are the reviewer's, then colleagues'.",
         "" if empty["time"] else "Time on a label is a multiple of colleagues' too.",

@@ -4,6 +4,7 @@ import csv
 import json
 import random
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 
 import krippendorff
@@ -249,3 +250,57 @@ def test_a_ruled_object_is_gold_only_where_it_was_mixed_in_as_gold(run):
     ana = next(member for member in found.members if member.reviewer == "ana")
     assert (ana.gold.labels, ana.colleagues.labels) == (1, 4)  # o1 does not count again
     assert found.trend[-1].gold == 0
+
+
+def steady_team(run, answer, *, weeks=12, shared=lambda week: 8, model=False):
+    """Four people label 50 objects a week each. `answer` may replace a label that is 92% right."""
+    chance, rows = random.Random(0), []
+
+    def near(truth, error):
+        others = [topic for topic in TOPICS if topic != truth]
+        return chance.choice(others) if chance.random() < error else truth
+
+    for week, owner, number in np.ndindex(weeks, 4, 50):
+        name, truth = f"o{week}-{owner}-{number}", chance.choice(TOPICS)
+        time, guess = f"{MONDAY + timedelta(7 * week)}T10:00:00Z", near(truth, 0.25)
+        partner = [TEAM[(owner + 1 + number % 3) % 4]] if number < shared(week) else []
+        for who in [TEAM[owner], *partner]:
+            label = answer(who, week, guess, partial(near, truth)) or near(truth, 0.08)
+            rows.append((name, who, label, time))
+        rows += [(name, "large", guess, time)] if model else []
+    load(run, rows, *(["--models", "large"] if model else []), columns=HEADER[:4])
+
+
+def test_one_who_copies_the_model_makes_nobody_else_look_worse(run):
+    steady_team(run, lambda who, week, guess, _: who == "ana" and week > 5 and guess, model=True)
+    found = annolab.open().monitor()
+    members = found.question().members
+    assert {one.reviewer for one in members if one.flags} <= {"ana"}
+    assert [one.reviewer for one in members if one.follows_model] == ["ana"]
+    assert "far closer to ana" in " ".join(str(found).split())
+
+
+def test_one_whose_colleagues_begin_to_copy_the_model_has_not_got_worse(run):
+    steady_team(run, lambda who, week, guess, _: who != "ana" and week > 5 and guess, model=True)
+    assert [(one.reviewer, one.flags) for one in annolab.open().monitor().question().alarms] == [
+        ("ana", ("fell_behind",))
+    ]
+    assert "colleagues see the model's answers" in words_of(run("monitor", code=3))
+
+
+def test_a_fall_on_one_reviewers_objects_is_not_put_down_to_the_work(run):
+    steady_team(run, lambda who, week, _, near: who == "ana" and week > 5 and near(0.9))
+    assert annolab.open().monitor().question().team.only_with == "ana"
+    assert "the work" not in words_of(run("monitor", code=3))
+
+
+def test_it_is_not_calm_once_nothing_is_shared(run):
+    steady_team(run, lambda *_: None, shared=lambda week: 50 * (week < 8))
+    assert "Cannot tell" in words_of(run("monitor", code=4))
+
+
+def test_it_says_whom_it_could_not_have_caught(run):
+    steady_team(run, lambda *_: None, weeks=4, shared=lambda week: 3)
+    said = words_of(run("monitor", "--since", "ana=2026-06-01"))
+    assert "too few labels were checked to clear anybody" in said
+    assert "No label by ana was checked in the last four weeks" in said
