@@ -89,12 +89,12 @@ _SECTIONS = {
         _many(
             "--wide",
             "COLUMNS",
-            "A column per reviewer: names, a glob or '{question}_{reviewer}'. "
-            "'{object}' reads a column per object.",
+            'A column per reviewer: names, a glob or "{question}_{reviewer}". '
+            '"{object}" reads a column per object.',
         ),
         _one("--reviewer", "NAME", "The one person whose labels these are."),
         _many("--sheet", "NAME", "The sheets of a workbook to read: a name or a glob."),
-        _one("--name-pattern", "PATTERN", "What file or sheet names say: '{round}_{reviewer}'."),
+        _one("--name-pattern", "PATTERN", 'What file or sheet names say: "{round}_{reviewer}".'),
         _one("--multi", "SEPARATOR", "What separates several labels in one cell."),
         _many("--one-hot", "FIRST..LAST", "A 0/1 column per category."),
         _one("--start-column", "COLUMN", "Where a span starts, from 0, or a segment of time."),
@@ -107,7 +107,7 @@ _SECTIONS = {
         _one("--header", "ROW", "The number of the header's row, or none."),
         _one("--skip-rows", "ROWS", "Rows that hold no labels: 2,3 or 40-42."),
         _many("--explode", "COLUMNS", "Give each member of these lists a row."),
-        _many("--split", "COLUMN=PATTERN", "What a cell holds: 'id={object}--{reviewer}'."),
+        _many("--split", "COLUMN=PATTERN", 'What a cell holds: "id={object}--{reviewer}".'),
         _flag("--collect", "The columns of labels together hold one set."),
         _many("--by-category", "COLUMNS", "A column per category, counting or listing people."),
         _one("--count-column", "COLUMN", "How many objects, or ratings, a row stands for."),
@@ -144,7 +144,7 @@ _SECTIONS = {
         _flag("--ids-per-round", "Ids start again in each round."),
         _flag("--allow-outside", "Regions may reach outside their image."),
         _choice("--shape", "Read each outline or mask as the box round it."),
-        _one("--time-format", "FORMAT", "How times are written: '%d/%m/%Y %H:%M'."),
+        _one("--time-format", "FORMAT", 'How times are written: "%d/%m/%Y %H:%M".'),
         _one("--timezone", "ZONE", "The zone of times that name none: Europe/Berlin, +09:00."),
         _one("--format", "NAME", "A tool's name, or table, if the file is not recognised."),
         _one("--encoding", "NAME", "The text encoding, if it is not UTF-8."),

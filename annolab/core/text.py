@@ -75,10 +75,11 @@ def shell_line(words: Iterable[str]) -> str:
     >>> print(shell_line(["check", "my file.csv", "--wide", "rater*", "--map", "$=cash"]))
     check "my file.csv" --wide "rater*" --map '$=cash'
     """
+    return " ".join(map(shell_word, words))
 
-    def quote(word: str) -> str:
-        if re.fullmatch(r"[\w@+=:./-]+(,[\w.-]+)*", word):
-            return word
-        return shlex.quote(word) if re.search(r'["$`!]|\\(\\|$)', word) else f'"{word}"'
 
-    return " ".join(map(quote, words))
+def shell_word(word: str) -> str:
+    """Quote one word of a command."""
+    if re.fullmatch(r"[\w@+=:./,-]+", word):
+        return word
+    return shlex.quote(word) if re.search(r'["$`!]|\\(\\|$)', word) else f'"{word}"'

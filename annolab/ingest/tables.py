@@ -83,8 +83,8 @@ def _check_chosen(sheets: list[Sheet], options: ReadOptions) -> None:
         first = next(sheet.place for sheet in sheets if sheet.place.in_sheets)
         raise UnclearLayout(
             f"It has several filled sheets: {quoted(names, 20)}.",
-            "Choose with --sheet NAME, or --sheet '*' for all. If each is one reviewer's, "
-            "add --name-pattern '{reviewer}'.",
+            'Choose with --sheet NAME, or --sheet "*" for all. If each is one reviewer\'s, '
+            'add --name-pattern "{reviewer}".',
             file=first.name.removesuffix(f" [{first.stem}]"),
         )
 

@@ -1,11 +1,11 @@
 """The parts of a screen. Every string in them is plain text, never markup."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import singledispatch
 from typing import Literal
 
+from annolab.core.text import shell_line
 from annolab.render.result import Result
 
 Tone = Literal["answer", "plain", "warning", "note"]
@@ -87,7 +87,7 @@ class Next:
     @property
     def command(self) -> str:
         """Return the whole command, quoted for a shell."""
-        return shlex.join(["annolab", *self.words])
+        return shell_line(["annolab", *self.words])
 
 
 INGEST_NEXT = Next("ingest", "FILE", "--round", "NAME")

@@ -1,6 +1,5 @@
 """The frame that every analysis's screen shares: headings, closing notes and the next command."""
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import singledispatch
@@ -8,6 +7,7 @@ from typing import Any, TypeVar
 
 from annolab.core.kinds import Kind
 from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
+from annolab.core.text import shell_word
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Next, Paragraph, Table, Tone
 from annolab.render.charts.figure import Figure, result_charts
@@ -148,7 +148,7 @@ def type_hint(one: Basis) -> str:
     """Say how to declare whether a question is a scale."""
     name = words.question_name(one.question)
     kinds = "numeric" if may_be_scores(one.scale) else "ordinal", "nominal"
-    scale, nominal = (shlex.quote(f"{name}={kind}" if name else kind) for kind in kinds)
+    scale, nominal = (shell_word(f"{name}={kind}" if name else kind) for kind in kinds)
     return f"Say which: --type {scale} or --type {nominal}."
 
 

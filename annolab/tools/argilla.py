@@ -7,7 +7,7 @@ from typing import Any
 
 from annolab.core.answers import Answer, QuestionType
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import quoted
+from annolab.core.text import quoted, shell_word
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
@@ -76,7 +76,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
             # A ranking holds every option every time, and only the order differs.
             if len(sets) == 1 and len(dataset.orders[question]) > 1:
                 work.questions.rankings.add(question)
-                remedy = f"To measure it, add --type '{question}=ranking'."
+                remedy = f"To measure it, add --type {shell_word(f'{question}=ranking')}."
                 work.remarks[f'"{question}" may be a ranking, and was not read. {remedy}'] = 1
     return work.table()
 

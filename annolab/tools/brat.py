@@ -48,7 +48,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
             twin = seen.setdefault((reviewer, source.stem), source.name)
             if twin != source.name and not options.name_pattern:
                 cause = f"Its folder has the same name as that of {twin}, so whose is it?"
-                remedy = "Say what the folders are, as in --name-pattern '{round}/{reviewer}/*'."
+                remedy = 'Say what the folders are, as in --name-pattern "{round}/{reviewer}/*".'
                 raise work.error(cause, remedy)
             document = beside(source, given, f"{source.stem}.txt")
             text = document.read_text(options.encoding) if document else None

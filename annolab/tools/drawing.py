@@ -15,7 +15,7 @@ from annolab.tools.files import folders
 from annolab.tools.submissions import Submissions
 
 QUESTION = "regions"  # where a tool gives it no name
-A_FOLDER_EACH = "Give a folder for each reviewer, and add --name-pattern '{reviewer}'."
+A_FOLDER_EACH = 'Give a folder for each reviewer, and add --name-pattern "{reviewer}".'
 # What tools call the files and folders of every export.
 _USUAL_NAME = re.compile(
     r"[_.]?(labels?|annotations?|instances|result|coco|yolo|voc[0-9]*|data|default|obj|xmls?"

@@ -13,7 +13,7 @@ from annolab.core.kinds import kind_holding
 from annolab.core.options import values
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import BOOKKEEPING, ROUND_FIELD, TEXT_FIELD
-from annolab.core.text import fold, suggest
+from annolab.core.text import fold, shell_word, suggest
 from annolab.ingest.cells import MOST_CATEGORIES, shortened
 from annolab.ingest.patterns import matching
 from annolab.kinds.marks import MarkKind
@@ -188,7 +188,7 @@ class Questions:
             return "note"
         texts = {answer: count for answer, count in counts.items() if isinstance(answer, str)}
         if name in self.unknown and 2 * len(texts) > len(counts) and is_free_text(name, texts):
-            remedy = f"If it is a question, add --type '{name}=nominal'."
+            remedy = f"If it is a question, add --type {shell_word(f'{name}=nominal')}."
             remarks[f'"{name}" looks like free text and was kept as a note. {remedy}'] = 1
             return "note"
         if name in self.rankings:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annolab.core.options.reading import ReadOptions
+from annolab.core.text import shell_word
 from annolab.ingest.cells import cell_text
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
@@ -279,5 +280,5 @@ def _settled(schema: str, ticked: list[str], page: Page, work: Submissions) -> l
     raise work.error(
         f'"{schema}" holds several options for "{page.object_id}": either they were all ticked, '
         "or Potato kept each radio button that was clicked.",
-        f"Add --type '{schema}=multi' or --type '{schema}=nominal'.",
+        f"Add --type {shell_word(f'{schema}=multi')} or --type {shell_word(f'{schema}=nominal')}.",
     )

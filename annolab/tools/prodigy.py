@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import quoted
+from annolab.core.text import quoted, shell_word
 from annolab.ingest.cells import cell_text
 from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
@@ -176,7 +176,9 @@ def _people(sessions: set[str], stem: str, work: Submissions) -> dict[str, str |
         dataset = f"{stem}-"
     elif shared in named:
         dataset = ""
-        remedy = f"If it begins with the dataset's name, add --alias '{shared}=NAME'."
+        remedy = (
+            f"If it begins with the dataset's name, add --alias {shell_word(f'{shared}=NAME')}."
+        )
         work.remarks[f'"{shared}" is taken as a whole for the reviewer\'s name. {remedy}'] = 1
     else:
         dataset = shared[: shared.rfind("-") + 1]

@@ -15,6 +15,7 @@ from annolab.core.errors import AnnolabError, InputError
 from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import TEXT_FIELD, TEXT_OF, Unmeasured
+from annolab.core.text import shell_word
 from annolab.ingest.cells import cell_text
 from annolab.ingest.collector import Collector
 from annolab.ingest.files.sources import Source
@@ -352,7 +353,9 @@ class Submissions:
         remedy = self._tool.export
         if notes := self.questions.notes:
             others = ", ".join(filter(None, [others, "free text"]))
-            remedy = f"If a field holds categories, say so: --type '{notes[0]}=nominal'."
+            remedy = (
+                f"If a field holds categories, say so: --type {shell_word(f'{notes[0]}=nominal')}."
+            )
         elif "shape" in self.skipped:
             remedy = "It measures boxes, outlines and masks, but not points, lines or video tracks."
         place = self._places[0] if self._places else Place(self._tool.name, "")
@@ -377,7 +380,7 @@ class Submissions:
             if "--name-pattern" not in remedy:
                 remedy += (
                     " If each file is one person's work, add --reviewer NAME, or --name-pattern "
-                    "'{reviewer}' to take names from the files."
+                    '"{reviewer}" to take names from the files.'
                 )
         raise raw.error(row, cause, remedy.strip())
 

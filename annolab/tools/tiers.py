@@ -43,8 +43,8 @@ def read_tiers(
     if options.name_pattern == "{reviewer}" and len({s.stem for s in sources}) < len(sources):
         raise InputError(
             "Files in different folders have the same name, so it cannot be their reviewer's.",
-            "For a folder for each reviewer, give --name-pattern '{reviewer}/*'. For a folder for "
-            "each recording, give --name-pattern '{object}/{reviewer}'.",
+            'For a folder for each reviewer, give --name-pattern "{reviewer}/*". For a folder for '
+            'each recording, give --name-pattern "{object}/{reviewer}".',
             file=sources[0].name,
         )
     for source in sources:
@@ -82,8 +82,8 @@ def _roles(tiers: list[str], options: ReadOptions, file: str) -> dict[str, tuple
     if not (options.wide or options.reviewer_column):
         raise InputError(
             f"Nothing says whether the tiers are reviewers: {quoted(tiers)}.",
-            "If they are, add --wide '*', or a pattern such as --wide '{question}_{reviewer}'. If "
-            "each file is one person's, add --name-pattern '{reviewer}/*' or '*_{reviewer}'.",
+            'If they are, add --wide "*", or a pattern such as --wide "{question}_{reviewer}". If '
+            'each file is one person\'s, add --name-pattern "{reviewer}/*" or "*_{reviewer}".',
             file=file,
         )
     roles: dict[str, tuple[str | None, str]] = {}

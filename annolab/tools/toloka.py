@@ -1,10 +1,9 @@
 """Toloka's assignments: a row per task and worker."""
 
-import shlex
 from collections.abc import Sequence
 
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import quoted
+from annolab.core.text import quoted, shell_word
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.fields import id_of_fields, named_columns
@@ -42,7 +41,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
                 _read_row(row, named, controls, work)
     columns = sorted({f"GOLDEN:{name}" for names in controls.values() for name in names})
     if not named_columns(columns, options):
-        flags = " ".join(f"--where {shlex.quote(f'{name}=')}" for name in columns)
+        flags = " ".join(f"--where {shell_word(f'{name}=')}" for name in columns)
         work.remarks[f"{_CONTROL}{flags}."] = len(controls)
     return work.table()
 

@@ -187,7 +187,7 @@ def test_copies_of_an_upload_or_a_signed_link_are_one_object_and_hold_no_signatu
 def test_separate_installs_where_everyone_is_user_1_are_not_one_reviewer():
     ana = export(task(1, annotation(1, 1, picked("a"))), name="ana.json")
     ben = export(task(1, annotation(2, 1, picked("b"))), name="ben.json")
-    assert "--name-pattern '{reviewer}'" in refusal(ana, ben)
+    assert '--name-pattern "{reviewer}"' in refusal(ana, ben)
     table = load(ana, ben, name_pattern="{reviewer}")
     assert answers(table) == {("1", "ana"): "a", ("1", "ben"): "b"}
 

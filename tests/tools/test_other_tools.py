@@ -330,7 +330,7 @@ def test_potato_radio_buttons_that_kept_every_click():
     path = write(
         "ana/user_state.json", potato_state("ana", ["ab"], instance_id_to_behavioral_data=behaviour)
     )
-    assert "--type 'tone=nominal'" in refusal(path)
+    assert "--type tone=nominal" in refusal(path)
     assert answers(load(path, type="tone=nominal")) == {("0", "ana"): "a"}
     assert answers(load(path, type="tone=multi")) == {("0", "ana"): frozenset("ab")}
 

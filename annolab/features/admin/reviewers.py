@@ -1,10 +1,9 @@
 """Renaming and merging reviewers. No label changes, only the name that it goes by."""
 
-import shlex
 from dataclasses import dataclass
 
 from annolab.core.errors import InputError
-from annolab.core.text import quoted, tidy
+from annolab.core.text import quoted, shell_word, tidy
 from annolab.features.admin.rounds import checked_name
 from annolab.ingest.record.reviewers import check_merge
 from annolab.ingest.record.shifts import Shift, measure, shifts_since
@@ -100,7 +99,7 @@ def _(result: ReviewerRenamed) -> list[Block]:
     if result.differing:
         said.append(f"Where they differ ({result.differing:,}), the first ingested is blind.")
     if result.merged:
-        said.append(f"To reverse it: annolab reviewer unmerge {shlex.quote(old)}")
+        said.append(f"To reverse it: annolab reviewer unmerge {shell_word(old)}")
     return [Paragraph(done, "answer"), Paragraph(" ".join(said)), *shift_blocks(result.shifts)]
 
 

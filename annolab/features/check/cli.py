@@ -58,7 +58,7 @@ def check(files: tuple[str, ...], **options: Any) -> None:
     \b
     Examples:
       annolab check labels.csv
-      annolab check sheet.xlsx --wide 'Rater*' --codebook codebook.yaml
+      annolab check sheet.xlsx --wide "Rater*" --codebook codebook.yaml
     """
     from annolab.features.check import api
     from annolab.features.check.unnamed import UnnamedReport

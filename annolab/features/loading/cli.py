@@ -114,7 +114,7 @@ def ingest(files: tuple[str, ...], **options: Any) -> None:
     \b
     Examples:
       annolab ingest week1.csv --round week-1
-      annolab ingest sheet.xlsx --round-column Phase --wide 'Rater*' --dry-run
+      annolab ingest sheet.xlsx --round-column Phase --wide "Rater*" --dry-run
     """
     from annolab.features.loading import api
 

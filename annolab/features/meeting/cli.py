@@ -64,7 +64,7 @@ def decide(
     \b
     Examples:
       annolab decide week-1 essay-17 --category implied --cause slip
-      annolab decide week-1 essay-4 --cause codebook --reason 'A quote is no reason.'
+      annolab decide week-1 essay-4 --cause codebook --reason "A quote is no reason."
       annolab decide week-1 essay-17 --withdraw
     """
     from annolab.features.meeting import rulings

@@ -1,6 +1,5 @@
 """The two-reviewer report, on the objects that both labelled."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import nan
@@ -13,6 +12,7 @@ from annolab.core.columns import MISSING, Column, Ints, recode
 from annolab.core.errors import InputError, UsageError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
+from annolab.core.text import shell_word
 from annolab.features.judge.answers import ModelAnswers, padded, with_singles
 from annolab.stats.categories import specific_agreement
 from annolab.stats.coefficients import Panel
@@ -169,7 +169,7 @@ def pair(
         raise UsageError(
             f'"{names[0]}" is named twice.',
             "Name two different reviewers. For one against their own earlier pass: "
-            f"annolab compare --reviewers {shlex.quote(names[0])}",
+            f"annolab compare --reviewers {shell_word(names[0])}",
         )
     apart = f'"{names[0]}" and "{names[1]}" have no object in common'
     models = [index for index in (a, b) if everyone[index].is_model]

@@ -119,7 +119,7 @@ def _check_connected(places: Mapping[Place, Counter[str]], offered: set[str]) ->
         f"These look like different questions, as they share no category: {first} has "
         f"{quoted(sorted(one), 4)}, and {second} has {quoted(sorted(other), 4)}."
     )
-    apart = "--wide '{question}_{reviewer}'" if same_file else "--name-pattern '{question}'"
+    apart = '--wide "{question}_{reviewer}"' if same_file else '--name-pattern "{question}"'
     remedy = (
         f"Read them separately, or name the questions as in {apart}. If they are one question, "
         "join spellings with --map OLD=NEW, or declare --categories."

@@ -1,7 +1,6 @@
 """Deciding each question's type, and giving each category one spelling."""
 
 import json
-import shlex
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -26,7 +25,7 @@ from annolab.core.kinds import BUILT_IN, Kind, kind_holding, kind_of
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import QuestionInfo
-from annolab.core.text import fold, quoted, tidy
+from annolab.core.text import fold, quoted, shell_word, tidy
 from annolab.ingest.cleaning.categories import (
     Scale,
     cell_reader,
@@ -353,7 +352,7 @@ def _parse(cases: _Cases, members: list[int], options: ReadOptions, kind: Kind[A
             except ValueError as error:
                 if not cases.is_model[case]:
                     cause = f"{quoted([cell])} is not an answer of type {kind.name}."
-                    remedy = f"{error} To skip it, give --missing={shlex.quote(cell[:60])}."
+                    remedy = f"{error} To skip it, give --missing={shell_word(cell[:60])}."
                     raise cases.error(case, cause, remedy) from None
                 cases.refused.add(case)
                 answer = None
@@ -401,9 +400,7 @@ def _decide_type(
         if declared:
             answer = in_words(cases.answers[several[0]])
             cause = f'"{question}" takes one category, but this answer has several: {answer}.'
-            remedy = (
-                f"Mend it, or declare the question multi-label (--type '{question}={wider.name}')."
-            )
+            remedy = f"Mend it, or declare the question multi-label (--type {shell_word(f'{question}={wider.name}')})."
             raise cases.error(several[0], cause, remedy)
         kind = wider
     expected = [kind, kind_of(stored.type)] if stored else [kind]

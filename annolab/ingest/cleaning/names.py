@@ -1,7 +1,6 @@
 """Giving each name one spelling, and each label its reviewer."""
 
 import re
-import shlex
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import TypeVar
@@ -12,7 +11,7 @@ from annolab.core.columns import MISSING, Column, Mask
 from annolab.core.errors import InputError
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import fold, quoted, suggest, tidy
+from annolab.core.text import fold, quoted, shell_word, suggest, tidy
 from annolab.ingest.cells import in_chunks, may_exceed, spelling_key, tidied
 from annolab.ingest.grouping import combined, first_row, rows_where, without
 from annolab.ingest.headers import names_a_decision
@@ -92,7 +91,7 @@ def without_decisions(raw: RawTable, options: ReadOptions, known: Known) -> RawT
         return raw  # alone in a project, it inflates nothing
     return raw.skip(rows_where(raw.reviewers, found.__contains__), "decision").remark(
         f"{quoted(found)} was taken for a decision, which would inflate kappa, and left out. "
-        f"If it is a person, give --alias {shlex.quote(f'{found[0]}=NAME')}."
+        f"If it is a person, give --alias {shell_word(f'{found[0]}=NAME')}."
     )
 
 

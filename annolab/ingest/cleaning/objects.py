@@ -1,7 +1,6 @@
 """Identifying each row's object, and gathering the objects' texts, groups and fields."""
 
 import re
-import shlex
 from collections import Counter
 from dataclasses import dataclass
 
@@ -11,7 +10,7 @@ from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.joins import distinct
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects
-from annolab.core.text import quoted, same_words
+from annolab.core.text import quoted, same_words, shell_word
 from annolab.ingest.cells import in_chunks, may_exceed, shortened, tidied, to_half_width
 from annolab.ingest.cleaning.names import check_names, storable, storable_text
 from annolab.ingest.grouping import combined, filled_from, first_row, groups, per_group, without
@@ -217,5 +216,5 @@ def distinguishing_field(raw: RawTable, rows: Ints, keys: Ints, values: Ints) ->
 
 def add_to_id_remedy(field: str, raw: RawTable) -> str:
     """Begin a remedy that adds a field to the id."""
-    parts = " ".join(f"--object-column {shlex.quote(name)}" for name in (*raw.id_columns, field))
+    parts = " ".join(f"--object-column {shell_word(name)}" for name in (*raw.id_columns, field))
     return f'They differ in "{field}": add it to the id, with {parts}'

@@ -1,7 +1,6 @@
 """Refusing ids that keep apart reviewers who evidently saw the same objects."""
 
 import re
-import shlex
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import UnclearLayout
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Objects
-from annolab.core.text import quoted, same_words
+from annolab.core.text import quoted, same_words, shell_word
 from annolab.ingest.cells import in_chunks
 from annolab.ingest.cleaning.objects import Identity
 from annolab.ingest.grouping import groups, per_group
@@ -94,7 +93,7 @@ def check_shared_objects(
     for name, field in () if shared or options.object_column else objects.fields.items():
         if _names_objects(field, owners, reviewers):
             cause = f'No id has labels from two reviewers, but the values of "{name}" do.'
-            remedy = f"If that is the object, give --object-column {shlex.quote(name)}."
+            remedy = f"If that is the object, give --object-column {shell_word(name)}."
             raise UnclearLayout(cause, remedy, file=raw.locate(0)[0])
 
 

@@ -12,7 +12,7 @@ from annolab.core.columns import MISSING, Column, Mask
 from annolab.core.errors import InputError
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import fold, suggest, tidy
+from annolab.core.text import fold, shell_word, suggest, tidy
 from annolab.ingest.cells import paragraphs
 from annolab.ingest.cleaning.names import check_names, unify_spellings
 from annolab.ingest.grouping import first_row, groups, per_group, rows_where, without
@@ -124,7 +124,7 @@ def check_questions(raw: RawTable, known: Known, names: Mapping[str, str]) -> No
         if not any(book.question(names[name]) for book in books):
             choices = [question.name for book in books for question in book.questions]
             cause = f'The question "{name}" is not in codebook {books[0].name}.'
-            remedy = f"{suggest(name, choices)} To leave it out, give --type '{name}=ignore'."
+            remedy = f"{suggest(name, choices)} To leave it out, give --type {shell_word(f'{name}=ignore')}."
             raise raw.error(first_row(answered, name), cause, remedy)
 
 

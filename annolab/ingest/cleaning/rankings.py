@@ -16,7 +16,7 @@ from annolab.core.kinds import kind_of
 from annolab.core.known import Known
 from annolab.core.options.reading import ReadOptions
 from annolab.core.table import Content, LabelTable
-from annolab.core.text import fold, number, quoted, suggest, tidy
+from annolab.core.text import fold, number, quoted, shell_word, suggest, tidy
 from annolab.ingest.cells import MOST_CATEGORIES, shortened, spelling_key
 from annolab.ingest.cleaning.answers import declared_type
 from annolab.ingest.cleaning.categories import cell_reader
@@ -244,8 +244,8 @@ def _refuse_both_orders(raw: RawTable) -> None:
                 "label that names a side means different things."
             )
             remedy = (
-                f"Undo that with --left-column {shlex.quote(first)} --right-column "
-                f"{shlex.quote(second)}, or give --type if the labels name no side."
+                f"Undo that with --left-column {shell_word(first)} --right-column "
+                f"{shell_word(second)}, or give --type if the labels name no side."
             )
             raise raw.error(row, cause, remedy)
     for name, differing in varying.items():

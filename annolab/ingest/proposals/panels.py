@@ -35,7 +35,7 @@ from annolab.ingest.proposals.series import header_series
 
 _NAME_REVIEWERS = (
     "Name a column of reviewers with --reviewer-column, or a column per reviewer with --wide. "
-    "If a file or sheet is one person's, give --reviewer NAME or --name-pattern '{reviewer}'."
+    'If a file or sheet is one person\'s, give --reviewer NAME or --name-pattern "{reviewer}".'
 )
 
 

@@ -1,6 +1,5 @@
 """Refusing answers that do not fit their stored texts, or their round's categories."""
 
-import shlex
 from collections import Counter
 
 import numpy as np
@@ -11,7 +10,7 @@ from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
 from annolab.core.study import Study
 from annolab.core.table import Labels, LabelTable
-from annolab.core.text import quoted
+from annolab.core.text import quoted, shell_word
 from annolab.ingest.cleaning.answer_checks import other_setting, settings_differ
 from annolab.ingest.grouping import rows_where
 from annolab.ingest.record.label_cache import LabelCache, StoredQuestion
@@ -121,7 +120,7 @@ def _other_question(
 ) -> InputError:
     rq, files, both = stored.rq, table.reading.files, [*sorted(old), *sorted(new)]
     listed = len(both) <= _MOST_LISTED and not any("," in name for name in both)
-    declared = f" {shlex.quote(','.join(both))}" if listed else ""
+    declared = f" {shell_word(','.join(both))}" if listed else ""
     return InputError(
         f'These labels share no category with "{rq.question}" in round "{rq.round_name}": they '
         f"have {quoted(sorted(new), 4)}, and the round has {quoted(sorted(old), 4)}.",

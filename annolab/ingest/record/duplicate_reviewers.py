@@ -1,6 +1,5 @@
 """Refusing one person under two names, who would pass for two reviewers in perfect agreement."""
 
-import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from annolab.core.errors import InputError
 from annolab.core.joins import combine, distinct, find_rows
 from annolab.core.stamps import Stamps
 from annolab.core.table import Labels, LabelTable
-from annolab.core.text import fold
+from annolab.core.text import fold, shell_word
 from annolab.stats.arrays import ParallelArrays
 
 _FEWEST = 3  # shared instants; chance explains fewer
@@ -183,8 +182,8 @@ def mark_names(names: Sequence[str], chosen: Collection[str]) -> Mask:
 
 def _one_person(pairs: Sequence[tuple[str, str]], evidence: str) -> InputError:
     (old, new), *others = pairs
-    aliases = " ".join(f"--alias {shlex.quote('='.join(pair))}" for pair in pairs[:_MOST_LISTED])
-    vouched = " ".join(f"--new-reviewer {shlex.quote(name)}" for _, name in pairs[:_MOST_LISTED])
+    aliases = " ".join(f"--alias {shell_word('='.join(pair))}" for pair in pairs[:_MOST_LISTED])
+    vouched = " ".join(f"--new-reviewer {shell_word(name)}" for _, name in pairs[:_MOST_LISTED])
     more = f" So do {len(others):,} more pair(s)." if others else ""
     return InputError(
         f'"{new}" and "{old}" look like one person: {evidence}.{more}',

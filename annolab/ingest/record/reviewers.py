@@ -1,6 +1,5 @@
 """Checking new reviewers against stored ones, and two names before they are merged."""
 
-import shlex
 from collections.abc import Collection, Iterable
 
 import numpy as np
@@ -9,6 +8,7 @@ from annolab.core.columns import MISSING
 from annolab.core.errors import InputError
 from annolab.core.joins import find_rows
 from annolab.core.table import Labels
+from annolab.core.text import shell_line
 from annolab.ingest.record.duplicate_reviewers import (
     GivenLabels,
     check_replaced,
@@ -86,7 +86,7 @@ def apply_aliases(study: StoredStudy, aliases: Iterable[tuple[str, str]], batch_
     for old, new in aliases:
         one, other = study.roster.find(old), study.roster.find(new)
         if one is not None and other is not None and one != other:
-            words = shlex.join([old, new])
+            words = shell_line([old, new])
             remedy = (
                 "--alias would join them in every round. If only these files have the wrong name, "
                 f"mend it there. If they are one person: annolab reviewer merge {words} --force"

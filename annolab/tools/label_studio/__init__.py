@@ -73,5 +73,5 @@ def _check_installs(raw: RawTable, options: ReadOptions) -> None:
     places, created = raw.places.codes[rows][order], raw.created[rows][order]
     if ((np.diff(objects[order]) == 0) & (np.diff(places) != 0) & (np.diff(created) != 0)).any():
         cause = f"Every file is the work of user {name}, as when each person has their own install."
-        remedy = "Name each file after its reviewer and add --name-pattern '{reviewer}'."
+        remedy = 'Name each file after its reviewer and add --name-pattern "{reviewer}".'
         raise raw.error(0, cause, remedy)

@@ -240,7 +240,7 @@ def test_tiers_are_reviewers_or_questions_as_the_options_say():
     wave, talk = [("wave", 1, 3)], [("", 4, 6)]
     name = eaf("t1.eaf", hand_ana=wave, hand_ben=wave, voice_ana=talk, voice_ben=[], default=[])
     eaf("t2.eaf", voice_ben=talk)
-    assert "--wide '*'" in refusal(name)
+    assert '--wide "*"' in refusal(name)
     table = load(name, "t2.eaf", wide="{question}_{reviewer}")
     assert listed(table, "hand") == {("t1", who): [segment("wave", 1, 3)] for who in ("ana", "ben")}
     assert set(answers(table, "voice")) == {("t1", "ana"), ("t2", "ben")}

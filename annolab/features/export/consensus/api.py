@@ -14,6 +14,7 @@ from annolab.core.errors import InputError, UsageError
 from annolab.core.kinds import as_json, kind_of
 from annolab.core.options.analysis import AnalysisOptions, SelectionKeywords
 from annolab.core.options.judge import MAX_ITERATIONS, ConsensusMethod, ConsensusOptions
+from annolab.core.study import find_round
 from annolab.core.text import quoted
 from annolab.features.export.consensus.compute import (
     INAPPLICABLE,
@@ -31,7 +32,6 @@ from annolab.render.result import Result, json_key
 from annolab.store.objects import read_texts
 from annolab.store.study import StoredStudy
 from annolab.study import layout
-from annolab.study.questions import find_rounds
 from annolab.study.results import Skipped
 from annolab.workspace import Workspace, keep_sources
 
@@ -95,7 +95,7 @@ def export_consensus(
     chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:
         keep_sources(study, output)
-        (round_,) = find_rounds(study, [round])
+        round_ = find_round(study.rounds(), round)
         found = round_consensus(study, round_, chosen, how)
         if all(isinstance(question, Skipped) for question in found):
             raise InputError(" ".join(_refusals(found)), "Nothing was written.")
