@@ -400,7 +400,8 @@ def _decide_type(
         if declared:
             answer = in_words(cases.answers[several[0]])
             cause = f'"{question}" takes one category, but this answer has several: {answer}.'
-            remedy = f"Mend it, or declare the question multi-label (--type {shell_word(f'{question}={wider.name}')})."
+            declared = shell_word(f"{question}={wider.name}")
+            remedy = f"Mend it, or declare the question multi-label (--type {declared})."
             raise cases.error(several[0], cause, remedy)
         kind = wider
     expected = [kind, kind_of(stored.type)] if stored else [kind]

@@ -124,7 +124,8 @@ def check_questions(raw: RawTable, known: Known, names: Mapping[str, str]) -> No
         if not any(book.question(names[name]) for book in books):
             choices = [question.name for book in books for question in book.questions]
             cause = f'The question "{name}" is not in codebook {books[0].name}.'
-            remedy = f"{suggest(name, choices)} To leave it out, give --type {shell_word(f'{name}=ignore')}."
+            ignored = shell_word(f"{name}=ignore")
+            remedy = f"{suggest(name, choices)} To leave it out, give --type {ignored}."
             raise raw.error(first_row(answered, name), cause, remedy)
 
 
