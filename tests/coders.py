@@ -13,7 +13,7 @@ def write_csv(path, rows):
 
 
 def read_csv(path):
-    with Path(path).open(newline="", encoding="utf-8") as file:
+    with Path(path).open(newline="", encoding="utf-8-sig") as file:
         return {row["object"]: row for row in csv.DictReader(file)}
 
 

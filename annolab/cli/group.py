@@ -79,6 +79,9 @@ def _output_failures() -> Iterator[None]:
         finally:
             sys.stdout.flush()
     except OSError as error:
+        if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+            # Windows's word for a reader that has left, as `more` may. Click ends quietly on it.
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
         if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         # What is still buffered would fail again as the process ends.

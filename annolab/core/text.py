@@ -3,12 +3,16 @@
 import difflib
 import re
 import shlex
+import sys
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
 INVISIBLE = "\u200b\u2060\ufeff"
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)", re.ASCII)
+# PowerShell takes a first @ for a variable, cuts "-a.b" in two, and wants a word after a comma.
+_BARE = re.compile(r"(?!@|-[^\d-].*[.:])[\w@+=:./-]+(,[\w@+=:./-]+)*")
+_POWERSHELL_EXPANDS = re.compile(r"[`“”„]|\$[\w$?^:{(]")
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -70,16 +74,21 @@ def suggest(name: str, choices: Iterable[str]) -> str:
 
 
 def shell_line(words: Iterable[str]) -> str:
-    """Join the words of a command, quoted alike for bash and cmd.exe wherever that can be done.
+    """Join the words of a command, quoted alike for sh, cmd.exe and PowerShell where that can be.
 
-    >>> print(shell_line(["check", "my file.csv", "--wide", "rater*", "--map", "$=cash"]))
-    check "my file.csv" --wide "rater*" --map '$=cash'
+    >>> print(shell_line(["check", "my file.csv", "--wide", "rater*", "--missing", "@none"]))
+    check "my file.csv" --wide "rater*" --missing "@none"
     """
     return " ".join(map(shell_word, words))
 
 
 def shell_word(word: str) -> str:
-    """Quote one word of a command."""
-    if re.fullmatch(r"[\w@+=:./,-]+", word):
+    """Quote one word of a command. Where shells differ, those of this system decide."""
+    if _BARE.fullmatch(word):
         return word
-    return shlex.quote(word) if re.search(r'["$`!]|\\(\\|$)', word) else f'"{word}"'
+    if sys.platform != "win32":
+        return shlex.quote(word) if re.search(r'["$`!]|\\(\\|$)', word) else f'"{word}"'
+    if _POWERSHELL_EXPANDS.search(word):  # no spelling suits cmd.exe as well
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+    # A quote is doubled, and so are backslashes that would escape one.
+    return '"' + re.sub(r'\\+(?="|$)|"', r"\g<0>\g<0>", word) + '"'

@@ -64,7 +64,7 @@ def file_errors(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = "Check that its folder exists, has room, and may be written to."
+        remedy = "Close it if it is open. Its folder must exist, have room, and allow writing."
         raise InputError(f"It cannot be written: {error.strerror}.", remedy, file=name) from None
 
 
@@ -100,14 +100,19 @@ def one_line_json(value: object) -> str:
 
 
 def csv_lines(
-    header: Sequence[str], parts: Iterable[Mapping[str, Column[str]]], *, bare_numbers: bool = False
+    header: Sequence[str],
+    parts: Iterable[Mapping[str, Column[str]]],
+    *,
+    bare_numbers: bool = False,
+    for_excel: bool = True,
 ) -> Iterator[str]:
     """Spell blocks of columns as a CSV in which no cell is a formula; absent ones are blank.
 
     `bare_numbers` spares those with a sign the apostrophe, which only `ingest` would remove.
+    `for_excel` begins with a byte-order mark, without which Excel takes UTF-8 for a code page.
     """
     cell = _cell_or_number if bare_numbers else _cell
-    yield ",".join(map(_cell, header)) + "\n"
+    yield "\ufeff" * for_excel + ",".join(map(_cell, header)) + "\n"
     for part in parts:
         size = len(next(iter(part.values())))
         blank: Column[str] = Column.constant(None, size)

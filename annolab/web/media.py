@@ -57,7 +57,10 @@ class MediaFolder:
         """Return a media file only if it really lies in the folder, once links are followed."""
         assert self._folder
         try:
-            path = self._folder.joinpath(*parts).resolve()
+            path = self._folder.joinpath(*parts)
+            if path.drive.lower() != self._folder.drive.lower():
+                return None  # to resolve \\host\share, Windows would log in to that host
+            path = path.resolve()
             fits = path.is_relative_to(self._folder) and path.suffix.lower() in MEDIA_TYPES
             return path if fits and path.is_file() else None
         except (OSError, ValueError, RuntimeError):

@@ -87,7 +87,7 @@ def test_a_later_rounds_rows_do_not_slip_into_an_earlier_one(project):
 def test_the_tasks_that_annolab_drew_are_new_once(project):
     project.ingest(sheet("a.csv", W1), round="w1")
     project.next(None, "tasks.csv", repeat=45)
-    with Path("tasks.csv").open() as file:
+    with Path("tasks.csv").open(encoding="utf-8-sig") as file:
         drawn = {row["annolab_id"] for row in csv.DictReader(file)}
     again = [row for row in MENDED if row[0] in drawn]
     assert "new_only=" in stop(project.ingest, sheet("total.csv", MENDED), round="w2")

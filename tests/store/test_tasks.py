@@ -16,7 +16,7 @@ CASES = Path(__file__).parents[1] / "cases/history"
 
 def consensus(run, *options):
     run("export", "consensus", "--question", "topic", "-o", "c.csv", *options)
-    with Path("c.csv").open() as file:
+    with Path("c.csv").open(encoding="utf-8-sig") as file:
         return {row["object"]: row["label"] for row in csv.DictReader(file)}
 
 

@@ -37,6 +37,7 @@ from annolab.workspace import Workspace
 
 ENTER = "\n"
 _MEANINGS = {"\r": ENTER, "\x1b[C": "s", "\x1b[D": "b", "\x04": "q", "": "q"}
+_MEANINGS |= {"\xe0M": "s", "\xe0K": "b", "\x00M": "s", "\x00K": "b"}  # Windows's arrows
 
 
 @contextmanager

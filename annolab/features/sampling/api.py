@@ -47,9 +47,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-TaskFormat = Literal["csv", "label-studio", "prodigy", "doccano"]
+TaskFormat = Literal["csv", "mturk", "label-studio", "prodigy", "doccano"]
 _IMPORT = {
     "csv": "Have each reviewer label a copy alone, in a new column called label.",
+    "mturk": "Upload it as the input of an MTurk batch.",
     "label-studio": "Import it into a Label Studio project.",
     "prodigy": "Give it to a Prodigy recipe as the source, with a new dataset.",
     "doccano": "Import it into a doccano project as JSONL.",

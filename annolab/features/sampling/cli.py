@@ -45,8 +45,9 @@ class _Count(click.ParamType):  # type: ignore[type-arg]  # not generic in Click
 @click.option("--gold", type=int, default=0, metavar="N", help="Objects with known answers to add.")
 @click.option(
     "--format",
-    type=click.Choice(["csv", "label-studio", "prodigy", "doccano"]),
-    help="By default csv for .csv, label-studio for .json and prodigy for .jsonl.",
+    type=click.Choice(["csv", "mturk", "label-studio", "prodigy", "doccano"]),
+    help="By default csv for .csv, label-studio for .json and prodigy for .jsonl. "
+    "mturk is csv without the byte-order mark that Excel needs.",
 )
 @click.option("--object-column", metavar="NAME", multiple=True, help="The pool's id.")
 @click.option("--text-column", metavar="NAME", multiple=True, help="The pool's text.")

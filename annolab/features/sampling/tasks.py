@@ -25,6 +25,7 @@ from annolab.render.files import (
 
 _SUFFIXES = {
     "csv": (".csv",),
+    "mturk": (".csv",),
     "label-studio": (".json",),
     "prodigy": (".jsonl",),
     "doccano": (".jsonl",),
@@ -81,7 +82,7 @@ def write_tasks(
     spare: FilePath | None,
 ) -> None:
     """Write tasks, but not over a sheet of them in which somebody has begun to label."""
-    if tool == "csv" and _is_labelled(real_path(path)):
+    if _SUFFIXES[tool] == (".csv",) and _is_labelled(real_path(path)):
         cause = "It has a label column, so it may hold someone's work."
         raise InputError(cause, "Choose another name.", file=os.fspath(path))
     write_text(path, _lines(tasks, tool, text_header), access, spare=[spare])
@@ -101,9 +102,10 @@ def _is_labelled(path: Path) -> bool:
 def _lines(tasks: Sequence[Task], tool: str, text_header: str | None) -> Iterable[str]:
     if tool in ("prodigy", "doccano"):
         return _json_lines(_columns(tasks, "text", _RESERVED), tool)
-    if tool == "csv":
+    if tool in ("csv", "mturk"):
         columns = _columns(tasks, text_header or "text")
-        return csv_lines(list(columns), [{key: Column.of(c) for key, c in columns.items()}])
+        cells = {key: Column.of(column) for key, column in columns.items()}
+        return csv_lines(list(columns), [cells], for_excel=tool == "csv")
     records = task_records(tasks, text_key(tasks, text_header))
     return ["[\n", ",\n".join(one_line_json({"data": record}) for record in records), "\n]\n"]
 

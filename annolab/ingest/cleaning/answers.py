@@ -421,7 +421,7 @@ def _decide_type(
     if options.empty == "none" and kind.single and any(cases.answers[c] is None for c in members):
         cases.remarks.append(
             f'"{question}" takes one category, so its blanks are missing. '
-            f'To count them, give --map "{question}:=CATEGORY".'
+            f"To count them, give --map {shell_word(f'{question}:=CATEGORY')}."
         )
     return QuestionInfo(type=kind.name, type_declared=settled)
 

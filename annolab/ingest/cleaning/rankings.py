@@ -1,7 +1,6 @@
 """Making rankings of a row for each option, of lists of the best few, and of A/B choices."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -292,7 +291,7 @@ def check_stored_sides(table: LabelTable, old: Content, new: Content) -> None:
         if isinstance(answer, Ranking) and answer.options in (["left", "right"], ["right", "left"]):
             answer = "left"
         if isinstance(answer, str) and _side(answer):
-            first, second = map(shlex.quote, found)
+            first, second = map(shell_word, found)
             raise InputError(
                 f'"{found[0]}" and "{found[1]}" have changed places since the stored labels, so a '
                 "label that names a side means different things.",

@@ -12,7 +12,7 @@ def write(name, rows, header=("object", "reviewer", "label")):
 
 
 def read(name):
-    with Path(name).open(newline="", encoding="utf-8") as file:
+    with Path(name).open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

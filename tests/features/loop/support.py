@@ -55,7 +55,7 @@ def start(run):
 
 
 def read_csv(name):
-    with Path(name).open(newline="", encoding="utf-8") as file:
+    with Path(name).open(newline="", encoding="utf-8-sig") as file:
         return list(csv.DictReader(file))
 
 

@@ -124,7 +124,7 @@ def project():
 
 
 def consensus_in(file):
-    with Path(file).open(newline="") as rows:
+    with Path(file).open(newline="", encoding="utf-8-sig") as rows:
         return {
             (r["object"], r["question"]): r["label"] or r["source"] for r in csv.DictReader(rows)
         }
