@@ -1,6 +1,7 @@
 """The simulated files that the examples in the manual and the help name."""
 
 import csv
+import json
 import random
 from pathlib import Path
 
@@ -49,3 +50,36 @@ def write_files():
     spans = [[*row[:2], row[3], 0, 4 + at % 2] for at, row in enumerate(first)]
     write("spans.csv", ["object", "reviewer", "label", "start", "end"], spans)
     write("texts.csv", ["object", "text"], map(essay, range(1, 41)))
+
+
+def boxes(photo, person, care):
+    """Simulate one person's boxes on a photo, as Label Studio saves them."""
+    truth, chance, drawn = random.Random(photo), random.Random(f"{photo} {person}"), []
+    for place in range(3):
+        category = truth.choice(["car", "bus", "bicycle"])
+        if chance.random() < care:
+            value = {"x": 5 + 30 * place + 3 * chance.random(), "y": 20, "width": 20, "height": 30}
+            drawn.append(
+                {"id": f"{person}{place}", "from_name": "vehicles", "to_name": "image"}
+                | {"type": "rectanglelabels", "original_width": 800, "original_height": 600}
+                | {"value": value | {"rotation": 0, "rectanglelabels": [category]}}
+            )
+    return drawn
+
+
+def write_export(name, *rounds):
+    """Write Label Studio's export of rounds, each of tasks' data, two people's care and a time."""
+    tasks = [(data, care, time) for drawn, care, time in rounds for data in drawn]
+    exported = [
+        {
+            "id": number,
+            "data": data,
+            "annotations": [
+                {"id": 2 * number + person, "completed_by": person}
+                | {"created_at": time, "result": boxes(data["image"], person, care)}
+                for person in (1, 2)
+            ],
+        }
+        for number, (data, care, time) in enumerate(tasks, 1)
+    ]
+    Path(name).write_text(json.dumps(exported))

@@ -14,25 +14,18 @@ from click.testing import CliRunner
 
 import annolab
 from annolab.cli.group import commands
+from docs import commands_page
+from docs.commands_page import walk
 from tests.manual_study import write_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These start from the demo; tests/features/loop/test_tutorial.py follows the last two.
-FROM_DEMO = ("README.md", "python.md", "demo.md", "tutorial.md")
-REFERENCE = [page for page in PAGES if page.name not in FROM_DEMO]
+# These bring their own files. tests/test_guides.py follows the last two kinds.
+OWN_FILES = ("README.md", "python.md", "demo.md", "guide-")
+REFERENCE = [page for page in PAGES if not page.name.startswith(OWN_FILES)]
 EXAMPLE_STORE = "postgresql://lead@db.example.com/labels"
 # Examples that build the project, or name somebody else's server. `serve` is in a console block.
 NOT_RUN = ("make ", "example.com")
-
-
-def walk(group=commands, words=()):
-    for name in group.list_commands(None):
-        command = group.get_command(None, name)
-        if isinstance(command, click.Group):
-            yield from walk(command, (*words, name))
-        else:
-            yield " ".join((*words, name)), command
 
 
 def blocks(page, language):
@@ -53,9 +46,13 @@ def parse(words):
     command.make_context(command.name, list(words))
 
 
+def test_the_command_reference_is_what_the_help_says():
+    written = (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+    assert written == commands_page.page(), "Run: python docs/commands_page.py"
+
+
 @pytest.mark.parametrize(("name", "command"), list(walk()), ids=[name for name, _ in walk()])
-def test_every_command_is_in_the_manual_and_has_an_example(name, command):
-    assert f"`{name}`" in (ROOT / "docs/commands.md").read_text(encoding="utf-8")
+def test_every_command_has_an_example(name, command):
     found = examples(command.help.partition("Example")[2])
     assert found
     for words in found:

@@ -52,7 +52,7 @@ def panel_options(command: F) -> F:
 
 def iou_option(command: F) -> F:
     """Add `--iou`."""
-    text = "The overlap at which marks match.  [default: regions 0.5, spans any]"
+    text = "The overlap at which two regions or spans match.  [default: regions 0.5, spans any]"
     option = click.option("--iou", "--min-overlap", "iou", type=float, metavar="SHARE", help=text)
     return option(command)
 
@@ -62,7 +62,7 @@ def selection_options(command: F) -> F:
     flags = {
         "--complete-only": "Only objects that everyone labelled.",
         "--fresh": "Only objects that no earlier round or codebook showed.",
-        "--revised": "Count changed and late labels, not the blind ones.",
+        "--revised": "Count labels as last changed, and late ones, not as first given.",
     }
     return stack(
         panel_options,
@@ -87,7 +87,7 @@ def type_option(command: F) -> F:
 def keep_options(command: F) -> F:
     """Add the options that count objects which are otherwise left out."""
     flags = {
-        "--keep-singles": "Count objects with one label towards chance, as irrCAC does.",
+        "--keep-singles": "Count objects with one label towards chance, as R's irrCAC does.",
         "--keep-gold": "Count the objects that were mixed into a round as gold.",
     }
     return stack(*(click.option(name, is_flag=True, help=text) for name, text in flags.items()))(
@@ -125,7 +125,7 @@ def interval_options(command: F) -> F:
             "--interval",
             type=click.Choice(INTERVALS),
             metavar="METHOD",
-            help="score (the default), classic as other software prints, or bootstrap.",
+            help="score (annolab's own, the default), classic as other software prints, or bootstrap.",
         ),
         click.option("--seed", type=int, metavar="S", help="For the bootstrap.  [default: 0]"),
         click.option(

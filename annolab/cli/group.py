@@ -19,54 +19,54 @@ from annolab.render.result import encode
 
 # Each command and where it is defined, in the order in which the help lists them.
 COMMANDS = {
+    "ingest": "features.loading.cli:ingest",
+    "agreement": "features.agreement.cli:agreement",
+    "queue": "features.queue.cli:queue",
+    "review": "features.meeting.cli:review",
+    "next": "features.sampling.cli:next_round",
+    "compare": "features.compare.cli:compare",
+    "report": "features.report.cli:report",
     "demo": "demo.cli:demo",
     "check": "features.check.cli:check",
     "init": "features.loading.cli:init",
-    "ingest": "features.loading.cli:ingest",
-    "pull": "features.loading.cli:pull",
-    "sync": "features.server.cli:sync",
-    "push": "features.server.cli:push",
-    "batches": "features.loading.cli:batches",
-    "undo": "features.loading.cli:undo",
     "codebook": "features.codebooks.cli:codebook",
+    "plan": "features.planning.cli:plan",
     "rounds": "features.rounds.cli:rounds",
-    "round": "features.admin.cli:round_group",
-    "reviewer": "features.admin.cli:reviewer",
-    "agreement": "features.agreement.cli:agreement",
     "pairs": "features.pairs.cli:pairs",
     "pair": "features.pair.cli:pair",
     "reviewers": "features.reviewers.cli:reviewers",
     "categories": "features.categories.cli:categories",
-    "queue": "features.queue.cli:queue",
-    "review": "features.meeting.cli:review",
-    "decide": "features.meeting.cli:decide",
     "history": "features.meeting.cli:history",
     "feedback": "features.meeting.cli:feedback",
-    "next": "features.sampling.cli:next_round",
-    "compare": "features.compare.cli:compare",
-    "gate": "features.gate.cli:gate",
-    "monitor": "features.monitor.cli:monitor",
-    "judge": "features.judge.cli:judge",
-    "report": "features.report.cli:report",
-    "serve": "web.cli:serve",
-    "plan": "features.planning.cli:plan",
     "calc": "features.planning.cli:calc",
+    "serve": "web.cli:serve",
+    "decide": "features.meeting.cli:decide",
+    "gate": "features.gate.cli:gate",
+    "judge": "features.judge.cli:judge",
+    "monitor": "features.monitor.cli:monitor",
+    "push": "features.server.cli:push",
+    "sync": "features.server.cli:sync",
+    "pull": "features.loading.cli:pull",
     "export": "features.export.cli:export",
+    "round": "features.admin.cli:round_group",
+    "reviewer": "features.admin.cli:reviewer",
+    "batches": "features.loading.cli:batches",
+    "undo": "features.loading.cli:undo",
     "db": "features.admin.cli:db",
     "erase": "features.admin.cli:erase",
 }
 OVERVIEW = "annolab.features.admin.overview:overview"  # what `annolab` alone shows
 
 # The help's headings, each by the first command under it.
-_SECTIONS = {
-    "demo": "Start here",
-    "init": "Load and organise",
-    "agreement": "Measure",
-    "queue": "Discuss",
-    "next": "Run another round, and test the result",
-    "report": "Share",
-    "plan": "Work from figures",
+SECTIONS = {
+    "ingest": "An ordinary week",
+    "demo": "Try it, and set up",
+    "rounds": "Look closer",
+    "serve": "Rule in a browser, or from a script",
+    "gate": "Pass or fail",
+    "push": "Label Studio",
     "export": "Take data out",
+    "round": "Keep the project in order",
 }
 
 
@@ -113,7 +113,7 @@ class _Commands(click.Group):
         sections: dict[str, list[tuple[str, str]]] = {}
         title, longest = "Commands", max(map(len, COMMANDS))
         for name in COMMANDS:
-            title = _SECTIONS.get(name, title)
+            title = SECTIONS.get(name, title)
             if command := self.get_command(ctx, name):
                 about = command.get_short_help_str(formatter.width - longest - 4)
                 sections.setdefault(title, []).append((name.ljust(longest), about))
@@ -158,7 +158,7 @@ def commands() -> None:
     With no command, in a project's folder, it says where things stand and what to do next.
 
     \b
-    Examples:
+    New here? Try one of these:
       annolab demo
       annolab check labels.csv
     """

@@ -89,11 +89,11 @@ _SECTIONS = {
         _many(
             "--wide",
             "COLUMNS",
-            'A column per reviewer: names, a glob or "{question}_{reviewer}". '
+            'A column per reviewer: names, "rater*" or "{question}_{reviewer}". '
             '"{object}" reads a column per object.',
         ),
         _one("--reviewer", "NAME", "The one person whose labels these are."),
-        _many("--sheet", "NAME", "The sheets of a workbook to read: a name or a glob."),
+        _many("--sheet", "NAME", "The sheets of a workbook to read: a name, or one with *."),
         _one("--name-pattern", "PATTERN", 'What file or sheet names say: "{round}_{reviewer}".'),
         _one("--multi", "SEPARATOR", "What separates several labels in one cell."),
         _many("--one-hot", "FIRST..LAST", "A 0/1 column per category."),

@@ -10,13 +10,13 @@ from annolab.cli.shared import json_option, show, unused_db_option, working
 @click.option(
     "--folder", type=FILE, default="annolab-demo", show_default=True, help="Where to build it."
 )
-@click.option("--study", is_flag=True, help="Write only the tutorial's codebook and pool.")
+@click.option("--study", is_flag=True, help="Write only the spreadsheet guide's codebook and pool.")
 @click.option(
     "--fill",
     type=FILE,
     multiple=True,
     metavar="PATH",
-    help="Have simulated coders fill in the tutorial's sheets.",
+    help="Have simulated coders fill in that guide's sheets.",
 )
 @unused_db_option
 @json_option

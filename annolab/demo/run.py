@@ -58,7 +58,7 @@ def run_demo(
 ) -> Demo | DemoFiles:
     """Build the demo's files and store in `folder`. No other store is opened.
 
-    `study` writes only the tutorial's codebook and pool there, and `fill` has simulated coders
+    `study` writes only the spreadsheet guide's codebook and pool, and `fill` has simulated coders
     fill in the sheets that were handed out from them.
     """
     if study or fill:

@@ -1,4 +1,4 @@
-"""The tutorial's study: a codebook, a pool of made-up posts, and simulated coders."""
+"""The spreadsheet guide's study: a codebook, a pool of made-up posts, and simulated coders."""
 
 import csv
 import os

@@ -28,7 +28,10 @@ _KAPPA = (
 )
 _MOST_CATEGORIES = 7
 _HEADER_ROOM = 60
-EXCESS = "Excess is how much more a reviewer disagrees than colleagues, on kappa's scale."
+EXTRA_DISAGREEMENT = (
+    "Extra disagreement is how much more a reviewer disagrees than colleagues do on the same "
+    "objects: 0 is like the rest, and +0.10 is worth a look."
+)
 _MOST_NAMES = 4
 
 
@@ -122,7 +125,7 @@ def _reviewers_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> 
             "labels",
             "shared",
             f"{short} without them",
-            "excess",
+            "extra disagreement",
             "flags" if one.outliers else "",
         ],
         rows,
@@ -273,7 +276,7 @@ class KindView:
         if one.shares:
             blocks.append(_shares_table(one, shown))
         if any(member.excess is not None for member in one.members):
-            blocks.append(Caveat(EXCESS))
+            blocks.append(Caveat(EXTRA_DISAGREEMENT))
         return blocks
 
     def categories(self, report: Report[Any], one: Any, top: int | None) -> list[Block]:

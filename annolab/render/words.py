@@ -255,8 +255,8 @@ def short_name(name: str | None) -> str:
 def interval_method(method: str, level: float, *, samples: int = 0, seed: int = 0) -> str:
     """Name the method behind a screen's intervals, as a sentence."""
     methods = {
-        "score": "mixture score, annolab's own method",
+        "score": "by annolab's own method",
         "classic": "classic, as published software prints them",
-        "bootstrap": f"percentile bootstrap, {samples:,} samples, seed {seed}",
+        "bootstrap": f"by resampling (bootstrap), {samples:,} samples, seed {seed}",
     }
     return f"Intervals: {confidence(level)}, {methods[method]}."

@@ -56,7 +56,7 @@ def status(**options: Any) -> None:
 @db_option
 @json_option
 def close(name: str) -> None:
-    """End blind labelling: first labels made from now on are late.
+    """Close a round: labels made from now on are late.
 
     \b
     Example:
@@ -72,7 +72,7 @@ def close(name: str) -> None:
 @db_option
 @json_option
 def reopen(name: str) -> None:
-    """Take blind labels again.
+    """Let new labels count in a round again.
 
     \b
     Example:

@@ -22,7 +22,7 @@ from annolab.cli.shared import output_option, run
 @target_option
 @common_options
 def agreement(rounds: tuple[str, ...], **options: Any) -> None:
-    """Measure the panel's agreement.
+    """Measure how well the team agrees.
 
     ROUND defaults to the latest. Several rounds are pooled, and an object counts in the first
     that has it.

@@ -16,8 +16,7 @@ from annolab.study.summary import SummarisedReport
 
 _INTERVALS = {
     "score": (
-        "score intervals that invert a delta-method variance over objects (annolab's mixture "
-        "score method)"
+        "score intervals that invert a delta-method variance over objects (annolab's own method)"
     ),
     "classic": "Student t intervals from Gwet's linearised variance, as in the R package irrCAC",
     "bootstrap": "percentile intervals from {samples:,} bootstrap samples of {units} (seed {seed})",

@@ -12,7 +12,7 @@ from annolab.cli.shared import run
 @click.command()
 @click.argument("earlier", required=False, shell_complete=ROUNDS)
 @click.argument("later", required=False, shell_complete=ROUNDS)
-@click.option("--all-reviewers", is_flag=True, help="Compare the panels, not only who is in both.")
+@click.option("--all-reviewers", is_flag=True, help="Count everyone, not only who is in both.")
 @click.option(
     "--margin", type=float, metavar="D", help="A smaller change counts as none.  [default: 0.15]"
 )

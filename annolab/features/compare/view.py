@@ -272,7 +272,7 @@ def _findings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
         )
     if one.memory_gap and one.memory_gap.value is not None:
         gap = words.with_interval(one.memory_gap, signed=True)
-        found.append(f"Gap from fresh objects to repeated ones, after: {gap}.")
+        found.append(f"In the later round, repeated objects less fresh ones: {gap}.")
     if one.revised:
         gain_revised = words.with_interval(one.revised, signed=True)
         found.append(f"With changed and late labels, the fresh change is {gain_revised}.")

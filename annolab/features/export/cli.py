@@ -56,7 +56,7 @@ def dataset(**options: Any) -> None:
     metavar="N",
     default=MAX_ITERATIONS,
     show_default=True,
-    help="The most that Dawid–Skene may take to converge.",
+    help="The most steps that dawid-skene may take.",
 )
 @selection_options
 @db_option

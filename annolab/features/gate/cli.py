@@ -16,7 +16,7 @@ from annolab.cli.shared import round_argument, run
     "--model",
     metavar="NAME",
     shell_complete=REVIEWERS,
-    help="Gate this model's kappa with the humans, not theirs with each other.",
+    help="Test this model's kappa with the humans, not theirs with each other.",
 )
 @click.option(
     "--min-recall",
@@ -29,7 +29,7 @@ from annolab.cli.shared import round_argument, run
     "--reviewer",
     metavar="NAME",
     shell_complete=REVIEWERS,
-    help="Gate this person, on gold and ruled objects.",
+    help="Test this person, on gold and ruled objects.",
 )
 @click.option("--accuracy", type=float, metavar="A", help="The share that they must get right.")
 @click.option("--within", type=float, metavar="D", help="How far their scores may be off.")

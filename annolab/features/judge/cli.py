@@ -19,7 +19,7 @@ _DEPARTURES_ON_SCREEN = 5
     type=float,
     default=EPSILON,
     show_default=True,
-    help="The lead over the model that a human may have: lower is stricter.",
+    help="On what share of the objects a human may beat the model, net.",
 )
 @click.option(
     "--kappa-margin",
@@ -34,7 +34,7 @@ _DEPARTURES_ON_SCREEN = 5
     type=click.Choice(SCORES),
     default=SCORES[0],
     show_default=True,
-    help="Count matches with the other humans, or the distance from their ratings.",
+    help="accuracy counts matches with the other humans; rmse, how far off a rating is.",
 )
 @click.option(
     "--against",
@@ -50,7 +50,7 @@ def judge(**options: Any) -> None:
     A model passes if it agrees with the humans about as well as they do with each other. With
     one human there is no verdict, and still kappa, recall and precision. Load a model's labels
     into the humans' round, with --models. --top and --all are for the objects on which a model
-    departs from a unanimous panel.
+    differs from humans who all agree.
 
     \b
     Examples:

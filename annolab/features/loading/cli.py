@@ -31,8 +31,8 @@ def intake_options(command: F) -> F:
     flags = {
         "--dry-run": "Show the receipt, and store nothing.",
         "--correction": "The changes mend mistakes, so they count; a blank withdraws its label.",
-        "--blind": "Labels whose time cannot tell were made before the ruling or the close.",
-        "--late": "They were made after it.",
+        "--blind": "Labels with no clear time came before the ruling or close, so they count.",
+        "--late": "Such labels came after it, so they count only with --revised.",
         "--new-only": "The file is a running total: earlier rounds keep their objects.",
         "--repeat": "Objects of an earlier round were labelled again.",
         "--update-text": "Accept new text for an id that is already stored.",
@@ -142,7 +142,7 @@ def batches() -> None:
 @click.command()
 @click.argument("batch", type=int)
 @click.option(
-    "--correction", is_flag=True, help="Later edits of its labels mend mistakes, and become blind."
+    "--correction", is_flag=True, help="Later edits of its labels mend mistakes, so they count."
 )
 @db_option
 @json_option

@@ -170,7 +170,7 @@ def _kappas(report: PairReport, one: QuestionPair) -> Table:
         ]
         for name, title in titles.items()
     ]
-    rows.append(["PABAK", words.figure(one.pabak, 4), "", ""])
+    rows.append(["At even odds (PABAK)", words.figure(one.pabak, 4), "", ""])
     caption, hint = ("", "") if "linear" in titles or "quadratic" in titles else _no_weights(one)
     shown = 3 if report.interval == "classic" else 4
     cells = [row[:shown] for row in rows]
@@ -205,10 +205,10 @@ def _categories(one: QuestionPair, a: str, b: str) -> Table:
         ]
         for name in names
     ]
-    caption = "Specific agreement: when one chose the category, how often the other did too."
+    caption = "Agreement: when one chose the category, how often the other did too."
     if cut := len(names) < len(one.categories):
         caption += f" The {len(names)} most used of {len(one.categories):,}."
-    headers = ["category", words.cut(a, 14), words.cut(b, 14), "specific agreement"]
+    headers = ["category", words.cut(a, 14), words.cut(b, 14), "agreement"]
     hint = "--json lists all." if cut else ""
     return Table(headers, rows, "wrrr", caption=caption, hint=hint, role="charted")
 
@@ -279,10 +279,10 @@ def _(one: QuestionPair, report: Report[Any]) -> list[Figure]:
     names = layout.commonest({name: first[name] + second[name] for name in first}, MOST_BARS)
     rows = [(name, [first[name], second[name], one.specific_agreement[name]]) for name in names]
     caption = (
-        "Each reviewer's share of labels, and specific agreement: when one chose the category, "
+        "Each reviewer's share of labels, and agreement: when one chose the category, "
         "how often the other did too."
     )
     if len(names) < len(first):
         caption += f" The {len(names)} most used of {len(first):,} categories."
-    headers = ["category", *getattr(report, "reviewers", ()), "specific agreement"]
+    headers = ["category", *getattr(report, "reviewers", ()), "agreement"]
     return [Figure(bar_table(headers, rows, places=1), caption)]

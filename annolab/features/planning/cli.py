@@ -58,7 +58,7 @@ def calc(observed: float, rates: str) -> None:
 @json_option
 @csv_option
 def plan(**options: Any) -> None:
-    """Say how many objects a round needs, by panel size.
+    """Say how many objects a round needs, by size of team.
 
     With --kappa or --shares it plans from those assumptions, which default to 0.7 and 0.5,0.5
     with three reviewers. Otherwise ROUND, by default the latest, is the pilot.

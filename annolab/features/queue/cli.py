@@ -14,7 +14,7 @@ from annolab.cli.shared import output_option, project, round_argument, shared_va
 @round_argument
 @top_options()
 @queue_options
-@click.option("--against", metavar="MODEL", help="List the lone labels that this model disputes.")
+@click.option("--against", metavar="MODEL", help="List unchecked labels that this model disputes.")
 @output_option("FILE.xlsx", "Write a sheet for a meeting, which ingest takes back.", required=False)
 @click.option("--hide-names", "--anonymise", is_flag=True, help="Name nobody in the sheet.")
 @common_options

@@ -4,7 +4,7 @@ from typing import Any
 
 from annolab.features.reviewers.compute import Matches, ReviewersReport
 from annolab.kinds.reviewers import QuestionReviewers, ReviewersBasis
-from annolab.kinds.view import EXCESS, who
+from annolab.kinds.view import EXTRA_DISAGREEMENT, who
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Paragraph, Table, view
 from annolab.render.charts.bars import bar_table
@@ -93,10 +93,10 @@ def _overall_table(report: ReviewersReport) -> Table:
         ]
         for one in shown
     ]
-    headers = ["reviewer", "labels", "mean excess", "matches rulings", "matches gold"]
+    headers = ["reviewer", "labels", "extra disagreement", "matches rulings", "matches gold"]
     empty = {header: not any(row[at] for row in rows) for at, header in enumerate(headers)}
     caption = words.spaced(
-        "" if empty["mean excess"] else EXCESS,
+        "" if empty["extra disagreement"] else EXTRA_DISAGREEMENT,
         "" if empty["matches rulings"] else "Rulings are made on the hardest objects.",
     )
     table = Table(headers, rows, "wrrrr", caption=caption).hiding(**empty)

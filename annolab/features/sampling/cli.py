@@ -56,7 +56,7 @@ class _Count(click.ParamType):  # type: ignore[type-arg]  # not generic in Click
 @click.option("--encoding", metavar="NAME", help="The pool's encoding.  [default: utf-8]")
 @click.option("--stale", is_flag=True, help="List the objects that a codebook change affects.")
 @click.option(
-    "--second-opinions", type=int, metavar="N", help="Draw the riskiest labels that stand alone."
+    "--second-opinions", type=int, metavar="N", help="Draw the most doubtful unchecked labels."
 )
 @click.option("--question", metavar="NAME", help="With either of those, only this question.")
 @top_options()

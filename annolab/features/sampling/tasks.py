@@ -139,7 +139,11 @@ def _columns(
     tasks: Sequence[Task], text_key: str, reserved: Sequence[str] = ()
 ) -> dict[str, list[str]]:
     """Give all tasks the same keys: the id, the text, and whatever else any of them has."""
-    rows = [{**t.content.fields, "group": t.content.group, text_key: t.content.text} for t in tasks]
+    # What a tool had as the text, such as an image, may be a field in the pool.
+    rows = [
+        {**own.fields, "group": own.group, text_key: own.text or own.fields.get(text_key)}
+        for own in (task.content for task in tasks)
+    ]
     filled = dict.fromkeys(key for row in rows for key, cell in row.items() if cell)
     keys = sorted(filled, key=lambda key: key != text_key)
     cells = {k: [row.get(k) or "" for row in rows] for k in keys if k not in (_OWN_ID, *reserved)}

@@ -28,7 +28,7 @@ class MultiLabel(Kind[Ticks]):
     has_categories = of_categories = by_category = True
     empty = frozenset[str]()
     figure = "alpha"
-    titles = MappingProxyType({"alpha_masi": ("MASI alpha", "alpha")})
+    titles = MappingProxyType({"alpha_masi": ("Multi-label alpha", "alpha")})
 
     def parts(self, answer: Ticks) -> list[str]:
         return self.categories(answer)

@@ -14,12 +14,12 @@ from annolab.study import layout
 from annolab.study.results import Report
 
 _MOST_TICKS = 6
-MASI_CAVEAT = "MASI gives part credit where two reviewers' ticks overlap."
+MASI_CAVEAT = "Ticks that partly overlap earn part credit (the MASI measure)."
 
 
 def _blocks(report: Report[Any], one: TickAgreement) -> list[Block]:
     """Name the weakest category, list them all, and then sum up."""
-    exact = layout.stated("Exact-set agreement", one.exact_agreement, report.level)
+    exact = layout.stated("Agreement on every tick", one.exact_agreement, report.level)
     sizes = f"A label has {one.ticks / one.counted.labels:.1f} ticks on average"
     sizes += f", and {one.none_apply:,} say that none apply." if one.none_apply else "."
     return [
@@ -61,12 +61,12 @@ def _table(report: Report[Any], one: TickAgreement, places: int = 0) -> Table:
     ]
     short = "alpha" if one.category_coefficient == "alpha" else "kappa"
     caption = words.spaced(
-        f"Each {short} takes one category as a yes/no question. Positive agreement is how often "
+        f"Each {short} takes one category as a yes/no question. Agreement is how often "
         "a second reviewer ticked it when one did.",
         "Alpha stands in for kappa because workloads are uneven." if short == "alpha" else "",
         layout.reasons([entry.kappa for entry in shown]),
     )
-    headers = ["category", "ticks", "share", "positive", short]
+    headers = ["category", "ticks", "share", "agreement", short]
     table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
     return layout.part_of(table, total, "category", "categories", "--json lists them all.")
 
@@ -133,8 +133,8 @@ def _lines(labels: Mapping[str, Answer]) -> list[str]:
 class TickView(KindView):
     """Shows agreement on each category, and who ticked which."""
 
-    agreement_title = "MASI"
-    model_figure = "MASI alpha"
+    agreement_title = "agreement"
+    model_figure = "multi-label alpha"
     prompt = "Categories, with commas: "
     pair_caveats = (MASI_CAVEAT,)
 

@@ -72,7 +72,7 @@ class RegionView(MarkView):
         return [f"category and IoU ≥ {iou:.10g}" for iou in (one.iou, tight_threshold(one.iou))]
 
     def explained(self) -> str:
-        return f"{super().explained()} IoU is the overlap of two regions over their union."
+        return f"{super().explained()} IoU is the share of two regions that is in both."
 
     def details(self, report: Report[Any], one: MarkAgreement) -> list[Block]:
         blocks, said = super().details(report, one), []
@@ -81,7 +81,8 @@ class RegionView(MarkView):
             said.append(f"Matched regions have a mean IoU of {iou} (Dice {dice}).")
         if (area := one.named.get("area_dice")) is not None:
             said.append(
-                f"However it is cut up, what was covered has a Dice of {words.figure(area)}."
+                f"However it is cut up, a colleague covered {words.figure(area)} of the area "
+                "that a reviewer did (Dice)."
             )
         return [*blocks, Paragraph(" ".join(said))] if said else blocks
 

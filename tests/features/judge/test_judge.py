@@ -151,7 +151,7 @@ def test_each_kind_of_question_is_answered_or_explained(run):
     assert (model["verdict"], model["kappa"]["value"]) == ("pass", 1)
     assert "spans" in found["marks"]["skipped"]
     assert "no model" in found["tone"]["skipped"]
-    assert "MASI alpha" in run("judge").stdout
+    assert "multi-label alpha" in run("judge").stdout
 
 
 def test_a_model_tried_after_the_discussion_counts(run):

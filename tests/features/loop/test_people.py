@@ -157,7 +157,7 @@ def test_the_bare_command_says_what_to_do_next(run):
     def advice():
         return run().output.splitlines()[-1].removeprefix("Next: annolab ")
 
-    assert "Start here:" in run().output
+    assert "An ordinary week:" in run().output
     assert "no store" in run("--db", "other.db", code=1).output
     add_codebook(run, CODEBOOK)
     assert advice().startswith("ingest")

@@ -1,7 +1,10 @@
-"""The two walks through the product run as they are written. All labels are simulated."""
+"""The walks through the product run as they are written. All labels are simulated."""
 
+import json
 import re
 import shlex
+import subprocess
+import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -10,13 +13,14 @@ from python_calamine import CalamineWorkbook
 
 from annolab.demo import study
 from tests.coders import read_csv, write_csv
+from tests.manual_study import write_export
 from tests.screens import flat
 
-DOCS = Path(__file__).resolve().parents[3] / "docs"
+DOCS = Path(__file__).resolve().parents[1] / "docs"
 CHILDREN = ("Barrier type", "Overcome")
 
 
-def follow(page, run, refused=None):
+def follow(page, run, refused=None, before=lambda words: None):
     """Run a page's commands, of which the one at `refused` fails, and check its quotes."""
     screens, quotes = [], 0
     text = (DOCS / page).read_text(encoding="utf-8")
@@ -24,6 +28,7 @@ def follow(page, run, refused=None):
         for command in commands.splitlines():
             program, *words = shlex.split(command)
             assert program == "annolab"
+            before(words)
             result = run(*words, code=int(len(screens) == refused))
             screens.append(flat(result) + " ".join(result.stderr.split()))
         if quote:
@@ -57,7 +62,7 @@ def small_pool(monkeypatch):
 
 
 def test_a_study_goes_from_a_spreadsheet_codebook_to_its_data_set_and_table(run, small_pool):
-    assert follow("tutorial.md", run, refused=4)[1] == 3
+    assert follow("guide-spreadsheets.md", run, refused=4)[1] == 3
     assert not list(Path().rglob("*.yaml"))
 
     # The right answers are worked out again from the spreadsheets alone.
@@ -107,3 +112,40 @@ def test_simulated_coders_fill_in_no_real_sheet(run):
     run("next", "own.csv", "--fresh", 1, "--name", "own", "--reviewers", "Ana", "-o", "own")
     assert "not the demo's" in run("demo", "--fill", "own", code=1).stderr
     assert "stays as it is" in run("demo", "--study", "--folder", ".", code=1).stderr
+
+
+def test_a_label_studio_project_goes_from_its_export_to_agreed_boxes(run):
+    photos = [f"/data/local-files/?d=photos/{number}.jpg" for number in range(1, 201)]
+    first = [{"image": photo} for photo in photos[:40]], 0.7, "2026-03-02T09:00:00Z"
+    write_export("week-1.json", first)
+    write_csv("pool.csv", [["image"], *([photo] for photo in photos)])
+
+    def label(words):
+        if "week-2.json" in words:
+            tasks = [task["data"] for task in json.loads(Path("tasks.json").read_text())]
+            assert {task["image"] for task in tasks} < set(photos)
+            write_export("week-2.json", first, (tasks, 0.97, "2026-03-09T09:00:00Z"))
+
+    assert follow("guide-images.md", run, before=label)[1] == 2
+    week_1, week_2 = (json.loads(Path(f"week-{n}-coco.json").read_text()) for n in (1, 2))
+    assert (len(week_1["images"]), len(week_2["images"])) == (40, 70)
+    (ruled,) = [image["id"] for image in week_1["images"] if image["source"] == "ruling"]
+    boxes = sorted(box["bbox"] for box in week_1["annotations"] if box["image_id"] == ruled)
+    assert boxes == [[48, 120, 160, 180], [290, 120, 160, 180]]
+    assert len(Path("dataset.jsonl").read_text().splitlines()) == 100
+
+
+def test_the_judges_tests_pass_for_its_model_and_fail_for_a_worse_one(run):
+    page = (DOCS / "guide-judge.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"^```python\n(.*?)^```", page, re.M | re.S)
+
+    def write_and_run_the_test(words):
+        if words[0] == "check":
+            Path("test_judge.py").write_text(code)
+            Path("test_a_worse_one.py").write_text(code.replace('"discount", "card"', ""))
+            command = [sys.executable, "-m", "pytest", "-rA", "--tb=line"]
+            said = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+            assert said.count("PASSED test_judge.py") == said.count("FAILED test_a_worse") == 2
+
+    assert follow("guide-judge.md", run, before=write_and_run_the_test)[1] == 1
+    assert len(read_csv("test-set.csv")) == 260
