@@ -125,7 +125,7 @@ def interval_options(command: F) -> F:
             "--interval",
             type=click.Choice(INTERVALS),
             metavar="METHOD",
-            help="score (annolab's own, the default), classic as other software prints, or bootstrap.",
+            help="score (annolab's default), classic as other software prints, or bootstrap.",
         ),
         click.option("--seed", type=int, metavar="S", help="For the bootstrap.  [default: 0]"),
         click.option(

@@ -257,6 +257,6 @@ def interval_method(method: str, level: float, *, samples: int = 0, seed: int = 
     methods = {
         "score": "by annolab's own method",
         "classic": "classic, as published software prints them",
-        "bootstrap": f"by resampling (bootstrap), {samples:,} samples, seed {seed}",
+        "bootstrap": f"by resampling, {samples:,} samples, seed {seed}",
     }
     return f"Intervals: {confidence(level)}, {methods[method]}."

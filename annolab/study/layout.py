@@ -171,7 +171,7 @@ def own_pass_blocks(passes: Sequence[OwnPass], level: float) -> list[Block]:
 def interval_note(options: AnalysisOptions, method: str, kinds: Sequence[Kind[Any]] = ()) -> str:
     """Name the method behind the intervals. Kinds with no kappa or alpha have their own."""
     texts = {
-        "bootstrap": f"by resampling (bootstrap), {options.samples:,} samples, seed {options.seed}.",
+        "bootstrap": f"by resampling, {options.samples:,} samples, seed {options.seed}.",
         "jackknife": "by leaving out each object in turn (jackknife).",
         "classic": "classic F intervals.",
     }
