@@ -97,7 +97,7 @@ def counts_of(counted: Basis | Part) -> dict[str, int]:
 
 
 def part_row(part: Part) -> dict[str, Any]:
-    """Spell one value of `--by` as a row."""
+    """Write one value of `--by` as a row."""
     return {
         "by": part.value,
         "coefficient": part.coefficient,

@@ -6,8 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from annolab.core.columns import Ints
-from annolab.stats.arrays import sum_by
+from annolab.stats.arrays import Numbers, sum_by
 from annolab.stats.categories import labels_with_each, positive_agreement
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.estimates import Estimate
@@ -66,23 +65,28 @@ class QuestionCategories(CategoriesBasis[CategoryEntry]):
         ]
 
 
+def most_used(counts: Numbers, top: int | None) -> list[int]:
+    """Return the codes of the `top` most used categories, in the categories' own order."""
+    return sorted(np.argsort(-counts, kind="stable")[:top].tolist())
+
+
 def boundaries(selection: Selection, top: int | None) -> tuple[tuple[Boundary, ...], int]:
     """Return the `top` most confused boundaries, and how many there are."""
     found = selection.kind.measure.boundaries(selection)
     names = selection.scale.categories
-    columns = (
-        one[:top].tolist() for one in (found.first, found.second, found.objects, found.share)
-    )
+    arrays = found.first, found.second, found.objects, found.share
     listed = tuple(
         Boundary(categories=(names[first], names[second]), objects=objects, share=share)
-        for first, second, objects, share in zip(*columns, strict=True)
+        for first, second, objects, share in zip(*(x[:top].tolist() for x in arrays), strict=True)
     )
     return listed, len(found.share)
 
 
 def categories_in_sets(selection: Selection, top: int | None) -> tuple[CategoryEntry, ...]:
     """Measure the `top` most used categories, where an answer may use several."""
-    chosen = sorted(np.argsort(-tick_counts(selection), kind="stable")[:top].tolist())
+    sets = selection.category_sets
+    times = np.repeat(selection.labels.per_category, sets.sizes)
+    chosen = most_used(sum_by(sets.members, times, sets.n_categories), top)
     return tuple(
         CategoryEntry(
             category=entry.category,
@@ -104,13 +108,6 @@ class TickEntry:
     share: float
     positive_agreement: float | None  # the chance that a second reviewer ticked it, given one did
     kappa: Estimate
-
-
-def tick_counts(selection: Selection) -> Ints:
-    """Count the labels that tick each category."""
-    sets, labels = selection.category_sets, selection.labels
-    times = np.repeat(labels.per_category, sets.sizes)
-    return sum_by(sets.members, times, sets.n_categories).astype(np.intp)
 
 
 def tick_entries(selection: Selection, chosen: Sequence[int]) -> tuple[TickEntry, ...]:

@@ -20,10 +20,11 @@ class Outcome:
     answers: Column[Answer]  # missing for a tie
     shares: Floats  # behind the answer; of several ticks, behind the least certain
     by_median: Mask
-    tied: Mapping[int, frozenset[str]]
-    settled: Mapping[int, frozenset[str]]  # the ticks that won, where others tied
-    iterations: int
-    converged: bool
+    tied: Mapping[int, frozenset[str]] = field(default_factory=dict)
+    # The ticks that won, where others tied.
+    settled: Mapping[int, frozenset[str]] = field(default_factory=dict)
+    iterations: int = 0
+    converged: bool = True
     votes: Ints | None = None  # behind the least certain part, where no label equals the answer
     partial: Mapping[int, Answer] = field(default_factory=dict)  # `settled`, as an answer
     rule: str | None = None  # what gave the answers, if no vote did
@@ -39,10 +40,6 @@ def computed(
         answers=answers,
         shares=np.full(len(answers), np.nan),
         by_median=np.zeros(len(answers), dtype=bool),
-        tied={},
-        settled={},
-        iterations=0,
-        converged=True,
         rule=rule,
     )
 
@@ -67,7 +64,6 @@ def whole_answers(selection: Selection, estimator: Estimator) -> Outcome:
         shares=shares,
         by_median=by_median,
         tied=sets_by_object(objects[tie], categories[tie], list(map(in_words, selection.answers))),
-        settled={},
         iterations=support.iterations,
         converged=support.converged,
     )

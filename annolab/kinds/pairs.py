@@ -1,7 +1,7 @@
 """Pairs of reviewers: their order, their flags, and the list of their kappas."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 from math import isnan
@@ -127,10 +127,10 @@ class RankedPairs(ABC):
             for pair in self._lowest_first(np.flatnonzero(self.flags[flag]), ON_SCREEN).tolist()
         )
         listed = self.listed(self._lowest_first(matching, top))
-        telling = matching[self.objects[matching] >= FEW_SHARED]
+        enough = matching[self.objects[matching] >= FEW_SHARED]
         on_screen = listed
-        if len(telling) < len(matching):
-            on_screen = self.listed(self._lowest_first(telling, ON_SCREEN if top is None else top))
+        if len(enough) < len(matching):
+            on_screen = self.listed(self._lowest_first(enough, ON_SCREEN if top is None else top))
         return QuestionPairs(
             **self._basis,
             pairs=listed,
@@ -141,8 +141,28 @@ class RankedPairs(ABC):
             shared_reviewer=self._shared_reviewer(),
             flagged=self.listed(np.array(list(flagged)[:ON_SCREEN], dtype=np.intp)),
             on_screen=on_screen,
-            too_few=len(matching) - len(telling),
+            too_few=len(matching) - len(enough),
         )
+
+    def basis(self, chosen: Ints) -> Iterator[dict[str, Any]]:
+        """Yield for each of these pairs the keywords of a `PairBasis` that all kinds fill alike."""
+        screen, untested = self.screen, self.screen.objects[chosen] == 0
+        columns = zip(
+            zip(*(self.names[side] for side in self.members(chosen)), strict=True),
+            self.objects[chosen].tolist(),
+            zip(*(marks[chosen].tolist() for marks in self.flags.values()), strict=True),
+            _numbers(np.where(untested, np.nan, screen.excess[chosen])),
+            _numbers(np.where(untested, np.nan, screen.p_holm[chosen])),
+            strict=True,
+        )
+        for names, objects, marks, excess, p_holm in columns:
+            yield {
+                "reviewers": names,
+                "objects": objects,
+                "flags": tuple(compress(self.flags, marks)),
+                "excess": excess,
+                "p_holm": p_holm,
+            }
 
     def members(self, chosen: Ints) -> tuple[Ints, Ints]:
         """Return each pair's two places in `names`, the smaller first."""
@@ -204,31 +224,11 @@ class KappaPairs(RankedPairs):
         return self.entries(chosen)
 
     def entries(self, chosen: Ints) -> list[PairBasis]:
-        screen, untested = self.screen, self.screen.objects[chosen] == 0
         revised = np.full(len(chosen), np.nan) if self.revised is None else self.revised[chosen]
-        columns = zip(
-            zip(*(self.names[side] for side in self.members(chosen)), strict=True),
-            self.objects[chosen].tolist(),
-            self.pairs.agreement[chosen].tolist(),
-            self._kappas(chosen),
-            zip(*(marks[chosen].tolist() for marks in self.flags.values()), strict=True),
-            _numbers(np.where(untested, np.nan, screen.excess[chosen])),
-            _numbers(np.where(untested, np.nan, screen.p_holm[chosen])),
-            _numbers(revised),
-            strict=True,
-        )
+        figures = self.pairs.agreement[chosen].tolist(), self._kappas(chosen), _numbers(revised)
         return [
-            PairEntry(
-                reviewers=names,
-                objects=objects,
-                agreement=agreement,
-                kappa=kappa,
-                flags=tuple(compress(self.flags, marks)),
-                excess=excess,
-                p_holm=p_holm,
-                revised=again,
-            )
-            for names, objects, agreement, kappa, marks, excess, p_holm, again in columns
+            PairEntry(**basis, agreement=agreement, kappa=kappa, revised=again)
+            for basis, agreement, kappa, again in zip(self.basis(chosen), *figures, strict=True)
         ]
 
     def _kappas(self, chosen: Ints) -> list[Any]:

@@ -75,7 +75,7 @@ class QuestionReviewers(ReviewersBasis[ReviewerEntry]):
 def screened_reviewers(
     selection: Selection, top: int | None
 ) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
-    """Begin a kind's own result: its keywords, and those of the first `top` members by code."""
+    """Return the keywords for a `ReviewersBasis`, and by code those of its first `top` members."""
     screen, names = screen_reviewers(selection.panel), selection.reviewer_names
     flagged, excess = screen.flagged.tolist(), screen.excess.round(12).tolist()
     order = sorted(range(len(names)), key=lambda at: (not flagged[at], -excess[at], names[at]))
@@ -105,7 +105,7 @@ def question_reviewers(selection: Selection, top: int | None) -> QuestionReviewe
     labels = whole.labels
     given = whole.kind.measure.habits(whole)
     members = _members(whole, given, _figures(selection))
-    members.sort(key=lambda one: (not one.flags, -round(one.excess or 0, 12), one.reviewer))
+    members.sort(key=lambda entry: (not entry.flags, -round(entry.excess or 0, 12), entry.reviewer))
     shares = (given.per_category / max(labels.n_labels, 1)).tolist()
     return QuestionReviewers(
         **basis_fields(selection),

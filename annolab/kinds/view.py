@@ -1,18 +1,21 @@
 """How a type of answer is shown. The defaults go with those of `Measure`."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from markupsafe import Markup
 
-from annolab.core.answers import Answer, in_words
+from annolab.core.answers import in_words
 from annolab.core.kinds import kind_holding
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.agreement import AgreementBasis
-from annolab.kinds.categories import CategoryEntry, QuestionCategories
-from annolab.kinds.pairs import PairBasis, PairEntry
-from annolab.kinds.reviewers import QuestionReviewers, ReviewerEntry, ReviewersBasis
+from annolab.kinds.tables import (
+    categories_table,
+    kappas_without_table,
+    shares_table,
+    table_of_pairs,
+)
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Paragraph, Table
 from annolab.render.templates import inline
@@ -26,13 +29,14 @@ _KAPPA = (
     "Kappa and alpha are agreement beyond chance: 1 is perfect, and 0 is what reviewers would "
     "reach by guessing at their usual rates."
 )
-_MOST_CATEGORIES = 7
-_HEADER_ROOM = 60
 EXTRA_DISAGREEMENT = (
     "Extra disagreement is how much more a reviewer disagrees than colleagues do on the same "
     "objects: 0 is like the rest, and +0.10 is worth a look."
 )
 _MOST_NAMES = 4
+_MOST_SIDES = 4
+
+S = TypeVar("S", bound=Hashable)
 
 
 def figure_text(symbol: str, found: Estimate, level: float, classic: Estimate | None = None) -> str:
@@ -48,147 +52,17 @@ def figure_text(symbol: str, found: Estimate, level: float, classic: Estimate | 
     return f"{symbol} = {found.value:z.3f}{interval}"
 
 
+def bootstrap_text(whose: str, one: AgreementBasis, options: AnalysisOptions) -> str:
+    """Say how a figure's intervals were made, for a paper."""
+    return (
+        f"{whose} intervals are expanded percentile intervals from {options.samples:,} bootstrap "
+        f"samples of {'objects' if one.groups is None else 'groups'} (seed {options.seed})."
+    )
+
+
 def classic_of(one: AgreementBasis) -> Estimate | None:
     """Return the headline figure with its classic interval, if that was asked for."""
     return one.classic[one.headline] if one.classic and one.kind.has_kappa else None
-
-
-def _categories_table(
-    report: Report[Any], one: QuestionCategories, shown: Sequence[CategoryEntry]
-) -> Table:
-    rows = [
-        layout.category_row(one, e.category, e.labels, e.share, e.specific_agreement, e.kappa)
-        for e in shown
-    ]
-    short = "alpha" if one.headline == "alpha" else "kappa"
-    caption = layout.reasons([entry.kappa for entry in shown])
-    headers = ["category", "labels", "share", "agreement", short]
-    table = Table([*headers, layout.interval_header(report.level)], rows, "wrrrrr", caption=caption)
-    return layout.part_of(table, len(one.scale.categories), "category", "categories")
-
-
-def _pairs_table(report: Report[Any], pairs: Sequence[PairEntry]) -> Table:
-    revised = any(pair.revised not in (None, pair.kappa.value) for pair in pairs)
-    rows = [
-        [
-            " & ".join(words.cut(name, 60) for name in pair.reviewers),
-            f"{pair.objects:,}",
-            words.percent(pair.agreement),
-            words.figure(pair.kappa.value, words.places_for(pair.kappa)),
-            words.interval(pair.kappa.ci, words.places_for(pair.kappa)),
-            words.figure(pair.revised),
-            layout.flags_in_words(pair.flags),
-        ]
-        for pair in pairs
-    ]
-    headers = ["pair", "objects", "agree", "kappa", layout.interval_header(report.level)]
-    return Table(
-        [*headers, "revised", "flags"],
-        rows,
-        "wrrrrrw",
-        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
-        caption=layout.reasons([pair.kappa for pair in pairs]),
-    ).hiding(revised=not revised, flags=not any(pair.flags for pair in pairs))
-
-
-def _sides(labels: Mapping[str, Answer]) -> list[str]:
-    sides: dict[str, list[str]] = {}
-    for reviewer, answer in labels.items():
-        sides.setdefault(in_words(answer), []).append(reviewer)
-    lines = [
-        f"{words.cut(answer, 40)}: {who(names)}"
-        for answer, names in sorted(sides.items(), key=lambda side: (-len(side[1]), side[0]))
-    ]
-    rest = len(lines) - _MOST_ANSWERS
-    return lines if rest <= 1 else [*lines[:_MOST_ANSWERS], f"and {rest:,} other answers"]
-
-
-def _reviewers_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
-    rows = [
-        [
-            words.cut(member.reviewer, 60),
-            f"{member.labels:,}",
-            f"{member.counted:,}",
-            words.figure(member.kappa_without) if member.counted else "",
-            "" if member.excess is None else words.figure(member.excess, signed=True),
-            " ".join(member.flags),
-        ]
-        for member in shown
-    ]
-    notes = []
-    if any(member.counted and member.kappa_without is None for member in shown):
-        notes.append("Undefined: the others share no object, or used only one category.")
-    short = words.short_name(one.headline)
-    table = Table(
-        [
-            "reviewer",
-            "labels",
-            "shared",
-            f"{short} without them",
-            "extra disagreement",
-            "flags" if one.outliers else "",
-        ],
-        rows,
-        "wrrrrl",
-        stressed=[row for row, member in enumerate(shown) if member.flags],
-        caption=" ".join(notes),
-    ).hiding(shared=one.counted.labels >= one.labels)
-    return layout.part_of(table, one.total_reviewers, "reviewer")
-
-
-def _shares_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
-    names = layout.commonest(one.shares, _MOST_CATEGORIES)
-    people = [(m.reviewer, m.shares) for m in shown] + [("(panel)", one.shares)]
-    rows = [
-        [words.cut(who, 60), *(words.percent(shares.get(name, 0)) for name in names)]
-        for who, shares in people
-    ]
-    fitting = sum(len(name) + 2 for name in names) <= _HEADER_ROOM
-    longest = 24 if fitting else min(24, _HEADER_ROOM // len(names) - 1)
-    headers = [words.cut(name, longest) for name in names]
-    rest = f"The {len(names)} commonest of {len(one.shares):,} categories."
-    caption = rest if len(names) < len(one.shares) else ""
-    align, hint = "w" + "r" * len(names), caption and "--csv has them all."
-    headers.insert(0, "share of labels")
-    return Table(headers, rows, align, caption=caption, hint=hint, role="charted")
-
-
-def figures_of_pairs(
-    pairs: Sequence[PairBasis], figure: str, columns: Mapping[str, Sequence[str]], note: str = ""
-) -> Table:
-    """List pairs by their leading figure, and then by a kind's own columns."""
-    rows = [
-        [
-            " & ".join(words.cut(name, 60) for name in pair.reviewers),
-            f"{pair.objects:,}",
-            words.with_interval(pair.leading),
-            *cells,
-            layout.flags_in_words(pair.flags),
-        ]
-        for pair, *cells in zip(pairs, *columns.values(), strict=True)
-    ]
-    return Table(
-        ["pair", "objects", figure, *columns, "flags"],
-        rows,
-        f"wrr{'r' * len(columns)}w",
-        stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
-        caption=words.spaced(note, layout.reasons([pair.leading for pair in pairs])),
-    ).hiding(flags=not any(pair.flags for pair in pairs))
-
-
-def figures_of_reviewers(
-    one: ReviewersBasis[Any], shown: Sequence[Any], columns: Mapping[str, Sequence[str]], note: str
-) -> Table:
-    """List reviewers by those of a kind's own columns that are not blank."""
-    columns = {**columns, "flags": [" ".join(member.flags) for member in shown]}
-    rows = [
-        [words.cut(member.reviewer, 60), f"{member.labels:,}", *cells]
-        for member, *cells in zip(shown, *columns.values(), strict=True)
-    ]
-    stressed = [row for row, member in enumerate(shown) if member.flags]
-    table = Table(["reviewer", "labels", *columns], rows, f"w{'r' * len(columns)}l", stressed, note)
-    blank = {header: not any(cells) for header, cells in columns.items()}
-    return layout.part_of(table.hiding(**blank), one.total_reviewers, "reviewer")
 
 
 class Choice(NamedTuple):
@@ -267,14 +141,24 @@ class KindView:
 
     def pairs_table(self, report: Report[Any], pairs: Sequence[Any]) -> Table:
         """List some pairs."""
-        return _pairs_table(report, pairs)
+        kappas = [pair.kappa for pair in pairs]
+        columns = {
+            "agree": [words.percent(pair.agreement) for pair in pairs],
+            "kappa": [words.figure(kappa.value, words.places_for(kappa)) for kappa in kappas],
+            layout.interval_header(report.level): [
+                words.interval(kappa.ci, words.places_for(kappa)) for kappa in kappas
+            ],
+        }
+        if any(pair.revised not in (None, pair.kappa.value) for pair in pairs):
+            columns["revised"] = [words.figure(pair.revised) for pair in pairs]
+        return table_of_pairs(pairs, columns)
 
     def reviewers(self, one: Any, top: int | None) -> list[Block]:
         """List the first reviewers, of whom there is at least one."""
         shown = layout.first_rows(one.members, top)
-        blocks: list[Block] = [_reviewers_table(one, shown)]
+        blocks: list[Block] = [kappas_without_table(one, shown)]
         if one.shares:
-            blocks.append(_shares_table(one, shown))
+            blocks.append(shares_table(one, shown))
         if any(member.excess is not None for member in one.members):
             blocks.append(Caveat(EXTRA_DISAGREEMENT))
         return blocks
@@ -285,7 +169,7 @@ class KindView:
             return []
         short = words.short_name(one.headline)
         return [
-            _categories_table(report, one, shown),
+            categories_table(report, one, shown),
             Caveat("Agreement is how often a second reviewer chose the category when one did."),
             Caveat(f"Each {short} takes one category as a yes/no question, unweighted."),
         ]
@@ -303,7 +187,14 @@ class KindView:
 
     def sides(self, labels: Mapping[str, Any]) -> list[str]:
         """Say who gave what on one object, in a few lines."""
-        return [" · ".join(_sides(labels))]
+        sides = _sides(labels, in_words)
+        lines = [
+            f"{words.cut(answer, 40)}: {who(sides[answer])}"
+            for answer in sorted(sides, key=lambda answer: (-len(sides[answer]), answer))
+        ]
+        if (rest := len(lines) - _MOST_ANSWERS) > 1:
+            lines[_MOST_ANSWERS:] = [f"and {rest:,} other answers"]
+        return [" · ".join(lines)]
 
     def votes(self, answers: Sequence[Any], text: str | None) -> list[Block]:
         """Count the reviewers behind each part of some answers, for a card."""
@@ -331,6 +222,25 @@ class KindView:
     def on_page(self, answer: Any, text: str, most: int | None) -> Markup:
         """Show an answer on its text, shortening one of over `most` characters."""
         return inline(in_words(answer))
+
+
+def _sides(labels: Mapping[str, Any], key: Callable[[Any], S]) -> dict[S, list[str]]:
+    """Group the reviewers whose answers have the same key."""
+    sides: dict[S, list[str]] = {}
+    for reviewer, answer in labels.items():
+        sides.setdefault(key(answer), []).append(reviewer)
+    return sides
+
+
+def largest_sides(
+    labels: Mapping[str, Any], key: Callable[[Any], S], show: Callable[[S], str] = str
+) -> list[list[str]]:
+    """Give a row to each of the largest groups with the same key, and count the other reviewers."""
+    sides = sorted(_sides(labels, key).items(), key=lambda side: -len(side[1]))
+    rows = [[stacked(names), show(side)] for side, names in sides[:_MOST_SIDES]]
+    if rest := sum(len(names) for _, names in sides[_MOST_SIDES:]):
+        rows.append(["", f"and {words.count(rest, 'other reviewer')}"])
+    return rows
 
 
 def who(names: Sequence[str]) -> str:

@@ -81,7 +81,7 @@ def _reviewer_counts(selection: Selection) -> tuple[ReviewerCounts, ...]:
         ReviewerCounts(reviewer=name, labels=sum(own.values()), counts=own)
         for name, own in zip(selection.reviewer_names, counts, strict=True)
     )
-    return tuple(sorted(found, key=lambda one: natural_key(one.reviewer)))
+    return tuple(sorted(found, key=lambda entry: natural_key(entry.reviewer)))
 
 
 def _identities(selection: Selection) -> Identities:

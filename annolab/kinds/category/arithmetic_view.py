@@ -34,8 +34,8 @@ def arithmetic_blocks(one: QuestionAgreement, steps: Arithmetic) -> list[Block]:
 
 def _exact(value: float | None) -> str:
     """Give a fraction its decimal too."""
-    spelt = fraction(value)
-    return f"{spelt} = {words.figure(value, 4)}" if "/" in spelt else spelt
+    text = fraction(value)
+    return f"{text} = {words.figure(value, 4)}" if "/" in text else text
 
 
 def _weights(one: QuestionAgreement, matrix: list[list[float]]) -> list[Block]:
@@ -148,13 +148,13 @@ def _pairs(found: Identities) -> list[Block]:
         ]
         for pair in found.pairs[:_MOST_ROWS]
     ]
-    caption = f"{len(rows)} of {len(found.pairs):,} pairs; --json has them all."
+    rest = f"{len(rows)} of {len(found.pairs):,} pairs; --json has them all."
     headers = ["pair", "observed", "chance", "Cohen's kappa", "weight"]
     text = (
         "Weighting each pair's kappa by one less its chance agreement gives Conger's kappa: "
         f"{_exact(found.weighted_mean)}. Their plain mean is {_exact(found.plain_mean)}."
     )
-    table = Table(headers, rows, "wrrrr", caption=caption * (len(rows) < len(found.pairs)))
+    table = Table(headers, rows, "wrrrr", caption=rest if len(rows) < len(found.pairs) else "")
     return [table, Paragraph(text)]
 
 

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from math import isnan
 from typing import Any
 
-import numpy as np
-
 from annolab.kinds.agreement import AgreementBasis, Part, agreement_fields, counts_of
-from annolab.kinds.categories import CategoryEntry, QuestionCategories, question_categories
+from annolab.kinds.categories import (
+    CategoryEntry,
+    QuestionCategories,
+    most_used,
+    question_categories,
+)
 from annolab.kinds.category.arithmetic import Arithmetic, arithmetic
 from annolab.kinds.measure import Measure
 from annolab.stats.categories import Boundaries, confused_boundaries, specific_agreement
@@ -67,8 +70,9 @@ def _weighted(selection: Selection, name: str) -> dict[str, Estimate]:
 
 def _entries(selection: Selection, top: int | None) -> tuple[CategoryEntry, ...]:
     labels, name = selection.labels, headline(selection.labels)
-    chosen = sorted(np.argsort(-labels.per_category, kind="stable")[:top].tolist())
+    chosen = most_used(labels.per_category, top)
     specific = specific_agreement(labels).tolist()
+    kappas = category_kappas(selection.panel, chosen, name, selection.options)
     return tuple(
         CategoryEntry(
             category=selection.scale.categories[code],
@@ -77,9 +81,7 @@ def _entries(selection: Selection, top: int | None) -> tuple[CategoryEntry, ...]
             specific_agreement=None if isnan(specific[code]) else specific[code],
             kappa=kappa,
         )
-        for code, kappa in zip(
-            chosen, category_kappas(selection.panel, chosen, name, selection.options), strict=True
-        )
+        for code, kappa in zip(chosen, kappas, strict=True)
     )
 
 

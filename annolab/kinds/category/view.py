@@ -26,19 +26,6 @@ _SOURCES = {
 }
 
 
-def _coefficient(one: QuestionAgreement) -> str:
-    if one.headline == "alpha":
-        name = "Krippendorff's alpha, since the reviewers' workloads were uneven"
-    elif one.counted.reviewers == 2 and one.pairable == one.counted.objects:
-        name = "Cohen's (1960) kappa"
-    else:
-        name = "Conger's (1980) kappa, which takes chance agreement from each reviewer's own shares"
-    if one.weights == "identity":
-        return f", unweighted, by {name}"
-    weights = _WEIGHTS.get(one.weights, f"{one.weights} weights")
-    return f", with {weights}, by {name}"
-
-
 def _result(one: QuestionAgreement, level: float) -> str:
     kappa, symbol = one.kappa, "α" if one.headline == "alpha" else "κ"
     if kappa.value is None:
@@ -125,10 +112,22 @@ class CategoryView(KindView):
         return [_table(report, one, places=3, for_paper=True)]
 
     def methods(self, one: QuestionAgreement, options: AnalysisOptions) -> str:
-        return f"Agreement was measured{_coefficient(one)}. {_result(one, options.level)}"
+        return f"Agreement was measured{self.measured_by(one)}. {_result(one, options.level)}"
 
     def measured_by(self, one: QuestionAgreement) -> str:
-        return _coefficient(one)
+        if one.headline == "alpha":
+            name = "Krippendorff's alpha, since the reviewers' workloads were uneven"
+        elif one.counted.reviewers == 2 and one.pairable == one.counted.objects:
+            name = "Cohen's (1960) kappa"
+        else:
+            name = (
+                "Conger's (1980) kappa, which takes chance agreement from each reviewer's own "
+                "shares"
+            )
+        if one.weights == "identity":
+            return f", unweighted, by {name}"
+        weights = _WEIGHTS.get(one.weights, f"{one.weights} weights")
+        return f", with {weights}, by {name}"
 
     def steps(self, one: QuestionAgreement) -> list[Block]:
         return arithmetic_blocks(one, one.explanation) if one.explanation else []

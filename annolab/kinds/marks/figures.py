@@ -101,7 +101,9 @@ class MarkCategories(CategoriesBasis[MarkCategory]):
     """A question's categories. A boundary is two categories on the same thing."""
 
     def rows(self) -> list[dict[str, Any]]:
-        return [{"category": one.category, **one.columns(self.kind)} for one in self.categories]
+        return [
+            {"category": entry.category, **entry.columns(self.kind)} for entry in self.categories
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)

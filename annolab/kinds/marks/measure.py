@@ -1,4 +1,4 @@
-"""Marks behind the interface that the analyses use."""
+"""Measuring agreement on spans and regions by the share of marks that match."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from annolab.core.answers import Answer
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.judge import ConsensusOptions
 from annolab.kinds.agreement import agreement_fields
-from annolab.kinds.categories import boundaries
+from annolab.kinds.categories import boundaries, most_used
 from annolab.kinds.consensus import Outcome
 from annolab.kinds.marks.figures import (
     Counting,
@@ -23,6 +23,7 @@ from annolab.kinds.marks.figures import (
 )
 from annolab.kinds.marks.pairs import MarkPairs
 from annolab.kinds.measure import Measure
+from annolab.kinds.reviewers import screened_reviewers
 from annolab.stats.categories import Boundaries
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
@@ -30,10 +31,9 @@ from annolab.stats.f1 import F1Yardstick
 from annolab.stats.labels import CodedLabels
 from annolab.stats.marks import MarkDistance, MarkPanel
 from annolab.stats.matching import MarkSets
-from annolab.stats.screen import screen_reviewers
 from annolab.stats.weights import Distance
 from annolab.study.accuracy import accuracies
-from annolab.study.estimates import basis_fields, headline_estimate, revised_estimate
+from annolab.study.estimates import basis_fields, headline_estimate
 from annolab.study.selection import Selection
 
 
@@ -96,35 +96,21 @@ class MarkMeasure(Measure, ABC):
         return MarkPairs(selection)
 
     def reviewers(self, selection: Selection, top: int | None) -> MarkReviewers:
-        counting, labels, names = Counting(selection), selection.labels, selection.reviewer_names
+        counting, labels = Counting(selection), selection.labels
         panel, kind = counting.panel, counting.kind
-        screen = screen_reviewers(panel)
-        flagged, excess = screen.flagged.tolist(), screen.excess.round(12).tolist()
-        order = sorted(range(len(names)), key=lambda at: (not flagged[at], -excess[at], names[at]))
+        fields, members = screened_reviewers(selection, top)
         marks = np.bincount(labels.reviewers, panel.sets.sizes[labels.categories])
         meetings = panel.meetings_of_reviewers()
 
         def member(code: int) -> MarkReviewer:
             own = meetings[code]
             estimates = counting.estimates(panel.objects[own], panel.per_meeting.take(own))
-            return MarkReviewer(
-                reviewer=names[code],
-                labels=int(labels.per_reviewer[code]),
-                named={kind.plural: int(marks[code]), **estimates},
-                flags=("outlier",) if flagged[code] else (),
-                **screen.figures(code),
-            )
+            return MarkReviewer(**members[code], named={kind.plural: int(marks[code]), **estimates})
 
-        whole = {name: headline_estimate(selection, name) for name in kind.figures}
         return MarkReviewers(
-            **basis_fields(selection),
-            named=whole,
-            headline=self.leading,
-            kappa=whole[self.leading],
-            revised=revised_estimate(selection, self.leading),
-            members=tuple(map(member, order[:top])),
-            total_reviewers=len(names),
-            outliers=sum(flagged),
+            **fields,
+            named={name: headline_estimate(selection, name) for name in kind.figures},
+            members=tuple(map(member, members)),
             accuracy=accuracies(selection.history, selection.rounds[-1], selection.options),
         )
 
@@ -147,7 +133,7 @@ class MarkMeasure(Measure, ABC):
         return MarkCategories(
             **basis_fields(selection),
             headline=self.leading,
-            categories=tuple(map(entry, sorted(np.argsort(-used, kind="stable")[:top].tolist()))),
+            categories=tuple(map(entry, most_used(used, top))),
             boundaries=confused,
             total_boundaries=total,
         )

@@ -49,25 +49,22 @@ class MarkPairs(RankedPairs):
 
     def entries(self, chosen: Ints) -> list[PairBasis]:
         """Measure these pairs, and remember the first few, which screens read often."""
-        found = [self._made.get(pair) or self._entry(pair) for pair in chosen.tolist()]
+        pairs = zip(chosen.tolist(), self.basis(chosen), strict=True)
+        found = [self._made.get(pair) or self._entry(pair, basis) for pair, basis in pairs]
         self._made.update(zip(chosen[:ON_SCREEN].tolist(), found, strict=False))
         return found
 
-    def _entry(self, pair: int) -> MarkPair:
+    def _entry(self, pair: int, basis: dict[str, Any]) -> MarkPair:
         counting, own = self._counting, self._meetings[pair]
         counts, kind = counting.panel.per_meeting.take(own), counting.kind
-        first, second = self.names[np.concatenate(self.members(np.array([pair])))]
         estimates = counting.estimates(counting.panel.objects[own], counts)
         no_kappa = Estimate(
             undefined=f"{kind.name} have no chance agreement, so they are measured by F1"
         )
         return MarkPair(
+            **basis,
             kind=kind,
-            reviewers=(first, second),
-            objects=len(own),
             agreement=float((2 * counts.strict == counts.marks).mean()),
             kappa=no_kappa if kind.figure == "F1" else estimates[kind.figures[0]],
             named={**estimates, "outcomes": counting.outcomes(counts)},
-            flags=tuple(flag for flag, marks in self.flags.items() if marks[pair]),
-            **self.screen.figures(pair),
         )

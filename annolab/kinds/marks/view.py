@@ -4,31 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.marks import MarkKind
 from annolab.kinds.marks.figures import MarkAgreement, MarkCategories, MarkReviewers, Named
 from annolab.kinds.marks.pairs import MarkPair
+from annolab.kinds.tables import Columns, table_of_pairs, table_of_reviewers
 from annolab.kinds.view import KindView
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph, Table
 from annolab.study import layout
 from annolab.study.results import Report
-
-
-def _figures(entry: Named) -> list[str]:
-    return [words.with_interval(found, 2) for found in entry.estimates.values()]
-
-
-def _caption(entries: Sequence[Named], *notes: str) -> str:
-    return words.spaced(*notes, layout.reasons([entry.leading for entry in entries]))
-
-
-def bootstrap_text(one: MarkAgreement, options: AnalysisOptions) -> str:
-    """Say how the intervals were made, for a paper."""
-    return (
-        f"Its intervals are expanded percentile intervals from {options.samples:,} bootstrap "
-        f"samples of {'objects' if one.groups is None else 'groups'} (seed {options.seed})."
-    )
 
 
 class MarkView(KindView, ABC):
@@ -45,9 +29,12 @@ class MarkView(KindView, ABC):
     def rules(self, one: MarkAgreement) -> list[str]:
         """Say what two marks share if they match, for each figure."""
 
-    @property
-    def _headers(self) -> list[str]:
-        return [short for _, short in self.kind.titles.values()]
+    def _columns(self, entries: Sequence[Named]) -> Columns:
+        """Give each of the two figures a column."""
+        return {
+            short: [words.with_interval(entry.named[name], 2) for entry in entries]
+            for name, (_, short) in self.kind.titles.items()
+        }
 
     def details(self, report: Report[Any], one: MarkAgreement) -> list[Block]:
         if not one.outcomes.compared:
@@ -124,64 +111,34 @@ class MarkView(KindView, ABC):
         ]
 
     def pairs_table(self, report: Report[Any], pairs: Sequence[MarkPair]) -> Table:
-        rows = [
-            [
-                " & ".join(words.cut(name, 60) for name in pair.reviewers),
-                f"{pair.objects:,}",
-                *_figures(pair),
-                layout.flags_in_words(pair.flags),
-            ]
-            for pair in pairs
-        ]
-        return Table(
-            ["pair", "objects", *self._headers, "flags"],
-            rows,
-            "wrrrw",
-            stressed=[row for row, pair in enumerate(pairs) if layout.alarms(pair.flags)],
-            caption=_caption(pairs),
-        ).hiding(flags=not any(pair.flags for pair in pairs))
+        return table_of_pairs(pairs, self._columns(pairs))
 
     def reviewers(self, one: MarkReviewers, top: int | None) -> list[Block]:
         members, kind = layout.first_rows(one.members, top), self.kind
-        rows = [
-            [
-                words.cut(member.reviewer, 60),
-                f"{member.labels:,}",
-                f"{member.named[kind.plural]:,}",
-                *_figures(member),
-                " ".join(member.flags),
-            ]
-            for member in members
-        ]
-        note = f"Each {kind.figure} is against all colleagues on the same objects."
-        table = Table(
-            ["reviewer", self.saw, kind.plural, *self._headers, "flags"],
-            rows,
-            "wrrrrl",
-            stressed=[row for row, member in enumerate(members) if member.flags],
-            caption=_caption(members, note),
-        ).hiding(flags=not any(member.flags for member in members))
-        return [layout.part_of(table, one.total_reviewers, "reviewer")]
+        marks = [f"{member.named[kind.plural]:,}" for member in members]
+        columns = {kind.plural: marks, **self._columns(members)}
+        note = words.spaced(
+            f"Each {kind.figure} is against all colleagues on the same objects.",
+            layout.reasons([member.leading for member in members]),
+        )
+        return [table_of_reviewers(one, members, columns, note, labels=self.saw)]
 
     def categories(self, report: Report[Any], one: MarkCategories, top: int | None) -> list[Block]:
-        plural, missed = self.kind.plural, "missed" in self.outcomes
+        plural = self.kind.plural
         if not (shown := layout.most_used(one.categories, lambda entry: entry.named[plural], top)):
             return []
-        rows = [
-            [
-                words.cut(entry.category, 60),
-                f"{entry.named[plural]:,}",
-                *_figures(entry),
-                words.percent(found.missed / found.compared) if found.compared else "",
+        columns = {plural: [f"{entry.named[plural]:,}" for entry in shown], **self._columns(shown)}
+        caption = layout.reasons([entry.leading for entry in shown])
+        if "missed" in self.outcomes:
+            columns["missed"] = [
+                words.percent(found.missed / found.compared) if found.compared else ""
+                for found in (entry.outcomes for entry in shown)
             ]
-            for entry in shown
-            for found in [entry.outcomes]
-        ]
-        note = f"Missed {plural} had no partner of any category." if missed else ""
-        headers = ["category", plural, *self._headers, "missed"]
-        table = Table(headers, rows, "wrrrr", caption=_caption(shown, note))
-        total = len(one.scale.categories)
-        return [layout.part_of(table.hiding(missed=not missed), total, "category", "categories")]
+            caption = words.spaced(f"Missed {plural} had no partner of any category.", caption)
+        names = [words.cut(entry.category, 60) for entry in shown]
+        rows = list(map(list, zip(names, *columns.values(), strict=True)))
+        table = Table(["category", *columns], rows, "w" + "r" * len(columns), caption=caption)
+        return [layout.part_of(table, len(one.scale.categories), "category", "categories")]
 
     def weakest(self, one: MarkCategories, top: int | None) -> str:
         return ""

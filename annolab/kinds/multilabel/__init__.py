@@ -12,7 +12,7 @@ Ticks = str | frozenset[str]  # one tick is a plain category, and none means "no
 
 
 def ticks(categories: Iterable[str]) -> Ticks:
-    """Return the one spelling of a multi-label answer."""
+    """Make a multi-label answer, in the form in which equal answers compare equal."""
     ticked = frozenset(categories)
     return next(iter(ticked)) if len(ticked) == 1 else ticked
 

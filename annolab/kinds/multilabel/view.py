@@ -17,19 +17,6 @@ _MOST_TICKS = 6
 MASI_CAVEAT = "Ticks that partly overlap earn part credit (the MASI measure)."
 
 
-def _blocks(report: Report[Any], one: TickAgreement) -> list[Block]:
-    """Name the weakest category, list them all, and then sum up."""
-    exact = layout.stated("Agreement on every tick", one.exact_agreement, report.level)
-    sizes = f"A label has {one.ticks / one.counted.labels:.1f} ticks on average"
-    sizes += f", and {one.none_apply:,} say that none apply." if one.none_apply else "."
-    return [
-        *layout.paragraph([_extremes(one)]),
-        *([_table(report, one)] if one.categories else []),
-        Paragraph(f"{exact}. {layout.unanimity(one, one.unanimous)} {sizes}"),
-        Caveat(MASI_CAVEAT),
-    ]
-
-
 def _extremes(one: TickAgreement) -> str:
     measured = [
         entry
@@ -104,32 +91,6 @@ def _steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
     ]
 
 
-def _votes(answers: Sequence[Answer]) -> Table:
-    """Count the reviewers behind each tick, and stress the ticks that differ."""
-    times = Counter(name for answer in answers for name in categories_of(answer)).most_common()
-    rows = [[words.cut(name, 60), f"{count:,} of {len(answers):,}"] for name, count in times]
-    differing = [row for row, (_, count) in enumerate(times) if count < len(answers)]
-    return Table(["tick", "ticked by"], rows, "wr", stressed=differing)
-
-
-def _lines(labels: Mapping[str, Answer]) -> list[str]:
-    """Say who ticked each category that not everyone did, the most evenly split first."""
-    ticked: dict[str, list[str]] = {}
-    for reviewer, answer in labels.items():
-        for category in categories_of(answer):
-            ticked.setdefault(category, []).append(reviewer)
-    agreed = sorted(name for name, names in ticked.items() if len(names) == len(labels))
-    split = sorted(ticked.keys() - agreed, key=lambda c: (abs(2 * len(ticked[c]) - len(labels)), c))
-    lines = [f"{words.cut(name, 40)}: only {who(ticked[name])}" for name in split[:_MOST_TICKS]]
-    if rest := len(split[_MOST_TICKS:]):
-        lines.append(f"and {words.count(rest, 'other tick')}")
-    if none := [reviewer for reviewer, answer in labels.items() if not answer]:
-        lines.append(f"(none apply): {who(none)}")
-    if agreed:
-        lines.append(f"{words.listed(agreed)}: everyone")
-    return lines
-
-
 class TickView(KindView):
     """Shows agreement on each category, and who ticked which."""
 
@@ -139,7 +100,16 @@ class TickView(KindView):
     pair_caveats = (MASI_CAVEAT,)
 
     def details(self, report: Report[Any], one: TickAgreement) -> list[Block]:
-        return _blocks(report, one)
+        """Name the weakest category, list them all, and then sum up."""
+        exact = layout.stated("Agreement on every tick", one.exact_agreement, report.level)
+        sizes = f"A label has {one.ticks / one.counted.labels:.1f} ticks on average"
+        sizes += f", and {one.none_apply:,} say that none apply." if one.none_apply else "."
+        return [
+            *layout.paragraph([_extremes(one)]),
+            *([_table(report, one)] if one.categories else []),
+            Paragraph(f"{exact}. {layout.unanimity(one, one.unanimous)} {sizes}"),
+            Caveat(MASI_CAVEAT),
+        ]
 
     def for_paper(self, report: Report[Any], one: TickAgreement) -> list[Block]:
         return [_table(report, one, places=3)]
@@ -161,7 +131,27 @@ class TickView(KindView):
         return _steps(one, one.explanation) if one.explanation else []
 
     def sides(self, labels: Mapping[str, Answer]) -> list[str]:
-        return _lines(labels)
+        """Say who ticked each category that not everyone did, the most evenly split first."""
+        ticked: dict[str, list[str]] = {}
+        for reviewer, answer in labels.items():
+            for category in categories_of(answer):
+                ticked.setdefault(category, []).append(reviewer)
+        agreed = sorted(name for name, names in ticked.items() if len(names) == len(labels))
+        split = sorted(
+            ticked.keys() - agreed, key=lambda c: (abs(2 * len(ticked[c]) - len(labels)), c)
+        )
+        lines = [f"{words.cut(name, 40)}: only {who(ticked[name])}" for name in split[:_MOST_TICKS]]
+        if rest := len(split[_MOST_TICKS:]):
+            lines.append(f"and {words.count(rest, 'other tick')}")
+        if none := [reviewer for reviewer, answer in labels.items() if not answer]:
+            lines.append(f"(none apply): {who(none)}")
+        if agreed:
+            lines.append(f"{words.listed(agreed)}: everyone")
+        return lines
 
     def votes(self, answers: Sequence[Answer], text: str | None) -> list[Block]:
-        return [_votes(answers)]
+        """Count the reviewers behind each tick, and stress the ticks that differ."""
+        times = Counter(name for answer in answers for name in categories_of(answer)).most_common()
+        rows = [[words.cut(name, 60), f"{count:,} of {len(answers):,}"] for name, count in times]
+        differing = [row for row, (_, count) in enumerate(times) if count < len(answers)]
+        return [Table(["tick", "ticked by"], rows, "wr", stressed=differing)]

@@ -1,9 +1,8 @@
-"""Scores behind the interface that the analyses use."""
+"""Measuring agreement on scores by the intraclass correlation."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
 from math import nan, sqrt
 from typing import cast
 
@@ -84,10 +83,10 @@ class _IccYardstick:
             return Difference(undefined=NOTHING_SHARED)
         sets = _mean_difference(first.panel), _mean_difference(second.panel)
         value = float(sets[0].means[0] - sets[1].means[0])
-        if min(one.units[0] for one in sets) <= 1:
+        if min(means.units[0] for means in sets) <= 1:
             return Difference(value=value, no_interval=ONE_GROUP)
-        variance = sum(float(one.variances[0]) for one in sets)
-        parts = sum(float(one.variances[0] ** 2 / one.freedom[0]) for one in sets)
+        variance = sum(float(means.variances[0]) for means in sets)
+        parts = sum(float(means.variances[0] ** 2 / means.freedom[0]) for means in sets)
         freedom = max(int(divide(variance**2, parts)), 1)
         half = float(student_quantile(self.level, freedom)[0]) * sqrt(variance)
         return Difference(value=value, se=sqrt(variance), ci=(value - half, value + half))
@@ -120,21 +119,18 @@ class _IccPairs(RankedPairs):
         return Jackknife(**own, panel=2, pairable=self._found["objects"][chosen])
 
     def entries(self, chosen: Ints) -> list[PairBasis]:
-        found, (first, second) = self._found, self.members(chosen)
-        signs = np.where(self._ranks[found["first"][chosen]] == first, 1, -1)
+        found = self._found
+        signs = np.where(self._ranks[found["first"][chosen]] == self.members(chosen)[0], 1, -1)
         estimates = self._jackknife(chosen).estimates(self.options.level)
         return [
             ScorePair(
-                reviewers=(self.names[first[at]], self.names[second[at]]),
-                objects=int(self.objects[pair]),
+                **basis,
                 agreement=float(1 - found["differing"][pair] / self.objects[pair]),
                 kappa=estimates[at],
                 bias=float(signs[at] * found["bias"][pair]),
                 mean_difference=float(found["mean_difference"][pair]),
-                flags=tuple(compress(self.flags, (marks[pair] for marks in self.flags.values()))),
-                **self.screen.figures(pair),
             )
-            for at, pair in enumerate(chosen.tolist())
+            for at, (pair, basis) in enumerate(zip(chosen, self.basis(chosen), strict=True))
         ]
 
 
@@ -183,7 +179,7 @@ class ScoreMeasure(Measure):
         for round_, rows in zip(selection.rounds, (earlier, ~earlier), strict=True):
             own, seen = labels.subset(rows), selection.history.freshness(round_)
             sets += [own, own.of_objects(seen.objects[seen.fresh | seen.unknown])]
-        one_way = any(needs_one_way(one) for one in sets if one.n_pairable >= MIN_OBJECTS)
+        one_way = any(needs_one_way(part) for part in sets if part.n_pairable >= MIN_OBJECTS)
         return _IccYardstick(selection.distance, one_way, selection.options.level)
 
     def agreement(self, selection: Selection, *, explain: bool = False) -> ScoreAgreement:

@@ -13,7 +13,8 @@ from annolab.kinds.numeric.figures import (
     ScorePair,
     ScoreReviewers,
 )
-from annolab.kinds.view import KindView, figure_text, figures_of_pairs, figures_of_reviewers, who
+from annolab.kinds.tables import table_of_pairs, table_of_reviewers
+from annolab.kinds.view import KindView, figure_text, who
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table
 from annolab.render.charts.figure import Figure
@@ -179,13 +180,14 @@ class ScoreView(KindView):
     def pairs_table(self, report: Report[Any], pairs: Sequence[ScorePair]) -> Table:
         places = _places(*(pair.mean_difference for pair in pairs))
         columns = {
+            "ICC": [words.with_interval(pair.kappa) for pair in pairs],
             "differ by": [_amount(pair.mean_difference, places) for pair in pairs],
             "bias": [_amount(pair.bias, places, signed=True) for pair in pairs],
         }
         note = "Bias is the first less the second."
         if report.options.interval == "classic":
             note += " These intervals are from the jackknife; annolab pair gives the classic one."
-        return figures_of_pairs(pairs, "ICC", columns, note)
+        return table_of_pairs(pairs, columns, note)
 
     def reviewers(self, one: ScoreReviewers, top: int | None) -> list[Block]:
         shown = layout.first_rows(one.members, top)
@@ -202,7 +204,7 @@ class ScoreView(KindView):
         )
         if any(columns["from rulings"] + columns["from gold"]):
             caption += " Distances from known answers are means, and count changed labels."
-        return [figures_of_reviewers(one, shown, columns, caption)]
+        return [table_of_reviewers(one, shown, columns, caption)]
 
     def pair(self, report: Report[Any], one: BlandAltman, names: tuple[str, str]) -> list[Block]:
         places, bias = _places(one.sd, one.bias.value), one.bias.value or 0

@@ -26,20 +26,20 @@ class Ranking:
     shown_left: str | None = None  # of two options side by side; no figure but `left_share` uses it
 
     def __str__(self) -> str:
-        return " > ".join(" = ".join(map(_spelt, tier)) for tier in self.tiers)
+        return " > ".join(" = ".join(map(_quoted, tier)) for tier in self.tiers)
 
     @property
     def options(self) -> list[str]:
         return [option for tier in self.tiers for option in tier]
 
     def to_dict(self) -> dict[str, Any]:
-        """Spell it in JSON's types."""
+        """Write it in JSON's types."""
         found = {"ranking": [list(tier) for tier in self.tiers]}
         return found if self.shown_left is None else {**found, "shown_left": self.shown_left}
 
 
 def ranking(tiers: Iterable[Iterable[str]], shown_left: str | None = None) -> Ranking:
-    """Return the one spelling of a ranking. Raise `ValueError` for a blank or repeated name."""
+    """Make a ranking, with each tier sorted. Raise `ValueError` for a blank or repeated name."""
     tidied = (tuple(sorted(map(tidy, tier))) for tier in tiers)
     found = Ranking(tuple(filter(None, tidied)), shown_left)
     options = found.options
@@ -48,7 +48,7 @@ def ranking(tiers: Iterable[Iterable[str]], shown_left: str | None = None) -> Ra
     return found
 
 
-def _spelt(option: str) -> str:
+def _quoted(option: str) -> str:
     return option if _PLAIN.fullmatch(option) else as_json(option)
 
 
@@ -114,7 +114,7 @@ class RankingKind(Kind[Ranking]):
 
     def to_cell(self, answer: Ranking) -> str:
         left = answer.shown_left
-        return str(answer) if left is None else f"{answer} [left: {_spelt(left)}]"
+        return str(answer) if left is None else f"{answer} [left: {_quoted(left)}]"
 
     def from_cell(self, cell: str) -> Ranking:
         return read_order(cell)

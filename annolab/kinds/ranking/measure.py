@@ -1,9 +1,9 @@
-"""Rankings behind the interface that the analyses use."""
+"""Measuring agreement on rankings by Kendall's tau."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress, groupby
+from itertools import groupby
 from math import isnan, nan
 from typing import cast
 
@@ -60,7 +60,7 @@ def _panel(selection: Selection) -> RankPanel:
 
 def _option_codes(answers: Sequence[Answer]) -> dict[str, int]:
     """Code the options' names. Those that differ only in case or spacing are one option."""
-    names = (name for one in answers if isinstance(one, Ranking) for name in one.options)
+    names = (name for answer in answers if isinstance(answer, Ranking) for name in answer.options)
     codes: dict[str, int] = {}
     return {name: codes.setdefault(fold(name), len(codes)) for name in dict.fromkeys(names)}
 
@@ -143,17 +143,9 @@ class _TauPairs(RankedPairs):
         )
 
     def entries(self, chosen: Ints) -> list[PairBasis]:
-        first, second = (self.names[side] for side in self.members(chosen))
         return [
-            RankPair(
-                reviewers=(first[at], second[at]),
-                objects=int(self.objects[pair]),
-                agreement=float(self._found["alike"][pair]),
-                kappa=self._tau(pair),
-                flags=tuple(compress(self.flags, (marks[pair] for marks in self.flags.values()))),
-                **self.screen.figures(pair),
-            )
-            for at, pair in enumerate(chosen.tolist())
+            RankPair(**basis, agreement=float(self._found["alike"][pair]), kappa=self._tau(pair))
+            for pair, basis in zip(chosen.tolist(), self.basis(chosen), strict=True)
         ]
 
     def _tau(self, pair: int) -> Estimate:

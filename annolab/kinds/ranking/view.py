@@ -5,7 +5,8 @@ from typing import Any
 
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.ranking.figures import RankAgreement, RankPair, RankReviewer, RankReviewers
-from annolab.kinds.view import KindView, figure_text, figures_of_pairs, figures_of_reviewers
+from annolab.kinds.tables import table_of_pairs, table_of_reviewers
+from annolab.kinds.view import KindView, bootstrap_text, figure_text
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, Heading, Paragraph, Table
 from annolab.study import layout
@@ -78,10 +79,7 @@ class RankView(KindView):
         )
 
     def interval_words(self, one: RankAgreement, options: AnalysisOptions) -> str:
-        return (
-            f"Tau's intervals are expanded percentile intervals from {options.samples:,} bootstrap "
-            f"samples of {'objects' if one.groups is None else 'groups'} (seed {options.seed})."
-        )
+        return bootstrap_text("Tau's", one, options)
 
     def methods(self, one: RankAgreement, options: AnalysisOptions) -> str:
         found = figure_text("τ", one.tau, options.level)
@@ -103,7 +101,8 @@ class RankView(KindView):
 
     def pairs_table(self, report: Report[Any], pairs: Sequence[RankPair]) -> Table:
         alike = [words.percent(pair.agreement) if pair.objects else "" for pair in pairs]
-        return figures_of_pairs(pairs, "tau", {"ordered alike": alike})
+        taus = [words.with_interval(pair.kappa) for pair in pairs]
+        return table_of_pairs(pairs, {"tau": taus, "ordered alike": alike})
 
     def reviewers(self, one: RankReviewers, top: int | None) -> list[Block]:
         shown: Sequence[RankReviewer] = layout.first_rows(one.members, top)
@@ -114,4 +113,4 @@ class RankView(KindView):
         caption = "Each tau is against all colleagues on the same objects."
         if any(columns["chose left"]):
             caption += " Where sides were shuffled, a fair reviewer chooses the left half the time."
-        return [figures_of_reviewers(one, shown, columns, caption)]
+        return [table_of_reviewers(one, shown, columns, caption)]

@@ -31,13 +31,14 @@ _HOW = (
     "Give CATEGORY:X_MIN,Y_MIN,X_MAX,Y_MAX, CATEGORY:START-END, or a region as the object's card "
     "names it."
 )
+_DETAILED = ("polygon", "mask")
 BOX_COLUMNS = ("x_min", "y_min", "x_max", "y_max")
 SEGMENT_COLUMNS = ("start_seconds", "end_seconds")
 SIZE_COLUMNS = ("image_width", "image_height")
 
 
 def handle(region: Region) -> str:
-    """Spell a region as a ruling names it: by its coordinates if they are few, else by its key.
+    """Name a region for a ruling: by its coordinates if they are few, else by its key.
 
     >>> handle(box("car", 0, 0, 9.5, 9)), handle(segment("talk", 1, 2))
     ('car:0,0,9.5,9', 'talk:1-2')
@@ -60,7 +61,7 @@ def place(region: Region) -> str:
 
 
 def described(region: Region) -> str:
-    """Spell a region for a person."""
+    """Name a region for a person, with its place if the name does not show it."""
     name = handle(region)
     return f"{name} ({place(region)})" if name.endswith(region.key) else name
 
@@ -82,7 +83,7 @@ class RegionKind(MarkKind[Regions]):
     frame_columns = MappingProxyType(
         {
             **dict.fromkeys((*BOX_COLUMNS, *SEGMENT_COLUMNS), "Float64"),
-            **dict.fromkeys(("polygon", "mask"), "str"),
+            **dict.fromkeys(_DETAILED, "str"),
             **dict.fromkeys(SIZE_COLUMNS, "Float64"),
         }
     )
@@ -140,7 +141,9 @@ class RegionKind(MarkKind[Regions]):
 
     def setting(self, answer: Regions) -> str | None:
         if answer.size:
-            return f"an image {'' if answer.size == (1, 1) else 'of '}{size_in_words(answer.size)}"
+            return (
+                f"an image {'' if answer.size == FRACTIONS else 'of '}{size_in_words(answer.size)}"
+            )
         return "a recording" if answer and answer.regions[0].form == "segment" else None
 
     def units(self, answer: Regions) -> str | None:
@@ -185,9 +188,6 @@ class RegionKind(MarkKind[Regions]):
             for region in answer
         ]
         return [(*row, *(answer.size or (None, None))) for row in rows or [(None,) * 9]]
-
-
-_DETAILED = ("polygon", "mask")
 
 
 def _region(entry: dict[str, Any]) -> Region | None:

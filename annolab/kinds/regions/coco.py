@@ -13,7 +13,7 @@ _AS_CSV = "Write the consensus to a .csv file."
 
 
 def as_coco(names: Sequence[str], answers: Sequence[Regions], sources: Sequence[str]) -> str:
-    """Spell each object's regions. `sources` says how each object was settled."""
+    """Write each object's regions. `sources` says how each object was settled."""
     if any(answer.size == FRACTIONS for answer in answers):
         raise InputError("COCO needs pixels, and YOLO's files give no image's size.", _AS_CSV)
     categories = sorted({name for answer in answers for name in REGIONS.categories(answer)})

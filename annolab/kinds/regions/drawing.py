@@ -21,7 +21,7 @@ class _Shape(NamedTuple):
 
 
 def outline(region: Region) -> str:
-    """Spell a shape as an SVG path. A mask is a line down each of its runs.
+    """Write a shape as an SVG path. A mask is a line down each of its runs.
 
     >>> outline(Region(1, 2, 4, 6, "car"))
     'M1 2H4V6H1Z'

@@ -108,6 +108,4 @@ class RegionMeasure(MarkMeasure):
             tied={owner: frozenset(names) for owner, names in undecided.items()},
             settled={owner: frozenset(map(described, found[owner])) for owner in undecided},
             partial={owner: found[owner] for owner in undecided},
-            iterations=0,
-            converged=True,
         )

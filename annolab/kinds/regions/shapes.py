@@ -72,13 +72,13 @@ class Regions:
         return f"Regions({list(self.regions)}, {self.size})"
 
     def to_dict(self) -> dict[str, Any]:
-        """Spell them in JSON's types."""
+        """Write them in JSON's types."""
         found = {"regions": [{"category": r.category, r.form: geometry(r)} for r in self.regions]}
         return {**found, "size": list(self.size)} if self.size else found
 
 
 def geometry(region: Region) -> Any:
-    """Spell a region's shape in JSON's types."""
+    """Write a region's shape in JSON's types."""
     if region.form == "polygon":
         return list(map(list, region.detail))
     if region.form == "mask":
@@ -231,7 +231,7 @@ def image_size(width: Any, height: Any) -> Size:
 
 
 def size_in_words(size: Size) -> str:
-    """Spell an image's size."""
+    """Write an image's size."""
     return "in fractions, with no size" if size == FRACTIONS else "{:g} × {:g} pixels".format(*size)
 
 

@@ -12,19 +12,18 @@ from annolab.core.answers import categories_in
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.marks import NOTHING
 from annolab.kinds.marks.figures import MarkAgreement
-from annolab.kinds.marks.view import MarkView, bootstrap_text
+from annolab.kinds.marks.view import MarkView
 from annolab.kinds.regions import REGIONS, described, handle, place
 from annolab.kinds.regions.drawing import draw
 from annolab.kinds.regions.measure import DEFAULT_IOU, RegionMeasure
 from annolab.kinds.regions.shapes import Region, Regions
-from annolab.kinds.view import Choice, Picker, figure_text, stacked
+from annolab.kinds.view import Choice, Picker, bootstrap_text, figure_text, largest_sides
 from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, Table
 from annolab.render.templates import inline
 from annolab.stats.regions import tight_threshold
 from annolab.study.results import Report
 
-_MOST_SIDES = 4
 _MOST_CATEGORIES = 6
 _LISTED = 15
 
@@ -94,18 +93,12 @@ class RegionView(MarkView):
             f"union (IoU). At an IoU of {one.iou:.10g} or more, "
             f"{figure_text('F1', one.f1_overlap, options.level)}; at "
             f"{tight_threshold(one.iou):.10g}, {figure_text('F1', one.f1_tight, options.level)}. "
-            f"F1 is not corrected for chance. {bootstrap_text(one, options)}"
+            f"F1 is not corrected for chance. {bootstrap_text('Its', one, options)}"
         )
 
     def marked_sides(self, labels: Mapping[str, Regions], text: str | None) -> list[list[str]]:
-        sides: dict[str, list[str]] = {}
-        for reviewer, answer in labels.items():
-            sides.setdefault(_counted(answer), []).append(reviewer)
-        ordered = sorted(sides, key=lambda side: -len(sides[side]))
-        lines = [[stacked(sides[side]), side] for side in ordered[:_MOST_SIDES]]
-        if rest := sum(len(sides[side]) for side in ordered[_MOST_SIDES:]):
-            lines.append(["", f"and {words.count(rest, 'other reviewer')}"])
-        if len(sides) == 1:
+        lines = largest_sides(labels, _counted)
+        if len(lines) == 1:
             lines[0][1] += " each, drawn differently"
         return lines
 

@@ -69,12 +69,9 @@ class Attributes(Spans):
 
 
 def spans(marked: Iterable[Sequence[Any]]) -> Spans:
-    """Return the one spelling of some spans, each given as start, end and category."""
-    return tuple(sorted({Span(*span) if len(span) == 3 else _split(*span) for span in marked}))
-
-
-def _split(start: int, end: int, category: str, pieces: Iterable[Sequence[int]]) -> Mark:
-    return entity(category, pieces)
+    """Sort spans, each given as start, end, category and perhaps pieces, and drop repeats."""
+    found = {Span(*span) if len(span) == 3 else entity(*span[2:]) for span in marked}
+    return tuple(sorted(found))
 
 
 def entity(category: str, pieces: Iterable[Sequence[int]]) -> Mark:
@@ -149,10 +146,8 @@ class SpanKind(MarkKind[Spans]):
         if not (answer and own) or is_placeholder(own) or _ADDRESS.fullmatch(own):
             return None  # the text itself is elsewhere
         # A tool may have shown one of the fields.
-        room, last = (
-            max(map(len, (own, *content.fields.values()))),
-            max(answer, key=lambda s: s.end),
-        )
+        room = max(map(len, (own, *content.fields.values())))
+        last = max(answer, key=lambda span: span.end)
         if last.end > room:
             outside = f'The span {last.start} to {last.end} is outside the text of "{name[:80]}"'
             return f"{outside}, which has {room:,} characters.", OFFSETS

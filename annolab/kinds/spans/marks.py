@@ -9,14 +9,13 @@ from markupsafe import Markup
 
 from annolab.core.answers import in_words
 from annolab.kinds.spans import Mark, Span, Spans, quotation
-from annolab.kinds.view import stacked
+from annolab.kinds.view import largest_sides
 from annolab.render import words
 from annolab.render.blocks import Table
 from annolab.render.templates import fill
 
 _CONTEXT = 24  # characters kept on either side of a mark
 _MARKED = 36  # and at either end of a long one
-_MOST_SIDES = 4
 _MOST_SPANS = 3
 _LISTED = 15
 _SPACES = re.compile(r"\s+")
@@ -69,16 +68,9 @@ def _shortened(text: str, head: int, tail: int) -> str:
 
 def span_sides(labels: Mapping[str, Spans], text: str | None) -> list[list[str]]:
     """Give each of the largest sides a row: who they are, and their marks."""
-    sides: dict[Spans, list[str]] = {}
-    for reviewer, answer in labels.items():
-        sides.setdefault(answer, []).append(reviewer)
-    times = Counter(span for spans in sides for span in spans)
-    agreed = {span for span, count in times.items() if count == len(sides)}
-    ordered = sorted(sides, key=lambda spans: -len(sides[spans]))
-    lines = [[stacked(sides[s]), _excerpt(text, s, agreed)] for s in ordered[:_MOST_SIDES]]
-    if rest := sum(len(sides[spans]) for spans in ordered[_MOST_SIDES:]):
-        lines.append(["", f"and {words.count(rest, 'other reviewer')}"])
-    return lines
+    times = Counter(span for answer in labels.values() for span in answer)
+    agreed = {span for span, count in times.items() if count == len(labels)}
+    return largest_sides(labels, lambda answer: answer, lambda spans: _excerpt(text, spans, agreed))
 
 
 def _excerpt(text: str | None, spans: Sequence[Mark], agreed: Collection[Mark]) -> str:

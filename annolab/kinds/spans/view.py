@@ -10,7 +10,7 @@ from annolab.core.answers import in_words
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.marks import MarkKind
 from annolab.kinds.marks.figures import MarkAgreement
-from annolab.kinds.marks.view import MarkView, bootstrap_text
+from annolab.kinds.marks.view import MarkView
 from annolab.kinds.spans import ATTRIBUTES, SPANS, Spans
 from annolab.kinds.spans.marks import (
     by_votes,
@@ -21,7 +21,7 @@ from annolab.kinds.spans.marks import (
     span_sides,
     span_votes,
 )
-from annolab.kinds.view import Choice, Picker, figure_text
+from annolab.kinds.view import Choice, Picker, bootstrap_text, figure_text
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Paragraph
 from annolab.render.templates import inline
@@ -66,7 +66,7 @@ class SpanView(MarkView):
             "read, with spans of one category matched one to one. With identical offsets, "
             f"{figure_text('F1', one.f1_exact, options.level)}; with {_overlap(one)} in common, "
             f"{figure_text('F1', one.f1_overlap, options.level)}. F1 is not corrected for chance. "
-            f"{bootstrap_text(one, options)}"
+            f"{bootstrap_text('Its', one, options)}"
         )
 
     def marked_sides(self, labels: Mapping[str, Spans], text: str | None) -> list[list[str]]:
@@ -122,7 +122,8 @@ class AttributeView(SpanView):
             "A value was chosen for each span. Every two reviewers' spans were matched one to one "
             f"by place, with {_overlap(one)} in common. On the {one.outcomes.compared // 2:,} "
             f"matches, with chance from the pooled values as in Scott's pi, "
-            f"{figure_text('κ', one.matched_kappa, options.level)}. {bootstrap_text(one, options)}"
+            f"{figure_text('κ', one.matched_kappa, options.level)}. "
+            f"{bootstrap_text('Its', one, options)}"
         )
 
     def steps(self, one: MarkAgreement) -> list[Block]:
