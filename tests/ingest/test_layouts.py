@@ -87,6 +87,19 @@ def test_a_pattern_names_questions_and_reviewers():
     assert [(r.question, r.answer, r.gold) for r in table.rulings] == [("tone", "a", False)]
 
 
+@pytest.mark.parametrize("header", ["final_B", "B (final)", "finalB", "goldb"])
+def test_a_ruling_goes_to_the_question_that_its_header_names(header):
+    content = f"id,rater,A,B,{header}\n1,ana,x,p,q\n1,ben,y,q,q\n"
+    table = load(content, label_column=["A", "B"], ruling_column=header)
+    assert [(ruling.question, ruling.answer) for ruling in table.rulings] == [("B", "q")]
+
+
+def test_the_letters_of_final_name_no_question():
+    content = "id,rater,A,B,final\n1,ana,x,p,q\n1,ben,y,q,q\n"
+    said = refusal(content, label_column=["A", "B"], ruling_column="final")
+    assert 'Nothing says which question "final" decides' in said
+
+
 def test_a_decision_is_a_reviewer_only_when_named_outright():
     content = "id,c1,c2,consensus\n1,x,y,x\n"
     assert load(content, wide="c*").labels.reviewers.values == ["c1", "c2"]

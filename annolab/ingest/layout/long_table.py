@@ -1,5 +1,6 @@
 """Laying a sheet out as a raw long table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from annolab.core.text import number, quoted
 from annolab.ingest.cells import compound_id, paragraphs
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.grouping import combined, filled_from, groups
+from annolab.ingest.headers import names_a_decision, words
 from annolab.ingest.layout.answers import answers, collected, one_hot
 from annolab.ingest.layout.lists import runs
 from annolab.ingest.layout.marks import mark_answers
@@ -43,10 +45,7 @@ def to_raw(layout: Layout, options: ReadOptions) -> RawTable:
     questions = list(dict.fromkeys(label.question for label, _ in blocks))
     decisions = _decision_blocks(sheet, roles, options, questions)
     every = blocks + [block for _, block in decisions]
-    stack = Stack(
-        [column for _, column in every],
-        keep_blanks=options.keeps_blanks,
-    )
+    stack = Stack([column for _, column in every], keep_blanks=options.keeps_blanks)
     raw = _stacked(sheet, roles, options, every, stack)
     if decisions:
         kinds = [RowKind.LABEL] * len(blocks) + [kind for kind, _ in decisions]
@@ -118,21 +117,28 @@ def _decision_blocks(
     found = []
     for role, kind in (("ruling", RowKind.RULING), ("gold", RowKind.GOLD)):
         for i in roles[role]:
-            named = [q for q in questions if header_key(q) in header_key(sheet.header[i])]
+            named = _question_in(sheet.header[i], questions or options.known_questions)
             if not named and len(questions) > 1:
                 cause = f'Nothing says which question "{sheet.title(i)}" decides.'
                 raise sheet.place.error(cause, f"Put one of {quoted(questions)} in its header.")
-            label = LabelColumn(
-                i, max(named or questions or [_decided(sheet, i, options)], key=len)
-            )
+            label = LabelColumn(i, named or next(iter(questions), DEFAULT_QUESTION))
             found.append((kind, (label, answers(sheet, i, options.multi))))
     return found
 
 
-def _decided(sheet: Sheet, index: int, options: ReadOptions) -> str:
-    """Name the question of a column in a file that holds only decisions."""
-    named = [q for q in options.known_questions if header_key(q) in header_key(sheet.header[index])]
-    return max(named, key=len, default=DEFAULT_QUESTION)
+def _question_in(header: str, questions: Iterable[str]) -> str | None:
+    """Find the longest question that a header names, in whole words if it can.
+
+    >>> _question_in("final_B", ["A", "B"]), _question_in("goldtone", ["tone", "topic"])
+    ('B', 'tone')
+    """
+    parts = words(header)
+    named = [name for name in questions if header_key(name) in header_key(header)]
+    whole = [name for name in named if f" {' '.join(words(name))} " in f" {' '.join(parts)} "]
+    # The letters of "final" or "gold" are no question's name.
+    rest = "".join(word for word in parts if not names_a_decision(word))
+    inside = [name for name in named if "".join(words(name)) in rest]
+    return max(whole or inside, key=len, default=None)
 
 
 def _stacked(
