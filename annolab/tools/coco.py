@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Sized
+from itertools import islice
 from typing import Any
 
 from annolab.core.errors import InputError
@@ -11,8 +12,8 @@ from annolab.ingest.files.json_values import json_batches
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.kinds.regions.shapes import Region, box, mask, polygon, rotated_box
-from annolab.tools.drawing import QUESTION, drawn, owners_place, size_of
 from annolab.tools.files import Record
+from annolab.tools.regions import QUESTION, drawn, owners_place, size_of
 from annolab.tools.submissions import Format, Submissions
 
 COCO = Format(
@@ -52,13 +53,12 @@ def _read_dataset(dataset: Record, work: Submissions) -> None:
             raise work.error(f"An annotation is of {what}, which is not listed.", COCO.export)
         marked[image][annotation.get("rater_id", annotation.get("rater"))].append(annotation)
     has_raters = any(rater is not None for raters in marked.values() for rater in raters)
-    listed = list(images.items())
-    for key, image in listed if has_raters else listed[: _reached(list(marked.values()), work)]:
+    seen = len(images) if has_raters else _reached(list(marked.values()), work)
+    for key, image in islice(images.items(), seen):
         name = (image.get("file_name") or image["coco_url"]).replace("\\", "/")
         folder, _, file = name.rpartition("/")
-        work.item(
-            name, {"image": name, "file": file if folder or work.options.object_column else None}
-        )
+        keeps_file = folder or work.options.object_column
+        work.item(name, {"image": name, "file": file if keeps_file else None})
         size = size_of(image.get("width"), image.get("height"))
         raters = [*image.get("rater_list", ()), *marked[key]] if has_raters else [None]
         for rater in dict.fromkeys(raters):
@@ -97,8 +97,7 @@ def _shapes(
         get, category = annotation.get, names[annotation["category_id"]]
         more = get("attributes")
         for name in more.keys() - _BUILT_IN if isinstance(more, dict) else ():
-            question = f"{category}.{name}"
-            work.cannot_measure("answer about a region", question, "answers about regions")
+            work.skip_about_region(f"{category}.{name}")
         # CVAT, which adds attributes, calls every mask a crowd.
         if get("iscrowd") and "attributes" not in annotation:
             work.skipped["crowd of objects"] += 1
@@ -117,13 +116,13 @@ def _outline(category: str, outline: Any) -> Region | None:
     if isinstance(outline, list):
         return polygon(category, outline if isinstance(outline[0], list) else [outline])
     (height, width), counts = outline["size"], outline["counts"]
-    return mask(category, height, width, unpacked(counts) if isinstance(counts, str) else counts)
+    return mask(category, height, width, _unpacked(counts) if isinstance(counts, str) else counts)
 
 
-def unpacked(text: str) -> list[int]:
+def _unpacked(text: str) -> list[int]:
     """Read packed runs: five bits a character, and from the fourth on, the change from two back.
 
-    >>> unpacked("0g01")
+    >>> _unpacked("0g01")
     [0, 23, 1]
     """
     counts: list[int] = []

@@ -26,8 +26,8 @@ from annolab.kinds.regions.shapes import (
 )
 from annolab.stats.regions import pixel_runs
 from annolab.stats.runs import united
-from annolab.tools.drawing import QUESTION, drawn, size_of
 from annolab.tools.files import folders
+from annolab.tools.regions import QUESTION, drawn, size_of
 from annolab.tools.submissions import Answers, Format, Submissions, choice
 from annolab.tools.xml_files import xml_sections
 
@@ -63,9 +63,7 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     """Read regions, and whole-image tags with their attributes."""
     work = Submissions(CVAT, options)
     for source in sources:
-        # Every export's file is `annotations.xml`: only the archive's name can say whose it is.
-        stem = PurePath(source.archive).stem if source.archive else source.stem
-        with work.file(Place(source.name, stem)):
+        with work.file(Place(source.name, _stem(source))):
             job, (reached, has_tags) = _Job(), _survey(source, options)
             for position, element in enumerate(xml_sections(source, options, CVAT)):
                 if element.tag == "meta":
@@ -78,6 +76,11 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
                 elif element.tag == "track":
                     work.skipped["shape"] += len(element)
     return work.table()
+
+
+def _stem(source: Source) -> str:
+    """Every export's file is `annotations.xml`: only the archive's name can say whose it is."""
+    return PurePath(source.archive).stem if source.archive else source.stem
 
 
 def _survey(source: Source, options: ReadOptions) -> tuple[float, bool]:
@@ -115,17 +118,17 @@ def _read_meta(meta: Element, source: Source, work: Submissions) -> _Job:
 
 def _video_of_job(meta: Element, source: Source, assignee: str, work: Submissions) -> str:
     """Name a job's video by its file's name less the assignee, else by its task."""
-    stem = PurePath(source.archive).stem if source.archive else source.stem
+    stem = _stem(source)
     if stem == "annotations":  # an archive that was unpacked
         stem = "".join(folders(source)[-1:])
     person = rf"(?<![^\W_]){re.escape(assignee)}(?![^\W_])"
     rest, found = re.subn(person, "", stem, flags=re.IGNORECASE)
     if assignee and found and (video := rest.strip(" ._-")):
-        sign = "the files' names"
+        told_by = "the files' names"
     else:
-        video, sign = meta.findtext("job/created", ""), "when their tasks were created"
+        video, told_by = meta.findtext("job/created", ""), "when their tasks were created"
     if not _is_one_video(work):
-        work.remarks[_UNNAMED_VIDEO.format(sign)] = 1
+        work.remarks[_UNNAMED_VIDEO.format(told_by)] = 1
     return video
 
 
@@ -190,8 +193,7 @@ def _regions(
         group = shape.get("group_id", "0") if shape.tag in ("polygon", "mask") else "0"
         wholes[shape.tag, shape.attrib["label"], shape if group == "0" else group].append(shape)
         for attribute in shape.iterfind("attribute"):
-            question = f"{shape.get('label')}.{attribute.get('name')}"
-            work.cannot_measure("answer about a region", question, "answers about regions")
+            work.skip_about_region(f"{shape.get('label')}.{attribute.get('name')}")
     for (form, label, _), parts in wholes.items():
         given, turn = parts[0].attrib, parts[0].get("rotation", 0)
         if form == "box":
@@ -203,7 +205,7 @@ def _regions(
         elif size is None:
             raise InputError("A mask is on an image with no size.", "Export it again.")
         elif masks := [found for part in parts if (found := _mask(label, part.attrib, size))]:
-            runs = united(np.concatenate([pixel_runs(one.detail[2:]) for one in masks]))
+            runs = united(np.concatenate([pixel_runs(mask.detail[2:]) for mask in masks]))
             yield mask_of_edges(label, int(size[1]), int(size[0]), runs.ravel())
         else:
             yield None

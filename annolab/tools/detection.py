@@ -45,8 +45,8 @@ def prodigy(source: Source) -> bool:
     keys, head = _keys(source), _head(source)
     # The hashes come last, which in a long first line is after all its tokens or a whole picture.
     is_long = len(source.head) > HEAD_BYTES // 2 and head.startswith("{") and "\n" not in head
-    opens_so = {"text", "tokens", "ws"} <= keys or bool(re.match(r'\{"image": ?"data:', head))
-    return "_input_hash" in keys or (is_long and opens_so)
+    opens_as_task = {"text", "tokens", "ws"} <= keys or bool(re.match(r'\{"image": ?"data:', head))
+    return "_input_hash" in keys or (is_long and opens_as_task)
 
 
 def argilla(source: Source) -> bool:
@@ -202,8 +202,10 @@ def voc(source: Source) -> bool:
 
 
 def yolo(source: Source) -> bool:
-    if source.suffix != ".txt" or yolo_side_file(source):
-        return yolo_side_file(source)
+    if yolo_side_file(source):
+        return True
+    if source.suffix != ".txt":
+        return False
     # A table of whole numbers begins so too, but a box has a fraction.
     first = _YOLO_LINE.match(_head(source))
     return not source.head.strip() or bool(first and re.search(r"(^| )[01]?\.[0-9]", first[0]))

@@ -10,9 +10,10 @@ from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import is_json
-from annolab.tools.files import Record, load_sheet, records
+from annolab.tools.files import Record, records
 from annolab.tools.offsets import from_browser, span
 from annolab.tools.submissions import Answers, Format, Submissions, choice
+from annolab.tools.tables import load_sheet
 
 DOCCANO = Format(
     name="doccano", title="doccano", export="Choose Dataset, Actions, Export Dataset and JSONL."

@@ -5,7 +5,7 @@ from itertools import takewhile
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
 from annolab.kinds.regions.shapes import Regions
-from annolab.tools.drawing import QUESTION, owners_place
+from annolab.tools.regions import QUESTION, owners_place
 from annolab.tools.submissions import Submissions
 
 _UNSEEN = (

@@ -7,9 +7,9 @@ from annolab.ingest.collector import spans
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.kinds.regions.shapes import Region, box, polygon
-from annolab.tools.drawing import QUESTION, drawn, size_of
 from annolab.tools.files import Record, records
 from annolab.tools.offsets import attributes, by_quotation, span
+from annolab.tools.regions import QUESTION, drawn, size_of
 from annolab.tools.submissions import Answers, Format, Submissions, choice
 
 _HOW = 'Export the project\'s data with "Label details" and "Performance details" ticked.'
@@ -57,9 +57,8 @@ def _read_row(row: Record, work: Submissions) -> None:
         for run in experiment["runs"].values():
             work.item(data_row["id"], data)
             for prediction in run.get("predictions") or ():
-                work.predict(
-                    run.get("name"), _answers(prediction["annotations"], row, work, predicted=True)
-                )
+                answers = _answers(prediction["annotations"], row, work, predicted=True)
+                work.predict(run.get("name"), answers)
 
 
 def _check_projects(projects: list[Record], work: Submissions) -> None:
@@ -112,11 +111,10 @@ def _answers(
             found = span(where["start"], where["end"], region["name"])
             found = found._replace(end=found.end + 1)  # Labelbox's end is inclusive
             marked.append(by_quotation(found, row["data_row"].get("row_data"), where.get("token")))
-            chosen = [c for c in region.get("classifications") or () if "text_answer" not in c]
+            given = region.get("classifications") or ()
+            chosen = [c for c in given if "text_answer" not in c]
             values += [(q, marked[-1], a) for q, a in _classifications(chosen, "", work).items()]
-            work.skipped["answer about a region"] += len(region.get("classifications") or ()) - len(
-                chosen
-            )
+            work.skipped["answer about a region"] += len(given) - len(chosen)
             continue
         if ("bounding_box" in region or "polygon" in region) and "page_number" not in region:
             shapes.append(region)
@@ -128,7 +126,7 @@ def _answers(
     if shapes:
         media, name = row.get("media_attributes") or {}, row["data_row"]["id"]
         # Of a photograph that is shown turned, the export does not say which side is which.
-        upright = str(media.get("exif_rotation") or 1) in "1234"
+        upright = str(media.get("exif_rotation") or 1) in ("1", "2", "3", "4")
         size = size_of(media.get("width"), media.get("height")) if upright else None
         answers[QUESTION] = drawn(work, name, map(_shape, shapes), size, predicted=predicted)
     relations = len(annotations.get("relationships") or ())

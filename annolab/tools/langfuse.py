@@ -10,9 +10,10 @@ from annolab.ingest.patterns import header_key
 from annolab.ingest.raw import Place, RawTable
 from annolab.tools.detection import is_json
 from annolab.tools.fields import named_columns
-from annolab.tools.files import Record, load_sheet, records
+from annolab.tools.files import Record, records
 from annolab.tools.scores import Score, scores_table
 from annolab.tools.submissions import Format, Submissions
+from annolab.tools.tables import load_sheet
 
 LANGFUSE = Format(
     name="langfuse",
@@ -34,9 +35,11 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     work = Submissions(LANGFUSE, replace(options, label_column=asked))
     files: dict[Source | Place, list[tuple[int, Score]]] = {}
     for source in sources:
-        sheet = None if is_json(source) else load_sheet(source, options, LANGFUSE, [])
-        origin = sheet.place if sheet else source
-        rows = sheet.records() if sheet else _json_rows(source, options)
+        if is_json(source):
+            origin, rows = Place.of(source), _json_rows(source, options)
+        else:
+            sheet = load_sheet(source, options, LANGFUSE, [])
+            origin, rows = sheet.place, sheet.records()
         named: dict[tuple[str, ...], list[str]] = {}
         with work.file(origin):
             files[origin] = []

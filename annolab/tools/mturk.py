@@ -11,9 +11,10 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.buttons import join_buttons
 from annolab.tools.fields import OWN_ID, is_note_name, matches, named_columns
-from annolab.tools.files import Record, cells_with_prefix, load_sheet, parse_cell, seconds
+from annolab.tools.files import Record, parse_cell
 from annolab.tools.forms import form_answers
 from annolab.tools.submissions import Format, Submissions
+from annolab.tools.tables import cells_with_prefix, load_sheet, seconds
 
 MTURK = Format(name="mturk", title="MTurk", export="In Review Results, choose Download CSV.")
 _OWN = ("HITId", "WorkerId", "AssignmentId", "AssignmentStatus", "SubmitTime", "WorkTimeInSeconds")

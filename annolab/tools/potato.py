@@ -16,9 +16,10 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import POTATO_SIDE_FILES, is_json
 from annolab.tools.fields import matches
-from annolab.tools.files import Record, folders, load_sheet, parse_cell, records
+from annolab.tools.files import Record, folders, parse_cell, records
 from annolab.tools.offsets import span
 from annolab.tools.submissions import Answers, Format, Submissions, choice
+from annolab.tools.tables import load_sheet
 
 POTATO = Format(
     name="potato",
@@ -28,7 +29,7 @@ POTATO = Format(
 )
 _TIME_SPENT = re.compile(r"(\d{1,9})d (\d{1,9})h (\d{1,9})m (\d{1,9})s")
 _SURVEY_PAGE = re.compile(r".*\.html?|__phase_page__")
-Spans = dict[str, list[tuple[Any, Any, Any]]]
+_Triples = dict[str, list[tuple[Any, Any, Any]]]
 _TEXT_BOXES = ("text_box", "free_response")
 _LONE_FIELDS = ("", "slider", "number", "select-one")
 _DRAWN = "_data"  # all that was marked on an image, a sound or a video, as JSON
@@ -38,14 +39,14 @@ _SCALE_POINT = re.compile(r"scale_(\d+)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Page:
+class _Page:
     """One annotator's work on one instance."""
 
     line: int
     user: Any
     object_id: Any
     labels: dict[str, Record]  # by schema, then by the name of an option, a row or a box
-    spans: Spans
+    spans: _Triples
     text: str | None = None
     duration: float | None = None
     changes: Sequence[Record] = ()
@@ -54,8 +55,8 @@ class Page:
     keeps_clicks: bool = False  # a radio button that was clicked and then left may be among them
 
 
-def pages(source: Source, work: Submissions) -> Iterator[Page]:
-    """Yield a file's annotated instances; consent and survey pages are not among them."""
+def _annotated_pages(source: Source, work: Submissions) -> Iterator[_Page]:
+    """Leave out consent and survey pages."""
     for page in _pages(source, work):
         if _SURVEY_PAGE.fullmatch(str(page.object_id)):
             work.skipped["survey page"] += 1
@@ -63,7 +64,7 @@ def pages(source: Source, work: Submissions) -> Iterator[Page]:
             yield page
 
 
-def _pages(source: Source, work: Submissions) -> Iterator[Page]:
+def _pages(source: Source, work: Submissions) -> Iterator[_Page]:
     if not is_json(source):
         sheet = load_sheet(source, work.options, POTATO, ["instance_id"])
         own = [*_OWN_COLUMNS, *work.questions.named]
@@ -77,7 +78,7 @@ def _pages(source: Source, work: Submissions) -> Iterator[Page]:
         elif "label_annotations" in record:
             yield _version_1(line, record, record.get("user_id", folder))
         else:
-            yield Page(
+            yield _Page(
                 line=line,
                 user=record["user_id"],
                 object_id=record["instance_id"],
@@ -98,11 +99,11 @@ def _plain(markup: str) -> str:
     return html.unescape(re.sub(r"<[^<>]*>", "", markup))
 
 
-def _version_1(line: int, record: Record, user: Any) -> Page:
+def _version_1(line: int, record: Record, user: Any) -> _Page:
     spent = _TIME_SPENT.search((record.get("behavioral_data") or {}).get("time_string", ""))
     days, hours, minutes, seconds = map(int, spent.groups()) if spent else (0, 0, 0, 0)
     marked = _triples(record.get("span_annotations") or [])
-    return Page(
+    return _Page(
         line=line,
         user=user,
         object_id=record.get("id", record.get("instance_id")),
@@ -113,20 +114,20 @@ def _version_1(line: int, record: Record, user: Any) -> Page:
     )
 
 
-def _user_state(state: Record) -> Iterator[Page]:
+def _user_state(state: Record) -> Iterator[_Page]:
     labelled = state["instance_id_to_label_to_value"]
     marked = state.get("instance_id_to_span_to_value") or {}
     for object_id in labelled | marked:
         labels: dict[str, Record] = defaultdict(dict)
         for label, value in labelled.get(object_id, ()):
             labels[label["schema"]][label["name"]] = value
-        spans: Spans = defaultdict(list)
+        spans: _Triples = defaultdict(list)
         for mark, value in marked.get(object_id, ()):
             if value is not None:  # a span that was deleted
                 spans[mark["schema"]] += _triples([mark])
         behaviour = (state.get("instance_id_to_behavioral_data") or {}).get(object_id) or {}
         if labels or spans:
-            yield Page(
+            yield _Page(
                 line=0,
                 user=state["user_id"],
                 object_id=object_id,
@@ -140,10 +141,10 @@ def _user_state(state: Record) -> Iterator[Page]:
             )
 
 
-def _row(line: int, row: dict[str, str], work: Submissions) -> Page:
+def _row(line: int, row: dict[str, str], work: Submissions) -> _Page:
     separator = ":::" if "displayed_text" in row else "."
     labels: dict[str, Record] = defaultdict(dict)
-    spans: Spans = defaultdict(list)
+    spans: _Triples = defaultdict(list)
     for column, cell in row.items():
         schema, found, name = column.partition(separator)
         if not found or not cell:
@@ -161,7 +162,7 @@ def _row(line: int, row: dict[str, str], work: Submissions) -> Page:
             labels[schema] = last or labels[schema]
         elif cell and separator not in schema and matches(schema, work.questions.named):
             labels[schema][""] = cell
-    return Page(
+    return _Page(
         line=line,
         user=row.get("user_id") or row.get("user"),
         object_id=row["instance_id"],
@@ -198,13 +199,12 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     work = Submissions(POTATO, options)
     files = [source for source in sources if source.parts[-1] not in POTATO_SIDE_FILES]
     schemas: dict[str, _Schema] = defaultdict(_Schema)
-    by_file: dict[Source, list[Page]] = {}
+    by_file: dict[Source, list[_Page]] = {}
     for source in files:
         with work.file(source):
-            found = list(pages(source, work))
-            for page in found:
+            by_file[source] = list(_annotated_pages(source, work))
+            for page in by_file[source]:
                 _learn(page, schemas)
-        by_file[source] = found
     grids = {name for name, schema in schemas.items() if schema.is_grid()}
     for source, found in by_file.items():
         with work.file(source):
@@ -217,7 +217,7 @@ def _is_tick(schema: str, name: str, value: Any) -> bool:
     return str(value).lower() in ("true", "on", name.lower(), f"{schema}:::{name}".lower())
 
 
-def _learn(page: Page, schemas: dict[str, _Schema]) -> None:
+def _learn(page: _Page, schemas: dict[str, _Schema]) -> None:
     for schema, fields in page.labels.items():
         for name, value in fields.items():
             plain = name in _TEXT_BOXES or name in _LONE_FIELDS or _SCALE_POINT.fullmatch(name)
@@ -228,7 +228,7 @@ def _learn(page: Page, schemas: dict[str, _Schema]) -> None:
             schemas[change["schema_name"]].unticked = True
 
 
-def _submit(page: Page, schemas: dict[str, _Schema], grids: set[str], work: Submissions) -> None:
+def _submit(page: _Page, schemas: dict[str, _Schema], grids: set[str], work: Submissions) -> None:
     answers: Answers = {}
     for schema, fields in page.labels.items():
         ticked = []
@@ -265,7 +265,7 @@ def _submit(page: Page, schemas: dict[str, _Schema], grids: set[str], work: Subm
     )
 
 
-def _settled(schema: str, ticked: list[str], page: Page, work: Submissions) -> list[str]:
+def _settled(schema: str, ticked: list[str], page: _Page, work: Submissions) -> list[str]:
     """Choose among options kept together: up to 2.7.1, a single choice kept every click."""
     clicks = [c for c in page.changes if c.get("schema_name") == schema and c.get("label_name")]
     typed = work.questions.typed(schema)

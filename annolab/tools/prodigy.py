@@ -176,9 +176,8 @@ def _people(sessions: set[str], stem: str, work: Submissions) -> dict[str, str |
         dataset = f"{stem}-"
     elif shared in named:
         dataset = ""
-        remedy = (
-            f"If it begins with the dataset's name, add --alias {shell_word(f'{shared}=NAME')}."
-        )
+        alias = shell_word(f"{shared}=NAME")
+        remedy = f"If it begins with the dataset's name, add --alias {alias}."
         work.remarks[f'"{shared}" is taken as a whole for the reviewer\'s name. {remedy}'] = 1
     else:
         dataset = shared[: shared.rfind("-") + 1]
@@ -282,12 +281,9 @@ def _answers(line: Record, work: Submissions) -> Answers:
         work.cannot_measure("relation", "relations", "relations", len(line.get("relations") or ()))
         work.cannot_measure("segment", "segments", "segments", len(line.get("audio_spans") or ()))
         if "image" not in line and "audio" not in line:
-            answers[f"{line['_title']} spans" if "_title" in line else "spans"] = spans(
-                by_quotation(
-                    span(s["start"], s["end"], s["label"]), line.get("text"), s.get("text")
-                )
-                for s in marked
-            )
+            question = f"{line['_title']} spans" if "_title" in line else "spans"
+            found = ((span(s["start"], s["end"], s["label"]), s.get("text")) for s in marked)
+            answers[question] = spans(by_quotation(s, line.get("text"), said) for s, said in found)
     elif "options" not in line:
         answers[_question(line)] = line["answer"]
     return answers

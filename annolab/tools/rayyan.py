@@ -8,8 +8,8 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.detection import RAYYAN_LOG, RAYYAN_MARK
 from annolab.tools.fields import named_columns
-from annolab.tools.files import load_sheet
 from annolab.tools.submissions import Format, Submissions
+from annolab.tools.tables import load_sheet
 
 RAYYAN = Format(
     name="rayyan",

@@ -23,7 +23,8 @@ from annolab.ingest.grouping import combined, rows_where
 from annolab.ingest.limits import too_many_labels
 from annolab.ingest.raw import Place, RawTable, RowKind
 from annolab.kinds.multilabel import ticks
-from annolab.tools.fields import Pair, Questions, names_field, text_field, without_credentials
+from annolab.tools.fields import names_field, text_field, without_credentials
+from annolab.tools.questions import Pair, Questions
 
 Answers = dict[str, Answer | None]
 _Prefills = tuple[tuple[str, str], ...]  # questions, each with the model that filled it in
@@ -214,6 +215,13 @@ class Submissions:
             self.skipped[kind] += count
             self._pending[question, what] += count
 
+    def skip_about_region(self, question: str | None) -> None:
+        """Skip an answer about one span or shape. With no `question`, it is a note."""
+        if question is None:
+            self.skipped["answer about a region"] += 1
+        else:
+            self.cannot_measure("answer about a region", question, "answers about regions")
+
     def has_answers(self) -> bool:
         """Say whether anything but notes was given so far."""
         notes = self.questions.free_text
@@ -231,7 +239,7 @@ class Submissions:
         unmeasured = self._unmeasured_questions(owners, pairs, kept, shared)
         owners, pairs = owners[kept], pairs.take(kept).compact()
         if separator := self.options.multi:
-            pairs = pairs.map(lambda pair: (pair[0], _split(pair[1], separator)))
+            pairs = pairs.map(lambda pair: (pair[0], _as_ticks(pair[1], separator)))
         self._require_labels(pairs)
         if self._tool.omits_unanswered:
             owners, pairs = self._with_unanswered(owners, pairs, shared)
@@ -300,8 +308,7 @@ class Submissions:
         return column if column.values else None
 
     def _keep(self, answers: Answers, model: str | None) -> None:
-        if self._pending:
-            self._pending.clear()
+        self._pending.clear()
         codes = self._pair_codes
         for pair in answers.items():
             code = codes.get(pair)
@@ -353,9 +360,8 @@ class Submissions:
         remedy = self._tool.export
         if notes := self.questions.notes:
             others = ", ".join(filter(None, [others, "free text"]))
-            remedy = (
-                f"If a field holds categories, say so: --type {shell_word(f'{notes[0]}=nominal')}."
-            )
+            typed = shell_word(f"{notes[0]}=nominal")
+            remedy = f"If a field holds categories, say so: --type {typed}."
         elif "shape" in self.skipped:
             remedy = "It measures boxes, outlines and masks, but not points, lines or video tracks."
         place = self._places[0] if self._places else Place(self._tool.name, "")
@@ -385,7 +391,7 @@ class Submissions:
         raise raw.error(row, cause, remedy.strip())
 
 
-def _split(answer: Answer | None, separator: str) -> Answer | None:
+def _as_ticks(answer: Answer | None, separator: str) -> Answer | None:
     if not isinstance(answer, str):
         return answer
     return choice([part.strip() for part in answer.split(separator)])
@@ -409,6 +415,7 @@ def _with_superseded(shared: RawTable, tasks: Sequence[int]) -> RawTable:
 def _with_content(
     shared: RawTable, questions: Questions, options: ReadOptions, tool: Format
 ) -> RawTable:
+    """Choose the objects' text, note which field each question marks, and drop credentials."""
     fields = {name: column.map(without_credentials) for name, column in shared.fields.items()}
     name = text_field(fields)
     texts = fields[name] if name else None

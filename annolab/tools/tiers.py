@@ -12,7 +12,7 @@ from annolab.ingest.filters import name_parts
 from annolab.ingest.patterns import fill_slots, has_slots, matching
 from annolab.ingest.raw import Place, RawTable
 from annolab.kinds.regions.shapes import segment
-from annolab.tools.drawing import drawn
+from annolab.tools.regions import drawn
 from annolab.tools.submissions import Answers, Format, Submissions
 
 _QUESTION = "segments"

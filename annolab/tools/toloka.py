@@ -7,9 +7,9 @@ from annolab.core.text import quoted, shell_word
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.fields import id_of_fields, named_columns
-from annolab.tools.files import cells_with_prefix, load_sheet
 from annolab.tools.forms import form_answers
 from annolab.tools.submissions import Format, Submissions
+from annolab.tools.tables import cells_with_prefix, load_sheet
 
 _HOW = 'In the pool, choose Download results with "Performer ID" and "Status" ticked.'
 TOLOKA = Format(name="toloka", title="Toloka", export=_HOW, name_reviewers=_HOW)

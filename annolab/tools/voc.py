@@ -7,8 +7,8 @@ from annolab.core.options.reading import ReadOptions
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.kinds.regions.shapes import Region, box
-from annolab.tools.drawing import A_FOLDER_EACH, QUESTION, drawn, size_of
 from annolab.tools.image_folders import ImageFiles
+from annolab.tools.regions import A_FOLDER_EACH, QUESTION, drawn, size_of
 from annolab.tools.submissions import Format, Submissions
 from annolab.tools.xml_files import xml_sections
 

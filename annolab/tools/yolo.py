@@ -11,9 +11,9 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.kinds.regions.shapes import FRACTIONS, Region, box, polygon
 from annolab.tools.detection import YOLO_NAMES, yolo_side_file
-from annolab.tools.drawing import A_FOLDER_EACH, drawn
 from annolab.tools.files import beside
 from annolab.tools.image_folders import ImageFiles
+from annolab.tools.regions import A_FOLDER_EACH, drawn
 from annolab.tools.submissions import Format, Submissions
 
 YOLO = Format(name="yolo", title="YOLO", export=A_FOLDER_EACH, name_reviewers=A_FOLDER_EACH)

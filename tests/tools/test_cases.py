@@ -286,6 +286,12 @@ def test_langfuse_takes_the_options_of_a_plain_table(check):
     assert kappa(check(CASES / "langfuse/scores.csv", *columns)) == 0.53
 
 
+def test_langfuse_takes_a_table_with_no_scores_beside_another():
+    header = "id,traceId,name,source,dataType,value,stringValue,authorUserId\n"
+    full = write("monday.csv", f"{header}1,t,tone,ANNOTATION,CATEGORICAL,0,sad,ana\n")
+    assert answers(load(full, write("sunday.csv", header))) == {("t", "ana"): "sad"}
+
+
 def test_langfuse_scores_of_each_type_and_source():
     found = [
         score("t", "ana", "glad", comment="Clearly"),

@@ -16,8 +16,8 @@ from annolab.core.codebook import Codebook, Question
 from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
 from annolab.core.text import fold
-from annolab.tools.fields import Questions
 from annolab.tools.label_studio.tasks import NONE_APPLY, OPTIONS_OF
+from annolab.tools.questions import Questions
 
 _REGION_TAGS = ("rectangle", "polygon", "ellipse", "brush", "timeline")
 _DEFAULT_STARS = "5"

@@ -16,8 +16,8 @@ from annolab.kinds.regions.shapes import (
     rotated_box,
     segment,
 )
-from annolab.tools.drawing import size_of
 from annolab.tools.files import Record
+from annolab.tools.regions import size_of
 
 _CHANNELS = 4  # a brush is saved as RGBA, and its mask is the last
 
@@ -28,11 +28,16 @@ def is_shape(value: Record) -> bool:
     return "rle" in value or "radiusX" in value or {"x", "height"} <= value.keys() or is_polygon
 
 
+def is_timed(result: Record) -> bool:
+    """Say whether a result is on a recording or a time series."""
+    value = result["value"]
+    return "channel" in value or "original_length" in result or "instant" in value
+
+
 def is_segment(result: Record) -> bool:
     """Tell a stretch of a recording, or of a series that is counted in numbers, from a span."""
     value = result["value"]
-    timed = "channel" in value or "original_length" in result or "instant" in value
-    return "ranges" in value or (timed and isinstance(value.get("start"), int | float))
+    return "ranges" in value or (is_timed(result) and isinstance(value.get("start"), int | float))
 
 
 def labels_of(value: Record) -> list[Any] | None:

@@ -9,16 +9,17 @@ from annolab.ingest.collector import spans
 from annolab.kinds.ranking import RANKING, ranking
 from annolab.kinds.regions.shapes import FRACTIONS, Regions
 from annolab.kinds.spans import Span
-from annolab.tools.drawing import drawn
 from annolab.tools.files import Record
 from annolab.tools.label_studio.shapes import (
     image_size_of,
     is_segment,
     is_shape,
+    is_timed,
     labels_of,
     regions_of,
 )
 from annolab.tools.offsets import attributes, by_quotation, offset, span
+from annolab.tools.regions import drawn
 from annolab.tools.submissions import Answers, Format, Submissions, choice, model_name
 
 LABEL_STUDIO = Format(
@@ -186,6 +187,7 @@ def own_version(history: list[Record], user: Any, work: Submissions) -> Record |
 
 
 def latest(entries: list[Record]) -> Record:
+    """Return the entry of a history, or the review, that was made last."""
     return max(entries, key=lambda entry: entry.get("created_at") or "")
 
 
@@ -231,47 +233,51 @@ def answers_of(
             work.cannot_measure("relation", "relations", "relations")
             continue
         question, value = question_of(result), result["value"]
-        if not REGION_KEYS.isdisjoint(value):
-            chosen = next((value[key] for key in _CHOICES if key in value), None)
-            is_mark = labels_of(value) is not None or (chosen is None and "text" not in value)
-            if is_mark and (is_shape(value) or is_segment(result)):
-                if labels_of(value) is not None or result.get("id") not in labelled:
-                    shapes.setdefault(question, []).append(result)
-            elif (is_mark or chosen is not None) and (found := _text_spans(result, data, work)):
-                if is_mark:
-                    marked.setdefault(question, []).extend(found)
-                else:
-                    values.append((question, found[0], choice(chosen)))
-            else:
-                _skip_region(question, value, work)
+        if REGION_KEYS.isdisjoint(value):
+            _add_answer(answers, question, value, work)
             continue
-        for key in _CHOICES:
-            if key in value:
-                answer = None if key == "selected" and value[key] == "none" else choice(value[key])
-                if key == "choices" and isinstance(value[key], list) and NONE_APPLY in value[key]:
-                    answer = choice([tick for tick in value[key] if tick != NONE_APPLY])
-                    work.none_apply = True
-                if key in _DECLARING:
-                    work.questions.declare(question, _DECLARING[key])
-                if answers.get(question, answer) != answer:
-                    work.skipped["earlier result for the same question"] += 1
-                answers[question] = answer
-                break
+        chosen = next((value[key] for key in _CHOICES if key in value), None)
+        has_labels = labels_of(value) is not None
+        is_mark = has_labels or (chosen is None and "text" not in value)
+        if is_mark and (is_shape(value) or is_segment(result)):
+            if has_labels or result.get("id") not in labelled:
+                shapes.setdefault(question, []).append(result)
+        elif is_mark and (found := _text_spans(result, data, work)):
+            marked.setdefault(question, []).extend(found)
+        elif not is_mark and chosen is not None and (found := _text_spans(result, data, work)):
+            values.append((question, found[0], choice(chosen)))
         else:
-            if "text" in value:
-                text = value["text"]
-                answers[question] = text if isinstance(text, str) else "\n".join(text)
-                work.questions.free_text.add(question)
-            elif "ranker" in value:
-                answers |= _ranked(question, value["ranker"], work)
-            else:
-                what = "dates" if "datetime" in value else "answers"
-                work.cannot_measure("other kind of answer", question, what)
+            _skip_region(question, value, work)
     for question, found in marked.items():
         answers[question] = spans(found)
     for question, own in shapes.items():
         answers[question] = _regions(own, task or {}, data, work, predicted)
     return answers | attributes(values)
+
+
+def _add_answer(answers: Answers, question: str, value: Record, work: Submissions) -> None:
+    """Add a result that is about the whole object."""
+    for key in _CHOICES:
+        if key in value:
+            answer = None if key == "selected" and value[key] == "none" else choice(value[key])
+            if key == "choices" and isinstance(value[key], list) and NONE_APPLY in value[key]:
+                answer = choice([tick for tick in value[key] if tick != NONE_APPLY])
+                work.none_apply = True
+            if key in _DECLARING:
+                work.questions.declare(question, _DECLARING[key])
+            if answers.get(question, answer) != answer:
+                work.skipped["earlier result for the same question"] += 1
+            answers[question] = answer
+            return
+    if "text" in value:
+        text = value["text"]
+        answers[question] = text if isinstance(text, str) else "\n".join(text)
+        work.questions.free_text.add(question)
+    elif "ranker" in value:
+        answers |= _ranked(question, value["ranker"], work)
+    else:
+        what = "dates" if "datetime" in value else "answers"
+        work.cannot_measure("other kind of answer", question, what)
 
 
 def _regions(
@@ -313,9 +319,8 @@ def _text_spans(result: Record, data: Mapping[str, Any], work: Submissions) -> l
     value = result["value"]
     labels = next((value[key] for key in _TEXT_LABELS if key in value), None) or [""]
     where = value.get("globalOffsets", value)  # in a web page, `start` is a path to an element
-    timed = "channel" in value or "original_length" in result
     in_paragraphs = "startOffset" in where
-    if timed or in_paragraphs or "instant" in value:
+    if is_timed(result) or in_paragraphs:
         return []
     if offset(where.get("start")) is None or offset(where["end"]) is None:
         return []
@@ -341,9 +346,9 @@ def _text_spans(result: Record, data: Mapping[str, Any], work: Submissions) -> l
 def _skip_region(question: str, value: Record, work: Submissions) -> None:
     labelled = any(key.endswith("labels") for key in value)
     if not labelled and not value.keys().isdisjoint(_CHOICES):
-        work.cannot_measure("answer about a region", question, "answers about regions")
+        work.skip_about_region(question)
     elif not labelled and "text" in value:
-        work.skipped["answer about a region"] += 1  # a note
+        work.skip_about_region(None)
     elif _SHAPE_KEYS.isdisjoint(value):
         work.cannot_measure("segment", question, "segments")
     else:
