@@ -38,7 +38,7 @@ def parse_conditions(text: str, questions: Sequence[Question]) -> tuple[Conditio
 
 
 def conditions_text(conditions: Iterable[Condition]) -> str:
-    """Spell conditions as `parse_conditions` reads them."""
+    """Write conditions as `parse_conditions` reads them."""
     return " and ".join(
         f"{condition.question} = {' or '.join(map(_quoted, condition.categories))}"
         for condition in conditions
@@ -60,8 +60,8 @@ def applying(
         for row in firsts
     ]
     return (
-        np.array([one is True for one in found], bool)[cases],
-        np.array([one is False for one in found], bool)[cases],
+        np.array([applies is True for applies in found], bool)[cases],
+        np.array([applies is False for applies in found], bool)[cases],
     )
 
 

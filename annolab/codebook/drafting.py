@@ -45,7 +45,7 @@ def propose(question: Question, rulings: Sequence[Ruled]) -> Proposals:
     found = Proposals()
     quoted = {name for category in question.categories for name in category.examples}
     taken = {*question.clauses, *(ruling.clause for ruling in rulings if ruling.clause)}
-    for ruling in sorted(rulings, key=lambda one: one.cause != "codebook"):
+    for ruling in sorted(rulings, key=lambda ruled: ruled.cause != "codebook"):
         is_new = bool(ruling.clause) and ruling.clause not in question.clauses
         wants_rule = is_new or ruling.cause == "codebook" or not (ruling.cause or ruling.clause)
         if wants_rule and ruling.reason:
@@ -124,7 +124,7 @@ def _question(question: Question, proposals: Proposals) -> Iterator[str]:
         if origins := proposals.origins.get(number):
             what = "addition to this clause" if number in question.clauses else "clause"
             yield "      " + _comment(f"proposed {what}, from {', '.join(origins)}")
-        yield f"      {_quoted(number)}: {_scalar(text)}"
+        yield f"      {double_quoted(number)}: {_scalar(text)}"
     yield from ("      " + _comment(remark) for remark in to_write(proposals))
 
 
@@ -138,9 +138,8 @@ def to_write(proposals: Proposals) -> Iterator[str]:
 def _category(category: Category, proposed: Sequence[Ruled]) -> Iterator[str]:
     """Write a category, less `replaces` and `split_from`, which spoke of the version before."""
     yield f"      - id: {_scalar(category.id)}"
-    yield "        definition:" + (
-        f" {_scalar(category.definition)}" if category.definition else ""
-    )
+    definition = f" {_scalar(category.definition)}" if category.definition else ""
+    yield f"        definition:{definition}"
     if category.value is not None:
         yield f"        value: {plain_number(category.value)}"
     if category.aliases:
@@ -160,15 +159,16 @@ def _about(ruling: Ruled) -> str:
 
 
 def _scalar(text: str) -> str:
-    return text if _PLAIN.fullmatch(text) else _quoted(text)
+    return text if _PLAIN.fullmatch(text) else double_quoted(text)
 
 
-def _quoted(text: str) -> str:
+def double_quoted(text: str) -> str:
+    """Write any text as a YAML scalar on one line."""
     return str(yaml.dump(text, default_style='"', allow_unicode=True, width=sys.maxsize)).strip()
 
 
 def plain_number(value: float) -> str:
-    """Spell a number in full, with no exponent."""
+    """Write a number in full, with no exponent."""
     return f"{Decimal(repr(value)).normalize():f}"
 
 

@@ -210,13 +210,13 @@ def _category(node: Node, former: dict[str, str] | None) -> Category:
     if "id" not in given or not given["id"].text():
         raise node.error("This category has no id.", 'Give it one, as in "- id: spam".')
 
-    def former_id(one: Node) -> str:
-        text = one.text()
+    def former_id(item: Node) -> str:
+        text = item.text()
         if former is None:
             return text
         if fold(text) not in former:
             remedy = suggest(text, former.values()) or "Remove it, or make it an alias."
-            raise one.error(f'"{text}" is not a category of an earlier version.', remedy)
+            raise item.error(f'"{text}" is not a category of an earlier version.', remedy)
         return former[fold(text)]
 
     def listed(key: str) -> list[Node]:

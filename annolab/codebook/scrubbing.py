@@ -1,12 +1,12 @@
 """Taking erased names and texts out of a codebook, so that its file still reads as it is stored."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import yaml
 
+from annolab.codebook.drafting import double_quoted
 from annolab.core.erasure import Scrubber
 from annolab.core.text import tidy
 
@@ -15,7 +15,7 @@ _COMMENTS = re.compile(r"#.*(\n[ \t]*#.*)*")
 
 
 def scrub_questions(value: Any, scrubber: Scrubber, key: str = "") -> Any:
-    """Scrub a version's questions, as the store spells them."""
+    """Scrub a version's questions, in the form that the store keeps."""
     if isinstance(value, list):
         return [scrub_questions(member, scrubber, key) for member in value]
     if key == "clauses":
@@ -34,14 +34,13 @@ def scrub_source(source: str, scrubber: Scrubber) -> str:
     for token in yaml.scan(source, yaml.BaseLoader):
         if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
             start, end, old = token.start_mark.index, token.end_mark.index, tidy(token.value)
-            spelt, new = source[start:end], rules.get(end, str)(old)
+            written, new = source[start:end], rules.get(end, str)(old)
             if new != old:
-                quoted = yaml.dump(new, default_style='"', allow_unicode=True, width=sys.maxsize)
-                spelt = quoted.strip() + spelt[len(spelt.rstrip()) :]
+                written = double_quoted(new) + written[len(written.rstrip()) :]
             elif token.style in ("|", ">"):  # its first line may have a comment
-                first, line_break, rest = spelt.partition("\n")
-                spelt = _comments(first, scrubber) + line_break + rest
-            pieces += [_comments(source[done:start], scrubber), spelt]
+                first, line_break, rest = written.partition("\n")
+                written = _comments(first, scrubber) + line_break + rest
+            pieces += [_comments(source[done:start], scrubber), written]
             done = end
     return "".join([*pieces, _comments(source[done:], scrubber)])
 

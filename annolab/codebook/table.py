@@ -27,7 +27,7 @@ _NUMBERED = re.compile(r"(\S*?\d\w*)[.:)]?\s+(.+)", re.DOTALL)
 
 
 def codebook_rows(questions: Iterable[Question]) -> Iterator[dict[str, str]]:
-    """Spell questions as rows that `codebook_nodes` reads back."""
+    """Write questions as rows that `codebook_nodes` reads back."""
     for question in questions:
         matrix = question.weights if isinstance(question.weights, tuple) else ()
         yield {
@@ -56,7 +56,7 @@ def codebook_rows(questions: Iterable[Question]) -> Iterator[dict[str, str]]:
 def draft_rows(
     questions: Iterable[Question], proposals: Mapping[str, Proposals]
 ) -> Iterator[dict[str, str]]:
-    """Spell the next version's questions, with a note on each row that holds a proposal."""
+    """Write the next version's questions, with a note on each row that holds a proposal."""
     for question in questions:
         own = proposals.get(question.name, Proposals())
         added = {name: [ruled.name for ruled in found] for name, found in own.examples.items()}
@@ -143,12 +143,10 @@ class _Question:
         for column, text in cells.items():
             key = "examples" if column == "example" else column.replace(" ", "_")
             if key in ("examples", "aliases", "replaces"):
-                items = self._list(_items(text, prose=key == "examples")).value
-                entries.setdefault(key, self._list([])).value.extend(
-                    item
-                    for item in items
-                    if item.value not in {i.value for i in entries[key].value}
-                )
+                members = entries.setdefault(key, self._list([])).value
+                for item in self._list(_items(text, prose=key == "examples")).value:
+                    if all(item.value != member.value for member in members):
+                        members.append(item)
             else:
                 self._put(entries, key, text)
 

@@ -13,6 +13,7 @@ from annolab.core.columns import Column, Ints
 from annolab.ingest.cells import text_column
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.layout.picker import Picker, no_such_column
+from annolab.stats.arrays import starts_of, unroll
 
 POSITION = "position"  # the column that numbers a list's members
 _KEY = "key"  # the column that names a map's members
@@ -40,8 +41,7 @@ def runs(sizes: Ints) -> tuple[Ints, Ints]:
     >>> [part.tolist() for part in runs(np.array([2, 0, 1]))]
     [[0, 0, 2], [0, 1, 0]]
     """
-    rows = np.repeat(np.arange(len(sizes)), sizes)
-    return rows, np.arange(len(rows)) - (np.cumsum(sizes) - sizes)[rows]
+    return unroll(np.zeros_like(sizes), sizes)
 
 
 def exploded(sheet: Sheet, patterns: Sequence[str], separator: str | None) -> Sheet:
@@ -60,12 +60,10 @@ def exploded(sheet: Sheet, patterns: Sequence[str], separator: str | None) -> Sh
     whole = sheet.take(rows)
     header, columns = list(whole.header), list(whole.columns)
     for i in indexes:
-        starts = np.cumsum(lengths[i]) - lengths[i]
-        taken = starts[sheet.columns[i].codes[rows]] + places
-        found = _columns([member for cell in members[i] for member in cell])
-        columns[i] = found.pop("", Column.constant(None, len(taken) and taken.max() + 1)).take(
-            taken
-        )
+        taken = starts_of(lengths[i])[sheet.columns[i].codes[rows]] + places
+        every = [member for cell in members[i] for member in cell]
+        found = _columns(every)
+        columns[i] = found.pop("", Column.constant(None, len(every))).take(taken)
         for key, column in found.items():
             header.append(f"{sheet.title(i)}.{key}" if key in header else key)
             columns.append(column.take(taken))

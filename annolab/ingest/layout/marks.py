@@ -93,9 +93,8 @@ def _each_row(
     columns = [labels, *(sheet.columns[i] for i in roles.places.values())]
     numbers, firsts = groups(*(column.codes for column in columns))
     found: list[Answer] = []
-    for category, *given in zip(
-        *(column.take(firsts).to_list() for column in columns), strict=True
-    ):
+    rows = zip(*(column.take(firsts).to_list() for column in columns), strict=True)
+    for category, *given in rows:
         cells = {name: cell for name, cell in zip(roles.places, given, strict=True) if cell}
         if category is None or category.lower() in NO_ANSWER:
             if all(cells[name].lower() in _NOWHERE for name in cells.keys() - EXTRAS):

@@ -102,11 +102,11 @@ def _split(sheet: Sheet, name: str, pattern: str) -> Sheet:
         if found is None:
             cause = f'"{cell[:60]}" does not fit the pattern "{pattern}".'
             raise sheet.error(first_row(column, cell), cause, "Mend it, or change --split.")
-    (first, *others) = slots = list(next(iter(parts.values()), None) or ["object"])
-    pieces = [column.map(lambda cell, s=s: (parts[cell] or {})[s]) for s in slots]  # type: ignore[misc]
+    slots = list(next(iter(parts.values()), None) or ["object"])
+    pieces = [column.map({c: found[s] for c, found in parts.items() if found}.get) for s in slots]
     header, columns = list(sheet.header), list(sheet.columns)
-    header[index], columns[index] = first, pieces[0]
-    return replace(sheet, header=header + others, columns=columns + pieces[1:])
+    header[index], columns[index] = slots[0], pieces[0]
+    return replace(sheet, header=header + slots[1:], columns=columns + pieces[1:])
 
 
 def _counts(sheet: Sheet, index: int) -> Ints:
@@ -136,9 +136,7 @@ def _counted_objects(
         cause = "Counted objects have no ids, so --object-column cannot take effect."
         raise UsageError(cause, "If the counts are of ratings, add --unnamed-reviewers.")
     sheet = _repeated(sheet, times, options)[0]
-    numbers = Column(
-        np.arange(len(sheet), dtype=np.int32), list(map(str, range(1, len(sheet) + 1)))
-    )
+    numbers = Column.of(map(str, range(1, len(sheet) + 1)))
     implied |= {"object_column": COUNTED, "ids_per_round": True}
     files = Column.constant(sheet.place.stem, len(sheet))
     return _with(sheet, COUNTED, compound_id([files, numbers]))

@@ -65,10 +65,11 @@ def named_roles(picker: Picker, options: ReadOptions) -> Roles:
         roles.columns[role] = picker.named(getattr(options, option), flag(option), lenient=True)
     # A file of decisions alone has no column of reviewers or labels.
     decided = any(roles[role] for role in DECISIONS)
-    for role in _SINGLE[bool(beside) :]:
+    for role in _SINGLE:
         pattern = getattr(options, f"{role}_column")
-        if not (role == "reviewer" and decided and pattern and not picker.find(pattern)):
-            roles.offer(role, picker.one(pattern, flag(f"{role}_column")))
+        if role == "reviewer" and (beside or (decided and pattern and not picker.find(pattern))):
+            continue
+        roles.offer(role, picker.one(pattern, flag(f"{role}_column")))
     for role in _REPEATED:
         option = f"{role}_column"
         roles.columns[role] = picker.named(getattr(options, option), flag(option))
@@ -81,7 +82,7 @@ def named_roles(picker: Picker, options: ReadOptions) -> Roles:
         roles.labels += [found[i] for i in picker.take(sorted(found) if options.wide else found)]
     if beside:
         roles.labels = with_names(picker, roles.labels, beside)
-    if options.collect and not any("=" in pattern for pattern in options.label_column):
-        question = None if options.wide else DEFAULT_QUESTION
-        roles.labels = [replace(x, question=question or x.question) for x in roles.labels]
+    names_questions = options.wide or any("=" in pattern for pattern in options.label_column)
+    if options.collect and not names_questions:
+        roles.labels = [replace(label, question=DEFAULT_QUESTION) for label in roles.labels]
     return roles

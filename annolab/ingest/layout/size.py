@@ -68,10 +68,9 @@ def check_variety(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
         return  # a cell may then be no category, or one that is checked against a list
     questions = max([1, *(len(sheet.columns[i].values) for i in roles["question"])])
     most = limits.categories * questions + len(options.map) + len(options.missing)
-    for column in (
-        sheet.columns[label.index] for label in roles.labels if label.index not in roles["place"]
-    ):
-        if _has_far_over(column, most, _NO_CATEGORY):
+    for label in roles.labels:
+        column = sheet.columns[label.index]
+        if label.index not in roles["place"] and _has_far_over(column, most, _NO_CATEGORY):
             cause, remedy = too_many_categories(limits)
             if question := _most_varied_question(sheet, roles, column):
                 cause = f"{cause.removesuffix('.')} (question {quoted([question])})."

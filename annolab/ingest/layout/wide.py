@@ -68,9 +68,9 @@ def with_names(picker: Picker, labels: list[LabelColumn], pattern: str) -> list[
 def _parted(picker: Picker, pattern: str) -> tuple[str, str]:
     """Split `MEANING=COLUMNS`, unless the sign is part of a header."""
     meaning, sign, columns = pattern.partition("=")
-    return (
-        (meaning.strip(), columns.strip()) if sign and not picker.find(pattern) else ("", pattern)
-    )
+    if sign and not picker.find(pattern):
+        return meaning.strip(), columns.strip()
+    return "", pattern
 
 
 def _filled(picker: Picker, pattern: str, indexes: list[int]) -> list[LabelColumn]:

@@ -10,7 +10,7 @@ from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.layout.wide import panel_columns
 from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, UNLIKELY, when
 from annolab.ingest.proposals.keys import context
-from annolab.ingest.proposals.series import Series, are_object_ids, header_series
+from annolab.ingest.proposals.series import Series, are_object_ids, columns_of, marks_of
 from annolab.ingest.proposals.table import Guess, Table
 
 _JOINTS = ("_", ".", "-", " - ", "__", ": ", "")
@@ -27,7 +27,7 @@ def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
     ]
     if len(answers) < 2 or table.roles["object"] or table.parts:
         return
-    if (signed := _reviewers(table, answers)) is None:
+    if (reviewers := _reviewers(table, answers)) is None:
         return
 
     def guess(cost: float, columns: list[int], pattern: str | None = None) -> Guess:
@@ -35,10 +35,12 @@ def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
         cost += when(len(columns) < _FEWEST_OBJECTS, CHANCE)
         cost += when(table.size > _CROWD * len(columns), DOUBT)
         cost -= when(len(columns) > table.size, DOUBT)
-        return Guess(cost, {"wide": [pattern or f"{{object}}={table.listing(columns)}"]}) + signed
+        return (
+            Guess(cost, {"wide": [pattern or f"{{object}}={table.listing(columns)}"]}) + reviewers
+        )
 
-    for series in header_series({i: table.header[i] for i in free}):
-        columns = sorted(i for marks in series.values() for i in marks.values())
+    for series in table.series(free):
+        columns = columns_of(series)
         if 2 * len(set(columns) & set(answers)) <= len(answers):
             continue
         if len(series) == 1:  # a form's own columns come before or after its questions
@@ -46,8 +48,7 @@ def object_guesses(table: Table, free: list[int]) -> Iterator[Guess]:
         elif pattern := series_pattern(table, series, "question", "object"):
             more_questions = len(series) > len(next(iter(series.values())))
             cost = SOME if more_questions else -SOME
-            marks = {mark for each in series.values() for mark in each}
-            yield guess(cost - when(are_object_ids(marks), DOUBT), columns, pattern)
+            yield guess(cost - when(are_object_ids(marks_of(series)), DOUBT), columns, pattern)
     starts = {i: m.groups() for i in free if (m := _NUMBERED.match(table.header[i]))}
     for (word, stop), times in Counter(starts.values()).most_common(1):
         if times >= _FEWEST_OBJECTS:
@@ -63,7 +64,7 @@ def _reviewers(table: Table, answers: list[int]) -> Guess | None:
         return table.count([i, *context(table)]) == table.size
 
     if table.roles["reviewer"]:
-        return Guess(0, {}) if is_own(table.roles["reviewer"][0]) else None
+        return Guess(0) if is_own(table.roles["reviewer"][0]) else None
     times = table.picker.called("time", "doubtful")
     own = [
         i

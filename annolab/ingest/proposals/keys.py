@@ -1,6 +1,7 @@
 """Finding the columns that together say which object a row is about."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from annolab.core.text import number
 from annolab.ingest.headers import is_side_column, mentions, names_no_person, role_of
@@ -35,9 +36,13 @@ def find_keys(
     def is_key(key: list[int]) -> bool:
         return table.count([*key, *within]) >= _NEARLY * table.size
 
+    def has_room(key: list[int]) -> bool:
+        """Check cheaply that the columns have enough values to tell the rows apart."""
+        room = prod(len(table.columns[i].values) + 1 for i in (*key, *within))
+        return room >= _NEARLY * table.size
+
     singles = [given] if given else [[i] for i in pool if i not in table.parts]
-    found = [key for key in singles if _most_rows(table, [*key, *within]) and is_key(key)]
-    found = found[:_SINGLES]
+    found = [key for key in singles if has_room(key) and is_key(key)][:_SINGLES]
     grown = _grown(table, given, pool, within, reviewer)
     if grown and grown not in found and is_key(grown):
         found.append(grown)
@@ -67,14 +72,6 @@ def id_columns(table: Table, taken: Sequence[int], *, several: bool) -> list[int
     return sorted(found, key=lambda i: (not table.is_id(i), i not in table.parts))
 
 
-def _most_rows(table: Table, key: list[int]) -> bool:
-    """Say cheaply whether some columns have enough values to tell the rows apart."""
-    room = 1
-    for i in key:
-        room *= len(table.columns[i].values) + 1
-    return room >= _NEARLY * table.size
-
-
 def _grown(
     table: Table, given: list[int], pool: list[int], within: Sequence[int], reviewer: int | None
 ) -> list[int]:
@@ -95,8 +92,8 @@ def _grown(
             break
         needless = table.count([*rest, *within]) == table.count([*key, *within])
         # Where reviewers had different documents, their sentences' numbers alone are no id.
-        scatters = reviewer is not None and table.shared(rest, reviewer) > table.shared(
-            key, reviewer
+        scatters = reviewer is not None and (
+            table.shared(rest, reviewer) > table.shared(key, reviewer)
         )
         if needless and (not table.varies(i, rest) or (scatters and not table.is_id(i))):
             key = rest
@@ -109,8 +106,8 @@ def _cost(table: Table, key: list[int], pool: list[int], reviewer: int | None) -
     if reviewer is None:
         return cost
     # An object has one text, and one of each of its other ids.
-    telling = [i for i in pool if i not in key and (table.is_id(i) or table.is_prose(i))]
-    recurring = [i for i in telling if table.shared([i], reviewer) > 1 / 2]
+    others = [i for i in pool if i not in key and (table.is_id(i) or table.is_prose(i))]
+    recurring = [i for i in others if table.shared([i], reviewer) > 1 / 2]
     cost += when(any(table.varies(i, key) for i in recurring if table.is_prose(i)), CHANCE)
     cost += when(any(table.varies(i, key) for i in recurring if not table.is_prose(i)), SOME)
     coarse = [i for i in key if i not in added or table.is_id(i)] or key[:1]

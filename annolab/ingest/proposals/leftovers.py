@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from annolab.core.answers import DEFAULT_QUESTION
-from annolab.core.kinds import kind_of
+from annolab.core.kinds import Problem, kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import fold, numeric_key
 from annolab.ingest.files.sheet import Sheet
@@ -19,7 +19,6 @@ from annolab.ingest.proposals.table import Table
 
 _FEWEST_SHARED = 5  # objects, before total agreement on them means anything
 _ALIKE = 0.25  # a column of numbers that follows the reviewers' so closely may be one more
-_Doubt = tuple[str, str] | None  # a cause and a remedy
 
 
 def check_leftovers(tables: Sequence[tuple[Sheet, Roles]], options: ReadOptions) -> None:
@@ -44,19 +43,19 @@ def check_leftovers(tables: Sequence[tuple[Sheet, Roles]], options: ReadOptions)
     people = roles["reviewer"] or table.roles["reviewer"]
     key = list(dict.fromkeys([*objects, *table.roles["object"]]))
     within = [*roles["round"], *roles["question"], *table.roles["round"], *table.roles["question"]]
-    doubt = (
+    problem = (
         _in_wide(table, roles, left) if roles.wide else _in_long(table, roles, left, key, people)
     )
     if not options.object_column and objects and not roles["place"]:
-        doubt = doubt or _in_id(table, roles, left, [*key, *within], people)
-    if not doubt and not options.absent and people and lists_highlights(table, key, people[0]):
-        doubt = (
+        problem = problem or _in_id(table, roles, left, [*key, *within], people)
+    if not problem and not options.absent and people and lists_highlights(table, key, people[0]):
+        problem = (
             "The reviewers marked passages of the same documents, and each left out some of the "
             "others'.",
             "If that was a choice, give --absent uncoded; if not, --absent missing.",
         )
-    if doubt:
-        raise first.place.unclear(*doubt)
+    if problem:
+        raise first.place.unclear(*problem)
 
 
 def _check_one_name_each(sheet: Sheet, roles: Roles, options: ReadOptions) -> None:
@@ -70,7 +69,7 @@ def _check_one_name_each(sheet: Sheet, roles: Roles, options: ReadOptions) -> No
 
 def _in_long(
     table: Table, roles: Roles, left: list[int], key: list[int], people: list[int]
-) -> _Doubt:
+) -> Problem | None:
     """Find other columns in which an object's reviewers differ."""
     options = table.options
     if options.label_column or roles.one_hot or not key or roles["place"]:
@@ -94,10 +93,8 @@ def _in_long(
     ]
     if not rivals:
         return None
-    others, remedy = (
-        table.picker.titles(rivals),
-        "Name the labels with --label-column or --one-hot.",
-    )
+    others = table.picker.titles(rivals)
+    remedy = "Name the labels with --label-column or --one-hot."
     if constant:
         return (
             f'"{name}" is the same for all the reviewers of every object, as if it described '
@@ -106,7 +103,7 @@ def _in_long(
     return f'Beside "{name}", the reviewers differ in {others}, which may be labels too.', remedy
 
 
-def _in_wide(table: Table, roles: Roles, left: list[int]) -> _Doubt:
+def _in_wide(table: Table, roles: Roles, left: list[int]) -> Problem | None:
     """Find a count, more reviewers, or the answers of the people whom the columns only name."""
     options, panel = table.options, roles.answer_columns()
     counted = options.count_column or options.cross_table or options.object_column
@@ -151,12 +148,10 @@ def _follows(table: Table, index: int, panel: list[int]) -> bool:
 
 def _in_id(
     table: Table, roles: Roles, left: list[int], key: list[int], people: list[int]
-) -> _Doubt:
+) -> Problem | None:
     """Find a column that tells apart rows which would be one, or that is the better id."""
-    options, remedy = (
-        table.options,
-        "Name the id with --object-column; repeat it for an id in parts.",
-    )
+    options = table.options
+    remedy = "Name the id with --object-column; repeat it for an id in parts."
     several = bool(people) and len(table.columns[people[0]].values) > 1
     left = [i for i in left if table.header[i] and not is_side_column(table.header[i])]
     left = [i for i in left if not (several and len(table.columns[i].values) == table.size)]

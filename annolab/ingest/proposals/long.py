@@ -11,7 +11,7 @@ from annolab.ingest.layout.reshape import ROW
 from annolab.ingest.proposals.contents import is_few
 from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, UNLIKELY, when
 from annolab.ingest.proposals.keys import context, find_keys, id_columns, part_roles
-from annolab.ingest.proposals.series import header_series
+from annolab.ingest.proposals.series import marks_of
 from annolab.ingest.proposals.table import Guess, Table
 
 _MOST_CANDIDATES = 6  # columns that are tried as the reviewers
@@ -36,7 +36,7 @@ def long_guesses(table: Table) -> Iterator[Guess]:
     if reviewers and not table.options.start_column:
         yield from _segments(table, reviewers[0][1])
     for cost, reviewer in reviewers[:_MOST_CANDIDATES]:
-        yield from (Guess(cost, {}) + guess for guess in _with_reviewer(table, reviewer))
+        yield from (Guess(cost) + guess for guess in _with_reviewer(table, reviewer))
     if (not reviewers or reviewers[0][0] > DOUBT) and not table.names_people():
         yield from (Guess(CHANCE, {"unnamed_reviewers": True}) + guess for guess in _unnamed(table))
 
@@ -45,7 +45,7 @@ def _segments(table: Table, reviewer: int) -> Iterator[Guess]:
     """Propose two columns of times as segments, if they are what tells a reviewer's rows apart."""
     timed = [i for i in table.free if None not in map(place_number, table.columns[i].values[:20])]
     starts, ends = ([i for i in timed if some & set(words(table.header[i]))] for some in _ENDS)
-    others = [i for i in table.free if i not in timed and not is_headed(table, i)]
+    others = [i for i in table.free if i not in timed and not _is_headed_as_label(table, i)]
     key = {*(table.roles["object"] or others), *filter(table.is_id, timed), reviewer}
     if starts and ends and table.count({*key, *context(table)} - {*starts}) < table.size:
         named = {"start_column": table.header[starts[0]], "end_column": table.header[ends[0]]}
@@ -59,9 +59,8 @@ def _reviewers(table: Table) -> list[tuple[float, int]]:
     for i in table.parts:
         names = table.columns[i].values
         impersonal = any(names_no_person(name) or mentions(name, "part") for name in names)
-        found.append(
-            (SOME + when(impersonal, DOUBT) + when(all(map(str.isdigit, names)), SLIGHT), i)
-        )
+        numbered = all(map(str.isdigit, names))
+        found.append((SOME + when(impersonal, DOUBT) + when(numbered, SLIGHT), i))
     if any(cost == 0 for cost, _ in found):  # a header says who, so a mere chance will not do
         found = [(cost, i) for cost, i in found if cost < CHANCE]
     return sorted(found)
@@ -82,7 +81,7 @@ def _reviewer_cost(table: Table, index: int) -> float | None:
         return UNLIKELY + SOME
     if role_of(header) or mentions(header, "derived") or table.filled(index) < table.size:
         return None
-    is_answer = is_headed(table, index) or table.labels(index).keys() <= _TICKS
+    is_answer = _is_headed_as_label(table, index) or table.labels(index).keys() <= _TICKS
     cost = CHANCE + when(table.is_id(index), SOME) + len(names) / table.size
     return cost + when(names_no_person(header) or is_answer, DOUBT)
 
@@ -127,31 +126,35 @@ def lists_highlights(table: Table, key: list[int], reviewer: int) -> bool:
     return people > 1 and all_read and table.shared(key, reviewer) < _CROSSED
 
 
+def _repeating_id(table: Table, taken: list[int]) -> list[int]:
+    """Find the likeliest id where no columns tell all the rows apart."""
+    pool = id_columns(table, taken, several=True)
+    return table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
+
+
 def _row_per_tick(
     table: Table, reviewer: int, within: list[int], *, has_key: bool
 ) -> Iterator[Guess]:
     """Propose that a reviewer's several rows about an object are the ticks of one answer."""
-    pool = id_columns(table, within, several=True)
-    key = table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
+    key = _repeating_id(table, within)
     if not key or table.count([*key, *within]) == table.size:
         return
     for labels, guess in _labels(table, key, within):
         if len(labels) == 1 and table.count([*key, *within, *labels]) == table.size:
             keywords = table.keywords({"object": key, "reviewer": [reviewer]})
-            cost = ODD + when(has_key and not is_headed(table, labels[0]), SOME)
+            cost = ODD + when(has_key and not _is_headed_as_label(table, labels[0]), SOME)
             yield Guess(cost, {**keywords, "type": ["multi"]}) + guess
 
 
 def _unnamed(table: Table) -> Iterator[Guess]:
-    """Propose an id that repeats, beside ratings that nobody signed."""
-    pool = id_columns(table, table.roles.answer_columns(), several=True)
-    key = table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
+    """Propose an id that repeats, beside ratings with no reviewer's name."""
+    key = _repeating_id(table, table.roles.answer_columns())
     if not table.roles["object"]:  # an id may be that of a source, and each of its texts an object
         texts = [i for i in table.free if table.is_prose(i) and table.filled(i) == table.size]
         key += [i for i in texts if key and table.varies(i, key) and _recurs(table, [*key, i])][:1]
     if not (key and _recurs(table, key)):
         if table.options.by_category:
-            yield Guess(0, {})
+            yield Guess(0)
         return
     sizes, within = table.sizes(key), context(table)
     # Objects that outnumber their ratings, and have as many each, are no accident.
@@ -160,12 +163,12 @@ def _unnamed(table: Table) -> Iterator[Guess]:
     for labels, guess in _labels(table, key, within):
         extra = when(len(labels) > 1, SLIGHT)
         yield Guess(cost + extra, table.keywords({"object": key})) + guess
-        if len(labels) == 1 and is_headed(table, labels[0]) and not within:
-            yield from (Guess(cost, {}) + by + guess for by in _asked(table, key, labels[0]))
+        if len(labels) == 1 and _is_headed_as_label(table, labels[0]) and not within:
+            yield from (Guess(cost) + by + guess for by in _question_columns(table, key, labels[0]))
 
 
-def _asked(table: Table, key: list[int], label: int) -> Iterator[Guess]:
-    """Propose that a column of a few words names the question of each unsigned rating."""
+def _question_columns(table: Table, key: list[int], label: int) -> Iterator[Guess]:
+    """Propose that a column of a few words names the question of each such rating."""
     for i in table.free:
         is_kind = i != label and is_few(table.columns[i]) and not table.is_numeric(i)
         if is_kind and table.varies(i, key) and _recurs(table, [*key, i]):
@@ -192,7 +195,7 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
     cost = 0.0
     if not found:  # they agree throughout, or there is only one of them
         found = [i for i in own if is_few(table.columns[i]) and not table.is_prose(i)]
-        found, cost = [i for i in found if is_headed(table, i)] or found, DOUBT
+        found, cost = [i for i in found if _is_headed_as_label(table, i)] or found, DOUBT
     if not found:
         return
     # Amid other questions, one may be answered alike by everyone.
@@ -213,7 +216,7 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
     few = [i for i in found if is_few(table.columns[i])]
     if few and few != found:
         yield few, Guess(cost + SOME, questions(few))
-    headed = [i for i in found if is_headed(table, i)]
+    headed = [i for i in found if _is_headed_as_label(table, i)]
     picked = headed or few
     for i in picked if len(picked) <= _MOST_PICKED else ():
         yield [i], Guess(cost + (SLIGHT + TIE if headed else DOUBT), questions([i]))
@@ -222,11 +225,9 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
         run = [i for i in ticks if _touches(i, ticks, found)]
         extra = {2: DOUBT + SLIGHT, 3: SOME}.get(len(run), -SLIGHT)  # many ticks make one answer
         yield run, Guess(cost + extra, {"one_hot": [table.listing(run)]})
-    for series in header_series({i: table.header[i] for i in free}):
+    for series in table.series(free):
         slots = [i for marks in series.values() for i in marks.values()]
-        numbered = all(
-            mark.isdigit() or mentions(mark, "slot") for m in series.values() for mark in m
-        )
+        numbered = all(mark.isdigit() or mentions(mark, "slot") for mark in marks_of(series))
         if len(series) == 1 and numbered and set(slots) & set(found) and are_slots(table, slots):
             yield slots, Guess(cost - SOME, {**questions(slots), "collect": True})
 
@@ -237,7 +238,7 @@ def _touches(index: int, ticks: list[int], found: list[int]) -> bool:
     return set(range(min(index, nearest), max(index, nearest))) <= set(ticks)
 
 
-def is_headed(table: Table, index: int) -> bool:
+def _is_headed_as_label(table: Table, index: int) -> bool:
     """Say whether a header speaks of labels."""
     return mentions(table.header[index], "label")
 

@@ -86,9 +86,8 @@ def _without_second_header(sheet: Sheet) -> Sheet:
         if len(sheet) < 3 or not _describes(sheet):
             break
         cells = quoted(filter(None, sheet.row(0)), 4)
-        sheet = sheet.take(slice(1, None)).remark(
-            f"the row of {cells} under the header was left out."
-        )
+        remark = f"the row of {cells} under the header was left out."
+        sheet = sheet.take(slice(1, None)).remark(remark)
     return sheet
 
 
@@ -119,9 +118,8 @@ def without_strays(sheet: Sheet, roles: Roles, options: ReadOptions) -> Sheet:
         answers = [cells[i] for i in roles.answer_columns() if cells[i]]
         if answers and _named(options).isdisjoint(map(fold, answers)):
             what = "a second header" if 2 * row < len(sheet) else "a summary"
-            cause = (
-                f"This row ({quoted(filter(None, cells), 4)}) looks like {what}, not like labels."
-            )
+            shown = quoted(filter(None, cells), 4)
+            cause = f"This row ({shown}) looks like {what}, not like labels."
             position = sheet.positions[row]
             remedy = f"Give --skip-rows {position} or, if it holds labels, --keep with one of them."
             raise sheet.place.unclear(cause, remedy, position)

@@ -82,11 +82,16 @@ def are_cut_beforehand(layouts: Sequence[Layout], options: ReadOptions) -> bool:
     first = layouts[0].roles.places
     if not first or "start" in first or any(_is_mark(kind) for _, kind in options.type):
         return False
-    if any(one.roles.places.keys() != first.keys() or not one.roles["object"] for one in layouts):
+    if any(
+        layout.roles.places.keys() != first.keys() or not layout.roles["object"]
+        for layout in layouts
+    ):
         return False
 
     def stacked(role: str) -> Column[str]:
-        ids = [compound_id([one.sheet.columns[i] for i in one.roles[role]]) for one in layouts]
+        ids = [
+            compound_id([layout.sheet.columns[i] for i in layout.roles[role]]) for layout in layouts
+        ]
         return Column.concat(ids)
 
     owners = stacked("object")

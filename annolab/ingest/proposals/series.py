@@ -41,6 +41,16 @@ def header_series(headers: Mapping[int, str]) -> list[Series]:
     return [series for _, series in found.values()]
 
 
+def columns_of(series: Series) -> list[int]:
+    """List a series' columns, from left to right."""
+    return sorted(index for marks in series.values() for index in marks.values())
+
+
+def marks_of(series: Series) -> set[str]:
+    """Return the parts that tell a series' headers apart."""
+    return {mark for marks in series.values() for mark in marks}
+
+
 def _by_marks(stems: Series) -> Iterator[Series]:
     groups: list[tuple[set[str], Series]] = []
     for stem, marks in stems.items():

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import prod
 
 from annolab.core.options.reading import NO_HEADER, ReadOptions
 from annolab.core.text import number
@@ -31,8 +32,9 @@ from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE
 from annolab.ingest.proposals.margins import odd_rows
 from annolab.ingest.proposals.table import SEPARATORS, Guess, Table
 
-_NONE = Guess(0, {})
+_NONE = Guess(0)
 _MOST_SHEETS = 4
+_MOST_NESTED = 4  # columns of records, and lists inside each, that are tried
 _SAMPLE = 50  # values
 _JOINTS = ("--", "__", "::", "|")
 _FEW_TASKS = 10
@@ -117,12 +119,10 @@ def unfolding_guesses(table: Table) -> Iterator[Guess]:
     whole = [i for i in whole if len(table.columns[i].values) <= 40 * MOST_CATEGORIES]
     whole = [i for i in whole if holds_whole_numbers(table.columns[i])]
     if (count := count_column(table, whole)) is not None:
-        yield Guess(_COUNTED_ROWS, {"count_column": table.name(count)})
+        counted = Guess(_COUNTED_ROWS, {"count_column": table.name(count)})
+        yield counted
         if not table.names_people():
-            yield Guess(
-                _COUNTED_ROWS + DOUBT,
-                {"count_column": table.name(count), "unnamed_reviewers": True},
-            )
+            yield counted + Guess(DOUBT, {"unnamed_reviewers": True})
     if not table.roles.labels:
         yield from _votes(table, whole)
 
@@ -157,9 +157,7 @@ def count_column(table: Table, whole: list[int]) -> int | None:
         if not few or table.count(few) < table.size:
             continue
         # With no header to say so, it takes nearly every combination of the other columns.
-        room = 1
-        for j in few:
-            room *= len(table.columns[j].values)
+        room = prod(len(table.columns[j].values) for j in few)
         crossed = len(few) == len(others) == 2 and room <= 1.25 * table.size and table.size > 3
         own_scale = not table.labels(i).keys() <= table.labels(few[0]).keys()
         if headed or (
@@ -218,15 +216,19 @@ def _lists(table: Table) -> Iterator[Guess]:
             members[i] = [member for some in each for member in some]
     records = [i for i, found in members.items() if found and isinstance(found[0], dict)]
     plain = [i for i in members if i not in records]
-    for i in records[:_MOST_SHEETS]:
+    for i in records[:_MOST_NESTED]:
         named = mentions(table.header[i].rstrip("s"), "label", "reviewer")
         cost = -DOUBT - when(named, SOME)
         yield Guess(cost, {"explode": [table.name(i)]})
-        for key in _inner_records(members[i])[:_MOST_SHEETS]:
+        for key in _inner_records(members[i])[:_MOST_NESTED]:
             yield Guess(cost, {"explode": [table.name(i), key]})
     for cost, group in ((_LISTS_OF_PEOPLE, records), (0, plain)):
         people = [set(map(str, members[i])) for i in group]
-        if len(group) > 1 and people[0] & set().union(*people[1:]) and not _is_signed(table):
+        if (
+            len(group) > 1
+            and people[0] & set().union(*people[1:])
+            and not _has_file_per_reviewer(table)
+        ):
             yield Guess(cost, {"by_category": [table.listing(group)]})
     yield from _parallel(table, plain, None)
     texts = [
@@ -236,7 +238,7 @@ def _lists(table: Table) -> Iterator[Guess]:
         yield from _parallel(table, texts, separator)
 
 
-def _is_signed(table: Table) -> bool:
+def _has_file_per_reviewer(table: Table) -> bool:
     """Say whether several files have the same ids, as one for each reviewer would."""
     ids = [i for i in table.free if table.is_id(i)]
     return bool(table.parts and ids) and table.shared(ids, table.parts[0]) > 1 / 2
@@ -267,7 +269,7 @@ def _parallel(table: Table, columns: list[int], separator: str | None) -> Iterat
             yield Guess(-CHANCE, keywords)
         elif len(group) > 1:
             yield Guess(-DOUBT, keywords)
-        elif not (table.names_people() or _is_signed(table)):
+        elif not (table.names_people() or _has_file_per_reviewer(table)):
             keywords["label_column"] = keywords["explode"]
             is_plain = mentions(headers[0], "label") or _are_ratings(table, group[0], separator)
             cost = when(not is_plain, CHANCE)

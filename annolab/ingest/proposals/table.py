@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -21,6 +21,7 @@ from annolab.ingest.layout.roles import named_roles
 from annolab.ingest.patterns import SLOTS
 from annolab.ingest.proposals.contents import is_few, is_prose, sampled
 from annolab.ingest.proposals.file_names import FileNames
+from annolab.ingest.proposals.series import Series, header_series
 
 # What a shell would change inside double quotes, and what options give a meaning.
 _AWKWARD = re.compile(r'["$`\\!%=,{}]|\.\.|^-|.{61}')
@@ -35,7 +36,7 @@ class Guess:
     """Some options, and how unlikely they are, in the units of `costs`."""
 
     cost: float
-    keywords: Mapping[str, Any]
+    keywords: Mapping[str, Any] = field(default_factory=dict)
 
     def __add__(self, other: "Guess") -> "Guess":
         return Guess(self.cost + other.cost, {**self.keywords, **other.keywords})
@@ -108,21 +109,22 @@ class Table:
         others = per_group(owners, len(firsts), self.columns[reviewer].codes)[1]
         return float((np.bincount(owners[others], minlength=len(firsts)) > 0)[owners].mean())
 
+    def series(self, indexes: Iterable[int]) -> list[Series]:
+        """Find the series among some columns' headers."""
+        return header_series({i: self.header[i] for i in indexes})
+
     def is_id(self, index: int) -> bool:
         """Say whether a header names an object or a part of its id."""
         header = self.header[index]
         last = [word for word in words(header) if not word.isdigit()][-1:]
         named = role_of(header) == "object" or any(word in _ID_WORDS for word in last)
-        if header.lower().endswith("id") and len(self.columns[index].values) > MOST_CATEGORIES:
-            named = True  # as `docid` is, and `valid` is not
-        if header.lower() == "no" or (
-            last == ["no"] and any("yes" in words(h) for h in self.header)
-        ):
-            # It is a number, or the other of "yes".
+        # `docid` has many values, and `valid` few.
+        many = len(self.columns[index].values) > MOST_CATEGORIES
+        named = named or header.lower().endswith("id" if many else "_id")
+        beside_yes = last == ["no"] and any("yes" in words(other) for other in self.header)
+        if header.lower() == "no" or beside_yes:  # a number, or the opposite of "yes"
             return len(self.columns[index].values) == self.size
-        return (named or header.lower().endswith("_id")) and not mentions(
-            header, "reviewer", "label"
-        )
+        return named and not mentions(header, "reviewer", "label")
 
     def could_label(self, index: int) -> bool:
         """Say whether a column could hold answers."""

@@ -1,4 +1,4 @@
-"""The options that need no asking: those remembered, and those that the sheets settle."""
+"""Options that apply without asking the user: remembered ones, and those the sheets settle."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -23,10 +23,8 @@ def settled_options(sheets: Sequence[Sheet], options: ReadOptions) -> tuple[dict
         for name, profile in options.remembered.items():
             if _fits(sheets, as_list(profile[HEADERS])):
                 keywords = {k: v for k, v in profile_keywords(profile).items() if k not in given}
-                return (
-                    keywords,
-                    f"The headers are those of the profile {quoted([name])}, which was used.",
-                )
+                remark = f"The headers are those of the profile {quoted([name])}, which was used."
+                return keywords, remark
     if not options.header and all(map(_cannot_be_header, sheets)):
         return {"header": NO_HEADER}, "There is no header, so the columns are known by number."
     if _names_slots(sheets[0], options):

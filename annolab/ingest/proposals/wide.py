@@ -32,7 +32,7 @@ from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE
 from annolab.ingest.proposals.forms import object_guesses, series_pattern
 from annolab.ingest.proposals.keys import context, find_keys, part_roles
 from annolab.ingest.proposals.long import are_slots
-from annolab.ingest.proposals.series import Series, are_object_ids, header_series
+from annolab.ingest.proposals.series import Series, are_object_ids, columns_of, marks_of
 from annolab.ingest.proposals.table import Guess, Table
 
 _Panel = tuple[list[int], Guess]  # the columns of answers, and the options that take them
@@ -40,7 +40,7 @@ _MOST_PANELS = 8
 _UNLIKE = 0.1  # columns that agree less are hardly answers to one question
 _FEW_ROWS = 10
 _COPIED = 100  # rows, on all of which no two people agree
-_MOST_WORDINGS = 4 * MOST_CATEGORIES  # a column of more holds texts or names
+_MOST_TEXTS = 4 * MOST_CATEGORIES  # a column of more holds texts or names
 
 
 def wide_guesses(table: Table) -> Iterator[Guess]:
@@ -48,9 +48,9 @@ def wide_guesses(table: Table) -> Iterator[Guess]:
     options = table.options
     if options.label_column or options.one_hot or table.roles.by_object:
         return
-    signed = [i for i in table.picker.called("reviewer") if len(table.columns[i].values) > 1]
+    of_names = [i for i in table.picker.called("reviewer") if len(table.columns[i].values) > 1]
     if options.wide:
-        panels = [(table.roles.answer_columns(), Guess(0, {}))]
+        panels = [(table.roles.answer_columns(), Guess(0))]
     else:
         free = [i for i in table.free if _could_answer(table, i)]
         yield from object_guesses(table, free)
@@ -58,11 +58,11 @@ def wide_guesses(table: Table) -> Iterator[Guess]:
             return
         panels = [*_by_headers(table, free), *_by_values(table, _clusters(table, free))]
         # Where a column names the reviewers, columns alike are questions, unless headed as people.
-        if any(is_few(table.columns[i]) for i in signed):
+        if any(is_few(table.columns[i]) for i in of_names):
             panels = [p for p in panels if any(reviewer_in(table.header[i]) for i in p[0])]
     for columns, guess in sorted(panels, key=lambda panel: panel[1].cost)[:_MOST_PANELS]:
         laid_out = any(_is_laid_out(table, i) for i in columns[:_MOST_PANELS])
-        cost = when(signed, CHANCE) + when(laid_out, CHANCE)
+        cost = when(of_names, CHANCE) + when(laid_out, CHANCE)
         more = Guess(cost + when(_are_copies(table, columns), CHANCE), table.ticks(columns))
         yield from (key + guess + more for key in _keys(table, columns))
 
@@ -109,7 +109,7 @@ def _keys(table: Table, columns: list[int]) -> Iterator[Guess]:
     if has_id and not table.parts:
         yield Guess(cost + DOUBT, {"object_column": [ROW]})
     else:
-        yield Guess(cost + SOME, {})
+        yield Guess(cost + SOME)
 
 
 def _could_answer(table: Table, index: int) -> bool:
@@ -117,9 +117,8 @@ def _could_answer(table: Table, index: int) -> bool:
     if role_of(header) not in (None, "label") or mentions(header, "note") or table.is_id(index):
         return False
     is_serial = table.is_numeric(index) and index == 0 and not is_few(table.columns[index])
-    return not mentions(header, "derived") and not (
-        is_serial and not reviewer_in(header) and _is_sorted(table, index)
-    )
+    numbers_rows = is_serial and not reviewer_in(header) and _is_sorted(table, index)
+    return not (numbers_rows or mentions(header, "derived"))
 
 
 def _is_sorted(table: Table, index: int) -> bool:
@@ -127,13 +126,13 @@ def _is_sorted(table: Table, index: int) -> bool:
     return values == sorted(values)
 
 
-def _alike(table: Table, one: int, other: int) -> bool:
+def _alike(table: Table, index: int, other: int) -> bool:
     """Say whether most of one column's cells could be the other's."""
-    first, second = table.labels(one), table.labels(other)
+    first, second = table.labels(index), table.labels(other)
     shared = first.keys() & second.keys()
     if max(sum(shares[key] for key in shared) for shares in (first, second)) >= 1 / 2:
         return True
-    if not (table.is_numeric(one) and table.is_numeric(other)):
+    if not (table.is_numeric(index) and table.is_numeric(other)):
         return False
     scales = [
         [float(n) for n in map(number, shares) if n is not None] for shares in (first, second)
@@ -141,11 +140,11 @@ def _alike(table: Table, one: int, other: int) -> bool:
     return all(scales) and all(min(a) <= np.median(b) <= max(a) for a, b in (scales, scales[::-1]))
 
 
-def _is_wording(table: Table, index: int) -> bool:
+def _is_free_text(table: Table, index: int) -> bool:
     """Say whether a column holds too many different words to be categories, or lists of them."""
     values = table.columns[index].values
     is_ticked = table.ticks([index]) or (values and listed(values[0]) is not None)
-    return len(values) > _MOST_WORDINGS and not (table.is_numeric(index) or is_ticked)
+    return len(values) > _MOST_TEXTS and not (table.is_numeric(index) or is_ticked)
 
 
 def _clusters(table: Table, free: list[int]) -> list[list[int]]:
@@ -153,7 +152,7 @@ def _clusters(table: Table, free: list[int]) -> list[list[int]]:
     clusters: list[list[int]] = []
     for i in free:
         is_varied = len(table.columns[i].values) > table.size / 2 > 5
-        if _is_wording(table, i) or (is_varied and not table.is_numeric(i)):
+        if _is_free_text(table, i) or (is_varied and not table.is_numeric(i)):
             continue
         near = (c for c in reversed(clusters) if any(_alike(table, i, j) for j in c[-3:]))
         if (cluster := next(near, None)) is None:
@@ -199,7 +198,7 @@ def _by_values(table: Table, clusters: list[list[int]]) -> Iterator[_Panel]:
 
 def _has_several_stems(table: Table, columns: list[int]) -> bool:
     """Say whether all the headers cross some names with others, as questions and reviewers."""
-    found = header_series({i: table.header[i] for i in columns})
+    found = table.series(columns)
     return any(len(s) > 1 and sum(map(len, s.values())) == len(columns) for s in found)
 
 
@@ -216,7 +215,7 @@ def _glob(table: Table, columns: list[int]) -> str:
 
 def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
     """Propose each series of headers whose columns draw on the same labels."""
-    for found in header_series({i: table.header[i] for i in free}):
+    for found in table.series(free):
         series = _answered_alike(table, found)
         names = next((stem for stem in series if role_of(stem) == "reviewer"), None)
         beside = {}
@@ -226,7 +225,7 @@ def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
             beside = {"reviewer_column": f"{before}{{reviewer}}{after}"}
         if not series:
             continue
-        columns = sorted(i for marks in series.values() for i in marks.values())
+        columns = columns_of(series)
         cost = _series_cost(table, series, columns, named_beside=bool(beside))
         cost -= SOME * len(columns) / len(free)  # the more it explains, the better
         for extra, wide in _patterns(table, series, numbered=bool(beside)):
@@ -236,7 +235,7 @@ def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
 
 def _series_cost(table: Table, series: Series, columns: list[int], *, named_beside: bool) -> float:
     """Weigh the signs that what tells a series' headers apart is the reviewer."""
-    marks = {mark for each in series.values() for mark in each}
+    marks = marks_of(series)
     titles, first = [reviewer_in(table.header[i]) for i in columns], table.header[columns[0]]
     headed = all(titles) and not named_beside
     alike = float(np.mean([_likeness(table, list(each.values())) for each in series.values()]))
@@ -271,7 +270,7 @@ def _answered_alike(table: Table, series: Series) -> Series:
         alike = {m: i for m, i in people.items() if _alike(table, i, fullest)}
         if role_of(stem) == "reviewer" and len(series) > 1:
             kept[stem] = people
-        elif _is_wording(table, fullest):
+        elif _is_free_text(table, fullest):
             continue
         elif len(alike) > 1 and (not table.is_prose(fullest) or is_few(table.columns[fullest])):
             decided = never_outvoted(_cells(table, list(alike.values())))

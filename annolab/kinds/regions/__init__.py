@@ -141,9 +141,8 @@ class RegionKind(MarkKind[Regions]):
 
     def setting(self, answer: Regions) -> str | None:
         if answer.size:
-            return (
-                f"an image {'' if answer.size == FRACTIONS else 'of '}{size_in_words(answer.size)}"
-            )
+            start = "an image" if answer.size == FRACTIONS else "an image of"
+            return f"{start} {size_in_words(answer.size)}"
         return "a recording" if answer and answer.regions[0].form == "segment" else None
 
     def units(self, answer: Regions) -> str | None:
