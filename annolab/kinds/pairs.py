@@ -16,6 +16,7 @@ from annolab.render.listing import Listing
 from annolab.render.result import NOT_JSON
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
+from annolab.stats.meetings import crowded_objects
 from annolab.stats.pairs import Pairs, measure_pairs
 from annolab.stats.screen import Screen
 from annolab.study.estimates import basis_fields, estimate
@@ -58,6 +59,7 @@ class QuestionPairs(Basis):
     pairs: Sequence[PairBasis]
     total_pairs: int
     matching_pairs: int  # those under `below`, or all
+    crowded_objects: int  # reviewers who share only these are not counted as a pair
     target: float
     flag_counts: dict[str, int]
     shared_reviewer: str | None  # the reviewer who is in every flagged pair
@@ -93,8 +95,13 @@ class RankedPairs(ABC):
         figures: Sequence[Floats],
         screen: Screen,
         below_target: Mask,
+        exhaustive: bool = False,
     ) -> None:
-        """The first of the `figures` leads, and the rest break ties; NaN is undefined."""
+        """The first of the `figures` leads, and the rest break ties; NaN is undefined.
+
+        `exhaustive` says that those who share only crowded objects are among the pairs.
+        """
+        self._crowded = 0 if exhaustive else int(crowded_objects(selection.labels).sum())
         self.options, self.objects, self.screen = selection.options, objects, screen
         self._basis, self._reviewers, self._figures = basis_fields(selection), reviewers, figures
         self.names = np.array(sorted(selection.reviewer_names), dtype=object)
@@ -136,6 +143,7 @@ class RankedPairs(ABC):
             pairs=listed,
             total_pairs=total,
             matching_pairs=len(matching),
+            crowded_objects=self._crowded,
             target=self.options.target,
             flag_counts={flag: int(marks.sum()) for flag, marks in self.flags.items()},
             shared_reviewer=self._shared_reviewer(),

@@ -21,7 +21,7 @@ from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel, kappas_of
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, ONE_OBJECT, Estimate
 from annolab.stats.interval import TINY, Spread, chance_moments, score_interval
-from annolab.stats.meetings import Meetings, meetings
+from annolab.stats.meetings import Meetings, crowded_objects, meetings
 from annolab.stats.screen import (
     FALSE_ALARM_RATE,
     Screen,
@@ -117,7 +117,10 @@ def _estimate(
 
 
 def measure_pairs(panel: Panel) -> Pairs:
-    """Measure each pair on the objects both labelled, and screen it against the other pairs."""
+    """Measure each pair on the objects both labelled, and screen it against the other pairs.
+
+    Those who share only `crowded_objects` are no pair.
+    """
     labels = panel.labels
     moments = allow_for_groups(labels, pair_score_moments(panel), _scores(panel))
     chunks = (_measure(panel, met, *moments) for met in _chunks(panel))
@@ -164,13 +167,14 @@ def screened_pairs(
 
 
 def _most_pairs(panel: Panel) -> int:
-    return min(int(panel.ordered_pairs.sum()), panel.labels.n_reviewers**2) // 2
+    ordered = panel.ordered_pairs[~crowded_objects(panel.labels)]
+    return min(int(ordered.sum()), panel.labels.n_reviewers**2) // 2
 
 
 def _chunks(panel: Panel) -> Iterable[Meetings]:
     """Give the panel's meetings, or one empty chunk if there are none."""
-    if panel.labels.n_pairable:
-        return meetings(panel.labels)
+    if _most_pairs(panel):
+        return meetings(panel.labels, crowded_objects(panel.labels))
     return [Meetings(**{field.name: np.zeros(0, np.intp) for field in fields(Meetings)})]
 
 

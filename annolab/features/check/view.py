@@ -33,7 +33,7 @@ def _(report: CheckReport) -> list[Block]:
         agreement, pairs, queue = one.parts
         blocks = agreement_blocks(report, agreement)
         # With two reviewers, the one pair would only repeat the panel's figure.
-        if pairs.total_pairs > 1:
+        if pairs.total_pairs > 1 or pairs.crowded_objects:
             blocks += pairs_blocks(
                 report, pairs, layout.first_rows(pairs.on_screen, report.top, _FIRST)
             )

@@ -36,8 +36,8 @@ def pairs_blocks(
 ) -> list[Block]:
     """Say which pairs deserve a look, then list those `shown`."""
     if not one.total_pairs:
-        return [Paragraph("No two reviewers labelled the same object.", "answer")]
-    blocks: list[Block] = [Paragraph(_answer(one, below), "answer")]
+        return _crowding(one) or [Paragraph("No two reviewers labelled the same object.", "answer")]
+    blocks: list[Block] = [Paragraph(_answer(one, below), "answer"), *_crowding(one)]
     if shown:
         listed = _flagged_first(one, shown, below)
         table = one.kind.view.pairs_table(report, listed)
@@ -55,6 +55,19 @@ def pairs_blocks(
     if one.flag_counts["outlier"] or one.flag_counts["below_target"]:
         blocks.append(Caveat(layout.FLAG_CAVEAT))
     return blocks
+
+
+def _crowding(one: QuestionPairs) -> list[Block]:
+    if not one.crowded_objects:
+        return []
+    objects = words.count(one.crowded_objects, "object")
+    cause = f"So many reviewers labelled {objects} that comparing every two would pass the limit."
+    if one.total_pairs:
+        return [
+            Paragraph(f"{cause} Only pairs who also share another object are measured.", "note")
+        ]
+    hint = "Choose part of the panel with --reviewers, or see: annolab reviewers"
+    return [Paragraph(f"No pair is measured. {cause}", "answer", hint)]
 
 
 def _flagged_first(one: QuestionPairs, lowest: Sequence[Any], below: float | None) -> list[Any]:
@@ -84,7 +97,8 @@ def _answer(one: QuestionPairs, below: float | None) -> str:
         every = "outlier" if outliers > 1 and low else "flagged pair"
         sentences.append(f"Every {every} includes {words.reviewers([one.shared_reviewer])}.")
     if not outliers and not low and below is None and one.too_few == one.total_pairs:
-        sentences.append(f"No two reviewers share {FEW_SHARED} objects, so no pair is listed.")
+        nobody = "None of the pairs measured" if one.crowded_objects else "No two reviewers"
+        sentences.append(f"{nobody} share {FEW_SHARED} objects, so no pair is listed.")
     elif not outliers and not low:
         apart = "No pair stands apart or is" if one.total_pairs > 1 else "The one pair is not"
         sentences.append(f"{apart} clearly under {target}.")

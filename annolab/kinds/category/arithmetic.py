@@ -6,6 +6,7 @@ from math import isnan
 import numpy as np
 
 from annolab.core.text import natural_key
+from annolab.stats.meetings import crowded_objects
 from annolab.stats.pairs import measure_pairs
 from annolab.study.selection import Selection
 
@@ -61,6 +62,7 @@ def arithmetic(selection: Selection) -> Arithmetic | None:
         return None
     counts, sizes = labels.object_cells.counts, labels.per_object[labels.pairable]
     complete = labels.n_labels == labels.n_objects * labels.n_reviewers
+    paired = complete and not weighted and not crowded_objects(labels).any()
     return Arithmetic(
         label_pairs=int((sizes * (sizes - 1)).sum()) // 2,
         matching_pairs=int((counts * (counts - 1)).sum()) // 2,
@@ -68,7 +70,7 @@ def arithmetic(selection: Selection) -> Arithmetic | None:
         complete=complete,
         reviewers=_reviewer_counts(selection),
         weight_matrix=selection.distance.weights().tolist() if weighted else None,
-        identities=_identities(selection) if complete and not weighted else None,
+        identities=_identities(selection) if paired else None,
     )
 
 

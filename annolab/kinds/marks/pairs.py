@@ -43,6 +43,7 @@ class MarkPairs(RankedPairs):
             figures=[divide(counts.matched(name), counts.marks, np.nan) for name in names],
             screen=panel.screen_pairs(),
             below_target=below_target(panel, names[0], selection.options.target),
+            exhaustive=True,
         )
         self._meetings = positions_by_code(pairs, len(first))
         self._made: dict[int, PairBasis] = {}
