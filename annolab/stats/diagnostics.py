@@ -9,7 +9,7 @@ from annolab.stats.interval import TINY
 from annolab.stats.labels import CodedLabels
 
 # Where a reader would expect the two figures to be alike, and one category explains the gap.
-_HIGH_AGREEMENT, _LOW_KAPPA, _DOMINANT_SHARE = 0.7, 0.6, 0.6
+_HIGH_AGREEMENT, _LOW_KAPPA, _DOMINANT_SHARE = 0.7, 0.6, 0.75
 _LANDIS_KOCH = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substantial"))
 
 
@@ -79,7 +79,7 @@ def _pooled_distance_after(panel: Panel) -> Floats:
 
 
 def is_paradox(labels: CodedLabels, agreement: float | None, kappa: float | None) -> bool:
-    """Whether agreement is high and kappa low because one category takes most of the labels."""
+    """Whether agreement is high and kappa low because one category far outnumbers the rest."""
     if agreement is None or kappa is None:
         return False
     commonest = int(labels.per_category.max()) / labels.n_labels

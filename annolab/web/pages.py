@@ -19,17 +19,21 @@ from annolab.render.blocks import view
 from annolab.render.html import for_readers, render
 from annolab.render.links import Addresses, linking
 from annolab.store.study import StoredStudy
+from annolab.study.onboarding import default_round
 from annolab.web.room import Hider, Room, hider
 
 
 def round_asked(study: StoredStudy, *, begun: bool = False) -> Round:
-    """Return the address's round, or the latest. One that is only `begun` has no labels yet."""
+    """Return the address's round, or the team's latest. One only `begun` has no labels yet."""
     wanted, catalogue = request.args.get("round", type=int), study.catalogue
     names = {catalogue.round_id(round_.name): round_.name for round_ in catalogue.begun}
     if wanted is not None and wanted not in names:
         abort(404, "There is no such round.")
-    find = catalogue.find_begun if begun else catalogue.find_round
-    return find(None if wanted is None else names[wanted])
+    name = None if wanted is None else names[wanted]
+    if begun:
+        return catalogue.find_begun(name)
+    found = catalogue.find_round(name)  # which says so if no labels have come back
+    return found if name else default_round(study, None)
 
 
 def add_pages(app: Flask, room: Room) -> None:

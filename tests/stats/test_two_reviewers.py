@@ -27,7 +27,7 @@ def test_a_reviewer_who_never_varied_cannot_be_tested_against_chance():
 
 @pytest.mark.parametrize(
     ("common", "agreement", "kappa", "expected"),
-    [(6, 0.7, 0.59, True), (5, 0.7, 0.59, False), (6, 0.69, 0.3, False), (6, 0.9, 0.6, False)],
+    [(8, 0.7, 0.59, True), (6, 0.7, 0.59, False), (8, 0.69, 0.3, False), (8, 0.9, 0.6, False)],
 )
 def test_the_paradox_needs_all_three_conditions(common, agreement, kappa, expected):
     labels = code_labels(range(10), [0] * 10, [0] * common + [1] * (10 - common), 2)

@@ -195,7 +195,8 @@ def boundaries(study: StoredStudy, round_: Round, only: Narrowing, hide: bool) -
     Rulings change neither the groups nor their order, so a meeting keeps its place.
     """
     make = partial(_Question, study, only=only)
-    found = each_question(study, [round_], AnalysisOptions(), make, any_type=True)
+    options = AnalysisOptions(keep_gold=not only.cell)  # as in `queue`, or else as in the matrix
+    found = each_question(study, [round_], options, make, any_type=True)
     asked = [one for one in found if not isinstance(one, Skipped)]
     groups, objects, left = _groups(study, asked, only.search, hide) if asked else ((), 0, 0)
     people = {who: name for one in asked for who, name in one.reviewers.items()}

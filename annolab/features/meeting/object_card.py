@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from annolab.core.answers import QuestionType, as_compared, in_words
 from annolab.core.mentions import VERBATIM
@@ -9,10 +10,14 @@ from annolab.core.study import Round
 from annolab.core.table import Content
 from annolab.core.text import natural_key
 from annolab.features.meeting.card import Card, GivenLabel, gather_card, given_labels
+from annolab.features.meeting.placeholders import with_placeholders
 from annolab.features.meeting.subject import Subject, subjects_of
 from annolab.store.rulings import read_ruling_columns
 from annolab.store.study import StoredStudy
 from annolab.study.skip_logic import ruled_out
+from annolab.workspace import mentions_in
+
+TYPED = ("reason", "clause")  # the parts of a ruling that the form opens with as text
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,6 +31,8 @@ class Asked:
     card: Card | None  # only if there is something to rule on
     standing: int  # the id of the ruling that stands, or 0
     settled: bool
+    # For it to apply, each of these questions must have one of the categories beside its id.
+    only_if: tuple[tuple[int, tuple[str, ...]], ...] = field(metadata=VERBATIM)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -74,9 +81,10 @@ def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -
                 question=subject.question,
                 type=subject.scheme.type,
                 labels=named,
-                card=gather_card(subject, named, hide) if discussed else None,
+                card=_card(subject, named, hide) if discussed else None,
                 standing=ruling,
                 settled=is_settled(subject, ruling),
+                only_if=_conditions(subject, subjects),
             )
         )
     return ObjectCard(
@@ -85,6 +93,33 @@ def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -
         content=subjects[0].content.shown(),
         reviewers=tuple(names.values()),
         questions=tuple(questions),
+    )
+
+
+def _card(subject: Subject, labels: tuple[GivenLabel, ...], hide: bool) -> Card:
+    card = gather_card(subject, labels, hide)
+    if not (hide and card.ruling):
+        return card
+    mentions = mentions_in(subject.study)
+    texts: dict[str, Any] = {
+        part: with_placeholders(text, mentions)
+        for part in TYPED
+        if (text := getattr(card.ruling, part))
+    }
+    return replace(card, ruling=replace(card.ruling, **texts))
+
+
+def _conditions(
+    subject: Subject, subjects: Sequence[Subject]
+) -> tuple[tuple[int, tuple[str, ...]], ...]:
+    """List its own conditions and its ancestors', where they are on one of the `subjects`."""
+    book = subject.round_.codebook
+    ids = {one.scheme.name: one.rq.id for one in subjects}
+    return tuple(
+        (ids[condition.question], condition.categories)
+        for question in (subject.scheme, *(book.ancestors(subject.scheme) if book else ()))
+        for condition in question.only_if
+        if condition.question in ids
     )
 
 

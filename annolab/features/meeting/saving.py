@@ -8,13 +8,15 @@ from annolab.core.answers import as_compared
 from annolab.core.errors import InputError
 from annolab.core.kinds import kind_holding
 from annolab.core.study import Ruling
-from annolab.features.meeting.object_card import is_settled, standing_ids
+from annolab.features.meeting.object_card import TYPED, is_settled, standing_ids
+from annolab.features.meeting.placeholders import with_names
 from annolab.features.meeting.precedents import same_content_rulings
 from annolab.features.meeting.rulings import new_ruling
 from annolab.features.meeting.subject import Subject, decision, subjects_of
 from annolab.store.rulings import add_rulings, read_ruling_columns, read_rulings
 from annolab.store.study import StoredStudy
 from annolab.study.rulings import Decision
+from annolab.workspace import mentions_in
 
 PARTS = ("category", "cause", "clause", "reason", "by")
 
@@ -108,6 +110,9 @@ def _changed(subject: Subject, seen: Ruling | None, changes: Mapping[str, Any]) 
     answer = seen.answer if seen else None
     said["category"] = None if answer is None else kind_holding(answer).parts(answer)
     said |= changes
+    for part in TYPED:
+        if changes.get(part) and (original := getattr(seen, part, None)):
+            said[part] = with_names(changes[part], original, mentions_in(subject.study))
     if said["category"] is None and not said["cause"]:
         raise InputError(f'"{subject.name}" needs an answer or a cause for "{subject.question}".')
     return new_ruling(subject, *map(said.get, PARTS))

@@ -37,7 +37,7 @@ from annolab.study.lineage import revisions
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Report, Skipped
 from annolab.study.rulings import discussed
-from annolab.study.selection import Selection
+from annolab.study.selection import Selection, select
 from annolab.study.snapshot import Snapshot
 
 _MOST_ONE_BY_ONE = 12  # reviewers whose pairs can all have a classic or bootstrap interval
@@ -186,7 +186,6 @@ def _analyse(selection: Selection, top: int) -> _Analyses:
     quick = selection.options.interval == "score" and selection.kind.has_kappa
     mapped = selection.labels.n_reviewers <= (MOST_MAPPED if quick else _MOST_ONE_BY_ONE)
     pairs = question_pairs(selection, None, None if mapped else _LISTED)
-    waiting = question_queue(selection, QueueFilter(), top, top)
     categories = selection.kind.measure.categories(selection, ON_SCREEN)
     return _Analyses(
         agreement=question_agreement(selection),
@@ -194,7 +193,7 @@ def _analyse(selection: Selection, top: int) -> _Analyses:
         reviewers=selection.kind.measure.reviewers(selection, None),
         categories=replace(categories, boundaries=categories.boundaries[:_LISTED]),
         judge=_judged(selection),
-        discussion=_discussion(selection, waiting),
+        discussion=_discussion(selection, top),
     )
 
 
@@ -205,7 +204,12 @@ def _judged(selection: Selection) -> QuestionJudgement | Skipped:
         return Skipped.by(error, selection.question, selection.type)
 
 
-def _discussion(selection: Selection, waiting: QuestionQueue) -> Discussion:
+def _discussion(selection: Selection, top: int) -> Discussion:
+    if selection.checks:  # they count in no figure, but `queue` lists their splits
+        every = replace(selection.options, keep_gold=True)
+        found = select(selection.history, selection.rounds, every, any_type=True)
+        selection = selection if isinstance(found, Skipped) else found
+    waiting = question_queue(selection, QueueFilter(), top, top)
     study, (round_,) = selection.study, selection.rounds
     rulings = discussed(selection.history.rulings([round_]))
     ruled: Sequence[QueueEntry] = ()

@@ -57,6 +57,14 @@ export function restore(question) {
   remember(question);
 }
 
+// Skip logic: whether what is chosen for a question is none of the categories that lead on.
+function rulesOut([id, leading]) {
+  const [parent] = all(`.asked[data-question="${id}"]`);
+  const chosen = parent ? values(parent, "category") : [];
+  const answered = chosen.length > 0 || (parent && values(parent, "none").length > 0);
+  return answered && !chosen.some((one) => leading.includes(one));
+}
+
 export function remember(question, input) {
   const part = input?.dataset.part;
   if (part in RIVALS && values(question, part).length) {
@@ -69,6 +77,7 @@ export function remember(question, input) {
   const draft = { seen: seen(question), parts: Object.fromEntries(changed), named };
   kept.set(nameOf(question), changed.length ? draft : null);
 
+  for (const one of all("[data-only-if]")) one.inert = JSON.parse(one.dataset.onlyIf).some(rulesOut);
   for (const radio of all("[type=radio]", question)) radio.wasChecked = radio.checked;
   const chosen = values(question, "category");
   for (const mark of all(`.picker[data-question="${question.dataset.question}"] [data-pick]`)) {

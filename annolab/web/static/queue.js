@@ -8,7 +8,7 @@ const NUMBER_MS = 1000; // digits typed so close together are one number, such a
 const [meeting, screen, notice] = ["meeting", "screen", "notice"].map(byId);
 const { round } = meeting.dataset;
 const count = (number) => number.toLocaleString("en");
-const questions = () => all(".asked", screen).filter((one) => !one.closest("[hidden]"));
+const questions = () => all(".asked", screen).filter((one) => !one.closest("[hidden], [inert]"));
 
 let rows = []; // the list's objects, in order
 let totals = { objects: 0, left: 0 };
@@ -166,7 +166,7 @@ async function save() {
   if (rulings.length) {
     const stored = await store(rulings);
     if (!stored) return showCard(open);
-    questions().forEach(forget);
+    all(".asked", screen).forEach(forget);
     settle(open, stored.settled);
     say(`Saved ${stored.saved}`);
   }
@@ -325,7 +325,7 @@ screen.addEventListener("submit", (event) => {
 });
 
 screen.addEventListener("reset", () => {
-  questions().forEach(forget);
+  all(".asked", screen).forEach(forget);
   inTurn(() => showCard(open));
 });
 

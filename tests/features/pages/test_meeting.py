@@ -1,5 +1,6 @@
 """The meeting in a real browser. All names are made up, and the labels are simulated."""
 
+import json
 import mimetypes
 import re
 import wave
@@ -172,7 +173,7 @@ def test_hidden_names_are_on_no_page_address_or_followers_screen(tickets, serve,
     page.keyboard.press("v")
     page.get_by_text("Narrow").click()
     page.get_by_label("Reviewer", exact=True).select_option("Silva")
-    on(page, "2 split objects that match, 1 left")
+    on(page, "2 split objects found, 1 left")
     page.get_by_role("link", name="okafor-5").click()
     on(page, "okafor-5")
     with browser.new_context() as context:
@@ -197,10 +198,14 @@ def test_hidden_names_are_on_no_page_address_or_followers_screen(tickets, serve,
     page.keyboard.press("Enter")
     expect(page.locator("#message")).to_contain_text("[name] is right")
     page.get_by_role("link", name="t3").click()
-    expect(page.get_by_label("Reason")).to_have_value("[name] said")
+    expect(page.get_by_label("Reason")).to_have_value("[name 1] said")
     page.keyboard.type("2\n")
     expect(page.locator("#message")).to_contain_text("delivery")
     assert ruled(tickets, "t3", "topic") == ("delivery", None, "1", "Okafor said")
+    page.get_by_role("link", name="t3").click()
+    page.keyboard.type("r so\n")
+    expect(page.locator("#message")).to_contain_text("[name] said so")
+    assert ruled(tickets, "t3", "topic") == ("delivery", None, "1", "Okafor said so")
     assert_no_name()
     for name, said in (("Codebook", "as [name] proposed"), ("Progress", "reviewer 3")):
         page.get_by_role("link", name=name).click()
@@ -231,7 +236,7 @@ def test_the_list_is_searched_and_ruled_jointly_and_figures_lead_to_it(tickets, 
     )
     expect(page.locator("#reviewer-0 option")).to_have_text(["anyone", *PEOPLE])
     page.keyboard.type("/REFUND late\n")
-    on(page, "2 split objects that match, 2 left")
+    on(page, "2 split objects found, 2 left")
     page.get_by_label("Tick new-t4").check()
     assert_usable(page)
     page.locator("#joint-category").select_option("billing")
@@ -241,7 +246,7 @@ def test_the_list_is_searched_and_ruled_jointly_and_figures_lead_to_it(tickets, 
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("contradicts.*It was late"))
     assert ruled(tickets, "new-t4", "topic") is None
     page.get_by_role("button", name="Rule all the same").click()
-    on(page, "2 split objects that match, 1 left")
+    on(page, "2 split objects found, 1 left")
     for name in ("new-t1", "new-t4"):
         assert ruled(tickets, name, "topic") == ("billing", None, "1", "A refund")
     page.get_by_role("link", name="new-t4").click()
@@ -258,6 +263,36 @@ def test_the_list_is_searched_and_ruled_jointly_and_figures_lead_to_it(tickets, 
     for name, objects in figures.items():
         page.goto(found[name])
         expect(page.locator("h1")).to_contain_text(f"{objects} split object")
+
+
+def test_a_question_that_the_chosen_answer_rules_out_is_passed_over(project, run, serve, page):
+    Path("book.yaml").write_text(
+        "questions:\n  barrier: {categories: [yes, no]}\n"
+        "  kind: {categories: [cost, time], only_if: barrier = yes}\n"
+        "  whose: {categories: [own, other], only_if: kind = cost}\n"
+        "  tone: {categories: [calm, upset]}\n"
+    )
+    run("codebook", "add", "book.yaml")
+    said = {
+        "barrier": "yes yes yes no",
+        "kind": "cost cost time",
+        "whose": "own other",
+        "tone": "calm calm calm upset",
+    }
+    rows = [
+        (name, f"r{who}", answer, question)
+        for name in ("a", "b")
+        for question, answers in said.items()
+        for who, answer in enumerate(answers.split())
+    ]
+    project.ingest(write("x.csv", rows, "question"), round="r1")
+    open_queue(page, serve())
+    page.keyboard.type("1\n1qqq2")  # a kind is chosen, and then that there is no barrier
+    expect(page.locator(".moot:visible")).to_have_count(2)
+    page.keyboard.type("\n2\n" + "1\n1\n2\n1\n")
+    on(page, "2 split objects, 0 left")
+    stored = [[(ruled(project, name, q) or "-")[0] for q in said] for name in "ab"]
+    assert stored == [["no", "-", "-", "upset"], ["yes", "cost", "other", "calm"]]
 
 
 def test_a_cell_of_the_confusion_matrix_leads_to_its_objects(project, serve, page):
@@ -338,6 +373,38 @@ def test_regions_are_picked_on_their_image_and_segments_on_their_timeline(projec
     expect(page.locator("audio")).to_have_js_property("currentTime", 1)
     page.keyboard.press("Enter")
     expect(page.locator("#message")).to_contain_text("talk:1-2")
+
+
+def test_polygons_and_masks_are_picked_only_where_they_were_drawn(project, serve, page):
+    picture("media/yard.svg")
+    triangle = [[10, 10, 90, 10, 10, 90]]
+    # Columns 120 to 179 from row 40 down to row 79, less rows 50 to 69 of columns 140 to 159.
+    solid, holed = [40, 60], [10, 20, 10, 60]
+    runs = [120 * 100 + 40, *solid * 20, *holed * 20, *solid * 19, 40, 20 + 20 * 100]
+    shapes = {"ann": triangle, "bo": {"size": [100, 200], "counts": runs}}
+    coco = {
+        "images": [{"id": 1, "file_name": "yard.svg", "width": 200, "height": 100}],
+        "categories": [{"id": 1, "name": "lawn"}],
+        "annotations": [
+            {"id": n, "image_id": 1, "category_id": 1, "rater_id": who, "segmentation": shape}
+            for n, (who, shape) in enumerate(shapes.items())
+        ],
+    }
+    Path("x.json").write_text(json.dumps(coco))
+    project.ingest("x.json", round="r1")
+    open_queue(page, serve(media="media"))
+    expect(page.locator(".canvas img")).to_have_js_property("naturalWidth", 200)
+    corner = page.locator(".canvas img").bounding_box()
+    outside, hole, in_triangle, in_mask = (80, 80), (150, 64), (20, 60), (130, 72)
+    for (x, y), picked in ((outside, 0), (hole, 0), (in_triangle, 1), (in_mask, 2)):
+        page.mouse.click(corner["x"] + x, corner["y"] + y)
+        expect(page.locator("path.picked")).to_have_count(picked)
+    page.keyboard.press("Enter")
+    on(page, "1 split object, 0 left")
+    assert {(one.form, *one[:4]) for one in ruled(project, "yard.svg")[0]} == {
+        ("polygon", 10, 10, 90, 90),
+        ("mask", 120, 40, 180, 80),
+    }
 
 
 def test_media_are_the_objects_own_and_remote_ones_load_on_request(project, serve, page):

@@ -187,3 +187,10 @@ def test_progress_is_shown_for_a_round_that_is_only_handed_out(panel, run, visit
     assert "Ann and Q still owe 4 labels" in client.get("/progress?round=2").text
     client.post("/names", json=False)
     assert "reviewer 1 and reviewer 2 still owe 4 labels" in client.get("/progress?round=2").text
+
+
+def test_the_meeting_opens_on_the_teams_round_and_not_on_a_newcomers(panel, run, visit):
+    run("ingest", write("new.csv", [("o1", "dana", "A")]), "--round", "onboarding")
+    client = visit()
+    assert "4 split objects" in client.get("/list").text
+    assert "3 reviewers" in client.get("/").text
