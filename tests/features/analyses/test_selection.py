@@ -194,7 +194,7 @@ def test_the_bootstrap_follows_its_seed():
     frame, options = simulated(range(30)), {"interval": "bootstrap", "samples": 200}
     found = [annolab.agreement(frame, seed=seed, **options).kappa.ci for seed in (1, 1, 2)]
     assert found[0] == found[1] != found[2]
-    assert "bootstrap, 200 samples, seed 0" in str(annolab.pairs(frame, **options))
+    assert "by resampling, 200 samples, seed 0" in str(annolab.pairs(frame, **options))
 
 
 def test_three_real_batches_pool_to_the_published_kappa(shared):
