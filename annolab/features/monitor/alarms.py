@@ -1,5 +1,6 @@
 """Who got worse and since when, and whether the whole team did."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from math import ceil, isnan
@@ -28,7 +29,7 @@ class Team:
 
     verdict: Literal["fell", "no_alarm"]
     since: date | None
-    only_with: str | None  # the reviewer without whose objects there is no fall
+    only_with: tuple[str, ...]  # the reviewers without whose objects there is no fall
     evidence: float
     threshold: int
 
@@ -65,7 +66,7 @@ class Alarms:
     """The tests on a timeline. Reviewers are known by their codes in its labels."""
 
     def __init__(self, line: Timeline, restarts: Restarts) -> None:
-        self.line, watched = line, line.watched(restarts)
+        self.line, self.restarts, watched = line, restarts, line.watched(restarts)
         self.colleagues = line.against_colleagues(watched)
         gold, model = (s.where(watched[s.rows]) for s in (line.against_gold, line.against_models))
         self.follows = following(line.tally(model))
@@ -96,24 +97,25 @@ class Alarms:
         weekly = np.median(power / worked)
         return ceil(1 / weekly) if weekly else None
 
-    def team(self) -> Team:
+    def team(self, standings: Sequence[Standing]) -> Team:
         found = Finding.of(team_change(self.line.team_tally(self.colleagues)))
         fell = found.evidence >= TEAM_THRESHOLD
         return Team(
             verdict="fell" if fell else "no_alarm",
             since=self.line.start_of(found.since) if fell else None,
-            only_with=self._only_with(found.since) if fell else None,
+            only_with=self._only_with(found.since, standings) if fell else (),
             evidence=found.evidence,
             threshold=TEAM_THRESHOLD,
         )
 
-    def _only_with(self, since: int) -> str | None:
-        """Name the likeliest reviewer, if the other objects clearly speak against a fall."""
+    def _only_with(self, since: int, standings: Sequence[Standing]) -> tuple[str, ...]:
+        """Name those who got worse, or the likeliest, if the other objects speak against a fall."""
         line, labels = self.line, self.line.labels
-        code = int(self.watch.sources["colleagues"].level[:, since].argmax())
-        own = np.isin(labels.objects, labels.objects[labels.reviewers == code])
+        codes = [code for code, one in enumerate(standings) if "got_worse" in one.flags]
+        codes = codes or [int(self.watch.sources["colleagues"].level[:, since].argmax())]
+        own = np.isin(labels.objects, labels.objects[np.isin(labels.reviewers, codes)])
         rest = team_change(line.team_tally(self.colleagues.where(~own[self.colleagues.rows])))
-        return line.names[code] if -np.inf < rest[since] < 0 else None
+        return tuple(line.names[code] for code in codes) if -np.inf < rest[since] < 0 else ()
 
     def reviewers(self) -> list[Standing]:
         """Return everybody's standing, in the order of their codes."""
@@ -122,11 +124,20 @@ class Alarms:
         fired |= dict.fromkeys(np.flatnonzero(watch.fires(watch.change)).tolist(), "change")
         partners = {code: self._rival(code, test) for code, test in fired.items()}
         named = {code for code, partner in partners.items() if partner is None}
-        return [
+        standings = [
             self._standing(code, None, None)
             if code not in fired or partners[code] in named
             else self._standing(code, fired[code], partners[code])
             for code in range(self.line.labels.n_reviewers)
+        ]
+        if not named:
+            return standings
+        # They raise the rate that the others are held to, and would hide a second who got worse.
+        left_out = dict.fromkeys(self.line.labels.reviewer_ids[list(named)].tolist(), date.max)
+        again = Alarms(self.line, {**self.restarts, **left_out}).reviewers()
+        return [
+            later if later.flags and not first.flags else first
+            for first, later in zip(standings, again, strict=True)
         ]
 
     def _rival(self, code: int, test: str) -> int | None:

@@ -224,7 +224,7 @@ def _question(
         last_day=date_of(line.days.max()),
         headline=headline,
         trend=trend,
-        team=alarms.team(),
+        team=alarms.team(standings),
         members=tuple(members),
         tested=int(alarms.watch.usable.any(axis=1).sum()),
         sees=alarms.sees(),

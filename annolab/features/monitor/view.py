@@ -42,7 +42,7 @@ def _(report: MonitorReport) -> list[Block]:
             report, lambda one: _recheck(report, one), title=title, intervals=False
         )
     flagged = [member.reviewer for one in report.answered() for member in one.alarms]
-    flagged += [one.team.only_with for one in report.answered() if one.team.only_with]
+    flagged += [name for one in report.answered() for name in one.team.only_with]
     again = [*report.chosen, *layout.option_words(report.options)]
     then = [Next("monitor", "--recheck", flagged[0], *again)] if flagged else []
     return layout.screen(report, lambda one: _body(report, one), then, title=title)
@@ -75,7 +75,7 @@ def _alarms(one: QuestionMonitor) -> list[str]:
     if since := one.team.since:
         why = ": the work or the team changed"
         if one.team.only_with:
-            why = f", on the objects that {words.reviewers([one.team.only_with])} labelled"
+            why = f", on the objects that {words.reviewers(one.team.only_with)} labelled"
         lines.append(f"Agreement fell around {_long(since)}{why}.")
     return lines
 

@@ -290,8 +290,24 @@ def test_one_whose_colleagues_begin_to_copy_the_model_has_not_got_worse(run):
 
 def test_a_fall_on_one_reviewers_objects_is_not_put_down_to_the_work(run):
     steady_team(run, lambda who, week, _, near: who == "ana" and week > 5 and near(0.9))
-    assert annolab.open().monitor().question().team.only_with == "ana"
+    assert annolab.open().monitor().question().team.only_with == ("ana",)
     assert "the work" not in words_of(run("monitor", code=3))
+
+
+def test_one_who_got_worse_does_not_hide_a_second(run):
+    errors = {"ana": 0.6, "ben": 0.35}
+    steady_team(
+        run,
+        lambda who, week, _, near: week > 9 and who in errors and near(errors[who]),
+        weeks=20,
+        shared=lambda week: 16,
+        model=True,
+    )
+    found = annolab.open().monitor().question()
+    assert {one.reviewer: one.flags for one in found.alarms} == dict.fromkeys(
+        errors, ("got_worse",)
+    )
+    assert found.team.only_with == ("ana", "ben")
 
 
 def test_it_is_not_calm_once_nothing_is_shared(run):
