@@ -32,6 +32,8 @@ class Step:
 class UnsendableError(Exception):
     """A ruling cannot be sent. Its argument is a clause that says why."""
 
+    instead: Step | None = None  # takes away the ruling that it replaces
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class RemoteTask:

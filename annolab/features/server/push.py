@@ -195,6 +195,7 @@ def _plan(
         try:
             steps += filter(None, [server.rule(one.task, one.round.codebook, one.answers)])
         except UnsendableError as reason:
+            steps += filter(None, [reason.instead])
             held.append(HeldBack(round_name=one.round.name, name=one.name, reason=str(reason)))
     warnings = list(server.notes)
     if twice := [key or "" for key, times in copies.items() if times > 1]:
@@ -229,7 +230,7 @@ def _phrases(result: Pushed) -> list[str]:
         "tasks": f"Add {count(sizes['tasks'], 'task')} of {round_name(result.round_name or '')}",
         "overlap": f"Set the overlap of {count(sizes['overlap'], 'task')}",
         "ruling": f"Give {count(sizes['ruling'], 'task')} a ruling as ground truth",
-        "withdrawal": f"Take withdrawn rulings off {count(sizes['withdrawal'], 'task')}",
+        "withdrawal": f"Take outdated rulings off {count(sizes['withdrawal'], 'task')}",
     }
     return [text for act, text in phrases.items() if sizes[act]]
 

@@ -174,7 +174,7 @@ def _load(
         fields = {key: cells for key, cells in raw.fields.items() if key.startswith(TEXT_OF)}
         raw, intake = replace(raw, texts=None, fields=fields), replace(intake, repeat=True)
     receipt = store_labels(workspace, Parsed(raw, (origin,)), reading, intake, check)
-    return replace(receipt, absent=0)  # the other tasks were not read
+    return replace(receipt, absent=0, is_partial=True)  # the other tasks were not read
 
 
 def _require_news(receipt: Receipt) -> None:

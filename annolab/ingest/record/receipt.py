@@ -14,7 +14,7 @@ from annolab.core.joins import distinct
 from annolab.core.study import Study
 from annolab.core.table import BOOKKEEPING, Labels, LabelTable, Unmeasured, summed
 from annolab.ingest.record.shifts import Shift
-from annolab.render.result import Result, json_key
+from annolab.render.result import NOT_JSON, Result, json_key
 from annolab.study.skip_logic import Contrary, contrary_answers
 
 MOST_LISTED = 1_000  # changes, and deletions
@@ -108,6 +108,7 @@ class Receipt(Result):
     remarks: tuple[str, ...] = ()
     dry_run: bool = False
     created_store: str | None = None
+    is_partial: bool = field(default=False, metadata=NOT_JSON)  # only changed tasks were read
 
     def rows(self) -> list[dict[str, Any]]:
         counts = ("batch", "format", "added", "changed", "unchanged", "late", "skipped", "missing")

@@ -219,7 +219,9 @@ def _changes(receipt: Receipt) -> list[Block]:
             "as blind. If they follow a discussion, leave them."
         )
         blocks.append(Paragraph(text, "warning"))
-    elif uncounted > _MANY_CHANGES * (receipt.changed + receipt.unchanged):
+    elif not receipt.is_partial and uncounted > _MANY_CHANGES * (
+        receipt.changed + receipt.unchanged
+    ):
         option = "--repeat" if receipt.kept_in_other_rounds else "another --round"
         text = (
             "That is over a tenth of the labels already stored. No blind figure has moved. "

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from annolab.core.answers import Answer, categories_of
+from annolab.core.answers import Answer, categories_of, to_plain
 from annolab.core.codebook import LEVELS, Codebook, match_categories
 from annolab.kinds.ranking import Ranking
 from annolab.kinds.regions.shapes import FRACTIONS, Regions
@@ -24,18 +24,24 @@ def ruling_results(
         if control is None:
             raise UnsendableError(f'the project does not ask "{question}"')
         names = {"from_name": control.name, "to_name": control.settings["toname"]}
-        shown = data.get(config.keys.get(names["to_name"], ""))
-        found = _results(answer, control, _spelling(control, book), shown)
+        key = config.keys.get(names["to_name"], "")
+        audio = config.shown.get(key, "").lower().startswith("audio")
+        found = _results(answer, control, _spelling(control, book), data.get(key), audio=audio)
         results += [{**names, "type": control.tag, **result} for result in found]
     if answers and not results:  # with no result, nothing would mark it as a ruling
-        raise UnsendableError("it is that nothing is to be marked")
-    seal = seal_of(results)
-    return [{"id": f"{seal}-{n}", **result} for n, result in enumerate(results)]
+        raise UnsendableError("it marks nothing, and would look like a person's label")
+    seal, stamp = seal_of(results), stamp_of(answers)
+    return [{"id": f"{seal}-{n}-{stamp}", **result} for n, result in enumerate(results)]
 
 
 def seal_of(results: Sequence[Record]) -> str:
     """Return how the ids of a ruling's results begin, until somebody edits it."""
     return RULING + digest([[result.get("from_name"), result.get("value")] for result in results])
+
+
+def stamp_of(answers: Mapping[str, Answer]) -> str:
+    """Return how those ids end, whichever way an interface spells these answers."""
+    return digest({question: to_plain(answer) for question, answer in answers.items()})
 
 
 def offered(control: Control, book: Codebook | None) -> dict[str, str]:
@@ -58,7 +64,7 @@ def _spelling(control: Control, book: Codebook | None) -> Callable[[str], str]:
 
 
 def _results(
-    answer: Any, control: Control, spelt: Callable[[str], str], shown: Any
+    answer: Any, control: Control, spelt: Callable[[str], str], shown: Any, *, audio: bool
 ) -> Iterator[Record]:
     tag = control.tag
     if tag == "choices":
@@ -73,6 +79,10 @@ def _results(
         yield {"value": {tag: lists or {control.name: answer.options}}}
     elif tag == "rectanglelabels" and isinstance(answer, Regions):
         yield from _boxes(answer, spelt)
+    elif tag == "labels" and audio and isinstance(answer, Regions):
+        for part in answer:
+            times = {"start": part.x_min, "end": part.x_max, "channel": 0}
+            yield {"value": {**times, tag: [spelt(part.category)]}}
     elif tag == "labels" and isinstance(shown, str) and all(type(mark) is Span for mark in answer):
         for start, end, category in answer:
             yield {
@@ -90,7 +100,7 @@ def _results(
 def _boxes(answer: Regions, spelt: Callable[[str], str]) -> Iterator[Record]:
     for box in answer:
         if answer.size is None or box.form != "box":
-            raise UnsendableError("of regions, annolab writes only upright boxes")
+            raise UnsendableError("on an image, annolab writes only upright boxes")
         width, height = answer.size
         sides = {
             "x": box.x_min / width,

@@ -23,7 +23,7 @@ from annolab.tools.label_studio.config import (
     plain_key,
     tag_showing,
 )
-from annolab.tools.label_studio.rulings import offered, ruling_results, seal_of
+from annolab.tools.label_studio.rulings import offered, ruling_results, seal_of, stamp_of
 from annolab.tools.label_studio.server import Project
 from annolab.tools.label_studio.tasks import OPTIONS_OF, is_ruling, task_data
 from annolab.tools.servers import Act, Offer, RemoteTask, Step, UnsendableError
@@ -215,13 +215,20 @@ class Studio(Project):
         if own and not str(own["result"][0].get("id")).startswith(seal_of(own["result"])):
             raise UnsendableError("somebody has edited the one that was sent")
         path = f"/api/annotations/{own['id']}/" if own else f"/api/tasks/{task.id}/annotations/"
+        withdrawal = Step("withdrawal", partial(self.client.write, "DELETE", path)) if own else None
         if not answers:
-            return Step("withdrawal", partial(self.client.write, "DELETE", path)) if own else None
+            return withdrawal
         # The server would take the mark off theirs.
         if any(other.get("ground_truth") for other in annotations if other is not own):
             raise UnsendableError("a person's annotation is the ground truth")
-        results = ruling_results(answers, self._config, book, record["data"])
-        if own and own.get("ground_truth") and seal_of(own["result"]) == seal_of(results):
+        try:
+            results = ruling_results(answers, self._config, book, record["data"])
+        except UnsendableError as error:
+            if own and own["result"][0]["id"].endswith(stamp_of(answers)):
+                return None  # it was sent before the interface changed
+            error.instead = withdrawal
+            raise
+        if own and own.get("ground_truth") and own["result"][0]["id"] == results[0]["id"]:
             return None
         return self._step(
             "ruling", "PATCH" if own else "POST", path, result=results, ground_truth=True

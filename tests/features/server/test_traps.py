@@ -7,7 +7,7 @@ import pytest
 
 import annolab
 from annolab.codebook.parsing import parse_codebook
-from annolab.kinds.regions.shapes import Region, Regions
+from annolab.kinds.regions.shapes import Region, Regions, segment
 from annolab.tools.label_studio.config import make_config, tag_showing
 from annolab.tools.label_studio.rulings import ruling_results
 from tests.features.server.story import PEOPLE, draw, results, start, truths
@@ -81,6 +81,24 @@ def test_a_teams_own_project_keeps_its_interface_its_words_and_its_ground_truth(
     assert (receipt.rounds, receipt.added, receipt.skipped_by_kind["ruling"]) == (("pilot",), 6, 2)
 
 
+def test_a_ruling_that_cannot_be_sent_leaves_no_outdated_one(studio):
+    project, ana = start(CODEBOOK), studio.signed_in(1)
+    draw(project, "pilot", fresh=2)
+    project.push_label_studio()
+    for task in (1, 2):
+        label(studio, 1, task)
+    project.sync()
+    kept, changed = (task["data"]["annolab_id"] for task in studio.tasks)
+    project.decide("pilot", kept, category="cross")
+    project.decide("pilot", changed, category="glad")
+    project.push_label_studio()
+    studio.project["label_config"] = THEIRS.replace("Cross", "Angry")
+    project.decide("pilot", changed, category="cross")
+    pushed = project.push_label_studio()
+    assert [held.name for held in pushed.held_back] == [changed]
+    assert truths(ana, 1) == {kept: {"Tone": {"choices": ["Cross"]}}}
+
+
 def test_sync_reads_only_what_changed_and_misses_nothing(studio, run, db):
     ana = studio.signed_in(1)
     titles = [
@@ -109,6 +127,7 @@ def test_sync_reads_only_what_changed_and_misses_nothing(studio, run, db):
     found = project.sync(round="two")
     assert (found.tasks_read, found.added, found.changed, found.deleted) == (3, 2, 1, 1)
     assert [project.round_status(name).objects for name in ("one", "two")] == [2, 1]
+    assert "undo" not in str(found)  # one edit is a large share of the few tasks that were read
 
     # The server stamps no task when predictions are imported.
     guess = {"model_version": "bot", "result": first[0]["result"]}
@@ -185,3 +204,10 @@ def test_regions_get_boxes_on_an_image_or_a_reason():
     (result,) = ruling_results({"car": box}, config, book, {})
     sides = {"x": 10, "y": 25, "width": 25, "height": 75, "rotation": 0}
     assert (notes, result["value"]) == ([], sides | {"rectanglelabels": ["red"]})
+
+
+def test_a_ruling_on_a_recording_is_sent_as_segments():
+    book = parse_codebook("questions:\n  who:\n    type: regions\n    categories: [host]\n", "book")
+    config, _ = make_config(book, {"url": tag_showing("url", ["/data/upload/1/a.wav"])}, {}, {})
+    (result,) = ruling_results({"who": Regions([segment("host", 1.5, 4)])}, config, book, {})
+    assert result["value"] == {"start": 1.5, "end": 4, "channel": 0, "labels": ["host"]}
