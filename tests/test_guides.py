@@ -37,8 +37,8 @@ def follow(page, run, refused=None, before=lambda words: None):
     return screens, quotes
 
 
-def test_the_demos_commands_run_and_print_what_its_page_quotes(run):
-    screens, quotes = follow("demo.md", run)
+def test_the_loops_commands_run_and_print_what_its_page_quotes(run):
+    screens, quotes = follow("loop.md", run)
     assert quotes == 2
     assert any(re.search(r"delivery / product 1 [^a-z]* fell", screen) for screen in screens)
 

@@ -21,7 +21,7 @@ from tests.manual_study import write_files
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These bring their own files. tests/test_guides.py follows the last two kinds.
-OWN_FILES = ("README.md", "python.md", "demo.md", "guide-")
+OWN_FILES = ("README.md", "python.md", "loop.md", "guide-")
 REFERENCE = [page for page in PAGES if not page.name.startswith(OWN_FILES)]
 EXAMPLE_STORE = "postgresql://lead@db.example.com/labels"
 # Examples that build the project, or name somebody else's server. `serve` is in a console block.
