@@ -17,6 +17,8 @@ from annolab.core.mentions import VERBATIM
 from annolab.core.table import Cause, Content, QuestionInfo, SheetRuling, Unmeasured
 from annolab.core.text import fold, suggest
 
+FEW_ROUNDS = 8  # reading so many costs less than finding out which of them matter
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Round:
@@ -164,6 +166,12 @@ class Study(Protocol):
     def find(self, names: Sequence[str]) -> dict[str, list[int]]:
         """Look up objects by name. Ids that restart in each round find several."""
 
+    def holders(self, objects: Ints, texts: Ints) -> Collection[str]:
+        """Name the rounds that hold one of the objects, or one of several that share a text.
+
+        `texts` are digests, where 0 is for no text. Rounds that hold none may be named too.
+        """
+
     def traits(self, objects: Ints) -> ObjectTraits:
         """Return the objects' traits, quickly even for millions."""
 
@@ -186,6 +194,22 @@ class Study(Protocol):
 def shown_by(study: Study, objects: Ints) -> Shown:
     """Return what some distinct objects can be recognised by."""
     return Shown(objects, study.traits(objects).digests, study.fields, study.worded_fields())
+
+
+def rounds_near(
+    study: Study, here: Shown, rows: Mask | slice, others: Sequence[Round], *, by_id: bool = True
+) -> Sequence[Round]:
+    """Keep the other rounds in which some of a round's objects may be found, without reading them.
+
+    Unless `by_id`, an object is looked for only if it may be there under another id.
+    """
+    if len(others) <= FEW_ROUNDS or (here.lacks_texts and here.field_marks):
+        return others
+    texts = here.texts[rows][here.texts[rows] != 0]
+    if len(texts) and study.worded_fields():  # a field may stand for a text that is missing
+        texts = np.append(texts, 0)
+    names = study.holders(here.objects[rows] if by_id else here.objects[:0], texts)
+    return [round_ for round_ in others if round_.name in names]
 
 
 def find_all(study: Study, names: Sequence[str]) -> tuple[int, ...]:

@@ -15,6 +15,7 @@ from sqlalchemy import (
     cast,
     func,
     literal,
+    or_,
     select,
 )
 
@@ -40,6 +41,7 @@ from annolab.store.roster import Roster
 from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import answers, holdings, labels, parts, prefills, rulings
 
+_MOST_RANGES = 64
 _LAST_DAY = 100_000  # in the year 2243
 _LONGEST_DURATION = 100_000  # seconds
 
@@ -328,6 +330,23 @@ def read_prefills(connection: Connection, rq: RoundQuestion, serials: Ints) -> C
     for code, model in enumerate(models):
         codes[within_runs(serials, *read_ints(connection, query.where(c.model == model)))] = code
     return Column(codes, models)
+
+
+def labelled_near(connection: Connection, objects: Ints) -> list[int]:
+    """Return the round questions that have a label, standing or not, on or among some objects."""
+    first, last = runs_of(objects)
+    if not len(first):
+        return []
+    # Each range costs a look-up in every round, so only the widest gaps are kept.
+    gaps = np.sort(np.argsort(last[:-1] - first[1:])[: _MOST_RANGES - 1])
+    first, last = first[np.append(0, gaps + 1)], last[np.append(gaps, -1)]
+    rq, c = schema.round_questions.c.id, labels.c
+    lowest = select(func.min(c.object_id)).where(c.round_question_id == rq)
+    within = [
+        lowest.where(c.object_id >= start).scalar_subquery() <= end
+        for start, end in zip(first.tolist(), last.tolist(), strict=True)
+    ]
+    return list(connection.scalars(select(rq).where(or_(*within))))
 
 
 def holding(connection: Connection, rq_ids: Sequence[int], objects: Ints) -> set[int]:

@@ -194,6 +194,20 @@ def with_texts(connection: Connection, digests: Ints) -> Ints:
     return read_ints(connection, query)[0]
 
 
+def sharing_texts(connection: Connection, digests: Ints) -> Ints:
+    """Return the objects that have, or once had, one of these texts in common with another.
+
+    The digest 0 finds all that have contents and no text.
+    """
+    if not len(digests):
+        return np.empty(0, np.int64)
+    c = contents.c
+    query = select(c.object_id, c.digest).where(among(connection, c.digest, digests))
+    owners, found = read_ints(connection, query, wide=True)
+    shared = found[owners != owners[find_rows([found], [found])]]
+    return np.compress(np.isin(found, shared) | (found == 0), owners)
+
+
 def last_digests(connection: Connection, ids: Ints) -> Ints:
     """Return the digest of each object's last text, if only in an undone batch, or 0."""
     c = contents.c

@@ -23,6 +23,7 @@ from annolab.core.table import Content
 from annolab.store.batches import live_batches
 from annolab.store.erasures import read_scrubber
 from annolab.store.labels import (
+    labelled_near,
     prefilling_models,
     read_history,
     read_prefills,
@@ -36,6 +37,7 @@ from annolab.store.objects import (
     read_groups,
     read_names,
     read_traits,
+    sharing_texts,
 )
 from annolab.store.roster import Roster
 from annolab.store.rounds import Catalogue
@@ -123,6 +125,11 @@ class StoredStudy:
         for place, object_id in sorted(zip(places.tolist(), ids.tolist(), strict=True)):
             found.setdefault(names[place], []).append(object_id)
         return found
+
+    def holders(self, objects: Ints, texts: Ints) -> Collection[str]:
+        wanted = np.append(objects, sharing_texts(self.connection, texts))
+        found = labelled_near(self.connection, wanted)
+        return {self.catalogue.by_id[rq].round_name for rq in found}
 
     def traits(self, objects: Ints) -> ObjectTraits:
         return read_traits(self.connection, objects)

@@ -112,6 +112,11 @@ class AnonymousStudy(Snapshot):
     def find(self, names: Sequence[str]) -> dict[str, list[int]]:
         return self._mentions.hide(super().find(self._as_stored(*names)))
 
+    def holders(self, objects: Ints, texts: Ints) -> Collection[str]:
+        found = super().holders(objects, texts)
+        both = zip(super().rounds(), self.rounds(), strict=True)
+        return {shown.name for stored, shown in both if stored.name in found}
+
     def contents(self, objects: Ints) -> list[Content]:
         return self._mentions.hide(super().contents(objects))
 

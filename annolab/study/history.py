@@ -13,9 +13,19 @@ from annolab.core.codebook import Question
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.identity import Shown, content_digest, match_objects, may_match
 from annolab.core.joins import distinct, find_rows, pick
-from annolab.core.study import ObjectTraits, Round, RoundLabels, Ruling, Study, shown_by
+from annolab.core.study import (
+    FEW_ROUNDS,
+    ObjectTraits,
+    Round,
+    RoundLabels,
+    Ruling,
+    Study,
+    rounds_near,
+    shown_by,
+)
 from annolab.core.table import QuestionInfo
 from annolab.core.text import fold
+from annolab.study.overlaps import Overlaps
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +54,7 @@ class QuestionHistory:
         self._objects: dict[str, Ints] = {}
         self._traits: dict[str, ObjectTraits] = {}
         self._shown: dict[str, Shown] = {}
+        self._index: tuple[list[Round], Overlaps] | None = None
 
     def name_in(self, round_: Round) -> str | None:
         """Return what a round calls the question, or `None` if it did not ask it."""
@@ -51,7 +62,8 @@ class QuestionHistory:
 
     def asked_in(self, rounds: Sequence[Round]) -> list[Round]:
         """Keep the rounds that asked the question."""
-        return [round_ for round_ in rounds if self.name_in(round_)]
+        names = set(self._names)
+        return [round_ for round_ in rounds if not names.isdisjoint(round_.questions)]
 
     def defined_in(self, round_: Round) -> Question | None:
         """Return the question as the round's codebook has it."""
@@ -131,7 +143,7 @@ class QuestionHistory:
         """Take these for a round's `objects`, whether or not they hold labels on this question."""
         changed = copy(self)
         changed._objects = self._objects | {round_.name: objects}
-        changed._traits, changed._shown = {}, {}
+        changed._traits, changed._shown, changed._index = {}, {}, None
         return changed
 
     def edited(self, rounds: Sequence[Round]) -> bool:
@@ -171,6 +183,29 @@ class QuestionHistory:
 
     def seen_in(self, round_: Round, others: Sequence[Round]) -> Mask:
         """Mark each of a round's `objects` that one of the other rounds holds too."""
+        # Objects that recur in every round are found in the last, and not looked for again.
+        seen = self._seen_in(round_, others[-1:])
+        if len(others) > 1 and not seen.all():
+            seen |= self._seen_in(round_, self._near(round_, ~seen, others[:-1]))
+        return seen
+
+    def index_rounds(self) -> None:
+        """Read all rounds now, for a caller who will look for each one's objects in the others."""
+        asked = self.asked_in(self._all_rounds)
+        if self._index is None and len(asked) > FEW_ROUNDS:
+            self._index = asked, Overlaps(list(map(self._content, asked)))
+
+    def _near(self, round_: Round, rows: Mask, others: Sequence[Round]) -> Sequence[Round]:
+        """Keep the other rounds that may hold some of a round's `objects`."""
+        if len(others) <= FEW_ROUNDS:
+            return others
+        if self._index is None:
+            return rounds_near(self.study, self._content(round_), rows, others)
+        asked, overlaps = self._index
+        names = {asked[place].name for place in overlaps.near(self._content(round_), rows)}
+        return [other for other in others if other.name in names]
+
+    def _seen_in(self, round_: Round, others: Sequence[Round]) -> Mask:
         objects = self.objects(round_)
         if not others:
             return np.zeros(len(objects), dtype=bool)
@@ -192,6 +227,8 @@ class QuestionHistory:
         if examples:
             seen |= np.isin(self.traits(round_).digests, list(map(content_digest, examples)))
         shown = np.unique(np.array(ruled + quoted, dtype=np.int64))
+        if len(shown) and not self._may_show(shown, round_, ~seen):
+            shown = shown[:0]
         if len(shown) and asked:  # those were matched beside the rest of their rounds
             shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
         if len(shown):
@@ -202,6 +239,15 @@ class QuestionHistory:
                 seen |= np.isin(self.objects(round_), again)
         unknown = self.traits(round_).anonymous & ~seen & bool(asked)
         return Freshness(objects=self.objects(round_), fresh=~seen & ~unknown, unknown=unknown)
+
+    def _may_show(self, objects: Ints, round_: Round, rows: Mask) -> bool:
+        """Say whether any of some objects could be taken for one of these rows of a round's."""
+        here, texts = self._content(round_), self.study.traits(objects).digests
+        return bool(
+            np.isin(here.objects[rows], objects).any()
+            or np.isin(here.texts[rows], texts[texts != 0]).any()
+            or (self.study.worded_fields() and (here.lacks_texts or not texts.all()))
+        )
 
     def _content(self, round_: Round) -> Shown:
         if round_.name not in self._shown:

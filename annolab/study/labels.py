@@ -8,7 +8,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Ints, Mask
 from annolab.core.errors import InputError
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.study import Round, RoundLabels, Study
+from annolab.core.study import FEW_ROUNDS, Round, RoundLabels, Study
 from annolab.core.text import fold, suggest
 from annolab.study.history import QuestionHistory, rows_of
 
@@ -32,6 +32,8 @@ def pooled_labels(
     An object counts in the first round that has it.
     """
     parts = [chosen_labels(history, round_, options) for round_ in rounds]
+    if len(rounds) > FEW_ROUNDS:
+        history.index_rounds()
     for position, (round_, part) in enumerate(zip(rounds, parts, strict=True)):
         if round_.checks and not options.keep_gold:
             parts[position] = part = rows_of(part, ~np.isin(part.objects, round_.checks))

@@ -125,6 +125,9 @@ class MemoryStudy:
     def _digests(self) -> Ints:
         return digests_of(self._table.objects.texts)
 
+    def holders(self, objects: Ints, texts: Ints) -> Collection[str]:
+        return {round_.name for round_ in self.rounds()}
+
     def traits(self, objects: Ints) -> ObjectTraits:
         return ObjectTraits(
             digests=self._digests[objects],

@@ -1,6 +1,6 @@
 """Telling the rounds in which newcomers were tested from the team's own."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -17,15 +17,26 @@ _Humans = Callable[[str, str], set[int]]  # who labelled a question of a round
 
 def default_round(study: Study, name: str | None) -> Round:
     """Return the round of that name, or else the latest that is not an onboarding one."""
-    rounds = study.rounds()
-    found = find_round(rounds, name)
-    if name is not None or len(rounds) == 1:
-        return found
-    # Most studies show at once that it is the team's, with no need to read every round.
-    may_be = _MARK in fold(found.name) or any(map(study.rulings, found.questions))
-    if not may_be or _has_member(_humans(study), found, rounds[:1]):
-        return found
-    return team_rounds(study)[-1]
+    found = find_round(study.rounds(), name)
+    return found if name is not None else next(latest_team_rounds(study, study.rounds()))
+
+
+def latest_team_rounds(study: Study, rounds: Sequence[Round]) -> Iterator[Round]:
+    """Yield those of some rounds that are `team_rounds`, last first.
+
+    Most show at once that they are the team's, with no need to read every round.
+    """
+    humans, first = _humans(study), study.rounds()[0]
+    team = cache(lambda: {round_.name for round_ in team_rounds(study)})
+    for round_ in reversed(rounds):
+        ruled = (QuestionHistory(study, name).rulings(study.rounds()) for name in round_.questions)
+        if (
+            round_.name == first.name
+            or not (_MARK in fold(round_.name) or any(ruled))
+            or _has_member(humans, round_, [first])
+            or round_.name in team()
+        ):
+            yield round_
 
 
 def team_rounds(study: Study) -> list[Round]:

@@ -58,6 +58,9 @@ class Snapshot:
     def find(self, names: Sequence[str]) -> dict[str, list[int]]:
         return self._study.find(names)
 
+    def holders(self, objects: Ints, texts: Ints) -> Collection[str]:
+        return self._study.holders(objects, texts)
+
     def traits(self, objects: Ints) -> ObjectTraits:
         key = objects.astype("int64").tobytes()
         if key not in self._traits:

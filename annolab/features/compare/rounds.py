@@ -1,6 +1,7 @@
 """Choosing two rounds, and measuring them on their fresh and their repeated objects."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels, Study, find_round
 from annolab.stats.comparison import MIN_OBJECTS, Comparison, compare_rounds
 from annolab.stats.labels import CodedLabels, code_labels
-from annolab.study.history import QuestionHistory, rows_of
+from annolab.study.history import QuestionHistory, rounds_before, rows_of
 from annolab.study.labels import chosen_labels, part_singles
-from annolab.study.onboarding import team_rounds
+from annolab.study.onboarding import default_round, latest_team_rounds
 from annolab.study.questions import histories
 from annolab.study.selection import Selection
 
@@ -22,11 +23,11 @@ def choose_rounds(
     study: Study, earlier: str | None, later: str | None, options: AnalysisOptions
 ) -> tuple[Round, Round]:
     """Default to the team's latest round, and its last before that with enough fresh objects."""
-    every, team = list(study.rounds()), team_rounds(study)
+    every = list(study.rounds())
     names = [round_.name for round_ in every]
-    second = find_round(team if later is None else every, later)
+    second = default_round(study, later)
     first = None if earlier is None else find_round(every, earlier)
-    before = [round_ for round_ in team if names.index(round_.name) < names.index(second.name)]
+    before = latest_team_rounds(study, rounds_before(every, second))
     if first and first.name == second.name:
         if later is not None:
             raise UsageError(f'Both rounds are "{first.name}".', "Name two different rounds.")
@@ -35,7 +36,7 @@ def choose_rounds(
         raise UsageError(
             f'Round "{first.name}" comes after "{second.name}".', "Name the earlier round first."
         )
-    if not before:
+    if (last := next(before, None)) is None:
         raise InputError(
             f'There is no round before "{second.name}" to compare it with.',
             "Load another: annolab ingest FILE --round NAME",
@@ -43,9 +44,9 @@ def choose_rounds(
     if first is None:
         questions = histories(study, [second], options)
         usable = (
-            r for r in reversed(before) if any(_has_baseline(h, r, options) for h in questions)
+            r for r in chain([last], before) if any(_has_baseline(h, r, options) for h in questions)
         )
-        first = next(usable, before[-1])
+        first = next(usable, last)
     return first, second
 
 

@@ -122,6 +122,8 @@ def rounds(study: Study, options: AnalysisOptions) -> RoundsReport:
     """Measure every round by itself. A study with no labels yet has no rows."""
     every = study.rounds()
     questions = histories(study, every, options) if every else []
+    for history in questions:
+        history.index_rounds()
     asked = [(round_, [h for h in questions if h.name_in(round_)]) for round_ in every]
     refusals: list[AnnolabError] = []
     rows = tuple(_row(round_, found, options, refusals) for round_, found in asked if found)

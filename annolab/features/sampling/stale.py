@@ -53,6 +53,7 @@ def stale_objects(study: Study, rounds: Sequence[Round], question: str | None) -
             touched = list(touched_objects(history, round_)) if round_ in rounds else []
             if not touched:
                 continue
+            history.index_rounds()
             again = history.objects(round_)[history.seen_in(round_, asked[position + 1 :])]
             reasons: dict[int, list[str]] = {}
             for reason, objects in touched:

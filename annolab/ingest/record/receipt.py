@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from annolab.core.answers import Answer, QuestionType
-from annolab.core.columns import MISSING, Column, Mask
+from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.identity import Shown, match_objects, origins, worded_fields
 from annolab.core.joins import distinct
-from annolab.core.study import Study
+from annolab.core.study import FEW_ROUNDS, Study, rounds_near
 from annolab.core.table import BOOKKEEPING, Labels, LabelTable, Unmeasured, summed
 from annolab.ingest.record.shifts import Shift
 from annolab.render.result import NOT_JSON, Result, json_key
@@ -180,12 +181,18 @@ def count_text_matches(study: Study, table: LabelTable) -> int:
     worded = worded_fields(table.objects.fields)
     if len(rounds) < 2 or not (table.objects.texts.values or worded):
         return 0
-    held = [
-        distinct(np.concatenate([study.labels(round_.name, q).objects for q in round_.questions]))
-        for round_ in rounds
-    ]
-    texts = np.split(study.traits(np.concatenate(held)).digests, np.cumsum(list(map(len, held))))
     known = {*worded, *study.worded_fields()}
+
+    @cache
+    def objects_of(name: str, *questions: str) -> Ints:
+        return distinct(np.concatenate([study.labels(name, q).objects for q in questions]))
+
+    if len(counted) == 1 and len(rounds) > FEW_ROUNDS:
+        own = objects_of(rounds[-1].name, *rounds[-1].questions)
+        here = Shown(own, study.traits(own).digests, study.fields, known)
+        rounds[:-1] = rounds_near(study, here, slice(None), rounds[:-1], by_id=False)
+    held = [objects_of(round_.name, *round_.questions) for round_ in rounds]
+    texts = np.split(study.traits(np.concatenate(held)).digests, np.cumsum(list(map(len, held))))
     shown = [Shown(*pair, study.fields, known) for pair in zip(held, texts[:-1], strict=True)]
     matched = 0
     for place, earlier in origins(shown).items():

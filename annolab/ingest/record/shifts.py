@@ -9,7 +9,7 @@ from annolab.core.columns import MISSING
 from annolab.core.errors import AnnolabError
 from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.core.study import Round, Study
+from annolab.core.study import FEW_ROUNDS, Round, Study
 from annolab.render.result import json_key
 from annolab.study.estimates import headline_estimate
 from annolab.study.history import QuestionHistory
@@ -47,6 +47,8 @@ def measure(study: Study, round_names: Collection[str] | None = None) -> Measure
     if not rounds:
         return {}
     asked = {name: QuestionHistory(study, name) for round_ in rounds for name in round_.questions}
+    for history in asked.values() if len(rounds) > FEW_ROUNDS else ():
+        history.index_rounds()
     return {(r.name, q): _figures(asked[q], r) for r in rounds for q in r.questions}
 
 

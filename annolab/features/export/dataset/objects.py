@@ -8,7 +8,8 @@ import numpy as np
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.identity import match_objects, may_match
 from annolab.core.joins import distinct
-from annolab.core.study import Study, shown_by
+from annolab.core.study import FEW_ROUNDS, Study, shown_by
+from annolab.study.overlaps import Overlaps
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -30,10 +31,12 @@ def rows_of_rounds(study: Study, held: Mapping[str, Ints], onboarding: Container
     original = np.full(size, MISSING, np.int32)
     first, last = np.full((2, size), MISSING, np.int32)
     shown = [shown_by(study, objects) for objects in held.values()] if len(held) > 1 else []
+    overlaps = Overlaps(shown) if len(shown) > FEW_ROUNDS else None
     for place, (name, objects) in enumerate(held.items()):
         new = original[objects] == MISSING
         found = np.where(new, objects, original[objects])
-        for earlier in shown[:place] if new.any() else ():
+        near = overlaps.near(shown[place], new) if overlaps else range(place)
+        for earlier in (shown[at] for at in near if at < place and new.any()):
             if may_match(shown[place], earlier):
                 twins = match_objects(shown[place], earlier).ids
                 # Two objects of one round stay two, even if they were once copies.
