@@ -94,7 +94,7 @@ def test_a_table_without_headers_has_no_box():
 
 
 def test_a_suggested_command_stays_on_one_line():
-    assert draw(Next("queue", "a round " * 9)) == [f"Next: annolab queue '{'a round ' * 9}'"]
+    assert draw(Next("queue", "a round " * 9)) == [f'Next: annolab queue "{"a round " * 9}"']
 
 
 def test_figures_stay_legible_and_in_line_where_the_output_is_not_unicode():
