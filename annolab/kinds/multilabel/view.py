@@ -94,7 +94,7 @@ def _steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
 class TickView(KindView):
     """Shows agreement on each category, and who ticked which."""
 
-    agreement_title = "agreement"
+    agreement_title = "Part-credit"
     model_figure = "multi-label alpha"
     prompt = "Categories, with commas: "
     pair_caveats = (MASI_CAVEAT,)
