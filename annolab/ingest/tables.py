@@ -41,7 +41,8 @@ def read_sheets(sheets: list[Sheet], options: ReadOptions) -> tuple[RawTable, di
     if not sheets:
         return texts_alone(texts), {}
     filled = sheets_to_read(sheets, options)
-    shapes = [shaped(without_margins(chosen_rows(sheet, options)), options) for sheet in filled]
+    chosen = (chosen_rows(sheet, options) for sheet in filled)
+    shapes = [shaped(without_margins(s, cross_table=options.cross_table), options) for s in chosen]
     options = options.adding(shapes[0].implied)
     _check_patterns([shape.whole for shape in shapes], options)
     layouts = [_laid_out(shape, options) for shape in shapes]

@@ -1,6 +1,7 @@
 """Tables that could pass for something else give the right labels, or a remedy that works."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -226,3 +227,52 @@ def test_json_lines_in_several_batches(monkeypatch):
 def test_a_text_that_is_the_id_survives_being_pasted(plain, retyped, options):
     rows = [[f'"Text{retyped if who == "cai" else plain}{o}"', who, x] for o, who, x in LONG]
     assert is_worked_example(load(lines([["text", "rater", "label"], *rows]), **options))
+
+
+COUNTS = [[10, 6, 1], [7, 12, 8], [0, 4, 9]]
+
+
+def cross_table(names, column=None, row=None):
+    """Write `COUNTS`, with totals under these names."""
+    table = [["", *names], *([name, *cells] for name, cells in zip(names, COUNTS, strict=True))]
+    if row:
+        table.append([row, *map(sum, zip(*COUNTS, strict=True))])
+    if column:
+        table = [[*table[0], column], *([*cells, sum(cells[1:])] for cells in table[1:])]
+    return lines(map(str, cells) for cells in table)
+
+
+def crossed(content, names):
+    given = {(name, who): answer for name, who, answer in triples(load(content, cross_table=True))}
+    pairs = Counter(
+        (given[name, "rows"], given[name, "columns"]) for name, who in given if who == "rows"
+    )
+    assert pairs.total() == 57
+    return [[pairs[first, second] for second in names] for first in names]
+
+
+@pytest.mark.parametrize(
+    "totals", [(), ("Total", "Total"), ("All", "All"), ("Sum", "Gesamt"), ("All",), (None, "Total")]
+)
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("low", "middle", "high"),
+        ("poor", "average", "good"),
+        ("poor", "good", "average"),
+        ("below average", "average", "above average"),
+    ],
+)
+def test_a_cross_table_loses_its_totals_and_keeps_its_categories(names, totals):
+    assert crossed(cross_table(names, *totals), names) == COUNTS
+
+
+def test_figures_under_a_cross_table_are_left_out():
+    names = ("slight", "partial", "total")
+    content = cross_table(names) + "Percent agreement,54%,,\nKappa,0.30,,\n"
+    assert crossed(content, names) == COUNTS
+
+
+def test_a_total_that_does_not_add_up_is_questioned():
+    content = cross_table(("low", "middle", "high"), "Total", "Total").replace(",27", ",28")
+    assert "may be a total, but does not add up" in refusal(content, cross_table=True)

@@ -34,6 +34,14 @@ def test_a_majority_is_not_taken_for_one_more_reviewer():
     assert options(error)[0] == "--object-column id --wide ana,ben,cai"
 
 
+@pytest.mark.parametrize("width", [4, 5])
+def test_votes_for_average_are_not_taken_for_a_total(width):
+    counts = [(3, 0, 0), (1, 2, 0), (0, 1, 2), (0, 0, 3), (0, 3, 0), (2, 1, 0)]
+    rows = [[f"p{n}", *row, sum(row)][:width] for n, row in enumerate(counts)]
+    _, error = asked(["id", "poor", "average", "good", "total"][:width], rows)
+    assert "--by-category poor,average,good" in options(error)
+
+
 def test_a_tie_breaker_is_not_taken_for_one_more_reviewer():
     rows = [[f"p{n}", a, b, a if n % 2 else b] for n, (a, b) in enumerate(votes(2))]
     assert options(asked(["id", "ana", "ben", "Lösung"], rows)[1])[0].endswith("--wide ana,ben")

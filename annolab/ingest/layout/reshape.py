@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.core.columns import MISSING, Column, Ints
+from annolab.core.columns import Column, Ints
 from annolab.core.errors import UsageError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import number
@@ -14,7 +14,7 @@ from annolab.ingest.cells import compound_id
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.filters import rows_failing_where, split_where
 from annolab.ingest.grouping import first_row
-from annolab.ingest.headers import mentions
+from annolab.ingest.layout.cross_table import without_totals
 from annolab.ingest.layout.lists import POSITION, exploded, listed, runs
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.limits import too_many_labels
@@ -146,7 +146,7 @@ def _melted(sheet: Sheet, indexes: list[int], name: str) -> tuple[Sheet, Ints]:
     """Give each of some columns rows of its own, with its header as a cell; add its cells last."""
     rows = np.tile(np.arange(len(sheet)), len(indexes))
     order = np.argsort(rows, kind="stable")
-    headers = Column.of(map(sheet.title, indexes)).take(np.repeat(range(len(indexes)), len(sheet)))
+    headers = Column.of(map(sheet.title, indexes)).take(np.arange(len(indexes)).repeat(len(sheet)))
     return _with(_without(sheet, indexes).take(rows), name, headers).take(order), order
 
 
@@ -165,9 +165,8 @@ def _by_category(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, bool]:
 
 def _crossed(sheet: Sheet) -> tuple[Sheet, Ints]:
     """Read one reviewer's categories down the first column and the other's along the header."""
-    indexes = [i for i in range(1, len(sheet.header)) if not mentions(sheet.header[i], "total")]
-    sides = sheet.columns[0].map(lambda name: None if mentions(name, "total") else name)
-    sheet = replace(sheet, columns=[sides, *sheet.columns[1:]]).take(sides.codes != MISSING)
+    sheet = without_totals(sheet)
+    indexes = list(range(1, len(sheet.header)))
     times = np.concatenate([np.empty(0, int), *(_counts(sheet, i) for i in indexes)])
     melted, order = _melted(sheet, indexes, _SIDES[1])
     columns = [melted.columns[0], melted.columns[-1]]

@@ -84,16 +84,20 @@ def sum_to_totals(columns: Sequence[Column[str]], totals: Sequence[Column[str]])
     return any(grid is not None and (grid[0] == grid[1:].sum(axis=0)).all() for grid in grids)
 
 
+def is_outnumbered(column: Column[str], others: Sequence[Column[str]]) -> bool:
+    """Say whether most of the other columns of numbers exceed this one in some row."""
+    grid = _numbers([column, *others], 0)
+    return grid is not None and bool(2 * (grid[1:] > grid[0]).any(axis=1).sum() > len(others))
+
+
 def is_cross_table(sheet: Sheet) -> bool:
     """Say whether the same categories run down the first column and along the header."""
     down = sheet.columns[0].values
     if not 1 < len(down) == len(sheet) <= 2 * MOST_CATEGORIES:
         return False
-    rows, along = (
-        {label_key(name) for name in names if not mentions(name, "total")}
-        for names in (down, sheet.header[1:])
-    )
-    shared = len(rows & along) >= max(2, max(len(rows), len(along)) - 1)
+    rows, along = set(map(label_key, down)), set(map(label_key, sheet.header[1:]))
+    totals = {key for key in rows ^ along if mentions(key or "", "total")}
+    shared = len(rows & along) >= max(2, max(len(rows - totals), len(along - totals)) - 1)
     return shared and all(holds_whole_numbers(c) for c in sheet.columns[1:] if c.values)
 
 

@@ -22,8 +22,10 @@ _BRACKETED = re.compile(r"\(.*\)|\[.*\]|\{.*\}|<.*>|[-–—]+")
 _FIGURE = re.compile(r"[-+]?[\d.,\s]+%?|=.*|#.*|-*")
 
 
-def without_margins(sheet: Sheet) -> Sheet:
+def without_margins(sheet: Sheet, *, cross_table: bool = False) -> Sheet:
     """Drop the rows under the header and at the foot that are plainly no labels."""
+    if cross_table:  # its last category may be "average"; `layout.cross_table` finds its totals
+        return _without_second_header(sheet)
     if len(sheet) > 2 and all(cell.startswith('{"ImportId"') for cell in sheet.row(1) if cell):
         sheet = sheet.take(slice(2, None)).remark("Qualtrics' two further headers were left out.")
     return _without_totals(_without_second_header(sheet))

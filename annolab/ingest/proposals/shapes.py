@@ -24,6 +24,7 @@ from annolab.ingest.proposals.contents import (
     holds_whole_numbers,
     is_cross_table,
     is_few,
+    is_outnumbered,
     likeness,
     sampled,
     sum_to_totals,
@@ -129,7 +130,7 @@ def unfolding_guesses(table: Table) -> Iterator[Guess]:
 
 def _votes(table: Table, whole: list[int]) -> Iterator[Guess]:
     """Propose the columns that count each category's votes."""
-    votes = [i for i in whole if not mentions(table.header[i], "total") and table.header[i] != "n"]
+    votes = [i for i in whole if not _is_total(table, i, whole)]
     totals = [table.columns[i] for i in whole if i not in votes]
     # The first may be an id, and the last the category that won.
     runs = [votes, votes[1:], votes[:-1], votes[1:-1]]
@@ -146,6 +147,14 @@ def _votes(table: Table, whole: list[int]) -> Iterator[Guess]:
         cells = sampled(columns[0])
         if likeness(cells).mean() < _TOGETHER and any(len(c.values) > 2 for c in cells):
             yield Guess(CHANCE, {"by_category": [table.listing(runs[0])]})
+
+
+def _is_total(table: Table, index: int, whole: list[int]) -> bool:
+    """Tell a total from a category such as "average", which often has fewer votes than others."""
+    if not (mentions(table.header[index], "total") or table.header[index] == "n"):
+        return False
+    others = [table.columns[i] for i in whole if i != index]
+    return not is_outnumbered(table.columns[index], others)
 
 
 def count_column(table: Table, whole: list[int]) -> int | None:
