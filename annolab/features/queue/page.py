@@ -1,6 +1,7 @@
 """An object on a page: its text, who said what, the marks on it, and its ruling."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -25,9 +26,22 @@ def entry_html(entry: QueueEntry, notes: Mapping[str, str]) -> Markup:
     for reviewer in sorted(entry.labels, key=natural_key):
         sides.setdefault(entry.labels[reviewer], []).append(reviewer)
     ordered = sorted(sides.items(), key=lambda side: (-len(side[1]), in_words(side[0])))
-    marked = bool(entry.text) and entry.kind.view.marks_text
-    shown = ordered[: _MOST_SIDES // 2 if marked else _MOST_SIDES]
-    named = [(answer, words.listed(who, _MOST_NAMES)) for answer, who in shown]
+    named = [(answer, words.listed(who, _MOST_NAMES)) for answer, who in ordered[:_MOST_SIDES]]
+    view, ruling = entry.kind.view, entry.ruling
+    drawn = {who: answer for answer, who in named[: _MOST_SIDES - 1]}
+    if ruling and ruling.category is not None:
+        drawn["the ruling"] = ruling.category
+    picker = view.picker(drawn, {}, None)  # with no text, only regions are drawn
+    marked = bool(entry.text) and view.marks_text and not picker
+    if picker:
+        named = named[: _MOST_SIDES - 1]
+        rows: Sequence[tuple[str, str]] = [
+            (who, view.on_page(answer, "", _LONGEST_MARKED)) for who, answer in drawn.items()
+        ]
+        ruling = replace(ruling, category="as drawn") if ruling and ruling.category else ruling
+    else:
+        named = named[: _MOST_SIDES // 2] if marked else named
+        rows = side_rows(named, entry.text if marked else None)
     several = entry.kind.by_category and any(len(categories_of(answer)) != 1 for answer in sides)
     text = words.own_text(entry.text, entry.name)
     return fill(
@@ -35,8 +49,10 @@ def entry_html(entry: QueueEntry, notes: Mapping[str, str]) -> Markup:
         entry=entry,
         text=_shortened(text),
         marked=marked,
-        sides=side_rows(named, entry.text if marked else None),
-        more_sides=len(ordered) - len(shown),
+        picker=picker,
+        sides=rows,
+        more_sides=len(ordered) - len(named),
+        ruling=ruling,
         differing=words.listed(entry.differing) if several else None,
         notes=[(who, notes[who]) for who in entry.labels if who in notes][:_MOST_NOTES],
         ruling_in_words=ruling_in_words,

@@ -44,7 +44,7 @@ _CHANGES = {
     "worse": "fell",
     "memorised_only": "memory",
     "memory_effect": "memory",
-    "no_change": "none",
+    "no_change": "level",
 }
 _MODEL_VERDICTS = {
     "pass": "can stand in for a human",
@@ -53,6 +53,7 @@ _MODEL_VERDICTS = {
 _MOST = 3  # lines of one sort
 _MOST_ALARMS = 7  # one question has no more lines
 _MOST_NAMED = 4  # questions in a sentence
+_WEIGHTS = "Weights give part credit for a near miss on a scale, though it still counts as a split."
 _TERMS = (
     "A fresh object is one that no earlier round or codebook showed, so memory cannot help.",
     "An object is split if its reviewers differ. A ruling is the answer that the team settles on.",
@@ -81,6 +82,15 @@ class _Question:
             return "repeats"
         return standing.side
 
+    @property
+    def places(self) -> int:
+        """Three where a figure that is short of the target would be rounded up to it."""
+        target, judged = (
+            self.agreement.standing.target,
+            (*(self.agreement.kappa.ci or ()), self.fresh),
+        )
+        return 3 if any(x is not None and x < target <= round(x, 2) for x in judged) else 2
+
 
 def first_page(found: Findings) -> Markup:
     """Say where the study stands, what needs attention, and what to do next."""
@@ -105,7 +115,15 @@ def first_page(found: Findings) -> Markup:
             "Models": _models(found),
             "What to do next": list(_steps(found, questions)),
         },
-        terms=[*dict.fromkeys(one.kind.view.meaning for one in report.answered()), *_TERMS],
+        terms=[
+            *dict.fromkeys(one.kind.view.meaning for one in report.answered()),
+            *{
+                _WEIGHTS
+                for one in report.answered()
+                if one.kind.single and one.weights != "identity"
+            },
+            *_TERMS,
+        ],
     )
 
 
@@ -175,12 +193,14 @@ def _standings(found: Findings, questions: Sequence[_Question]) -> list[str]:
     total, sides = len(report.questions), Counter(one.side for one in questions)
     sides[None] += total - len(questions)
     target = f"the target of {words.figure(report.options.target)}"
-    met = "all" if sides["above"] == total else f"{sides['above'] or 'none'} of"
+    met = "all" if sides["above"] == total else f"{sides['above']} of"
     headline = f"The reviewers clearly meet {target} on {met} {total} questions."
+    if not sides["above"]:
+        headline = f"The reviewers do not yet clearly meet {target} on any of {total} questions."
     others = {
         "below": "fall short on {}",
         "repeats": "meet it on {} but not yet on fresh objects alone",
-        "unclear": "could be on either side of it on {}",
+        "unclear": "need more objects for a verdict on {}",
         None: "get no verdict on {}",
     }
     if sides[None] == total:
@@ -191,19 +211,22 @@ def _standings(found: Findings, questions: Sequence[_Question]) -> list[str]:
     moves = {
         "rose": "rose on {}",
         "fell": "fell on {}",
-        "none": "stayed level on {}",
+        "level": "stayed level on {}",
         "unclear": "showed no clear change on {}",
     }
     changes = Counter(one.change.replace("memory", "unclear") for one in questions)
     if not isinstance(found.comparison, ComparisonReport) or not (moved := _tally(moves, changes)):
         return [headline, mean]
     earlier = words.cut(words.round_name(found.comparison.earlier), 60)
-    return [headline, mean, f"Since {earlier}, agreement on fresh objects {moved} of the {total}."]
+    return [headline, mean, f"Since {earlier}, agreement on fresh objects {moved}."]
 
 
 def _tally(clauses: Mapping[Any, str], counts: Counter[Any]) -> str:
-    """Join the clauses whose count is not 0."""
-    said = [text.format(counts[key]) for key, text in clauses.items() if counts[key]]
+    """Join the clauses whose count is not 0. The first says what is counted."""
+    kept = [(text, counts[key]) for key, text in clauses.items() if counts[key]]
+    said = [
+        text.format(n if at else words.count(n, "question")) for at, (text, n) in enumerate(kept)
+    ]
     return ", and ".join(filter(None, [", ".join(said[:-1]), *said[-1:]]))
 
 
@@ -216,9 +239,9 @@ def _table(found: Findings, questions: Sequence[_Question]) -> Table:
         [
             words.cut(one.name, 60),
             f"{one.agreement.pairable:,}",
-            key.cell(summaries[one.name]),
-            words.interval(one.agreement.kappa.ci),
-            words.figure(one.fresh) if one.repeats and one.fresh is not None else "",
+            key.cell(summaries[one.name], one.places),
+            words.interval(one.agreement.kappa.ci, one.places),
+            words.figure(one.fresh, one.places) if one.repeats and one.fresh is not None else "",
             _SIDES[one.side][0],
             one.change,
             anchor(f"{one.queue.queued:,}", link(one.name)),
@@ -272,7 +295,8 @@ def _attention(found: Findings, questions: Sequence[_Question]) -> Iterator[str]
     yield from _people(found)
     for one in questions[:_MOST]:
         obvious = len(one.agreement.scale.categories) == 2
-        if one.confused and not obvious and not (several and one.side == "above"):
+        met = several and one.side == "above"
+        if one.confused and one.confused.objects > 1 and not (obvious or met):
             yield (
                 f"The commonest split{_where(found, [one.name])} is between "
                 f"{_named(one.confused.categories)}: {words.count(one.confused.objects, 'object')}."
@@ -352,13 +376,14 @@ def _steps(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
     if alarmed := any(one.alarms for one in questions):
         yield "Find the cause of each alarm, and check the labels given since it began."
     if waiting := [one for one in questions if one.queue.queued]:
-        splits = words.count(sum(one.queue.queued for one in waiting), "split")
-        first = f"those{_where(found, [waiting[0].name])}" if waiting[1:] else "the widest"
-        yield f"Discuss the {splits} with no ruling yet, starting with {first}."
+        first, rest = waiting[0], sum(one.queue.queued for one in waiting[1:])
+        splits = words.count(first.queue.queued, "split") + _where(found, [first.name])
+        then = f" Other questions have {rest:,}." if rest else ""
+        yield f"Discuss the {splits} with no ruling yet.{then}"
     if blamed := sum(one.queue.causes.codebook for one in questions):
         yield f"See that the codebook settles the {words.count(blamed, 'split')} put down to it."
     if any(one.outlier_on for one in found.reviewers.overall):
-        yield "Talk to those who disagree more, who may be right."
+        yield "Ask those who disagree more how they decide: they may be right."
     sides = {one.side for one in questions}
     if sides & {"below", "repeats"}:
         yield "Label a round of fresh objects, to see whether agreement has risen."

@@ -132,7 +132,9 @@ def in_context(span: Mark, text: str | None) -> str:
     where = str(span).rpartition(":")[2]
     if not text:
         return where
-    before, after = text[: span.start][-_CONTEXT:], text[span.end :][:_CONTEXT]
+    start, end = max(span.start - _CONTEXT, 0), span.end + _CONTEXT
+    before = "…" * bool(start) + text[start : span.start]
+    after = text[span.end : end] + "…" * (end < len(text))
     return _SPACES.sub(" ", f"{before}⟦{words.cut(quotation(span, text), 80)}⟧{after} ({where})")
 
 

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+import httpx
 import pytest
 
 import annolab
 from tests.coders import fill, read_csv, write_csv
 from tests.labels import write
 from tests.screens import flat
+from tests.serving import serving
 
 # On the fresh objects agreement is 1/2, as is chance.
 FRESH = {"f0": "aa", "f1": "ab", "f2": "ba", "f3": "bb"}
@@ -81,3 +83,11 @@ def test_a_rounds_share_of_new_objects_counts_each_object_once():
     with annolab.open() as project:
         project.ingest(file, round_column="round", repeat=True)
         assert project.rounds().rounds[-1].fresh == 1 / 2
+
+
+def test_the_report_and_the_meeting_count_split_gold_as_the_queue_does(project):
+    label_round(project, fresh=4, gold=4)
+    project.report("r.html")
+    assert "Discuss the 3 splits" in Path("r.html").read_text(encoding="utf-8")
+    with serving(project) as link:
+        assert "3 split objects" in httpx.get(f"{link}list", trust_env=False).text

@@ -238,3 +238,25 @@ def test_an_alarm_is_on_the_first_page(run):
     assert "raise an alarm" in headline()
     assert "Needs attention r00 got worse around" in text_of(read())
     assert "Go on" not in text_of(read())
+
+
+def test_a_bound_just_short_of_the_target_is_not_rounded_up_to_it(run):
+    # Agreement is 3/4 and chance 1/2. Kappa's classic interval is then 0.5 ± t √(3/4 / 167).
+    rows = [
+        (f"o{n}", who, "xy"[(n + (who == "bo" and n % 8 < 2)) % 2])
+        for n, who in product(range(168), ("ann", "bo"))
+    ]
+    run("ingest", write("x.csv", rows), "--round", "r1")
+    run("report", "-o", "r.html", "--brief", "--interval", "classic", "--target", 0.37)
+    assert "0.500 [0.368, 0.632] unclear" in text_of(read())
+
+
+def test_regions_and_their_ruling_are_drawn_and_not_spelt(run):
+    rows = [("street", "ann", "car", 20, 10, 60, 50), ("street", "bo", "car", 100, 40, 150, 80)]
+    run("ingest", write("x.csv", rows, "x_min", "y_min", "x_max", "y_max"), "--round", "r1")
+    run("decide", "r1", "street", "--category", "car:20,10,70,50")
+    run("report", "-o", "r.html")
+    layers = dict(re.findall(r'data-layer="(\d)"[^>]* d="(.*?)"', read()))
+    assert layers == {"0": "M100 40H150V80H100Z", "1": "M20 10H60V50H20Z", "2": "M20 10H70V50H20Z"}
+    assert "bo : car × 1 ann : car × 1 the ruling : car × 1" in text_of(read())
+    assert "20,10" not in text_of(read())

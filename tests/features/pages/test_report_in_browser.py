@@ -84,7 +84,7 @@ def test_twelve_questions_have_a_first_page_and_print_on_under_ten(page):
     first = page.locator(".first").inner_text()
     assert "clearly meet the target of 0.60 on 9 of 12 questions" in first
     assert 'cy disagrees more than colleagues do on "q0", "q1" and "q2".' in first
-    assert "Discuss the 60 splits" in first
+    assert re.search(r"Discuss the 20 splits on .* Other questions have 40", first)
     assert "agreement beyond chance" in first and "A fresh object is" in first
     names = page.locator(".first tbody td:first-child").all_inner_texts()
     assert (len(names), names[:3]) == (12, ["q0", "q1", "q2"])
