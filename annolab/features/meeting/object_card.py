@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from annolab.core.answers import QuestionType, as_compared, in_words
+from annolab.core.answers import as_compared, in_words
 from annolab.core.mentions import VERBATIM
 from annolab.core.study import Round
 from annolab.core.table import Content
 from annolab.core.text import natural_key
 from annolab.features.meeting.card import Card, GivenLabel, gather_card, given_labels
 from annolab.features.meeting.placeholders import with_placeholders
+from annolab.features.meeting.precedents import may_be_ruled
 from annolab.features.meeting.subject import Subject, subjects_of
 from annolab.store.rulings import read_ruling_columns
 from annolab.store.study import StoredStudy
@@ -26,7 +27,6 @@ class Asked:
 
     id: int  # the store's, for this question in this round
     question: str
-    type: QuestionType = field(metadata=VERBATIM)
     labels: tuple[GivenLabel, ...]
     card: Card | None  # only if there is something to rule on
     standing: int  # the id of the ruling that stands, or 0
@@ -56,7 +56,13 @@ def standing_ids(subjects: Sequence[Subject]) -> list[int]:
 
 def is_settled(subject: Subject, standing: int) -> bool:
     """Say whether it has a ruling, or a ruling on another question says that it does not apply."""
-    return bool(standing or ruled_out(subject.history, subject.round_, subject.ids)[0])
+    if standing:
+        return True
+    # `ruled_out` reads the whole round, and most objects that come up have no ruling at all.
+    parents = subject.history.ancestors(subject.round_).values()
+    return any(may_be_ruled(subject, parent) for parent in parents) and bool(
+        ruled_out(subject.history, subject.round_, subject.ids)[0]
+    )
 
 
 def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -> ObjectCard:
@@ -79,7 +85,6 @@ def object_card(study: StoredStudy, round_: Round, object_id: int, hide: bool) -
             Asked(
                 id=subject.rq.id,
                 question=subject.question,
-                type=subject.scheme.type,
                 labels=named,
                 card=_card(subject, named, hide) if discussed else None,
                 standing=ruling,

@@ -18,6 +18,8 @@ from annolab.features.meeting.subject import Subject, decision
 from annolab.render.result import NOT_JSON, json_key
 from annolab.store.rounds import RoundQuestion
 from annolab.store.rulings import read_rulings, recently_ruled, ruled_alike
+from annolab.store.study import StoredStudy
+from annolab.study.history import QuestionHistory
 from annolab.study.lineage import in_scheme
 from annolab.study.rulings import Decision
 
@@ -72,14 +74,25 @@ def same_content_rulings(subject: Subject, hide: bool) -> tuple[Precedent, ...]:
     return _precedents(subject, [one for one in _ruled(subject, 0) if one.same], hide)
 
 
-def _ruled(subject: Subject, newest: int) -> Iterator[_Ruled]:
-    """Yield the objects of the `newest` rulings on the question, and any with this content."""
-    study, history = subject.study, subject.history
-    asking = [
+def may_be_ruled(subject: Subject, history: QuestionHistory) -> bool:
+    """Say whether a question has a ruling, in any round, on this object or one with its content."""
+    study = subject.study
+    return bool(
+        ruled_alike(study.connection, _asking(study, history), subject.object_id, _SEARCHED)
+    )
+
+
+def _asking(study: StoredStudy, history: QuestionHistory) -> list[int]:
+    return [
         rq.id
         for round_ in history.asked_in(study.rounds())
         if (rq := study.catalogue.find(round_.name, history.name_in(round_) or ""))
     ]
+
+
+def _ruled(subject: Subject, newest: int) -> Iterator[_Ruled]:
+    """Yield the objects of the `newest` rulings on the question, and any with this content."""
+    study, asking = subject.study, _asking(subject.study, subject.history)
     found = recently_ruled(study.connection, asking, newest)
     alike = ruled_alike(study.connection, asking, subject.object_id, _SEARCHED)
     found += alike
