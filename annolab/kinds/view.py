@@ -219,7 +219,7 @@ class KindView:
         """Show an answer on its text, at a terminal."""
         return in_words(answer)
 
-    def on_page(self, answer: Any, text: str, most: int | None) -> Markup:
+    def on_page(self, answer: Any, text: str, most: int) -> Markup:
         """Show an answer on its text, shortening one of over `most` characters."""
         return inline(in_words(answer))
 

@@ -106,8 +106,8 @@ class RegionView(MarkView):
         rest = [f"and {len(answer) - _LISTED:,} more"] if len(answer) > _LISTED else []
         return "\n".join([*map(described, answer.regions[:_LISTED]), *rest]) or NOTHING
 
-    def on_page(self, answer: Regions, text: str, most: int | None) -> Markup:
-        return inline(_counted(answer) if most else REGIONS.in_words(answer))
+    def on_page(self, answer: Regions, text: str, most: int) -> Markup:
+        return inline(_counted(answer))
 
     def votes(self, answers: Sequence[Regions], text: str | None) -> list[Block]:
         clusters = _clusters(answers)

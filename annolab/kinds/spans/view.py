@@ -75,7 +75,7 @@ class SpanView(MarkView):
     def on_text(self, answer: Spans, text: str | None) -> str:
         return marked_text(text, answer)
 
-    def on_page(self, answer: Spans, text: str, most: int | None) -> Markup:
+    def on_page(self, answer: Spans, text: str, most: int) -> Markup:
         return marked_html(text, answer, most) if answer else inline(in_words(answer))
 
     def votes(self, answers: Sequence[Spans], text: str | None) -> list[Block]:
