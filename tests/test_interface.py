@@ -98,6 +98,11 @@ def test_the_keywords_are_the_members_of_the_options():
     assert analysis == members(AnalysisOptions)
 
 
+def help_on(function):
+    """Give the help on one line: from Python 3.13 on, a long signature is wrapped."""
+    return " ".join(pydoc.plaintext.document(function).split()).replace("( ", "(")
+
+
 def test_help_names_each_function_and_all_its_keywords():
     for function in (*FUNCTIONS, *METHODS):
         assert function.__doc__
@@ -105,8 +110,8 @@ def test_help_names_each_function_and_all_its_keywords():
             assert p.kind != p.VAR_KEYWORD and p.annotation is not Any, function
     project = annolab.open()
     for method, start in ((project.next, "next(pool: "), (project.plan, "plan(round: ")):
-        assert pydoc.plaintext.document(method).startswith(start)
-    assert pydoc.plaintext.document(annolab.Project.rounds).startswith("rounds(self, *, question")
+        assert help_on(method).startswith(start)
+    assert help_on(annolab.Project.rounds).startswith("rounds(self, *, question")
     assert "label_column: " in pydoc.plaintext.document(annolab.read)
     assert inspect.signature(annolab.read).return_annotation is pd.DataFrame
     assert pickle.loads(pickle.dumps(annolab.read)) is annolab.read

@@ -1,9 +1,9 @@
 """Prodigy's `db-out`: a line per answer, which is the task with some keys added."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.errors import InputError
@@ -171,7 +171,8 @@ def _people(sessions: set[str], stem: str, work: Submissions) -> dict[str, str |
     """Drop the dataset from `<dataset>-<name>`, or a person would change name every round."""
     aliased = {old for old, _ in work.options.alias}
     named = sorted(s for s in sessions - aliased if not _UNNAMED_RUN.search(s))
-    shared = os.path.commonprefix([s for s in named if "-" in s[1:-1]])  # noqa: RUF071
+    letters = map(set, zip(*(s for s in named if "-" in s[1:-1]), strict=False))
+    shared = "".join(letter for (letter,) in takewhile(lambda seen: len(seen) == 1, letters))
     if shared.startswith(f"{stem}-"):
         dataset = f"{stem}-"
     elif shared in named:

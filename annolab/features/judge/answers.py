@@ -11,7 +11,7 @@ from annolab.core.answers import Answer, as_compared, categories_in, categories_
 from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
-from annolab.core.joins import find_rows
+from annolab.core.joins import find_rows, pick
 from annolab.core.options.weights import Weights
 from annolab.core.study import Ruling, Study
 from annolab.core.text import fold, suggest
@@ -284,7 +284,7 @@ def padded(distance: Distance, strays: int) -> Distance:
 
 
 def _looked_up(wanted: Ints, objects: Ints, codes: Ints) -> Ints:
-    return np.append(codes, MISSING)[find_rows([wanted], [objects])]
+    return pick(codes, find_rows([wanted], [objects]))
 
 
 def _spellings(selection: Selection, said: list[Answer]) -> dict[str, str]:
