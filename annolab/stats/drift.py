@@ -226,13 +226,13 @@ def _evidence(logs: Floats) -> Floats:
 class Watch:
     """The two tests of every reviewer, `change` and `level`, on all sources together."""
 
-    def __init__(self, tallies: Mapping[str, Tally], mix: Floats) -> None:
-        """`mix` counts all labels by reviewer, category and week."""
+    def __init__(self, tallies: Mapping[str, Tally], mix: Floats, questions: int = 1) -> None:
+        """`mix` counts labels by reviewer, category and week. All `questions` share the risk."""
         self.long_batches = in_long_batches(mix)
         self.sources = {name: self.compare(name, tally) for name, tally in tallies.items()}
         self.usable: Mask = np.any([one.usable for one in self.sources.values()], axis=0)
         scored = sum(tally.n[:, -RECENT_WEEKS:].sum(axis=1) for tally in tallies.values())
-        self.threshold = PER_REVIEWER * max(int(np.count_nonzero(scored)), 1)
+        self.threshold = questions * PER_REVIEWER * max(int(np.count_nonzero(scored)), 1)
         # A slip on a shared object shows against colleagues and the model, and must count once.
         # So must a long, hard topic, which shows on all objects.
         self._unshared = np.zeros((len(self.usable), 1))

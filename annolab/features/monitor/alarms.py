@@ -65,7 +65,8 @@ class Standing:
 class Alarms:
     """The tests on a timeline. Reviewers are known by their codes in its labels."""
 
-    def __init__(self, line: Timeline, restarts: Restarts) -> None:
+    def __init__(self, line: Timeline, restarts: Restarts, questions: int = 1) -> None:
+        self.questions = questions  # that are watched, each with its chance of a false alarm
         self.line, self.restarts, watched = line, restarts, line.watched(restarts)
         self.colleagues = line.against_colleagues(watched)
         gold, model = (s.where(watched[s.rows]) for s in (line.against_gold, line.against_models))
@@ -80,7 +81,7 @@ class Alarms:
             if len(own.rows)
         }
         self.mix = line.mix()
-        self.watch = Watch(self.tallies, self.mix)
+        self.watch = Watch(self.tallies, self.mix, questions)
         self.active = self.mix[..., -RECENT_WEEKS:].sum(axis=(1, 2)) > 0
         self.compared = self.watch.usable[:, -RECENT_WEEKS:].sum(axis=1) > 0
 
@@ -99,13 +100,14 @@ class Alarms:
 
     def team(self, standings: Sequence[Standing]) -> Team:
         found = Finding.of(team_change(self.line.team_tally(self.colleagues)))
-        fell = found.evidence >= TEAM_THRESHOLD
+        threshold = self.questions * TEAM_THRESHOLD
+        fell = found.evidence >= threshold
         return Team(
             verdict="fell" if fell else "no_alarm",
             since=self.line.start_of(found.since) if fell else None,
             only_with=self._only_with(found.since, standings) if fell else (),
             evidence=found.evidence,
-            threshold=TEAM_THRESHOLD,
+            threshold=threshold,
         )
 
     def _only_with(self, since: int, standings: Sequence[Standing]) -> tuple[str, ...]:
@@ -134,7 +136,7 @@ class Alarms:
             return standings
         # They raise the rate that the others are held to, and would hide a second who got worse.
         left_out = dict.fromkeys(self.line.labels.reviewer_ids[list(named)].tolist(), date.max)
-        again = Alarms(self.line, {**self.restarts, **left_out}).reviewers()
+        again = Alarms(self.line, {**self.restarts, **left_out}, self.questions).reviewers()
         return [
             later if later.flags and not first.flags else first
             for first, later in zip(standings, again, strict=True)

@@ -145,9 +145,13 @@ def monitor(
     options = replace(options, revised=False, fresh=False, complete_only=False, keep_singles=False)
     rounds = find_rounds(study, round_names or [one.name for one in study.rounds()])
     restarts, people = restarts or {}, study.reviewers()
+    lines = timelines(study, rounds, options)
+    watched = sum(isinstance(line, Timeline) for line in lines)
     questions = tuple(
-        line if isinstance(line, Skipped) else _question(line, restarts, every, recheck, top)
-        for line in timelines(study, rounds, options)
+        line
+        if isinstance(line, Skipped)
+        else _question(Alarms(line, restarts, watched), every, recheck, top)
+        for line in lines
     )
     answered = [one for one in questions if not isinstance(one, Skipped)]
     if not answered:  # a job that watches nothing must not pass
@@ -185,10 +189,10 @@ def monitor_until(
 
 
 def _question(
-    line: Timeline, restarts: Restarts, every: Every, recheck: int | None, top: int | None
+    alarms: Alarms, every: Every, recheck: int | None, top: int | None
 ) -> QuestionMonitor:
+    line = alarms.line
     selection, labels = line.selection, line.labels
-    alarms = Alarms(line, restarts)
     doubts, standings = Doubts(line, alarms.colleagues), alarms.reviewers()
     month, week = habits(line, 7 * RECENT_WEEKS), habits(line, 7)
     idle = Habits(labels=0, shares={}, overused=None, pace=None)

@@ -1,6 +1,7 @@
 """The screen of the trend and the alarms, and the same for a page."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 
 from annolab.core.options.analysis import ON_SCREEN
@@ -37,6 +38,9 @@ def _(report: MonitorReport) -> list[Block]:
             layout.weights_title(one.weights),
         )
 
+    # The first sentence must not be calm while a later question has an alarm.
+    order = sorted(report.questions, key=lambda one: not alarms_on(report, one.question))
+    report = replace(report, questions=tuple(order))
     if report.recheck is not None:
         return layout.screen(
             report, lambda one: _recheck(report, one), title=title, intervals=False

@@ -310,6 +310,17 @@ def test_one_who_got_worse_does_not_hide_a_second(run):
     assert found.team.only_with == ("ana", "ben")
 
 
+def test_questions_share_the_risk_of_a_false_alarm_and_one_with_an_alarm_comes_first(run):
+    calm, worse = (weeks_of_work(12, week, objects=200)[0] for week in (99, 4))
+    rows = [(*row, question) for question, own in (("a", calm), ("b", worse)) for row in own]
+    load(run, rows, columns=(*HEADER, "question"))
+    first, second = annolab.open().monitor().questions
+    assert (first.question, first.alarms) == ("a", [])
+    assert (second.alarms[0].threshold, second.team.threshold) == (20 * len(TEAM) * 2, 400 * 2)
+    said = words_of(run("monitor", code=3))
+    assert said.index("ana got worse") < said.index("No alarm")
+
+
 def test_it_is_not_calm_once_nothing_is_shared(run):
     steady_team(run, lambda *_: None, shared=lambda week: 50 * (week < 8))
     assert "Cannot tell" in words_of(run("monitor", code=4))
