@@ -1,5 +1,6 @@
 """Whether annolab's result in a trial is the other side's, or an independent script's."""
 
+import re
 from math import isclose
 
 import pandas as pd
@@ -78,6 +79,17 @@ def in_process(trial):
 def rows_in(name, counted):
     """A count in the result is the number of rows in a workload."""
     return lambda trial: counted(trial.ours) == trial.run(f"peers/rows.py @{name}.csv").json["rows"]
+
+
+def shows_rows(name, each=1, page=None):
+    """The timed screen, or a page, counts a workload's rows, or one for `each` so many."""
+
+    def agree(trial):
+        count = trial.run(f"peers/rows.py @{name}.csv").json["rows"] // each
+        text = (trial.bench.folder / page).read_text() if page else trial.screen
+        return bool(re.search(rf"(?<![\d,]){count:,}(?![\d,])", text))
+
+    return agree
 
 
 def added(trial):

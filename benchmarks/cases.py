@@ -105,7 +105,16 @@ def tenfold(words, check, stores=("ten-million", "panel")):
 
 
 def huge(title, command, other, check):
-    return Case(title, command, other, check, within=12, gigabytes=2, full=True, once=True)
+    return Case(title, command, other, check, within=12, full=True, once=True)
+
+
+def large(title, command, other, check, postgres="never", **targets):
+    return Case(title, command, other, check, postgres=postgres, full=True, once=True, **targets)
+
+
+def in_a_gigabyte(words, check=None, store="ten-million"):
+    title, command = f"`{words.split()[0]}`, ten million labels", f"annolab {words} --db db:{store}"
+    return large(title, command, None, check or agree.shows_rows(store), "full", gigabytes=1)
 
 
 def store_growth(trial):
@@ -147,13 +156,6 @@ SUITES = {
             AGREEMENT.commands[0],
             side("`bincount` and krippendorff", "peers/alpha.py @panel.csv"),
             agree.coefficient("alpha"),
-        ),
-        Case(
-            "`annolab.agreement`, the call alone",
-            "probes/frame.py annolab @panel.csv",
-            side("pivot and irrCAC", "probes/frame.py irrcac @panel.csv"),
-            agree.in_process,
-            faster=10,
         ),
         Case(
             "`pairs`, pool",
@@ -338,6 +340,51 @@ SUITES = {
             faster=10,
             once=True,
         )
+    ],
+    "large": [
+        large(
+            "`check`, ten million labels",
+            "annolab check @ten-million.csv",
+            side(IRRCAC, "peers/conger.py @ten-million.csv"),
+            agree.coefficient("conger"),
+            faster=8,
+            gigabytes=1,
+        ),
+        large(
+            "`ingest`, ten million labels",
+            INGEST.format("@ten-million.csv"),
+            side(TO_SQL.title, "peers/to_sql.py @ten-million.csv db:new"),
+            agree.added,
+            faster=2,
+        ),
+        large(
+            "`agreement`, ten million labels",
+            "annolab agreement --db db:ten-million",
+            side("`bincount` and krippendorff", "peers/alpha.py @ten-million.csv"),
+            agree.coefficient("alpha"),
+            faster=2,
+        ),
+        large(
+            "`check`, a million labels with long texts",
+            "annolab check @long-texts.csv",
+            None,
+            agree.shows_rows("long-texts"),
+            gigabytes=1,
+        ),
+        Case(
+            "`annolab.agreement`, the call alone",
+            "probes/frame.py annolab @panel.csv",
+            side("pivot and irrCAC", "probes/frame.py irrcac @panel.csv"),
+            agree.in_process,
+            faster=10,
+        ),
+        *map(in_a_gigabyte, ["agreement", "pairs", "reviewers", "categories", "queue"]),
+        *map(in_a_gigabyte, ["gate --min 0.1", "rounds", "monitor"]),
+        in_a_gigabyte("pair main r0 r1", agree.shows_rows("ten-million", 5)),
+        in_a_gigabyte("report -o report.html", agree.shows_rows("ten-million", page="report.html")),
+        in_a_gigabyte(
+            "compare", agree.shows_rows("ten-million-two-rounds", 50), "ten-million-two-rounds"
+        ),
     ],
     "scale": [
         huge(

@@ -33,14 +33,14 @@ class Case:
     seconds: float | None = None
     gigabytes: float | None = None
     also: Callable[["Trial"], tuple[str, bool]] | None = None  # a further target, with its figure
-    postgres: str = "default"  # which run has it on Postgres too, if it has a store
+    postgres: str = "default"  # which run has it on Postgres too, if it has a store; or "never"
     full: bool = False  # too slow or too big for the default run
     once: bool = False
 
     def databases(self, full):
         if self.full and not full:
             return []
-        stored = "db:" in self.command and (full or self.postgres == "default")
+        stored = "db:" in self.command and self.postgres in ("default", "full" if full else "")
         return ["sqlite", "postgres"] if stored else ["sqlite"]
 
 
@@ -56,6 +56,11 @@ class Trial:
 
     def run(self, command):
         return self.bench.run(command, self.database)
+
+    @property
+    def screen(self):
+        """What annolab's side printed when it was timed, with its lines unwrapped."""
+        return " ".join(self.own[-1].output.split())
 
     @cached_property
     def ours(self):

@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 T = TypeVar("T", bound=Hashable)
 U = TypeVar("U", bound=Hashable)
+N = TypeVar("N", bound=np.generic)
 MISSING = -1
 _GLANCE = 4_096  # rows
 
@@ -19,6 +20,25 @@ _GLANCE = 4_096  # rows
 def recode(codes: Ints, new_codes: Ints | Sequence[int]) -> Ints:
     """Look each code up in `new_codes`; a missing code stays missing."""
     return np.append(np.asarray(new_codes, dtype=np.int32), np.int32(MISSING))[codes]
+
+
+def is_constant(cells: NDArray[Any]) -> bool:
+    """Say whether an array is one value repeated in no memory, as by `Column.constant`."""
+    return len(cells) > 1 and cells.strides == (0,)
+
+
+def rows_in(cells: NDArray[N], rows: Ints | Mask | slice) -> NDArray[N]:
+    """Select rows of an array. A constant one stays constant."""
+    if isinstance(rows, slice) or not is_constant(cells):
+        return cells[rows]
+    return np.broadcast_to(cells[0], int(rows.sum()) if rows.dtype == bool else rows.shape)
+
+
+def count_by(codes: Ints, size: int) -> Ints:
+    """Count each code from 0 to size − 1, without the 64-bit copy that `np.bincount` makes."""
+    counts = np.zeros(size + 1, np.intp)  # missing codes fall in the last
+    np.add.at(counts, codes, 1)
+    return counts[:-1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +92,7 @@ class Column(Generic[T]):
 
     def take(self, rows: Ints | Mask | slice) -> "Column[T]":
         """Select rows, keeping every value and so every code."""
-        return Column(self.codes[rows], self.values)
+        return Column(rows_in(self.codes, rows), self.values)
 
     def map(self, change: Callable[[T], U | None]) -> "Column[U]":
         """Change each distinct value, merging those that become equal; `None` is missing."""
@@ -80,11 +100,15 @@ class Column(Generic[T]):
         if changed == self.values:
             return Column(self.codes, changed)
         merged: Column[U] = Column.of(changed)
+        if is_constant(self.codes):
+            return Column(
+                np.broadcast_to(recode(self.codes[:1], merged.codes), len(self)), merged.values
+            )
         return Column(recode(self.codes, merged.codes), merged.values)
 
     def counts(self) -> Ints:
         """Count the rows that hold each value."""
-        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+        return count_by(self.codes, len(self.values))
 
     def compact(self) -> "Column[T]":
         """Drop the values that no row holds."""

@@ -68,7 +68,9 @@ class History:
         """Return the two answer codes for each set of `standing`. A late label is not blind."""
         standing, codes = self.standing, self.answers.codes
         late = self._at(standing.first, self.states) == State.LATE
-        blind = np.where(late, MISSING, self._at(standing.counted, codes))
+        blind = self._at(standing.counted, codes)
+        if late.any():
+            blind = np.where(late, MISSING, blind)
         return blind, self._at(standing.last, codes)
 
     def current(self) -> RoundLabels:

@@ -3,15 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
-from annolab.core.columns import MISSING, Ints, Mask
+from annolab.core.columns import MISSING, Ints, Mask, N
 
 _SMALL = 2**31
 _AT_A_TIME = 1 << 20
 
 
 def combine(columns: Iterable[Ints]) -> Ints:
-    """Return one integer a row, equal for equal rows and ordered as they are."""
+    """Return one integer a row, of 32 bits or 64, equal for equal rows and ordered as they are."""
     keys: Ints | None = None
     for column in columns:
         if not len(column):
@@ -20,22 +21,25 @@ def combine(columns: Iterable[Ints]) -> Ints:
         if high - low >= _SMALL:
             column = np.unique(column, return_inverse=True)[1]
             low, high = 0, int(column.max())
+        span = high - low + 1
         if keys is None:
-            keys = np.subtract(column, low, dtype=np.int64)
-            continue
-        if int(keys.max()) >= _SMALL:
-            keys = np.unique(keys, return_inverse=True)[1].astype(np.int64)
-        keys *= high - low + 1
-        keys += column - low
+            keys, size = np.zeros(len(column), np.int32), 1
+        if size >= _SMALL:
+            keys = np.unique(keys, return_inverse=True)[1]
+            size = int(keys.max()) + 1
+        if size * span >= _SMALL:
+            keys = keys.astype(np.int64, copy=False)
+        if size > 1:
+            keys *= span
+        keys += np.subtract(column, low, dtype=np.result_type(column, np.int32)) if low else column
+        size *= span
     assert keys is not None
     return keys
 
 
 def repeats(keys: Ints) -> Ints:
     """List those of `combine`'s keys that occur more than once."""
-    # Narrower numbers sort twice as fast.
-    ordered = keys.astype(np.min_scalar_type(-int(keys.max(initial=0)) - 1))
-    ordered.sort()
+    ordered = np.sort(keys)
     return np.extract(ordered[1:] == ordered[:-1], ordered[1:])
 
 
@@ -72,6 +76,16 @@ def pick(values: Ints, rows: Ints, default: int = MISSING) -> Ints:
 def kept(keep: Mask, *columns: Ints) -> Sequence[Ints]:
     """Keep some rows of parallel columns, with no copy if that is all of them."""
     return columns if keep.all() else [column[keep] for column in columns]
+
+
+def selected(keep: Mask) -> Mask | slice:
+    """Return a mask or, if it marks every row, a slice, which selects without copying."""
+    return slice(None) if keep.all() else keep
+
+
+def joined(arrays: Sequence[NDArray[N]]) -> NDArray[N]:
+    """Put arrays end to end, with no copy if there is one."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def distinct(ids: Ints) -> Ints:

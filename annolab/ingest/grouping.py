@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from annolab.core.columns import MISSING, Column, Ints, Mask, T
+from annolab.core.columns import MISSING, Column, Ints, Mask, T, is_constant
 from annolab.core.joins import combine
 
 
 def row_keys(*codes: Ints) -> Ints:
     """Give rows the same number where all their codes are the same."""
-    varying = [part for part in codes if part.strides != (0,)]  # `Column.constant` has no stride
+    varying = [part for part in codes if not is_constant(part)]
     return combine(varying or codes[:1])
 
 
@@ -30,7 +30,7 @@ def groups(*codes: Ints) -> tuple[Ints, Ints]:
     firsts = np.sort(first[first < rows]).astype(np.int64)
     numbers = np.empty(len(first), np.int32)
     numbers[keys[firsts]] = np.arange(len(firsts))
-    return numbers.take(keys), firsts
+    return numbers[keys], firsts
 
 
 def per_group(owners: Ints, size: int, codes: Ints) -> tuple[Ints, Mask]:

@@ -6,15 +6,13 @@ from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from annolab.core.columns import Floats, Ints, Mask
+from annolab.core.columns import Floats, Ints, Mask, count_by
 
 Numbers = NDArray[Any]
 _SPARSE = 12  # times as many possible ids as given ones, past which sorting beats a table
 CHUNK = 250_000
-
-
 """Elements worked on at a time: enough to hide Python's overhead, few enough to stay in cache."""
 
 
@@ -35,7 +33,7 @@ class ParallelArrays:
         return cls(**{name: np.concatenate(same, axis=-1) for name, same in arrays.items()})
 
 
-def densify(ids: ArrayLike) -> tuple[Ints, Ints]:
+def densify(ids: ArrayLike, dtype: DTypeLike = np.intp) -> tuple[Ints, Ints]:
     """Return the distinct ids in ascending order, and each id's position among them.
 
     >>> densify([40, 7, 40])
@@ -43,21 +41,25 @@ def densify(ids: ArrayLike) -> tuple[Ints, Ints]:
     """
     keys = np.asarray(ids)
     if keys.size == 0:
-        return keys.astype(np.intp), keys.astype(np.intp)
+        return keys.astype(np.intp), keys.astype(dtype)
     low = int(keys.min())
     span = int(keys.max()) - low + 1
     if span > _SPARSE * keys.size:
-        return np.unique(keys.astype(np.intp, copy=False), return_inverse=True)
+        distinct, places = np.unique(keys, return_inverse=True)
+        return distinct.astype(np.intp, copy=False), places.astype(dtype, copy=False)
     if low:
-        offsets = np.subtract(keys, low, dtype=np.intp, casting="unsafe")
+        wide = np.promote_types(keys.dtype, dtype)
+        offsets = np.subtract(
+            keys, low, out=np.empty(keys.shape, dtype), dtype=wide, casting="unsafe"
+        )
     else:
-        offsets = keys.astype(np.intp, copy=False)
+        offsets = keys.astype(dtype, copy=False)
     seen = np.zeros(span, dtype=bool)
     seen[offsets] = True
     distinct = np.flatnonzero(seen)
     if distinct.size == span:
         return distinct + low, offsets
-    position = np.empty(span, dtype=np.intp)
+    position = np.empty(span, dtype=dtype)
     position[distinct] = np.arange(distinct.size)
     return distinct + low, position[offsets]
 
@@ -80,7 +82,32 @@ def distinct_rows(columns: Numbers) -> tuple[Ints, Ints]:
 
 def sum_by(codes: Ints, values: Numbers, size: int) -> Floats:
     """Sum values by their code, for codes 0 to size − 1."""
-    return np.bincount(codes, weights=values, minlength=size).astype(np.float64, copy=False)
+    return sum_in_chunks(codes, np.asarray(values).__getitem__, size)
+
+
+def sum_in_chunks(codes: Ints, values_of: Callable[[slice], Numbers], size: int) -> Floats:
+    """Do as `sum_by` does with values that are worked out a slice at a time, and never all held."""
+    sums = np.zeros(max(size, int(codes.max()) + 1 if len(codes) else 0))
+    for part in slices(len(codes)):
+        np.add.at(sums, codes[part], values_of(part).astype(np.float64, copy=False))
+    return sums
+
+
+def sum_at(codes: Ints, table: Numbers, places: Ints, size: int) -> Floats:
+    """Sum `table[places]` by code."""
+    return sum_in_chunks(codes, lambda part: table.take(places[part]), size)
+
+
+def slices(size: int) -> Iterator[slice]:
+    """Cut so many positions into `CHUNK`s."""
+    return (slice(start, start + CHUNK) for start in range(0, size, CHUNK))
+
+
+def keys_of(rows: Ints, columns: Ints, n_columns: int) -> Ints:
+    """Number the cells of a table in 64 bits: a product of 32-bit codes would overflow unseen."""
+    keys: Ints = np.multiply(rows, n_columns, dtype=np.int64)
+    keys += columns
+    return keys
 
 
 def divide(top: ArrayLike, bottom: ArrayLike, otherwise: float = 0.0) -> Floats:
@@ -117,40 +144,39 @@ class Cells:
 
     def times(self, per_column: Floats) -> Floats:
         """The table as a matrix, times a vector."""
-        products = per_column[self.columns]
-        products *= self.counts
-        return self.row_sums(products)
+        return sum_in_chunks(
+            self.rows, lambda part: per_column[self.columns[part]] * self.counts[part], self.n_rows
+        )
 
     def blocks(self) -> Iterator[Ints]:
         """Yield matrices of cell indices, a line per row, for rows that have equally many cells."""
-        for block in self._rows_by_width:
-            step = max(1, CHUNK // block.shape[1] ** 2)
-            for start in range(0, len(block), step):
-                yield block[start : start + step]
+        for width, starts in self._starts_by_width.items():
+            step = max(1, CHUNK // width**2)
+            for start in range(0, len(starts), step):
+                yield starts[start : start + step, None] + np.arange(width)
 
     @cached_property
-    def _rows_by_width(self) -> list[Ints]:
+    def _starts_by_width(self) -> dict[int, Ints]:
         widths = np.bincount(self.rows, minlength=self.n_rows)
         starts = starts_of(widths)
-        return [
-            starts[widths == width, None] + np.arange(width)
-            for width in np.flatnonzero(np.bincount(widths))
-            if width
-        ]
+        found = np.flatnonzero(np.bincount(widths)).tolist()
+        return {width: starts[widths == width] for width in found if width}
 
 
 def count_cells(rows: Ints, columns: Ints, n_rows: int, n_columns: int) -> Cells:
     """Count each (row, column) combination that occurs."""
     locate: Callable[[], Ints]
     if n_rows * n_columns <= 2 * len(rows):  # full enough to be counted as a whole table
-        counts = np.bincount(_keys(rows, columns, n_columns))
+        counts = np.zeros(n_rows * n_columns, np.int32)
+        for part in slices(len(rows)):
+            np.add.at(counts, keys_of(rows[part], columns[part], n_columns), np.int32(1))
         occupied = counts > 0
         keys = np.flatnonzero(occupied)
         counts = counts[keys]
         locate = partial(_cells_of, rows, columns, n_columns, occupied)
     else:
-        keys, cell_of = densify(_keys(rows, columns, n_columns))
-        counts, locate = np.bincount(cell_of), cell_of.view
+        keys, cell_of = densify(keys_of(rows, columns, n_columns), np.int32)
+        counts, locate = count_by(cell_of, len(keys)), cell_of.view
     cell_rows = keys // max(n_columns, 1)
     keys -= cell_rows * n_columns
     return Cells(
@@ -158,15 +184,11 @@ def count_cells(rows: Ints, columns: Ints, n_rows: int, n_columns: int) -> Cells
     )
 
 
-def _keys(rows: Ints, columns: Ints, n_columns: int) -> Ints:
-    keys: Ints = np.multiply(rows, n_columns, dtype=np.intp)
-    keys += columns
-    return keys
-
-
 def _cells_of(rows: Ints, columns: Ints, n_columns: int, occupied: Mask) -> Ints:
-    keys = _keys(rows, columns, n_columns)
-    return keys if occupied.all() else (np.cumsum(occupied) - 1)[keys]
+    places, found = np.cumsum(occupied, dtype=np.int32), np.empty(len(rows), np.int32)
+    for part in slices(len(rows)):
+        found[part] = places[keys_of(rows[part], columns[part], n_columns)] - 1
+    return found
 
 
 def join_chunks(chunks: Iterable[dict[str, Numbers]], most: int) -> dict[str, Numbers]:
@@ -204,7 +226,7 @@ def positions_by_code(codes: Ints, size: int) -> list[Ints]:
     """For each code from 0 to size − 1, the positions that hold it."""
     # The narrowest integer type gets NumPy's radix sort.
     order = np.argsort(codes.astype(np.min_scalar_type(size)), kind="stable")
-    return np.split(order, np.cumsum(np.bincount(codes, minlength=size)))[:-1]
+    return np.split(order, np.cumsum(count_by(codes, size)))[:-1]
 
 
 def chunks_by_cost(costs: Ints) -> list[Ints]:

@@ -11,8 +11,10 @@ from annolab.stats.arrays import (
     densify,
     divide,
     inner,
+    keys_of,
     positions_by_code,
     starts_of,
+    sum_at,
     sum_by,
     unroll,
 )
@@ -120,7 +122,7 @@ class _AgainstRest:
         others = (rates.sum() - rates) / (r - 1)
         slopes = 2 * (1 - 2 * others) / (r * labels.per_reviewer)
         to_expected = sum_by(labels.objects[own], slopes[reviewers], labels.n_objects)
-        to_expected -= sum_by(labels.objects, (slopes * rates)[labels.reviewers], labels.n_objects)
+        to_expected -= sum_at(labels.objects, slopes * rates, labels.reviewers, labels.n_objects)
         observed, to_observed = weighted_mean(self._votes(category)[1], self.pairable)
         share = len(own) / labels.n_labels
         return Terms(
@@ -161,30 +163,41 @@ class Boundaries:
 
 
 def rank_boundaries(
-    swaps: Sequence[tuple[Ints, Ints, Ints, Floats]], n_categories: int, total: float
+    swaps: Iterable[tuple[Ints, Ints, Ints, Floats]], n_categories: int, total: float
 ) -> Boundaries:
-    """Add up swaps, given as their objects, their two categories and their parts of `total`."""
-    none = np.zeros(0, dtype=np.intp)
-    objects, one, other, mass = (np.concatenate([none, *(s[i] for s in swaps)]) for i in range(4))
-    size = max(n_categories, 1)
-    distinct, at = densify(np.minimum(one, other) * size + np.maximum(one, other))
-    share = divide(sum_by(at, mass, 0), total)
+    """Add up swaps, given as their objects, their two categories and their parts of `total`.
+
+    They come in chunks that divide no object.
+    """
+    none, size = np.zeros(0, dtype=np.intp), max(n_categories, 1)
+    keys, masses, counts = [none], [np.zeros(0)], [none]
+    for objects, one, other, mass in swaps:
+        distinct, at = densify(keys_of(np.minimum(one, other), np.maximum(one, other), size))
+        held, places = densify(objects)
+        keys.append(distinct)
+        masses.append(sum_by(at, mass, 0))
+        counts.append(np.bincount(count_cells(at, places, len(distinct), len(held)).rows))
+    distinct, at = densify(np.concatenate(keys))
+    share = divide(sum_by(at, np.concatenate(masses), 0), total)
     order = np.argsort(-np.round(share, 12), kind="stable")
-    cells = count_cells(at, objects.astype(np.intp), len(distinct), int(objects.max(initial=0)) + 1)
     return Boundaries(
         first=distinct[order] // size,
         second=distinct[order] % size,
-        objects=np.bincount(cells.rows)[order],
+        objects=sum_by(at, np.concatenate(counts), 0).astype(np.intp)[order],
         share=share[order],
     )
 
 
 def confused_boundaries(panel: Panel) -> Boundaries:
     """Rank the pairs of categories that two reviewers gave to the same object."""
-    cells, swaps = panel.labels.object_cells, []
-    for left, right, mass in differing_cells(panel):
-        swaps.append((cells.rows[left], cells.columns[left], cells.columns[right], mass))
-    return rank_boundaries(swaps, panel.labels.n_categories, sum(float(s[3].sum()) for s in swaps))
+    labels, cells = panel.labels, panel.labels.object_cells
+    unlike = labels.per_object**2 - cells.row_sums(cells.counts**2)  # ordered pairs of labels
+    swaps = (
+        (cells.rows[left], cells.columns[left], cells.columns[right], mass)
+        for left, right, mass in differing_cells(panel)
+    )
+    total = float(divide(unlike, panel.ordered_pairs).sum()) / 2
+    return rank_boundaries(swaps, labels.n_categories, total)
 
 
 def differing_cells(panel: Panel) -> Iterator[tuple[Ints, Ints, Floats]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.core.columns import Floats, Ints
 from annolab.core.errors import UsageError
-from annolab.stats.arrays import Cells, divide, inner, sum_by
+from annolab.stats.arrays import Cells, divide, inner, sum_at, sum_by
 from annolab.stats.interval import TINY, Spread, chance_moments, moments_of_shares
 from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
@@ -194,7 +194,7 @@ class Panel:
         pairs = labels.n_reviewers * (labels.n_reviewers - 1) / 2
         per_cell = chance.to_others - chance.per_reviewer[cells.rows]
         per_cell /= labels.per_reviewer[cells.rows] * pairs
-        return chance.expected, sum_by(labels.objects, per_cell[cells.locate()], labels.n_objects)
+        return chance.expected, sum_at(labels.objects, per_cell, cells.locate(), labels.n_objects)
 
     @cached_property
     def _mean_shares(self) -> Floats:

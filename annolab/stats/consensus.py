@@ -9,7 +9,16 @@ import numpy as np
 from annolab.core.columns import MISSING, Floats, Ints, Mask
 from annolab.core.joins import find_rows
 from annolab.core.options.judge import MAX_ITERATIONS
-from annolab.stats.arrays import Cells, count_cells, densify, divide, starts_of, sum_by, unroll
+from annolab.stats.arrays import (
+    Cells,
+    count_cells,
+    densify,
+    divide,
+    keys_of,
+    starts_of,
+    sum_by,
+    unroll,
+)
 from annolab.stats.labels import CodedLabels
 
 TOLERANCE = 1e-6
@@ -76,7 +85,7 @@ def medians(labels: CodedLabels, values: Sequence[float]) -> Ints:
 
     >>> from annolab.stats.labels import code_labels
     >>> medians(code_labels([0, 0, 0, 1, 1], [0, 1, 2, 0, 1], [2, 0, 1, 0, 2], 3), [1, 2, 3])
-    array([ 1, -1])
+    array([ 1, -1], dtype=int32)
     """
     places, sizes = np.array(values), labels.per_object
     ordered = labels.categories[np.lexsort((places[labels.categories], labels.objects))]
@@ -236,7 +245,9 @@ def _to_given_categories(labels: CodedLabels) -> _Links:
     objects, categories, shares = votes.objects[kept], votes.categories[kept], votes.shares[kept]
     shares = divide(shares, sum_by(objects, shares, size)[objects])
     label_of, candidates = _members_of(np.bincount(objects), labels.objects)
-    keys, rates = densify(cells.cell_of[label_of] * labels.n_categories + categories[candidates])
+    keys, rates = densify(
+        keys_of(cells.cell_of[label_of], categories[candidates], labels.n_categories)
+    )
     cell_of, truths = np.divmod(keys, labels.n_categories)
     return _Links(
         start=Support(objects=objects, categories=categories, shares=shares, n_objects=size),

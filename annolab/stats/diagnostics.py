@@ -3,7 +3,7 @@
 import numpy as np
 
 from annolab.core.columns import Floats
-from annolab.stats.arrays import count_cells, divide, sum_by
+from annolab.stats.arrays import count_cells, divide, sum_at, sum_by
 from annolab.stats.coefficients import Panel, kappas_of
 from annolab.stats.interval import TINY
 from annolab.stats.labels import CodedLabels
@@ -35,21 +35,18 @@ def without_each_reviewer(panel: Panel, name: str = "conger") -> Floats:
     if labels.n_reviewers < 3:
         return np.full(labels.n_reviewers, np.nan)
     sizes = labels.per_object
+    left = sizes - 1
     # Each cell's object once one of that cell's labels is gone.
-    left = sizes[cells.rows] - 1
-    summed = (panel.disagreement * panel.ordered_pairs)[cells.rows] - 2 * panel.to_rest
-    disagreement_after = divide(summed, left * (left - 1))
-    weights = np.where(sizes >= 2, sizes if name == "alpha" else 1, 0.0)
-    weights_after = np.where(left >= 2, left if name == "alpha" else 1, 0.0)
-
-    def total_after(before: Floats, after: Floats) -> Floats:
-        change = (after - before[cells.rows])[cells.cell_of]
-        return sum_by(labels.reviewers, change, labels.n_reviewers) + float(before.sum())
-
-    total = total_after(weights, weights_after)
-    observed = divide(
-        total_after(weights * panel.disagreement, weights_after * disagreement_after), total, np.nan
+    after = (panel.disagreement * panel.ordered_pairs)[cells.rows] - 2 * panel.to_rest
+    weights, weights_after = (
+        np.where(m >= 2, m if name == "alpha" else 1, 0.0) for m in (sizes, left)
     )
+    after *= divide(weights_after, left * (left - 1))[cells.rows]
+    before = weights * panel.disagreement
+    after -= before[cells.rows]
+    who, size = labels.reviewers, labels.n_reviewers
+    total = sum_at(who, weights_after - weights, labels.objects, size) + float(weights.sum())
+    observed = divide(sum_at(who, after, cells.cell_of, size) + float(before.sum()), total, np.nan)
     if name == "alpha":
         expected = divide(_pooled_distance_after(panel), total * (total - 1))
     else:

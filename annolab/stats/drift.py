@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import ParallelArrays, divide, sum_by
+from annolab.stats.arrays import ParallelArrays, divide, keys_of, slices, sum_by
 
 WEEKS = 52
 RECENT_WEEKS = 4
@@ -58,11 +58,14 @@ class Tally(ParallelArrays):
     def of(
         cls, rows: Ints, weeks: Ints, scores: Floats, size: int, weights: Floats | None = None
     ) -> "Tally":
-        keys, weighted = rows * WEEKS + weeks, scores if weights is None else scores * weights
-        n, sums, squares = (
-            np.bincount(keys, values, size * WEEKS).reshape(size, WEEKS).astype(np.float64)
-            for values in (weights, weighted, weighted * scores)
-        )
+        n, sums, squares = totals = np.zeros((3, size, WEEKS))
+        for part in slices(len(rows)):
+            keys, own = keys_of(rows[part], weeks[part], WEEKS), scores[part]
+            counts = np.ones(len(keys)) if weights is None else weights[part]
+            for total, values in zip(
+                totals, (counts, counts * own, counts * own * own), strict=True
+            ):
+                np.add.at(total.ravel(), keys, values)
         return cls(n=n, sums=sums, squares=squares)
 
     def less(self, part: "Tally") -> "Tally":
@@ -282,7 +285,7 @@ def team_change(by_category: Tally) -> Floats:
 
 def risks(scored: tuple[Ints, Ints], scores: Floats, shape: tuple[int, int]) -> Floats:
     """Predict a label's score from its reviewer and its category, given those of some `scores`."""
-    keys, size = scored[0] * shape[1] + scored[1], shape[0] * shape[1]
+    keys, size = keys_of(*scored, shape[1]), shape[0] * shape[1]
     n, sums = np.bincount(keys, minlength=size).reshape(shape), sum_by(keys, scores, size)
     sums, mean = sums.reshape(shape), float(divide(scores.sum(), len(scores)))
     rates = _shrunk(sums.sum(axis=0), n.sum(axis=0), mean, 20)

@@ -8,7 +8,16 @@ from math import comb, isnan, sqrt
 import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import Cells, Numbers, count_cells, divide, inner, starts_of, sum_by
+from annolab.stats.arrays import (
+    Cells,
+    Numbers,
+    count_cells,
+    divide,
+    inner,
+    keys_of,
+    starts_of,
+    sum_by,
+)
 from annolab.stats.coefficients import MAX_IMBALANCE, NOTHING_SHARED, Panel, imbalance, kappas_of
 from annolab.stats.distributions import student_quantile
 from annolab.stats.estimates import ONE_GROUP, Estimate
@@ -227,7 +236,7 @@ class ScorePanel(Panel):
     def mean_differences(self) -> Floats:
         """For each object, the mean absolute difference between two of its scores."""
         labels, sizes, order = self.labels, self.labels.per_object, np.argsort(self.values)
-        keys = np.sort(labels.objects * len(order) + np.argsort(order)[labels.categories])
+        keys = np.sort(keys_of(labels.objects, np.argsort(order)[labels.categories], len(order)))
         objects, places = np.divmod(keys, max(len(order), 1))
         # In order, the gap after the i-th of m scores lies between i × (m − i) pairs.
         before = np.arange(1, len(keys) + 1) - starts_of(sizes)[objects]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from annolab.core.columns import Ints, Mask
+from annolab.core.columns import Ints, Mask, count_by
 from annolab.stats.arrays import Cells, count_cells, densify
 
 
@@ -14,7 +14,8 @@ from annolab.stats.arrays import Cells, count_cells, densify
 class CodedLabels:
     """One entry per label, at most one per object and reviewer. Build it with `code_labels`.
 
-    Every object, reviewer and group code has a label; a category may be unused.
+    Every object, reviewer and group code has a label; a category may be unused. Codes have 32
+    bits, so make one number of two with `keys_of`.
     """
 
     objects: Ints
@@ -43,15 +44,15 @@ class CodedLabels:
     @cached_property
     def per_object(self) -> Ints:
         """How many labels each object has."""
-        return np.bincount(self.objects, minlength=self.n_objects)
+        return count_by(self.objects, self.n_objects)
 
     @cached_property
     def per_reviewer(self) -> Ints:
-        return np.bincount(self.reviewers, minlength=self.n_reviewers)
+        return count_by(self.reviewers, self.n_reviewers)
 
     @cached_property
     def per_category(self) -> Ints:
-        return np.bincount(self.categories, minlength=self.n_categories)
+        return count_by(self.categories, self.n_categories)
 
     @cached_property
     def pairable(self) -> Mask:
@@ -104,12 +105,13 @@ class CodedLabels:
         # An ungrouped object is its own group, under an id that is the same in every round.
         return replace(self, object_group_ids=np.where(groups < 0, -1 - self.object_ids, groups))
 
-    def subset(self, keep: Mask) -> "CodedLabels":
-        """Keep the labels where `keep` is true. Codes close up; the caller's ids stay."""
-        if keep.all():
+    def subset(self, keep: Ints | Mask | slice) -> "CodedLabels":
+        """Keep some of the labels, in order. Codes close up; the caller's ids stay."""
+        objects = self.objects[keep]
+        if len(objects) == self.n_labels:
             return self
-        kept_objects, objects = densify(self.objects[keep])
-        kept_reviewers, reviewers = densify(self.reviewers[keep])
+        kept_objects, objects = densify(objects, np.int32)
+        kept_reviewers, reviewers = densify(self.reviewers[keep], np.int32)
         group_ids = self.object_group_ids
         return CodedLabels(
             objects=objects,
@@ -135,7 +137,7 @@ class CodedLabels:
 
     def recoded(self, new_codes: ArrayLike, n_categories: int) -> "CodedLabels":
         """Replace category k by `new_codes[k]`, to merge or reorder categories."""
-        categories = np.asarray(new_codes, dtype=np.intp)[self.categories]
+        categories = np.asarray(new_codes, dtype=np.int32)[self.categories]
         return replace(self, categories=categories, n_categories=n_categories)
 
 
@@ -154,14 +156,14 @@ def code_labels(
 
     >>> labels = code_labels([70, 70, 9], [3, 5, 3], [0, 1, 1], 2)
     >>> labels.objects, labels.object_ids, labels.n_pairable
-    (array([1, 1, 0]), array([ 9, 70]), 1)
+    (array([1, 1, 0], dtype=int32), array([ 9, 70]), 1)
     """
-    object_ids, object_codes = densify(objects)
-    reviewer_ids, reviewer_codes = densify(reviewers)
+    object_ids, object_codes = densify(objects, np.int32)
+    reviewer_ids, reviewer_codes = densify(reviewers, np.int32)
     labels = CodedLabels(
         objects=object_codes,
         reviewers=reviewer_codes,
-        categories=np.asarray(categories, dtype=np.intp),
+        categories=np.asarray(categories, dtype=np.int32),
         n_categories=n_categories,
         object_ids=object_ids,
         reviewer_ids=reviewer_ids,

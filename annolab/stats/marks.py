@@ -7,7 +7,7 @@ import numpy as np
 
 from annolab.core.columns import Floats, Ints
 from annolab.core.errors import InputError
-from annolab.stats.arrays import ParallelArrays, densify, divide, positions_by_code, sum_by
+from annolab.stats.arrays import ParallelArrays, densify, divide, keys_of, positions_by_code, sum_by
 from annolab.stats.categories import Boundaries, rank_boundaries
 from annolab.stats.coefficients import Panel
 from annolab.stats.labels import CodedLabels
@@ -119,7 +119,7 @@ class MarkPanel(Panel):
         """The first and second reviewer of each pair, and each meeting's pair."""
         size = max(self.labels.n_reviewers, 1)
         first, second = (self.labels.reviewers[side] for side in self.met)
-        keys, pairs = densify(first * size + second)
+        keys, pairs = densify(keys_of(first, second, size))
         return keys // size, keys % size, pairs
 
     @cached_property
@@ -165,10 +165,10 @@ class MarkPanel(Panel):
         """Count by category and object, in that order; return those two and the counts."""
         labels, found, size = self.labels, self.matches, max(self.labels.n_objects, 1)
         rows, categories = self.sets.marks(labels.categories)
-        keys, cells = densify(categories * size + labels.objects[rows])
+        keys, cells = densify(keys_of(categories, labels.objects[rows], size))
 
         def count(meetings: Ints, categories: Ints) -> Ints:
-            places = np.searchsorted(keys, categories * size + self.objects[meetings])
+            places = np.searchsorted(keys, keys_of(categories, self.objects[meetings], size))
             return np.bincount(places, minlength=len(keys))
 
         loose = count(found.loose, found.loose_categories)

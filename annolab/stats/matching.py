@@ -140,7 +140,7 @@ class _Side:
     def holding_starts_of(self, other: "_Side", skip: int) -> tuple[Ints, Ints]:
         """Pair each mark with the other side's that start in it, from its start plus `skip`."""
         sets = self.sets
-        base = other.answers[self.pairs] * sets.stride
+        base = other.answers[self.pairs].astype(np.int64) * sets.stride
         low = np.searchsorted(sets.keys, base + sets.starts[self.marks] + skip)
         high = np.searchsorted(sets.keys, base + sets.ends[self.marks])
         if (high - low).sum() > MAX_EDGES:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from annolab.core.columns import Ints, Mask
-from annolab.stats.arrays import CHUNK, Numbers, densify, starts_of, unroll
+from annolab.core.columns import Ints, Mask, count_by
+from annolab.core.joins import combine
+from annolab.stats.arrays import CHUNK, Numbers, densify, keys_of, starts_of, sum_by, unroll
 from annolab.stats.labels import CodedLabels
 
 # The most that is measured: so many in all, or so many for each label if that is more.
 MOST_PAIRS, PAIRS_A_LABEL = 3_000_000, 10
 MOST_MEETINGS, MEETINGS_A_LABEL = 250_000_000, 250
+_LARGE = 4 * CHUNK  # meetings
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -44,7 +46,7 @@ def meetings(labels: CodedLabels, crowded: Mask | None = None) -> Iterator[Meeti
     """Yield the pairs that share an object, ordered by first and then second reviewer.
 
     Those who share only `crowded` objects are left out; the other pairs meet there too.
-    Chunks end where the first reviewer changes, so no pair is divided between two of them.
+    No pair is divided between two chunks.
     """
     n_reviewers = labels.n_reviewers
     objects, reviewers, categories = _by_object(labels)
@@ -55,40 +57,59 @@ def meetings(labels: CodedLabels, crowded: Mask | None = None) -> Iterator[Meeti
     if crowded is not None and crowded.any():
         partners[crowded[objects]] = 0
         crowd = _Crowd(labels, crowded)
-    by_reviewer = np.argsort(reviewers, kind="stable")
-    label_ends = np.cumsum(labels.per_reviewer)
-    meeting_ends = np.cumsum(partners[by_reviewer])[label_ends - 1]
-    if crowd:
-        meeting_ends = np.cumsum(np.diff(meeting_ends, prepend=0) * (1 + crowd.per_reviewer))
-    last_of_chunk = np.flatnonzero(np.diff(meeting_ends // CHUNK, prepend=0))
-    for own in np.split(by_reviewer, label_ends[last_of_chunk]):
-        counts = partners[own].astype(np.intp)
-        total = int(counts.sum())
-        if total == 0:
+    partners = _narrow(partners)
+    by_reviewer = np.argsort(reviewers, kind="stable").astype(np.int32)
+    work = sum_by(reviewers, partners, n_reviewers) * (1 + crowd.per_reviewer if crowd else 1)
+    last_of_chunk = np.diff(np.cumsum(work) // CHUNK, prepend=0) > 0
+    last_of_chunk[:-1] |= work[1:] > _LARGE - CHUNK  # so a large chunk has one first reviewer
+    for own in np.split(by_reviewer, np.cumsum(labels.per_reviewer)[last_of_chunk]):
+        counts = partners[own]
+        if not counts.any():
             continue
-        right = np.repeat(own + 1 - starts_of(counts), counts)
-        right += np.arange(total)
-        lowest = int(reviewers[own[0]])
-        keys = np.repeat((reviewers[own].astype(np.intp) - lowest) * n_reviewers, counts)
-        keys += reviewers.take(right)
-        keys, pairs = densify(keys)
-        first = keys // n_reviewers
-        met = Meetings(
-            first=first + lowest,
-            second=keys - first * n_reviewers,
-            pairs=pairs,
-            objects=np.repeat(objects[own].astype(np.intp), counts),
-            first_categories=np.repeat(categories[own].astype(np.intp), counts),
-            second_categories=categories.take(right).astype(np.intp),
-        )
-        yield crowd.added_to(met) if crowd else met
+        right = np.repeat(own + 1 + counts - np.cumsum(counts, dtype=np.int32), counts)
+        right += np.arange(len(right), dtype=np.int32)
+        lowest, highest = reviewers[own[[0, -1]]].tolist()
+        narrow = np.min_scalar_type((highest - lowest + 1) * n_reviewers)
+        keys = np.repeat((reviewers[own] - lowest).astype(narrow) * n_reviewers, counts)
+        keys += reviewers[right]
+        given = np.repeat(categories[own], counts)
+        for some in _whole_pairs(keys):
+            (found, pairs), rows = densify(keys[some]), right[some].astype(np.intp)
+            first = found // n_reviewers
+            met = Meetings(
+                first=first + lowest,
+                second=found - first * n_reviewers,
+                pairs=pairs,
+                objects=objects[rows].astype(np.intp),
+                first_categories=given[some].astype(np.int32),
+                second_categories=categories[rows].astype(np.int32),
+            )
+            del rows, some
+            yield crowd.added_to(met) if crowd else met
+            del met, pairs  # before the next are made
+
+
+def _whole_pairs(keys: Numbers) -> Iterator[Ints | slice]:
+    """Part the meetings of a reviewer who has very many, by the keys of their pairs."""
+    if len(keys) <= _LARGE:
+        yield slice(None)
+        return
+    sizes = count_by(keys, int(keys.max()) + 1)
+    used = np.flatnonzero(sizes)
+    for part in np.split(used, np.flatnonzero(np.diff(starts_of(sizes[used]) // _LARGE)) + 1):
+        yield np.flatnonzero((keys >= int(part[0])) & (keys <= int(part[-1])))
 
 
 def _by_object(labels: CodedLabels) -> list[Numbers]:
-    """Sort by object and reviewer. The narrowest types save memory, and get NumPy's radix sort."""
-    order = np.argsort(labels.objects * labels.n_reviewers + labels.reviewers, kind="stable")
-    columns = labels.objects, labels.reviewers, labels.categories
-    return [codes.astype(np.min_scalar_type(codes.max(initial=0)))[order] for codes in columns]
+    """Sort by object and reviewer."""
+    order = np.argsort(combine([labels.objects, labels.reviewers]), kind="stable")
+    narrow = map(_narrow, (labels.reviewers, labels.categories))
+    return [codes[order] for codes in (labels.objects, *narrow)]
+
+
+def _narrow(numbers: Numbers) -> Numbers:
+    """The narrowest type saves memory, and gets NumPy's radix sort."""
+    return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 
 class _Crowd:
@@ -96,7 +117,7 @@ class _Crowd:
 
     def __init__(self, labels: CodedLabels, crowded: Mask) -> None:
         rows, self._n_objects = np.flatnonzero(crowded[labels.objects]), labels.n_objects
-        keys = labels.reviewers[rows].astype(np.intp) * labels.n_objects + labels.objects[rows]
+        keys = keys_of(labels.reviewers[rows], labels.objects[rows], labels.n_objects)
         order = np.argsort(keys)
         self._keys, self._categories = keys[order], labels.categories[rows[order]]
         self.per_reviewer = np.bincount(labels.reviewers[rows], minlength=labels.n_reviewers)

@@ -15,6 +15,8 @@ from annolab.stats.arrays import (
     distinct_rows,
     inner,
     join_chunks,
+    keys_of,
+    sum_at,
     sum_by,
 )
 from annolab.stats.coefficients import ALL_ALIKE, ONE_CATEGORY, Panel, kappas_of
@@ -197,7 +199,7 @@ class _Tables:
         distance, q = panel.distance, panel.distance.size
         self.size = size = len(met.first)
         self.cells = cells = count_cells(
-            met.pairs, met.first_categories * q + met.second_categories, size, q * q
+            met.pairs, keys_of(met.first_categories, met.second_categories, q), size, q * q
         )
         self.objects = cells.row_sums(cells.counts)
         self.shares = cells.counts / self.objects[cells.rows]
@@ -222,7 +224,7 @@ def _screened(
     """Name and test one chunk's pairs. `score` is by pair, and `variance` and `skew` by object."""
 
     def total(per_object: Numbers) -> Floats:
-        return sum_by(met.pairs, per_object[met.objects], len(met.first))
+        return sum_at(met.pairs, per_object, met.objects, len(met.first))
 
     tested = total(panel.labels.per_object >= 3).astype(np.int32)
     screen = screen_sums(
@@ -240,7 +242,7 @@ def _screened(
 def _measure(panel: Panel, met: Meetings, variance: Floats, skew: Floats) -> dict[str, Numbers]:
     """Everything about one chunk's pairs."""
     tables = _Tables(panel, met)
-    usual = sum_by(met.pairs, panel.disagreement[met.objects], tables.size)
+    usual = sum_at(met.pairs, panel.disagreement, met.objects, tables.size)
     return {
         **_screened(panel, met, tables.objects * tables.observed - usual, variance, skew),
         "objects": tables.objects.astype(np.int32),

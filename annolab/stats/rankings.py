@@ -13,6 +13,7 @@ from annolab.stats.arrays import (
     count_cells,
     densify,
     divide,
+    keys_of,
     starts_of,
     sum_by,
     unroll,
@@ -59,7 +60,7 @@ class RankDistance(Distance):
 
     def compare(self, first: Ints, second: Ints) -> Floats:
         """Give three rows: the distance, the share of ties, and the share ordered alike."""
-        keys, codes = densify(first * self.size + second)
+        keys, codes = densify(keys_of(first, second, self.size))
         first, second = np.divmod(keys, max(self.size, 1))
         chunks = chunks_by_cost(self.sizes[first])
         return np.hstack([self._compare(first[at], second[at]) for at in chunks])[:, codes]

@@ -6,7 +6,7 @@ offer no colleagues, and score zero. Where objects come in groups, what is drawn
 sum over a group.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import count_cells, divide, sum_by
+from annolab.stats.arrays import Numbers, count_cells, divide, sum_at, sum_by
 from annolab.stats.coefficients import Panel
 from annolab.stats.distributions import normal_tail
 from annolab.stats.interval import TINY
@@ -69,21 +69,24 @@ def screen_reviewers(panel: Panel) -> Screen:
     scores = divide(panel.to_rest, sizes[cells.rows] - 1) - panel.disagreement[cells.rows]
     scores *= tested[cells.rows]
     squares = panel.cell_shares * scores**2
-    own = scores[cells.cell_of]
     moments = cells.row_sums(squares), cells.row_sums(squares * scores)
-    variance, skew = allow_for_groups(labels, moments, [(labels.reviewers, labels.objects, own)])
+    del squares
 
-    def total(per_label: Floats) -> Floats:
-        return sum_by(labels.reviewers, per_label, labels.n_reviewers)
+    def scored() -> Iterator[tuple[Ints, Ints, Floats]]:
+        yield labels.reviewers, labels.objects, scores[cells.cell_of]
 
+    def total(values: Numbers, places: Ints) -> Floats:
+        return sum_at(labels.reviewers, values, places, labels.n_reviewers)
+
+    variance, skew = allow_for_groups(labels, moments, scored())
     return screen_sums(
         panel,
-        objects=np.bincount(labels.reviewers[tested[labels.objects]], minlength=labels.n_reviewers),
-        score=total(own),
-        variance=total(variance[labels.objects]),
-        skew=total(skew[labels.objects]),
+        objects=total(tested, labels.objects).astype(np.intp),
+        score=total(scores, cells.cell_of),
+        variance=total(variance, labels.objects),
+        skew=total(skew, labels.objects),
         # A reviewer is part of the mean they are compared with; m/(m−2) takes them out of it.
-        excess=total((scores * divide(sizes, sizes - 2)[cells.rows])[cells.cell_of]),
+        excess=total(scores * divide(sizes, sizes - 2)[cells.rows], cells.cell_of),
     )
 
 

@@ -1,7 +1,7 @@
 """Reading, inserting and copying many rows at once, in each database's quickest way."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from sqlite3 import SQLITE_LIMIT_VARIABLE_NUMBER
 from typing import Any
@@ -57,7 +57,7 @@ def insert_many(connection: Connection, table: Table, columns: Mapping[str, Any]
     target = f"{table.name} ({', '.join([*varying, *fixed])})"
     write = _insert_values if connection.dialect.name == "sqlite" else _copy_in
     for start in range(0, size, _ROWS_A_CHUNK):
-        chunk = [_plain(cells[start : start + _ROWS_A_CHUNK]) for cells in varying.values()]
+        chunk = [cells[start : start + _ROWS_A_CHUNK] for cells in varying.values()]
         write(connection.connection.driver_connection, target, chunk, list(fixed.values()))
 
 
@@ -70,28 +70,32 @@ def insert_numbered(connection: Connection, table: Table, columns: Mapping[str, 
     return ids
 
 
-def _insert_values(driver: Any, target: str, chunk: list[list[Any]], fixed: list[int]) -> None:
+def _insert_values(driver: Any, target: str, chunk: list[Any], fixed: list[int]) -> None:
     width = len(chunk)
-    cells: list[Any] = [None] * (width * len(chunk[0]))
-    for position, column in enumerate(chunk):
-        cells[position::width] = column
     row = f"({', '.join(['?'] * width + [str(int(value)) for value in fixed])})"
-    step = width * min(_ROWS_A_STATEMENT, driver.getlimit(SQLITE_LIMIT_VARIABLE_NUMBER) // width)
-    for start in range(0, len(cells), step):
-        values = cells[start : start + step]
-        rows = ",".join([row] * (len(values) // width))
+    step = min(_ROWS_A_STATEMENT, driver.getlimit(SQLITE_LIMIT_VARIABLE_NUMBER) // width)
+
+    @cache
+    def statement(rows: int) -> str:
         # OR FAIL spares SQLite a journal a statement; any failure ends the transaction.
-        driver.execute(f"INSERT OR FAIL INTO {target} VALUES {rows}", values)
+        return f"INSERT OR FAIL INTO {target} VALUES {','.join([row] * rows)}"
+
+    for start in range(0, len(chunk[0]), step):
+        rows = min(step, len(chunk[0]) - start)
+        values: list[Any] = [None] * (width * rows)
+        for position, cells in enumerate(chunk):
+            values[position::width] = _plain(cells[start : start + rows])
+        driver.execute(statement(rows), values)
 
 
-def _copy_in(driver: Any, target: str, chunk: list[list[Any]], fixed: list[int]) -> None:
+def _copy_in(driver: Any, target: str, chunk: list[Any], fixed: list[int]) -> None:
     """Insert a chunk with one COPY, so that the trigger on `labels` checks its keys in memory."""
     repeated = [[value] * len(chunk[0]) for value in fixed]
     # Keys are checked by plans that the session keeps. One made while a table was small would
     # scan all of it for each row.
     driver.execute("DISCARD PLANS")
     with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN") as copy:
-        for record in zip(*chunk, *repeated, strict=True):
+        for record in zip(*map(_plain, chunk), *repeated, strict=True):
             copy.write_row(record)
 
 
@@ -121,9 +125,15 @@ def read_ints(
 
 
 def read_bounded(
-    connection: Connection, query: Select[*tuple[Any, ...]], bounds: Sequence[int]
-) -> list[Ints]:
-    """Do as `read_ints` does for columns from 0 up to their bounds, packed several to a number."""
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    bounds: Sequence[int],
+    pieces: Iterable[ColumnElement[bool]],
+) -> Iterator[list[Ints]]:
+    """Do as `read_ints` does for each piece, with columns from 0 up to their bounds.
+
+    They are packed several to a number.
+    """
     words: list[ColumnElement[int]] = []
     fields = []
     used = 63
@@ -135,8 +145,9 @@ def read_bounded(
             words[-1] += column * literal(1 << used, BigInteger)
         fields.append((len(words) - 1, used, (1 << bits) - 1))
         used += bits
-    packed = read_ints(connection, query.with_only_columns(*words), wide=True)
-    return [_bits(packed[word], shift, mask) for word, shift, mask in fields]
+    for piece in pieces:
+        packed = read_ints(connection, query.with_only_columns(*words).where(piece), wide=True)
+        yield [_bits(packed[word], shift, mask) for word, shift, mask in fields]
 
 
 def values_table(

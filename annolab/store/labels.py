@@ -17,6 +17,7 @@ from sqlalchemy import (
     literal,
     or_,
     select,
+    true,
 )
 
 from annolab.core import clock
@@ -26,6 +27,7 @@ from annolab.core.history import History, State
 from annolab.core.joins import distinct, find_rows, kept, pick, runs_of, within_runs
 from annolab.core.study import TimedLabels
 from annolab.core.table import Labels, QuestionInfo
+from annolab.stats.arrays import join_chunks
 from annolab.store import schema
 from annolab.store.batches import batch_days, read_draws
 from annolab.store.bulk import (
@@ -42,6 +44,7 @@ from annolab.store.rounds import RoundQuestion
 from annolab.store.schema import answers, holdings, labels, parts, prefills, rulings
 
 _MOST_RANGES = 64
+_LABELS_A_PIECE = 250_000
 _LAST_DAY = 100_000  # in the year 2243
 _LONGEST_DURATION = 100_000  # seconds
 
@@ -63,28 +66,45 @@ def read_history(
 ) -> History:
     """Return the labels that live batches hold, on all objects or on some."""
     c = labels.c
+    size = _next_serial(connection, rq)
     columns = {
         c.state: max(State),
         func.coalesce(c.answer_id, 0): next_id(connection, schema.answers),
         c.reviewer_id: next_id(connection, schema.reviewers),
         c.object_id: next_id(connection, schema.objects),
-        c.serial: _next_serial(connection, rq),
+        c.serial: size,
     }
     query = select(*columns).where(*_on(connection, rq, objects))
-    *fields, serials = read_bounded(connection, query, list(columns.values()))
-    if (serials[1:] < serials[:-1]).any():
-        order = np.argsort(serials, kind="stable")
-        *fields, serials = (column[order] for column in (*fields, serials))
-    holders, corrections = _holders(connection, rq, serials)
+    pieces = _pieces(connection, rq, size if objects is None else 0)
+    found = join_chunks(
+        (
+            {
+                "states": states.astype(np.int8),
+                "answers": answers,
+                "reviewers": reviewers,
+                "objects": owners,
+                "serials": serials,
+            }
+            for states, answers, reviewers, owners, serials in read_bounded(
+                connection, query, list(columns.values()), pieces
+            )
+        ),
+        size,
+    )
+    if (found["serials"][1:] < found["serials"][:-1]).any():
+        order = np.argsort(found["serials"], kind="stable")
+        for column in found.values():
+            column[:] = column[order]
+    holders, corrections = _holders(connection, rq, found["serials"])
     states, answers, reviewers, object_ids, serials, corrections = kept(
-        holders != MISSING, *fields, serials, corrections
+        holders != MISSING, *found.values(), corrections
     )
     return History(
         serials=serials,
         objects=object_ids,
-        reviewers=roster.person_of_id.take(reviewers),
+        reviewers=roster.person_of_id[reviewers],
         answers=read_answers(connection, answers),
-        states=states.astype(np.int8),
+        states=states,
         corrections=corrections,
     )
 
@@ -114,15 +134,22 @@ def read_timed(connection: Connection, rq: RoundQuestion, history: History) -> T
         case((c.duration.between(0, _LONGEST_DURATION), tenths), else_=0),
     ]
     query = select(*columns).where(*_on(connection, rq, None))
-    serials, *found = read_bounded(connection, query, [size, _LAST_DAY, 10 * _LONGEST_DURATION])
-    rows, places = history.current_rows(), np.empty(size, np.int32)
-    places[serials] = np.arange(len(serials), dtype=np.int32)
-    days, lengths = (column[places[history.serials[rows]]] for column in found)
+    bounds, pieces = [size, _LAST_DAY, 10 * _LONGEST_DURATION], _pieces(connection, rq, size)
+    days, lengths = np.zeros(size, np.int32), np.zeros(size, np.int32)
+    for serials, own_days, own_lengths in read_bounded(connection, query, bounds, pieces):
+        days[serials], lengths[serials] = own_days, own_lengths
+    rows = history.current_rows()
+    serials = history.serials[rows]
+    days, lengths = days[serials], lengths[serials]
+    durations = np.broadcast_to(np.nan, len(rows))  # which takes no memory
+    if lengths.any():
+        durations = np.divide(lengths, 10, out=durations.copy(), where=lengths > 0)
+    del serials, lengths
     undated, requested = days == 0, np.zeros(len(rows), bool)
     draws = read_draws(connection)
     if draws or undated.any():
         batches = holding_batches(connection, rq, history)[rows]
-        days = np.where(undated, batch_days(connection)[batches], days)
+        np.copyto(days, batch_days(connection).astype(np.int32)[batches], where=undated)
         for first_batch, objects in draws:
             later = np.flatnonzero(batches >= first_batch)
             requested[later] |= np.isin(history.objects[rows[later]], objects)
@@ -130,7 +157,7 @@ def read_timed(connection: Connection, rq: RoundQuestion, history: History) -> T
         labels=history.current(),
         days=days,
         undated=undated,
-        durations=np.where(lengths > 0, lengths / 10, np.nan),
+        durations=durations,
         requested=requested,
     )
 
@@ -179,7 +206,8 @@ def append_labels(
     """Store labels whose objects are ids and whose reviewers are the roster's; return serials."""
     first = _next_serial(connection, rq)
     # In the order of the primary key, the table only ever grows at its end.
-    order = np.argsort(new.objects, kind="stable")
+    is_sorted = (new.objects[1:] >= new.objects[:-1]).all()
+    order = slice(None) if is_sorted else np.argsort(new.objects, kind="stable")
     new, size = new.take(order), len(new)
     answers = new.answers.compact()
     ids = recode(answers.codes, answer_ids(connection, rq.question_id, answers.values))
@@ -254,6 +282,19 @@ def _on(
     return [labels.c.round_question_id == rq.id, *some]
 
 
+def _pieces(connection: Connection, rq: RoundQuestion, size: int) -> list[ColumnElement[bool]]:
+    """Cut about so many labels into ranges of objects, as a piece is held several times over."""
+    owner = labels.c.object_id
+    if size <= _LABELS_A_PIECE:
+        return [true()]
+    low, high = (
+        connection.scalar(select(end(owner)).where(*_on(connection, rq, None))) or 0
+        for end in (func.min, func.max)
+    )
+    step = (high - low) * _LABELS_A_PIECE // size + 1
+    return [owner.between(at, min(at + step - 1, high)) for at in range(low, high + 1, step)]
+
+
 def _holders(connection: Connection, rq: RoundQuestion, serials: Ints) -> tuple[Ints, Ints]:
     """For sorted serials, find the first live part that holds each, and the last that corrects."""
     c = holdings.c
@@ -292,7 +333,7 @@ def read_answers(connection: Connection, ids: Ints) -> Column[Answer]:
     codes = np.full(int(used.max(initial=0)) + 1, MISSING, np.int32)
     codes[[row.id for row in rows]] = np.arange(len(rows))
     values = json.loads(f"[{','.join(row.value for row in rows)}]")
-    return Column(codes.take(ids), list(map(from_plain, values)))
+    return Column(codes[ids], list(map(from_plain, values)))
 
 
 def answer_ids(connection: Connection, question_id: int, values: Sequence[Answer]) -> Ints:

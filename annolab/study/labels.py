@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from annolab.core.columns import MISSING, Ints, Mask
+from annolab.core.columns import MISSING, Ints, Mask, count_by
 from annolab.core.errors import InputError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import FEW_ROUNDS, Round, RoundLabels, Study
@@ -61,7 +61,8 @@ def chosen_labels(history: QuestionHistory, round_: Round, options: AnalysisOpti
 
 def shared_objects(labels: RoundLabels) -> Mask:
     """Mark the labels whose object has another one too."""
-    shared: Mask = (np.bincount(labels.objects) > 1)[labels.objects]
+    objects = labels.objects
+    shared: Mask = (count_by(objects, int(objects.max(initial=0)) + 1) > 1)[objects]
     return shared
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from annolab.core import clock
 from annolab.core.codebook import Codebook
-from annolab.core.columns import Column, Ints, Mask
+from annolab.core.columns import Column, Ints
 from annolab.core.identity import digests_of, worded_fields
+from annolab.core.joins import selected
 from annolab.core.setup import Setup
 from annolab.core.study import (
     ObjectTraits,
@@ -37,7 +38,10 @@ class MemoryStudy:
 
     @cached_property
     def _parts(self) -> dict[tuple[str, str], Labels]:
-        parts = {key: labels.take(_counted(labels)) for key, labels in self._table.labels.parts()}
+        parts = {
+            key: labels.take(selected(labels.answered()))
+            for key, labels in self._table.labels.parts()
+        }
         return {key: labels for key, labels in parts.items() if len(labels)}
 
     @cached_property
@@ -164,8 +168,3 @@ class MemoryStudy:
 
     def _part(self, round_name: str, question: str) -> Labels:
         return self._parts.get((round_name, question)) or self._table.labels.take(slice(0))
-
-
-def _counted(labels: Labels) -> Mask | slice:
-    counted = labels.answered()
-    return slice(None) if counted.all() else counted

@@ -8,6 +8,7 @@ import numpy as np
 from annolab.core.answers import categories_in, categories_of
 from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
+from annolab.core.joins import joined
 from annolab.core.kinds import kind_holding, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels
@@ -39,8 +40,8 @@ def stacked(parts: Sequence[RoundLabels]) -> RoundLabels:
     parts = [part for part in parts if len(part.objects)] or parts[:1]
     answers = Column.concat([Column(part.blind, part.answers) for part in parts])
     return RoundLabels(
-        objects=np.concatenate([part.objects for part in parts]),
-        reviewers=np.concatenate([part.reviewers for part in parts]),
+        objects=joined([part.objects for part in parts]),
+        reviewers=joined([part.reviewers for part in parts]),
         blind=answers.codes,
         revised=answers.codes,
         answers=answers.values,

@@ -11,7 +11,7 @@ from annolab.core.answers import Answer, categories_in, categories_of, renamed
 from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Ints
 from annolab.core.errors import AnnolabError, InputError
-from annolab.core.joins import find_rows
+from annolab.core.joins import find_rows, joined
 from annolab.core.kinds import Kind, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.weights import Weights
@@ -211,11 +211,11 @@ def code_rounds(
     )
     if kind.single:
         codes: dict[Answer, int] = {name: code for code, name in enumerate(scale.categories)}
-        on_scale = np.array([codes[name] for name in coded.values], dtype=np.intp)
+        on_scale = np.array([codes[name] for name in coded.values], dtype=np.int32)
         coded = Column(on_scale[coded.codes], list(codes))
     labels = code_labels(
-        _joined([part.objects for part in parts]),
-        _joined([part.reviewers for part in parts]),
+        joined([part.objects for part in parts]),
+        joined([part.reviewers for part in parts]),
         coded.codes,
         len(coded.values),
     )
@@ -254,10 +254,6 @@ def _converted(answers: Column[Answer], kind: Kind[Any]) -> Column[Answer]:
         cause = f"These labels are not of type {kind.name}: {quoted(others)}."
         raise InputError(cause, "Leave out --type, or load the files again with --missing.")
     return answers.map(kind.converted)
-
-
-def _joined(arrays: Sequence[Ints]) -> Ints:
-    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
 
 
 def sets_of(answers: Sequence[Answer], categories: Sequence[str]) -> TickSets:

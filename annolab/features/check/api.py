@@ -88,6 +88,7 @@ def _read(
     check_table(table, tuple(table.labels.reviewers.values if unnamed else map(str, new_reviewers)))
     if not (repeat or parsed.raw.setup):
         check_restarts(table, table.labels, table.human_rows())
+    table = replace(table, locate=lambda row: (None, None))  # lets go of the rows as they were read
     study = MemoryStudy(table, codebook, parsed.raw.setup)
     matched, contrary = count_text_matches(study, table), contrary_in(study, table)
     return study, replace(receipt_of(table), matched_by_text=matched, contrary=contrary), unnamed

@@ -61,7 +61,8 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
     splits: list[Splits] = []
 
     def analyse(selection: Selection) -> QuestionCheck:
-        found = selection.kind.measure.agreement(selection), question_pairs(selection, None, top)
+        pairs = question_pairs(selection, None, top)  # first, while the panel holds least
+        found = selection.kind.measure.agreement(selection), pairs
         splits.append(Splits(selection, QueueFilter()))
         return QuestionCheck(
             **basis_fields(selection), parts=(*found, splits[-1].queue(top, texts))

@@ -89,8 +89,8 @@ def _has_baseline(history: QuestionHistory, round_: Round, options: AnalysisOpti
 def measure_rounds(selection: Selection, name: str) -> Comparison:
     """Part the two rounds' labels again, and compare them with one id for each object."""
     history, options, (first, second) = selection.history, selection.options, selection.rounds
-    is_earlier = np.arange(selection.labels.n_labels) < selection.round_sizes[0]
-    earlier, later = selection.labels.subset(is_earlier), selection.labels.subset(~is_earlier)
+    end = selection.round_sizes[0]
+    earlier, later = map(selection.labels.subset, (slice(end), slice(end, None)))
     # Judged on the whole rounds: an object that only others labelled was still discussed.
     baseline, fresh = (
         found.objects[found.fresh | found.unknown]

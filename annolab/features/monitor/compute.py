@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from annolab.core.columns import Ints
+from annolab.core.columns import Ints, count_by
 from annolab.core.errors import AnnolabError, InputError, UsageError
 from annolab.core.joins import distinct
 from annolab.core.options.analysis import ON_SCREEN, AnalysisOptions
@@ -22,7 +22,6 @@ from annolab.render.result import NOT_JSON, json_key
 from annolab.stats.arrays import densify, positions_by_code, sum_by
 from annolab.stats.drift import RECENT_WEEKS
 from annolab.stats.estimates import Estimate
-from annolab.stats.labels import code_labels
 from annolab.study.estimates import headline_estimate, report_fields
 from annolab.study.history import QuestionHistory, rounds_before
 from annolab.study.questions import answer_each, find_rounds, histories
@@ -150,7 +149,7 @@ def monitor(
     questions = tuple(
         line
         if isinstance(line, Skipped)
-        else _question(Alarms(line, restarts, watched), every, recheck, top)
+        else _question(line, restarts, watched, every, recheck, top)
         for line in lines
     )
     answered = [one for one in questions if not isinstance(one, Skipped)]
@@ -189,10 +188,17 @@ def monitor_until(
 
 
 def _question(
-    alarms: Alarms, every: Every, recheck: int | None, top: int | None
+    line: Timeline,
+    restarts: Restarts,
+    watched: int,
+    every: Every,
+    recheck: int | None,
+    top: int | None,
 ) -> QuestionMonitor:
-    line = alarms.line
     selection, labels = line.selection, line.labels
+    headline = "alpha" if selection.kind.single else selection.headline
+    trend, people = _trend(line, every, headline), selection.study.reviewers()
+    alarms = Alarms(line, restarts, watched)  # after the trend, which needs much room for a while
     doubts, standings = Doubts(line, alarms.colleagues), alarms.reviewers()
     month, week = habits(line, 7 * RECENT_WEEKS), habits(line, 7)
     idle = Habits(labels=0, shares={}, overused=None, pace=None)
@@ -210,8 +216,6 @@ def _question(
     doubtful = np.zeros(0, bool)
     for code in np.flatnonzero(labels.reviewer_ids == recheck).tolist():
         doubtful = doubts.of_reviewer(code, standings[code].recheck_from)
-    headline = "alpha" if selection.kind.single else selection.headline
-    trend, people = _trend(line, every, headline), selection.study.reviewers()
     return QuestionMonitor(
         question=selection.question,
         type=selection.type,
@@ -245,27 +249,21 @@ def _question(
 def _trend(line: Timeline, every: Every, headline: str) -> tuple[Period, ...]:
     labels, calendar = line.labels, np.arange(line.monday, line.days.max() + 1)
     starts, periods = densify(_starts(calendar, every))
-    periods, size = periods[line.days - line.monday], len(starts)
-    shared = np.flatnonzero(~line.repeated)
-    shared = shared[(np.bincount(labels.objects[shared]) > 1)[labels.objects[shared]]]
-    last = np.zeros(labels.n_objects, np.intp)
+    periods, size = periods.astype(np.int16)[line.days - line.monday], len(starts)
+    shared = ~line.repeated
+    shared &= (sum_by(labels.objects, shared, 0) > 1)[labels.objects]
+    last = np.zeros(labels.n_objects, np.int16)
     np.maximum.at(last, labels.objects[shared], periods[shared])
+    # An object counts in the period of its last label. The other labels go after the last period.
+    parts = positions_by_code(np.where(shared, last[labels.objects], size), size + 1)[:size]
     gold = line.against_gold
     marked = np.bincount(periods[gold.rows], minlength=size)
     missed = sum_by(periods[gold.rows], gold.values, size)
-    counts, found = np.bincount(periods, minlength=size), []
-    for at, places in enumerate(positions_by_code(last[labels.objects[shared]], size)):
+    counts, found = count_by(periods, size), []
+    for at, rows in enumerate(parts):
         if not counts[at]:
             continue
-        rows = shared[places]
-        objects = labels.objects[rows]
-        own = code_labels(
-            objects,
-            labels.reviewers[rows],
-            labels.categories[rows],
-            labels.n_categories,
-            groups=None if labels.groups is None else labels.groups[objects],
-        )
+        own = labels.subset(rows)
         found.append(
             Period(
                 start=date_of(starts[at]),

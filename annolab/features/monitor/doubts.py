@@ -9,6 +9,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Floats, Ints, Mask
 from annolab.features.monitor.timeline import Scores, Timeline, date_of
 from annolab.render.result import NOT_JSON, json_fields, json_key
+from annolab.stats.arrays import slices
 from annolab.stats.drift import RECENT_WEEKS, WEEKS, risks
 
 _RISK_WEEKS = 13
@@ -72,9 +73,11 @@ class Doubts:
     def ranked(self, chosen: Mask, top: int | None) -> list[Doubt]:
         line, labels, rows = self.line, self.line.labels, np.flatnonzero(chosen)
         selection = line.selection
-        risk = self._risks[labels.reviewers[rows], line.categories[0][rows]]
-        apart = {name: _values_at(scores, rows) for name, scores in self._disputes.items()}
-        weights = risk + sum(apart.values())
+        if top is not None and top < len(rows):  # only the contenders are looked at closely
+            weights = np.concatenate([self._weigh(rows[at])[2] for at in slices(len(rows))])
+            weights.round(12, out=weights)
+            rows = rows[weights >= np.partition(weights, -top - 1)[-top - 1]]
+        risk, apart, weights = self._weigh(rows)
         ids = labels.object_ids[labels.objects[rows]]
         order = np.lexsort((ids, -line.days[rows], -weights.round(12)))[:top]
         return [
@@ -94,9 +97,17 @@ class Doubts:
             )
         ]
 
+    def _weigh(self, rows: Ints) -> tuple[Floats, dict[str, Floats], Floats]:
+        """Return some labels' risks, their distances from each source, and the sums of those."""
+        line = self.line
+        risk = self._risks[line.labels.reviewers[rows], line.categories[0][rows]]
+        apart = {name: _values_at(scores, rows) for name, scores in self._disputes.items()}
+        return risk, apart, risk + sum(apart.values())
+
 
 def _values_at(scores: Scores, rows: Ints) -> Floats:
     """Look up some rows' scores, which are 0 where there is none."""
-    values = np.zeros(max(rows.max(initial=0), scores.rows.max(initial=0)) + 1)
-    values[scores.rows] = scores.values
-    return values[rows]
+    if not len(scores.rows):
+        return np.zeros(len(rows))
+    places = np.searchsorted(scores.rows[:-1], rows.astype(scores.rows.dtype))
+    return np.where(scores.rows[places] == rows, scores.values[places], 0)

@@ -45,9 +45,9 @@ def habits(line: Timeline, days: int) -> dict[int, Habits]:
     variance = np.maximum(pooled * (1 - pooled), 0.1) * (1 / sizes + divide(1, rest, np.inf))
     gaps = np.where(own - others > _CLEAR * np.sqrt(variance), own - others, 0)
 
-    durations = line.durations[recent]
-    timed = ~np.isnan(durations)
-    durations, groups = durations[timed], positions_by_code(labels.reviewers[timed], len(sizes))
+    timed = recent & ~np.isnan(line.durations)
+    durations = line.durations[timed]
+    groups = positions_by_code(labels.reviewers[timed[recent]], len(sizes))
     medians = np.array([np.median(durations[at]) if len(at) else np.nan for at in groups])
     known = ~np.isnan(medians)
 

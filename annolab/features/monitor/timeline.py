@@ -4,17 +4,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property, partial
-from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from annolab.core.answers import categories_in
-from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
-from annolab.core.joins import find_rows
+from annolab.core.columns import MISSING, Column, Floats, Ints, Mask, count_by, rows_in
+from annolab.core.joins import find_rows, joined, selected
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels, Ruling, TimedLabels
-from annolab.stats.arrays import divide, sum_by
+from annolab.stats.arrays import divide, keys_of, slices, sum_by
 from annolab.stats.drift import WEEKS, Tally
 from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
@@ -31,7 +30,7 @@ _MIXED = 6  # categories, which are enough to tell topics apart
 
 
 class Scores(NamedTuple):
-    """Some labels, as rows of a timeline, and how far each is from what it is compared with."""
+    """Some rows of a timeline, ascending, and how far each is from what it is compared with."""
 
     rows: Ints
     values: Floats
@@ -69,7 +68,7 @@ class Timeline:
 
     @cached_property
     def weeks(self) -> Ints:
-        return (self.days - self.monday) // 7
+        return ((self.days - self.monday) // 7).astype(np.int8)
 
     @cached_property
     def names(self) -> list[str]:
@@ -82,7 +81,7 @@ class Timeline:
         """Each label's category and their number: one for all, unless answers are categories."""
         if self.selection.kind.single:
             return self.labels.categories, self.labels.n_categories
-        return np.zeros(self.labels.n_labels, np.intp), 1
+        return np.broadcast_to(np.int32(0), self.labels.n_labels), 1
 
     @cached_property
     def distance(self) -> Distance:
@@ -105,14 +104,14 @@ class Timeline:
         """Score labels by their mean distance to the others `among` them on the same object."""
         labels = self.labels
         among = among & ~self.checks
-        among &= (np.bincount(labels.objects, among) > 1)[labels.objects]
+        among &= (sum_by(labels.objects, among, 0) > 1)[labels.objects]
         if not among.any():
             return _NO_SCORES
         shared = labels.subset(among)
         panel = self.selection.kind.measure.panel(shared, self.selection.distance)
-        sums = panel.to_rest[shared.object_cells.cell_of]
-        means = sums / (shared.per_object - 1)[shared.objects]
-        return Scores(np.flatnonzero(among), means.clip(0, 1))
+        cells = shared.object_cells
+        means = (panel.to_rest / (shared.per_object - 1)[cells.rows]).clip(0, 1)
+        return Scores(np.flatnonzero(among).astype(np.int32), means[cells.locate()])
 
     @cached_property
     def against_gold(self) -> Scores:
@@ -153,20 +152,19 @@ class Timeline:
     def mix(self) -> Floats:
         """Count the labels by reviewer, category and week, with the rarer categories as one."""
         categories, size = self.categories
-        ranks = np.argsort(np.argsort(-np.bincount(categories, minlength=size)))
-        rows = self.labels.reviewers * _MIXED + np.minimum(ranks, _MIXED - 1)[categories]
-        shape = self.labels.n_reviewers, _MIXED, WEEKS
-        return (
-            np.bincount(rows * WEEKS + self.weeks, minlength=prod(shape))
-            .reshape(shape)
-            .astype(float)
-        )
+        ranks = np.minimum(np.argsort(np.argsort(-count_by(categories, size))), _MIXED - 1)
+        counts = np.zeros((self.labels.n_reviewers, _MIXED, WEEKS))
+        for part in slices(len(categories)):
+            rows = keys_of(self.labels.reviewers[part], ranks[categories[part]], _MIXED)
+            np.add.at(counts.ravel(), keys_of(rows, self.weeks[part], WEEKS), 1.0)
+        return counts
 
     def team_tally(self, colleagues: Scores) -> Tally:
         """Sum colleagues' scores by category and week, so that each object counts once."""
         rows, (categories, size) = colleagues.rows, self.categories
         objects = self.labels.objects[rows]
-        shares = 1 / np.bincount(objects)[objects]
+        shares = divide(1, count_by(objects, self.labels.n_objects))[objects]
+        del objects
         return Tally.of(categories[rows], self.weeks[rows], colleagues.values, size, shares)
 
 
@@ -229,7 +227,7 @@ def timeline(
         if size := sum(len(one.objects) for one in (*counted, *rest)):
             held.append(round_)
             pieces.append(stacked([*counted, *rest]))
-            roles.append(np.arange(size) < sum(len(one.objects) for one in counted))
+            roles.append(np.arange(size, dtype=np.int32) < sum(len(one.objects) for one in counted))
     selection = code_rounds(history, held, pieces, options, any_type=True)
     if isinstance(selection, Skipped):
         return selection
@@ -243,7 +241,7 @@ def timeline(
         return codes[ids]
 
     def column(of: Callable[[_Part], Any]) -> Any:
-        return np.concatenate([of(part)[part.counted] for part in parts.values()])
+        return joined([rows_in(of(part), selected(part.counted)) for part in parts.values()])
 
     models = [index for index, one in enumerate(everyone) if one.is_model and index in who]
     authors = np.full(len(given), MISSING, np.int32)
@@ -268,7 +266,7 @@ def timeline(
         alone=given[ids] == 1,
         days=column(lambda part: part.timed.days),
         durations=column(lambda part: part.timed.durations),
-        rounds=Column(np.repeat(np.arange(len(sizes)), sizes), list(humans)),
+        rounds=Column(np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), list(humans)),
         checks=column(lambda part: part.checks),
         repeated=column(lambda part: part.repeated),
         prefilled=prefilled,
@@ -306,7 +304,7 @@ def _sort(
     monday, parts, old = int(monday_of(latest)) - 7 * (WEEKS - 1), {}, 0
     for round_, own, rows in zip(rounds, timed, blind, strict=True):
         objects, reviewers = own.labels.objects, own.labels.reviewers
-        recent, repeated = rows & (own.days >= monday), given[objects] > 0
+        recent, repeated = rows & (own.days >= monday), (given > 0)[objects]
         checks = is_gold[objects] | np.isin(objects, round_.checks)
         counted = recent & (checks | ~(repeated | own.requested))
         beside = (chosen & is_model)[reviewers] | (recent & own.requested & ~counted)

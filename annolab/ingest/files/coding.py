@@ -35,6 +35,7 @@ class Coder:
     def column(self) -> Column[str]:
         """Return the rows so far."""
         if not self._codes:
+            self._waiting = [_joined(self._waiting)] if self._waiting_rows else []
             return without_blanks(_united(self._waiting))
         self._settle()
         return without_blanks(Column(np.concatenate(self._codes), list(self._known)))
@@ -46,12 +47,16 @@ class Coder:
         self._waiting, self._waiting_bytes, self._waiting_rows = [], 0, 0
 
 
-def _united(pieces: list[Any]) -> Column[str]:
+def _joined(pieces: list[Any]) -> Any:
     import pyarrow as pa
 
+    return pa.concat_arrays(pieces) if len(pieces) > 1 else pieces[0]
+
+
+def _united(pieces: list[Any]) -> Column[str]:
     if not any(map(len, pieces)):
         return Column.of([])
-    array = pa.chunked_array(pieces).unify_dictionaries().combine_chunks()
+    array = _joined(pieces)
     # Arrow's own `to_numpy` would import pandas.
     codes = np.asarray(np.from_dlpack(array.indices), dtype=np.int32)
     return Column(codes, array.dictionary.to_pylist())

@@ -159,9 +159,13 @@ class _Body:
 
     def columns(self) -> list[Column[str]]:
         """Return all the rows."""
+        import pyarrow as pa
+
         if self._open:
             raise self._unended(is_long=False)
         columns = self.even_columns()
+        self._coders.clear()
+        pa.default_memory_pool().release_unused()  # the pieces' room is too broken up to reuse
         if not self._uneven:
             return columns
         return _with_uneven_rows(columns, self._uneven, self._top, self._place, self._ends_its_line)

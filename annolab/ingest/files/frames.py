@@ -12,6 +12,7 @@ from annolab.core.columns import Column
 from annolab.core.errors import InputError, UsageError
 from annolab.core.kinds import kind_of
 from annolab.ingest.cells import cell_text, text_column, without_blanks
+from annolab.ingest.files.coding import Coder
 from annolab.ingest.files.sheet import Sheet, trimmed
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import Place, RawTable
@@ -19,13 +20,14 @@ from annolab.ingest.raw import Place, RawTable
 PREFILLED = "prefilled_by"  # the column that names the model whose prediction a label began from
 # Where `annolab.read` leaves what a frame's cells cannot say, such as that `NA` is a category.
 ATTRIBUTE = "annolab"
+_ROWS_A_BATCH = 10_000
 
 
 def read_frame(source: Source, format_name: str) -> Sheet:
     """Read a `parquet` or a `stata` file. Stata's values are read as their labels."""
     import pandas as pd
 
-    read = pd.read_parquet if format_name == "parquet" else pd.read_stata
+    read = _read_parquet if format_name == "parquet" else pd.read_stata
     data = io.BytesIO(source.read_bytes())
     try:
         frame = read(data)
@@ -36,6 +38,29 @@ def read_frame(source: Source, format_name: str) -> Sheet:
         raise InputError(cause, "Export it again, or as CSV.", file=source.name) from None
     place = Place(source.name, source.stem, lambda position: None)
     return replace(sheet_of_frame(frame), place=place)
+
+
+def _read_parquet(data: io.BytesIO) -> Any:
+    """Read texts a batch at a time, as categories, so that one which rows repeat is held once."""
+    import pandas as pd
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(data)
+    index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+    fields = [field for field in file.schema_arrow if field.name not in index]
+    texts = [field.name for field in fields if field.type in (pa.string(), pa.large_string())]
+    frame = pd.read_parquet(data, columns=[f.name for f in fields if f.name not in texts])
+    frame.columns = list(map(str, frame.columns))
+    for place, field in enumerate(fields):
+        if field.name in texts:
+            coder = Coder()
+            for batch in file.iter_batches(_ROWS_A_BATCH, columns=[field.name]):
+                coder.add([batch[field.name].fill_null("").dictionary_encode()])
+            column = coder.column()
+            cells = pd.Categorical.from_codes(column.codes, pd.Index(column.values, dtype=object))
+            frame.insert(place, field.name, cells)
+    return frame
 
 
 def sheet_of_frame(frame: Any, title: str = "the frame") -> Sheet:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from annolab.core.columns import MISSING
+from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.ingest.cells import count_filled, text_column
@@ -22,6 +22,7 @@ from annolab.ingest.raw import Place
 
 Cells = tuple[str, list[Any]]  # a key, and each record's value for it
 _BATCH = 2_000  # small enough to stay in the processor's cache
+_CHUNK = 1 << 24  # characters
 _MOST_GAPS = 50_000_000  # cells of records that lack the key
 _DEEPEST_COLUMN = 5  # as in `a.b.c.d.e`
 _SHAPE = 'annolab reads records such as {"object": "a1", "reviewer": "ana", "label": "yes"}.'
@@ -29,10 +30,11 @@ _SHAPE = 'annolab reads records such as {"object": "a1", "reviewer": "ana", "lab
 
 def read_records(source: Source, options: ReadOptions) -> Sheet:
     """Read an array of records, an object that holds a table, or a record on each line."""
-    text = source.read_text(options.encoding)
-    is_array = bool(re.match(r"\s*\[", text))
+    chunks = _chunks(source, options)
+    start = next(chunks)
+    is_array = bool(re.match(r"[\s\ufeff]*\[", start))
     records: Iterator[Any] = chain.from_iterable(
-        batch.values for batch in _batches(text, source, options)
+        batch.values for batch in _batches(chain([start], chunks), source, options)
     )
     first = list(islice(records, 2))
     if not first:
@@ -57,16 +59,21 @@ def sheet_of_records(
     """Turn records into columns a batch at a time, so that few are held as Python objects."""
     parts, size, held = [], 0, 0
     keys: set[str] = set()
+    texts: dict[str, str] = {}  # so that one which recurs in many batches is held once
     while batch := list(islice(records, _BATCH)):
         if set(map(type, batch)) != {dict}:
             at = next(i for i, record in enumerate(batch, 1) if not isinstance(record, dict))
             raise place.error("This is JSON, but not a list of records.", _SHAPE, size + at)
         named = list(cells(batch))
+        columns = (text_column(column) for _, column in named)
         parts.append(
             Sheet(
                 place=place,
                 header=[name.strip() for name, _ in named],
-                columns=[text_column(column) for _, column in named],
+                columns=[
+                    Column(c.codes, list(map(texts.setdefault, c.values, c.values)))
+                    for c in columns
+                ],
                 positions=np.arange(size + 1, size + len(batch) + 1),
             )
         )
@@ -81,12 +88,24 @@ def _numbered(row: Any) -> Any:
     return {f"column {i}": cell for i, cell in enumerate(row, 1)} if isinstance(row, list) else row
 
 
-def _batches(text: str, source: Source, options: ReadOptions) -> Iterator[Batch]:
-    return json_batches([text], source.name, options.limits, unique_keys=True)
+def _chunks(source: Source, options: ReadOptions) -> Iterator[str]:
+    """Yield the text in chunks that, but for the last, end with a quotation mark."""
+    rest = ""
+    with source.open_text(options.encoding) as stream:
+        while len(more := stream.read(_CHUNK)) == _CHUNK:
+            if end := more.rfind('"') + 1:
+                yield rest + more[:end]
+                rest = ""
+            rest += more[end:]
+    yield rest + more
+
+
+def _batches(chunks: Iterable[str], source: Source, options: ReadOptions) -> Iterator[Batch]:
+    return json_batches(chunks, source.name, options.limits, unique_keys=True)
 
 
 def _line(source: Source, options: ReadOptions, position: int) -> int | None:
-    batches = _batches(source.read_text(options.encoding), source, options)
+    batches = _batches(_chunks(source, options), source, options)
     lines = chain.from_iterable(batch.lines for batch in batches)
     return next(islice(lines, position - 1, None), None)
 

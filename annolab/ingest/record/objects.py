@@ -38,7 +38,9 @@ def place_objects(
     # In a file of texts alone, no label or ruling leads to the objects.
     alone = np.arange(0 if len(table.labels) or table.rulings else len(objects.names))
     rows = np.concatenate([table.labels.objects, ruled_rows, alone], dtype=np.int32)
-    rounds = round_ids[np.concatenate([table.labels.rounds.codes, ruled_in, 0 * alone])]
+    rounds = round_ids[
+        np.concatenate([table.labels.rounds.codes, ruled_in, 0 * alone], dtype=np.int32)
+    ]
     scope_ids = [round_ids[places[n]] if n in places else ANY_ROUND for n in objects.scopes.values]
     scopes = np.maximum(recode(objects.scopes.codes, scope_ids), ANY_ROUND)
 

@@ -8,7 +8,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Mask
 from annolab.core.errors import InputError
 from annolab.core.history import State
-from annolab.core.joins import find_rows, pick
+from annolab.core.joins import find_rows, pick, selected
 from annolab.core.options.reading import ASK_FOR_ZONE
 from annolab.core.options.recording import IntakeOptions
 from annolab.core.table import Labels, QuestionInfo
@@ -57,13 +57,13 @@ def record_part(
         states = np.where(late, np.int8(State.LATE), np.int8(State.BLIND))
         if labels.superseded is not None:
             states[labels.superseded] = State.SUPERSEDED
-        rows = _rows(outcome.fresh)
+        rows = selected(outcome.fresh)
         serials[rows] = append_labels(
             study.connection, rq, study.roster, labels.take(rows), states[rows]
         )
     if (held := serials != MISSING).any():
-        rows = _rows(held)
-        used = labels.answers.take(_rows(held & cache.by_humans(labels)))
+        rows = selected(held)
+        used = labels.answers.take(selected(held & cache.by_humans(labels)))
         serials, corrects = serials[rows], (outcome.corrects | mends)[rows]
         part_id = add_part(study.connection, rq, batch_id, part.info, used, serials, corrects)
         if labels.prefills is not None:
@@ -74,11 +74,6 @@ def record_part(
         counts.totals["mended"] += count_mended(stored, labels, outcome.before, open_changes)
     if part.correcting:
         counts.totals["uncorrected"] += int((outcome.changed & ~correctable).sum())
-
-
-def _rows(marked: Mask) -> Mask | slice:
-    """Return a mask or, if it marks every row, a slice, which selects without copying."""
-    return slice(None) if marked.all() else marked
 
 
 def _late(

@@ -11,7 +11,7 @@ import numpy as np
 from annolab.core.answers import Answer, QuestionType
 from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.identity import Shown, match_objects, origins, worded_fields
-from annolab.core.joins import distinct
+from annolab.core.joins import distinct, selected
 from annolab.core.study import FEW_ROUNDS, Study, rounds_near
 from annolab.core.table import BOOKKEEPING, Labels, LabelTable, Unmeasured, summed
 from annolab.ingest.record.shifts import Shift
@@ -126,9 +126,10 @@ def edited(labels: Labels) -> Mask:
 def receipt_of(table: LabelTable) -> Receipt:
     """Account for a table as an empty store would take it."""
     labels, reading, rows = table.labels, table.reading, table.labels.answered()
-    counts = labels.questions.take(rows).counts().tolist()
+    some = selected(rows)
+    counts = labels.questions.take(some).counts().tolist()
     per_question = Counter(dict(zip(labels.questions.values, counts, strict=True)))
-    names = labels.reviewers.take(rows).compact().values
+    names = labels.reviewers.take(some).compact().values
     revisions = 0 if labels.revisions is None else int(labels.revisions.sum())
     superseded = int((labels.answers.codes != MISSING).sum() - rows.sum()) - revisions
     skipped = Counter(reading.skipped) + Counter(superseded=superseded)
@@ -154,7 +155,7 @@ def receipt_of(table: LabelTable) -> Receipt:
         ),
         files=tuple(file.name for file in reading.files),
         rounds=tuple(table.named_rounds),
-        objects=len(distinct(labels.objects[rows])),
+        objects=len(distinct(labels.objects[some])),
         reviewers=tuple(name for name in names if name not in table.models),
         models=tuple(name for name in names if name in table.models),
         skipped_by_kind=dict(skipped),
