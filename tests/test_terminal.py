@@ -83,10 +83,14 @@ def test_no_width_breaks_a_figure(width):
     assert set(" ".join(figures).split()) <= set(" ".join(lines).split())
 
 
-def test_a_long_list_keeps_every_row_in_order():
-    rows = [[f"o{number}", "0.50"] for number in range(2_001)]
-    lines = draw(Table(["object", "split"], rows, "lr"))
-    assert [line.split()[1] for line in lines if "0.50" in line] == [name for name, _ in rows]
+def test_a_long_list_has_a_plain_line_for_each_row_in_order():
+    rows = [[f"o{number}", "0.50", "a: ann\nb: \x1b[2J"] for number in range(1_001)]
+    lines = draw(Table(["object", "split", "labels"], rows, "lrw", caption="All of them."))
+    assert lines == [
+        "object  split  labels",
+        *(f"{name:6}   0.50  a: ann · b: \\x1b[2J" for name, _, _ in rows),
+        "  All of them.",
+    ]
 
 
 def test_a_table_without_headers_has_no_box():

@@ -37,7 +37,7 @@ _NARROWEST_COLUMN = 12  # holds any number whole
 _NARROWEST_SCREEN = 31  # holds two such columns in a box
 _LONGEST_NAME = 24  # a left-aligned column that is wider wraps like running text
 _MAPPED_NAME = 20
-_ROWS_A_TABLE = 1_000  # rich keeps a whole table in memory, so a long list is several tables
+_MOST_ROWS = 1_000  # a longer list is searched and not read, so each row gets one plain line
 
 
 def show(blocks: Iterable[Block], *, boxed: bool = True) -> None:
@@ -85,6 +85,8 @@ class Screen:
         for position, block in enumerate(blocks):
             if position:
                 yield ""
+            if isinstance(block, Table) and len(block.rows) > _MOST_ROWS:
+                yield self._listed(block)
             for renderable in self._renderables(block):
                 with self._console.capture() as capture:
                     # A command is left unwrapped, so that it can be copied.
@@ -104,7 +106,8 @@ class Screen:
             case HeatMap():
                 yield from self._renderables(_shaded(block, self._width))
             case Table():
-                for position, table in enumerate(self._tables(block)):
+                tables = self._tables(block) if len(block.rows) <= _MOST_ROWS else ()
+                for position, table in enumerate(tables):
                     if position:
                         yield Text()
                     yield table
@@ -120,29 +123,40 @@ class Screen:
         return encoded.decode(self._encoding)
 
     def _tables(self, block: Table) -> Iterator[RichTable]:
-        """Split a table that is too long by its rows, and one that is too wide by its columns."""
+        """Split a table that is too wide by its columns."""
         headers, stressed = list(map(self._printable, block.headers)), set(block.stressed)
-        for start in range(0, max(len(block.rows), 1), _ROWS_A_TABLE):
-            some = block.rows[start : start + _ROWS_A_TABLE]
-            rows = [list(map(self._printable, row)) for row in some]
-            parts = _parts(headers, rows, block.align, self._width, boxed=False)
-            in_boxes = _parts(headers, rows, block.align, self._width, boxed=True)
-            # A table gives up its box where that keeps it in one part.
-            boxed = self._boxed and any(headers) and not len(parts) == 1 < len(in_boxes)
-            for part in in_boxes if boxed else parts:
-                table = self._empty_table(boxed=boxed, headed=any(headers))
-                table.show_lines = boxed and any("\n" in row[at] for row in rows for at in part)
-                for at, width in part.items():
-                    table.add_column(
-                        Text(headers[at]),
-                        justify="right" if block.align[at] == "r" else "left",
-                        width=width,
-                        overflow="fold",
-                    )
-                for number, row in enumerate(rows, start):
-                    style = "answer" if number in stressed else None
-                    table.add_row(*(Text(row[at]) for at in part), style=style)
-                yield table
+        rows = [list(map(self._printable, row)) for row in block.rows]
+        parts = _parts(headers, rows, block.align, self._width, boxed=False)
+        in_boxes = _parts(headers, rows, block.align, self._width, boxed=True)
+        # A table gives up its box where that keeps it in one part.
+        boxed = self._boxed and any(headers) and not len(parts) == 1 < len(in_boxes)
+        for part in in_boxes if boxed else parts:
+            table = self._empty_table(boxed=boxed, headed=any(headers))
+            table.show_lines = boxed and any("\n" in row[at] for row in rows for at in part)
+            for at, width in part.items():
+                table.add_column(
+                    Text(headers[at]),
+                    justify="right" if block.align[at] == "r" else "left",
+                    width=width,
+                    overflow="fold",
+                )
+            for number, row in enumerate(rows):
+                style = "answer" if number in stressed else None
+                table.add_row(*(Text(row[at]) for at in part), style=style)
+            yield table
+
+    def _listed(self, block: Table) -> str:
+        """Align a long table's columns, with no box and no wrapping."""
+        rows = [block.headers, *block.rows] if any(block.headers) else block.rows
+        columns = []
+        for cells, kind in zip(zip(*rows, strict=True), block.align, strict=True):
+            texts = [self._printable(cell.replace("\n", " · ")) for cell in cells]
+            lengths = list(map(cell_len, texts))
+            if width := min(max(lengths), self._width):
+                gaps = (" " * (width - length) for length in lengths)
+                pairs = zip(texts, gaps, strict=True)
+                columns.append([gap + text if kind == "r" else text + gap for text, gap in pairs])
+        return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
 
     def _empty_table(self, *, boxed: bool, headed: bool) -> RichTable:
         if boxed:

@@ -47,6 +47,7 @@ def by_command(bench, database, names):
     store, copy = bench.new_store(database), bench.new_store(database)
     cells = {}
     for step in STEPS:
+        step.prepare(bench.folder, names)
         words = step.words.format(**names, copy=copy)
         try:
             run = bench.run(f"annolab --db {store} {words}")

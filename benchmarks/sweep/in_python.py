@@ -12,6 +12,7 @@ import annolab
 names, times = json.loads(Path(sys.argv[2]).read_text()), {}
 with annolab.open(sys.argv[1]) as project:
     for step in STEPS:
+        step.prepare(Path(), names)
         start = time.perf_counter()
         try:
             step.call(project, names)

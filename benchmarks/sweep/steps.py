@@ -1,11 +1,13 @@
 """A study's life, step by step: each as a command's words and as the same call in Python.
 
 `study.py` writes the files that they name. `n` holds the study's own names for an `object`, two
-reviewers `a` and `b` who labelled it, a `question` and a `category`.
+reviewers `a` and `b` who labelled it, a `question` and a `category`, and a `tenth` of its objects.
 """
 
 from collections.abc import Callable
 from typing import NamedTuple
+
+import pandas as pd
 
 import annolab
 
@@ -15,10 +17,21 @@ class Step(NamedTuple):
     words: str
     call: Callable
     may_refuse: bool = False
+    prepare: Callable = lambda folder, names: None  # what people do before it, untimed
 
 
 def _step(title, more, call):
     return Step(title, f"{title} {more}", call)
+
+
+def _fill_in(folder, names):
+    """Answer every row of the sheets that were handed out, and save them as CSV."""
+    (folder / "returned").mkdir(exist_ok=True)
+    for sheet in (folder / "sheets").glob("*.xlsx"):
+        rows = pd.read_excel(sheet, dtype=str, engine="calamine")
+        rows[names["question"]] = names["category"]
+        rows.to_csv(folder / "returned" / f"{sheet.stem}.csv", index=False)
+        sheet.unlink()
 
 
 STEPS = [
@@ -41,6 +54,11 @@ STEPS = [
     _step("categories", "main", lambda p, n: p.categories("main", top=20)),
     _step("queue", "main", lambda p, n: p.queue("main", top=20)),
     _step("queue --all", "main", lambda p, n: p.queue("main")),
+    Step(
+        "queue -o, a tenth",
+        "queue main --top {tenth} -o splits.xlsx",
+        lambda p, n: p.queue("main", top=n["tenth"], output="splits.xlsx"),
+    ),
     _step("compare", "pilot main", lambda p, n: p.compare("pilot", "main")),
     _step("gate", "main --min 0.1", lambda p, n: p.gate("main", min=0.1)),
     _step("plan", "main", lambda p, n: p.plan("main")),
@@ -90,6 +108,22 @@ STEPS = [
         lambda p, n: p.export_workbook("audit.xlsx", "main", question=n["question"]),
         may_refuse=True,  # past its limit on objects
     ),
+    Step(
+        "next --reviewers, a tenth",
+        "next pool.csv --fresh {tenth} --name shared --reviewers {a},{b} --overlap 15% -o sheets",
+        lambda p, n: p.next(
+            "pool.csv",
+            "sheets",
+            fresh=n["tenth"],
+            name="shared",
+            reviewers=[n["a"], n["b"]],
+            overlap="15%",
+        ),
+    ),
+    Step(
+        "ingest the sheets", "ingest returned", lambda p, n: p.ingest("returned"), prepare=_fill_in
+    ),
+    Step("round status, handed out", "round status shared", lambda p, n: p.round_status("shared")),
     _step("round close", "main", lambda p, n: p.round_close("main")),
     _step("round reopen", "main", lambda p, n: p.round_reopen("main")),
     _step("round move", "pilot --to 2", lambda p, n: p.round_move("pilot", to=2)),

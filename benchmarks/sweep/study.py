@@ -34,6 +34,7 @@ def write(workload, folder, scale):
         "object": first["object"],
         "a": first["reviewer"],
         "b": second["reviewer"],
+        "tenth": int(pilot["object"].nunique()),
         "question": questions[0],
         "category": first["label"],
     }
