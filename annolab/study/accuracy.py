@@ -58,7 +58,8 @@ def known_answers(history: QuestionHistory, round_: Round, *, gold: bool) -> dic
     An earlier answer is carried through renames and merges; one that was split is left out.
     """
     found = {}
-    for one in (*rounds_before(history.study.rounds(), round_), round_):
+    earlier = history.ruled_near(round_, rounds_before(history.study.rounds(), round_))
+    for one in (*earlier, round_):
         last = {r.object_id: r for r in history.rulings([one]) if (r.cause == "gold") == gold}
         if not last:
             continue

@@ -168,7 +168,8 @@ class QuestionHistory:
     def rulings(self, rounds: Sequence[Round]) -> list[Ruling]:
         """Return the rulings made in these rounds, oldest first."""
         names = {round_.name for round_ in rounds}
-        return [ruling for ruling in self._rulings if ruling.round_name in names]
+        places = sorted(at for name in names for at in self._rulings_in.get(name, ()))
+        return [self._rulings[at] for at in places]
 
     def matches(self, round_: Round, other: Round) -> Ints:
         """Give each of a round's `objects` its id in the other round, if it has just one there."""
@@ -227,8 +228,9 @@ class QuestionHistory:
         if examples:
             seen |= np.isin(self.traits(round_).digests, list(map(content_digest, examples)))
         shown = np.unique(np.array(ruled + quoted, dtype=np.int64))
-        if len(shown) and not self._may_show(shown, round_, ~seen):
-            shown = shown[:0]
+        if len(shown) and len(asked) > FEW_ROUNDS:  # as a rule, none need be read
+            texts = self.study.traits(shown).digests
+            shown = shown if self._may_show(shown, texts, round_, ~seen).any() else shown[:0]
         if len(shown) and asked:  # those were matched beside the rest of their rounds
             shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
         if len(shown):
@@ -240,14 +242,22 @@ class QuestionHistory:
         unknown = self.traits(round_).anonymous & ~seen & bool(asked)
         return Freshness(objects=self.objects(round_), fresh=~seen & ~unknown, unknown=unknown)
 
-    def _may_show(self, objects: Ints, round_: Round, rows: Mask) -> bool:
-        """Say whether any of some objects could be taken for one of these rows of a round's."""
-        here, texts = self._content(round_), self.study.traits(objects).digests
-        return bool(
-            np.isin(here.objects[rows], objects).any()
-            or np.isin(here.texts[rows], texts[texts != 0]).any()
-            or (self.study.worded_fields() and (here.lacks_texts or not texts.all()))
-        )
+    def ruled_near(self, round_: Round, others: Sequence[Round]) -> Sequence[Round]:
+        """Keep the other rounds whose rulings may be about some of a round's objects."""
+        if len(others) <= FEW_ROUNDS or not self._rulings:
+            return others
+        near = self._may_show(*self._ruled, round_, slice(None))
+        names = {self._rulings[at].round_name for at in np.flatnonzero(near).tolist()}
+        return [other for other in others if other.name in names]
+
+    def _may_show(self, objects: Ints, texts: Ints, round_: Round, rows: Mask | slice) -> Mask:
+        """Mark the objects, with their digests, that could be taken for some of a round's."""
+        here, untold = self._content(round_), texts == 0
+        near: Mask = np.isin(texts, here.texts[rows]) & ~untold
+        near |= np.isin(objects, here.objects[rows])
+        if self.study.worded_fields():  # a field may stand for a text that is missing
+            near |= untold | here.lacks_texts
+        return near
 
     def _content(self, round_: Round) -> Shown:
         if round_.name not in self._shown:
@@ -266,6 +276,20 @@ class QuestionHistory:
     @cached_property
     def _rulings(self) -> list[Ruling]:
         return [ruling for name in self._names for ruling in self.study.rulings(name)]
+
+    @cached_property
+    def _rulings_in(self) -> dict[str, list[int]]:
+        """Each round's places in `_rulings`."""
+        places: dict[str, list[int]] = {}
+        for at, ruling in enumerate(self._rulings):
+            places.setdefault(ruling.round_name, []).append(at)
+        return places
+
+    @cached_property
+    def _ruled(self) -> tuple[Ints, Ints]:
+        """The object of each of the `_rulings`, and its text's digest."""
+        objects = np.array([ruling.object_id for ruling in self._rulings], np.int64)
+        return objects, self.study.traits(objects).digests
 
     @cached_property
     def _is_model(self) -> Mask:

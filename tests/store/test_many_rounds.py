@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from annolab.store.study import StoredStudy
+from annolab.study.accuracy import known_answers
 from annolab.study.history import QuestionHistory
 
 ROUNDS = 14
@@ -62,3 +63,17 @@ def test_compare_and_an_ingest_leave_unrelated_rounds_unread(project, monkeypatc
     project.ingest(frame(ROUNDS))
     project.compare()
     assert read <= {"r0", "r12", "r13", "r14"}
+
+
+def test_a_ruling_follows_its_text_through_many_rounds(project):
+    rounds = study_of(2, "text")
+    gold = dict.fromkeys(rounds[0][1] | rounds[1][1], "a")
+    for number, (frame, _) in enumerate(rounds):
+        marked = frame.assign(gold=frame["object"].map(gold if number < 2 else {}))
+        project.ingest(marked, round=f"r{number}", gold_column="gold")
+    texts = {*rounds[0][1].values(), *rounds[1][1].values()}
+    with project.reading() as study:
+        history = QuestionHistory(study, "label")
+        found = [len(known_answers(history, one, gold=True)) for one in study.rounds()]
+    assert found == [len(texts.intersection(own.values())) for _, own in rounds]
+    assert any(found[9:])
