@@ -1,6 +1,7 @@
 """What is timed, beside what, and to which target. `bench` explains the words of a command."""
 
 from benchmarks import agreeing as agree
+from benchmarks.shapes import SHAPES
 from benchmarks.trial import Case, side
 
 IRRCAC = "pandas and irrCAC"
@@ -386,6 +387,7 @@ SUITES = {
             "compare", agree.shows_rows("ten-million-two-rounds", 50), "ten-million-two-rounds"
         ),
     ],
+    "shapes": SHAPES,
     "scale": [
         huge(
             "`ingest`, ten million labels",

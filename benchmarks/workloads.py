@@ -74,8 +74,24 @@ def _questions_twice(objects):
     )
 
 
-def _one_for_all(objects):
-    return pd.concat([labels(objects, 5, 2000), labels(1, 2000, 2000, first=objects)])
+def _one_for_all(objects, reviewers=2000):
+    everyone = labels(1, reviewers, reviewers, first=objects)
+    return pd.concat([labels(objects, 5, reviewers), everyone])
+
+
+def _week(objects, number):
+    """A round of texts, which repeats a fifth of the one before."""
+    frame = labels(objects, first=number * (objects - objects // 5), seed=number)
+    texts = frame["object"].map(lambda name: f"{name}: {_SENTENCE}")
+    return frame.assign(round=f"week-{number}", text=texts)
+
+
+def _weeks(objects, number):
+    return pd.concat([_week(objects, week) for week in range(number)])
+
+
+def _sheet(_, objects, reviewers):
+    return labels(objects, reviewers, reviewers, categories=3)
 
 
 def _production(objects):
@@ -156,6 +172,11 @@ def _write_coco(frame, path):
         (path / f"{reviewer}.json").write_text(json.dumps(dataset))
 
 
+def _write_wide(frame, path):
+    sheet = frame.pivot(index="object", columns="reviewer", values="label")
+    sheet.rename(columns=lambda name: f"rater{name[1:]}").to_csv(path, sep="\t")
+
+
 def _annotation(number, task, reviewer, label):
     choice = {"id": f"c{number:09}", "type": "choices", "value": {"choices": [label]}}
     return {
@@ -222,6 +243,14 @@ WORKLOADS = {
     "100-questions-twice": (200_000, _questions_twice),
     "uneven-work": (200_000, partial(labels, reviewers=200, skew=8)),
     "one-for-all": (200_000, _one_for_all),
+    "attention-check": (20_000, partial(_one_for_all, reviewers=10_000)),
+    **{f"{n}-rounds": (400, partial(_weeks, number=n)) for n in (50, 500)},
+    "one-more-round": (400, partial(_week, number=500)),
+    **{
+        f"wide-{rows}-by-{columns}": (1, partial(_sheet, objects=rows, reviewers=columns))
+        for rows in (50, 500)
+        for columns in (200, 2000)
+    },
 }
 SHAPES = [
     "long-texts",
@@ -234,6 +263,7 @@ SHAPES = [
 ]
 _WRITERS = {
     ".csv": lambda frame, path: frame.to_csv(path, index=False),
+    ".tsv": _write_wide,  # a column for each reviewer
     ".xlsx": lambda frame, path: frame.to_excel(path, index=False, engine="xlsxwriter"),
     ".json": _write_label_studio,
     ".coco": _write_coco,  # a folder
