@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from math import inf
 
 import numpy as np
@@ -202,18 +202,11 @@ class _Reader:
             cause = f"This row's {ROW_HEADER} is not one of the sheet's, 1 to {len(own.ids):,}."
             remedy = "Put its number back, or delete the row if it was added."
             raise sheet.error(int(np.argmax(places == MISSING)), cause, remedy)
-        objects = self.assigned.objects
-        expected = Column.of(
-            same_words(content.text or name)
-            for name, content in zip(
-                self.study.names(objects), self.study.contents(objects), strict=True
-            )
-        )
+        expected, codes = self._handed_out
         # A text that was merely edited is nobody else's.
-        codes = {text: code for code, text in enumerate(expected.values)}
         texts = _column(sheet, shown, needed=False)
         found = recode(texts.codes, [codes.get(same_words(t), MISSING) for t in texts.values])
-        wanted = expected.codes[self.assigned.reviewers == reviewer_id][places]
+        wanted = expected[self.assigned.reviewers == reviewer_id][places]
         if (moved := (found != MISSING) & (found != wanted)).any():
             raise sheet.error(
                 int(moved.argmax()),
@@ -222,6 +215,14 @@ class _Reader:
                 "Check that each answer is beside its object, and put the numbers right.",
             )
         return own.take(places)
+
+    @cached_property
+    def _handed_out(self) -> tuple[Ints, dict[str, int]]:
+        """A code for what each assignment showed, and the code of each such text."""
+        objects = self.assigned.objects
+        both = zip(self.study.names(objects), self.study.contents(objects), strict=True)
+        shown = Column.of(same_words(content.text or name) for name, content in both)
+        return shown.codes, {text: code for code, text in enumerate(shown.values)}
 
     def _answers(self, sheet: Sheet, question: str) -> Column[Answer]:
         cells, read = _column(sheet, question), self._cell_reader(question)
