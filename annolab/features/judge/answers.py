@@ -7,13 +7,14 @@ from math import nan
 
 import numpy as np
 
+from annolab.codebook.conditions import applying
 from annolab.core.answers import Answer, as_compared, categories_in, categories_of, renamed
 from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
 from annolab.core.joins import find_rows, pick
 from annolab.core.options.weights import Weights
-from annolab.core.study import Ruling, Study
+from annolab.core.study import RoundLabels, Ruling, Study
 from annolab.core.text import fold, suggest
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
@@ -22,8 +23,9 @@ from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.masi import MasiDistance, TickSets
 from annolab.stats.weights import Distance
 from annolab.study.accuracy import known_answers
-from annolab.study.history import rows_of
+from annolab.study.history import first_answers, rows_of
 from annolab.study.labels import find_reviewers
+from annolab.study.references import on_scale
 from annolab.study.scale import Scale, detect_order, distance_on, inferred_scale, weights_name
 from annolab.study.selection import Selection, select
 from annolab.study.target import undeclared_linear
@@ -42,6 +44,7 @@ class Model:
     prefilled: int  # human labels left out because they began from an answer of these models:
     prefilled_by: tuple[str, ...]
     copies: str | None  # the human left out because it repeats their labels
+    ruled_out: int  # objects left out because, by its own answers, the question did not apply
 
 
 class ModelAnswers:
@@ -59,6 +62,8 @@ class ModelAnswers:
         unwanted = find_reviewers(study, selection.options.without, models=True)
         self.models: list[int] = np.setdiff1d(labels.reviewers, unwanted).tolist()
         self.changed = set(labels.reviewers[counted != labels.revised].tolist()) - set(unwanted)
+        self._parents = _parent_answers(selection)
+        counted = np.where(self.ruled_out(labels.reviewers, labels.objects), MISSING, counted)
         said = Column(counted, labels.answers).compact()
         known = Column.of([ruling.answer for ruling in self._rulings.values()])
         if selection.kind.reads_categories:
@@ -87,6 +92,19 @@ class ModelAnswers:
         return np.array(
             [self._codes.get(answer, len(self._codes)) for answer in answers], dtype=np.intp
         )
+
+    def ruled_out(self, models: Ints | int, object_ids: Ints) -> Mask:
+        """Mark the objects on which, by a model's own other answers, the question did not apply."""
+        round_ = self.selection.rounds[-1]
+        defined = self.selection.history.defined_in(round_)
+        if not (self._parents and round_.codebook and defined):
+            return np.zeros(len(object_ids), bool)
+        keys = [object_ids, np.broadcast_to(models, len(object_ids))]
+        answers = {}
+        for name, own in self._parents.items():
+            rows = find_rows(keys, [own.objects, own.reviewers])
+            answers[name] = Column(pick(own.blind, rows), own.answers)
+        return applying(round_.codebook, defined, answers)[1]
 
     def given(self, model: int, object_ids: Ints) -> Ints:
         """Return a model's answer on each object, as a place in `labels.answers`, or `MISSING`."""
@@ -132,8 +150,10 @@ class ModelAnswers:
         return found
 
     def model(self, index: int) -> Model:
-        """Set a model beside the labels that it neither pre-filled nor copied."""
-        everyone, humans = self.selection.study.reviewers(), self.humans
+        """Set a model beside the labels that it neither pre-filled, copied nor ruled out."""
+        everyone = self.selection.study.reviewers()
+        ruled_out = self.ruled_out(index, self.humans.object_ids)
+        humans = self.humans.subset(~ruled_out[self.humans.objects])
         sources = self.sources(index)
         prefilled = self.prefilled(humans, sources)
         humans, answers = without_labels(
@@ -151,6 +171,7 @@ class ModelAnswers:
             prefilled=int(prefilled.sum()),
             prefilled_by=tuple(everyone[source].name for source in sources),
             copies=copies,
+            ruled_out=int(ruled_out.sum()),
         )
 
     def with_gold(self, model: Model) -> Model:
@@ -281,6 +302,16 @@ def padded(distance: Distance, strays: int) -> Distance:
         matrix = np.pad(matrix, (0, strays), constant_values=1)
         np.fill_diagonal(matrix, 0)
     return Distance(distance.size + strays, matrix)
+
+
+def _parent_answers(selection: Selection) -> dict[str, RoundLabels]:
+    """Return the answers on which the question depends, less refusals, which rule nothing out."""
+    round_, found = selection.rounds[-1], {}
+    for name, parent in selection.history.ancestors(round_).items():
+        labels = selection.study.labels(round_.name, parent.question)
+        counted = labels.revised if selection.options.revised else first_answers(labels)
+        found[name] = on_scale(parent, round_, replace(labels, blind=counted), ())
+    return found
 
 
 def _looked_up(wanted: Ints, objects: Ints, codes: Ints) -> Ints:

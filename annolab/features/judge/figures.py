@@ -48,6 +48,7 @@ class ModelFigures:
     prefilled: int
     prefilled_by: tuple[str, ...]
     copies: str | None
+    ruled_out: int
     kappa: Estimate  # with a human; `pa` is the plain agreement
     marked: int  # objects with a right answer (ruling, gold or the humans' commonest), or refused
     correct: int
@@ -84,6 +85,7 @@ def model_figures(said: ModelAnswers, model: Model) -> ModelFigures:
         prefilled=model.prefilled,
         prefilled_by=model.prefilled_by,
         copies=model.copies,
+        ruled_out=model.ruled_out,
         kappa=kappa_with_humans(said, model.humans, model.answers, said.distance),
         marked=int(card.graded.sum()),
         correct=int(card.right.sum()),
@@ -133,9 +135,9 @@ def category_scores(said: ModelAnswers, card: Scorecard) -> tuple[CategoryScore,
 def compare_models(said: ModelAnswers, model: Model, against: Model) -> ModelComparison:
     """Count the objects that only one of two models gets right, by labels that count for both."""
     theirs = np.isin(model.humans.reviewer_ids, against.humans.reviewer_ids)
-    unwanted = (
-        said.prefilled(model.humans, said.sources(against.index)) | ~theirs[model.humans.reviewers]
-    )
+    unwanted = ~theirs[model.humans.reviewers]
+    unwanted |= said.prefilled(model.humans, said.sources(against.index))
+    unwanted |= said.ruled_out(against.index, model.humans.object_ids)[model.humans.objects]
     humans, new = without_labels(model.humans, model.answers, unwanted)
     old, key = said.answers_of(against.index, humans.object_ids), key_of(said, humans)
     before, after = (Scorecard(key, unanswered_as_misses(humans, one)) for one in (old, new))

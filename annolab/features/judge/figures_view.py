@@ -65,6 +65,9 @@ def left_out(model: ModelFigures) -> list[str]:
     if model.copies is not None:
         human = words.reviewers([model.copies])
         found.append(f"Left out: {human}, whom {name} repeats even where other humans differ.")
+    if model.ruled_out:
+        objects = words.count(model.ruled_out, "object")
+        found.append(f"Left out: {objects} on which, by {name}'s own answers, this did not apply.")
     if model.unanswered:
         total = words.count(model.answered + model.unanswered, "object")
         found.append(f"{name} left {model.unanswered:,} of {total} unanswered.")

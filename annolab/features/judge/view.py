@@ -101,6 +101,8 @@ def _measure(one: QuestionJudgement, gap: Gap) -> str:
 def _lack(one: QuestionJudgement, model: ModelEntry) -> str:
     if model.reason == "one_group":
         return "each human's objects are all in one group"
+    if one.tested and model.ruled_out:
+        return "that takes more objects on which it finds that the question applies"
     if one.tested:
         return "that takes more labels that owe nothing to the model"
     if one.reviewers < 2:
