@@ -24,6 +24,7 @@ from annolab.study.history import QuestionHistory
 from annolab.study.lineage import used_versions
 from annolab.study.questions import histories
 from annolab.study.rulings import Decision
+from annolab.study.scale import numbers_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -71,6 +72,8 @@ class Subject:
             problem := kind.misfit(answer, self.name, self.content, None, stored=True)
         ):
             raise InputError(*problem)
+        if isinstance(answer, float):
+            self._check_range(answer)
         return answer
 
     def takes(self, given: Sequence[str]) -> bool:
@@ -79,6 +82,21 @@ class Subject:
             return not given or self.answer(given) is not None
         except AnnolabError:
             return False
+
+    def _check_range(self, score: float) -> None:
+        """Refuse a score beyond both the points that the codebook lists and the humans' scores."""
+        defined = self.history.defined_in(self.round_)
+        points = numbers_of([category.id for category in defined.categories]) if defined else None
+        if not points or len(points) < 2 or min(points) <= score <= max(points):
+            return
+        given = map(kind_of(self.scheme.type).converted, self.history.given(self.round_).answers)
+        points += [one for one in given if isinstance(one, float)]
+        if not min(points) <= score <= max(points):
+            raise InputError(
+                f'{score} is off the scale of "{self.question}", which runs from '
+                f"{min(points):zg} to {max(points):zg}.",
+                "Check the number.",
+            )
 
     def _category(self, name: str) -> str:
         if found := self.scheme.resolve([name]):
