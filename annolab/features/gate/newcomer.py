@@ -15,7 +15,7 @@ from annolab.core.kinds import Kind, kind_of
 from annolab.core.options.analysis import AnalysisOptions, require_between
 from annolab.core.study import Round, RoundLabels, Study
 from annolab.core.text import fold, suggest
-from annolab.features.gate.compute import EXIT_CODES, OUTCOMES, Outcome
+from annolab.features.gate.outcomes import OUTCOMES, Gated, Outcome
 from annolab.render.result import Result, json_key
 from annolab.stats.comparison import MIN_OBJECTS
 from annolab.stats.distributions import exact_bounds
@@ -44,7 +44,7 @@ class QuestionScore:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReviewerGate(Result):
+class ReviewerGate(Gated, Result):
     """What `gate --reviewer` finds. It is true only for a pass."""
 
     verdict: Outcome
@@ -62,22 +62,21 @@ class ReviewerGate(Result):
     quoted: int  # known answers left out, since the codebook gives them away
     changed: int  # answers that count as first given, and were changed since
 
-    @property
-    def exit_code(self) -> int:
-        """0 for a pass, 3 for a failure and 4 when undecided."""
-        return EXIT_CODES[self.verdict]
-
-    def __bool__(self) -> bool:
-        return self.verdict == "pass"
-
     def rows(self) -> list[dict[str, Any]]:
         parts: list[tuple[str, ReviewerGate | QuestionScore]] = [("", self)]
         parts += [(question.question, question) for question in self.questions]
         return [
-            {"round": self.round_name, "reviewer": self.reviewer, "verdict": self.verdict}
-            | {"question": name, "answers": one.answers, "correct": one.correct}
-            | {"accuracy": one.accuracy.value}
-            | dict(zip(("ci_low", "ci_high"), one.accuracy.ci or (None, None), strict=True))
+            {
+                "round": self.round_name,
+                "reviewer": self.reviewer,
+                "verdict": self.verdict,
+                "question": name,
+                "answers": one.answers,
+                "correct": one.correct,
+                "accuracy": one.accuracy.value,
+                "ci_low": one.accuracy.ci and one.accuracy.ci[0],
+                "ci_high": one.accuracy.ci and one.accuracy.ci[1],
+            }
             for name, one in parts
         ]
 
@@ -225,7 +224,7 @@ def _judged(
         if not len(objects):
             return Figure()
         share = float(earned.mean())
-        low, high = exact_bounds(share, _worth(study, objects), level)
+        low, high = exact_bounds(share, _effective_size(study, objects), level)
         return Figure(value=share, ci=(float(low), float(high)))
 
     questions = [
@@ -251,7 +250,7 @@ def _judged(
     if waits or (verdict == "pass" and size < MIN_OBJECTS):
         verdict = "undecided"
     sizes = np.arange(max(size + 1, MIN_OBJECTS), _MOST_NEEDED + 1)
-    lows, highs = exact_bounds(earned.mean(), sizes * _worth(study, objects) / size, level)
+    lows, highs = exact_bounds(earned.mean(), sizes * _effective_size(study, objects) / size, level)
     enough = sizes[(lows >= bar) | (highs < bar)].tolist() if verdict == "undecided" else []
     return ReviewerGate(
         verdict=verdict,
@@ -271,7 +270,7 @@ def _judged(
     )
 
 
-def _worth(study: Study, objects: Ints) -> float:
+def _effective_size(study: Study, objects: Ints) -> float:
     """Say how many independent answers these are worth, by Kish's effective size.
 
     Those on one object, or in one group, may all be right or all wrong together.

@@ -2,13 +2,13 @@
 
 from annolab.core.kinds import kind_of
 from annolab.features.gate.newcomer import QuestionScore, ReviewerGate
+from annolab.features.gate.outcomes import LEADS
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, Next, Paragraph, Table, view
 from annolab.stats.comparison import MIN_OBJECTS
 from annolab.study import layout
 from annolab.study.target import side_of
 
-_LEADS = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
 _SIDES = {"above": "at or above", "below": "below", "unclear": "on both sides of", None: ""}
 
 
@@ -31,7 +31,7 @@ def _(gate: ReviewerGate) -> list[Block]:
 def _answer(gate: ReviewerGate, name: str) -> str:
     bar, side = f"{100 * gate.minimum:.10g}%", side_of(gate.accuracy, gate.minimum)
     said = [
-        f"{_LEADS[gate.verdict]}: {name} has {_correct(gate)} answers right "
+        f"{LEADS[gate.verdict]}: {name} has {_correct(gate)} answers right "
         f"({_percent(gate.accuracy.value)}). The {layout.interval_header(gate.level)}, "
         f"{_interval(gate)}, is {_SIDES[side]} {bar}."
     ]

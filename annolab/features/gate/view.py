@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import partial
 
 from annolab.core.table import Unmeasured
-from annolab.features.gate.compute import OUTCOMES, Bar, GateReport, ModelGate, QuestionGate
+from annolab.features.gate.compute import GateReport, QuestionGate
+from annolab.features.gate.model import Bar, ModelGate
+from annolab.features.gate.outcomes import LEADS, OUTCOMES
 from annolab.features.judge.figures_view import in_quotes, left_out, model_title, name_of, share
 from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, view
@@ -14,7 +16,6 @@ from annolab.stats.comparison import MIN_OBJECTS
 from annolab.study import layout, summary_view
 from annolab.study.target import side_of
 
-_LEADS = {"pass": "Passed", "fail": "Failed", "undecided": "Undecided"}
 _SIDES = {"pass": "at or above", "fail": "below", "undecided": "on both sides of"}
 _NOTHING_FRESH = "the round has no fresh objects. --all-objects measures the others."
 _TOO_ROUGH = f"With under {MIN_OBJECTS} objects, that interval is too rough to act on."
@@ -27,7 +28,7 @@ _OVERALL = {
 
 @view.register
 def _(report: GateReport) -> list[Block]:
-    leads = _LEADS | {"pass": "This question alone would pass"} if report.unmeasured else _LEADS
+    leads = LEADS | {"pass": "This question alone would pass"} if report.unmeasured else LEADS
 
     def body(one: QuestionGate | ModelGate) -> list[Block]:
         if not one.objects and not report.all_objects:
@@ -61,7 +62,7 @@ def _(report: GateReport) -> list[Block]:
     elif len(report.questions) == len(report.answered()) == 1:
         return blocks
     least = "its bars" if report.model or report.minimum is None else _bar(report.minimum)
-    overall = f"{_LEADS[report.verdict]}: {_OVERALL[report.verdict]} {least}."
+    overall = f"{LEADS[report.verdict]}: {_OVERALL[report.verdict]} {least}."
     return [Paragraph(overall, "answer"), *blocks]
 
 
@@ -71,7 +72,7 @@ def _summary_blocks(report: GateReport) -> list[Block]:
     panels = [one for one in report.answered() if isinstance(one, QuestionGate)]
     verdicts = {row.question: row.verdict or "undecided" for row in rows}
     counts = Counter(verdicts.values())
-    tally = ", ".join(f"{counts[name]:,} {_LEADS[name].lower()}" for name in counts)
+    tally = ", ".join(f"{counts[name]:,} {LEADS[name].lower()}" for name in counts)
     needed = [one.objects_needed for one in panels if one.objects_needed]
     settle = ""
     if needed:
