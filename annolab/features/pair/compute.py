@@ -1,31 +1,26 @@
 """The two-reviewer report, on the objects that both labelled."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from math import nan
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from annolab.core.answers import in_words
-from annolab.core.columns import MISSING, Column, Ints, recode
+from annolab.core.columns import Ints
 from annolab.core.errors import InputError, UsageError
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
 from annolab.core.text import shell_word
-from annolab.features.judge.answers import ModelAnswers, padded, with_singles
+from annolab.features.pair.models import with_models
 from annolab.stats.categories import specific_agreement
 from annolab.stats.coefficients import Panel
 from annolab.stats.diagnostics import is_paradox, landis_koch
 from annolab.stats.estimates import Estimate
-from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.two_reviewers import against_chance, cohen_classic, confusion, pabak
 from annolab.study.estimates import basis_fields, estimate, report_fields
-from annolab.study.history import rows_of
 from annolab.study.labels import find_reviewers
 from annolab.study.questions import each_question, find_rounds
 from annolab.study.results import Basis, Report, Skipped, flat
-from annolab.study.scale import distance_on, inferred_scale
+from annolab.study.scale import distance_on
 from annolab.study.selection import Selection
 from annolab.study.target import LONGEST_SCALE
 
@@ -33,61 +28,6 @@ SPARSE_CELL = 5
 # The matrix costs the square of the categories: past this many, unused ones are left out of it.
 _MOST_LISTED = 200
 _LIST_PAIRS = '"annolab pairs" lists the pairs who do, among the labels that the options choose.'
-
-
-def with_models(selection: Selection, reviewers: Sequence[int], models: Sequence[int]) -> Selection:
-    """Select the labels of some reviewers, `models` among them.
-
-    An answer off the humans' scale is a category of its own, as far from the others as can be.
-    """
-    said = ModelAnswers(with_singles(selection))
-    selection, scale = said.selection, said.scale
-    humans = said.humans.of_reviewers(reviewers)
-    prefilled = said.prefilled(
-        humans, [source for model in models for source in said.sources(model)]
-    )
-    humans = humans.subset(~prefilled)
-    notes = [f"Labels left out because the model, or a twin, pre-filled them: {prefilled.sum():,}."]
-    selection = replace(
-        selection, changes=(*selection.changes, *(notes if prefilled.any() else []))
-    )
-    counted = np.isin(said.labels.reviewers, models) & (said.labels.blind != MISSING)
-    if selection.options.fresh or selection.options.complete_only:
-        counted &= np.isin(said.labels.objects, said.humans.object_ids)
-    own = rows_of(said.labels, counted)
-
-    def together(codes: Ints, size: int) -> CodedLabels:
-        labels = code_labels(
-            np.concatenate([humans.object_ids[humans.objects], own.objects]),
-            np.concatenate([humans.reviewer_ids[humans.reviewers], own.reviewers]),
-            np.concatenate([humans.categories, codes]),
-            size,
-        )
-        return labels.grouped(selection.study.groups(labels.object_ids))
-
-    if not selection.kind.single:
-        labels = together(said.coded(own.answers)[own.blind], len(said.answers))
-        return replace(selection, labels=labels, distance=said.distance, answers=said.answers)
-    given = Column(own.blind, own.answers).compact().map(in_words)
-    if not scale.categories:  # no human labelled anything
-        scale = inferred_scale(given.values, given.values)
-    names = list(dict.fromkeys([*scale.categories, *given.values]))
-    codes = {name: code for code, name in enumerate(names)}
-    labels = together(recode(given.codes, [codes[x] for x in given.values]), len(names))
-    strays = len(names) - len(scale.categories)
-    if said.scale.categories:
-        distance = said.on_scale(selection.weights)
-    else:
-        distance = distance_on(scale, selection.weights, labels, selection.question)
-    return replace(
-        selection,
-        labels=labels,
-        scale=replace(
-            scale, categories=tuple(names), values=scale.values and (*scale.values, *[nan] * strays)
-        ),
-        distance=padded(distance, strays),
-        answers=names,
-    )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -193,10 +133,8 @@ def pair(
         return _question_pair(shared, names, swapped=a > b, left_out=left_out, revised=revised)
 
     questions = each_question(study, rounds, options, analyse, any_type=True)
-    reasons = [
-        question.skipped if isinstance(question, Skipped) else None for question in questions
-    ]
-    if apart in reasons and None not in reasons:
+    reasons = [question.skipped for question in questions if isinstance(question, Skipped)]
+    if apart in reasons and len(reasons) == len(questions):
         raise InputError(
             f'{apart} in round "{rounds[0].name}".',
             "Labels that a model pre-filled do not count for it." if models else _LIST_PAIRS,

@@ -172,9 +172,8 @@ def _kappas(report: PairReport, one: QuestionPair) -> Table:
     ]
     rows.append(["At even odds (PABAK)", words.figure(one.pabak, 4), "", ""])
     caption, hint = ("", "") if "linear" in titles or "quadratic" in titles else _no_weights(one)
-    shown = 3 if report.interval == "classic" else 4
-    cells = [row[:shown] for row in rows]
-    return Table(headers[:shown], cells, "lrrr"[:shown], [0], caption, hint)
+    table = Table(headers, rows, "lrrr", [0], caption, hint)
+    return table.hiding(**{"classic interval": report.interval == "classic"})
 
 
 def _no_weights(one: QuestionPair) -> tuple[str, str]:
@@ -254,14 +253,12 @@ def _formulas(one: QuestionPair, size: int) -> list[list[str]]:
         for x in (one.agreement, one.chance, one.kappa.value, one.matches / one.objects)
     )
     plain = one.weights == "identity"
+    counted = f"{one.matches:,} / {one.objects:,}"
+    matched = counted if plain else "the mean weight of their two labels"
+    product = "share × share" if plain else "weight × share × share"
     rows = [
-        ["observed", f"{one.matches:,} / {one.objects:,} = {observed}"]
-        if plain
-        else ["observed", f"the mean weight of their two labels = {observed}"],
-        [
-            "chance",
-            f"sum of {'' if plain else 'weight × '}share × share over categories = {chance}",
-        ],
+        ["observed", f"{matched} = {observed}"],
+        ["chance", f"sum of {product} over categories = {chance}"],
         ["kappa", f"({observed} − {chance}) / (1 − {chance}) = {kappa}"],
         ["PABAK", f"({size:,} × {exact} − 1) / ({size:,} − 1) = {words.figure(one.pabak, 4)}"],
     ]
