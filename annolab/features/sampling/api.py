@@ -3,8 +3,8 @@
 import os
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
 
@@ -13,93 +13,33 @@ from annolab.core.options.analysis import require_count
 from annolab.core.options.reading import PoolKeywords, ReadOptions
 from annolab.core.options.values import Names
 from annolab.core.options.values import names as split_names
-from annolab.features.sampling.candidates import (
-    Candidates,
-    Drawn,
+from annolab.features.sampling.blinding import alike, mixed
+from annolab.features.sampling.candidates import Candidates
+from annolab.features.sampling.erased import still_whole, without_erased
+from annolab.features.sampling.handout import HandOut, hand_out, new_folder
+from annolab.features.sampling.repeats import (
     Repeats,
-    alike,
     as_stored,
     draw_gold,
     draw_repeats,
-    stale_tasks,
+    relabel_tasks,
 )
-from annolab.features.sampling.erased import still_whole, without_erased
-from annolab.features.sampling.handout import HandOut, hand_out, new_folder
+from annolab.features.sampling.results import Draw, StaleList
 from annolab.features.sampling.sharing import Overlap
-from annolab.features.sampling.stale import StaleObject, stale_objects
-from annolab.features.sampling.tasks import Task, task_format, write_tasks
+from annolab.features.sampling.stale import stale_objects
+from annolab.features.sampling.tasks import TaskFormat, task_format, write_tasks
 from annolab.ingest.pool import Pool, read_pool
-from annolab.ingest.proposals.fields import is_content
-from annolab.render.blocks import INGEST_NEXT, Block, Next, Paragraph, Table, view
 from annolab.render.files import FilePath
 from annolab.render.listing import check_top
-from annolab.render.result import Result, json_key
-from annolab.render.words import count, cut, listed, round_name
 from annolab.store.batches import add_draw
 from annolab.store.codebooks import find_codebook
 from annolab.store.study import StoredStudy
-from annolab.study import layout
 from annolab.study.lineage import used_versions
 from annolab.study.onboarding import default_round
 from annolab.workspace import Workspace, keep_sources
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-TaskFormat = Literal["csv", "mturk", "label-studio", "prodigy", "doccano"]
-_IMPORT = {
-    "csv": "Have each reviewer label a copy alone, in a new column called label.",
-    "mturk": "Upload it as the input of an MTurk batch.",
-    "label-studio": "Import it into a Label Studio project.",
-    "prodigy": "Give it to a Prodigy recipe as the source, with a new dataset.",
-    "doccano": "Import it into a doccano project as JSONL.",
-}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Draw(Result):
-    """The tasks written. Only this result, never the file, says which are which."""
-
-    file: str
-    format: str
-    seed: int
-    fresh: tuple[str, ...]
-    repeated: tuple[str, ...]
-    repeated_from: str | None
-    candidates: int  # rows of the pool
-    available: int  # distinct fresh objects among them
-    left_out_columns: tuple[str, ...]  # they may hold an answer, or would give the repeats away
-    renumbered: bool  # some repeats have new ids, and will be known by their texts
-
-    def rows(self) -> list[dict[str, Any]]:
-        sets = {"fresh": self.fresh, "repeated": self.repeated}
-        return [{"object": name, "set": kind} for kind, names in sets.items() for name in names]
-
-
-@dataclass(frozen=True, kw_only=True)
-class StaleList(Result):
-    """Objects last labelled under an older codebook, and touched by what changed since."""
-
-    codebook: str  # the newest
-    codebook_used: bool  # whether any round was labelled under it
-    stale: tuple[StaleObject, ...]
-    objects: int
-    file: str | None
-    untraced: tuple[str, ...]  # rounds with no codebook, of which nothing can be said
-    round_name: str | None = field(metadata=json_key("round"))
-    total: int  # entries, before `top` cut them; an object has one for each question
-
-    def rows(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "object": entry.name,
-                "round": entry.round_name,
-                "question": entry.question,
-                "reasons": "; ".join(entry.reasons),
-            }
-            for entry in self.stale
-        ]
 
 
 def next_round(
@@ -146,15 +86,15 @@ def next_round(
         raise UsageError("The tasks need a file.", "Give -o FILE, as in -o tasks.csv.")
     tool = task_format(output, format) if output and not people else ""
     listed = None if pool is None else read_pool(pool, ReadOptions.of(reading, project.settings))
-    generators = np.random.default_rng(seed).spawn(4)
+    for_repeats, for_fresh, for_order, for_gold = np.random.default_rng(seed).spawn(4)
     if name is not None:
         _require_codebook(project)
         with new_folder(output) if output else nullcontext(), project.writing() as study:
             candidates = _candidates(study, listed)
-            repeats = _repeats(study, round, repeat, candidates, generators[0])[0]
-            known = draw_gold(study, gold, repeats.objects, candidates, generators[3])
-            drawn = _drawn(
-                candidates.draw(size, generators[1])[0] if candidates else [],
+            repeats = _repeats(study, round, repeat, candidates, for_repeats)[0]
+            known = draw_gold(study, gold, repeats.objects, candidates, for_gold)
+            drawn = mixed(
+                candidates.draw(size, for_fresh)[0] if candidates else [],
                 as_stored(study, repeats, name),
                 [task for some in known for task in as_stored(study, some, name)],
                 listed,
@@ -176,13 +116,13 @@ def next_round(
         with project.reading() as study:
             keep_sources(study, output)
             candidates = _candidates(study, listed)
-            repeats, source = _repeats(study, round, repeat, candidates, generators[0])
+            repeats, source = _repeats(study, round, repeat, candidates, for_repeats)
             rounds = len(study.rounds())
     else:
         candidates = Candidates(listed) if listed else None
-    new, available = candidates.draw(size, generators[1]) if candidates else ([], 0)
+    new, available = candidates.draw(size, for_fresh) if candidates else ([], 0)
     tasks, revealing = alike(new, repeats.tasks)
-    order = generators[2].permutation(len(tasks)).tolist()
+    order = for_order.permutation(len(tasks)).tolist()
     if repeats.need_ids:
         names = {at: f"draw{rounds + 1}-{seed}-{n}" for n, at in enumerate(order, 1)}
         tasks = [replace(task, name=names[at]) for at, task in enumerate(tasks)]
@@ -238,23 +178,6 @@ def _require_codebook(project: Workspace) -> None:
     raise InputError(cause, "Add one: annolab codebook add FILE")
 
 
-def _drawn(new: list[Task], repeats: list[Task], gold: list[Task], pool: Pool | None) -> Drawn:
-    # A stored object's fields were other columns beside its labels, and may hold decisions.
-    fields = {f for task in (*repeats, *gold) if task.content.text for f in task.content.fields}
-    judged = {name for name in fields if not is_content(name)}
-    again = [task.without(judged) for task in (*repeats, *gold)]
-    again, apart = alike(again[: len(repeats)], again[len(repeats) :])
-    shown, revealing = alike(new, again)
-    return Drawn(
-        tasks=[*new, *repeats, *gold],
-        shown=shown,
-        fresh=len(new),
-        gold=len(gold),
-        text_header=pool.text_header if pool else None,
-        left_out=tuple(dict.fromkeys([*(pool.left_out if pool else ()), *apart, *revealing])),
-    )
-
-
 def stale(
     project: Workspace,
     output: FilePath | None = None,
@@ -281,7 +204,7 @@ def stale(
         found = stale_objects(study, rounds, question)
         whole = set(still_whole(study, np.array([entry.object_id for entry in found], np.int32)))
         found = [entry for entry in found if entry.object_id in whole]
-        tasks = stale_tasks(study, found) if tool else []
+        tasks = relabel_tasks(study, found) if tool else []
     if output and tool and tasks:
         write_tasks(output, tasks, tool, None, project.database.access, spare=spare)
         note_draw(project, list({entry.object_id for entry in found}))
@@ -303,66 +226,3 @@ def note_draw(project: Workspace, objects: Sequence[int]) -> None:
         # The tasks are good all the same if the store may only be read.
         with suppress(StoreError), project.writing() as study:
             add_draw(study.connection, objects)
-
-
-@view.register
-def _(draw: Draw) -> list[Block]:
-    source = round_name(draw.repeated_from or "")
-    kinds = [f"{len(draw.fresh):,} fresh"] if draw.fresh else []
-    if draw.repeated:
-        kinds.append(f"{len(draw.repeated):,} repeated from {source}")
-    size = count(len(draw.fresh) + len(draw.repeated), "task")
-    mixed = ", shuffled together" if len(kinds) > 1 else ""
-    lead = f"Wrote {size} to {draw.file}: {' and '.join(kinds)}{mixed}."
-    notes = [f"Seed {draw.seed}."]
-    if draw.fresh:
-        notes.append(
-            f"{draw.available:,} of the pool's {count(draw.candidates, 'row')} were fresh."
-        )
-    if draw.left_out_columns:
-        notes.append(
-            "Left out, as they could show an answer or mark the repeats: "
-            f"{listed(draw.left_out_columns, 12)}."
-        )
-    keep = (
-        "Keep annolab_id and the text: repeats have new ids, and ingest knows them by their texts."
-        if draw.renumbered
-        else "Keep annolab_id: ingest knows the objects by it."
-    )
-    return [
-        Paragraph(lead, "answer"),
-        Paragraph(f"{_IMPORT[draw.format]} {keep}"),
-        *layout.paragraph(notes, "note"),
-        INGEST_NEXT,
-    ]
-
-
-@view.register
-def _(result: StaleList) -> list[Block]:
-    untraced = f"Not checked, for want of a codebook: {listed(result.untraced)}."
-    notes = layout.paragraph([untraced] if result.untraced else [], "warning")
-    if not result.objects:
-        text = f"No object's latest labels are touched by a change up to {result.codebook}."
-        return [Paragraph(text, "answer"), *notes]
-    lead = f"Changes up to codebook {result.codebook} touch {count(result.objects, 'object')}."
-    if not result.codebook_used:
-        unused = f"No round has used {result.codebook} yet. The next will, unless you add another."
-        notes.append(Paragraph(unused, "note"))
-    several = len({entry.question for entry in result.stale}) > 1
-    rows = [
-        [
-            cut(entry.name, 60),
-            entry.round_name,
-            (f"{entry.question}: " if several else "") + "; ".join(entry.reasons),
-        ]
-        for entry in result.stale
-    ]
-    table = Table(["object", "last labelled", "why"], rows, "llw")
-    chosen = ["--round", result.round_name] if result.round_name else []
-    write = ["next", "--stale", *chosen, "-o", "relabel.csv"]
-    return [
-        Paragraph(f"{lead} Wrote them to {result.file}." if result.file else lead, "answer"),
-        layout.part_of(table, result.total, "entry", "entries"),
-        *notes,
-        INGEST_NEXT if result.file else Next(*write),
-    ]

@@ -1,8 +1,8 @@
-"""Which candidates are fresh, which objects can be repeated, and a seeded choice of each."""
+"""Which of a pool's candidates are fresh, and a seeded choice of them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,41 +12,17 @@ from annolab.core.identity import Shown, content_digest, digests_of, match_objec
 from annolab.core.joins import distinct
 from annolab.core.study import Round, shown_by
 from annolab.core.table import Content
-from annolab.core.text import quoted
-from annolab.features.sampling.erased import still_whole
-from annolab.features.sampling.stale import StaleObject
 from annolab.features.sampling.tasks import Task
 from annolab.store.assignments import read_assignments
-from annolab.store.objects import ANY_ROUND, find_objects, read_scoped
+from annolab.store.objects import ANY_ROUND, find_objects
 from annolab.store.rulings import Rulings, read_ruling_columns
 from annolab.store.study import StoredStudy
 from annolab.study.history import QuestionHistory
 
 if TYPE_CHECKING:
-    from annolab.features.monitor.doubts import Doubt
     from annolab.ingest.pool import Pool
 
 _BELOW = MISSING - 1
-
-
-class Repeats(NamedTuple):
-    """The objects to label again."""
-
-    tasks: Sequence[Task] = ()
-    need_ids: bool = False  # their own meant them in one round only
-    known_by_text: bool = False  # some come back under another id
-    objects: Sequence[int] = ()  # their stored ids
-
-
-class Drawn(NamedTuple):
-    """The objects of a round to hand out: the fresh ones, then the repeats, then the gold."""
-
-    tasks: Sequence[Task]  # as the store is to have them
-    shown: Sequence[Task]  # less whatever would tell them apart
-    fresh: int
-    gold: int
-    text_header: str | None
-    left_out: tuple[str, ...]  # columns
 
 
 class Candidates:
@@ -72,13 +48,13 @@ class Candidates:
     def pass_over(self, study: StoredStudy) -> None:
         """Set aside what was handed out, labelled by a human, ruled on or quoted in a codebook."""
         names = self.pool.names
-        examples = _examples(study)
+        examples = quoted_examples(study)
         shown = [
             find_objects(study.connection, list(examples))[2],
-            _rulings(study).objects,
+            all_rulings(study).objects,
             read_assignments(study.connection).objects,
         ]
-        labelled = [_labelled(study, round_) for round_ in study.rounds()]
+        labelled = [labelled_objects(study, round_) for round_ in study.rounds()]
         met = distinct(np.concatenate([*labelled, *shown]))
         places, scopes, ids = find_objects(study.connection, names.values)
         # An id that restarts in each round says nothing of which object a candidate is.
@@ -156,150 +132,7 @@ class Candidates:
         return Task(str(pool.names.at(row)), content)
 
 
-def draw_repeats(
-    study: StoredStudy,
-    round_: Round,
-    size: int,
-    candidates: Candidates | None,
-    generator: np.random.Generator,
-) -> Repeats:
-    """Choose among all of a round's objects, split or not."""
-    repeats = _again(study, _labelled(study, round_, pairable=True), size, candidates, generator)
-    if size > len(repeats.tasks):
-        raise InputError(
-            f'Round "{round_.name}" has {len(repeats.tasks):,} object(s) to repeat, not {size:,}. '
-            "Each needs two labels, and an id or a text that a later round would know it by.",
-            "Ask for fewer with --repeat, or name another round with --round.",
-        )
-    return repeats
-
-
-def draw_gold(
-    study: StoredStudy,
-    size: int,
-    taken: Sequence[int],
-    candidates: Candidates | None,
-    generator: np.random.Generator,
-) -> list[Repeats]:
-    """Choose objects with gold answers, and then ruled ones, but none that a codebook quotes."""
-    rulings = _rulings(study)
-    rulings = rulings.take(rulings.answers.codes != MISSING)
-    excluded = np.append(find_objects(study.connection, list(_examples(study)))[2], taken)
-    found: list[Repeats] = []
-    wanted = size
-    for objects in (rulings.objects[rulings.is_gold], rulings.objects):
-        found.append(_again(study, np.setdiff1d(objects, excluded), wanted, candidates, generator))
-        excluded, wanted = np.append(excluded, objects), wanted - len(found[-1].tasks)
-    if wanted:
-        raise InputError(
-            f"{size - wanted:,} object(s) can serve as gold, not {size:,}. Each needs a gold "
-            "answer or a ruling, and cannot be a repeat or an example in the codebook.",
-            "Ask for fewer with --gold, or rule on more objects first.",
-        )
-    return found
-
-
-def _again(
-    study: StoredStudy,
-    ids: Ints,
-    most: int,
-    candidates: Candidates | None,
-    generator: np.random.Generator,
-) -> Repeats:
-    """Choose among those of some stored objects that a later round would know again."""
-    ids = still_whole(study, ids)
-    if not (len(ids) and most):
-        return Repeats()
-    names, shown = study.names(ids), shown_by(study, ids)
-    digests = shown.texts
-    scoped = read_scoped(study.connection, ids)
-    _, codes, times = np.unique(digests, return_inverse=True, return_counts=True)
-    by_text = (digests != 0) & (times[codes] == 1)
-    # An id that holds in one round only leaves just the text to know an object again by.
-    usable = sorted(np.flatnonzero(~scoped | by_text).tolist(), key=names.__getitem__)
-    places = generator.choice(len(usable), min(most, len(usable)), replace=False)
-    chosen = [usable[at] for at in places.tolist()]
-    tasks = list(map(Task.stored, (names[at] for at in chosen), study.contents(ids[chosen])))
-    listed = {}
-    if candidates:
-        twins = np.where(by_text, candidates.twins(shown), MISSING)
-        listed = candidates.listed(tasks, ~scoped[chosen], twins[chosen])
-    renumber = any(scoped[row] for at, row in enumerate(chosen) if at not in listed)
-    by_pool = any(scoped[chosen[at]] or one.name != tasks[at].name for at, one in listed.items())
-    tasks = [listed.get(at, task) for at, task in enumerate(tasks)]
-    return Repeats(
-        tasks, need_ids=renumber, known_by_text=renumber or by_pool, objects=ids[chosen].tolist()
-    )
-
-
-def as_stored(study: StoredStudy, repeats: Repeats, round_name: str) -> list[Task]:
-    """Give repeats their stored ids. One that held in one round only gains the new round's name."""
-    ids = np.array(repeats.objects, np.int32)
-    marks = zip(ids.tolist(), study.names(ids), read_scoped(study.connection, ids), strict=True)
-    names = (f"{round_name}/{key}/{name}" if scoped else name for key, name, scoped in marks)
-    return [replace(task, name=name) for task, name in zip(repeats.tasks, names, strict=True)]
-
-
-def stale_tasks(study: StoredStudy, stale: Sequence["StaleObject | Doubt"]) -> list[Task]:
-    """Make a task of each object. An id that held in one round only gains the round's name."""
-    objects = list({entry.object_id: entry for entry in stale}.values())
-    ids = np.array([one.object_id for one in objects], np.int32)
-    names = (
-        f"{one.round_name}/{one.name}" if scoped else one.name
-        for one, scoped in zip(objects, read_scoped(study.connection, ids), strict=True)
-    )
-    return list(map(Task.stored, names, study.contents(ids)))
-
-
-def alike(new: Sequence[Task], repeats: Sequence[Task]) -> tuple[list[Task], list[str]]:
-    """Drop the fields that would tell one kind of task from the other, and name them."""
-    if not (new and repeats):
-        return [*new, *repeats], []
-    _require_texts(new, repeats)
-    held = [[_field_names(task.content) for task in kind] for kind in (new, repeats)]
-    telling = set().union(*held[0]) ^ set().union(*held[1])
-    # Where every fresh task has a field, a blank marks a repeat.
-    telling |= set.intersection(*held[0]) - set.intersection(*held[1])
-    telling |= {name for name in set.intersection(*held[0]) if _divides(name, new, repeats)}
-    # Stored texts may have lost the spaces around them.
-    trim = all(text == text.strip() for task in repeats if (text := task.content.text))
-
-    def plain(content: Content) -> Content:
-        return Content(
-            text=content.text.strip() if trim and content.text else content.text,
-            group=None if "group" in telling else content.group,
-            fields={name: cell for name, cell in content.fields.items() if name not in telling},
-        )
-
-    return [replace(t, content=plain(t.content)) for t in (*new, *repeats)], sorted(telling)
-
-
-def _divides(name: str, new: Sequence[Task], repeats: Sequence[Task]) -> bool:
-    """Say whether a field's values recur, but never in both kinds of task, as a batch's name."""
-    fresh, again = ({task.content.fields.get(name) for task in kind} for kind in (new, repeats))
-    return 2 * len(fresh) <= len(new) and fresh.isdisjoint(again)
-
-
-def _field_names(content: Content) -> set[str]:
-    return {*content.fields, "group"} if content.group else set(content.fields)
-
-
-def _require_texts(new: Sequence[Task], repeats: Sequence[Task]) -> None:
-    bare = [task.name for task in repeats if not task.content.text]
-    texts = sum(bool(task.content.text) for task in new)
-    if bare and (texts == len(new) or (texts and len(bare) == len(repeats))):
-        raise InputError(
-            f"The store has no text for some objects to repeat, such as {quoted(bare, 1)}.",
-            "Use a pool that lists the objects already labelled too; they are not drawn as fresh.",
-        )
-    if len(bare) < len(repeats) and not texts:
-        raise InputError(
-            "The objects to repeat have texts, and the pool has none, which would give them away.",
-            "Name the pool's text with --text-column.",
-        )
-
-
-def _labelled(study: StoredStudy, round_: Round, *, pairable: bool = False) -> Ints:
+def labelled_objects(study: StoredStudy, round_: Round, *, pairable: bool = False) -> Ints:
     """Return the objects with a human's label, or if `pairable` two blind ones on a question."""
     found = []
     for question in round_.questions:
@@ -311,13 +144,14 @@ def _labelled(study: StoredStudy, round_: Round, *, pairable: bool = False) -> I
     return distinct(np.concatenate(found))
 
 
-def _rulings(study: StoredStudy) -> Rulings:
+def all_rulings(study: StoredStudy) -> Rulings:
+    """Read the rulings and gold answers of every round."""
     catalogue = study.catalogue
     asking = [rq for rq in catalogue.by_id.values() if rq.question in catalogue.questions]
     return read_ruling_columns(study.connection, asking)
 
 
-def _examples(study: StoredStudy) -> set[str]:
+def quoted_examples(study: StoredStudy) -> set[str]:
     """List the ids and texts that the rounds' codebooks, or the newest, quote."""
     used = filter(None, (round_.codebook for round_ in study.catalogue.begun))
     questions = (q for book in (*used, *study.codebooks()[-1:]) for q in book.questions)

@@ -16,7 +16,7 @@ from annolab.core.kinds import kind_of
 from annolab.core.study import rounds_by_name
 from annolab.core.text import fold, quoted
 from annolab.features.admin.rounds import checked_name
-from annolab.features.sampling.candidates import Drawn
+from annolab.features.sampling.blinding import Drawn
 from annolab.features.sampling.sharing import Overlap, share_out
 from annolab.features.sampling.tasks import Task, text_key
 from annolab.ingest.cells import shortened

@@ -10,10 +10,10 @@ from annolab.core.errors import InputError
 from annolab.core.options.analysis import AnalysisOptions, require_count
 from annolab.features.monitor.compute import timelines
 from annolab.features.monitor.doubts import Doubt, Doubts
-from annolab.features.sampling.api import TaskFormat, note_draw
-from annolab.features.sampling.candidates import stale_tasks
+from annolab.features.sampling.api import note_draw
 from annolab.features.sampling.erased import still_whole
-from annolab.features.sampling.tasks import task_format, write_tasks
+from annolab.features.sampling.repeats import relabel_tasks
+from annolab.features.sampling.tasks import TaskFormat, task_format, write_tasks
 from annolab.render.blocks import INGEST_NEXT, Block, Paragraph, view
 from annolab.render.files import FilePath
 from annolab.render.result import Result
@@ -47,15 +47,12 @@ def second_opinions(
 ) -> SecondOpinions:
     """Write as tasks the `size` riskiest lone labels of the last four weeks, in `round` or all."""
     require_count("--second-opinions", size, 1)
-    tool, options = (
-        task_format(output, format),
-        AnalysisOptions.of(project.settings, {"question": question}),
-    )
+    tool = task_format(output, format)
+    options = AnalysisOptions.of(project.settings, {"question": question})
     with project.reading() as study:
         keep_sources(study, output)
-        rounds = find_rounds(
-            study, [one.name for one in study.rounds()] if round is None else [round]
-        )
+        names = [one.name for one in study.rounds()] if round is None else [round]
+        rounds = find_rounds(study, names)
         doubts: list[Doubt] = []
         for line in timelines(study, rounds, options):
             if not isinstance(line, Skipped):
@@ -67,7 +64,7 @@ def second_opinions(
             if doubt.object_id in whole and len(riskiest) < size:
                 riskiest.setdefault(doubt.object_id, doubt)
         # In the order of the store, which does not tell how doubtful each is.
-        tasks = stale_tasks(study, [riskiest[object_id] for object_id in sorted(riskiest)])
+        tasks = relabel_tasks(study, [riskiest[object_id] for object_id in sorted(riskiest)])
     if not tasks:
         cause = "No object of the last four weeks has just one label and no ruling."
         raise InputError(cause, "annolab queue lists those on which two reviewers differ.")

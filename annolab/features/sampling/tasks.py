@@ -6,7 +6,7 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from annolab.core.access import Access
 from annolab.core.columns import Column
@@ -23,6 +23,7 @@ from annolab.render.files import (
     write_text,
 )
 
+TaskFormat = Literal["csv", "mturk", "label-studio", "prodigy", "doccano"]
 _SUFFIXES = {
     "csv": (".csv",),
     "mturk": (".csv",),
@@ -119,9 +120,8 @@ def task_records(tasks: Sequence[Task], text_key: str) -> list[dict[str, Any]]:
     """Give each task's data as a tool takes it: lists as lists, and uploads at their addresses."""
     columns: dict[str, list[Any]] = {}
     for key, cells in _columns(tasks, text_key).items():
-        if key != _OWN_ID:
-            cells = [task.addresses.get(c, c) for task, c in zip(tasks, cells, strict=True)]
-        columns[key] = (key != _OWN_ID and _lists(cells)) or cells
+        addressed = [task.addresses.get(c, c) for task, c in zip(tasks, cells, strict=True)]
+        columns[key] = cells if key == _OWN_ID else _lists(addressed) or addressed
     return _records(columns)
 
 
