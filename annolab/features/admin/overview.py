@@ -3,14 +3,8 @@
 from dataclasses import dataclass
 
 from annolab.core.options.analysis import AnalysisOptions
-from annolab.features.admin.debts import debts_of
-from annolab.features.admin.status import (
-    RoundStatus,
-    WithoutGold,
-    status_of,
-    status_title,
-    who_owes,
-)
+from annolab.features.admin.progress import RoundStatus, WithoutGold, status_of
+from annolab.features.admin.status import status_title, who_owes
 from annolab.features.queue.compute import queue
 from annolab.render import words
 from annolab.render.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
@@ -22,6 +16,10 @@ from annolab.study.view import tally_blocks
 from annolab.workspace import Workspace
 
 _Step = tuple[str, tuple[str, ...]]
+_DRAW = (
+    "Draw the next round",
+    ("next", "POOL", "--fresh", "50", "--repeat", "10", "-o", "tasks.csv"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +43,7 @@ def overview(project: Workspace) -> Overview:
         if rounds:
             onboarding = {r.name for r in study.rounds()} - {r.name for r in team_rounds(stored)}
             last = next(round_ for round_ in reversed(rounds) if round_.name not in onboarding)
-            latest = status_of(study, last, debts_of(stored, study, last))
+            latest = status_of(stored, study, last)
         if latest and latest.labels:
             found = queue(study, latest.round_name, AnalysisOptions(), top=1, texts=False)
         queues = found.answered() if found else []
@@ -92,25 +90,25 @@ def _discussion(result: Overview) -> str:
 
 def _steps(result: Overview, latest: RoundStatus) -> list[_Step]:
     """List what is still to be done in this turn of the loop, in order."""
-    name, begun = latest.round_name, bool(latest.causes.total)
-    revised = result.codebook != latest.codebook
-    owed = not latest.shared_out and any(person.missing for person in latest.reviewers)
-    steps: list[_Step] = []
-    if (owed or len(latest.reviewers) < 2) and not (latest.closed_at or begun or revised):
-        steps.append(("Collect the missing labels", ("round", "status", name)))
     if not latest.labels:
         return [("Load the sheets that have come back", ("ingest", "FOLDER"))]
-    if not (begun or revised):
+    if result.codebook != latest.codebook:  # it has been revised, which ends the turn
+        return [_DRAW]
+    name, begun = latest.round_name, bool(latest.causes.total)
+    owed = not latest.shared_out and any(person.missing for person in latest.reviewers)
+    steps: list[_Step] = []
+    if (owed or len(latest.reviewers) < 2) and not (latest.closed_at or begun):
+        steps.append(("Collect the missing labels", ("round", "status", name)))
+    if not begun:
         steps.append(
             ("See whether it carried over", ("compare",))
             if name != result.rounds[0]
             else ("Measure agreement", ("agreement", name))
         )
-    if result.queued and not revised:
+    if result.queued:
         steps.append(("Discuss the split objects", ("review", name)))
-    if not revised and (latest.causes.codebook or latest.causes.unstated):
+    if latest.causes.codebook or latest.causes.unstated:
         steps.append(("Revise the codebook", ("codebook", "draft", name)))
-    if latest.causes.slip and not revised:
+    if latest.causes.slip:
         steps.append(("Show people their slips", ("feedback", "REVIEWER")))
-    draw = ("next", "POOL", "--fresh", "50", "--repeat", "10", "-o", "tasks.csv")
-    return [*steps, ("Draw the next round", draw)]
+    return [*steps, _DRAW]
