@@ -211,3 +211,16 @@ def test_a_ruling_on_a_recording_is_sent_as_segments():
     config, _ = make_config(book, {"url": tag_showing("url", ["/data/upload/1/a.wav"])}, {}, {})
     (result,) = ruling_results({"who": Regions([segment("host", 1.5, 4)])}, config, book, {})
     assert result["value"] == {"start": 1.5, "end": 4, "channel": 0, "labels": ["host"]}
+
+
+def test_the_overview_knows_that_a_pushed_round_was_shared_out(studio):
+    project = start(CODEBOOK)
+    draw(project, "pilot", fresh=6, overlap="67%")
+    project.push_label_studio()
+    for number, task in enumerate(studio.tasks, 1):
+        for user in (1, 2)[: task["overlap"]]:
+            label(studio, user, number)
+    project.sync()
+    latest = project.overview().latest
+    assert (latest.labels, [person.missing for person in latest.reviewers]) == (10, [0, 0])
+    assert latest == project.round_status()
