@@ -20,6 +20,7 @@ from annolab.study.selection import Selection
 from annolab.study.skip_logic import condition_notes
 
 GOLD_NOTE = "The objects that were mixed in as gold do not count in agreement."
+_FEWEST_ALONE = 5  # labels; fewer may miss every colleague by chance
 
 
 class ReportFields(TypedDict):
@@ -28,9 +29,6 @@ class ReportFields(TypedDict):
     level: float
     interval: str
     options: AnalysisOptions
-
-
-_FEWEST_ALONE = 5  # labels; fewer may miss every colleague by chance
 
 
 class BasisFields(TypedDict):

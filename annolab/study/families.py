@@ -45,7 +45,7 @@ class Families:
         declared = [own for own in self.ordered if own.source != "inferred"]
         self.target = (declared or self.ordered)[-1]
 
-        self._doubts: dict[_Member, Ambiguity] = {}
+        self._ambiguous: dict[_Member, Ambiguity] = {}
         members = [(own.title, name) for own in self.ordered for name in ids_of(own.question)]
         parts = connected(members, self._links())
         self._numbers = {member: number for number, part in enumerate(parts) for member in part}
@@ -66,10 +66,10 @@ class Families:
         family = self.number(own, category)
         return self._numbers.get((self.target.title, category), family) != family
 
-    def refuse_doubts(self, own: CategoryList, used: Collection[str]) -> None:
+    def refuse_ambiguous(self, own: CategoryList, used: Collection[str]) -> None:
         """Ask what became of the categories that the codebooks leave open."""
-        if unclear := sorted(name for name in set(used) if (own.title, name) in self._doubts):
-            before, by, after = self._doubts[own.title, unclear[0]]
+        if unclear := sorted(name for name in set(used) if (own.title, name) in self._ambiguous):
+            before, by, after = self._ambiguous[own.title, unclear[0]]
             raise InputError(
                 f"Codebook {by} changed {quoted(unclear)} of {own.title}, and nothing says "
                 f"whether {after} keeps that change or takes it back.",
@@ -99,9 +99,7 @@ class Families:
     ) -> Iterator[tuple[_Member, _Member]]:
         for name, lineage in follow(versions).items():
             if later := self._coded.get(name):
-                self._doubts |= {
-                    (own.title, old): doubt for old, doubt in lineage.ambiguous.items()
-                }
+                self._ambiguous |= {(own.title, old): why for old, why in lineage.ambiguous.items()}
                 yield from (((own.title, old), (later.title, new)) for old, new in lineage.links())
 
     def _titles(self) -> dict[int, str]:

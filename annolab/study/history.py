@@ -60,6 +60,10 @@ class QuestionHistory:
         """Return what a round calls the question, or `None` if it did not ask it."""
         return next((name for name in self._names if name in round_.questions), None)
 
+    def stored_name(self, round_: Round) -> str:
+        """Return the name to look the question up by in a round, which may not have asked it."""
+        return self.name_in(round_) or self.question
+
     def asked_in(self, rounds: Sequence[Round]) -> list[Round]:
         """Keep the rounds that asked the question."""
         names = set(self._names)
@@ -67,17 +71,16 @@ class QuestionHistory:
 
     def defined_in(self, round_: Round) -> Question | None:
         """Return the question as the round's codebook has it."""
-        name = self.name_in(round_) or self.question
-        return round_.codebook.question(name) if round_.codebook else None
+        return round_.codebook.question(self.stored_name(round_)) if round_.codebook else None
 
     def info_in(self, round_: Round) -> QuestionInfo:
         """Return what was recorded of the question in a round that asked it."""
-        return round_.questions[self.name_in(round_) or self.question]
+        return round_.questions[self.stored_name(round_)]
 
     def given(self, round_: Round) -> RoundLabels:
         """Return the humans' labels, even where the question did not apply."""
         if round_.name not in self._given:
-            found = self.study.labels(round_.name, self.name_in(round_) or self.question)
+            found = self.study.labels(round_.name, self.stored_name(round_))
             if self._is_model.any():
                 found = _with_own_answers(rows_of(found, ~self._is_model[found.reviewers]))
             self._given[round_.name] = found

@@ -49,8 +49,8 @@ def skip_logic_of(histories: Sequence[QuestionHistory], round_: Round) -> Codebo
         for at, answers in parents.items():
             if sizes[at] - sizes[child] >= _FEWEST_BLANKS:  # so there is no cycle
                 own = answers_it[given[at].reviewers]
-                if leading := _leading_on(answers.take(own), answered[cases[at][own]]):
-                    only_if.append(Condition(question=histories[at].question, categories=leading))
+                if allowed := _open_categories(answers.take(own), answered[cases[at][own]]):
+                    only_if.append(Condition(question=histories[at].question, categories=allowed))
         question = Question(name=history.question, only_if=tuple(only_if))
         if child in parents:
             categories = tuple(Category(id=str(name)) for name in parents[child].values)
@@ -65,7 +65,7 @@ def _first_answers(history: QuestionHistory, round_: Round) -> Column[Answer]:
     return Column(recode(first_answers(given), spelt.codes), spelt.values)
 
 
-def _leading_on(answers: Column[Answer], followed: Mask) -> tuple[str, ...]:
+def _open_categories(answers: Column[Answer], followed: Mask) -> tuple[str, ...]:
     """List the categories that do not rule a question out, if some do."""
     chosen, times = answers.counts(), answers.take(followed).counts()
     if not times.any():

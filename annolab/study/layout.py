@@ -168,7 +168,7 @@ def own_pass_blocks(passes: Sequence[OwnPass], level: float) -> list[Block]:
     return [Paragraph("\n".join(lines), "answer"), caveat] if lines else []
 
 
-def interval_note(options: AnalysisOptions, method: str, kinds: Sequence[Kind[Any]] = ()) -> str:
+def interval_note(options: AnalysisOptions, method: str, kinds: Sequence[Kind[Any]]) -> str:
     """Name the method behind the intervals. Kinds with no kappa or alpha have their own."""
     texts = {
         "bootstrap": f"by resampling, {options.samples:,} samples, seed {options.seed}.",
@@ -227,15 +227,19 @@ def category_row(
     places: int = 0,
 ) -> list[str]:
     """Format a category's figures, with its kappa and interval last."""
-    places = places or words.places_for(kappa)
-    estimate = [words.figure(kappa.value, places), words.interval(kappa.ci, places)]
     return [
         words.cut(name, 60),
         f"{labels:,}",
         words.percent(share),
         "" if agreement is None else words.percent(agreement),
-        *(["too rare", ""] if too_rare(one, labels) else estimate),
+        *(["too rare", ""] if too_rare(one, labels) else estimate_cells(kappa, places)),
     ]
+
+
+def estimate_cells(found: Estimate, places: int = 0) -> list[str]:
+    """Format a figure and its interval, by default to as many places as that needs."""
+    places = places or words.places_for(found)
+    return [words.figure(found.value, places), words.interval(found.ci, places)]
 
 
 def interval_header(level: float) -> str:

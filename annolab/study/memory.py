@@ -88,13 +88,12 @@ class MemoryStudy:
         labels = self._part(round_name, question)
         made, changed = (clock.from_seconds(t, len(labels)) for t in (labels.created, labels.times))
         made = np.where(made > 0, made, changed)
+        durations = np.full(len(labels), np.nan) if labels.durations is None else labels.durations
         return TimedLabels(
             labels=self.labels(round_name, question),
             days=np.where(made > 0, made, clock.now()) // clock.DAY,
             undated=made <= 0,
-            durations=np.full(len(labels), np.nan)
-            if labels.durations is None
-            else labels.durations,
+            durations=durations,
             requested=np.zeros(len(labels), bool),
         )
 

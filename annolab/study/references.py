@@ -71,7 +71,7 @@ def _model_answers(history: QuestionHistory, round_: Round, model: int) -> Round
     """Return a model's last answers on a round's objects, from it or else the latest round."""
     study = history.study
     for source in (round_, *reversed(history.asked_in(study.rounds()))):
-        every = study.labels(source.name, history.name_in(source) or history.question)
+        every = study.labels(source.name, history.stored_name(source))
         own = (every.reviewers == model) & np.isin(every.objects, history.objects(round_))
         if own.any():
             said = rows_of(every, own)

@@ -123,7 +123,7 @@ def _listed_scheme(
     names = []
     for own, spellings in zip(families.lists, used, strict=True):
         known = own.question.resolve(spellings)
-        families.refuse_doubts(own, known.values())
+        families.refuse_ambiguous(own, known.values())
         choices = {spelling: [spelling] for spelling in spellings}
         for spelling, category in known.items():
             title = families.titles[families.number(own, category)]
@@ -145,7 +145,7 @@ def _common_scheme(families: Families, names: Sequence[dict[str, str]], separate
     declared = [own for own in families.ordered if own.source != "inferred"]
     kept = families.members(target)
     for own, found in zip(lists, names, strict=True):
-        families.refuse_doubts(own, found.values())
+        families.refuse_ambiguous(own, found.values())
         lost = [c for c in dict.fromkeys(found.values()) if families.number(own, c) not in kept]
         if lost and own.source != "inferred" and not separate:
             reused = any(families.is_reused(own, category) for category in lost)

@@ -23,11 +23,17 @@ from annolab.stats.masi import TickSets
 from annolab.stats.pairs import Pairs, measure_pairs
 from annolab.stats.weights import Distance
 from annolab.study.history import QuestionHistory
-from annolab.study.labels import Singles, find_reviewers, only_complete, part_singles, pooled_labels
+from annolab.study.labels import (
+    Singles,
+    find_reviewers,
+    only_complete,
+    part_singles,
+    pooled_labels,
+)
 from annolab.study.results import Skipped
 from annolab.study.scale import Scale, distance_on
 from annolab.study.scheme import lapsed_categories, scheme_for
-from annolab.study.weighting import declaration, fitted, scale_of, types_in, weights_of
+from annolab.study.weighting import declaration, options_for, scale_of, types_in, weights_of
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -94,7 +100,7 @@ class Selection:
         labels = self.labels
         marked = np.zeros(labels.n_labels, dtype=bool)
         for round_ in self.rounds:
-            begun = self.study.prefilled(round_.name, self.history.name_in(round_) or self.question)
+            begun = self.study.prefilled(round_.name, self.history.stored_name(round_))
             if len(begun.objects):
                 keys = labels.object_ids[labels.objects], labels.reviewer_ids[labels.reviewers]
                 marked |= find_rows(keys, [begun.objects, begun.reviewers]) != MISSING
@@ -202,7 +208,7 @@ def code_rounds(
     if kind.reads_categories and any(one.single for one in stored):
         answers = [_converted(column, kind) for column in answers]
     used = [categories_in(column.values) for column in answers]
-    own = fitted(history, rounds, options)
+    own = options_for(history, rounds, options)
     scheme = scheme_for(history, rounds, used, own.categories, separate=not kind.single)
     scale = scale_of(history, rounds, scheme, declared, options)
     left_out = scheme.not_asked if asked_in_all else {}

@@ -52,10 +52,8 @@ def contrary_answers(
             if not (history.ancestors(round_) and (defined := history.defined_in(round_))):
                 continue
             given, rows = history.given(round_), contrary_rows(history, round_, revised=True)
-            answers, only_if = (
-                Column(given.revised, given.answers),
-                conditions_text(defined.only_if),
-            )
+            answers = Column(given.revised, given.answers)
+            only_if = conditions_text(defined.only_if)
             found += [
                 Contrary(
                     round_name=round_.name,

@@ -107,7 +107,7 @@ def weights_of(
     return "identity" if len(scale.categories) < 3 else None
 
 
-def fitted(
+def options_for(
     history: QuestionHistory, rounds: Sequence[Round], options: AnalysisOptions
 ) -> AnalysisOptions:
     """In a rubric, keep `--categories` and `--weights` for the questions that they are meant for.

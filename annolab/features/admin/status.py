@@ -74,9 +74,7 @@ def _table(status: RoundStatus) -> Table:
     shown = status.reviewers[:ON_SCREEN]
     rest = len(status.reviewers) - len(shown)
     caption = f"{words.count(rest, 'more reviewer')}; --csv lists all." if rest else ""
-    if len(shown) > 1 and any(
-        person.owed and person.missing > len(person.owed) for person in shown
-    ):
+    if len(shown) > 1 and any(map(_owes_more, shown)):
         caption = f"--reviewer NAME lists all that one person lacks. {caption}".strip()
     rows = [
         [
@@ -133,6 +131,10 @@ def who_owes(status: RoundStatus) -> str:
     return " ".join(said)
 
 
+def _owes_more(person: Progress) -> bool:
+    return 0 < len(person.owed) < person.missing
+
+
 def _owed_names(person: Progress) -> str:
-    more = ["…"] if person.owed and person.missing > len(person.owed) else []
+    more = ["…"] if _owes_more(person) else []
     return ", ".join([*(words.cut(name, 30) for name in person.owed), *more])

@@ -41,16 +41,16 @@ def methods_text(
         design, results = _shared_design(report, account), _shared_results(report)
     else:
         (one,) = questions
-        design, results = _design(one), [one.kind.view.methods(one, options), *_rounds(one)]
+        design, results = _design(one), [one.kind.view.methods(one, options), *_range_by_round(one)]
     return words.spaced(
-        *(_course(account, report.round_names) if account else []),
+        *(_round_history(account, report.round_names) if account else []),
         design,
         *_conditions(report),
         _repeats(account) if account else "",
         checks_text(gold) if gold else "",
         *results,
         *(_splits(account) if account else []),
-        _closing(questions, options),
+        _labels_and_intervals(questions, options),
     )
 
 
@@ -73,30 +73,28 @@ def _repeats(account: Account) -> str:
     )
 
 
-def _closing(questions: Sequence[AgreementBasis], options: AnalysisOptions) -> str:
-    grouped = (
-        any(question.groups is not None for question in questions) and options.interval != "classic"
-    )
+def _labels_and_intervals(questions: Sequence[AgreementBasis], options: AnalysisOptions) -> str:
+    has_groups = any(question.groups is not None for question in questions)
+    grouped = has_groups and options.interval != "classic"
     method = _INTERVALS[options.interval].format(
         samples=options.samples, seed=options.seed, units="groups" if grouped else "objects"
     )
     classic = any(question.classic for question in questions if question.kind.has_kappa)
-    corrected = {question.kind.has_kappa for question in questions}
-    some_own = False in corrected  # a kind with no kappa names its own intervals
-    subject = "The other confidence intervals" if some_own else "Confidence intervals"
-    closing = [
-        "Labels include those changed or added after the first submission."
-        if options.revised
-        else "Each label is the reviewer's as first submitted; later changes were not counted.",
-        f"{subject} are {method}{', allowing for grouped objects' * grouped}."
-        if any(corrected)
-        else "",
-        _CLASSIC + (", which ignore groups." if grouped else ".") if classic else "",
+    some_own = not all(one.kind.has_kappa for one in questions)  # these name their own intervals
+    said = ["Each label is the reviewer's as first submitted; later changes were not counted."]
+    if options.revised:
+        said = ["Labels include those changed or added after the first submission."]
+    if any(one.kind.has_kappa for one in questions):
+        subject = "The other confidence intervals" if some_own else "Confidence intervals"
+        said.append(f"{subject} are {method}{', allowing for grouped objects' if grouped else ''}.")
+    if classic:
+        said.append(f"{_CLASSIC}{', which ignore groups' if grouped else ''}.")
+    return words.spaced(
+        *said,
         "The intervals" if classic or some_own else "They",
         "generalise to further objects, not to other reviewers.",
         f"Figures were computed with annolab {version('annolab-calibration')}.",
-    ]
-    return words.spaced(*closing)
+    )
 
 
 def _design(one: AgreementBasis) -> str:
@@ -202,7 +200,7 @@ def _shared_results(report: SummarisedReport[AgreementBasis]) -> list[str]:
     return found
 
 
-def _course(account: Account, measured: Sequence[str]) -> list[str]:
+def _round_history(account: Account, measured: Sequence[str]) -> list[str]:
     """Describe the rounds, one by one where they are few."""
     if not (rounds := account.rounds):
         return []
@@ -255,7 +253,7 @@ def _splits(account: Account) -> list[str]:
     return found
 
 
-def _rounds(one: AgreementBasis) -> list[str]:
+def _range_by_round(one: AgreementBasis) -> list[str]:
     values = [part.kappa.value for part in one.by_round or () if part.kappa.value is not None]
     if not one.by_round or len(values) < 2:
         return []

@@ -198,12 +198,7 @@ def _answer(report: Report[Any], one: AgreementBasis) -> str:
 
 def _levels(report: Report[Any], one: AgreementBasis) -> list[Block]:
     rows = [
-        [
-            f"{level.depth}",
-            f"{level.categories:,}",
-            words.figure(level.kappa.value, words.places_for(level.kappa)),
-            words.interval(level.kappa.ci, words.places_for(level.kappa)),
-        ]
+        [f"{level.depth}", f"{level.categories:,}", *layout.estimate_cells(level.kappa)]
         for level in one.levels
     ]
     caption = words.spaced(
@@ -248,40 +243,25 @@ def _pooling(one: AgreementBasis, rounds: Sequence[Part]) -> str:
 def _parts(
     report: AgreementReport, one: AgreementBasis, by: str, parts: Sequence[Part]
 ) -> list[Block]:
-    shown, observed, name = parts[:_MOST_PARTS], one.kind.has_kappa, parts[0].coefficient
-    notes = [
-        layout.reasons([part.kappa for part in shown]),
-        "Alpha stands in for kappa because workloads are uneven in some."
-        if name != one.headline
-        else "",
-        f"{len(shown)} of {len(parts):,}; --json lists them all."
-        if len(shown) < len(parts)
-        else "",
-    ]
+    shown, name = parts[:_MOST_PARTS], parts[0].coefficient
+    notes = [layout.reasons([part.kappa for part in shown])]
+    if name != one.headline:
+        notes.append("Alpha stands in for kappa because workloads are uneven in some.")
+    if len(shown) < len(parts):
+        notes.append(f"{len(shown)} of {len(parts):,}; --json lists them all.")
     rows = [
         [
             words.cut(part.value or "(none)", 60),
             f"{part.objects:,}",
             f"{part.reviewers:,}",
-            *([words.percent(part.agreement)] if observed else []),
-            words.figure(part.kappa.value, words.places_for(part.kappa)),
-            words.interval(part.kappa.ci, words.places_for(part.kappa)),
+            *([words.percent(part.agreement)] if one.kind.has_kappa else []),
+            *layout.estimate_cells(part.kappa),
         ]
         for part in shown
     ]
-    headers = [
-        by,
-        "objects",
-        "reviewers",
-        *(["agreement"] if observed else []),
-        words.short_name(name),
-    ]
-    table = Table(
-        [*headers, layout.interval_header(report.level)],
-        rows,
-        "l" + "r" * len(headers),
-        caption=words.spaced(*notes),
-    )
+    headers = [by, "objects", "reviewers", *(["agreement"] if one.kind.has_kappa else [])]
+    headers += [words.short_name(name), layout.interval_header(report.level)]
+    table = Table(headers, rows, "l".ljust(len(headers), "r"), caption=words.spaced(*notes))
     return [Paragraph(_parts_answer(by, parts), "answer"), table]
 
 

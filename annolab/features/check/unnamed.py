@@ -8,7 +8,6 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Study
 from annolab.ingest.record.receipt import Receipt
 from annolab.ingest.record.view import reading_summary
-from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, Table, view
 from annolab.stats.estimates import Estimate
 from annolab.study import layout
@@ -67,11 +66,7 @@ def check_unnamed(study: Study, options: AnalysisOptions, receipt: Receipt) -> U
 def _(report: UnnamedReport) -> list[Block]:
     def body(one: UnnamedQuestion) -> list[Block]:
         rows = [
-            [
-                layout.coefficient_title(one, name),
-                words.figure(found.value),
-                words.interval(found.ci),
-            ]
+            [layout.coefficient_title(one, name), *layout.estimate_cells(found, 2)]
             for name, found in one.coefficients.items()
         ]
         table = Table(["", "value", layout.interval_header(report.level)], rows, "lrr")

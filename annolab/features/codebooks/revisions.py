@@ -72,19 +72,16 @@ def codebook_log(project: Workspace) -> CodebookLog:
     """List the codebook's versions, with their rounds and what changed."""
     with project.reading() as study:
         books = study.codebooks()
-        return CodebookLog(
-            versions=tuple(
-                LoggedVersion(
-                    version=book.name,
-                    at=clock.to_datetime(study.catalogue.codebooks[at].created_at),
-                    rounds=tuple(
-                        round_.name for round_ in study.rounds() if round_.codebook == book
-                    ),
-                    changes=tuple(codebook_changes(books[max(at - 1, 0) : at + 1])),
-                )
-                for at, book in enumerate(books)
+        versions = tuple(
+            LoggedVersion(
+                version=book.name,
+                at=clock.to_datetime(study.catalogue.codebooks[at].created_at),
+                rounds=tuple(round_.name for round_ in study.rounds() if round_.codebook == book),
+                changes=tuple(codebook_changes(books[max(at - 1, 0) : at + 1])),
             )
+            for at, book in enumerate(books)
         )
+    return CodebookLog(versions=versions)
 
 
 def codebook_diff(

@@ -41,8 +41,8 @@ class Model:
     name: str
     humans: CodedLabels
     answers: Ints  # a code for each of those objects, or `MISSING`
-    prefilled: int  # human labels left out because they began from an answer of these models:
-    prefilled_by: tuple[str, ...]
+    prefilled: int  # human labels left out because they began from a model's answer
+    prefilled_by: tuple[str, ...]  # those models
     copies: str | None  # the human left out because it repeats their labels
     ruled_out: int  # objects left out because, by its own answers, the question did not apply
 
@@ -53,7 +53,7 @@ class ModelAnswers:
     def __init__(self, selection: Selection) -> None:
         self.selection = selection
         study, round_ = selection.study, selection.rounds[-1]
-        asked = round_.name, selection.history.name_in(round_) or selection.question
+        asked = round_.name, selection.history.stored_name(round_)
         is_model = np.array([reviewer.is_model for reviewer in study.reviewers()], dtype=bool)
         labels = study.labels(*asked)
         labels = rows_of(labels, is_model[labels.reviewers])
@@ -88,7 +88,7 @@ class ModelAnswers:
         self._known = np.array(list(self._rulings), dtype=np.intp)[on_scale], ruled[on_scale]
 
     def coded(self, answers: Sequence[Answer]) -> Ints:
-        """Code some answers."""
+        """Code some answers; one that is not listed gets the code of `OFF_SCALE`."""
         return np.array(
             [self._codes.get(answer, len(self._codes)) for answer in answers], dtype=np.intp
         )
@@ -255,10 +255,11 @@ class ModelAnswers:
     def _rulings(self) -> dict[int, Ruling]:
         history, round_ = self.selection.history, self.selection.rounds[-1]
         # `known_answers` is of the objects that humans labelled; a model is marked on the rest too.
-        labelled = set(history.objects(round_).tolist()) if history.rulings([round_]) else set()
+        rulings = history.rulings([round_])
+        labelled = set(history.objects(round_).tolist()) if rulings else set()
         others = {
             ruling.object_id: ruling
-            for ruling in sorted(history.rulings([round_]), key=lambda one: one.cause != "gold")
+            for ruling in sorted(rulings, key=lambda one: one.cause != "gold")
             if ruling.answer is not None and ruling.object_id not in labelled
         }
         gold, ruled = (known_answers(history, round_, gold=kind) for kind in (True, False))

@@ -226,8 +226,9 @@ def _judged(
 ) -> ModelEntry:
     humans, answers = shared_part(model.humans, model.answers)
     if said.is_graded:
-        bars = {"epsilon": test.epsilon, "margin": test.kappa_margin}
-        found = graded_verdict(humans, answers, said.graded, **bars)
+        found = graded_verdict(
+            humans, answers, said.graded, epsilon=test.epsilon, margin=test.kappa_margin
+        )
     else:
         found = model_verdict(
             humans,
@@ -266,9 +267,8 @@ def _baseline(
     said: ModelAnswers, test: JudgeOptions, values: Floats | None
 ) -> tuple[Baseline, Contest]:
     humans = said.humans
-    code = int(
-        (humans.pairable_per_category if humans.n_pairable else humans.per_category).argmax()
-    )
+    uses = humans.pairable_per_category if humans.n_pairable else humans.per_category
+    code = int(uses.argmax())
     shared, answers = shared_part(humans, np.full(humans.n_objects, code))
     scoring = said.kind.measure.panel(shared, said.distance) if said.is_graded else values
     found = contest(shared, answers, test.epsilon, scoring)

@@ -11,7 +11,7 @@ from annolab.stats.means import Figure
 from annolab.study import layout
 from annolab.study.results import Basis, Report
 
-_NAME_WIDTH = 40
+NAME_WIDTH = 40
 _MOST_DRAWN = 12
 
 
@@ -28,7 +28,7 @@ def model_title(report: Report[Any], one: Basis) -> str:
 
 def name_of(model: ModelFigures) -> str:
     """Name a model for a sentence or a table."""
-    return words.cut(model.model, _NAME_WIDTH)
+    return words.cut(model.model, NAME_WIDTH)
 
 
 def in_quotes(category: str) -> str:
@@ -83,7 +83,8 @@ def scorecard(
     model: ModelFigures, question: str, panel: bool, level: float, *, matrix: bool
 ) -> list[Block]:
     """Mark a model against the humans' majority, or without a `panel` against the one human."""
-    if not any(score.support or score.given for score in model.classes):
+    used = [score for score in model.classes if score.support or score.given]
+    if not used:
         leniency = _leniency(model.leniency, level) if not model.classes else ""
         return layout.paragraph([leniency.replace("It", name_of(model), 1)])
     lead = words.spaced(
@@ -92,9 +93,8 @@ def scorecard(
         f"{share(model.accuracy)}.",
         _leniency(model.leniency, level),
     )
-    used = [score for score in model.classes if score.support or score.given]
     rows = [
-        [words.cut(c.category, _NAME_WIDTH), f"{c.support:,}", share(c.recall), share(c.precision)]
+        [words.cut(c.category, NAME_WIDTH), f"{c.support:,}", share(c.recall), share(c.precision)]
         for c in layout.most_used(used, lambda one: one.support, None)
     ]
     table = Table(["category", "objects", "recall", "precision"], rows, "wrrr")

@@ -6,6 +6,7 @@ from annolab.core.answers import in_words
 from annolab.features.judge.compute import JudgeReport, ModelEntry, QuestionJudgement
 from annolab.features.judge.figures import ModelComparison
 from annolab.features.judge.figures_view import (
+    NAME_WIDTH,
     in_quotes,
     left_out,
     model_title,
@@ -22,7 +23,6 @@ from annolab.study.target import side_of
 
 _MOST_DEPARTURES = 5
 _MOST_DETAILED = 2  # models whose categories and departures fit on a screen
-_NAME_WIDTH = 40
 _TEXT_WIDTH = 110
 _FULL_PANEL = 3
 
@@ -179,7 +179,7 @@ def _evidence(model: ModelEntry) -> list[str]:
 
 
 def _compared(found: ModelComparison, level: float) -> str:
-    model, against = (words.cut(name, _NAME_WIDTH) for name in (found.model, found.against))
+    model, against = (words.cut(name, NAME_WIDTH) for name in (found.model, found.against))
     low, high = found.gain.ci or (0, 0)
     side = "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
     return (
@@ -197,7 +197,7 @@ def _departures(model: ModelEntry, top: int | None) -> list[Block]:
     )
     rows = []
     for entry in layout.first_rows(model.departures, top, _MOST_DEPARTURES):
-        panel, label = (words.cut(in_words(a), _NAME_WIDTH) for a in (entry.panel, entry.label))
+        panel, label = (words.cut(in_words(a), NAME_WIDTH) for a in (entry.panel, entry.label))
         lines = [f"{entry.humans:,} humans: {panel} · model: {label}"]
         if text := words.own_text(entry.text, entry.name):
             lines.append(f"“{words.cut(text, _TEXT_WIDTH)}”")

@@ -23,9 +23,7 @@ class GivenLabel:
 
     reviewer: str = field(metadata=VERBATIM)
     label: Answer | None = field(metadata=VERBATIM)
-    revised: Answer | None = field(
-        metadata=VERBATIM
-    )  # differs from `label` where it was changed or late
+    revised: Answer | None = field(metadata=VERBATIM)  # differs where it was changed or late
     note: str | None
     model: bool
 
@@ -53,9 +51,7 @@ class Card(Result):
     labels: tuple[GivenLabel, ...]
     codebook: str | None = field(metadata=VERBATIM)
     categories: tuple[Choice, ...]  # all of them, in order
-    boundary: tuple[str, ...] = field(
-        metadata=VERBATIM
-    )  # the two most given that not everyone gave
+    boundary: tuple[str, ...] = field(metadata=VERBATIM)  # the two most given, but not by all
     clauses: Mapping[str, str]  # those that name a category given, or that a ruling here cites
     other_clauses: Mapping[str, str]
     precedents: tuple[Precedent, ...]  # the most like it first
@@ -90,9 +86,7 @@ def gather_card(subject: Subject, labels: tuple[GivenLabel, ...], hide_names: bo
     earlier = precedents(subject, boundary, hide_names)
     rulings = subject.rulings()
     present = standing(rulings)
-    cited = {precedent.ruling.clause for precedent in earlier} | {
-        ruling.clause for ruling in rulings
-    }
+    cited = {one.ruling.clause for one in earlier} | {ruling.clause for ruling in rulings}
     scheme = subject.scheme
     at_stake = {
         number: text

@@ -91,14 +91,9 @@ def _marks(card: Card) -> list[Block]:
     rows = []
     for side in list(sides.values())[:_MOST_SIDES]:
         first = side[0]
-        answer = first.revised if first.label is None else first.label
-        state = (
-            " (late)"
-            if first.label is None
-            else " (changed since)"
-            if first.revised != answer
-            else ""
-        )
+        answer, state = first.label, "" if first.revised == first.label else " (changed since)"
+        if first.label is None:
+            answer, state = first.revised, " (late)"
         marks = card.kind.view.on_text(answer or card.kind.empty, card.text) + state
         notes = [f"“{words.cut(one.note, _LONGEST_CELL)}”" for one in side if one.note]
         names = list(map(given_by, side))

@@ -46,10 +46,8 @@ def cited_clauses(
     numbers = {rule: number for number, rule in question.clauses.items()}
     citing: dict[str, list[Ruling]] = {number: [] for number in rules}
     for other in history.asked_in(study.rounds()):
-        rq, defined = (
-            study.catalogue.find(other.name, history.name_in(other) or name),
-            history.defined_in(other),
-        )
+        rq = study.catalogue.find(other.name, history.stored_name(other))
+        defined = history.defined_in(other)
         for ruling in discussed(read_rulings(study.connection, [rq] if rq else [], gold=False)):
             number = ruling.clause
             if number and defined and number in defined.clauses:

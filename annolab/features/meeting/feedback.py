@@ -96,6 +96,7 @@ def missed_rulings(
 ) -> Feedback:
     """Mark a reviewer's labels on some rounds' questions, and list the first `top` misses."""
     check_top(top)
+    # For rulings and for gold: the labels that were right at first, those right now, and all.
     counts = {False: np.zeros(3, int), True: np.zeros(3, int)}
     missed: list[Miss] = []
     rounds: dict[str, None] = {}
@@ -104,10 +105,10 @@ def missed_rulings(
         # Where a discussion has ruled on a gold object, its ruling is the answer to learn.
         gold = {object_id: answer for object_id, answer in gold.items() if object_id not in ruled}
         for is_gold, known in ((True, gold), (False, ruled)):
-            marked = (
-                with_near_answers_right(mark(history, round_, known), options) if known else None
-            )
-            if marked is None or not len(own := np.flatnonzero(marked.reviewers == person)):
+            if not known:
+                continue
+            marked = with_near_answers_right(mark(history, round_, known), options)
+            if not len(own := np.flatnonzero(marked.reviewers == person)):
                 continue
             first, last = (x[own] == marked.right[own] for x in (marked.first, marked.last))
             counts[is_gold] += (first.sum(), last.sum(), len(own))
@@ -118,9 +119,7 @@ def missed_rulings(
         score(int(first), int(last), int(size), _LEVEL) if size else None
         for first, last, size in counts.values()
     )
-    habits = Counter((miss.question, miss.label, miss.ruling) for miss in missed).most_common(
-        _HABITS
-    )
+    habits = Counter((miss.question, miss.label, miss.ruling) for miss in missed)
     result = Feedback(
         reviewer=study.reviewers()[person].name,
         rounds=tuple(rounds),
@@ -129,7 +128,7 @@ def missed_rulings(
         total_missed=len(missed),
         habits=tuple(
             Habit(question=question, label=label, ruling=ruling, times=times)
-            for (question, label, ruling), times in habits
+            for (question, label, ruling), times in habits.most_common(_HABITS)
             if times > 1
         ),
         missed=tuple(missed[:top]),
@@ -139,7 +138,7 @@ def missed_rulings(
 
 def _misses(history: QuestionHistory, round_: Round, marked: Marked, rows: Ints) -> Iterator[Miss]:
     study, objects = history.study, marked.objects[rows]
-    question = history.name_in(round_) or history.question
+    question = history.stored_name(round_)
     notes = study.notes(round_.name, question, objects)
     books, used = study.codebooks(), used_versions(study)
     counted = [book for book in books if book.name in used or book is books[-1]]

@@ -239,9 +239,8 @@ def _quotes(clause: str, reason: str | None) -> bool:
 @view.register
 def _(history: ObjectHistory) -> list[Block]:
     entries = history.rounds
-    labels, rulings = (
-        sum(len(getattr(s, part)) for s in entries) for part in ("labels", "rulings")
-    )
+    labels = sum(len(entry.labels) for entry in entries)
+    rulings = sum(len(entry.rulings) for entry in entries)
     lead = (
         f"{words.cut(history.name, 60)} has {words.count(labels, 'label')} and "
         f"{words.count(rulings, 'ruling')} in "
@@ -263,9 +262,9 @@ def _(history: ObjectHistory) -> list[Block]:
         ]
         for mention in history.codebooks
     ]
-    return blocks + (
-        [Heading("In the codebook"), Table(["", ""], mentions, "lw")] if mentions else []
-    )
+    if mentions:
+        blocks += [Heading("In the codebook"), Table(["", ""], mentions, "lw")]
+    return blocks
 
 
 def _entry_blocks(entry: RoundEntry, name: str) -> list[Block]:
@@ -277,16 +276,10 @@ def _entry_blocks(entry: RoundEntry, name: str) -> list[Block]:
     if entry.labels:
         rows = list(map(_row, entry.labels[:_MOST_LABELS]))
         headers = ["reviewer", "label", "status", "batch", "made", "note"]
-        used = [at for at in range(len(headers)) if any(row[at] for row in rows)]
         rest = len(entry.labels) - len(rows)
-        blocks.append(
-            Table(
-                [headers[at] for at in used],
-                [[row[at] for at in used] for row in rows],
-                "".join("lllrlw"[at] for at in used),
-                caption=f"{words.count(rest, 'more label')}; --csv lists all." if rest else "",
-            )
-        )
+        caption = f"{words.count(rest, 'more label')}; --csv lists all." if rest else ""
+        empty = {header: not any(row[at] for row in rows) for at, header in enumerate(headers)}
+        blocks.append(Table(headers, rows, "lllrlw", caption=caption).hiding(**empty))
     said = [f"Ruled {ruling.at:%Y-%m-%d}: {ruling_in_words(ruling)}" for ruling in entry.rulings]
     return blocks + ([Paragraph("\n".join(said))] if said else [])
 

@@ -86,7 +86,7 @@ def _asking(study: StoredStudy, history: QuestionHistory) -> list[int]:
     return [
         rq.id
         for round_ in history.asked_in(study.rounds())
-        if (rq := study.catalogue.find(round_.name, history.name_in(round_) or ""))
+        if (rq := study.catalogue.find(round_.name, history.stored_name(round_)))
     ]
 
 

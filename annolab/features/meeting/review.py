@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -97,8 +98,7 @@ class Meeting:
         with suppress(KeyboardInterrupt, EOFError):
             while self._position < self._size and self._discuss(self._card()):
                 self._pending = Pending()
-        causes = [str(ruling.cause or "unstated") for ruling in self._ruled.values()]
-        made = Causes(**{cause: causes.count(cause) for cause in set(causes)})
+        made = Causes(**Counter(str(one.cause or "unstated") for one in self._ruled.values()))
         click.echo()
         show_blocks([*self._said, *closing(self._report, made, self._size)])
 

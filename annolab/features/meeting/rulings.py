@@ -123,18 +123,13 @@ def decide(
         if category is not None or clause or reason or by or cause not in (None, "gold"):
             raise UsageError("--withdraw makes no new ruling.", "Give it by itself.")
         with project.writing() as study:
-            return _withdraw(
-                find_subject(study, round, object_id, question, ruled=True),
-                cause == "gold",
-                revision,
-            )
+            subject = find_subject(study, round, object_id, question, ruled=True)
+            return _withdraw(subject, cause == "gold", revision)
     given = None if category is None else list(map(str, as_list(category)))
     _cause(cause, has_category=given is not None)  # before anything is looked up
     with project.writing() as study:
         subject = find_subject(study, round, object_id, question, given or ())
-        before = subject.rulings()
-        if revision is not None and revision != len(before):
-            raise _conflict(before)
+        before = _rulings_at(subject, revision)
         ruling = new_ruling(subject, given, cause, clause, reason, by)
         add_rulings(study.connection, subject.rq, [ruling])
         replaced = standing(r for r in before if (r.cause == "gold") == (cause == "gold"))
@@ -172,9 +167,7 @@ def new_ruling(
 
 
 def _withdraw(subject: Subject, gold: bool, revision: int | None) -> RulingWithdrawn:
-    before = subject.rulings()
-    if revision is not None and revision != len(before):
-        raise _conflict(before)
+    before = _rulings_at(subject, revision)
     last = standing(ruling for ruling in before if ruling.cause == "gold" or not gold)
     if last is None:
         raise InputError(
@@ -212,10 +205,14 @@ def _text(given: object) -> str | None:
     return text or None
 
 
-def _conflict(rulings: list[Ruling]) -> RulingConflict:
+def _rulings_at(subject: Subject, revision: int | None) -> list[Ruling]:
+    """Return an object's rulings, unless they have changed since the card that was discussed."""
+    rulings = subject.rulings()
+    if revision in (None, len(rulings)):
+        return rulings
     last = rulings[-1] if rulings else None
     said = last and (last.cause if last.answer is None else in_words(last.answer))
-    return RulingConflict(
+    raise RulingConflict(
         f"Somebody else ruled on this object meanwhile{f': {said}' if said else ''}.",
         "Your ruling was not stored. Look at theirs, and rule again to replace it.",
     )

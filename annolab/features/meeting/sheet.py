@@ -40,7 +40,7 @@ from annolab.workspace import Workspace
 
 _ABOUT = ("object", "question")
 _MOST_LISTED = 20
-_Said = tuple[Answer | None, str | None, str | None, str | None, str | None]
+_RulingParts = tuple[Answer | None, str | None, str | None, str | None, str | None]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -79,10 +79,9 @@ def ingest_meeting(
     with project.database.writing(dry_run=options.dry_run) as connection:
         study = StoredStudy(connection)
         name = stamped_round(study, stamp, source.name, reading.round)
-        found = _Reader(study, study.catalogue.find_round(name), stamp).read(
-            sheet, options.correction
-        )
-        _refuse(found, source.name)
+        reader = _Reader(study, study.catalogue.find_round(name), stamp)
+        found = reader.read(sheet, options.correction)
+        _refuse_bad_rows(found, source.name)
         new = [ruling for rulings in found.new.values() for ruling in rulings]
         receipt = MeetingReceipt(
             batch=next_batch_id(connection) if new and not options.dry_run else None,
@@ -122,7 +121,7 @@ def ingest_meeting(
     return receipt
 
 
-def _refuse(found: _Outcome, file: str) -> None:
+def _refuse_bad_rows(found: _Outcome, file: str) -> None:
     def listed(lead: str, lines: Sequence[str]) -> str:
         rest = [f"And {len(lines) - _MOST_LISTED:,} more."] if lines[_MOST_LISTED:] else []
         return "\n".join([lead, *lines[:_MOST_LISTED], *rest, ""])
@@ -143,7 +142,7 @@ class _Stored:
         found = read_ruling_columns(study.connection, [rq], gold=False, taken_back=True)
         columns = found.answers, found.causes, found.clauses, found.reasons, found.authors
         said = zip(*(column.to_list() for column in columns), strict=True)
-        self.said: dict[int, _Said] = dict(zip(found.ids.tolist(), said, strict=True))
+        self.said: dict[int, _RulingParts] = dict(zip(found.ids.tolist(), said, strict=True))
         # By object, the id of the last that counts, and of the last that this sheet brought.
         self.standing, self.own = (
             dict(zip(found.objects[rows].tolist(), found.ids[rows].tolist(), strict=True))
@@ -177,7 +176,7 @@ class _Reader:
         found = _Outcome()
         rows = [row for row in sheet.records() if any(row[1].get(h, "").strip() for h in FILLED)]
         found.blank = len(sheet) - len(rows)
-        seen: dict[tuple[int, int], tuple[int, _Said]] = {}
+        seen: dict[tuple[int, int], tuple[int, _RulingParts]] = {}
         for line, key, subject, ruling in self._rulings(sheet, rows, found.mistakes):
             said = ruling.answer, ruling.cause, ruling.clause, ruling.reason, ruling.by
             first, before = seen.setdefault((key.rq_id, key.object_id), (line, said))
@@ -196,11 +195,9 @@ class _Reader:
                 found.replaced += bool(standing)
             else:
                 now = [ruling for ruling in subject.rulings() if ruling.cause != "gold"]
-                state = (
-                    f"is now {ruling_in_words(decision(now[-1], hide_name=True))}"
-                    if now
-                    else "was withdrawn."
-                )
+                state = "was withdrawn."
+                if now:
+                    state = f"is now {ruling_in_words(decision(now[-1], hide_name=True))}"
                 found.conflicts.append(f"Row {line}: Its ruling {words.cut(state, 120)}")
         return found
 

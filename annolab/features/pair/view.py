@@ -164,8 +164,7 @@ def _kappas(report: PairReport, one: QuestionPair) -> Table:
     rows = [
         [
             title,
-            words.figure(getattr(one, name).value, 4),
-            words.interval(getattr(one, name).ci, 4),
+            *layout.estimate_cells(getattr(one, name), 4),
             words.interval(one.classic[name].ci, 4),
         ]
         for name, title in titles.items()

@@ -164,11 +164,8 @@ def _from_pilot(selection: Selection, panel: int | None, width: float) -> Questi
         needed = "a kappa" if kind.chance_corrected else "a chance-corrected coefficient"
         why = f"{kind.described}, and a plan needs {needed}"
         return Skipped(question=selection.question, type=selection.type, skipped=why)
-    labels, level, name = (
-        selection.labels,
-        selection.options.level,
-        kind.measure.formula(selection.headline),
-    )
+    labels, level = selection.labels, selection.options.level
+    name = kind.measure.formula(selection.headline)
     if reason := selection.panel.undefined(name) or why_no_interval(labels):
         return Skipped(question=selection.question, type=selection.type, skipped=reason)
     own = min(round(float(labels.per_object[labels.pairable].mean())), MAX_REVIEWERS)
