@@ -380,7 +380,8 @@ SUITES = {
             faster=10,
         ),
         *map(in_a_gigabyte, ["agreement", "pairs", "reviewers", "categories", "queue"]),
-        *map(in_a_gigabyte, ["gate --min 0.1", "rounds", "monitor"]),
+        *map(in_a_gigabyte, ["gate --min 0.1", "monitor"]),
+        in_a_gigabyte("rounds", agree.shows_rows("ten-million", 5)),
         in_a_gigabyte("pair main r0 r1", agree.shows_rows("ten-million", 5)),
         in_a_gigabyte("report -o report.html", agree.shows_rows("ten-million", page="report.html")),
         in_a_gigabyte(

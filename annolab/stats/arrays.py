@@ -89,7 +89,8 @@ def sum_in_chunks(codes: Ints, values_of: Callable[[slice], Numbers], size: int)
     """Do as `sum_by` does with values that are worked out a slice at a time, and never all held."""
     sums = np.zeros(max(size, int(codes.max()) + 1 if len(codes) else 0))
     for part in slices(len(codes)):
-        np.add.at(sums, codes[part], values_of(part).astype(np.float64, copy=False))
+        at, values = codes[part].astype(np.intp, copy=False), values_of(part)
+        np.add.at(sums, at, values.astype(np.float64, copy=False))  # quick only with these types
     return sums
 
 
@@ -105,7 +106,8 @@ def slices(size: int) -> Iterator[slice]:
 
 def keys_of(rows: Ints, columns: Ints, n_columns: int) -> Ints:
     """Number the cells of a table in 64 bits: a product of 32-bit codes would overflow unseen."""
-    keys: Ints = np.multiply(rows, n_columns, dtype=np.int64)
+    keys = rows.astype(np.int64)
+    keys *= n_columns
     keys += columns
     return keys
 
@@ -187,7 +189,8 @@ def count_cells(rows: Ints, columns: Ints, n_rows: int, n_columns: int) -> Cells
 def _cells_of(rows: Ints, columns: Ints, n_columns: int, occupied: Mask) -> Ints:
     places, found = np.cumsum(occupied, dtype=np.int32), np.empty(len(rows), np.int32)
     for part in slices(len(rows)):
-        found[part] = places[keys_of(rows[part], columns[part], n_columns)] - 1
+        found[part] = places.take(keys_of(rows[part], columns[part], n_columns))
+    found -= 1
     return found
 
 

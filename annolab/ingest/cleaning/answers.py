@@ -19,7 +19,7 @@ from annolab.core.answers import (
     to_plain,
 )
 from annolab.core.codebook import Question, match_categories
-from annolab.core.columns import Column, Mask
+from annolab.core.columns import Column, Mask, count_by
 from annolab.core.errors import InputError, UsageError
 from annolab.core.kinds import BUILT_IN, Kind, kind_holding, kind_of
 from annolab.core.known import Known
@@ -55,7 +55,7 @@ class _Cases:
             keys.append(is_model.astype(np.int8))
         self.numbers, self.firsts = groups(*keys)
         self.raw = raw
-        self.counts = np.bincount(self.numbers, minlength=len(self.firsts)).tolist()
+        self.counts = count_by(self.numbers, len(self.firsts)).tolist()
         self.rounds = raw.rounds.take(self.firsts).to_list()
         self.is_label = raw.is_label()[self.firsts].tolist()
         self.is_model = is_model[self.firsts].tolist()
