@@ -61,12 +61,12 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
     splits: list[Splits] = []
 
     def analyse(selection: Selection) -> QuestionCheck:
-        pairs = question_pairs(selection, None, top)  # first, while the panel holds least
-        found = selection.kind.measure.agreement(selection), pairs
+        # The coefficients come last, as the panel keeps their terms.
+        pairs = question_pairs(selection, None, top)
         splits.append(Splits(selection, QueueFilter()))
-        return QuestionCheck(
-            **basis_fields(selection), parts=(*found, splits[-1].queue(top, texts))
-        )
+        queue = splits[-1].queue(top, texts)
+        parts = selection.kind.measure.agreement(selection), pairs, queue
+        return QuestionCheck(**basis_fields(selection), parts=parts)
 
     questions = each_question(study, last, options, analyse, any_type=True)
     return CheckReport(

@@ -383,9 +383,9 @@ def _rows_in_order(labels: CodedLabels, chosen: Ints, ranks: Ints) -> Ints:
     """The chosen objects' labels, object by object and then by the reviewer's rank."""
     place = np.full(labels.n_objects, -1, dtype=np.intp)
     place[chosen] = np.arange(len(chosen))
-    places = place[labels.objects]
-    rows = np.flatnonzero(places >= 0)
-    return rows[np.argsort(places[rows] * labels.n_reviewers + ranks[labels.reviewers[rows]])]
+    rows = np.flatnonzero((place >= 0)[labels.objects])
+    places = place[labels.objects[rows]]
+    return rows[np.argsort(places * labels.n_reviewers + ranks[labels.reviewers[rows]])]
 
 
 def _ruling_in_words(ruling: Decision | None) -> str | None:

@@ -35,6 +35,7 @@ CUT_SHORT = (
     "Export it again or, if it is whole, end the line.",
 )
 _BLOCK, _LARGEST_BLOCK = 1 << 21, 1 << 30  # bytes
+_PIECES_A_RELEASE = 16
 _PREVIEW_ROWS = 250_000  # enough to be far past the limit on reviewers
 _LINE_ENDS = (b"\n", b"\r")
 # Where files were joined, a byte-order mark would hide the quotation mark that opens a row.
@@ -53,12 +54,15 @@ def read_delimited(source: Source, options: ReadOptions, preview: Preview | None
     first, top = find_dialect(pieces, source.suffix, options)
     place = Place(source.name, source.stem, partial(_line, source, options, top.separator))
     body = _Body(top, place, options)
-    for piece in chain([first], pieces):
+    for number, piece in enumerate(chain([first], pieces), 1):
         if preview and body.rows >= _PREVIEW_ROWS:
             preview(_sheet(body.even_columns(), top, place))
             preview = None
         body.add(piece)
+        if number % _PIECES_A_RELEASE == 0:
+            _release_gaps()
     columns = body.columns()
+    _release_gaps()
     for extra in columns[len(top.header) :]:
         if extra.values:
             raise _too_long(int(np.argmax(extra.codes != MISSING)), len(columns), top, place)
@@ -73,6 +77,13 @@ def read_delimited(source: Source, options: ReadOptions, preview: Preview | None
         columns = [column.map(unguard) for column in sheet.columns]
         sheet = replace(sheet, header=list(map(unguard, sheet.header)), columns=columns)
     return trimmed(sheet, top.titles)
+
+
+def _release_gaps() -> None:
+    """Give back the room between Arrow's pieces, which can be twice theirs and is not reused."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
 
 
 def _sheet(columns: list[Column[str]], top: Top, place: Place) -> Sheet:
@@ -159,13 +170,10 @@ class _Body:
 
     def columns(self) -> list[Column[str]]:
         """Return all the rows."""
-        import pyarrow as pa
-
         if self._open:
             raise self._unended(is_long=False)
         columns = self.even_columns()
         self._coders.clear()
-        pa.default_memory_pool().release_unused()  # the pieces' room is too broken up to reuse
         if not self._uneven:
             return columns
         return _with_uneven_rows(columns, self._uneven, self._top, self._place, self._ends_its_line)

@@ -36,6 +36,18 @@ def compare_with_stored(
     """Match labels to the history. `reloaded` says that these very files were loaded before."""
     history, standing = stored.history, stored.history.standing
     answers, is_label = labels.answers.codes, labels.answered()
+    if not len(history):
+        nowhere, none = np.broadcast_to(np.int32(MISSING), len(labels)), np.zeros(len(labels), bool)
+        return Outcome(
+            held=nowhere,
+            fresh=answers != MISSING,
+            first=is_label,
+            changed=none,
+            unchanged=none,
+            corrects=none,
+            before=nowhere,
+            absent=0,
+        )
     replaced = (answers != MISSING) & ~is_label
     places = stored.find(labels)
     known = (places != MISSING) & ~replaced
