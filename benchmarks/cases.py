@@ -113,6 +113,12 @@ def large(title, command, other, check, postgres="never", **targets):
     return Case(title, command, other, check, postgres=postgres, full=True, once=True, **targets)
 
 
+def with_long_texts(suffix):
+    title = f"`check`, a million labels with long texts, `.{suffix}`"
+    command = f"annolab check @long-texts.{suffix}"
+    return large(title, command, None, agree.shows_rows("long-texts"), gigabytes=1)
+
+
 def in_a_gigabyte(words, check=None, store="ten-million"):
     title, command = f"`{words.split()[0]}`, ten million labels", f"annolab {words} --db db:{store}"
     return large(title, command, None, check or agree.shows_rows(store), "full", gigabytes=1)
@@ -365,13 +371,7 @@ SUITES = {
             agree.coefficient("alpha"),
             faster=2,
         ),
-        large(
-            "`check`, a million labels with long texts",
-            "annolab check @long-texts.csv",
-            None,
-            agree.shows_rows("long-texts"),
-            gigabytes=1,
-        ),
+        *map(with_long_texts, ["csv", "jsonl", "parquet"]),
         Case(
             "`annolab.agreement`, the call alone",
             "probes/frame.py annolab @panel.csv",

@@ -265,6 +265,8 @@ _WRITERS = {
     ".csv": lambda frame, path: frame.to_csv(path, index=False),
     ".tsv": _write_wide,  # a column for each reviewer
     ".xlsx": lambda frame, path: frame.to_excel(path, index=False, engine="xlsxwriter"),
+    ".jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    ".parquet": lambda frame, path: frame.astype(str).to_parquet(path),
     ".json": _write_label_studio,
     ".coco": _write_coco,  # a folder
 }

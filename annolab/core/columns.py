@@ -119,8 +119,9 @@ class Column(Generic[T]):
             seen[codes] = True
             if used.all():
                 return self
-        values = [self.values[code] for code in np.flatnonzero(used).tolist()]
-        return Column(recode(self.codes, np.cumsum(used) - 1), values)
+        old, new = np.flatnonzero(used), np.full(len(seen), MISSING, np.int32)
+        new[old] = np.arange(len(old))
+        return Column(new[self.codes], list(map(self.values.__getitem__, old.tolist())))
 
     def to_list(self) -> list[T | None]:
         """Return every row's value."""

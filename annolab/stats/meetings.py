@@ -18,7 +18,10 @@ _LARGE = 4 * CHUNK  # meetings
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Meetings:
-    """Some pairs' meetings. `first` and `second` run over pairs, the rest over meetings."""
+    """Some pairs' meetings. `first` and `second` run over pairs, the rest over meetings.
+
+    Those have 32 bits, as the codes of `CodedLabels` do.
+    """
 
     first: Ints
     second: Ints
@@ -74,13 +77,13 @@ def meetings(labels: CodedLabels, crowded: Mask | None = None) -> Iterator[Meeti
         keys += reviewers[right]
         given = np.repeat(categories[own], counts)
         for some in _whole_pairs(keys):
-            (found, pairs), rows = densify(keys[some]), right[some].astype(np.intp)
+            (found, pairs), rows = densify(keys[some], np.int32), right[some]
             first = found // n_reviewers
             met = Meetings(
                 first=first + lowest,
                 second=found - first * n_reviewers,
                 pairs=pairs,
-                objects=objects[rows].astype(np.intp),
+                objects=objects[rows],
                 first_categories=given[some].astype(np.int32),
                 second_categories=categories[rows].astype(np.int32),
             )
