@@ -43,13 +43,13 @@ def read_frame(source: Source, format_name: str) -> Sheet:
 def _read_parquet(data: io.BytesIO) -> Any:
     """Read texts a batch at a time, as categories, so that one which rows repeat is held once."""
     import pandas as pd
-    import pyarrow as pa
     from pyarrow import parquet
+    from pyarrow.types import is_large_string, is_string
 
     file = parquet.ParquetFile(data)
     index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
     fields = [field for field in file.schema_arrow if field.name not in index]
-    texts = [field.name for field in fields if field.type in (pa.string(), pa.large_string())]
+    texts = [field.name for field in fields if is_string(field.type) or is_large_string(field.type)]
     frame = pd.read_parquet(data, columns=[f.name for f in fields if f.name not in texts])
     frame.columns = list(map(str, frame.columns))
     for place, field in enumerate(fields):
