@@ -224,32 +224,46 @@ class QuestionHistory:
         earlier = rounds_before(self._all_rounds, round_)
         asked = self.asked_in(earlier)
         seen = self.seen_in(round_, asked)
-        ruled = [ruling.object_id for ruling in self.rulings(earlier)] if earlier else []
         examples = self.examples([*earlier, round_])
         # Where ids restart, later rounds reuse a quoted one for objects that nobody has seen.
         quoted = [ids[0] for ids in self.study.find(examples).values()] if examples else []
         if examples:
             seen |= np.isin(self.traits(round_).digests, list(map(content_digest, examples)))
-        shown = np.unique(np.array(ruled + quoted, dtype=np.int64))
-        if len(shown) and len(asked) > FEW_ROUNDS:  # as a rule, none need be read
-            texts = self.study.traits(shown).digests
-            shown = shown if self._may_show(shown, texts, round_, ~seen).any() else shown[:0]
-        if len(shown) and asked:  # those were matched beside the rest of their rounds
-            shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
-        if len(shown):
-            seen |= match_objects(self._content(round_), shown_by(self.study, shown)).seen
-        if any(map(self.defined_in, earlier)):  # it was shown even to those who then skipped this
-            for parent in self.ancestors(round_).values():
+        seen |= self._discussed(round_, earlier, np.array(quoted, np.int64), ~seen)
+        # It was shown even to those who then skipped this question.
+        if (parents := self.ancestors(round_)) and any(map(self.defined_in, earlier)):
+            for parent in parents.values():
                 again = parent.objects(round_)[parent.seen_in(round_, parent.asked_in(earlier))]
                 seen |= np.isin(self.objects(round_), again)
         unknown = self.traits(round_).anonymous & ~seen & bool(asked)
         return Freshness(objects=self.objects(round_), fresh=~seen & ~unknown, unknown=unknown)
 
-    def ruled_near(self, round_: Round, others: Sequence[Round]) -> Sequence[Round]:
-        """Keep the other rounds whose rulings may be about some of a round's objects."""
-        if len(others) <= FEW_ROUNDS or not self._rulings:
+    def _discussed(self, round_: Round, earlier: Sequence[Round], quoted: Ints, rows: Mask) -> Mask:
+        """Mark those of some `rows` that nobody labelled, but a ruling or an example showed."""
+        may_be_quoted = (
+            len(quoted)
+            and self._may_show(quoted, self.study.traits(quoted).digests, round_, rows).any()
+        )
+        if not (may_be_quoted or self.ruled_near(round_, earlier, rows)):
+            return np.zeros_like(rows)
+        ruled = [ruling.object_id for ruling in self.rulings(earlier)] if earlier else []
+        shown = np.union1d(quoted, np.array(ruled, np.int64))
+        # Labelled ones were matched beside the rest of their rounds.
+        if len(shown) and (asked := self.asked_in(earlier)):
+            shown = np.setdiff1d(shown, np.concatenate(list(map(self.objects, asked))))
+        if not len(shown):
+            return np.zeros_like(rows)
+        return match_objects(self._content(round_), shown_by(self.study, shown)).seen
+
+    def ruled_near(
+        self, round_: Round, others: Sequence[Round], rows: Mask | None = None
+    ) -> Sequence[Round]:
+        """Keep the other rounds whose rulings may be about a round's `objects`, or some of them."""
+        if len(others) <= FEW_ROUNDS:
             return others
-        near = self._may_show(*self._ruled, round_, slice(None))
+        if not self._rulings:
+            return []
+        near = self._may_show(*self._ruled, round_, slice(None) if rows is None else rows)
         names = {self._rulings[at].round_name for at in np.flatnonzero(near).tolist()}
         return [other for other in others if other.name in names]
 

@@ -101,18 +101,18 @@ def check_one_scale(raw: RawTable, questions: Mapping[str, QuestionInfo], known:
 
 
 def _check_connected(places: Mapping[Place, Counter[str]], offered: set[str]) -> None:
-    clusters: list[tuple[set[str], list[Place]]] = [(offered, [])]
+    clusters: list[tuple[set[str], list[Place]]] = [(offered, [])]  # each with its first place
     for place, used in places.items():
         if used.total() >= _FEWEST_TO_JUDGE:
             joined = [cluster for cluster in clusters if not cluster[0].isdisjoint(used)]
             clusters = [cluster for cluster in clusters if cluster[0].isdisjoint(used)]
-            members = [member for _, others in joined for member in others]
-            clusters.append((set(used).union(*(names for names, _ in joined)), [*members, place]))
+            earliest = [*(member for _, others in joined for member in others), place][:1]
+            clusters.append((set(used).union(*(names for names, _ in joined)), earliest))
     clusters = [cluster for cluster in clusters if cluster[1]]
     # Two reviewers who each give one answer throughout merely disagree.
     if len(clusters) < 2 or all(len(names) == 1 for names, _ in clusters):
         return
-    (one, (here, *_)), (other, (there, *_)) = clusters[:2]
+    (one, (here,)), (other, (there,)) = clusters[:2]
     same_file = here.name == there.name
     first, second = (f'column "{p.column}"' if same_file else p.name for p in (here, there))
     cause = (

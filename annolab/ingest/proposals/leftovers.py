@@ -28,12 +28,13 @@ def check_leftovers(tables: Sequence[tuple[Sheet, Roles]], options: ReadOptions)
         return
     first, roles = tables[0]
     _check_one_name_each(first, roles, options)
-    is_whole = len(roles.used()) == len(first.header)
+    used = roles.used()
+    is_whole = len(used) == len(first.header)
     if is_whole and not roles.wide:
         return
     same = [sheet for sheet, _ in tables if set(first.header) <= set(sheet.header)]
     table = Table(same, options)
-    left = [i for i in table.free if i not in roles.used() and i < len(first.header)]
+    left = [i for i in table.free if i not in used and i < len(first.header)]
     left = [
         i
         for i in left

@@ -12,7 +12,7 @@ from annolab.kinds.marks import MarkKind
 from annolab.kinds.marks.figures import Counting, Named
 from annolab.kinds.pairs import PairBasis, RankedPairs
 from annolab.render.result import NOT_JSON
-from annolab.stats.arrays import divide, positions_by_code
+from annolab.stats.arrays import divide, starts_of
 from annolab.stats.estimates import Estimate
 from annolab.stats.f1 import below_target
 from annolab.study.selection import Selection
@@ -45,7 +45,7 @@ class MarkPairs(RankedPairs):
             below_target=below_target(panel, names[0], selection.options.target),
             exhaustive=True,
         )
-        self._meetings = positions_by_code(pairs, len(first))
+        self._by_pair, self._starts = np.argsort(pairs, kind="stable"), starts_of(self.objects)
         self._made: dict[int, PairBasis] = {}
 
     def entries(self, chosen: Ints) -> list[PairBasis]:
@@ -56,7 +56,7 @@ class MarkPairs(RankedPairs):
         return found
 
     def _entry(self, pair: int, basis: dict[str, Any]) -> MarkPair:
-        counting, own = self._counting, self._meetings[pair]
+        counting, own = self._counting, self._by_pair[self._starts[pair] :][: self.objects[pair]]
         counts, kind = counting.panel.per_meeting.take(own), counting.kind
         estimates = counting.estimates(counting.panel.objects[own], counts)
         no_kappa = Estimate(
