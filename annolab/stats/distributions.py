@@ -48,6 +48,14 @@ def normal_tail(z: ArrayLike) -> Floats:
     return np.asarray(ndtr(np.negative(z)))
 
 
+def gamma_tail(z: Floats, skew: Floats) -> Floats:
+    """The chance that a gamma variable with this skew is over z deviations above its mean."""
+    from scipy.special import gammaincc
+
+    shape = 4 / skew**2
+    return np.asarray(gammaincc(shape, np.maximum(shape + z * np.sqrt(shape), 0)))
+
+
 def f_quantile(level: float, first: float, second: float) -> float:
     """The upper end of the central interval of an F variable with these degrees of freedom."""
     from scipy.special import fdtri

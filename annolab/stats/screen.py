@@ -16,7 +16,7 @@ import numpy as np
 from annolab.core.columns import Floats, Ints, Mask
 from annolab.stats.arrays import Numbers, count_cells, divide, sum_at, sum_by
 from annolab.stats.coefficients import Panel
-from annolab.stats.distributions import normal_tail
+from annolab.stats.distributions import gamma_tail, normal_tail
 from annolab.stats.interval import TINY
 from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
@@ -24,6 +24,7 @@ from annolab.stats.weights import Distance
 FALSE_ALARM_RATE = 0.05
 MIN_EXCESS = 0.10
 MIN_OBJECTS_FOR_LOWEST = 5
+_MOST_SKEW = 6  # past this, the approximation gives a positive variable a negative median
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -141,12 +142,22 @@ def screen_sums(
     deviation = np.sqrt(variance[varies])
     z = score[varies] / deviation
     gamma = skew[varies] / (deviation * variance[varies])
-    skewed = np.flatnonzero(gamma > 1e-6)
-    gamma = gamma[skewed]
-    z[skewed] = 6 / gamma * (np.cbrt(1 + gamma * z[skewed] / 2) - 1) + gamma / 6
     p = np.ones(len(objects))
-    p[varies] = normal_tail(z)
+    p[varies] = _skewed_tail(z, gamma)
     return Screen(objects=objects, excess=divide(excess, objects * panel.chance_disagreement), p=p)
+
+
+def _skewed_tail(z: Floats, gamma: Floats) -> Floats:
+    """The tail of a gamma distribution with this skew, by Wilson and Hilferty's cube root.
+
+    That fails where a rare event is all the evidence, as when one in thousands misses a check.
+    """
+    skewed, normal = np.flatnonzero(gamma > 1e-6), z.copy()
+    skew = gamma[skewed]
+    normal[skewed] = 6 / skew * (np.cbrt(1 + skew * z[skewed] / 2) - 1) + skew / 6
+    p, extreme = normal_tail(normal), np.flatnonzero(gamma > _MOST_SKEW)
+    p[extreme] = gamma_tail(z[extreme], gamma[extreme])
+    return p
 
 
 def holm(p: Floats, tests: int) -> Floats:

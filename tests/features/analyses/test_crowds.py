@@ -46,3 +46,10 @@ def test_within_the_limit_every_pair_counts():
 def test_a_screen_says_which_pairs_were_left_out(analyse):
     assert "also share another object" in " ".join(str(analyse(crowd(3_000, 1, 30))).split())
     assert "No pair is measured" in str(analyse(crowd(3_000, 2, 0)))
+
+
+def test_one_miss_among_many_makes_no_outlier():
+    """Some reviewer had to be the one, and 1 in 1,000 of all pairs include them."""
+    rows = [("check", f"w{who}", "a" if who else "b") for who in range(2_000)]
+    frame = pd.concat([pd.DataFrame(rows, columns=COLUMNS), crowd(12, 0, 30)])
+    assert annolab.pairs(frame, top=0).question().flag_counts["outlier"] == 0
