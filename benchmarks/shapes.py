@@ -50,7 +50,7 @@ SHAPES = [
     ),
     wide(50),
     wide(500, ", past the limit on pairs"),
-    in_500_rounds("`rounds`", "rounds", listed, within=12),
+    in_500_rounds("`rounds`", "rounds", listed, within=12, postgres="full"),
     in_500_rounds("`compare`", "compare", agree.compared, within=2),
     # Last, and once, because it adds a round to the stores of those above.
     in_500_rounds(

@@ -96,7 +96,7 @@ def sum_in_chunks(codes: Ints, values_of: Callable[[slice], Numbers], size: int)
 
 def sum_at(codes: Ints, table: Numbers, places: Ints, size: int) -> Floats:
     """Sum `table[places]` by code."""
-    return sum_in_chunks(codes, lambda part: table.take(places[part]), size)
+    return sum_in_chunks(codes, lambda part: table[places[part]], size)
 
 
 def slices(size: int) -> Iterator[slice]:

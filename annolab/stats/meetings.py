@@ -12,7 +12,7 @@ from annolab.stats.labels import CodedLabels
 
 # The most that is measured: so many in all, or so many for each label if that is more.
 MOST_PAIRS, PAIRS_A_LABEL = 3_000_000, 10
-MOST_MEETINGS, MEETINGS_A_LABEL = 250_000_000, 250
+MOST_MEETINGS, MEETINGS_A_LABEL = 180_000_000, 250
 _LARGE = 4 * CHUNK  # meetings
 
 
@@ -77,13 +77,15 @@ def meetings(labels: CodedLabels, crowded: Mask | None = None) -> Iterator[Meeti
         keys += reviewers[right]
         given = np.repeat(categories[own], counts)
         for some in _whole_pairs(keys):
-            (found, pairs), rows = densify(keys[some], np.int32), right[some]
+            rows = right[some]
+            index = np.intp if len(rows) <= _LARGE else np.int32  # the quicker, or the smaller
+            found, pairs = densify(keys[some], index)
             first = found // n_reviewers
             met = Meetings(
                 first=first + lowest,
                 second=found - first * n_reviewers,
                 pairs=pairs,
-                objects=objects[rows],
+                objects=objects[rows].astype(index, copy=False),
                 first_categories=given[some].astype(np.int32),
                 second_categories=categories[rows].astype(np.int32),
             )
