@@ -12,6 +12,7 @@ from annolab.core.kinds import kind_of
 from annolab.core.study import Round, Study
 from annolab.store.annotations import has_tasks
 from annolab.store.assignments import read_assignments, read_skips
+from annolab.store.stand_ins import read_stand_ins
 from annolab.store.study import StoredStudy
 
 
@@ -30,7 +31,8 @@ class Debts:
 def debts_of(store: StoredStudy, study: Study, round_: Round) -> Debts | None:
     """Set the sheets in the `store` against the `study`'s labels; `None` if there are no sheets.
 
-    An answer is owed once the reviewer's own answers show that its question applies.
+    An answer is owed once the reviewer's own answers show that its question applies. Those of
+    somebody who took the sheet over count as its owner's.
     """
     catalogue, book = store.catalogue, round_.codebook
     if round_.name not in catalogue.handed_out or book is None:
@@ -44,6 +46,10 @@ def debts_of(store: StoredStudy, study: Study, round_: Round) -> Debts | None:
     assigned = every.take(rows)
     people = store.roster.person_of_id[assigned.reviewers]
     questions = [question for question in book.questions if kind_of(question.type).fits_cell]
+    stand_ins = [
+        (person, (people == owner) & ~np.isin(assigned.objects, assigned.objects[people == person]))
+        for owner, person, _ in read_stand_ins(store, round_.name)
+    ]
     skip_ids, skip_questions = read_skips(store.connection)
     stored = {own.name: name for name in round_.questions if (own := book.question(name))}
     answers: dict[str, Column[Answer]] = {}
@@ -52,6 +58,10 @@ def debts_of(store: StoredStudy, study: Study, round_: Round) -> Debts | None:
         name = stored.get(question.name, question.name)
         labels = study.labels(round_.name, name)
         found = find_rows([assigned.objects, people], [labels.objects, labels.reviewers])
+        for person, taken_over in stand_ins:
+            keys = [assigned.objects, np.full_like(people, person)]
+            theirs = find_rows(keys, [labels.objects, labels.reviewers])
+            found = np.where(taken_over & (found == MISSING), theirs, found)
         answers[question.name] = Column(pick(labels.revised, found), labels.answers)
         if rq := catalogue.find(round_.name, name) or catalogue.find(round_.name, question.name):
             passed = pairs[np.isin(every.ids, skip_ids[skip_questions == rq.id])]

@@ -60,7 +60,7 @@ def ingest(
         return ingest_meeting(project, files, reading, intake)
     if purpose == LABELS:
         with project.reading() as study:
-            parsed = read_returned(study, files, reading)
+            parsed = read_returned(study, files, reading, intake.new_reviewer)
         # The sheets know their round, and the store that any object which it has again is meant.
         return store_labels(
             project, parsed, replace(reading, round=None), replace(intake, repeat=True)
@@ -111,13 +111,14 @@ def store_labels(
     rows = len(parsed.raw)
     with database.writing(create=True, dry_run=options.dry_run, rows=rows) as connection:
         study = StoredStudy(connection)
+        noted = parsed.noted if isinstance(parsed, Returned) else {}
         if isinstance(parsed, Returned):
             parsed.record_skips(study, next_batch_id(connection))
         if study.scrubber:
             parsed, reading, options = scrub_input(parsed, reading, options, study.scrubber)
         if study.scrubber or study.reviewers() or study.codebooks():
             is_new, table = False, None
-        receipt = Recording(study, parsed, reading, options, table).record()
+        receipt = Recording(study, parsed, reading, options, table).record(noted)
         for round_ in study.rounds() if parsed.raw.setup else ():
             if round_.codebook and round_.name in receipt.rounds:
                 check_fit(study, round_, round_.codebook)

@@ -1,6 +1,6 @@
 """One ingest, from a clean table to a stored batch and its receipt."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 
 from annolab.core.columns import MISSING, Column
@@ -135,8 +135,8 @@ class Recording:
             arrivals = replace(arrivals, names=list(map(scrubber.object_id, arrivals.names)))
         return self._router(arrivals)
 
-    def record(self) -> Receipt:
-        """Store the batch."""
+    def record(self, noted: Mapping[str, object]) -> Receipt:
+        """Store the batch, with what is `noted` among its options."""
         study, table, options, cache = self._study, self._table, self._options, self._cache
         self._open_rounds()
         cache.expect(table.labels.answers.values)
@@ -166,7 +166,7 @@ class Recording:
         restored = self._restoring.options(study) if self._restoring else {}
         record = {
             "files": [asdict(file) for file in table.reading.files],
-            "options": {**self._reading.to_dict(), **options.to_dict(), **restored},
+            "options": {**self._reading.to_dict(), **options.to_dict(), **restored, **noted},
             "receipt": replace(receipt, changes=(), deletions=(), contrary=()).to_dict(),
         }
         add_batch(study.connection, **scrub_record(record, study.scrubber))

@@ -1,9 +1,9 @@
 """Reading the sheets that were handed out. The store says what each of their rows is."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import inf
 
@@ -14,12 +14,13 @@ from annolab.core.answers import Answer
 from annolab.core.codebook import Question, match_categories
 from annolab.core.columns import MISSING, Column, Ints, Mask, recode
 from annolab.core.errors import InputError
+from annolab.core.joins import runs_of
 from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
 from annolab.core.sheet_stamp import SheetStamp
 from annolab.core.study import Round
 from annolab.core.table import SourceFile
-from annolab.core.text import fold, number, quoted, same_words, suggest, tidy
+from annolab.core.text import fold, number, quoted, same_words, shell_word, suggest, tidy
 from annolab.ingest.cells import BLANKS, DOUBTFUL
 from annolab.ingest.cleaning.categories import Scale, resolve_spellings
 from annolab.ingest.files.sheet import Sheet
@@ -32,6 +33,7 @@ from annolab.ingest.stamped import LABELS, is_stamped, read_stamped
 from annolab.store.assignments import Assignments, add_skips, read_assignments
 from annolab.store.batches import live_batches, read_batches
 from annolab.store.sheet_stamps import other_project, stamped_round
+from annolab.store.stand_ins import STOOD_IN, read_stand_ins
 from annolab.store.study import StoredStudy
 from annolab.study.lineage import used_versions
 
@@ -46,6 +48,7 @@ class Returned(Parsed):
 
     round_name: str = ""
     skips: Sequence[tuple[str, Ints]] = ()
+    noted: Mapping[str, object] = field(default_factory=dict)  # for the batch's options
 
     def record_skips(self, study: StoredStudy, batch_id: int) -> None:
         """Store the skips with the batch that has the labels."""
@@ -54,7 +57,9 @@ class Returned(Parsed):
             add_skips(study.connection, batch_id, rq.id, assignments)
 
 
-def read_returned(study: StoredStudy, sources: Sequence[Source], options: ReadOptions) -> Returned:
+def read_returned(
+    study: StoredStudy, sources: Sequence[Source], options: ReadOptions, vouched: Collection[str]
+) -> Returned:
     """Read the sheets of one round, each of which says whose it is."""
     own = [source for source in sources if is_stamped(source, LABELS)]
     others = [source for source in sources if source not in own]
@@ -65,14 +70,21 @@ def read_returned(study: StoredStudy, sources: Sequence[Source], options: ReadOp
             file=stranger.name,
         )
     stamped = [read_stamped(source, options) for source in own]
-    reader = _Reader(study, _one_round(study, stamped, options.round), options)
+    reader = _Reader(study, _one_round(study, stamped, options.round), options, vouched)
     filled = [at for at, (stamp, sheet) in enumerate(stamped) if _filled(stamp, sheet).any()]
     if not filled:
         cause = f"No answer has been filled in yet: {quoted(source.name for source in own)}."
         raise InputError(cause, "Save the filled sheets in place of these.")
     files = [SourceFile(name=source.parts[-1], sha256=source.sha256()) for source in own]
     chosen = filled if options.blanks_matter else _newest(study, files, filled)
-    tables = [table for at in chosen for table in reader.tables(*stamped[at])]
+    noted = {}
+    if options.reviewer:
+        owner, *more = {stamped[at][0].details["reviewer"] for at in chosen}
+        if more:
+            cause = f"--reviewer would give several people's sheets to {options.reviewer}."
+            raise InputError(cause, "Name only the file that they filled in.")
+        noted[STOOD_IN] = [study.catalogue.round_id(reader.round_.name), owner]
+    tables = [table for at in chosen for table in reader.tables(*stamped[at], files[at])]
     if typos := reader.typos:
         rest = [f"And {len(typos) - _MOST_TYPOS:,} more."] if typos[_MOST_TYPOS:] else []
         remedy = "Mend them in the sheets, or give --map OLD=NEW."
@@ -86,7 +98,9 @@ def read_returned(study: StoredStudy, sources: Sequence[Source], options: ReadOp
     remarks = [f"{why}: {quoted(names)}." for why, names in unread.items() if names]
     raw = replace(RawTable.concat(tables), remarks=(*reader.remarks, *remarks))
     read = tuple(files[at] for at in chosen)
-    return Returned(Parsed.of_export(raw, options).raw, read, reader.round_.name, reader.skips)
+    return Returned(
+        Parsed.of_export(raw, options).raw, read, reader.round_.name, reader.skips, noted
+    )
 
 
 def _newest(study: StoredStudy, files: Sequence[SourceFile], places: list[int]) -> list[int]:
@@ -132,15 +146,18 @@ def _one_round(
 class _Reader:
     """Turns one round's sheets into tables, and gathers what is to be said of them."""
 
-    def __init__(self, study: StoredStudy, round_: Round, options: ReadOptions) -> None:
+    def __init__(
+        self, study: StoredStudy, round_: Round, options: ReadOptions, vouched: Collection[str]
+    ) -> None:
         self.study, self.round_, self.options = study, round_, options
+        self.vouched, self.stand_ins = set(map(fold, vouched)), read_stand_ins(study, round_.name)
         self.assigned = read_assignments(study.connection, study.catalogue.round_id(round_.name))
         self.skips: list[tuple[str, Ints]] = []
         self.typos: list[str] = []
         self.remarks: list[str] = []
         self._cell_reader = cache(self._make_cell_reader)
 
-    def tables(self, stamp: SheetStamp, sheet: Sheet) -> list[RawTable]:
+    def tables(self, stamp: SheetStamp, sheet: Sheet, file: SourceFile) -> list[RawTable]:
         """Make a table for each question."""
         details, name = stamp.details, sheet.place.short_name
         questions: list[str] = details["questions"]
@@ -158,7 +175,12 @@ class _Reader:
             self.remarks.append(f"{name}, line {sheet.positions[row]}, has only a note: {note}.")
         objects = Column.of(self.study.names(rows.objects))
         known = {*map(fold, [ROW_HEADER, *details["columns"], stamp.header()])}
-        owner = self._owner(sheet, details["reviewer"])
+        owner = int(self.study.roster.person_of_id[details["reviewer"]])
+        author = self._author(sheet, file, owner)
+        if fold(author) not in self.vouched:
+            self._check_one_author(
+                sheet, rows, dict(zip(questions, given, strict=True)), owner, author
+            )
         tables = []
         for question in questions:
             skips = skipped[question] | passed_over
@@ -169,7 +191,7 @@ class _Reader:
                 places=Column.constant(sheet.place, len(sheet)),
                 positions=sheet.positions,
                 objects=objects,
-                reviewers=Column.constant(owner, len(sheet)),
+                reviewers=Column.constant(author, len(sheet)),
                 rounds=Column.constant(self.round_.name, len(sheet)),
                 questions=Column.constant(question, len(sheet)),
                 answers=without(answers[question], skips).compact(),
@@ -181,16 +203,53 @@ class _Reader:
             tables.append(table if self.options.blanks_matter else table.take(~skips))
         return tables
 
-    def _owner(self, sheet: Sheet, reviewer_id: int) -> str:
+    def _author(self, sheet: Sheet, file: SourceFile, owner: int) -> str:
+        """Say who filled a sheet in: whoever is named now, or was for this file, or its owner."""
         roster = self.study.roster
-        owner = roster.people[int(roster.person_of_id[reviewer_id])].name
+        if self.options.reviewer:
+            return self.options.reviewer
+        if named_before := [one.person for one in self.stand_ins if file.sha256 in one.files]:
+            return roster.people[named_before[-1]].name
+        name = roster.people[owner].name
         named = {roster.find(word) for word in re.findall(r"[^\W_]+", sheet.place.stem)} - {None}
-        if named and roster.find(owner) not in named and not self.options.reviewer:
+        if named and owner not in named:
             self.remarks.append(
-                f"{sheet.place.short_name} was handed to {owner}, and is read as theirs. If "
+                f"{sheet.place.short_name} was handed to {name}, and is read as theirs. If "
                 "somebody else filled it in, undo this, and ingest it with --reviewer NAME."
             )
-        return owner
+        return name
+
+    def _check_one_author(
+        self, sheet: Sheet, rows: Assignments, given: Mapping[str, Mask], owner: int, author: str
+    ) -> None:
+        """Refuse cells that are stored as somebody else's: a copy would agree with itself."""
+        roster = self.study.roster
+        own = roster.find(author)
+        users = {owner, *(one.person for one in self.stand_ins if one.owner == owner)}
+        for other in sorted(users - {own}):
+            taken = np.zeros(len(sheet), bool)
+            for question, filled in given.items():
+                taken |= filled & self._has(other, question, rows) & ~self._has(own, question, rows)
+            if other != owner:  # they labelled these in a sheet of their own
+                theirs = roster.person_of_id[self.assigned.reviewers] == other
+                taken &= ~np.isin(rows.objects, self.assigned.objects[theirs])
+            if taken.any():
+                name = roster.people[other].name
+                runs = zip(*runs_of(np.unique(rows.numbers[taken])), strict=True)
+                numbers = ", ".join(str(a) if a == b else f"{a}–{b}" for a, b in runs)
+                raise sheet.place.error(
+                    f"This sheet came back from {name} already, with answers where {ROW_HEADER} is "
+                    f"{numbers}. As {author}'s too, they would pass for agreement.",
+                    f"If {author} went on in {name}'s copy, clear {name}'s answers from this file. "
+                    f"If it is all {name}'s work, ingest it with --reviewer {shell_word(name)}; if "
+                    f"none is, undo that batch. If each filled in a blank copy alone, give "
+                    f"--new-reviewer {shell_word(author)}.",
+                )
+
+    def _has(self, person: int | None, question: str, rows: Assignments) -> Mask:
+        """Mark the rows on which somebody's answer is stored."""
+        labels = self.study.labels(self.round_.name, question)
+        return np.isin(rows.objects, labels.objects[labels.reviewers == person])
 
     def _assignments(self, sheet: Sheet, reviewer_id: int, shown: str) -> Assignments:
         """Find each row's assignment by its number, which must still be beside its object."""

@@ -358,3 +358,40 @@ def test_a_long_text_has_room_in_a_row_whose_height_is_not_fixed(project):
     assert openpyxl.load_workbook(sheet.file)["Labels"].row_dimensions[2].height >= 15 * 510 / 60
     with zipfile.ZipFile(sheet.file) as archive:
         assert archive.read("xl/worksheets/sheet1.xml").count(b"customHeight") == 1  # the header
+
+
+def first_half(row):
+    return typed(row) if row["annolab_row"] <= 3 else None
+
+
+def test_a_sheet_that_a_newcomer_finishes_counts_each_answer_once(project):
+    shutil.copy(ANA, "rest.xlsx")
+    fill(ANA, first_half)
+    project.ingest("out")
+    shutil.copy(ANA, "whole.xlsx")
+    fill("whole.xlsx", typed)
+    with pytest.raises(InputError, match=r"from Ana already.* annolab_row is 1–3\. As Cy's"):
+        project.ingest("whole.xlsx", reviewer="Cy")
+    assert project.ingest("whole.xlsx", reviewer="Cy", new_reviewer="Cy", dry_run=True).added == 15
+    fill("rest.xlsx", lambda row: None if first_half(row) else typed(row))
+    batch = project.ingest("rest.xlsx", reviewer="Cy").batch
+    assert len(labels(project)) == 15
+    project.reviewer_rename("Cy", "Cyrus")
+    assert owed(project) == {"Ben": (12, 0), "Ana": (0, 0), "Cyrus": (0, 0)}
+    project.undo(batch)
+    assert owed(project)["Ana"] == (6, 0)
+
+
+def test_a_stand_ins_sheet_is_not_read_again_as_its_owners(project):
+    fill(ANA, first_half)
+    project.ingest(ANA, reviewer="Cy")
+    assert project.ingest("out").added == 0
+    fill(ANA, typed)
+    with pytest.raises(InputError, match=r"from Cy already.* all Cy.s work"):
+        project.ingest("out")
+    fill(BEN, typed)
+    with pytest.raises(InputError, match="several people's sheets to Cy"):
+        project.ingest("out", reviewer="Cy")
+    project.ingest(ANA, reviewer="Cy")
+    project.ingest("out")
+    assert labels(project) == expected("Ben", "Cy")
