@@ -21,7 +21,7 @@ class Change:
     """One difference.
 
     `kind` is `question_added`, `question_removed`, `question_definition`, `only_if`, `type`,
-    `weights` or `order`; for a category, `added`, `removed`, `renamed`, `merged`, `split`,
+    `range`, `weights` or `order`; for a category, `added`, `removed`, `renamed`, `merged`, `split`,
     `unclear`, `definition`, `value`, `aliases` or `examples`; or
     `clause_added`, `clause_removed` or `clause_changed`.
     """
@@ -82,6 +82,7 @@ def _asking(old: Question, new: Question) -> Iterator[_Difference]:
         ("question_definition", old.definition, new.definition),
         ("only_if", conditions_text(old.only_if), conditions_text(new.only_if)),
         ("type", old.type_name, new.type_name),
+        ("range", old.range_text, new.range_text),
     ):
         if (before or "").split() != (after or "").split():
             yield kind, None, before or None, after or None

@@ -107,6 +107,8 @@ def _question(question: Question, proposals: Proposals) -> Iterator[str]:
         yield "    # Write nominal; or ordinal, with the categories listed from lowest to highest."
     if question.type_stated or question.undecided:
         yield f"    type: {question.type_name}"
+    if question.range:
+        yield f"    range: {question.range_text}"
     if isinstance(question.weights, str):
         yield f"    weights: {question.weights}"
     elif question.weights:

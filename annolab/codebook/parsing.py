@@ -5,6 +5,7 @@ The YAML is read as text scalars that remember their lines. Loading it the usual
 """
 
 import os
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
@@ -21,9 +22,11 @@ from annolab.core.kinds import is_kind, kind_names, kind_of
 from annolab.core.options.weights import FAMILIES, WeightMatrix
 from annolab.core.text import fold, number, suggest, tidy
 
-_QUESTION_KEYS = ("definition", "only_if", "type", "weights", "categories", "clauses")
+_QUESTION_KEYS = ("definition", "only_if", "type", "range", "weights", "categories", "clauses")
 _CATEGORY_KEYS = ("id", "definition", "value", "aliases", "replaces", "split_from", "examples")
 _MAX_BYTES = 10_000_000
+_END = r"([-−+]?\d{1,15}(?:[.,]\d{1,2}|\.\d{3,15})?) ?%?"  # 1,000 could be 1 or 1000
+_RANGE = re.compile(rf"{_END} *(?:to|-|–|—|\.\.) *{_END}", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -171,7 +174,9 @@ def _with_conditions(asked: Sequence[Question], nodes: dict[str, Node]) -> tuple
 
 def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Question:
     entries = node.entries(_QUESTION_KEYS)
-    kind: Any = fold(entries["type"].text()) if "type" in entries else "nominal"
+    ranged = "range" in entries and not entries["range"].is_blank
+    implied = "numeric" if ranged else "nominal"
+    kind: Any = fold(entries["type"].text()) if "type" in entries else implied
     if kind != UNDECIDED and not is_kind(kind):
         raise entries["type"].error(
             f'"{kind}" is not a type of question.', suggest(kind, kind_names())
@@ -185,17 +190,44 @@ def _question(name: str, node: Node, earlier: Sequence[Codebook] | None) -> Ques
     former = None if earlier is None else _former_ids(name, earlier)
     categories = tuple(_category(item, former) for item in nodes)
     _check_together(categories, nodes)
+    if ranged and kind != "numeric":
+        remedy = "Remove it, or write the type numeric."
+        raise entries["range"].error(f"A question of type {kind} has no range.", remedy)
+    bands = [category.id for category in categories] if kind == "numeric" else []
     clauses = entries["clauses"].entries() if "clauses" in entries else {}
     return Question(
         name=name,
         definition=(entries["definition"].text() or None) if "definition" in entries else None,
         type="nominal" if kind == UNDECIDED else kind,
         undecided=kind == UNDECIDED,
-        type_stated="type" in entries and kind != UNDECIDED,
+        type_stated=(ranged or "type" in entries) and kind != UNDECIDED,
+        range=_range(entries["range"]) if ranged else _covered(bands),
         categories=categories,
         weights=_weights(entries["weights"], len(nodes)) if "weights" in entries else None,
         clauses={key: clause.text() for key, clause in clauses.items()},
     )
+
+
+def _range(node: Node) -> tuple[float, float]:
+    found = None if node.is_list else _covered([node.text()])
+    if found is None:
+        raise node.error("This is not a range.", "Write the lowest score first, as in: 0 to 100")
+    return found
+
+
+def _covered(bands: Sequence[str]) -> tuple[float, float] | None:
+    """Find the range that some bands of scores cover, if that is what they all are.
+
+    >>> _covered(["0-49", "50 to 100"]), _covered(["-3--1"]), _covered(["0-49", "50+"])
+    ((0.0, 100.0), (-3.0, -1.0), None)
+    """
+    ends = []
+    for match in map(_RANGE.fullmatch, bands):
+        pair = [float(number(end) or 0) for end in match.groups()] if match else None
+        if not pair or pair[0] >= pair[1]:
+            return None
+        ends += pair
+    return (min(ends), max(ends)) if ends else None
 
 
 def _former_ids(name: str, earlier: Sequence[Codebook]) -> dict[str, str]:

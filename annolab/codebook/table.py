@@ -19,7 +19,17 @@ from annolab.core.errors import InputError
 from annolab.core.text import fold
 
 COLUMNS = ("question", "category", "definition", "example", "only if")
-OPTIONAL = ("type", "weights", "value", "aliases", "replaces", "split from", "clause", "note")
+OPTIONAL = (
+    "type",
+    "range",
+    "weights",
+    "value",
+    "aliases",
+    "replaces",
+    "split from",
+    "clause",
+    "note",
+)
 Row = Mapping[str, str]  # its filled cells, by column
 _MAP, _LIST, _TEXT = (f"tag:yaml.org,2002:{name}" for name in ("map", "seq", "str"))
 _QUOTATION = re.compile("“([^“”]+)”")
@@ -35,6 +45,7 @@ def codebook_rows(questions: Iterable[Question]) -> Iterator[dict[str, str]]:
             "definition": question.definition or "",
             "only if": conditions_text(question.only_if),
             "type": question.type_name if question.type_stated or question.undecided else "",
+            "range": question.range_text,
             "weights": question.weights if isinstance(question.weights, str) else "",
         }
         for at, category in enumerate(question.categories):
@@ -111,7 +122,7 @@ class _Question:
             self._put(self._own, "definition", cells.pop("question definition"))
         if "category" in cells and ";" in cells.get("weights", ""):
             self._matrix.append(self._list(cells.pop("weights").split(";")))
-        for column in ("only if", "type", "weights"):
+        for column in ("only if", "type", "range", "weights"):
             if column in cells:
                 self._put(self._own, column.replace(" ", "_"), cells.pop(column))
         if "category" not in cells and "definition" in cells:

@@ -14,6 +14,7 @@ _KINDS = {
     "question_definition": "question redefined",
     "only_if": "condition changed",
     "type": "type changed",
+    "range": "range changed",
     "weights": "weights changed",
     "order": "order changed",
     "added": "category added",

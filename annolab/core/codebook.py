@@ -44,6 +44,7 @@ class Question:
     only_if: tuple[Condition, ...] = ()  # all must hold; a codebook has no cycle of them
     type: QuestionType = field(default="nominal", metadata=VERBATIM)
     categories: tuple[Category, ...] = ()
+    range: tuple[float, float] | None = None  # the lowest and the highest score allowed
     weights: str | tuple[tuple[float, ...], ...] | None = field(
         default=None, metadata=VERBATIM
     )  # a family or a matrix
@@ -56,6 +57,21 @@ class Question:
     def type_name(self) -> str:
         """The type as a codebook file spells it."""
         return UNDECIDED if self.undecided else self.type
+
+    @property
+    def range_text(self) -> str:
+        """The range as a codebook file spells it, or nothing."""
+        return " to ".join(f"{Decimal(repr(end)).normalize():f}" for end in self.range or ())
+
+    def allows(self, answer: Answer | None) -> bool:
+        """Say whether an answer is anything but a score outside the range."""
+        return not (self.range and isinstance(answer, float)) or (
+            self.range[0] <= answer <= self.range[1]
+        )
+
+    def off_scale(self, score: Answer | None) -> str:
+        """Say that it does not allow a score."""
+        return f'{score} is off the scale of "{self.name}", which runs from {self.range_text}.'
 
     def resolve(self, spellings: Iterable[str]) -> dict[str, str]:
         """Map each spelling that names a category, by id or alias, to its id."""

@@ -30,6 +30,7 @@ _HEADERS = {
     "example": "example|examples|example quote|example quotes|quote|quotes",
     "only if": "only if|ask if|applies if|show if|if|condition|skip logic|depends on",
     "type": "type|question type|variable type",
+    "range": "range",
     "weights": "weights",
     "value": "value",
     "aliases": "aliases|alias|synonyms|code|label|value label",

@@ -94,6 +94,8 @@ def question_blocks(question: Question, texts: Mapping[str, str]) -> list[Block]
         blocks.append(Paragraph(text, "warning"))
     if kind_of(question.type).by_category:
         blocks.append(Paragraph("Choose all that apply."))
+    if question.range:
+        blocks.append(Paragraph(f"Give a number from {question.range_text}."))
     rows = [
         [
             category.id,

@@ -222,6 +222,12 @@ def check_fit(study: StoredStudy, round_: Round, book: Codebook) -> None:
                 + suggest(strays[0], (category.id for category in entry.categories)),
                 file=book.name,
             )
+        if off := [answer for answer in given.values if not entry.allows(answer)]:
+            raise InputError(
+                f'In round "{round_.name}", {entry.off_scale(off[0])}',
+                "Widen the range, or mend the label and ingest it with --correction.",
+                file=book.name,
+            )
         own, new = kind_of(round_.questions[name].type), kind_of(entry.type)
         if own is not new and not (own.single and own.pools_with(new)):
             raise InputError(
@@ -283,8 +289,9 @@ def _(result: CodebookWithdrawn) -> list[Block]:
 def _question(question: Question) -> list[Block]:
     family = question.weights if isinstance(question.weights, str) else "custom"
     weights = f", {family} weights" if question.weights else ""
+    ends = f", {question.range_text}" if question.range else ""
     rows = [[category.id, _about(category)] for category in question.categories]
-    blocks: list[Block] = [Heading(f"{question.name} ({question.type_name}{weights})")]
+    blocks: list[Block] = [Heading(f"{question.name} ({question.type_name}{ends}{weights})")]
     if question.definition:
         blocks.append(Paragraph(question.definition))
     if question.only_if:

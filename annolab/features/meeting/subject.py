@@ -84,19 +84,16 @@ class Subject:
             return False
 
     def _check_range(self, score: float) -> None:
-        """Refuse a score beyond both the points that the codebook lists and the humans' scores."""
-        defined = self.history.defined_in(self.round_)
-        points = numbers_of([category.id for category in defined.categories]) if defined else None
-        if not points or len(points) < 2 or min(points) <= score <= max(points):
-            return
-        given = map(kind_of(self.scheme.type).converted, self.history.given(self.round_).answers)
-        points += [one for one in given if isinstance(one, float)]
-        if not min(points) <= score <= max(points):
-            raise InputError(
-                f'{score} is off the scale of "{self.question}", which runs from '
-                f"{min(points):zg} to {max(points):zg}.",
-                "Check the number.",
-            )
+        """Refuse a score outside the codebook's range, or else beyond its points and all labels."""
+        scheme = self.scheme
+        if not scheme.range and (defined := self.history.defined_in(self.round_)):
+            points = numbers_of([category.id for category in defined.categories]) or []
+            if len(points) > 1:
+                given = map(kind_of(scheme.type).converted, self.history.given(self.round_).answers)
+                points += [one for one in given if isinstance(one, float)]
+                scheme = replace(scheme, range=(min(points), max(points)))
+        if not scheme.allows(score):
+            raise InputError(scheme.off_scale(score), "Check the number.")
 
     def _category(self, name: str) -> str:
         if found := self.scheme.resolve([name]):

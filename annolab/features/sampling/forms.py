@@ -92,6 +92,8 @@ def _answer_column(question: Question) -> FormColumn:
         kind.parse("")
     except ValueError as error:  # it says what form to write
         how = str(error)
+    if question.range:
+        how = f"Write a number from {question.range_text}."
     if kind.by_category:
         choices.append(kind.in_words(kind.empty))
         how = "For several, type them with ; between."
@@ -116,5 +118,5 @@ def codebook_tab(study: Study, book: Codebook, handed_out: Container[str]) -> Ro
         }
         for row in codebook_rows([question]):
             rows.append(row | {"example": examples.get(row.get("category", ""), "")})
-    header = [name for name in (*COLUMNS, "clause") if any(row.get(name) for row in rows)]
+    header = [name for name in (*COLUMNS, "range", "clause") if any(row.get(name) for row in rows)]
     return [header, *([row.get(name) for name in header] for row in rows)]

@@ -106,6 +106,8 @@ def touched_objects(history: QuestionHistory, round_: Round) -> Iterator[tuple[s
     for change in changes:
         if change.kind in _FATES and change.subject:
             yield f"{change.subject} {_FATES[change.kind]}", given(change.subject)
+        elif change.kind == "range" and change.before and change.after:
+            yield f"scored from {change.before}", distinct(labels.objects)
         elif change.kind == "added":
             yield f"split before {change.subject} was added", split()
         elif change.kind in _CLAUSES:

@@ -123,7 +123,10 @@ def settle_answers(
         if declared and not kind_of(declared).of_categories:
             cells = [cases.typed[case] for case in members]
             _parse(cases, members, options, kind_of(declared))
-            if declared == SCORES and not (raw.is_export or question in raw.categories):
+            if entry and entry.range:
+                for name, some in by_round.items():
+                    _check_range(cases, some, codebook_question(question, name, known))
+            elif declared == SCORES and not (raw.is_export or question in raw.categories):
                 _doubt_scores(cases, dict(zip(members, cells, strict=True)), question, options)
             if not kind_of(declared).has_categories:
                 questions[question] = _decide_type(cases, members, question, entry, options, known)
@@ -362,6 +365,17 @@ def _parse(cases: _Cases, members: list[int], options: ReadOptions, kind: Kind[A
             cases.typed[case] = cases.answers[case] = answer
         elif cell is not None:
             cases.typed[case] = cases.answers[case] = kind.converted(cell)
+
+
+def _check_range(cases: _Cases, members: list[int], entry: Question | None) -> None:
+    """Refuse a person's score that is off the codebook's scale. A model's is left unanswered."""
+    for case in members:
+        if entry and not entry.allows(score := cases.answers[case]):
+            if not cases.is_model[case]:
+                remedy = f"Mend it. If it stands for no answer, give --missing={score}."
+                raise cases.error(case, entry.off_scale(score), remedy)
+            cases.refused.add(case)
+            cases.typed[case] = cases.answers[case] = None
 
 
 def _survives(answer: Answer, kind: Kind[Any]) -> bool:

@@ -21,8 +21,8 @@ from annolab.core.sheet_stamp import SheetStamp
 from annolab.core.study import Round
 from annolab.core.table import SourceFile
 from annolab.core.text import fold, number, quoted, same_words, shell_word, suggest, tidy
-from annolab.ingest.cells import BLANKS, DOUBTFUL
-from annolab.ingest.cleaning.categories import Scale, resolve_spellings
+from annolab.ingest.cells import DOUBTFUL
+from annolab.ingest.cleaning.categories import Scale, cell_reader, resolve_spellings
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import rows_where, without
@@ -305,6 +305,8 @@ class _Reader:
         kind, books = kind_of(question.type), self.study.codebooks()
         names = category_names(question, book, books, used_versions(self.study)) if book else {}
 
+        meant = cell_reader(options)
+
         def is_category(text: str) -> bool:
             for spelling in (text, f"{name}:{text}"):  # `--map` and `--missing` may name a question
                 with suppress(InputError):
@@ -316,8 +318,10 @@ class _Reader:
             if fold(cell) in {SKIP, "skip", *DOUBTFUL} and not match_categories([cell], names):
                 return _SKIPPED
             if not kind.of_categories:
-                if fold(cell) not in BLANKS:
-                    kind.parse(cell)
+                text = meant(own := f"{name}:{cell}")
+                text = meant(cell) if text == own else text
+                if text and not question.allows(kind.parse(text)):
+                    raise ValueError(f"Write a number from {question.range_text}.")
                 return cell
             if is_category(cell):
                 return cell

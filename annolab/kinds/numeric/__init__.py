@@ -6,7 +6,7 @@ from typing import Any
 
 from annolab.core.kinds import Kind
 
-_FORM = "Write a finite number, such as 72.5."
+_FORM = "Write a number, such as 72.5."
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _LARGEST = 1e30  # past this, fourth powers and their sums could overflow
 

@@ -12,6 +12,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from annolab.codebook.conditions import conditions_text
+from annolab.codebook.drafting import plain_number
 from annolab.core.codebook import Codebook, Question
 from annolab.core.errors import InputError
 from annolab.core.kinds import kind_of
@@ -211,7 +212,8 @@ def _ask(view: Element, question: Question, shown: Mapping[str, str], marked: st
         options.append(NONE_APPLY)
         return control("Choices", first, "Choice", choice="multiple")
     if question.type == "numeric":
-        return control("Number", first)
+        ends = zip(("min", "max"), map(plain_number, question.range or ()), strict=False)
+        return control("Number", first, **dict(ends))
     if question.type == "ranking":
         if not options:
             return "the codebook lists no options to rank"
