@@ -5,14 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from annolab.codebook.conditions import applying
 from annolab.core.answers import categories_in, categories_of
-from annolab.core.columns import MISSING, Column
+from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.errors import InputError
-from annolab.core.joins import joined
+from annolab.core.joins import find_rows, joined, pick
 from annolab.core.kinds import kind_holding, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, RoundLabels
-from annolab.study.history import QuestionHistory, rows_of
+from annolab.study.history import QuestionHistory, first_answers, rows_of
 from annolab.study.labels import chosen_labels
 from annolab.study.lineage import in_scheme
 from annolab.study.results import Skipped
@@ -33,6 +34,30 @@ def on_scale(
         for answer in labels.answers
     ]
     return rows_of(labels, np.array([*fits, False])[labels.blind])
+
+
+class OwnSkips:
+    """Where a question did not apply, by a model's or a person's own answers in one round."""
+
+    def __init__(self, history: QuestionHistory, round_: Round, *, revised: bool) -> None:
+        self._codebook, self._defined = round_.codebook, history.defined_in(round_)
+        self._parents = {}
+        for name, parent in history.ancestors(round_).items():
+            labels = history.study.labels(round_.name, parent.question)
+            counted = labels.revised if revised else first_answers(labels)
+            # A refusal rules nothing out.
+            self._parents[name] = on_scale(parent, round_, replace(labels, blind=counted), ())
+
+    def of(self, reviewers: Ints | int, objects: Ints) -> Mask:
+        """Mark the objects that one reviewer, or the reviewer beside each, ruled out."""
+        if not (self._parents and self._codebook and self._defined):
+            return np.zeros(len(objects), bool)
+        keys = [objects, np.broadcast_to(reviewers, len(objects))]
+        answers = {}
+        for name, own in self._parents.items():
+            rows = find_rows(keys, [own.objects, own.reviewers])
+            answers[name] = Column(pick(own.blind, rows), own.answers)
+        return applying(self._codebook, self._defined, answers)[1]
 
 
 def stacked(parts: Sequence[RoundLabels]) -> RoundLabels:
@@ -74,7 +99,8 @@ def _model_answers(history: QuestionHistory, round_: Round, model: int) -> Round
         every = study.labels(source.name, history.stored_name(source))
         own = (every.reviewers == model) & np.isin(every.objects, history.objects(round_))
         if own.any():
-            said = rows_of(every, own)
+            skipped = OwnSkips(history, source, revised=True).of(model, every.objects)
+            said = rows_of(every, own & ~skipped)
             last = Column(np.where(said.revised == MISSING, said.blind, said.revised), said.answers)
             if source is not round_:
                 spelt = in_scheme(history, said.answers, source, round_)

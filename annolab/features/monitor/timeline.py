@@ -19,7 +19,7 @@ from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
 from annolab.study.history import QuestionHistory, rows_of
 from annolab.study.labels import find_reviewers
-from annolab.study.references import on_scale, stacked
+from annolab.study.references import OwnSkips, on_scale, stacked
 from annolab.study.results import Skipped
 from annolab.study.selection import Selection, code_rounds
 
@@ -308,6 +308,8 @@ def _sort(
         checks = is_gold[objects] | np.isin(objects, round_.checks)
         counted = recent & (checks | ~(repeated | own.requested))
         beside = (chosen & is_model)[reviewers] | (recent & own.requested & ~counted)
+        if beside.any():
+            beside &= ~OwnSkips(history, round_, revised=False).of(reviewers, objects)
         parts[round_.name] = _Part(round_, own, counted, beside, checks, repeated)
         np.add.at(given, objects[~is_model[reviewers]], 1)
         old += int(np.count_nonzero(rows & ~recent))

@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 
 import annolab
+from annolab.core.options.analysis import AnalysisOptions
+from annolab.features.monitor.timeline import timeline
+from annolab.study.history import QuestionHistory
 from tests.features.judge.support import write
 
 BOOK = """\
@@ -63,3 +66,18 @@ def test_a_model_that_rules_everything_out_does_not_pass(loaded):
     assert project.judge().question("type").models[1].verdict != "pass"
     assert "Too few objects" in str(project.judge(question="type"))
     assert not project.gate(model="odd", min=0.5, question="type")
+
+
+def test_a_model_disputes_no_lone_label_where_it_ruled_the_question_out():
+    rows = [(f"o{number}", "a", "yes", "Cost") for number in range(6)]
+    rows += [(f"o{number}", "bot", "no" if number < 4 else "yes", "Time") for number in range(6)]
+    Path("book.yaml").write_text(BOOK)
+    with annolab.open("annolab.db") as project:
+        project.codebook_add("book.yaml")
+        file = write("labels.csv", rows, ("object", "reviewer", "barrier", "type"))
+        project.ingest(file, round="one", models="bot")
+        queue = project.queue("one", against="bot").question("type").queue
+        assert sorted(entry.name for entry in queue) == ["o4", "o5"]
+        with project.reading() as study:
+            found = timeline(QuestionHistory(study, "type"), study.rounds(), AnalysisOptions())
+            assert len(found.against_models.rows) == 2
