@@ -13,6 +13,7 @@ from annolab.core.options.judge import EPSILON, KAPPA_MARGIN
 from annolab.stats.judge import contest, copied_human, shared_part, without_labels
 from annolab.stats.labels import code_labels
 from annolab.stats.model_verdict import model_verdict
+from annolab.stats.scorecard import Scorecard, answer_key
 from annolab.stats.weights import Distance
 
 RIGHT = 0.95
@@ -35,6 +36,7 @@ MODELS = {
     "Perfect": lambda rng, truths, labels, size: truths,
     "As good as a human": lambda rng, truths, labels, size: label(rng, truths, RIGHT, size),
     "Right on 85%": lambda rng, truths, labels, size: label(rng, truths, 0.85, size),
+    "Misses a quarter of the class": lambda rng, truths, labels, size: missing(rng, truths, 0.25),
     "Misses half of the class": lambda rng, truths, labels, size: missing(rng, truths, 0.5),
     "Misses the whole class": lambda rng, truths, labels, size: missing(rng, truths, 1),
     "Leaves half of the class unanswered": lambda rng, truths, labels, size: np.where(
@@ -111,7 +113,7 @@ def by_share(rng, samples):
     shares = (0.1, 0.2, 0.5)
     rows = [
         [model, *(cell(rates(rng, samples, model, [1 - share, share])) for share in shares)]
-        for model in list(MODELS)[:6]
+        for model in list(MODELS)[:7]
     ]
     headers = ["Model", *(f"Class of {share:.0%}" for share in shares)]
     print_table(f"Passes on 200 objects (published test), {samples} samples each", headers, rows)
@@ -170,6 +172,26 @@ def by_groups(rng, samples):
     print_table(title, headers, rows)
 
 
+def by_ties(rng, samples):
+    def covered(hard):
+        """On `hard` objects everybody guesses. On the rest, they are right on 95%."""
+        truths = (rng.random(200) < 0.3).astype(int)
+        right = np.where(rng.random(200) < hard, 0.5, RIGHT)
+        *labels, answers = (label(rng, truths, right, 2) for _ in range(3))
+        card = Scorecard(answer_key(coded(labels, 2), None), answers)
+        truth = hard * 0.5 + (1 - hard) * RIGHT
+        figures = card.accuracy(0.95), card.recall(0.95)[1]
+        return [one.ci[0] <= truth <= one.ci[1] for one in figures]
+
+    shares = (0, 0.1, 0.3)
+    rows = [
+        [f"{hard:.0%}", *(100 * np.mean([covered(hard) for _ in range(samples)], 0)).round(1)]
+        for hard in shares
+    ]
+    title = f"Intervals that cover the truth with two humans, {samples} samples each"
+    print_table(title, ["Hard objects", "Accuracy", "Recall"], rows)
+
+
 def judges(rng, samples):
-    for part in (by_share, by_size, by_panel, by_groups):
+    for part in (by_share, by_size, by_panel, by_groups, by_ties):
         part(deepcopy(rng), samples)

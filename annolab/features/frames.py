@@ -142,7 +142,11 @@ def judge(
     top: int | None = None,
     **options: Unpack[FrameKeywords],
 ) -> JudgeReport:
-    """Say whether the reviewers that `models` names can stand in for the others."""
+    """Say whether the reviewers that `models` names can stand in for the others.
+
+    The frame holds the humans' labels and the models'. The result is true only if every model
+    passes on every question, so it can be asserted.
+    """
     test = JudgeOptions(epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against)
     study, chosen = _study(frame, options)
     if not any(reviewer.is_model for reviewer in study.reviewers()):

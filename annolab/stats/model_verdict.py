@@ -12,6 +12,7 @@ import numpy as np
 from annolab.core.columns import MISSING, Floats, Ints
 from annolab.stats.coefficients import Panel, headline
 from annolab.stats.comparison import difference
+from annolab.stats.distributions import student_tail
 from annolab.stats.estimates import estimate
 from annolab.stats.judge import (
     MIN_OBJECTS,
@@ -26,7 +27,7 @@ from annolab.stats.judge import (
 )
 from annolab.stats.labels import CodedLabels
 from annolab.stats.masi import TickSets
-from annolab.stats.scorecard import AnswerKey, Scorecard, answer_key
+from annolab.stats.scorecard import AnswerKey, Scorecard, answer_key, recall_leads
 from annolab.stats.screen import screen_reviewers
 from annolab.stats.weights import Distance
 
@@ -58,8 +59,7 @@ SAMPLING_ALLOWANCE = 0.12
 LEAST_HUMAN_KAPPA = 0.2
 # On fewer objects outside the commonest category, a good kappa may be luck.
 FEWEST_UNCOMMON = 10
-# A category is missed when its recall is clearly this far under a human's, on enough objects.
-RECALL_MARGIN = 0.2
+# Nothing is said of a category that the humans gave on fewer objects.
 FEWEST_IN_CATEGORY = 5
 
 
@@ -82,7 +82,7 @@ class ModelVerdict:
     contest: Contest
     gap: Gap | None = None
     missed: tuple[int, ...] = ()
-    """The categories of which the model finds far fewer than a human does."""
+    """The categories of which the model finds clearly less than a human does."""
     outliers: tuple[int, ...] = ()
     """The ids of the humans whom the gap leaves out."""
 
@@ -120,7 +120,8 @@ def model_verdict(
         careful, theirs = shared_part(*without_labels(humans, reading, apart[humans.reviewers]))
         gaps += [_gap(careful, theirs, name, distances[name], level) for name in distances]
     # Under rmse a near miss earns credit, which recall does not give.
-    missed = _missed(Scorecard(key, filled), level) if values is None else ()
+    careful, theirs = shared_part(*without_labels(humans, filled, apart[humans.reviewers]))
+    missed = _missed(careful, theirs, sets, margin, level) if values is None else ()
     found = _verdict(
         test, answers, gaps, margin, missed, _uncommon_objects(humans) < FEWEST_UNCOMMON
     )
@@ -206,11 +207,16 @@ def _uncommon_objects(humans: CodedLabels) -> float:
     return float((1 / humans.per_object[uncommon]).sum())
 
 
-def _missed(card: Scorecard, level: float) -> tuple[int, ...]:
+def _missed(
+    humans: CodedLabels, answers: Ints, sets: TickSets | None, margin: float, level: float
+) -> tuple[int, ...]:
+    """Find the categories where the model trails by over the margin, and not by chance."""
+    found, objects = recall_leads(humans, answers, sets)
+    tested = objects >= FEWEST_IN_CATEGORY
+    # As in `mean_difference`, two imagined objects keep the error from shrinking to nothing.
+    errors = np.sqrt(found.variances + 2 / (objects + 2) ** 2)
     return tuple(
-        category
-        for category, recall in enumerate(card.recall(level))
-        if card.support[category] >= FEWEST_IN_CATEGORY
-        and recall.ci
-        and recall.ci[1] < card.key.human_recall[category] - RECALL_MARGIN
+        at
+        for at in np.flatnonzero(tested & (found.units > 1) & (found.means < -margin)).tolist()
+        if student_tail(-found.means[at] / errors[at], found.freedom[at]) * tested.sum() < 1 - level
     )

@@ -161,4 +161,8 @@ def _against_bar(one: ModelGate, bar: Bar, level: float) -> str:
         return f"{text}. That is below {least}, but the human left out may be the one who is right."
     if side == "above":
         return f"{text}, but {strict} if each unanswered object is a miss, and the bar is {least}."
-    return f"{text}. The interval is {_SIDES[bar.verdict]} {least}."
+    text += f". The interval is {_SIDES[bar.verdict]} {least}."
+    if bar.verdict == "undecided" and bar.category is not None and one.tied:
+        ties = words.count(one.tied, "object")
+        text += f" It allows for {ties} on which the humans tie; rulings there would narrow it."
+    return text

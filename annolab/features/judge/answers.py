@@ -1,5 +1,6 @@
 """The models' answers to a question, on the humans' scale, and the labels that count for each."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,14 +8,13 @@ from math import nan
 
 import numpy as np
 
-from annolab.codebook.conditions import applying
 from annolab.core.answers import Answer, as_compared, categories_in, categories_of, renamed
 from annolab.core.codebook import match_categories
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask
 from annolab.core.errors import AnnolabError, InputError
 from annolab.core.joins import find_rows, pick
 from annolab.core.options.weights import Weights
-from annolab.core.study import RoundLabels, Ruling, Study
+from annolab.core.study import Ruling, Study
 from annolab.core.text import fold, suggest
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
@@ -23,9 +23,9 @@ from annolab.stats.labels import CodedLabels, code_labels
 from annolab.stats.masi import MasiDistance, TickSets
 from annolab.stats.weights import Distance
 from annolab.study.accuracy import known_answers
-from annolab.study.history import first_answers, rows_of
+from annolab.study.history import rows_of
 from annolab.study.labels import find_reviewers
-from annolab.study.references import on_scale
+from annolab.study.references import OwnSkips
 from annolab.study.scale import Scale, detect_order, distance_on, inferred_scale, weights_name
 from annolab.study.selection import Selection, select
 from annolab.study.target import undeclared_linear
@@ -62,7 +62,7 @@ class ModelAnswers:
         unwanted = find_reviewers(study, selection.options.without, models=True)
         self.models: list[int] = np.setdiff1d(labels.reviewers, unwanted).tolist()
         self.changed = set(labels.reviewers[counted != labels.revised].tolist()) - set(unwanted)
-        self._parents = _parent_answers(selection)
+        self.ruled_out = OwnSkips(selection.history, round_, revised=selection.options.revised).of
         counted = np.where(self.ruled_out(labels.reviewers, labels.objects), MISSING, counted)
         said = Column(counted, labels.answers).compact()
         known = Column.of([ruling.answer for ruling in self._rulings.values()])
@@ -93,19 +93,6 @@ class ModelAnswers:
             [self._codes.get(answer, len(self._codes)) for answer in answers], dtype=np.intp
         )
 
-    def ruled_out(self, models: Ints | int, object_ids: Ints) -> Mask:
-        """Mark the objects on which, by a model's own other answers, the question did not apply."""
-        round_ = self.selection.rounds[-1]
-        defined = self.selection.history.defined_in(round_)
-        if not (self._parents and round_.codebook and defined):
-            return np.zeros(len(object_ids), bool)
-        keys = [object_ids, np.broadcast_to(models, len(object_ids))]
-        answers = {}
-        for name, own in self._parents.items():
-            rows = find_rows(keys, [own.objects, own.reviewers])
-            answers[name] = Column(pick(own.blind, rows), own.answers)
-        return applying(round_.codebook, defined, answers)[1]
-
     def given(self, model: int, object_ids: Ints) -> Ints:
         """Return a model's answer on each object, as a place in `labels.answers`, or `MISSING`."""
         own = self.labels.reviewers == model
@@ -119,13 +106,14 @@ class ModelAnswers:
         """Return the code of each object's ruling or gold answer, or `MISSING`."""
         return _looked_up(object_ids, *self._known)
 
-    def refusals(self, model: int, object_ids: Ints) -> int:
+    def refusals(self, model: int, object_ids: Ints) -> Counter[Answer]:
         """Count a model's answers on these objects that are not of the question's categories."""
         if self.is_graded and self.kind.has_categories:
-            return 0  # a mark of another category is one more mark that no human made
+            return Counter()  # a mark of another category is one more mark that no human made
         categories = set(self.scale.categories)
         off = [not categories.issuperset(categories_of(answer)) for answer in self.labels.answers]
-        return int(np.array([*off, False])[self.given(model, object_ids)].sum())
+        given = self.given(model, object_ids)
+        return Counter(self.labels.answers[at] for at in given[np.array([*off, False])[given]])
 
     def prefilled(self, labels: CodedLabels, models: Sequence[int]) -> Mask:
         """Mark the human labels that began from an answer of one of the models."""
@@ -303,16 +291,6 @@ def padded(distance: Distance, strays: int) -> Distance:
         matrix = np.pad(matrix, (0, strays), constant_values=1)
         np.fill_diagonal(matrix, 0)
     return Distance(distance.size + strays, matrix)
-
-
-def _parent_answers(selection: Selection) -> dict[str, RoundLabels]:
-    """Return the answers on which the question depends, less refusals, which rule nothing out."""
-    round_, found = selection.rounds[-1], {}
-    for name, parent in selection.history.ancestors(round_).items():
-        labels = selection.study.labels(round_.name, parent.question)
-        counted = labels.revised if selection.options.revised else first_answers(labels)
-        found[name] = on_scale(parent, round_, replace(labels, blind=counted), ())
-    return found
 
 
 def _looked_up(wanted: Ints, objects: Ints, codes: Ints) -> Ints:

@@ -21,7 +21,10 @@ def judge(
     top: int | None = None,
     **options: Unpack[AnalysisKeywords],
 ) -> JudgeReport:
-    """Say whether each model can stand in for the humans. `top` cuts the lists of objects."""
+    """Say whether each model can stand in for the humans. `top` cuts the lists of objects.
+
+    The result is true only if every model passes on every question, so it can be asserted.
+    """
     test = JudgeOptions(epsilon=epsilon, kappa_margin=kappa_margin, score=score, against=against)
     chosen = AnalysisOptions.of(project.settings, options)
     with project.reading() as study:

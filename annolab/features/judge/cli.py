@@ -19,7 +19,7 @@ _DEPARTURES_ON_SCREEN = 5
     type=float,
     default=EPSILON,
     show_default=True,
-    help="On what share of the objects a human may beat the model, net.",
+    help="The share of objects by which a human's wins may exceed the model's.",
 )
 @click.option(
     "--kappa-margin",
@@ -27,7 +27,7 @@ _DEPARTURES_ON_SCREEN = 5
     metavar="D",
     default=KAPPA_MARGIN,
     show_default=True,
-    help="How far the model's kappa may be under the humans' own.",
+    help="How far the model's kappa, or its recall of a category, may be under the humans' own.",
 )
 @click.option(
     "--score",

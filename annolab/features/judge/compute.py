@@ -69,7 +69,7 @@ class ModelEntry(ModelFigures):
     advantage_probability: float | None
     gap: Gap | None
     coverage: float | None  # the share that it answered
-    missed: tuple[str, ...]  # categories of which it finds far fewer than a human does
+    missed: tuple[str, ...]  # categories of which it finds clearly less than a human does
     outliers: tuple[str, ...]  # humans who stand apart, and are left out of the gap
     tests: tuple[HumanTest, ...]
     unanimous: int
@@ -124,12 +124,17 @@ class QuestionJudgement(Basis):
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class JudgeReport(Report[QuestionJudgement]):
-    """What `judge` finds."""
+    """What `judge` finds. It is true only if every model passes on every question."""
 
     epsilon: float
     kappa_margin: float
     score: str
     top: int | None = field(metadata=NOT_JSON)
+
+    def __bool__(self) -> bool:
+        models = [model for one in self.answered() for model in one.models]
+        due = len(self.questions) * len({model.model for model in models})
+        return 0 < due == sum(model.verdict == "pass" for model in models)
 
 
 def judge(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from annolab.core.answers import in_words
 from annolab.core.columns import MISSING, Ints
 from annolab.features.judge.answers import Model, ModelAnswers
 from annolab.stats.arrays import count_cells, sum_by
@@ -15,6 +16,8 @@ from annolab.stats.means import Figure, mean_difference
 from annolab.stats.scorecard import AnswerKey, Scorecard, answer_key
 from annolab.stats.weights import Distance
 from annolab.study.estimates import estimate
+
+_EXAMPLES = 2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,12 +48,14 @@ class ModelFigures:
     answered: int
     unanswered: int  # objects that only humans labelled
     refusals: int  # answers off the scale, which are misses
+    refused_with: tuple[str, ...]  # the commonest of them
     prefilled: int
     prefilled_by: tuple[str, ...]
     copies: str | None
     ruled_out: int
     kappa: Estimate  # with a human; `pa` is the plain agreement
     marked: int  # objects with a right answer (ruling, gold or the humans' commonest), or refused
+    tied: int  # objects on which the humans tie, which widen the intervals
     correct: int
     accuracy: Figure
     classes: tuple[CategoryScore, ...]
@@ -77,17 +82,20 @@ def model_figures(said: ModelAnswers, model: Model) -> ModelFigures:
     if (wider := said.with_gold(model)) is not model:
         card = Scorecard(key_of(said, wider.humans), wider.answers)
     answered = int(np.count_nonzero(model.answers != MISSING))
+    refusals = said.refusals(model.index, model.humans.object_ids)
     return ModelFigures(
         model=model.name,
         answered=answered,
         unanswered=len(model.answers) - answered,
-        refusals=said.refusals(model.index, model.humans.object_ids),
+        refusals=refusals.total(),
+        refused_with=tuple(in_words(answer) for answer, _ in refusals.most_common(_EXAMPLES)),
         prefilled=model.prefilled,
         prefilled_by=model.prefilled_by,
         copies=model.copies,
         ruled_out=model.ruled_out,
         kappa=kappa_with_humans(said, model.humans, model.answers, said.distance),
         marked=int(card.graded.sum()),
+        tied=0 if said.is_graded else card.tied,
         correct=int(card.right.sum()),
         accuracy=Figure() if said.is_graded else card.accuracy(level),
         classes=() if said.is_graded else category_scores(said, card),

@@ -74,7 +74,8 @@ def left_out(model: ModelFigures) -> list[str]:
     if model.refusals:
         found.append(
             f"{name} refused or answered outside the categories on {model.refusals:,} of "
-            f"{words.count(model.answered, 'object')}; each is a miss."
+            f"{words.count(model.answered, 'object')}; each is a miss. It said, for example, "
+            f"{words.listed([in_quotes(text) for text in model.refused_with])}."
         )
     return found
 
@@ -106,8 +107,10 @@ def scorecard(
             "to give it."
         ),
     ]
-    if model.marked < model.answered:
-        blocks.append(Caveat("Objects on which the humans are tied have no majority to match."))
+    if model.tied:
+        blocks.append(
+            Caveat("The intervals allow for objects on which the humans tie. Rulings narrow them.")
+        )
     if matrix and model.confusion and len(used) <= _MOST_DRAWN:
         blocks.append(
             _heat_map([one.category for one in used], model.confusion, question, model.model)

@@ -72,13 +72,13 @@ def _verdict(one: QuestionJudgement, model: ModelEntry) -> str:
         case "low_kappa":
             misses = model.refusals or model.coverage != 1
             return (
-                f"{failed}: {'with no credit for declining, ' if misses else ''}"
+                f"{failed}: {'with non-answers as mistakes, ' if misses else ''}"
                 f"its {_measure(one, gap)} with them is {words.figure(gap.model)}, and "
                 f"theirs with each other {words.figure(gap.humans)}."
             )
         case "missed_category":
             names = words.listed([in_quotes(name) for name in model.missed])
-            return f"{failed}: it misses {names} far more often than they do."
+            return f"{failed}: it misses {names} clearly more often than they do."
         case "humans_disagree":
             return (
                 "No verdict on {}: the humans agree too little to be a standard "
@@ -168,7 +168,18 @@ def _summary(report: JudgeReport, one: QuestionJudgement) -> list[Block]:
     )
     if 0 < one.pairable < one.objects:
         rule += " Both are judged on the objects with two human labels."
-    return [table, Caveat(rule)] if judged else [table]
+    blocks: list[Block] = [table, Caveat(rule)] if judged else [table]
+    if any(_is_recounted(one, model) for model in one.models):
+        blocks.append(Caveat("The gap counts non-answers as mistakes, and may weigh near misses."))
+    return blocks
+
+
+def _is_recounted(one: QuestionJudgement, model: ModelEntry) -> bool:
+    """Say whether the gap may be of other kappas than the table shows."""
+    gap = model.gap
+    if gap is None or not one.kind.single:
+        return False
+    return bool(model.refusals or model.unanswered) or gap.weights != one.weights
 
 
 def _evidence(model: ModelEntry) -> list[str]:

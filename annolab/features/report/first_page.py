@@ -352,7 +352,7 @@ def _remarks(found: Findings, said: Sequence[tuple[str, str]]) -> list[str]:
 
 def _models(found: Findings) -> list[str]:
     """Give the verdicts, and the cautions that go with them."""
-    if not found.judge:
+    if found.judge is None:
         return []
     if len(found.judge.questions) == 1:
         return [*_said(found.judge)[0].splitlines(), *_said(found.judge, "warning")[:1]]

@@ -73,7 +73,6 @@ def _detail(found: Findings, *, course_charted: bool = False) -> dict[str, Marku
     said: set[str] = set()  # the caveats so far
     drawn = partial(_drawn, said=said)
     course = found.rounds if found.rounds and found.rounds.rounds else None
-    judged = found.judge and any(one.models for one in found.judge.answered())
     categorised = any(one.scale.categories for one in found.categories.answered())
     sections = {
         "Round by round": drawn(course, charts=not course_charted),
@@ -87,7 +86,7 @@ def _detail(found: Findings, *, course_charted: bool = False) -> dict[str, Marku
         sections |= {"Pairs of reviewers": drawn(found.pairs), "Reviewers": drawn(found.reviewers)}
     return sections | {
         "Categories and confused boundaries": drawn(found.categories if categorised else None),
-        "Models as judges": drawn(found.judge if judged else None, notes=True),
+        "Models as judges": drawn(found.judge, notes=True),
         "Objects to discuss": joined(map(_waiting, found.discussions)),
         "Rulings": joined(_ruled(one) for one in found.discussions if one.ruled),
     }

@@ -174,7 +174,7 @@ def _sameness_key(labels: Iterable[str], scale: Scale) -> Callable[[str], Hashab
     def key(label: str) -> Hashable:
         if outline and re.fullmatch(r"\d+\.\d0", label) and _OUTLINE_CODE.fullmatch(label):
             return label
-        value = numeric_key(label) if two_valued else number(label)
+        value = numeric_key(label.removesuffix(".")) if two_valued else number(label)
         return spelling_key(label) if value is None else value
 
     return key

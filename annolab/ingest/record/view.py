@@ -78,7 +78,8 @@ def _(receipt: Receipt) -> list[Block]:
     if receipt.dry_run or not receipt.rounds:
         return blocks
     several = len(receipt.rounds) > 1
-    step = ["rounds"] if several else ["agreement", receipt.rounds[0]]
+    command = "judge" if receipt.models and not receipt.reviewers else "agreement"
+    step = ["rounds"] if several else [command, receipt.rounds[0]]
     return [*blocks, Next(*step)]
 
 

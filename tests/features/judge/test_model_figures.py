@@ -29,6 +29,10 @@ def wilson(hits, size):
     return tuple(stats.binomtest(hits, size).proportion_ci(method="wilson"))
 
 
+def stretched(ci, move):
+    return pytest.approx((max(ci[0] + min(move, 0), 0), min(ci[1] + max(move, 0), 1)))
+
+
 def said(result):
     return flat(result.stdout)
 
@@ -64,11 +68,41 @@ def test_classes_match_scikit_learn_against_the_majority(seed):
     truth, given = modes[0][settled], table.bot[settled]
     (model,) = annolab.judge(frame(rows), models="bot").question().models
     expected = zip(*precision_recall_fscore_support(truth, given), strict=True)
-    for found, (precision, recall, _, support) in zip(model.classes, expected, strict=True):
+    drawn = modes.stack().dropna().droplevel(1)
+    by_lot, weights = (drawn, table.bot[drawn.index]), 1 / modes.count(axis=1)[drawn.index]
+    lots = zip(*precision_recall_fscore_support(*by_lot, sample_weight=weights), strict=True)
+    for found, (precision, recall, _, support), (lot_precision, lot_recall, *_) in zip(
+        model.classes, expected, lots, strict=True
+    ):
         assert (found.precision.value, found.recall.value) == pytest.approx((precision, recall))
         assert found.support == support
-        assert found.recall.ci == pytest.approx(wilson(round(recall * support), int(support)))
-    assert model.accuracy.ci == pytest.approx(wilson(int((truth == given).sum()), len(truth)))
+        plain = wilson(round(recall * support), int(support))
+        assert found.recall.ci == stretched(plain, lot_recall - recall)
+        plain = wilson(round(recall * support), found.given)
+        assert found.precision.ci == stretched(plain, lot_precision - precision)
+    move = np.average(by_lot[0] == by_lot[1], weights=weights) - (truth == given).mean()
+    assert model.accuracy.ci == stretched(wilson(int((truth == given).sum()), len(truth)), move)
+
+
+def test_two_humans_ties_cannot_carry_a_model_through_the_gate(run):
+    # It is right on the 200 easy objects, and never gives b on the 60 hard ones.
+    rows = [(n, who, "ab"[n % 2]) for n in range(200) for who in ("ann", "bo", "bot")]
+    rows += [(n, ("ann", "bo")[(n + k) % 2], "ab"[k]) for n in range(200, 260) for k in (0, 1)]
+    rows += [(n, "bot", "a") for n in range(200, 260)]
+    run("ingest", write("all.csv", rows), "--round", "r", "--models", "bot")
+    gate = "gate", "--model", "bot", "--min-recall", "b=0.9"
+    assert "60 objects on which the humans tie" in said(run(*gate, code=4))
+    (bar,) = run(*gate, "--json", code=4).json["questions"][0]["bars"]
+    assert bar["found"]["ci"] == stretched(wilson(100, 100), 100 / 130 - 1)
+
+
+def test_a_model_may_end_a_boolean_with_a_full_stop_and_other_answers_are_quoted():
+    rows = [(n, who, n % 2 == 0) for n in range(40) for who in ("ann", "bo")]
+    rows += [(n, "bot", f"{n % 2 == 0}." if n > 2 else "4/5") for n in range(40)]
+    report = annolab.judge(frame(rows), models="bot")
+    (model,) = report.question().models
+    assert (model.correct, model.refusals, model.refused_with) == (37, 3, ("4/5",))
+    assert "“4/5”" in str(report)
 
 
 def test_each_tick_is_a_class():

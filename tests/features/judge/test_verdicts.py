@@ -1,6 +1,7 @@
 """Ways in which a poor model could pass, or a good one fail. All labels are simulated."""
 
 import random
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -103,6 +104,23 @@ def test_missing_a_rare_category_fails_though_kappa_hardly_shows_it():
     assert "it misses “unsafe”" in screen
 
 
+@pytest.mark.parametrize("humans", [2, 3])
+def test_missing_a_fifth_of_a_common_category_fails_though_kappa_is_close(humans):
+    truths = mixed(ok=414, bad=186)
+    misses = cycle([False] * 4 + [True])
+    table = study(0, truths, lambda truth, *_: "ok" if next(misses) else truth, [0.95] * humans)
+    model, _ = judged(table)
+    assert (model.reason, model.missed) == ("missed_category", ("bad",))
+
+
+def test_in_python_the_result_is_true_only_if_every_model_passes_every_question():
+    good = study(0, mixed(ok=100, bad=100), perfect).assign(question="one")
+    poor = study(0, mixed(ok=100, bad=100), lenient).assign(question="two")
+    assert annolab.judge(good, models="bot")
+    for other in (poor, poor[poor.reviewer != "bot"]):
+        assert not annolab.judge(pd.concat([good, other]), models="bot")
+
+
 def test_never_ticking_a_rare_tag_fails():
     truths = ["x"] * 150 + ["y"] * 150 + ["x;y"] * 100 + ["x;rare"] * 15
     table = study(0, truths, lambda truth, *_: truth.removesuffix(";rare"), (1, 1, 1))
@@ -198,6 +216,7 @@ def test_groups_widen_the_error_of_the_test_by_the_jackknife():
     ("model", "share", "least", "most"),
     [
         ("Misses half of the class", 0.2, 0, 0.05),
+        ("Misses a quarter of the class", 0.31, 0, 0.1),
         ("As good as a human", 0.1, 0.8, 1),
         ("As good as a human", 0.5, 0.8, 1),
     ],
