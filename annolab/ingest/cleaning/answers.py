@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -30,12 +31,19 @@ from annolab.ingest.cleaning.categories import (
     Scale,
     cell_reader,
     find_doubts,
+    is_known,
     joined_spellings,
     resolve_for_models,
     resolve_spellings,
 )
 from annolab.ingest.cleaning.doubts import Sighting, among_scores, ask
-from annolab.ingest.cleaning.lists import Complain, check_unsplit, decimals, numbered_ticks
+from annolab.ingest.cleaning.lists import (
+    Complain,
+    check_unsplit,
+    decimals,
+    numbered_ticks,
+    split_ticks,
+)
 from annolab.ingest.cleaning.numbers import MOST_EXAMINED, SCORES, long_scale, scores_or_codes
 from annolab.ingest.cleaning.questions import codebook_of, codebook_question
 from annolab.ingest.grouping import groups, rows_where
@@ -144,8 +152,11 @@ def settle_answers(
                 some = _without_later_categories(cases, some, question, scale, known)
             if declared and settled:
                 scale = replace(scale, of_numbers=kind_of(declared).ordered)
-            if (raw.from_cells or not raw.is_export) and not (options.multi or scale.declared):
-                _settle_lists(cases, some, question, declared, scale, options)
+            if raw.from_cells or not raw.is_export:
+                if not (options.multi or scale.declared):
+                    _settle_lists(cases, some, question, declared, scale, options)
+                elif kind_of(declared).by_category if declared else options.multi:
+                    _settle_ticks(cases, some, question, scale, options)
             _respell(cases, some, question, scale, options)
         info = _decide_type(cases, members, question, entry, options, known)
         order = _declared_order(cases, question, last[-1], info, options, known)
@@ -241,8 +252,7 @@ def _settle_lists(
     if declared == "nominal" or not kind.of_categories:
         return
     complain = cases.complainer(members, question)
-    settled = {fold(name) for name in (*options.keep, *options.missing, *dict(options.map))}
-    settled.update(map(fold, scale.familiar))
+    settled = _vouched(scale, options)
 
     def cells() -> dict[str, None]:
         typed = (cases.typed[case] for case in members if not cases.is_model[case])
@@ -255,6 +265,31 @@ def _settle_lists(
     if not cases.raw.is_export:  # no tool writes a decimal comma
         settled |= decimals(cells(), on_a_scale=kind.ordered)
     check_unsplit(cells(), settled, complain)
+
+
+def _settle_ticks(
+    cases: _Cases, members: list[int], question: str, scale: Scale, options: ReadOptions
+) -> None:
+    """Split ticks at any separator if the categories are declared; else ask about another one."""
+    own = {case: categories_of(cases.typed[case]) for case in members if not cases.is_model[case]}
+    ticked = dict.fromkeys(name for names in own.values() for name in names)
+    if not scale.declared:
+        settled = _vouched(scale, options) | decimals(ticked, on_a_scale=False)
+        check_unsplit(ticked, settled, cases.complainer(members, question), were_split=True)
+        return
+    knows = cache(lambda spelling: is_known(spelling, scale, options))
+    lists = {}
+    for name in ticked.keys() - match_categories(ticked, scale.declared).keys():
+        if (parts := split_ticks(name, knows))[1:] and any(map(knows, parts)):
+            lists[name] = parts
+    for case, names in own.items():
+        if any(name in lists for name in names):
+            split = {part for name in names for part in lists.get(name, [name])}
+            cases.typed[case] = kind_of("multi").ruling(sorted(split), question)
+
+
+def _vouched(scale: Scale, options: ReadOptions) -> set[str]:
+    return set(map(fold, (*options.keep, *options.missing, *dict(options.map), *scale.familiar)))
 
 
 def _respell(
@@ -432,7 +467,8 @@ def _decide_type(
             remedy = "Give each a question of its own. Spans need --start-column and --end-column."
             raise cases.error(case, cause, remedy)
     kind = _settle_empties(cases, members, kind, bool(declared), options)
-    if options.empty == "none" and kind.single and any(cases.answers[c] is None for c in members):
+    always_asked = kind.single and not (entry and entry.only_if)
+    if options.empty == "none" and always_asked and any(cases.answers[c] is None for c in members):
         cases.remarks.append(
             f'"{question}" takes one category, so its blanks are missing. '
             f"To count them, give --map {shell_word(f'{question}:=CATEGORY')}."

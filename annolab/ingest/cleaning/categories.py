@@ -64,6 +64,15 @@ def resolve_spellings(
     return {spelling: categories.get(label) for spelling, label in meant.items()}
 
 
+def is_known(spelling: str, scale: Scale, options: ReadOptions) -> bool:
+    """Say whether a spelling means a declared category, or no label."""
+    try:
+        resolve_spellings({spelling: 1}, scale, options, lambda *_: InputError(""))
+    except InputError:
+        return False
+    return True
+
+
 def joined_spellings(meaning: Mapping[str, str | None], options: ReadOptions) -> str:
     """Say which spellings were read as another without being asked for, but for spaces."""
     joined: dict[str, dict[str, None]] = {}

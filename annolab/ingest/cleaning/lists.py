@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from annolab.core.answers import Answer
 from annolab.core.errors import InputError, UnclearLayout
-from annolab.core.text import fold, quoted
+from annolab.core.text import fold, quoted, tidy
 from annolab.ingest.cells import NO_ANSWER
 
 Complain = Callable[[str | None, str, str], InputError]  # from a spelling, a cause and a remedy
@@ -15,6 +15,10 @@ _HALF_POINT = re.compile(r"\d+,[05]0*")
 _OTHERWISE = (
     "If each place in a list is an object of its own, such as a sentence, add --explode COLUMN. "
     "If a whole cell is one category, give --type nominal; if it is a number, --type ordinal."
+)
+_MIXED = (
+    "If the lists have different separators, name the categories in a codebook or with "
+    "--categories. If it is one category, give it to --keep."
 )
 
 
@@ -37,7 +41,22 @@ def numbered_ticks(
     return {cell: frozenset(parts) if parts[1:] else parts[0] for cell, parts in lists.items()}
 
 
-def check_unsplit(cells: Collection[str], kept: Collection[str], complain: Complain) -> None:
+def split_ticks(cell: str, is_category: Callable[[str], bool]) -> list[str]:
+    """Split a typed list at whatever separators it has, but keep whole what is a category.
+
+    >>> split_ticks("a, b; c, d", {"a", "b", "c, d"}.__contains__)
+    ['a', 'b', 'c, d']
+    """
+    parts = [cell]
+    for separator in ("[;|\n]", "[,+]"):
+        split = ([part] if is_category(part) else re.split(separator, part) for part in parts)
+        parts = [tidy(piece) for pieces in split for piece in pieces if piece.strip()]
+    return parts
+
+
+def check_unsplit(
+    cells: Collection[str], kept: Collection[str], complain: Complain, *, were_split: bool = False
+) -> None:
     """Refuse labels such as `a|b` beside `a` and `b`, which would count as a third category."""
     alone = set(map(fold, cells))
     for separator in _SEPARATORS:
@@ -51,6 +70,7 @@ def check_unsplit(cells: Collection[str], kept: Collection[str], complain: Compl
             is_reordered = orders.setdefault(frozenset(parts), parts) != parts
             if alone.issuperset(parts) or is_reordered:
                 remedy = f'Split such lists with --multi "{separator}". {_OTHERWISE}'
+                remedy = _MIXED if were_split else remedy
                 raise UnclearLayout.of(
                     complain(cell, f"{quoted([cell])} looks like a list of labels.", remedy)
                 )

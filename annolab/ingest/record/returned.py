@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from math import inf
@@ -22,7 +21,8 @@ from annolab.core.study import Round
 from annolab.core.table import SourceFile
 from annolab.core.text import fold, number, quoted, same_words, shell_word, suggest, tidy
 from annolab.ingest.cells import DOUBTFUL
-from annolab.ingest.cleaning.categories import Scale, cell_reader, resolve_spellings
+from annolab.ingest.cleaning.categories import Scale, cell_reader, is_known
+from annolab.ingest.cleaning.lists import split_ticks
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.files.sources import Source
 from annolab.ingest.grouping import rows_where, without
@@ -308,11 +308,8 @@ class _Reader:
         meant = cell_reader(options)
 
         def is_category(text: str) -> bool:
-            for spelling in (text, f"{name}:{text}"):  # `--map` and `--missing` may name a question
-                with suppress(InputError):
-                    resolve_spellings({spelling: 1}, Scale(declared=names), options, _complaint)
-                    return True
-            return False
+            spellings = (text, f"{name}:{text}")  # `--map` and `--missing` may name a question
+            return any(is_known(one, Scale(declared=names), options) for one in spellings)
 
         def read(cell: str) -> Answer | None:
             if fold(cell) in {SKIP, "skip", *DOUBTFUL} and not match_categories([cell], names):
@@ -327,10 +324,7 @@ class _Reader:
                 return cell
             if kind.by_category and fold(cell).strip("()") == kind.in_words(kind.empty).strip("()"):
                 return kind.empty
-            parts = [cell]
-            for separator in ("[;\n]", "[,+]") if kind.by_category else ():
-                split = ([p] if is_category(p) else re.split(separator, p) for p in parts)
-                parts = [tidy(piece) for pieces in split for piece in pieces if piece.strip()]
+            parts = split_ticks(cell, is_category) if kind.by_category else [cell]
             if unknown := [part for part in parts or [cell] if not is_category(part)]:
                 raise ValueError(suggest(unknown[0], dict.fromkeys(names.values())))
             return kind.ruling(parts, name)
@@ -343,10 +337,6 @@ _SKIPPED = "\0skipped"  # no category can have a NUL in it
 
 def _is_skip(answer: Answer) -> bool:
     return answer == _SKIPPED
-
-
-def _complaint(spelling: str | None, cause: str, remedy: str) -> InputError:
-    return InputError(cause, remedy)
 
 
 def _column(sheet: Sheet, header: str, *, needed: bool = True) -> Column[str]:

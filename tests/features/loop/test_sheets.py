@@ -395,3 +395,18 @@ def test_a_stand_ins_sheet_is_not_read_again_as_its_owners(project):
     project.ingest(ANA, reviewer="Cy")
     project.ingest("out")
     assert labels(project) == expected("Ben", "Cy")
+
+
+def test_home_made_sheets_may_each_have_their_own_separator(project):
+    cells = {"Ana": ["a; b", "a", "b"], "Ben": ["b, a", "a", "a,b|c"]}
+    rows = [(f"x{n}", who, cell) for who, own in cells.items() for n, cell in enumerate(own)]
+    write_csv("own.csv", [("object", "reviewer", "topics"), *rows])
+    with pytest.raises(InputError, match=r'"a; b" looks like a list.* different separators'):
+        annolab.check("own.csv", label_column="topics", multi=",")
+    project.ingest("own.csv", round="own")
+    found = labels(project, "own")
+    assert found["Ana", "x0", "topics"] == found["Ben", "x0", "topics"] == frozenset("ab")
+    assert found["Ben", "x2", "topics"] == frozenset("abc")
+    write_csv("typo.csv", [("object", "reviewer", "topics"), ("y", "Ana", "a; d")])
+    with pytest.raises(InputError, match='line 2: "d" is not in codebook v1'):
+        project.ingest("typo.csv", round="own")
