@@ -127,10 +127,10 @@ def test_a_label_studio_project_goes_from_its_export_to_agreed_boxes(run):
             write_export("week-2.json", first, (tasks, 0.97, "2026-03-09T09:00:00Z"))
 
     assert follow("guide-images.md", run, before=label)[1] == 2
-    week_1, week_2 = (json.loads(Path(f"week-{n}-coco.json").read_text()) for n in (1, 2))
-    assert (len(week_1["images"]), len(week_2["images"])) == (40, 70)
-    (ruled,) = [image["id"] for image in week_1["images"] if image["source"] == "ruling"]
-    boxes = sorted(box["bbox"] for box in week_1["annotations"] if box["image_id"] == ruled)
+    coco = json.loads(Path("coco.json").read_text())
+    (ruled,) = [image for image in coco["images"] if image["source"] == "ruling"]
+    assert ruled["file_name"] == "photos/16.jpg"
+    boxes = sorted(box["bbox"] for box in coco["annotations"] if box["image_id"] == ruled["id"])
     assert boxes == [[48, 120, 160, 180], [290, 120, 160, 180]]
     assert len(Path("dataset.jsonl").read_text().splitlines()) == 100
 

@@ -1,5 +1,6 @@
 """The clean label table: what every reader's work becomes, and what the store takes in."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ Cause = Literal["codebook", "slip", "ambiguous", "gold"]
 TEXT_OF = "annolab_text_of_"
 TEXT_FIELD = "annolab_text_field"  # the tool's name for the text, where that is not `text`
 UPLOAD_OF = "annolab_upload_of_"  # and a field: what its address has before the file's name
+UPLOAD = re.compile(r"^/data/upload/\d+/[0-9a-f]{8}-")  # that part, in Label Studio
 BOOKKEEPING = (TEXT_OF, TEXT_FIELD, UPLOAD_OF)  # how the fields that are no content begin
 ROUND_FIELD = "annolab_round"  # of a task that was pushed
 UNNAMED_MODEL = "(unnamed model)"  # behind a prediction that an export gives only by its id

@@ -22,7 +22,8 @@ def export() -> None:
 
 
 @export.command()
-@output_option("FILE", "The file to write: .csv, .xlsx, .jsonl or .parquet.")
+@output_option("FILE", "The file to write: .csv, .xlsx, .jsonl, .parquet, or .json for COCO.")
+@question_option
 @db_option
 @json_option
 def dataset(**options: Any) -> None:
@@ -32,8 +33,9 @@ def dataset(**options: Any) -> None:
     its gold answer, else the consensus of its latest round, in the newest codebook's categories.
 
     \b
-    Example:
+    Examples:
       annolab export dataset -o dataset.xlsx
+      annolab export dataset -o coco.json
     """
     from annolab.features.export.dataset import api
 

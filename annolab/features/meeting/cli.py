@@ -35,9 +35,10 @@ from annolab.core.errors import UsageError
     "--category",
     metavar="NAME",
     multiple=True,
-    help="The right answer. Repeat it for several ticks, or for spans as CATEGORY:START-END.",
+    help="The right answer. Repeat it for several ticks, for spans as CATEGORY:START-END, or for "
+    "boxes as CATEGORY:LEFT,TOP,RIGHT,BOTTOM.",
 )
-@click.option("--none-apply", is_flag=True, help="The right answer is no tick, or no span.")
+@click.option("--none-apply", is_flag=True, help="The right answer is no tick, span or box.")
 @click.option(
     "--cause",
     type=click.Choice(["codebook", "slip", "ambiguous", "gold"]),

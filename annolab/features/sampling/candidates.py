@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from annolab.core.columns import MISSING, Ints, Mask
+from annolab.core.columns import MISSING, Column, Ints, Mask
 from annolab.core.errors import InputError
 from annolab.core.identity import Shown, content_digest, digests_of, match_objects, worded_fields
 from annolab.core.joins import distinct
 from annolab.core.study import Round, shown_by
-from annolab.core.table import Content
+from annolab.core.table import UPLOAD, Content
 from annolab.features.sampling.tasks import Task
 from annolab.store.assignments import read_assignments
 from annolab.store.objects import ANY_ROUND, find_objects
@@ -30,14 +30,14 @@ class Candidates:
 
     def __init__(self, pool: "Pool") -> None:
         self.pool = pool
-        self.digests = digests_of(pool.texts)
+        self.digests = digests_of(_as_stored(pool.texts))
         fields = {**pool.fields, **pool.unshown, "group": pool.groups}
         self._rows = np.unique(pool.names.codes, return_index=True)[1]  # the first of each id
         # Its objects are numbered below every stored one, and below `MISSING`.
         self._shown = Shown(
             _BELOW - self._rows,
             self.digests[self._rows],
-            lambda _: {name: column.take(self._rows) for name, column in fields.items()},
+            lambda _: {name: _as_stored(cells).take(self._rows) for name, cells in fields.items()},
             worded_fields({**pool.fields, **pool.unshown}),
         )
         self._keys = np.zeros(len(pool.names), np.int64)
@@ -130,6 +130,13 @@ class Candidates:
         fields = {name: cell for name, column in pool.fields.items() if (cell := column.at(row))}
         content = Content(text=pool.texts.at(row), group=pool.groups.at(row), fields=fields)
         return Task(str(pool.names.at(row)), content)
+
+
+def _as_stored(cells: Column[str]) -> Column[str]:
+    """The store knows an uploaded file by its name, and a pool has its whole address."""
+    if not any(map(UPLOAD.match, cells.values)):
+        return cells
+    return cells.map(lambda cell: UPLOAD.sub("", cell))
 
 
 def labelled_objects(study: StoredStudy, round_: Round, *, pairable: bool = False) -> Ints:

@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Sequence
+from itertools import combinations
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from annolab.core.errors import InputError, UsageError
 from annolab.core.kinds import as_json
@@ -22,6 +23,9 @@ from annolab.kinds.regions.shapes import (
     segment,
     size_in_words,
 )
+
+if TYPE_CHECKING:
+    from annolab.kinds.regions.measure import RegionMeasure
 
 _NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]*)?"
 _BOX = re.compile(" *[, ] *".join([f"({_NUMBER})"] * 4))
@@ -133,7 +137,26 @@ class RegionKind(MarkKind[Regions]):
             on_image([region for region in found if region.key not in drawn], size)
         except InputError as error:
             raise InputError(error.cause, "Check the coordinates.") from None
-        return Regions(found, size)
+        ruled = Regions(found, size)
+        self._refuse_doubles(ruled, given)
+        return ruled
+
+    def _refuse_doubles(self, ruled: Regions, given: Sequence[Regions]) -> None:
+        """Two reviewers' regions round one thing would make it two things in the final data."""
+        if len(ruled) < 2 or len(given) < 2:
+            return
+        own = [{region.key for region in answer} for answer in given]
+        chosen = [(region.key, region) for region in ruled]
+        for cluster in cast("RegionMeasure", self.measure).clusters(given):
+            keys = {region.key for region in cluster}
+            for one, other in combinations([r for key, r in chosen if key in keys], 2):
+                both = {one.key, other.key}
+                if one.category == other.category and not any(both <= drew for drew in own):
+                    raise InputError(
+                        f"The {place(one)} and the {place(other)} are two reviewers' drawings of "
+                        f"the same {quoted([one.category])}.",
+                        "Choose one of them.",
+                    )
 
     def joined(self, pieces: Sequence[Regions]) -> Regions:
         size = next((piece.size for piece in pieces if piece.size), None)

@@ -9,10 +9,12 @@ from annolab.kinds.regions import REGIONS
 from annolab.kinds.regions.measure import RegionMeasure
 from annolab.kinds.regions.shapes import FRACTIONS, Regions, geometry
 
-_AS_CSV = "Write the consensus to a .csv file."
+_AS_CSV = "End the file's name in .csv."
 
 
-def as_coco(names: Sequence[str], answers: Sequence[Regions], sources: Sequence[str]) -> str:
+def as_coco(
+    names: Sequence[str], files: Sequence[str], answers: Sequence[Regions], sources: Sequence[str]
+) -> str:
     """Write each object's regions. `sources` says how each object was settled."""
     if any(answer.size == FRACTIONS for answer in answers):
         raise InputError("COCO needs pixels, and YOLO's files give no image's size.", _AS_CSV)
@@ -22,9 +24,10 @@ def as_coco(names: Sequence[str], answers: Sequence[Regions], sources: Sequence[
         raise InputError("COCO has no place for segments of time.", _AS_CSV)
     images: list[dict[str, Any]] = []
     annotations: list[dict[str, Any]] = []
-    for number, (name, answer, source) in enumerate(zip(names, answers, sources, strict=True), 1):
+    objects = zip(names, files, answers, sources, strict=True)
+    for number, (name, file, answer, source) in enumerate(objects, 1):
         size = dict(zip(("width", "height"), answer.size or (), strict=False))
-        images.append({"id": number, "file_name": name, **size, "source": source})
+        images.append({"id": number, "file_name": file, **size, "object": name, "source": source})
         for region in answer:
             row, (left, top, right, bottom) = len(annotations), region[:4]
             annotations.append(

@@ -51,6 +51,14 @@ class RegionMeasure(MarkMeasure):
             threshold=iou or DEFAULT_IOU,
         )
 
+    def clusters(self, answers: Sequence[Regions]) -> list[list[Region]]:
+        """Gather the regions that were drawn round the same thing, the most disputed first."""
+        regions = [region for answer in answers for region in answer]
+        sets = self.sets(answers, categories_in(answers), None)
+        linked = sets.clusters(np.zeros(len(answers), np.intp), np.arange(len(answers)))
+        found = [sorted(regions[row] for row in rows) for _, rows in linked]
+        return sorted(found, key=lambda own: (max(Counter(r.category for r in own).values()), own))
+
     def more_figures(self, panel: MarkPanel) -> dict[str, Any]:
         sets, overlaps = cast(RegionSets, panel.sets), panel.matches.loose_overlaps
         figures = {

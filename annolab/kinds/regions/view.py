@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-import numpy as np
 from markupsafe import Markup
 
-from annolab.core.answers import categories_in
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.marks import NOTHING
 from annolab.kinds.marks.figures import MarkAgreement
@@ -16,7 +14,7 @@ from annolab.kinds.marks.view import MarkView
 from annolab.kinds.regions import REGIONS, described, handle, place
 from annolab.kinds.regions.drawing import draw
 from annolab.kinds.regions.measure import DEFAULT_IOU, RegionMeasure
-from annolab.kinds.regions.shapes import Region, Regions
+from annolab.kinds.regions.shapes import Regions
 from annolab.kinds.view import Choice, Picker, bootstrap_text, figure_text, largest_sides
 from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, Table
@@ -26,15 +24,6 @@ from annolab.study.results import Report
 
 _MOST_CATEGORIES = 6
 _LISTED = 15
-
-
-def _clusters(answers: Sequence[Regions]) -> list[list[Region]]:
-    """Gather the regions that were drawn round the same thing, the most disputed first."""
-    regions = [region for answer in answers for region in answer]
-    sets = RegionMeasure().sets(answers, categories_in(answers), None)
-    linked = sets.clusters(np.zeros(len(answers), np.intp), np.arange(len(answers)))
-    found = [sorted(regions[row] for row in rows) for _, rows in linked]
-    return sorted(found, key=lambda own: (max(Counter(r.category for r in own).values()), own))
 
 
 def _counted(answer: Regions) -> str:
@@ -110,7 +99,7 @@ class RegionView(MarkView):
         return inline(_counted(answer))
 
     def votes(self, answers: Sequence[Regions], text: str | None) -> list[Block]:
-        clusters = _clusters(answers)
+        clusters = RegionMeasure().clusters(answers)
         rows = [
             [f"{len(own):,} of {len(answers):,}", "  ".join(dict.fromkeys(map(handle, own)))]
             for own in clusters[:_LISTED]
@@ -123,7 +112,7 @@ class RegionView(MarkView):
     def choices(self, answers: Sequence[Regions], text: str | None) -> list[Choice]:
         return [
             Choice(handle(region), region.category, place(region), times)
-            for own in _clusters(answers)
+            for own in RegionMeasure().clusters(answers)
             for region, times in Counter(own).items()
         ]
 

@@ -1,10 +1,9 @@
 """A Label Studio task and its results, as the JSON export and the API give them."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from annolab.core.table import UNNAMED_MODEL, UPLOAD_OF
+from annolab.core.table import UNNAMED_MODEL, UPLOAD, UPLOAD_OF
 from annolab.ingest.collector import spans
 from annolab.kinds.ranking import RANKING, ranking
 from annolab.kinds.regions.shapes import FRACTIONS, Regions
@@ -64,7 +63,6 @@ _REGIONS = {
     "vertices": "vectors",
     "x": "points",
 }
-_UPLOAD = re.compile(r"/data/upload/\d+/[0-9a-f]{8}-")
 
 
 def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None = None) -> None:
@@ -195,7 +193,7 @@ def task_data(data: Mapping[str, Any]) -> dict[str, Any]:
     """Set apart the random part of an uploaded file's path, which differs between copies."""
     found = {}
     for key, value in data.items():
-        if type(value) is str and (folder := _UPLOAD.match(value)):
+        if type(value) is str and (folder := UPLOAD.match(value)):
             found[key], found[UPLOAD_OF + key] = value[folder.end() :], folder[0]
         elif not key.startswith(OPTIONS_OF):
             found[key] = value

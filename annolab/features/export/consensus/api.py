@@ -4,18 +4,16 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Unpack
 
 import numpy as np
 
 from annolab.core.columns import MISSING, Column, Ints
-from annolab.core.errors import InputError, UsageError
+from annolab.core.errors import InputError
 from annolab.core.kinds import as_json, kind_of
 from annolab.core.options.analysis import AnalysisOptions, SelectionKeywords
 from annolab.core.options.judge import MAX_ITERATIONS, ConsensusMethod, ConsensusOptions
 from annolab.core.study import find_round
-from annolab.core.text import quoted
 from annolab.features.export.consensus.compute import (
     INAPPLICABLE,
     MEDIAN,
@@ -24,6 +22,7 @@ from annolab.features.export.consensus.compute import (
     Consensus,
 )
 from annolab.features.export.consensus.conditions import round_consensus
+from annolab.features.export.images import images_text, one_with_images
 from annolab.features.export.rows import Columns
 from annolab.render import words
 from annolab.render.blocks import Block, Next, Paragraph, Table, view
@@ -101,7 +100,7 @@ def export_consensus(
             raise InputError(" ".join(_refusals(found)), "Nothing was written.")
         settled = [question for question in found if isinstance(question, Consensus)]
         if Path(output).suffix.lower() == ".json":
-            found = [question := _one_with_dataset(settled)]
+            found = [question := one_with_images({one.question: one for one in settled})]
             lines: Iterable[str] = [_dataset(study, question)]
         else:
             rows = [_rows(study, round_.name, one) for one in settled]
@@ -126,16 +125,6 @@ def _refusals(found: list[Consensus | Skipped]) -> Iterator[str]:
             yield f'"{question.question}" has no consensus: {question.skipped}.'
 
 
-def _one_with_dataset(settled: list[Consensus]) -> Consensus:
-    fitting = [question for question in settled if kind_of(question.type).dataset]
-    if not fitting:
-        raise UsageError("Only regions can be written as .json.", "End the file's name in .csv.")
-    if len(fitting) > 1:
-        names = quoted(question.question for question in fitting)
-        raise UsageError(f"A .json file holds one of {names}.", "Choose with --question.")
-    return fitting[0]
-
-
 def _dataset(study: StoredStudy, found: Consensus) -> str:
     """Spell the answers as their kind's data set. An unresolved one keeps its settled parts."""
     kind = kind_of(found.type)
@@ -143,8 +132,7 @@ def _dataset(study: StoredStudy, found: Consensus) -> str:
         found.partial.get(row, kind.empty) if answer is None else answer
         for row, answer in enumerate(found.answers.to_list())
     ]
-    spell = resolve_name(str(kind.dataset))
-    return str(spell(study.names(found.objects), answers, found.sources.to_list()))
+    return images_text(study, found, found.objects, answers, found.sources.to_list())
 
 
 def _rows(study: StoredStudy, round_name: str, found: Consensus) -> Columns:

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 
@@ -16,12 +17,13 @@ from annolab.core.kinds import kind_holding, kind_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Study
 from annolab.core.table import BOOKKEEPING
-from annolab.core.text import fold
+from annolab.core.text import fold, quoted, suggest
 from annolab.features.export.dataset.compute import Decided, Final, Source
 from annolab.features.export.dataset.files import SUFFIXES, Cells, write_table
 from annolab.features.export.dataset.objects import Rows, rows_of_rounds
 from annolab.features.export.dataset.view import Dataset, QuestionAnswers
-from annolab.render.files import FilePath, require_suffix
+from annolab.features.export.images import images_text, one_with_images
+from annolab.render.files import FilePath, require_suffix, write_text
 from annolab.store.assignments import read_assignments
 from annolab.store.objects import read_fields, read_scoped, read_texts
 from annolab.store.rulings import read_ruling_columns
@@ -44,13 +46,13 @@ class _Asked:
     decisions: list[Decided]
 
 
-def export_dataset(project: Workspace, output: FilePath) -> Dataset:
+def export_dataset(project: Workspace, output: FilePath, *, question: str | None = None) -> Dataset:
     """Write a row for each object of all rounds, with its final answer to every question.
 
     That is its ruling, else its gold answer, else the consensus of its latest round. The file's
-    suffix chooses among CSV, XLSX, JSON Lines and Parquet.
+    suffix chooses among CSV, XLSX, JSON Lines and Parquet; `.json` is COCO, for regions.
     """
-    require_suffix(output, *SUFFIXES)
+    require_suffix(output, *SUFFIXES, ".json")
     with project.reading() as store:
         keep_sources(store, output)
         if not store.catalogue.begun:
@@ -62,11 +64,23 @@ def export_dataset(project: Workspace, output: FilePath) -> Dataset:
         finals, inferred = _finals(study, questions, team, rows)
         objects = _object_columns(store, rows)
         newest = study.codebooks()[-1].name if study.codebooks() else None
-    write_table(output, _table(objects, questions, finals), project.database.access)
+        questions, exported = _chosen(questions, question), len(rows)
+        if Path(output).suffix.lower() == ".json":
+            questions = [asked := one_with_images({one.name: one for one in questions})]
+            final = finals[asked.name]
+            # Whatever trains on an image takes all that is unmarked for background.
+            kept = np.flatnonzero(final.codes != MISSING)
+            sources = [Source(code).words for code in final.sources[kept].tolist()]
+            answers, exported = final.answers.take(kept).to_list(), len(kept)
+            text = images_text(store, asked, rows.ids[kept], answers, sources)
+            write = partial(write_text, output, [text])
+        else:
+            write = partial(write_table, output, _table(objects, questions, finals))
+    write(project.database.access)
     names = objects["object"]
     return Dataset(
         file=os.fspath(output),
-        exported=len(rows),
+        exported=exported,
         codebook=newest,
         rounds=tuple(name for name in rows.last_rounds.values if name not in onboarding),
         onboarding=tuple(onboarding),
@@ -95,6 +109,14 @@ def _questions(store: StoredStudy, study: Study) -> list[_Asked]:
         _Asked(name=name, type=kind, history=history, decisions=_decisions(store, history))
         for name, (kind, history) in asked.items()
     ]
+
+
+def _chosen(questions: list[_Asked], name: str | None) -> list[_Asked]:
+    chosen = [asked for asked in questions if name is None or fold(asked.name) == fold(name)]
+    if name is not None and not chosen:
+        hint = suggest(name, (asked.name for asked in questions))
+        raise InputError(f"There is no question {quoted([name])}.", hint)
+    return chosen
 
 
 def _decisions(store: StoredStudy, history: QuestionHistory) -> list[Decided]:
@@ -192,7 +214,8 @@ def _table(
     answers = {asked.name: _answer_cells(asked, finals[asked.name]) for asked in questions}
     sources = [source.words for source in Source]
     shares = [thousandths / 1000 for thousandths in range(1001)]
-    for name, final in finals.items():
+    for name in list(answers):
+        final = finals[name]
         support = np.nan_to_num(np.round(1000 * final.support), nan=MISSING).astype(np.intp)
         details = {
             "source": Cells(Column(final.sources, sources)),

@@ -49,7 +49,8 @@ def _(result: Dataset) -> list[Block]:
     }
     gaps = [f"{n:,} {kind}" for kind, own in lacking.items() if (n := sum(map(len, own)))]
     if gaps:
-        lead = spaced(lead, f"Some answers are blank: {listed(gaps)}.")
+        blank = "Some images are left out" if _is_coco(result) else "Some answers are blank"
+        lead = spaced(lead, f"{blank}: {listed(gaps)}.")
     counts = {
         "ruling": [q.ruled for q in questions],
         "gold": [q.gold for q in questions],
@@ -76,6 +77,10 @@ def _(result: Dataset) -> list[Block]:
     return [*blocks, *layout.paragraph(_warnings(result), "warning"), *_notes(result)]
 
 
+def _is_coco(result: Dataset) -> bool:
+    return result.file.lower().endswith(".json")
+
+
 def _warnings(result: Dataset) -> list[str]:
     warnings = [
         f'Nobody answered "{cut(q.question, 40)}" unless {q.inferred}, so it applies only there. '
@@ -93,6 +98,8 @@ def _warnings(result: Dataset) -> list[str]:
 
 def _notes(result: Dataset) -> list[Block]:
     notes = ["Each question's _source column says where an answer comes from, or why it is blank."]
+    if _is_coco(result):
+        notes = ['The file is COCO. Each image\'s "source" says where its regions come from.']
     if result.codebook:
         notes.append(f"The categories are those of codebook {result.codebook}.")
     if result.onboarding:
