@@ -103,3 +103,17 @@ def test_uploaded_images_that_were_labelled_are_not_fresh(run, header):
     if header == "image":
         assert drawn() == UPLOADS[4:]
     assert drawn("--repeat", "4") == UPLOADS
+
+
+def test_the_data_set_matches_regions_at_the_teams_overlap(run):
+    ingest("one", {"a.jpg": [[car(10)], [car(18)]]})  # 12 of 28 in common
+    assert coco(run, "dataset") == {}
+    write("annolab.toml", "iou = 0.4")
+    assert coco(run, "dataset") == {"a.jpg": [[28, 10, 40, 40]]}
+
+
+def test_a_ruling_is_supported_by_those_whose_regions_match_it(run):
+    ingest("one", {"a.jpg": [[car(10)], [car(11)], [car(12)], [car(10, "van")]]})
+    run("decide", "one", "1", "--category", "car:21,10,61,50")
+    run("export", "dataset", "-o", "data.jsonl")
+    assert json.loads(Path("data.jsonl").read_text())["regions_support"] == 0.75

@@ -33,6 +33,7 @@ from annolab.study.inferred_conditions import skip_logic_of
 from annolab.study.onboarding import team_rounds
 from annolab.study.questions import histories
 from annolab.study.snapshot import Snapshot
+from annolab.tools.fields import OWN_ID
 from annolab.workspace import Workspace, keep_sources
 
 
@@ -61,7 +62,7 @@ def export_dataset(project: Workspace, output: FilePath, *, question: str | None
         questions, team = _questions(store, study), team_rounds(study)
         onboarding = [round_.name for round_ in study.rounds() if round_ not in team]
         rows = rows_of_rounds(study, _objects_by_round(store, questions), onboarding)
-        finals, inferred = _finals(study, questions, team, rows)
+        finals, inferred = _finals(study, questions, team, rows, project.settings.iou)
         objects = _object_columns(store, rows)
         newest = study.codebooks()[-1].name if study.codebooks() else None
         questions, exported = _chosen(questions, question), len(rows)
@@ -147,7 +148,7 @@ def _objects_by_round(store: StoredStudy, questions: Sequence[_Asked]) -> dict[s
 
 
 def _finals(
-    study: Study, questions: Sequence[_Asked], team: Sequence[Round], rows: Rows
+    study: Study, questions: Sequence[_Asked], team: Sequence[Round], rows: Rows, iou: float | None
 ) -> tuple[dict[str, Final], dict[str, str]]:
     """Settle every question. Also return the conditions that only the labels show."""
     by_key = {fold(asked.name): asked for asked in questions}
@@ -163,7 +164,7 @@ def _finals(
     def settle(asked: _Asked) -> Final:
         if asked.name in finals:
             return finals[asked.name]
-        final = finals[asked.name] = Final(asked.history, rows)
+        final = finals[asked.name] = Final(asked.history, rows, iou)
         for round_ in asked.history.asked_in(team):
             final.vote(round_)
         for source in (Source.GOLD, Source.RULING):
@@ -202,7 +203,7 @@ def _object_columns(store: StoredStudy, rows: Rows) -> dict[str, Column[str]]:
         "text": read_texts(connection, rows.ids),
     }
     for name, column in read_fields(connection, rows.ids).items():
-        if not name.startswith(BOOKKEEPING):
+        if not name.startswith((*BOOKKEEPING, OWN_ID)):
             columns[_free(name, columns)] = column
     return {n: c for n, c in columns.items() if n == "object" or (c.codes != MISSING).any()}
 

@@ -11,6 +11,7 @@ from annolab.core.answers import Answer, categories_in, categories_of, renamed
 from annolab.core.codebook import Category, Codebook, Question
 from annolab.core.columns import MISSING, Column, Floats, Ints, Mask, recode
 from annolab.core.errors import InputError
+from annolab.core.kinds import kind_holding
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.options.judge import ConsensusOptions
 from annolab.core.study import Round
@@ -22,8 +23,6 @@ from annolab.study.history import QuestionHistory
 from annolab.study.lineage import successors, versions_after
 from annolab.study.results import Skipped
 from annolab.study.selection import select
-
-_EVERY_LABEL = AnalysisOptions(revised=True, keep_singles=True, keep_gold=True)
 
 
 class Source(IntEnum):
@@ -55,8 +54,9 @@ class Decided:
 class Final:
     """A question's column, built up round by round. Every array has a member for each row."""
 
-    def __init__(self, history: QuestionHistory, rows: Rows) -> None:
+    def __init__(self, history: QuestionHistory, rows: Rows, iou: float | None) -> None:
         self._history, self._rows = history, rows
+        self._options = AnalysisOptions(revised=True, keep_singles=True, keep_gold=True, iou=iou)
         self._codes: dict[Answer, int] = {}
         self.codes: Ints = np.full(len(rows), MISSING, np.int32)
         self.sources: Ints = np.full(len(rows), Source.NOT_LABELLED, np.int8)
@@ -77,7 +77,7 @@ class Final:
         history = self._history.without_deleted(round_)
         if not (history.labels(round_).revised != MISSING).any():
             return
-        selection = select(history, [self._with_merges(round_)], _EVERY_LABEL, any_type=True)
+        selection = select(history, [self._with_merges(round_)], self._options, any_type=True)
         if isinstance(selection, Skipped):
             raise InputError(f'"{history.question}" has no consensus: {selection.skipped}.')
         outcome = selection.kind.measure.consensus(selection, ConsensusOptions())
@@ -111,9 +111,13 @@ class Final:
             return
         confirmed = relabelled & (codes == self.codes) & ~self.stale
         backing = np.zeros(len(codes))
+        answers = list(self._codes)
         for place, rows, given in self._votes:
-            backs = (self._latest[rows] == place) & (given == codes[rows])
-            backing += np.bincount(rows[backs], minlength=len(codes))
+            own = taken[rows] & (self._latest[rows] == place) & (given != MISSING)
+            if own.any():
+                measure = kind_holding(answers[given[own][0]]).measure
+                backs = measure.counts_as(answers, given[own], codes[rows[own]], self._options)
+                backing += np.bincount(rows[own][backs], minlength=len(codes))
         self.codes[taken], self.sources[taken] = codes[taken], decisions[0].source
         self.support[taken] = (backing / np.where(self.labels, self.labels, np.nan))[taken]
         self.outdated[taken], self.stale[taken] = (

@@ -71,7 +71,7 @@ def _(result: Dataset) -> list[Block]:
     remedies = {"unresolved": "A ruling settles each.", "not labelled": ""}
     for kind, own in lacking.items():
         if names := sorted({name for some in own for name in some}, key=natural_key):
-            shown = listed([cut(name, 30) for name in names[:8]] + names[8:], 8)
+            shown = listed([cut(name, 80) for name in names[:8]] + names[8:], 8)
             text = f"{kind.capitalize()} on {count(len(names), 'object')}: {shown}."
             blocks.append(Paragraph(spaced(text, remedies[kind])))
     return [*blocks, *layout.paragraph(_warnings(result), "warning"), *_notes(result)]
