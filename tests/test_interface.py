@@ -34,7 +34,7 @@ DIFFERENCES = {
     "codebook show": ({"source"}, set()),
     "db backup": ({"output"}, set()),
     "decide": ({"none_apply"}, {"revision"}),
-    "next": ({"stale", "second_opinions", "question", "top"}, set()),
+    "next": ({"second_opinions", "question", "top"}, set()),
     "queue": (set(), {"texts"}),
     "serve": ({"no_token"}, {"token"}),
 }

@@ -1,12 +1,14 @@
 """A file of candidates: objects that nobody need have labelled."""
 
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from annolab.core.columns import MISSING, Column
 from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
+from annolab.core.options.values import as_list
 from annolab.core.text import quoted
 from annolab.ingest.cells import compound_id, paragraphs, tidied
 from annolab.ingest.files.frames import sheet_of_frame
@@ -24,6 +26,7 @@ from annolab.ingest.proposals.margins import without_margins
 
 _MEDIA = ("image", "file", "filename")
 _JUDGED = ("label", "round")
+_ROLES = ("object_column", "text_column", "group_column")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -37,10 +40,14 @@ class Pool:
     unshown: dict[str, Column[str]]  # of `left_out`, those that may as well be content
     text_header: str | None
     left_out: tuple[str, ...]  # columns that may hold an answer
+    named: dict[str, object]  # the options that named its columns, as a batch keeps them
 
 
-def read_pool(source: Any, options: ReadOptions) -> Pool:
-    """Read one table of ids, texts and other fields, from a path or a frame."""
+def read_pool(source: Any, options: ReadOptions, earlier: Sequence[Mapping[str, Any]] = ()) -> Pool:
+    """Read one table of ids, texts and other fields, from a path or a frame.
+
+    Where no option or header says which is which, the options of `earlier` batches do.
+    """
     is_path = isinstance(source, str | os.PathLike)
     sheet = _sheet(expand([source], options.limits), options) if is_path else sheet_of_frame(source)
     picker, size = Picker(sheet), len(sheet)
@@ -49,8 +56,11 @@ def read_pool(source: Any, options: ReadOptions) -> Pool:
     group = picker.one(options.group_column, "--group-column")
     group = picker.first(picker.called("group")) if group is None else group
     ids = ids or _found(id_by_header(picker, None))
-    prose = (i for i in picker.free() if is_prose(sheet.columns[i]))
-    texts = texts or _found(picker.first([*picker.called("text"), *prose]))
+    texts = texts or _found(picker.first(picker.called("text")))
+    texts = texts or _as_before(picker, earlier, "text_column")
+    group = picker.first(_as_before(picker, earlier, "group_column")) if group is None else group
+    ids = ids or _as_before(picker, earlier, "object_column")
+    texts = texts or _found(picker.first(i for i in picker.free() if is_prose(sheet.columns[i])))
     if not (ids or texts):
         cause = f"No column is an id or a text. The columns are {picker.titles()}."
         raise picker.stop(cause, "Name one with --object-column or --text-column.")
@@ -78,7 +88,25 @@ def read_pool(source: Any, options: ReadOptions) -> Pool:
         unshown={sheet.header[i]: sheet.columns[i] for i in own},
         text_header=sheet.header[texts[0]] if len(texts) == 1 else None,
         left_out=tuple(sheet.header[i] for i in others if i not in kept),
+        named={role: given for role in _ROLES if (given := getattr(options, role))},
     )
+
+
+def _as_before(picker: Picker, earlier: Sequence[Mapping[str, Any]], role: str) -> list[int]:
+    """Take the columns that were last named for a role, of those that the pool has."""
+    free = {picker.sheet.header[i]: i for i in picker.free()}
+    for options in reversed(earlier):
+        headers = as_list(options.get(role))
+        if headers and all(header in free for header in headers):
+            found = [free[header] for header in headers]
+            if role != "object_column" or _is_id([picker.sheet.columns[i] for i in found]):
+                return picker.take(found)
+    return []
+
+
+def _is_id(parts: Sequence[Column[str]]) -> bool:
+    """Say whether columns tell all rows apart. A text that served as the id is still the text."""
+    return not any(map(is_prose, parts)) and len(compound_id(parts).values) == len(parts[0])
 
 
 def _found(index: int | None) -> list[int]:

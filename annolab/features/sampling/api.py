@@ -26,12 +26,12 @@ from annolab.features.sampling.repeats import (
 )
 from annolab.features.sampling.results import Draw, StaleList
 from annolab.features.sampling.sharing import Overlap
-from annolab.features.sampling.stale import stale_objects
+from annolab.features.sampling.stale import StaleObject, stale_objects
 from annolab.features.sampling.tasks import TaskFormat, task_format, write_tasks
 from annolab.ingest.pool import Pool, read_pool
 from annolab.render.files import FilePath
 from annolab.render.listing import check_top
-from annolab.store.batches import add_draw
+from annolab.store.batches import add_draw, live_batches
 from annolab.store.codebooks import find_codebook
 from annolab.store.study import StoredStudy
 from annolab.study.lineage import used_versions
@@ -57,6 +57,7 @@ def next_round(
     overlap: float | str | None = None,
     per_object: int | None = None,
     gold: int = 0,
+    stale: bool = False,
     **reading: Unpack[PoolKeywords],
 ) -> Draw | HandOut:
     """Write the next round's tasks: `fresh` objects of the pool and `repeat` objects of `round`.
@@ -67,13 +68,17 @@ def next_round(
     With `reviewers`, the round `name` is recorded and `output` is a folder with a workbook for
     each; leave it out to push the round to a tool. Everyone gets everything, unless an `overlap`
     such as `"15%"` says how many of the fresh objects go to `per_object` reviewers. `gold` objects
-    with known answers are mixed in.
+    with known answers are mixed in. `stale` hands everyone the objects that a codebook change
+    affects, in place of a draw.
     """
     size = None if fresh == "all" else fresh
     counts = {"--fresh": size or 0, "--repeat": repeat, "--gold": gold, "--seed": seed}
     for option, number in counts.items():
         require_count(option, number, 0)
-    if not (fresh or repeat or gold) or (fresh and pool is None):
+    if stale and (fresh or repeat or gold or overlap is not None or per_object or not reviewers):
+        cause = "--stale hands the same objects to each of the --reviewers, and draws nothing."
+        raise UsageError(cause, "Leave out --fresh, --repeat, --gold and --overlap.")
+    if not (fresh or repeat or gold or stale) or (fresh and pool is None):
         raise UsageError("Say what to draw.", "Give a pool and --fresh N, --repeat M or both.")
     people = split_names(reviewers)
     if people and (name is None or format):
@@ -85,13 +90,14 @@ def next_round(
     if not (output or people):
         raise UsageError("The tasks need a file.", "Give -o FILE, as in -o tasks.csv.")
     tool = task_format(output, format) if output and not people else ""
-    listed = None if pool is None else read_pool(pool, ReadOptions.of(reading, project.settings))
+    listed = None if pool is None else _read(project, pool, reading)
     for_repeats, for_fresh, for_order, for_gold = np.random.default_rng(seed).spawn(4)
     if name is not None:
         _require_codebook(project)
         with new_folder(output) if output else nullcontext(), project.writing() as study:
             candidates = _candidates(study, listed)
             repeats = _repeats(study, round, repeat, candidates, for_repeats)[0]
+            repeats = _stale_repeats(study, round) if stale else repeats
             known = draw_gold(study, gold, repeats.objects, candidates, for_gold)
             drawn = mixed(
                 candidates.draw(size, for_fresh)[0] if candidates else [],
@@ -143,6 +149,33 @@ def next_round(
         left_out_columns=(*(listed.left_out if listed else ()), *revealing),
         renumbered=repeats.known_by_text,
     )
+
+
+def _read(project: Workspace, pool: "FilePath | pd.DataFrame", reading: PoolKeywords) -> Pool:
+    earlier = []
+    if project.database.exists():
+        with project.reading() as study:
+            earlier = [batch.options for batch in live_batches(study.connection)]
+    earlier = [options for options in earlier if not options.get("ids_per_round")]
+    return read_pool(pool, ReadOptions.of(reading, project.settings), earlier)
+
+
+def _stale_repeats(study: StoredStudy, round_name: str | None) -> Repeats:
+    """List the objects that a codebook change affects, to be labelled again."""
+    found = _stale_entries(study, round_name, None)
+    if not found:
+        raise InputError("No object is stale, so there is nothing to hand out.")
+    objects = list(dict.fromkeys(entry.object_id for entry in found))
+    return Repeats(relabel_tasks(study, found), objects=objects)
+
+
+def _stale_entries(
+    study: StoredStudy, round_name: str | None, question: str | None
+) -> list[StaleObject]:
+    rounds = study.rounds() if round_name is None else [study.catalogue.find_round(round_name)]
+    found = stale_objects(study, rounds, question)
+    whole = set(still_whole(study, np.array([entry.object_id for entry in found], np.int32)))
+    return [entry for entry in found if entry.object_id in whole]
 
 
 def _candidates(study: StoredStudy, pool: Pool | None) -> Candidates | None:
@@ -201,9 +234,7 @@ def stale(
         used = newest.name in used_versions(study)
         chosen = study.catalogue.find_round(round)
         rounds = study.rounds() if round is None else [chosen]
-        found = stale_objects(study, rounds, question)
-        whole = set(still_whole(study, np.array([entry.object_id for entry in found], np.int32)))
-        found = [entry for entry in found if entry.object_id in whole]
+        found = _stale_entries(study, round, question)
         tasks = relabel_tasks(study, found) if tool else []
     if output and tool and tasks:
         write_tasks(output, tasks, tool, None, project.database.access, spare=spare)

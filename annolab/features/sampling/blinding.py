@@ -1,6 +1,6 @@
 """Keeping reviewers from telling fresh objects from repeats and gold."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Drawn(NamedTuple):
     gold: int
     text_header: str | None
     left_out: tuple[str, ...]  # columns
+    named: Mapping[str, object]  # the options that named the pool's columns
 
 
 def mixed(new: list[Task], repeats: list[Task], gold: list[Task], pool: Pool | None) -> Drawn:
@@ -38,6 +39,7 @@ def mixed(new: list[Task], repeats: list[Task], gold: list[Task], pool: Pool | N
         gold=len(gold),
         text_header=pool.text_header if pool else None,
         left_out=tuple(dict.fromkeys([*(pool.left_out if pool else ()), *apart, *revealing])),
+        named=pool.named if pool else {},
     )
 
 

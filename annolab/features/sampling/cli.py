@@ -54,7 +54,7 @@ class _Count(click.ParamType):  # type: ignore[type-arg]  # not generic in Click
 @click.option("--group-column", metavar="NAME", help="The pool's groups.")
 @click.option("--sheet", metavar="NAME", help="The pool's sheet, in a workbook.")
 @click.option("--encoding", metavar="NAME", help="The pool's encoding.  [default: utf-8]")
-@click.option("--stale", is_flag=True, help="List the objects that a codebook change affects.")
+@click.option("--stale", is_flag=True, help="List, or hand out, what a codebook change affects.")
 @click.option(
     "--second-opinions", type=int, metavar="N", help="Draw the most doubtful unchecked labels."
 )
@@ -84,6 +84,7 @@ def next_round(
       annolab next pool.csv --fresh 60 --repeat 15 --seed 2 -o week-2.csv
       annolab next pool.csv --fresh 60 -o tasks.json --format label-studio
       annolab next --stale -o relabel.csv
+      annolab next --stale --name recode --reviewers Ana,Ben -o recode
     """
     from annolab.features.sampling import api
 
@@ -97,14 +98,16 @@ def next_round(
             raise UsageError("--second-opinions writes a file of tasks by itself.", remedy)
         run("Ranking the lone labels", draw, second_opinions, output, question=question, **own)
         return
-    if stale:
+    if stale and not options["reviewers"]:
         if options["fresh"] or options["repeat"]:
             raise UsageError("--stale draws nothing.", "Leave out --fresh and --repeat.")
-        if any(options[key] for key in ("reviewers", "name", "overlap", "per_object", "gold")):
-            raise UsageError("--stale hands nothing out.", "Leave out --reviewers and its options.")
+        if any(options[key] for key in ("name", "overlap", "per_object", "gold")):
+            raise UsageError("--stale hands nothing out without --reviewers.", "Say to whom.")
         chosen = {"round": options["round"], "format": options["format"], "question": question}
         run("Tracing the changes", api.stale, output, top=top, spare=pool, **chosen)
         return
     if question or has_top or shared_value("all"):
-        raise UsageError("--question, --top and --all go with --stale.", "Leave them out.")
-    run("Drawing the tasks", api.next_round, pool, output, **options)
+        raise UsageError(
+            "--question, --top and --all go with --stale, when it only lists.", "Leave them out."
+        )
+    run("Drawing the tasks", api.next_round, pool, output, stale=stale, **options)

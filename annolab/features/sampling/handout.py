@@ -63,6 +63,7 @@ class HandOut(Result):
     per_object: int
     sheets: tuple[HandedSheet, ...]
     newcomers: tuple[str, ...]  # reviewers whose names a project with labels did not know
+    named_by_text: bool  # the pool has no column of ids
     left_out_columns: tuple[str, ...]
     left_out_questions: tuple[str, ...]  # their answers cannot be typed
 
@@ -146,7 +147,13 @@ def hand_out(
     shown = dict.fromkeys(field for task in forms.tasks for field in task.content.fields)
     layout = {TEXT_KEY: text_key(drawn.tasks, drawn.text_header), SHOWN: list(shown)}
     record_handout(
-        study, name, book.id, list(zip(names, contents, strict=True)), rows, checks, layout
+        study,
+        name,
+        book.id,
+        list(zip(names, contents, strict=True)),
+        rows,
+        checks,
+        {**drawn.named, **layout},
     )
     batch, sheets = read_batches(study.connection)[-1], []
     shared = overlap.shared(drawn.fresh) if len(people) > 1 else 0
@@ -177,6 +184,7 @@ def hand_out(
         per_object=overlap.per_object,
         sheets=tuple(sheets),
         newcomers=newcomers,
+        named_by_text=any(map(_named_by_text, drawn.tasks[: drawn.fresh])),
         left_out_columns=(*drawn.left_out, *sorted(answers)),
         left_out_questions=tuple(
             q.name for q in book.codebook.questions if output and not kind_of(q.type).fits_cell
@@ -237,6 +245,8 @@ def _(result: HandOut) -> list[Block]:
         notes.append("For figures on the fresh objects alone, give agreement --fresh.")
     if result.newcomers:
         notes.append(f"New to the project: {listed(result.newcomers)}.")
+    if result.named_by_text:
+        notes.append("The texts serve as ids. If the pool has its own, give --object-column.")
     if result.left_out_columns:
         columns = listed(result.left_out_columns, 12)
         notes.append(f"Left out, as they could show an answer or mark some rows: {columns}.")

@@ -410,3 +410,39 @@ def test_home_made_sheets_may_each_have_their_own_separator(project):
     write_csv("typo.csv", [("object", "reviewer", "topics"), ("y", "Ana", "a; d")])
     with pytest.raises(InputError, match='line 2: "d" is not in codebook v1'):
         project.ingest("typo.csv", round="own")
+
+
+def test_a_pool_has_the_id_and_groups_that_were_named_before(project):
+    rows = [
+        (f"w{n // 2}-{n}", f"w{n // 2}", f"Symulowana, długa wypowiedź o domu numer {n}")
+        for n in range(6)
+    ]
+    write_csv("pula.csv", [("Nr", "Wywiad", "Wypowiedź"), *rows])
+    bare = project.next("pula.csv", "a", fresh=1, name="a", reviewers="Ana")
+    assert "The texts serve as ids" in flat(str(bare))
+    project.undo(bare.batch)
+    named = {"object_column": "Nr", "group_column": "Wywiad"}
+    project.next("pula.csv", "b", fresh=2, name="b", reviewers="Ana", **named)
+    project.next("pula.csv", "c", fresh="all", name="c", reviewers="Ana")
+    fill("c/c-Ana.xlsx", lambda row: {"barrier": "No"})
+    project.ingest("c")
+    project.export_dataset("data.csv")
+    found = {(name, row["group"]) for name, row in read_csv("data.csv").items() if row["group"]}
+    assert found == {row[:2] for row in rows}
+
+
+def test_the_objects_of_a_split_category_are_handed_out_again(project, run):
+    fill(ANA, typed)
+    project.ingest("out")
+    with pytest.raises(InputError, match="No object is stale"):
+        project.next(None, "again", stale=True, name="again", reviewers="Ben")
+    split = "{id: Work, split_from: Time}, {id: Care, split_from: Time}"
+    Path("book.yaml").write_text(CODEBOOK.replace('"Time"', split))
+    project.codebook_add("book.yaml")
+    run("next", "--stale", "--name", "again", "--reviewers", "Ben", "-o", "again")
+    assert sorted(map(number, rows_of("again/again-Ben.xlsx"))) == [3, 5]
+    fill("again/again-Ben.xlsx", lambda row: {"barrier": "Yes", "type": "Work"})
+    project.ingest("again")
+    project.export_dataset("data.csv")
+    row = read_csv("data.csv")["003"]
+    assert (row["type"], row["type_stale"], row["topics"]) == ("Work", "FALSE", '["a", "b"]')
