@@ -1,6 +1,6 @@
 """The objects to discuss: those that split the reviewers, most split first."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -41,6 +41,7 @@ class QueueEntry:
     labels: dict[str, Answer]
     ruling: Decision | None
     text: str | None = field(metadata=NOT_JSON)
+    fields: Mapping[str, str] = field(metadata=NOT_JSON, repr=False)
     kind: Kind[Any] = field(metadata=NOT_JSON, repr=False)
 
     @property
@@ -262,13 +263,15 @@ class Splits:
 
         def entry(at: int, name: str, content: Content | None) -> QueueEntry:
             own = given[starts[at] : starts[at + 1]].tolist()
+            shown = content.shown(question) if content else Content()
             return QueueEntry(
                 name=name,
                 object_id=int(ids[at]),
                 score=float(scores[at]),
                 labels={people[who]: answers[code] for who, code in own},
                 ruling=rulings.get(int(ids[at])),
-                text=content.shown(question).text if content else None,
+                text=shown.text,
+                fields=shown.fields,
                 kind=kind,
             )
 

@@ -1,5 +1,6 @@
 """The screen of objects to discuss."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -20,6 +21,8 @@ from annolab.study.rulings import Causes, Decision
 from annolab.study.view import tally_blocks
 
 _TEXT_WIDTH = 110
+_OTHER_TEXTS = 2
+_SENTENCE = re.compile(r"([^\W\d]\S*\s+){3}\S|[^\W\d\x00-\u0dff]{8}")  # or a script with no spaces
 _MOST_SPLITS = 240
 _RULED = "--ruled lists those with a ruling too."
 
@@ -111,6 +114,7 @@ def agenda_answer(questions: Sequence[QuestionQueue], agenda: Agenda, only: Queu
 def _object_blocks(one: SplitObject) -> list[Block]:
     text = words.own_text(one.text, one.name)
     title = layout.dotted(words.cut(one.name, 60), text and f"“{words.cut(text, _TEXT_WIDTH)}”")
+    title = "\n".join([title, *_other_texts(next(iter(one.questions.values())), one.text)])
     rows = []
     for question, entry in one.questions.items():
         view = entry.kind.view
@@ -160,7 +164,17 @@ def _details(entry: QueueEntry) -> str:
     lines = [*entry.kind.view.sides(entry.labels), *_ruling(entry.ruling)]
     if text := words.own_text(entry.text, entry.name):
         lines.append(f"“{words.cut(text, _TEXT_WIDTH)}”")
-    return "\n".join(lines)
+    return "\n".join([*lines, *_other_texts(entry, entry.text)])
+
+
+def _other_texts(entry: QueueEntry, shown: str | None) -> list[str]:
+    """Quote the first fields that hold sentences, as a response beside its prompt does."""
+    lines = [
+        f"{words.cut(name, 30)}: “{words.cut(cell, _TEXT_WIDTH)}”"
+        for name, cell in entry.fields.items()
+        if cell not in (shown, entry.name) and _SENTENCE.search(cell[:_TEXT_WIDTH])
+    ]
+    return lines[:_OTHER_TEXTS]
 
 
 def _answer(one: QuestionQueue, only: QueueFilter) -> str:

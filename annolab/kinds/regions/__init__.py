@@ -153,8 +153,8 @@ class RegionKind(MarkKind[Regions]):
                 both = {one.key, other.key}
                 if one.category == other.category and not any(both <= drew for drew in own):
                     raise InputError(
-                        f"The {place(one)} and the {place(other)} are two reviewers' drawings of "
-                        f"the same {quoted([one.category])}.",
+                        f"A ruling takes each thing once. Two reviewers drew the same "
+                        f"{quoted([one.category])}: {place(one)}, and {place(other)}.",
                         "Choose one of them.",
                     )
 

@@ -11,6 +11,7 @@ from annolab.features.check.compute import check
 from annolab.features.queue.compute import QueueFilter, queue
 from annolab.render.result import plain
 from tests.features.analyses.support import CASES, DEFAULTS, Project, frame_of, simulated, table
+from tests.tools.support import annotation, result, task, write
 
 SPLITS = table("aaaa", "aaab", "abc.", "bbaa", "c.cb", "ac..", "b...")
 
@@ -82,3 +83,17 @@ def test_check_analyses_the_last_round_and_lists_them_all():
     assert one["coefficients"]["conger"]["value"] == approx(5 / 13)
     assert [pair["kappa"]["value"] for pair in one["pairs"]] == approx([1 / 5, 1 / 2, 1 / 2])
     assert [entry["object"] for entry in one["queue"]] == ["o003", "o004", "o005", "o006"]
+
+
+@pytest.mark.parametrize("questions", [["ok"], ["ok", "kind"]])
+def test_the_queue_shows_an_objects_second_text_and_not_its_other_fields(run, questions):
+    data = {"text": "Which way is north?", "response": "Follow the pole star.", "source": "a chat"}
+    work = [
+        annotation(who, who, *(result(name, "choices", choices=[answer]) for name in questions))
+        for who, answer in ((1, "yes"), (2, "no"))
+    ]
+    run("ingest", write("tasks.json", json.dumps([task(1, *work, data=data)])), "--round", "r")
+    shown = run("queue").stdout
+    assert "Which way is north?" in shown
+    assert "response: “Follow the pole star.”" in shown
+    assert "a chat" not in shown

@@ -84,7 +84,7 @@ def test_a_ruling_cannot_take_one_thing_twice():
         annolab.open().decide("one", "1", category=boxes)
 
     for twice in ((20, 22), (20, 120, 122)):
-        with pytest.raises(annolab.InputError, match='drawings of the same "car"'):
+        with pytest.raises(annolab.InputError, match='drew the same "car"'):
             rule(*twice)
     rule(20, 28)
     rule(22, 28)
