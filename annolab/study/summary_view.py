@@ -155,6 +155,9 @@ def mean_sentence(summary: Summary, what: str = "", *, signed: bool = False) -> 
         return "No question has a figure."
     over = f"{total - len(summary.left_out):,} of {total:,}" if summary.left_out else f"{total:,}"
     what = what or ("figure" if summary.mixed else words.short_name(averaged[0][0].coefficient))
+    if len(averaged) == len(averaged[0]) == 1:
+        value = words.figure(summary.mean, signed=signed)
+        return f"The {what} for {named([averaged[0][0].question])} is {value}."
     text = f"Over {over} questions the mean {what} is {words.figure(summary.mean, signed=signed)}"
     if summary.mixed:
         text += ", which mixes unlike coefficients"

@@ -164,6 +164,9 @@ def _summary_blocks(report: ComparisonReport) -> list[Block]:
 def _shared_findings(report: ComparisonReport) -> list[str]:
     found, answered = [], report.answered()
     averaged = [one for one in answered if one.question not in report.summary.left_out] or answered
+    what = "mean change"
+    if len(averaged) == 1:
+        what = f"change for {summary_view.named([averaged[0].question])}"
     for where, gains in {
         "On repeated objects": [one.repeated_gain for one in averaged],
         "With changed and late labels": [
@@ -171,7 +174,7 @@ def _shared_findings(report: ComparisonReport) -> list[str]:
         ],
     }.items():
         if (mean := mean_of(gain.value for gain in gains if gain)) is not None:
-            found.append(f"{where} the mean change is {words.figure(mean, signed=True)}.")
+            found.append(f"{where} the {what} is {words.figure(mean, signed=True)}.")
     if needed := [one.objects_needed for one in answered if one.objects_needed]:
         objects = summary_view.spread(needed, "fresh object")
         found.append(f"To settle the open ones, each round needs about {objects}.")

@@ -117,3 +117,9 @@ def test_a_ruling_is_supported_by_those_whose_regions_match_it(run):
     run("decide", "one", "1", "--category", "car:21,10,61,50")
     run("export", "dataset", "-o", "data.jsonl")
     assert json.loads(Path("data.jsonl").read_text())["regions_support"] == 0.75
+
+
+def test_a_choice_beside_boxes_is_named_and_not_called_a_mean(run):
+    day, night = (result("light", "choices", choices=[name]) for name in ("day", "night"))
+    ingest("one", {"a.jpg": [[car(10), day]] * 2, "b.jpg": [[car(10), night], [car(60), night]]})
+    assert "The kappa for light is 1.00." in " ".join(run("agreement").stdout.split())
