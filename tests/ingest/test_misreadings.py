@@ -2,9 +2,12 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
+import annolab
+from annolab.core.errors import InputError
 from tests.ingest.helpers import (
     LONG,
     REVIEWERS,
@@ -276,3 +279,15 @@ def test_figures_under_a_cross_table_are_left_out():
 def test_a_total_that_does_not_add_up_is_questioned():
     content = cross_table(("low", "middle", "high"), "Total", "Total").replace(",27", ",28")
     assert "may be a total, but does not add up" in refusal(content, cross_table=True)
+
+
+def test_an_id_in_another_language_is_offered_before_its_text():
+    text = "Symulowana i dość długa wypowiedź o domu numer"
+    rows = [f"W{n // 4}-{n},{text} {n},{'ab'[n % 2]},{'xyz'[n % 3]}" for n in range(12)]
+    files = [Path(f"kody_{who}.csv") for who in ("ola", "jan")]
+    for file in files:
+        file.write_text("\n".join(["Nr fragmentu,Wypowiedź,Problem,Temat", *rows]), "utf-8")
+    with pytest.raises(InputError) as asked:
+        annolab.check(*files)
+    keywords = asked.value.readings[0]["keywords"]
+    assert (keywords["object_column"], keywords["text_column"]) == (["Nr fragmentu"], "Wypowiedź")

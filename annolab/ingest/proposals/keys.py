@@ -103,6 +103,8 @@ def _grown(
 def _cost(table: Table, key: list[int], pool: list[int], reviewer: int | None) -> float:
     added = [i for i in key if i not in table.roles["object"]]
     cost = sum(TIE if table.is_id(i) else SLIGHT if table.is_prose(i) else SOME for i in added)
+    if _text_named_by(table, key):
+        cost = 2 * TIE
     if reviewer is None:
         return cost
     # An object has one text, and one of each of its other ids.
@@ -116,11 +118,21 @@ def _cost(table: Table, key: list[int], pool: list[int], reviewer: int | None) -
     return cost
 
 
+def _text_named_by(table: Table, key: list[int]) -> list[int]:
+    """Find the texts that a first column matches one for one, where no header is understood."""
+    if key != [0] or table.roles["object"] or table.roles["text"]:
+        return []
+    if table.is_id(0) or table.is_prose(0) or table.is_numeric(0):  # numbers may start again
+        return []
+    texts = (i for i in table.free if table.is_prose(i))
+    return [i for i in texts if table.count(key) == table.count([i]) == table.count([0, i])][:1]
+
+
 def part_roles(
     table: Table, key: list[int], labels: Sequence[int]
 ) -> Iterator[tuple[float, Assigned]]:
     """Read a key as an id, or its coarsest part as the question or the round."""
-    yield 0, {"object": key}
+    yield 0, {"object": key} | ({"text": text} if (text := _text_named_by(table, key)) else {})
     parts = [i for i in key if i not in table.roles["object"] and is_few(table.columns[i])]
     # A `criterion_id` names a question, but a `question_id` is mostly that of one being rated.
     parts = [i for i in parts if not table.is_id(i) or mentions(table.header[i], "criterion")]
