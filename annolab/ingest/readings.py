@@ -1,5 +1,6 @@
 """Trying the proposed layouts, and offering those that work in one question."""
 
+from bisect import insort
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import islice
@@ -18,14 +19,16 @@ from annolab.core.text import shell_line
 from annolab.ingest.cleaning import clean
 from annolab.ingest.cleaning.doubts import DoubtfulValues
 from annolab.ingest.cleaning.numbers import CODES, SCORES, ScoresOrCodes
+from annolab.ingest.cleaning.repeats import TwoAnswers
 from annolab.ingest.files.sheet import Sheet, header_is_data
+from annolab.ingest.grouping import groups
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.layout.reshape import chosen_rows, shaped
 from annolab.ingest.layout.texts import split_off_texts
 from annolab.ingest.layout.words import LAYOUT_OPTIONS
 from annolab.ingest.parsed import Parsed
 from annolab.ingest.proposals import shapes
-from annolab.ingest.proposals.costs import DOUBT, ODD
+from annolab.ingest.proposals.costs import DOUBT, ODD, SOME, TIE
 from annolab.ingest.proposals.long import long_guesses
 from annolab.ingest.proposals.margins import without_margins
 from annolab.ingest.proposals.table import Guess, Table
@@ -37,6 +40,7 @@ Loader = Callable[[ReadOptions], list[Sheet]]
 Reading = dict[str, Any]  # as `--json` gives it
 _MOST_READINGS, _MOST_TRIALS = 3, 12
 _NOT_WORTH_OFFERING = ODD  # more than the cost of a guess that works
+_MANY_PAIRS = 50
 _FOLDED = ("duplicate", "conflicting")
 _SHOWN_VALUES, _SHOWN_LENGTH = 4, 24
 
@@ -71,7 +75,8 @@ def _readings(
             distinct.setdefault(repr(sorted(guess.keywords.items())), guess)
     readings: dict[int, Reading] = {}
     best, failures = inf, []
-    for guess in islice(distinct.values(), _MOST_TRIALS):
+    queue = list(distinct.values())
+    for guess in islice(queue, _MOST_TRIALS):
         if len(readings) == _MOST_READINGS or guess.cost > best + _NOT_WORTH_OFFERING:
             break
         try:
@@ -79,12 +84,25 @@ def _readings(
             found = list(islice(tried, 1 if readings else None))
         except AnnolabError as refusal:
             failures.append((guess, refusal))
+            if isinstance(refusal, TwoAnswers):  # a few may be slips, or second thoughts
+                again = guess + Guess(SOME + TIE, {"on_conflict": "first"})
+                insort(queue, again, key=lambda guess: guess.cost)
+            elif "by_category" in guess.keywords and options.needs_names and not refusal.line:
+                best = min(best, guess.cost)  # counts cannot be stored, and are no labels either
             continue
         for reading in found:
+            # Columns that only copy each other are no second way to read a table.
+            if reading.pop("copies") and readings:
+                continue
             readings.setdefault(reading.pop("labels"), reading)
             best = min(best, guess.cost)
-    if readings:  # then only a fault on some line of the file is worth telling
-        failures = [(g, error) for g, error in failures if error.line and g.cost < best - DOUBT]
+    if readings:  # then only counts, or a fault on some line of the file, are worth telling
+        failures = [
+            (guess, error)
+            for guess, error in failures
+            if (guess.cost < best - DOUBT if error.line else guess.cost <= best)
+            if error.line or "by_category" in guess.keywords
+        ]
     return list(readings.values()), next(iter(failures), None)
 
 
@@ -133,10 +151,12 @@ def _of_table(sheets: list[Sheet], options: ReadOptions) -> Iterator[Guess]:
         return Table([shape.sheet for shape in found], chosen.adding(found[0].implied))
 
     whole = table(options)
-    for unfolding in shapes.unfolding_guesses(whole):
+    unfoldings = list(shapes.unfolding_guesses(whole))
+    for unfolding in unfoldings:
         with suppress(AnnolabError):
             some = table(options.adding(unfolding.keywords)) if unfolding.keywords else whole
             if some.size:
+                unfoldings += shapes.inner_lists(whole, some, unfolding)
                 # Given the shape, the headers may settle the rest.
                 for guess in (Guess(0, {}), *long_guesses(some), *wide_guesses(some)):
                     yield unfolding + guess
@@ -169,6 +189,7 @@ def _tried(load: Loader, options: ReadOptions, keywords: dict[str, Any]) -> Iter
             "questions": questions,
             "values": values,
             "labels": _fingerprint(table),
+            "copies": _are_copies(table),
         }
 
     if first := reading(0, {}, "", None):
@@ -225,6 +246,16 @@ def _counts(table: LabelTable, options: ReadOptions) -> list[dict[str, Any]] | N
     return questions or [{"question": None}]
 
 
+def _are_copies(table: LabelTable) -> bool:
+    """Say whether many labels are paired, and no two of them ever differ."""
+    labels = table.labels.take(table.labels.answered())
+    key = (labels.rounds.codes, labels.questions.codes, labels.objects)
+    asked = len(groups(*key)[1])
+    return (
+        len(labels) - asked >= _MANY_PAIRS and len(groups(*key, labels.answers.codes)[1]) == asked
+    )
+
+
 def _fingerprint(table: LabelTable) -> int:
     """Give the same number to readings that differ at most in what they call things."""
     labels = table.labels
@@ -257,4 +288,6 @@ def _summary(table: LabelTable, keywords: Mapping[str, Any]) -> str:
         )
     if table.rulings:
         parts.append(count(len(table.rulings), "decision"))
+    if "on_conflict" in keywords:
+        parts.append("keeping the first where a reviewer answered twice")
     return ", ".join(parts)

@@ -438,13 +438,61 @@ def unsigned_by_question(study):
     return [save(study.random, rows, "ratings")]
 
 
+def long_with_questions_as_objects(study):
+    """As in a test, or a survey of cases."""
+    numbers = {name: n for n, name in enumerate(study.objects, 1)}
+    rows = [
+        {"physician_id": w, "question": numbers[o], "kind": "AB"[numbers[o] % 2], "decision": x}
+        for _, o, w, x in study.labels()
+    ]
+    return [save(study.random, rows, "labels")]
+
+
+def files_with_a_text_twice(study):
+    texts = study.texts | {study.objects[-1]: study.texts[study.objects[0]]}
+    return [
+        save(
+            study.random,
+            [{"Satz": texts[o], **study.said(o, who)} for o in study.objects],
+            f"annotator{number}",
+            ["jsonl"],
+        )
+        for number, who in enumerate(study.people, 1)
+    ]
+
+
+def map_beside_a_list_of_names(study):
+    rows = [
+        {
+            **study.row(o),
+            "annotators": ",".join(study.people),
+            "votes": {w: study.said(o, w)[study.label] for w in study.people},
+        }
+        for o in study.objects
+    ]
+    return [save(study.random, rows, "labels", ("json", "jsonl"))]
+
+
+def unsigned_lists_beside_a_list_of_questions(study):
+    def scores(name):
+        return {q: [study.answers[q, name, w] for w in study.people] for q in study.questions}
+
+    whole = {
+        "dataset": "simulated",
+        "metrics": [{"metric": question} for question in study.questions],
+        "instances": [{"id": o, "scores": scores(o)} for o in study.objects],
+    }
+    (path := Path("ratings.json")).write_text(json.dumps(whole))
+    return [path]
+
+
 ONE_QUESTION = [
     *(long, long_with_id_in_parts, long_with_no_header, wide, wide_with_no_header),
     *(name_beside_each_label, row_per_reviewer, file_per_reviewer, file_per_object, nested_list),
     *(nested_map, parallel_lists, double_entry, frequencies, counts, unsigned),
     *(wide_with_a_majority, lettered_name_beside_each_label, form_with_numbered_cases),
     *(lists_within_lists, counts_with_a_total_and_a_winner, unsigned_list),
-    wide_with_a_pair_of_words,
+    *(wide_with_a_pair_of_words, long_with_questions_as_objects, map_beside_a_list_of_names),
 ]
 TWO_QUESTIONS = [
     long,
@@ -456,12 +504,16 @@ TWO_QUESTIONS = [
     double_entry,
     *(wide_with_a_text_twice, long_by_criterion_id, files_with_the_same_rows),
     *(unsigned, unsigned_by_question, form_with_ids_in_headers),
+    *(files_with_a_text_twice, unsigned_lists_beside_a_list_of_questions),
 ]
 LAYOUTS = [(layout, 1) for layout in ONE_QUESTION] + [(layout, 2) for layout in TWO_QUESTIONS]
-UNNAMED = (counts, unsigned, counts_with_a_total_and_a_winner, unsigned_list, unsigned_by_question)
+UNNAMED = (
+    *(counts, unsigned, counts_with_a_total_and_a_winner, unsigned_list, unsigned_by_question),
+    unsigned_lists_beside_a_list_of_questions,
+)
 WITHOUT_GAPS = (
     *(frequencies, counts, file_per_object, wide_with_no_header),
-    *(wide_with_a_majority, unsigned_list),
+    *(wide_with_a_majority, unsigned_list, unsigned_lists_beside_a_list_of_questions),
 )
 
 

@@ -84,9 +84,88 @@ def test_a_python_tuple_lists_ticks():
     assert list(frame["label"]) == [{"a", "b"}, {"a"}]
 
 
-def test_a_likelier_reading_that_the_file_spoils_is_named():
+def test_a_second_answer_does_not_rule_a_reading_out():
     rows = [[f"p{n}", a, "ana", b, "ben" if n else "ana"] for n, (a, b) in enumerate(votes(2))]
     rows[0][1:4:2] = 0, 1
     _, error = asked(["id", "hate_G1", "annotator_G1", "hate_G2", "annotator_G2"], rows)
-    assert error.readings
+    assert options(error)[0].endswith("--reviewer-column annotator_G{reviewer} --on-conflict first")
+    assert error.readings[0]["questions"][0]["labels"] == 399
+    assert "keeping the first" in error.readings[0]["summary"]
+
+
+def test_a_likelier_reading_that_the_file_spoils_is_named():
+    rows = [[f"p{n}", a, "ana", b, "ben" if n % 2 else "ana"] for n, (a, b) in enumerate(votes(2))]
+    rows[0][1:4:2] = 0, 1
+    _, error = asked(["id", "hate_G1", "annotator_G1", "hate_G2", "annotator_G2"], rows)
+    assert not any("--on-conflict" in words for words in options(error))
     assert '"ana" gave two answers for "p0"' in error.remedy
+
+
+def test_a_majority_is_asked_about_in_a_small_table():
+    rows = [[f"p{n}", *row, int(sum(row) > 1)] for n, row in enumerate(votes(3, 20))]
+    _, error = asked(["id", "ana", "ben", "cai", "team"], rows)
+    assert options(error)[0] == "--object-column id --wide ana,ben,cai"
+
+
+def test_counts_are_not_offered_as_labels_to_store():
+    rows = [["subject", "cat", "dog"], *([f"s{n}", str(n % 6), str(5 - n % 6)] for n in range(30))]
+    with pytest.raises(UnclearLayout) as caught:
+        annolab.read(write(lines(rows)))
+    assert not caught.value.readings
+    assert "by_category" in caught.value.remedy
+
+
+def test_what_describes_a_reviewer_is_no_question_though_one_of_them_changed_it():
+    rows = [
+        [f"m{n}", who, "PhD" if who % 2 or (who == 0 and n < 3) else "BA", vote]
+        for n, row in enumerate(votes(6, 40))
+        for who, vote in enumerate(row)
+    ]
+    _, error = asked(["meme_id", "User ID", "Education", "hateful"], rows)
+    assert options(error)[0].endswith("--label-column hateful")
+
+
+def test_headers_that_share_some_letters_with_the_reviewers_are_no_question():
+    rows = [[n, *row, 3 + n % 2, 3 + n // 2 % 2] for n, row in enumerate(votes(3))]
+    _, error = asked(["Graph", "ExpertA", "ExpertB", "ExpertC", "PointsA", "PointsB"], rows)
+    assert options(error)[0] == "--object-column Graph --wide Expert*"
+
+
+def test_columns_that_copy_each_other_are_no_second_reading():
+    rows = [[f"p{n}", *row, "ab"[n % 3 > 0], "ab"[n % 3 > 0]] for n, row in enumerate(votes(2))]
+    _, error = asked(["id", "ana", "ben", "site", "home"], rows)
+    assert options(error)[0].endswith("--wide ana,ben")
+    assert not any("site" in words for words in options(error))
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("A,y,n,,B,y,n/y,22,3,,y,5,1/n,2,11,,n,2,9", ["A", "B"]),
+        (",1,2,,,1,2/1,22,3,,1,5,1/2,2,11,,2,2,9", ["table 1", "table 2"]),
+        (",y,n,y,n/y,22,3,5,1/n,2,11,2,9", ["table 1", "table 2"]),
+        (",A,,B,/,y,n,y,n/y,22,3,5,1/n,2,11,2,9", ["A", "B"]),
+        (",y,n/y,22,3/n,2,11//,y,n/y,5,1/n,2,9", ["table 1", "table 2"]),
+        (
+            "A,y,n,Total,B,y,n,Total/y,22,3,25,y,5,1,6/n,2,11,13,n,2,9,11"
+            "/Total,24,14,38,Total,7,10,17",
+            ["A", "B"],
+        ),
+    ],
+)
+def test_each_cross_table_of_a_sheet_is_a_question(text, names):
+    header, *rows = (row.split(",") for row in text.split("/"))
+    path, error = asked(header, rows)
+    assert error.readings[0]["keywords"]["cross_table"]
+    frame = annolab.read(path, **error.readings[0]["keywords"])
+    answers = frame.groupby(["question", "object"], observed=True)["label"].nunique()
+    agreed = (answers == 1).groupby("question", observed=True).agg(["sum", "size"])
+    assert agreed.T.to_dict("list") == {names[0]: [33, 38], names[1]: [14, 17]}
+
+
+def test_a_blank_that_changes_places_with_a_value_is_no_swap_of_sides():
+    rows = [[f"p{n}", "ana", a, 2015, ""] for n, (a, _) in enumerate(votes(2))]
+    rows += [[f"p{n}", "ben", b, "", 2015] for n, (_, b) in enumerate(votes(2))]
+    rows += [["p0", "cai", 1, 2016, 2017]]
+    header = ["object", "reviewer", "label", "year", "items"]
+    assert len(annolab.read(write(lines([header, *(map(str, row) for row in rows)])))) == 401

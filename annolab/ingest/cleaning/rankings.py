@@ -235,6 +235,7 @@ def _refuse_both_orders(raw: RawTable) -> None:
             [per_group(objects, size, end)[1] for end in np.sort(both, axis=0)], axis=0
         )
         changed = varying[first] | varying[second]
+        same_pair &= (both != MISSING).all(axis=0)  # a blank is no option
         # Two unrelated columns that vary do so by more than their order.
         if 2 * np.count_nonzero(changed & same_pair) > np.count_nonzero(changed):
             row = int((changed & same_pair).argmax())

@@ -7,6 +7,7 @@ import numpy as np
 
 from annolab.core.answers import Answer, in_words
 from annolab.core.columns import MISSING, Column, Ints, Mask
+from annolab.core.errors import UnclearLayout
 from annolab.core.joins import repeats
 from annolab.core.kinds import kind_of
 from annolab.core.options.reading import ReadOptions
@@ -17,6 +18,10 @@ from annolab.ingest.grouping import filled_from, groups, row_keys, rows_where
 from annolab.ingest.raw import RawTable, RowKind
 
 _WIDESPREAD = 3  # one row in so many repeats a label: too many to be changes of mind
+
+
+class TwoAnswers(UnclearLayout):
+    """A reviewer answered twice, and nothing says which answer counts."""
 
 
 def settle_repeats(
@@ -132,7 +137,9 @@ def _check_conflicts(
         at = faulty[np.argmin(rows[faulty])]
         row, winner = int(rows[at]), int(winners[at])
         cause = _conflict(raw, row, winner, str(objects.at(row)))
-        raise raw.unclear(max(row, winner), cause, _remedy(field if raw.is_export else None, raw))
+        remedy = _remedy(field if raw.is_export else None, raw)
+        file, line = raw.locate(max(row, winner))
+        raise TwoAnswers(cause, remedy, file=file, line=line)
 
 
 def _conflict(raw: RawTable, one: int, other: int, name: str) -> str:

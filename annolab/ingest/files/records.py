@@ -139,6 +139,8 @@ def _unwrapped(value: Any, options: ReadOptions) -> list[Any]:
     if len(lists) > 1 and all(isinstance(member, list) for member in members):
         rows = ((key, member) for key, each in value.items() for member in each)
         return [{"": key, **row} if isinstance(row, dict) else row for key, row in rows]
+    if len(lists) > 1:  # `--explode` chooses one
+        return [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
         with suppress(TypeError, ValueError):
             indexed = zip(value.get("index") or repeat(None), value["data"], strict=False)

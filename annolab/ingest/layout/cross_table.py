@@ -1,4 +1,4 @@
-"""Telling a cross-table's totals from its categories, of which one may be called "average"."""
+"""Finding a sheet's cross-tables, and telling their totals from a category such as "average"."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,9 +11,59 @@ from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.headers import mentions
 
 
-def without_totals(sheet: Sheet) -> Sheet:
-    """Leave out the rows and columns that sum up the others, and the rows with no name."""
+def several_tables(sheet: Sheet) -> dict[str, Sheet]:
+    """Cut a sheet into the cross-tables that stand side by side, or one under the other.
+
+    Each is called after its corner or the heading above it, or else by its number.
+    """
+    tables = [part for table in _beside(sheet) for part in _below(table)]
+    names = [table.header[0] for table in tables]
+    if not all(names) or len(set(map(fold, names))) < len(names):
+        names = [f"table {n}" for n, _ in enumerate(tables, 1)]
+    return dict(zip(names, tables, strict=True))
+
+
+def _beside(sheet: Sheet) -> Iterator[Sheet]:
+    """Start a table wherever the headers list the categories of a column to their left."""
+    header, side = sheet.header, 0
+    starts: list[tuple[int, int, str]] = []
+    for i in range(1, len(header)):
+        # Counts may happen to match the headers after them, but a category heads them.
+        is_count = any(header[i - 1].endswith(name) for name in sheet.columns[side].values)
+        for near in (side,) if is_count else (i - 1, side):
+            if (heading := _heading(header[i:], sheet.columns[near].values)) is not None:
+                starts.append((side := near, i, heading))
+                break
+    if len(starts) < 2 or starts[0][:2] != (0, 1):
+        yield sheet
+        return
+    ends = [*(i - (side == i - 1) for side, i, _ in starts[1:]), len(header)]
+    for (side, start, heading), end in zip(starts, ends, strict=True):
+        own = [i for i in range(start, end) if header[i] or sheet.columns[i].values]
+        names = [heading.strip() or header[side], *(header[i].removeprefix(heading) for i in own)]
+        yield replace(sheet, header=names, columns=[sheet.columns[i] for i in (side, *own)])
+
+
+def _heading(headers: list[str], down: list[str]) -> str | None:
+    """Return what stands before each category, if the headers go on to list them."""
+    down = [name for name in down[: len(headers) + 1] if not mentions(name, "total")]
+    if len(down) < 2 or (headers[0] in down[1:]) or not headers[0].endswith(down[0]):
+        return None
+    heading = headers[0].removesuffix(down[0])
+    return heading if headers[: len(down)] == [heading + name for name in down] else None
+
+
+def _below(sheet: Sheet) -> list[Sheet]:
+    """Start a table wherever the first column starts its list of categories again."""
     sheet = sheet.take(sheet.columns[0].codes != MISSING)
+    codes, size = sheet.columns[0].codes, len(sheet.columns[0].values)
+    if size < 2 or len(codes) % size or (codes.reshape(-1, size) != codes[:size]).any():
+        return [sheet]
+    return [sheet.take(slice(at, at + size)) for at in range(0, len(codes), size)]
+
+
+def without_totals(sheet: Sheet) -> Sheet:
+    """Leave out the rows and columns that sum up the others."""
     grid = _Grid(sheet)
     if not (totals := grid.totals()):
         return sheet

@@ -14,7 +14,7 @@ from annolab.ingest.cells import compound_id
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.filters import rows_failing_where, split_where
 from annolab.ingest.grouping import first_row
-from annolab.ingest.layout.cross_table import without_totals
+from annolab.ingest.layout.cross_table import several_tables, without_totals
 from annolab.ingest.layout.lists import POSITION, exploded, listed, runs
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.limits import too_many_labels
@@ -24,6 +24,7 @@ ROW = "row number"  # a column that every sheet has, for an option that names it
 COUNTED = "counted object"
 CATEGORY, _CHOSEN_BY = "category", "reviewer"
 _SIDES = ("rows", "columns")  # of a cross-table
+_ASKED = "question"
 _ROWS = re.compile(r"([0-9]{1,9})(?:(?:-|\.\.)([0-9]{1,9}))?")
 
 
@@ -67,8 +68,10 @@ def shaped(sheet: Sheet, options: ReadOptions) -> Shaped:
         sheet, counts = _by_category(sheet, options)
         implied |= {"label_column": CATEGORY, "unnamed_reviewers": counts}
     elif options.cross_table:
-        sheet = _counted_objects(*_crossed(sheet), options, implied)
+        sheet = _counted_objects(*_cross_tables(sheet), options, implied)
         implied["wide"] = _SIDES
+        if _ASKED in sheet.header:
+            implied["question_column"] = _ASKED
     elif (index := Picker(sheet).one(options.count_column, "--count-column")) is not None:
         times, sheet = _counts(sheet, index), _without(sheet, [index])
         if options.unnamed_reviewers:
@@ -161,6 +164,15 @@ def _by_category(sheet: Sheet, options: ReadOptions) -> tuple[Sheet, bool]:
         return _without(lists, exactly(POSITION, lists.header)), False
     times = np.concatenate([_counts(sheet, i) for i in indexes])[order]
     return _repeated(melted, times, options)[0], True
+
+
+def _cross_tables(sheet: Sheet) -> tuple[Sheet, Ints]:
+    """Read each of a sheet's cross-tables as a question."""
+    crossed = {name: _crossed(table) for name, table in several_tables(sheet).items()}
+    if len(crossed) == 1:
+        return next(iter(crossed.values()))
+    named = [_with(s, _ASKED, Column.constant(name, len(s))) for name, (s, _) in crossed.items()]
+    return Sheet.concat(named, sheet.place), np.concatenate([n for _, n in crossed.values()])
 
 
 def _crossed(sheet: Sheet) -> tuple[Sheet, Ints]:

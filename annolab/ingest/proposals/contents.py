@@ -15,6 +15,7 @@ from annolab.ingest.cells import (
 )
 from annolab.ingest.files.sheet import Sheet
 from annolab.ingest.headers import mentions
+from annolab.ingest.layout.cross_table import several_tables
 
 _SAMPLE_CELLS, _SAMPLE_ROWS = 200_000, 5_000
 _PROSE = 30  # characters, on average
@@ -22,6 +23,7 @@ _CHANCE = 0.1  # a kappa or a correlation below this shows no likeness
 _FEWEST_ROWS = 8  # by which to judge one column
 _LARGEST_PANEL = 12  # in a crowd, somebody is always at chance, and one column matters little
 _OFTEN_OUTVOTED = 5  # one more such reviewer would never be outvoted in under 1% of tables
+_SOMETIMES_OUTVOTED = 1.5  # and in about one table of five
 
 
 def label_key(cell: str) -> str | None:
@@ -92,8 +94,13 @@ def is_outnumbered(column: Column[str], others: Sequence[Column[str]]) -> bool:
 
 def is_cross_table(sheet: Sheet) -> bool:
     """Say whether the same categories run down the first column and along the header."""
+    is_short = 0 < len(sheet) <= 2 * MOST_CATEGORIES
+    return is_short and all(map(_is_crossed, several_tables(sheet).values()))
+
+
+def _is_crossed(sheet: Sheet) -> bool:
     down = sheet.columns[0].values
-    if not 1 < len(down) == len(sheet) <= 2 * MOST_CATEGORIES:
+    if not 1 < len(down) == len(sheet):
         return False
     rows, along = set(map(label_key, down)), set(map(label_key, sheet.header[1:]))
     totals = {key for key in rows ^ along if mentions(key or "", "total")}
@@ -138,10 +145,11 @@ def at_chance(columns: Sequence[Column[str]]) -> list[int]:
     return [worst] if found[worst] < max(_CHANCE, rest / 3) else []
 
 
-def never_outvoted(columns: Sequence[Column[str]]) -> list[int]:
+def never_outvoted(columns: Sequence[Column[str]], *, last: bool = False) -> list[int]:
     """List the positions of the columns that always side with the most, as a majority vote does.
 
-    Where the others are seldom outvoted too, that shows nothing.
+    Where the others are seldom outvoted too, that shows nothing. It takes less to suspect the
+    `last` column, where a decision is usually written.
     """
     if len(columns) < 3 or len((stacked := Column.concat(columns)).values) > MOST_CATEGORIES:
         return []
@@ -153,6 +161,9 @@ def never_outvoted(columns: Sequence[Column[str]]) -> list[int]:
     if not outvoted.any():
         return []
     expected = filled * outvoted.sum() / filled[outvoted > 0].sum()
-    found = np.flatnonzero((outvoted == 0) & (expected >= _OFTEN_OUTVOTED))
+    telling = expected >= _OFTEN_OUTVOTED
+    if last and np.count_nonzero(outvoted) > 1 and outvoted.sum() >= _OFTEN_OUTVOTED:
+        telling[-1] = expected[-1] >= _SOMETIMES_OUTVOTED
+    found = np.flatnonzero((outvoted == 0) & telling)
     # Where two are tied, the decision may be a copy of the first one's column.
     return list(map(int, found[max(len(found) + 2 - len(columns), 0) :]))

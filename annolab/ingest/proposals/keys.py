@@ -44,10 +44,15 @@ def find_keys(
     singles = [given] if given else [[i] for i in pool if i not in table.parts]
     found = [key for key in singles if has_room(key) and is_key(key)][:_SINGLES]
     grown = _grown(table, given, pool, within, reviewer)
-    if grown and grown not in found and is_key(grown):
-        found.append(grown)
+    # Any column of a few values may happen to tell a few slips apart.
+    shorter = grown[:-1] if len(grown) > len(given) + 1 else []
+    is_chance = shorter and is_key(shorter) and not table.is_id(grown[-1])
+    for key in (grown, shorter):
+        if key and key not in found and is_key(key):
+            found.append(key)
     for key in found:
         slips = when(table.count([*key, *within]) < table.size, DOUBT)
+        slips += when(key == grown and is_chance and is_few(table.columns[key[-1]]), ODD)
         yield _cost(table, key, pool, reviewer) + slips, key
 
 
@@ -85,7 +90,7 @@ def _grown(
         # Where a few rows are slips, any answer would tell some of them apart.
         is_answer = is_few(table.columns[i]) or (table.roles["start"] and not table.is_id(i))
         is_chance = is_answer and before >= _NEARLY * table.size and after < table.size
-        if not key or (after > before and not is_chance):
+        if not key or (after > before and not (is_chance or table.is_index(i))):
             key.append(i)
     for i in key[len(given) :]:
         if not (rest := [part for part in key if part != i]):

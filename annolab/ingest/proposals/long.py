@@ -82,12 +82,35 @@ def _reviewer_cost(table: Table, index: int) -> float | None:
     if role_of(header) or mentions(header, "derived") or table.filled(index) < table.size:
         return None
     is_answer = _is_headed_as_label(table, index) or table.labels(index).keys() <= _TICKS
+    if not table.is_numeric(index) and any(_has_same_values(table, index, i) for i in table.free):
+        return UNLIKELY + CHANCE
     cost = CHANCE + when(table.is_id(index), SOME) + len(names) / table.size
-    return cost + when(names_no_person(header) or is_answer, DOUBT)
+    cost -= when(_is_person_beside_id(table, index), CHANCE)
+    impersonal = names_no_person(header) or mentions(header, "part") or _are_criteria(names)
+    impersonal |= table.is_index(index) and table.is_numeric(index)
+    return cost + when(impersonal or is_answer, DOUBT)
+
+
+def _is_person_beside_id(table: Table, index: int) -> bool:
+    """Say whether a column such as `participant_id` has several values for some other id."""
+    if not (table.is_id(index) and words(table.header[index])[0] in ("participant", "respondent")):
+        return False
+    return any(table.is_id(i) and table.varies(index, [i]) for i in table.free if i != index)
+
+
+def _has_same_values(table: Table, index: int, other: int) -> bool:
+    return index != other and table.labels(index).keys() == table.labels(other).keys()
+
+
+def _are_criteria(names: list[str]) -> bool:
+    return 2 * sum(mentions(name, "criterion") for name in names[:20]) >= len(names)
 
 
 def _with_reviewer(table: Table, reviewer: int) -> Iterator[Guess]:
     within, named = [reviewer, *context(table)], table.roles.answer_columns()
+    if table.count(within) >= _NEARLY_ALL * table.size:
+        # Questions that each reviewer answers only once are the objects, as a test's are.
+        within = [i for i in within if i not in table.picker.called("question")]
     people = len(table.columns[reviewer].values)
     keys = sorted(find_keys(table, within, named, reviewer if people > 1 else None))
     keys = [(cost, key) for cost, key in keys if people == 1 or table.shared(key, reviewer)]
@@ -106,7 +129,14 @@ def _with_reviewer(table: Table, reviewer: int) -> Iterator[Guess]:
                 yield whole
     is_named = any(table.is_id(i) or table.is_prose(i) for _, key in keys for i in key)
     is_named |= any(len(key) == 1 for _, key in keys)
-    if not is_named and table.has_aligned_files(reviewer):
+    # Where a text recurs, its row tells it apart, if every file has it on that row.
+    recurs = any(
+        table.count([*key, *within]) < table.size
+        and not any(table.varies(i, [table.row_numbers]) for i in key)
+        for _, key in keys[:1]
+        if reviewer in table.parts
+    )
+    if recurs or (not is_named and table.has_aligned_files(reviewer)):
         for _, guess in islice(_labels(table, [table.row_numbers], within), _MOST_KEYS):
             keywords = {**table.keywords({"reviewer": [reviewer]}), "object_column": [ROW]}
             yield Guess(0, keywords) + guess
@@ -152,13 +182,14 @@ def _unnamed(table: Table) -> Iterator[Guess]:
     if not table.roles["object"]:  # an id may be that of a source, and each of its texts an object
         texts = [i for i in table.free if table.is_prose(i) and table.filled(i) == table.size]
         key += [i for i in texts if key and table.varies(i, key) and _recurs(table, [*key, i])][:1]
-    if not (key and _recurs(table, key)):
+    if not (key and _recurs(table, key)) or (table.options.explode and table.count(key) == 1):
         if table.options.by_category:
             yield Guess(0)
         return
     sizes, within = table.sizes(key), context(table)
     # Objects that outnumber their ratings, and have as many each, are no accident.
     cost = when(sizes.max() > len(sizes) and not table.is_id(key[0]), CHANCE)
+    cost += when(any(_is_person_beside_id(table, i) for i in key), DOUBT)
     cost -= when(sizes.min() == sizes.max() and len(sizes) >= _FEWEST_EVEN, SOME)
     for labels, guess in _labels(table, key, within):
         extra = when(len(labels) > 1, SLIGHT)
@@ -190,7 +221,11 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
     free = [i for i in table.free if i not in key and i not in within and table.could_label(i)]
     several = [i for i in within[:1] if len(table.columns[i].values) > 1]
     # A column may describe the reviewer, such as their team, or the object.
-    own = [i for i in free if not several or table.varies(i, several) or role_of(table.header[i])]
+    own = [
+        i
+        for i in free
+        if not (several and table.describes(i, *several)) or role_of(table.header[i])
+    ]
     found = [i for i in own if not key or table.varies(i, [*key, *within[1:]])]
     cost = 0.0
     if not found:  # they agree throughout, or there is only one of them

@@ -106,7 +106,9 @@ def plain_panel(picker: Picker, options: ReadOptions) -> list[LabelColumn]:
     ):
         cause = f"It is not plain which of the columns {picker.titles(free)} are reviewers."
         raise picker.stop(cause, _NAME_REVIEWERS)
-    if decided := [panel[at] for at in never_outvoted(cells)]:
+    last = not names[-1][-1].isdigit()  # a decision is not numbered, and only notes follow it
+    last &= all(mentions(header[i], "note") for i in picker.free() if i > panel[-1])
+    if decided := [panel[at] for at in never_outvoted(cells, last=last)]:
         cause = f"{picker.titles(decided)} is never outvoted, as if it were the others' decision."
         raise picker.stop(cause, "Name the reviewers' columns with --wide.")
     return [LabelColumn(i, reviewer=header[i]) for i in picker.take(picker.alone(panel))]

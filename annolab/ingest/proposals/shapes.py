@@ -160,6 +160,8 @@ def _is_total(table: Table, index: int, whole: list[int]) -> bool:
 def count_column(table: Table, whole: list[int]) -> int | None:
     """Find the column that says how often its row occurred: no two rows are alike without it."""
     headed = [i for i in whole if names_a_count(table.header[i])]
+    if table.series(headed):  # `votes.ana` and `votes.ben` count nothing
+        return None
     for i in headed or whole[-1:]:
         others = [j for j in range(len(table.sheet.header)) if j != i]
         few = [j for j in others if len(table.columns[j].values) < table.size]
@@ -245,6 +247,17 @@ def _lists(table: Table) -> Iterator[Guess]:
     ]
     for separator in (table.options.multi,) if table.options.multi else SEPARATORS:
         yield from _parallel(table, texts, separator)
+
+
+def inner_lists(whole: Table, unfolded: Table, guess: Guess) -> Iterator[Guess]:
+    """Propose to unfold, too, the lists of ratings that a list of records has brought up."""
+    outer = guess.keywords.get("explode", [])
+    if len(outer) != 1 or "multi" in guess.keywords or unfolded.names_people():
+        return
+    new = [i for i in unfolded.free if unfolded.header[i] not in whole.header]
+    lists = [i for i in new if isinstance(listed(unfolded.columns[i].values[0]), list)]
+    for inner in _parallel(unfolded, [i for i in lists if _are_ratings(unfolded, i, None)], None):
+        yield guess + inner + Guess(0, {"explode": [*outer, *inner.keywords["explode"]]})
 
 
 def _has_file_per_reviewer(table: Table) -> bool:

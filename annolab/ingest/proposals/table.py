@@ -28,6 +28,7 @@ _AWKWARD = re.compile(r'["$`\\!%=,{}]|\.\.|^-|.{61}')
 _ID_WORDS = ("id", "identifier", "key", "no", "nr", "number", "index", "idx", "doi", "url", "uid")
 SEPARATORS = (",", ";", "|")
 _SAMPLE = 500  # values
+_STEADY, _FEWEST_PAIRS = 0.8, 1_000  # a kappa among the pairs of one reviewer's rows
 _LONGEST_LIST = 4  # of columns, beyond which a range is easier to read
 
 
@@ -103,6 +104,31 @@ class Table:
         owners, firsts = self._groups(tuple(sorted(key)))
         return bool(per_group(owners, len(firsts), self.columns[index].codes)[1].any())
 
+    def is_repeated(self, index: int) -> bool:
+        """Say whether unfolding only copied a column's cells to each member of a list."""
+        header, lists = self.header[index], self.options.explode
+        if not lists or role_of(header) == "label" or any(header in names for names in lists):
+            return False
+        return not self.varies(index, [self._records])
+
+    @cached_property
+    def _records(self) -> int:
+        owners, firsts = groups(self._files, self.columns[self.row_numbers].codes)
+        self.columns.append(Column(owners, list(map(str, firsts.tolist()))))
+        self.header.append("")
+        return len(self.columns) - 1
+
+    def describes(self, index: int, reviewer: int) -> bool:
+        """Say whether a column stays with the reviewer, as their age does and no answer would."""
+        if not self.varies(index, [reviewer]):
+            return True
+        same, alike, both = (
+            float((sizes * (sizes - 1.0)).sum())
+            for sizes in map(self.sizes, ([reviewer], [index], [reviewer, index]))
+        )
+        chance = alike / (self.size * (self.size - 1))
+        return same >= _FEWEST_PAIRS and both / same - chance > _STEADY * (1 - chance)
+
     def shared(self, key: Iterable[int], reviewer: int) -> float:
         """Give the share of the rows whose object another reviewer has too."""
         owners, firsts = self._groups(tuple(sorted(key)))
@@ -126,6 +152,10 @@ class Table:
             return len(self.columns[index].values) == self.size
         return named and not mentions(header, "reviewer", "label")
 
+    def is_index(self, index: int) -> bool:
+        """Say whether a column may be the one that pandas and R write first, with no header."""
+        return index == 0 and not self.header[0] and all(self.header[1:2])
+
     def could_label(self, index: int) -> bool:
         """Say whether a column could hold answers."""
         header, column = self.header[index], self.columns[index]
@@ -135,7 +165,9 @@ class Table:
             return False
         repeats = 3 * len(column.values) <= self.filled(index) or is_few(column)
         is_list = bool(column.values) and isinstance(listed(column.values[0]), list)
-        if header == POSITION and self.options.explode:
+        if (header == POSITION and self.options.explode) or self.is_repeated(index):
+            return False
+        if self.is_index(index):
             return False
         is_short = len(column.values) <= _SAMPLE and not self.is_prose(index)
         is_label = is_short and (self.size < 10 or bool(self.ticks([index])))

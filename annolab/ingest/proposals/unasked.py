@@ -14,6 +14,7 @@ from annolab.ingest.layout.lists import exploded
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.layout.words import LAYOUT_OPTIONS
 from annolab.ingest.patterns import header_key
+from annolab.ingest.proposals.contents import is_cross_table
 
 
 def settled_options(sheets: Sequence[Sheet], options: ReadOptions) -> tuple[dict[str, Any], str]:
@@ -52,7 +53,7 @@ def _fits(sheets: Sequence[Sheet], headers: list[Any]) -> bool:
 
 def _cannot_be_header(sheet: Sheet) -> bool:
     names = list(filter(None, sheet.header))
-    return len(set(names)) < len(names) and header_is_data(sheet)
+    return len(set(names)) < len(names) and header_is_data(sheet) and not is_cross_table(sheet)
 
 
 def _names_slots(sheet: Sheet, options: ReadOptions) -> bool:

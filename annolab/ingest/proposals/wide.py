@@ -118,7 +118,8 @@ def _could_answer(table: Table, index: int) -> bool:
         return False
     is_serial = table.is_numeric(index) and index == 0 and not is_few(table.columns[index])
     numbers_rows = is_serial and not reviewer_in(header) and _is_sorted(table, index)
-    return not (numbers_rows or mentions(header, "derived"))
+    is_other = mentions(header, "derived") or table.is_repeated(index) or table.is_index(index)
+    return not (numbers_rows or is_other)
 
 
 def _is_sorted(table: Table, index: int) -> bool:
@@ -182,7 +183,7 @@ def _by_values(table: Table, clusters: list[list[int]]) -> Iterator[_Panel]:
         alike = list(people if len(people) > 1 else undecided)
         while len(alike) > 2 and len(odd := at_chance(_cells(table, alike))) == 1:
             del alike[odd[0]]
-        decided = never_outvoted(_cells(table, alike))
+        decided = never_outvoted(_cells(table, alike), last=True)
         voters = [i for at, i in enumerate(alike) if at not in decided]
         choices = (voters, SOME), (alike, DOUBT), (people, DOUBT), (undecided, ODD + TIE)
         for columns, cost in choices:
@@ -191,9 +192,17 @@ def _by_values(table: Table, clusters: list[list[int]]) -> Iterator[_Panel]:
                 cost += when(len(columns) > table.size, DOUBT)
                 cost += when(len(table.free) > 2 * max(table.size, _FEW_ROWS), CHANCE)  # a form
                 cost += DOUBT * max(len(people) - len(columns) - 1, 0)  # a few picked from many
+                cost += DOUBT * min(max(_count_outsiders(table, columns) - 1, 0), 3)
                 cost += when(_has_several_stems(table, columns), ODD)
                 cost += when(all(names_no_person(table.header[i]) for i in columns), ODD)
                 yield columns, Guess(cost, {"wide": [_glob(table, columns)]})
+
+
+def _count_outsiders(table: Table, columns: list[int]) -> int:
+    """Count the columns outside the longest run of headers such as `Expert A` to `Expert C`."""
+    runs = (marks for series in table.series(columns) for marks in series.values())
+    longest = max((len(marks) for marks in runs if all(map(_is_mark, marks))), default=0)
+    return len(columns) - longest if longest > 2 else 0
 
 
 def _has_several_stems(table: Table, columns: list[int]) -> bool:
@@ -215,8 +224,7 @@ def _glob(table: Table, columns: list[int]) -> str:
 
 def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
     """Propose each series of headers whose columns draw on the same labels."""
-    for found in table.series(free):
-        series = _answered_alike(table, found)
+    for series in (part for found in table.series(free) for part in _parts(table, found)):
         names = next((stem for stem in series if role_of(stem) == "reviewer"), None)
         beside = {}
         if names and len(series) > 1:  # `Coder 1` says who gave `Code 1`
@@ -231,6 +239,21 @@ def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
         for extra, wide in _patterns(table, series, numbered=bool(beside)):
             yield columns, Guess(cost + extra, {"wide": wide, **beside})
         yield from _slots(table, series, columns, cost)
+
+
+def _parts(table: Table, found: Series) -> Iterator[Series]:
+    """Leave out the stems that only happen to share some marks, as `sizeA` does with `expertA`."""
+    series = _answered_alike(table, found)
+    alike = {
+        stem: marks
+        for stem, marks in series.items()
+        if role_of(stem) == "reviewer" or _likeness(table, list(marks.values())) >= _UNLIKE
+    }
+    others = [marks for stem, marks in series.items() if stem not in alike]
+    if alike and others and all(marks.keys() != marks_of(alike) for marks in others):
+        yield alike
+    else:
+        yield series
 
 
 def _series_cost(table: Table, series: Series, columns: list[int], *, named_beside: bool) -> float:
