@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from annolab.core.answers import Answer, QuestionType
+from annolab.core.errors import InputError
 from annolab.core.options.reading import ReadOptions
 from annolab.core.text import quoted, shell_word
 from annolab.ingest.collector import spans
@@ -13,7 +14,7 @@ from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.kinds.ranking import RANKING, ranking
 from annolab.tools.detection import ARGILLA_SIDE_FILES
-from annolab.tools.fields import id_of_fields
+from annolab.tools.fields import id_of_fields, names_field
 from annolab.tools.files import Record, beside, parse_cell, records
 from annolab.tools.offsets import from_browser, span
 from annolab.tools.submissions import Answers, Format, Submissions, choice, model_name
@@ -52,6 +53,9 @@ class _Dataset:
     described: set[str] = field(default_factory=set)
     required: set[str] = field(default_factory=set)
     ranked: set[str] = field(default_factory=set)
+    enough: int | None = None  # submitted responses, which complete a record
+    # By a record's status, its id for each number of responses that have no status of their own.
+    unsure: dict[Any, dict[int, Any]] = field(default_factory=lambda: defaultdict(dict))
     span_fields: dict[str, str | None] = field(default_factory=dict)
     sets: dict[str, set[frozenset[str]]] = field(default_factory=lambda: defaultdict(set))
     orders: dict[str, set[tuple[str, ...]]] = field(default_factory=lambda: defaultdict(set))
@@ -72,6 +76,8 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
         with work.file(source):
             for record in work.each(records(source, options)):
                 _read_record(_upgraded(record, options), dataset, work)
+            if not names_field("status", options):
+                _check_drafts(dataset, source)
         for question, sets in dataset.sets.items():
             # A ranking holds every option every time, and only the order differs.
             if len(sets) == 1 and len(dataset.orders[question]) > 1:
@@ -81,7 +87,23 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     return work.table()
 
 
+def _check_drafts(dataset: _Dataset, source: Source) -> None:
+    """Refuse a file in which a record has enough responses to be completed, and is pending.
+
+    Records that never were on a server are all pending, and show nothing.
+    """
+    completed, pending = dataset.unsure["completed"], dataset.unsure["pending"]
+    if completed and pending and max(pending) >= (dataset.enough or min(completed)):
+        raise InputError(
+            f"The record {quoted([str(pending[max(pending)])])} is pending though it has enough "
+            "responses, so some are drafts or were discarded. This file does not say which.",
+            f"{ARGILLA.export} Or leave out the pending records, with --where status=completed.",
+            file=source.name,
+        )
+
+
 def _read_settings(settings: Record, dataset: _Dataset, work: Submissions) -> None:
+    dataset.enough = (settings.get("distribution") or {}).get("min_submitted")
     for question in settings["questions"]:
         name, details = question["name"], question["settings"]
         dataset.described.add(name)
@@ -141,6 +163,8 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
         data = {**(record.get("metadata") or {}), **record["fields"]}
     else:
         data = {key: value for key, value in record.items() if _is_data(key)}
+    if "status" in record and names_field("status", work.options):
+        data.setdefault("status", record["status"])
     server_id = record.get("_server_id")  # a record holds one response for each user
     work.item(record.get("id", server_id), data, task_id=server_id)
     by_user: dict[tuple[Any, Any], Answers] = defaultdict(dict)
@@ -148,6 +172,7 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
         by_user[user, status][question] = _answer(question, value, data, dataset, work)
     # Argilla opens a pending record with its suggestions filled in.
     prefills = {question: model_name(agent) for question, agent, _ in _suggestions(record, nested)}
+    unsure = 0
     for (user, status), answers in by_user.items():
         if user is None:
             work.skip("response of a deleted user", answers.values())
@@ -161,9 +186,12 @@ def _read_record(record: Record, dataset: _Dataset, work: Submissions) -> None:
             # Argilla would not have let it be submitted.
             work.skip("draft or discarded", answers.values())
         else:
-            work.remarks[_NO_STATUS] += status is None
+            unsure += status is None
             work.remarks[_SUGGESTED] += bool(prefills)
             work.submit(user, answers, annotation_id=server_id, prefills=prefills)
+    if unsure:
+        work.remarks[_NO_STATUS] += unsure
+        dataset.unsure[record.get("status")].setdefault(unsure, record.get("id", server_id))
     by_agent: dict[Any, Answers] = defaultdict(dict)
     for question, agent, value in _suggestions(record, nested):
         by_agent[agent][question] = _answer(question, value, {}, dataset, work)

@@ -1,9 +1,10 @@
 """Toloka's assignments: a row per task and worker."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import quoted, shell_word
+from annolab.core.text import quoted
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.fields import id_of_fields, named_columns
@@ -20,16 +21,13 @@ _OWN = [
 _UNUSED = ("ASSIGNMENT:", "HINT:")
 _SKIPS = {"REJECTED": "rejected", "EXPIRED": "expired", "SKIPPED": "skip", "ACTIVE": "draft"}
 _DONE = ("", "SUBMITTED", "APPROVED", "ACCEPTED")
-_CONTROL = (
-    "Control tasks, which count in the figures: {count}. They are often easier than the rest; "
-    "to leave them out, add "
-)
+_CONTROL = "Control tasks, which count in agreement only with --keep-gold: {count}."
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     """Read answers; a control task's known answer becomes gold."""
     work = Submissions(TOLOKA, options)
-    controls: dict[object, list[str]] = {}  # tasks, and their questions with a known answer
+    controls: dict[object, bool] = {}  # whether each task is one
     for source in sources:
         sheet = load_sheet(source, options, TOLOKA, [], [*_OWN, "INPUT:", "OUTPUT:", "GOLDEN:"])
         work.columns |= {
@@ -39,15 +37,14 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
         with work.file(sheet.place):
             for row in work.each(sheet.records()):
                 _read_row(row, named, controls, work)
-    columns = sorted({f"GOLDEN:{name}" for names in controls.values() for name in names})
-    if not named_columns(columns, options):
-        flags = " ".join(f"--where {shell_word(f'{name}=')}" for name in columns)
-        work.remarks[f"{_CONTROL}{flags}."] = len(controls)
-    return work.table()
+    if all(controls.values()):  # an exam, which has nothing else to measure
+        return work.table()
+    work.remarks[_CONTROL] = sum(controls.values())
+    return replace(work.table(), gold_are_checks=True)
 
 
 def _read_row(
-    row: dict[str, str], named: list[str], controls: dict[object, list[str]], work: Submissions
+    row: dict[str, str], named: list[str], controls: dict[object, bool], work: Submissions
 ) -> None:
     assignment, inputs = cells_with_prefix("ASSIGNMENT:", row), cells_with_prefix("INPUT:", row)
     outputs, status = cells_with_prefix("OUTPUT:", row), assignment.get("status", "").upper()
@@ -68,6 +65,7 @@ def _read_row(
         created=time,
         annotation_id=assignment.get("assignment_id"),
     )
-    if golden := {name: cell for name, cell in cells_with_prefix("GOLDEN:", row).items() if cell}:
-        controls[object_id] = list(golden)
+    golden = {name: cell for name, cell in cells_with_prefix("GOLDEN:", row).items() if cell}
+    controls[object_id] = bool(golden) or controls.get(object_id, False)
+    if golden:
         work.decide(form_answers(golden, None, work), gold=True)

@@ -191,6 +191,15 @@ def test_a_mended_copy_with_no_ids_or_texts_is_known_by_its_rows(project, ids):
     assert project.ingest(wide("c.csv", W2, ids=ids[1]), round="w1").added == 180
 
 
+@pytest.mark.parametrize("round_name", ["w1", "w2"])
+def test_a_reordered_copy_with_no_ids_or_texts_is_known_by_its_rows(project, round_name):
+    project.ingest(wide("a.csv", W1, ids=False), round="w1")
+    rows = sorted((W1[at : at + 3] for at in range(0, len(W1), 3)), key=lambda row: row[0][2])
+    name = wide("b.csv", [label for row in rows for label in row], ids=False)
+    assert "undo 1" in stop(project.ingest, name, round=round_name)
+    assert project.ingest(name, round=round_name, repeat=True).added == len(W1)
+
+
 @pytest.mark.parametrize("running", [False, True])
 def test_renaming_everybody_does_not_make_a_second_panel(project, running):
     project.ingest(sheet("a.csv", W1), round="w1")

@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+from annolab import InputError
 from annolab.kinds.spans import Span, SplitSpan
 from tests.tools.exports import cvat_job, labelbox_label, labelbox_row, potato_state, radio
 from tests.tools.support import (
@@ -184,6 +187,33 @@ def test_argilla_settings_give_types_and_show_what_was_never_submitted():
         assert table.questions["stars"].categories == ("1", "2", "3")
         assert table.reading.skipped == {"draft or discarded": 1}
         assert "flatten=True" in remarks(table)
+
+
+def test_argilla_records_stop_where_a_pending_one_must_hold_a_draft():
+    def saved(*records):
+        rows = [
+            {
+                "id": f"m{at}",
+                "fields": {"text": f"Text {at}"},
+                "responses": {"tone": [{"value": "a", "user_id": f"u{n}"} for n in range(people)]},
+                "status": status,
+                "_server_id": f"s{at}",
+            }
+            for at, (status, people) in enumerate(records)
+        ]
+        return write("saved/records.json", json.dumps(rows))
+
+    assert len(answers(load(saved(("completed", 2), ("pending", 1))))) == 3
+    assert len(answers(load(saved(("pending", 2), ("pending", 2))))) == 4
+    path = saved(("completed", 2), ("pending", 2))
+    with pytest.raises(InputError, match='"m1" is pending'):
+        load(path)
+    assert set(answers(load(path, where="status=completed"))) == {("m0", "u0"), ("m0", "u1")}
+
+    settings = {"questions": [], "distribution": {"strategy": "overlap", "min_submitted": 2}}
+    write("saved/.argilla/settings.json", json.dumps(settings))
+    with pytest.raises(InputError, match='"m1" is pending'):
+        load(saved(("completed", 3), ("pending", 2)))
 
 
 def test_labelbox_spans_nested_answers_skips_and_reviews():

@@ -1,7 +1,8 @@
 """Refusing objects that the store already holds, arriving under other ids or with none."""
 
+from collections import Counter
 from collections.abc import Iterator
-from math import sqrt
+from math import lgamma, log, sqrt
 
 import numpy as np
 
@@ -24,6 +25,7 @@ _NEARLY_ALL = 0.8  # of the smaller side's texts: a copy may lack a few tasks
 LEAVE_OUT_OLD = "If ids start again, leave the old labels out, with --since DATE or in the file."
 _MOSTLY = 0.8  # of the matches beyond chance that an exact copy would have
 _PARTLY = 0.3  # of those; in a long file, the reviewers' own habits give a few
+_COINCIDENCE = 0.02  # the chance, at most, that other objects would give the same rows
 _FEWEST_LABELS = 10  # fewer can match row for row by chance
 
 
@@ -144,7 +146,8 @@ def check_numbered_rows(
                 if shares_rows or (repeat and not same_round):
                     continue
                 copied, mended = _compare_by_row(part, stored, rows)
-                if copied or (mended and same_round and not repeat):
+                doubtful = (mended and same_round) or _is_reordered(part, stored, rows)
+                if copied or (doubtful and not repeat):
                     if not same_round:
                         undo += " If they were labelled again, give --repeat."
                     elif not copied:
@@ -200,3 +203,26 @@ def _compare_by_row(part: Labels, stored: StoredQuestion, rows: Ints) -> tuple[b
     error = sqrt(chance * (1 - chance) / (min(old.max(), new.max()) + 1))
     mended = share - chance > max(_PARTLY * (1 - chance), 3 * error)
     return bool(share - chance > _MOSTLY * (1 - chance)), bool(mended)
+
+
+def _is_reordered(part: Labels, stored: StoredQuestion, rows: Ints) -> bool:
+    """Say whether labels are stored rows in another order, where chance would seldom do that."""
+    history = stored.history
+    if len(rows) != len(part) or len(rows) < _FEWEST_LABELS:
+        return False
+    old = _tally(history.objects[rows], history.reviewers[rows], history.answers.codes[rows])
+    if old != _tally(part.objects, part.reviewers.codes, part.answers.codes):
+        return False
+    n = old.total()
+    # The multinomial chance of these counts, under the shares that make them likeliest.
+    chance = lgamma(n + 1) + sum(k * log(k / n) - lgamma(k + 1) for k in old.values())
+    return chance < log(_COINCIDENCE)
+
+
+def _tally(objects: Ints, reviewers: Ints, answers: Ints) -> Counter[bytes]:
+    """Count the objects on which the same reviewers gave the same answers."""
+    order = np.lexsort((reviewers, objects))
+    cells = np.column_stack([reviewers, answers]).astype(np.int64)[order]
+    return Counter(
+        map(np.ndarray.tobytes, np.split(cells, np.flatnonzero(np.diff(objects[order])) + 1))
+    )
