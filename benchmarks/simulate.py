@@ -8,11 +8,12 @@ Markdown tables of docs/methods.md.
 
 import argparse
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import permutations, product
 
 import numpy as np
 
+from annolab.stats.clustering import is_sorted, most_clustered, runs
 from annolab.stats.coefficients import Panel
 from annolab.stats.comparison import compare_rounds
 from annolab.stats.estimates import estimate, point_estimate, with_score_intervals
@@ -230,18 +231,33 @@ def documents(rng, habit, skills, n_groups, *, even):
     return coded(table, 3, None if even else rng.random(table.shape) >= 0.3, groups)
 
 
+def undeclared(labels):
+    """Say whether a reviewer is flagged: by the plain test, if a field shows the groups, and if
+    only the objects' order does."""
+    order = np.argsort(labels.groups, kind="stable")
+    places = np.argsort(order)[labels.objects]
+    panel = Panel(code_labels(places, labels.reviewers, labels.categories, 3))
+    flagged = screen_reviewers(panel).flagged
+    found = [flagged.any()]
+    for field in ({"field": labels.groups[order]}, {}):
+        groupings = field | ({} if is_sorted(panel) else runs(len(order)))
+        best = most_clustered(panel, groupings, flagged.nonzero()[0])
+        again = panel if best is None else Panel(panel.labels.grouped(groupings[best]))
+        found.append((flagged & screen_reviewers(again).flagged).any())
+    return found
+
+
 def group_rates(rng, samples, habit, n_groups, reviewers, even):
-    """Return coverage, false flags, false flags if groups are ignored, and power."""
+    """Return coverage, false flags, false flags if groups are undeclared, and power."""
     skills = np.full(reviewers, np.sqrt(0.6))
     panels = [Panel(documents(rng, habit, skills, n_groups, even=even)) for _ in range(samples)]
     fewer = panels[: max(samples // 8, 20)]
-    ignoring = (Panel(replace(panel.labels, object_group_ids=None)) for panel in fewer)
     skills[0] = 0.4
     weak = (Panel(documents(rng, habit, skills, n_groups, even=even)) for _ in fewer)
     return [
         covered(0.6, *default_estimates(panels)[1:]),
         *np.mean(list(map(outliers, panels)), axis=0),
-        *np.mean(list(map(outliers, ignoring)), axis=0),
+        *np.mean([undeclared(panel.labels) for panel in fewer], axis=0),
         np.mean([screen_reviewers(panel).flagged[0] for panel in weak]),
     ]
 
@@ -256,7 +272,7 @@ def groups(rng, samples):
         ignored = " / ".join(percent(rates.mean()) for rates in ignoring)
         rows.append([*setting, *row, ignored, " / ".join(f"{100 * x:.0f}" for x in power)])
     headers = ["Varies by document", "Groups", "Coverage", "Outlier pair", "Outlier reviewer"]
-    headers += ["Groups ignored", "Finds the weak one"]
+    headers += ["Undeclared", "Finds the weak one"]
     print_table(f"Groups: mean (worst) of three teams, {samples} samples each", headers, rows)
 
 

@@ -18,7 +18,7 @@ from annolab.study.hierarchy import Level, levels_of
 from annolab.study.own_pass import OwnPass, latest_own_passes
 from annolab.study.results import Basis, flat
 from annolab.study.selection import Selection
-from annolab.study.target import Standing, standing
+from annolab.study.target import Standing, standing, unless_remembered
 
 _MOST_VALUES = 1_000
 
@@ -116,7 +116,7 @@ def agreement_fields(selection: Selection, kappa: Estimate) -> AgreementFields:
         "unanimous": count_unanimous(selection.panel),
         "revised": revised_estimate(selection, selection.headline),
         "prefilled": selection.n_prefilled,
-        "standing": standing(selection, kappa, options.target),
+        "standing": unless_remembered(selection, standing(selection, kappa, options.target)),
         "own_passes": latest_own_passes(history, selection.rounds[-1], options) if alone else (),
         "levels": () if alone else levels_of(selection, kappa),
     }

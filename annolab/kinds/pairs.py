@@ -20,6 +20,7 @@ from annolab.stats.meetings import crowded_objects
 from annolab.stats.pairs import Pairs, measure_pairs
 from annolab.stats.screen import Screen
 from annolab.study.estimates import basis_fields, estimate
+from annolab.study.hidden_groups import with_hidden_groups
 from annolab.study.results import Basis, flat
 from annolab.study.selection import Selection
 from annolab.study.target import undeclared_linear
@@ -102,8 +103,16 @@ class RankedPairs(ABC):
         `exhaustive` says that those who share only crowded objects are among the pairs.
         """
         self._crowded = 0 if exhaustive else int(crowded_objects(selection.labels).sum())
+        suspects = np.union1d(*(side[screen.flagged] for side in reviewers))
+        screen, notes = with_hidden_groups(
+            selection, screen, suspects, lambda grouped: grouped.kind.measure.pairs(grouped).screen
+        )
         self.options, self.objects, self.screen = selection.options, objects, screen
-        self._basis, self._reviewers, self._figures = basis_fields(selection), reviewers, figures
+        self._basis, self._reviewers, self._figures = (
+            basis_fields(selection, notes),
+            reviewers,
+            figures,
+        )
         self.names = np.array(sorted(selection.reviewer_names), dtype=object)
         self._ranks = selection.reviewer_ranks
         lowest = np.zeros(len(objects), dtype=bool)

@@ -11,9 +11,10 @@ from annolab.render.result import json_key
 from annolab.stats.diagnostics import without_each_reviewer
 from annolab.stats.estimates import Estimate
 from annolab.stats.labels import CodedLabels
-from annolab.stats.screen import screen_reviewers
+from annolab.stats.screen import Screen, screen_reviewers
 from annolab.study.accuracy import Accuracy, accuracies, accuracy_columns
 from annolab.study.estimates import basis_fields, headline_estimate, revised_estimate
+from annolab.study.hidden_groups import with_hidden_groups
 from annolab.study.results import Basis
 from annolab.study.selection import Selection, select
 
@@ -72,15 +73,22 @@ class QuestionReviewers(ReviewersBasis[ReviewerEntry]):
         ]
 
 
+def _screen(selection: Selection) -> tuple[Screen, tuple[str, ...]]:
+    screen = screen_reviewers(selection.panel)
+    return with_hidden_groups(
+        selection, screen, screen.flagged.nonzero()[0], lambda each: screen_reviewers(each.panel)
+    )
+
+
 def screened_reviewers(
     selection: Selection, top: int | None
 ) -> tuple[dict[str, Any], dict[int, dict[str, Any]]]:
     """Return the keywords for a `ReviewersBasis`, and by code those of its first `top` members."""
-    screen, names = screen_reviewers(selection.panel), selection.reviewer_names
+    (screen, notes), names = _screen(selection), selection.reviewer_names
     flagged, excess = screen.flagged.tolist(), screen.excess.round(12).tolist()
     order = sorted(range(len(names)), key=lambda at: (not flagged[at], -excess[at], names[at]))
     fields = {
-        **basis_fields(selection),
+        **basis_fields(selection, notes),
         "headline": selection.headline,
         "kappa": headline_estimate(selection),
         "revised": revised_estimate(selection, selection.headline),
@@ -104,11 +112,12 @@ def question_reviewers(selection: Selection, top: int | None) -> QuestionReviewe
     name, whole = selection.headline, _with_singles(selection)
     labels = whole.labels
     given = whole.kind.measure.habits(whole)
-    members = _members(whole, given, _figures(selection))
+    figures, notes = _figures(selection)
+    members = _members(whole, given, figures)
     members.sort(key=lambda entry: (not entry.flags, -round(entry.excess or 0, 12), entry.reviewer))
     shares = (given.per_category / max(labels.n_labels, 1)).tolist()
     return QuestionReviewers(
-        **basis_fields(selection),
+        **basis_fields(selection, notes),
         headline=name,
         kappa=headline_estimate(selection),
         revised=revised_estimate(selection, name),
@@ -132,17 +141,17 @@ def _with_singles(selection: Selection) -> Selection:
     return whole if isinstance(whole, Selection) else selection
 
 
-def _figures(selection: Selection) -> dict[str, dict[str, Any]]:
-    """Measure and screen each reviewer whose labels count."""
+def _figures(selection: Selection) -> tuple[dict[str, dict[str, Any]], tuple[str, ...]]:
+    """Measure and screen each reviewer whose labels count, and give any notes on the flags."""
     labels = selection.labels
     if not labels.n_labels:
-        return {}
-    screen = screen_reviewers(selection.panel)
+        return {}, ()
+    screen, notes = _screen(selection)
     without = without_each_reviewer(
         selection.panel, selection.kind.measure.formula(selection.headline)
     ).tolist()
     flagged = screen.flagged
-    return {
+    figures = {
         reviewer: {
             "counted": int(labels.per_reviewer[code]),
             "kappa_without": None if isnan(without[code]) else without[code],
@@ -151,6 +160,7 @@ def _figures(selection: Selection) -> dict[str, dict[str, Any]]:
         }
         for code, reviewer in enumerate(selection.reviewer_names)
     }
+    return figures, notes
 
 
 def _members(

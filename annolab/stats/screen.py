@@ -62,13 +62,20 @@ class Screen:
         return int(leaders[0]) if largest >= MIN_EXCESS and len(leaders) == 1 else None
 
 
+def cell_scores(panel: Panel) -> Floats:
+    """For each of the objects' cells, a label's mean distance to the others, less the object's."""
+    rows, sizes = panel.labels.object_cells.rows, panel.labels.per_object
+    scores: Floats = divide(panel.to_rest, sizes[rows] - 1) - panel.disagreement[rows]
+    scores *= (sizes >= 3)[rows]
+    return scores
+
+
 def screen_reviewers(panel: Panel) -> Screen:
     """Screen each reviewer, in the order of their codes."""
     labels, cells = panel.labels, panel.labels.object_cells
     sizes = labels.per_object
     tested = sizes >= 3
-    scores = divide(panel.to_rest, sizes[cells.rows] - 1) - panel.disagreement[cells.rows]
-    scores *= tested[cells.rows]
+    scores = cell_scores(panel)
     squares = panel.cell_shares * scores**2
     moments = cells.row_sums(squares), cells.row_sums(squares * scores)
     del squares

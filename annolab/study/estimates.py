@@ -20,6 +20,10 @@ from annolab.study.selection import Selection
 from annolab.study.skip_logic import condition_notes
 
 GOLD_NOTE = "The objects that were mixed in as gold do not count in agreement."
+UNLIKE_OVERLAP = (
+    "The shared objects have another mix of categories than those with one label, so these "
+    "figures describe only them."
+)
 _FEWEST_ALONE = 5  # labels; fewer may miss every colleague by chance
 
 
@@ -57,7 +61,7 @@ def report_fields(rounds: Sequence[Round], options: AnalysisOptions) -> ReportFi
     }
 
 
-def basis_fields(selection: Selection) -> BasisFields:
+def basis_fields(selection: Selection, notes: Sequence[str] = ()) -> BasisFields:
     """Return the keywords for a `Basis`."""
     labels, singles = selection.labels, selection.singles
     return {
@@ -71,7 +75,7 @@ def basis_fields(selection: Selection) -> BasisFields:
         "groups": None if labels.groups is None else labels.n_pairable_groups,
         "weights": weights_name(selection.weights),
         "scale": selection.scale,
-        "notes": (*selection.changes, *_left_out(selection)),
+        "notes": (*selection.changes, *_left_out(selection), *notes),
     }
 
 
@@ -128,6 +132,8 @@ def _left_out(selection: Selection) -> list[str]:
     notes = condition_notes(selection.history, selection.rounds, selection.options.revised)
     if selection.checks:
         notes.append(GOLD_NOTE)
+    if selection.singles.unlike and selection.kind.single:
+        notes.append(UNLIKE_OVERLAP)
     if selection.incomplete:
         notes.append(f"Objects left out because someone skipped them: {selection.incomplete:,}.")
     if selection.n_prefilled:

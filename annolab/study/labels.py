@@ -2,15 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
+from math import sqrt
 
 import numpy as np
 
 from annolab.core.columns import MISSING, Ints, Mask, count_by
 from annolab.core.errors import InputError
+from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import FEW_ROUNDS, Round, RoundLabels, Study
 from annolab.core.text import fold, suggest
 from annolab.study.history import QuestionHistory, rows_of
+
+_FAR_APART = 0.4  # as 50% is from 70%, or 5% from 17%
+_BEYOND_CHANCE = 3.5  # standard errors
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -19,6 +25,7 @@ class Singles:
 
     objects: Ints = field(default_factory=lambda: np.empty(0, np.intp))
     reviewers: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    unlike: bool = False  # the shared objects mostly have another mix of answers than these
 
     def __len__(self) -> int:
         return len(self.objects)
@@ -74,11 +81,32 @@ def part_singles(
         return list(parts), Singles()
     shared = list(map(shared_objects, parts))
     lone = [rows_of(part, ~rows) for part, rows in zip(parts, shared, strict=True)]
+    kept = list(map(rows_of, parts, shared))
     singles = Singles(
         objects=np.concatenate([part.objects for part in lone]),
         reviewers=np.concatenate([part.reviewers for part in lone]),
+        unlike=2 * _unlike(kept, lone) > 1,
     )
-    return list(map(rows_of, parts, shared)), singles
+    return kept, singles
+
+
+def _unlike(shared: Sequence[RoundLabels], lone: Sequence[RoundLabels]) -> float:
+    """Give the share of the shared labels that are in rounds whose two mixes differ."""
+    sizes = [len(part.objects) for part in shared]
+    differ = map(_mixes_differ, shared, lone)
+    return sum(compress(sizes, differ)) / max(sum(sizes), 1)
+
+
+def _mixes_differ(shared: RoundLabels, lone: RoundLabels) -> bool:
+    """Say whether some answer's share differs, by much and beyond chance, as Cohen's h tells."""
+    if not (len(shared.objects) and len(lone.objects)):
+        return False
+    first, second = (
+        np.arcsin(np.sqrt(count_by(part.blind, len(part.answers)) / len(part.blind)))
+        for part in (shared, lone)
+    )
+    error = sqrt(1 / len(distinct(shared.objects)) + 1 / len(lone.objects))
+    return bool(2 * np.abs(first - second).max() >= max(_FAR_APART, _BEYOND_CHANCE * error))
 
 
 def only_complete(parts: Sequence[RoundLabels]) -> tuple[list[RoundLabels], int]:

@@ -15,7 +15,7 @@ from annolab.stats.estimates import Estimate
 from annolab.study.own_pass import OwnPass
 from annolab.study.results import Basis, Counts, Q, Report, Skipped
 from annolab.study.scale import may_be_scores
-from annolab.study.target import Standing
+from annolab.study.target import REMEMBERED, Standing
 
 T = TypeVar("T")
 _FEW_LABELS = 5
@@ -134,6 +134,11 @@ def headline_title(one: Basis, name: str) -> str:
 def no_verdict(one: Basis, standing: Standing) -> Paragraph:
     """Say why a figure is not judged against its target, and what would settle it."""
     text = f"No verdict: {standing.withheld}."
+    if standing.withheld == REMEMBERED:
+        if standing.fresh is None:
+            return Paragraph(f"{text} None is fresh.", "warning")
+        fresh = f"On the fresh ones it is {words.with_interval(standing.fresh)}."
+        return Paragraph(f"{text} {fresh}", "warning", brief=text)
     if standing.within_pairs is not None:
         hint = "Share the objects out at random, or give --reviewers."
         within = f"Within pairs it is {words.figure(standing.within_pairs)}."

@@ -139,6 +139,11 @@ class Selection:
             )
         return categories.index(category)
 
+    def unseen(self) -> Ints:
+        """List the rounds' objects that are not known to have been shown before."""
+        freshness = map(self.history.freshness, self.rounds)
+        return np.concatenate([one.objects[one.fresh | one.unknown] for one in freshness])
+
     def narrowed(self, labels: CodedLabels) -> "Selection":
         """Measure some of the labels, on the same scale."""
         return replace(self, labels=labels, singles=Singles())

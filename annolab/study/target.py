@@ -1,12 +1,13 @@
 """Whether a question's agreement is clearly above or below a target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from annolab.render.result import NOT_JSON
 from annolab.render.words import Bounded
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
-from annolab.study.estimates import estimate
+from annolab.study.estimates import estimate, headline_estimate
 from annolab.study.scale import may_be_scores
 from annolab.study.selection import Selection
 
@@ -19,6 +20,7 @@ SEPARATE_BATCHES = (
     "those who shared objects agree far less than this, which also credits the differences "
     "between their batches"
 )
+REMEMBERED = "the target is met only with objects that were shown before, and may be remembered"
 _FAR_LESS = 0.1  # of kappa: a smaller gap can come from objects having unequal numbers of labels
 _MOST_PAIRED = 100  # reviewers: in a larger crowd few pairs meet twice
 UNKNOWN_ORDER = "the question is ordinal, and nothing gives the order of all its categories"
@@ -33,6 +35,8 @@ class Standing:
     withheld: str | None = None  # why, if there is an interval and still no verdict
     linear: Estimate | None = None  # the figure that contradicts the unweighted one
     within_pairs: float | None = None  # or that contradicts the panel's
+    # On the fresh objects alone, where the figure is above the target with some that are not.
+    fresh: Estimate | None = field(default=None, metadata=NOT_JSON)
 
 
 def side_of(found: Bounded, target: float) -> Side | None:
@@ -64,6 +68,22 @@ def standing(selection: Selection, found: Estimate, target: float) -> Standing:
     ):
         return Standing(target=target, side=None, withheld=SEPARATE_BATCHES, within_pairs=within)
     return Standing(target=target, side=side)
+
+
+def unless_remembered(selection: Selection, placed: Standing) -> Standing:
+    """Withhold "above" if the figure on the fresh objects alone is under the target, or missing."""
+    is_first = selection.rounds[-1].name == selection.study.rounds()[0].name
+    if placed.side != "above" or selection.options.fresh or is_first:
+        return placed
+    labels = selection.labels.of_objects(selection.unseen())
+    if labels.n_labels == selection.labels.n_labels:
+        return placed
+    fresh = None
+    if labels.n_pairable:
+        fresh = headline_estimate(selection.narrowed(labels), selection.headline)
+        if fresh.value is not None and fresh.value >= placed.target:
+            return replace(placed, fresh=fresh)
+    return Standing(target=placed.target, side=None, withheld=REMEMBERED, fresh=fresh)
 
 
 def _within_pairs(selection: Selection) -> float | None:

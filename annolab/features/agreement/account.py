@@ -38,9 +38,7 @@ def account(study: Study, selections: Sequence[Selection], options: AnalysisOpti
         ids = selection.labels.object_ids
         objects += [ids, selection.singles.objects]
         shared.append(ids[selection.labels.per_object > 1])
-        freshness = map(selection.history.freshness, selection.rounds)
-        new = [one.objects[one.fresh | one.unknown] for one in freshness]
-        seen.append(np.setdiff1d(shared[-1], np.concatenate(new)))
+        seen.append(np.setdiff1d(shared[-1], selection.unseen()))
         differing = ids[split_scores(selection.panel) > 0]
         last = {r.object_id: r for r in discussed(selection.history.rulings(selection.rounds))}
         rulings += [last[one] for one in np.intersect1d(differing, list(last)).tolist()]

@@ -110,6 +110,13 @@ def agreement_blocks(report: Report[Any], one: AgreementBasis) -> list[Block]:
     opening: list[Block] = [Paragraph(_answer(report, one), "answer")]
     if one.standing.withheld:
         opening.append(layout.no_verdict(one, one.standing))
+    elif fresh := one.standing.fresh:
+        text = (
+            f"Objects shown before count too. On the fresh ones it is {words.with_interval(fresh)}."
+        )
+        opening.append(
+            Paragraph(text, brief="Objects shown before count too, unless you give --fresh.")
+        )
     opening += layout.revised_note(one.kappa, one.revised)
     opening += _levels(report, one)
     return [*opening, *one.kind.view.details(report, one), *_groups(report, one)]

@@ -23,6 +23,7 @@ from annolab.render.links import anchor, link
 from annolab.render.templates import fill
 from annolab.study import layout, summary_view
 from annolab.study.results import Report, Skipped
+from annolab.study.target import REMEMBERED
 
 # Where a question stands: in a table's cell, and as the headline of one question.
 _SIDES = {
@@ -78,9 +79,11 @@ class _Question:
     @property
     def side(self) -> str | None:
         standing = self.agreement.standing
-        if standing.side == "above" and self.repeats and (self.fresh or 0) < standing.target:
-            return "repeats"
-        return standing.side
+        return "repeats" if standing.withheld == REMEMBERED else standing.side
+
+    @property
+    def withheld(self) -> bool:
+        return self.side is None and self.agreement.standing.withheld is not None
 
     @property
     def places(self) -> int:
@@ -174,7 +177,7 @@ def _standing(found: Findings, questions: Sequence[_Question]) -> list[str]:
         return ["There are no figures for this round."]
     (one,) = questions
     figure = _said(replace(found.agreement, methods=None))[0]
-    if one.agreement.standing.withheld:
+    if one.withheld:
         lead = [layout.no_verdict(one.agreement, one.agreement.standing).text, figure]
     else:
         lead = list(filter(None, [_SIDES[one.side][1], figure]))
@@ -393,5 +396,5 @@ def _steps(found: Findings, questions: Sequence[_Question]) -> Iterator[str]:
         yield f"For a verdict{_where(found, unsure)}, have more objects labelled twice."
     elif sides == {"above"} and not alarmed:
         yield "Go on, and keep having some objects labelled twice, so that a fall would show."
-    if withheld := [one.name for one in questions if one.agreement.standing.withheld]:
+    if withheld := [one.name for one in questions if one.withheld]:
         yield f"Settle what holds back the verdict{_where(found, withheld)}, and report again."
