@@ -18,7 +18,7 @@ from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
 from annolab.stats.meetings import crowded_objects
 from annolab.stats.pairs import Pairs, measure_pairs
-from annolab.stats.screen import Screen
+from annolab.stats.screen import Screen, beyond_chance
 from annolab.study.estimates import basis_fields, estimate
 from annolab.study.hidden_groups import with_hidden_groups
 from annolab.study.results import Basis, flat
@@ -82,6 +82,20 @@ class QuestionPairs(Basis):
             }
             for pair in self.pairs
         ]
+
+
+def outlier_pairs(
+    questions: Sequence[tuple[str, Sequence[PairBasis]]],
+) -> dict[tuple[str, str], list[str]]:
+    """List the questions that flag each pair, unless chance would do as much among so many."""
+    found: dict[tuple[str, str], dict[str, float | None]] = {}
+    for question, flagged in questions:
+        for pair in flagged:
+            if "outlier" in pair.flags:
+                found.setdefault(pair.reviewers, {})[question] = pair.p_holm
+    return {
+        two: list(on) for two, on in found.items() if beyond_chance(on.values(), len(questions))
+    }
 
 
 class RankedPairs(ABC):

@@ -167,6 +167,16 @@ def _skewed_tail(z: Floats, gamma: Floats) -> Floats:
     return p
 
 
+def beyond_chance(flagged: Iterable[float | None], questions: int) -> bool:
+    """Say, by Simes' test, whether flags with these p-values are more than so many questions give.
+
+    >>> beyond_chance([0.02], 2), beyond_chance([0.02], 5), beyond_chance([0.02, 0.01], 4)
+    (True, False, True)
+    """
+    ordered = sorted(p for p in flagged if p is not None)
+    return any(p * questions <= FALSE_ALARM_RATE * rank for rank, p in enumerate(ordered, 1))
+
+
 def holm(p: Floats, tests: int) -> Floats:
     """Holm's adjustment for so many tests; any further entries must be 1.
 

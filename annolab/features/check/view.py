@@ -10,6 +10,7 @@ from annolab.features.queue.compute import QueueFilter
 from annolab.features.queue.view import agenda_answer, queue_blocks
 from annolab.features.rounds.view import means_in_words, round_charts, rounds_blocks
 from annolab.ingest.record.view import reading_summary
+from annolab.kinds.pairs import outlier_pairs
 from annolab.render import words
 from annolab.render.blocks import Block, Heading, view
 from annolab.render.charts.figure import Figure, result_charts
@@ -66,6 +67,9 @@ def _pairs(report: CheckReport) -> str:
     found = []
     for flag, said in _FLAGS.items():
         flagged = Counter(p.reviewers for one in panels for p in one.flagged if flag in p.flags)
+        if flag == "outlier":
+            apart = outlier_pairs([(one.question, one.flagged) for one in panels])
+            flagged = Counter({two: len(on) for two, on in apart.items()})
         pairs = [
             f"{' & '.join(words.cut(name, 24) for name in names)} ({words.count(n, 'question')})"
             for names, n in flagged.most_common(_MOST_PAIRS)

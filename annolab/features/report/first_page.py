@@ -16,6 +16,7 @@ from annolab.features.report.compute import Findings
 from annolab.features.rounds.view import round_charts
 from annolab.kinds.agreement import AgreementBasis
 from annolab.kinds.categories import Boundary
+from annolab.kinds.pairs import outlier_pairs
 from annolab.render import words
 from annolab.render.blocks import Paragraph, Table, Tone, view
 from annolab.render.html import render
@@ -317,11 +318,8 @@ def _people(found: Findings) -> Iterator[str]:
     for on, names in groups.items():
         verb = "disagrees" if len(names) == 1 else "disagree"
         yield f"{words.reviewers(names, opening=True)} {verb} more than colleagues do{on}."
-    pairs: dict[tuple[str, str], list[str]] = {}
-    for one in found.pairs.answered():
-        for pair in one.flagged:
-            if "outlier" in pair.flags and apart.keys().isdisjoint(pair.reviewers):
-                pairs.setdefault(pair.reviewers, []).append(one.question)
+    panels = [(one.question, one.flagged) for one in found.pairs.answered() if one.total_pairs > 1]
+    pairs = {two: on for two, on in outlier_pairs(panels).items() if apart.keys().isdisjoint(two)}
     for two, where in list(pairs.items())[: _MOST - 1]:
         who = words.reviewers(two, opening=True)
         yield f"{who} disagree with each other more than other pairs do{_where(found, where)}."

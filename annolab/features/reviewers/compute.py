@@ -10,6 +10,7 @@ from annolab.core.text import natural_key
 from annolab.kinds.reviewers import ReviewersBasis
 from annolab.render.listing import check_top
 from annolab.render.result import NOT_JSON, plain
+from annolab.stats.screen import beyond_chance
 from annolab.study.accuracy import Accuracy
 from annolab.study.estimates import report_fields
 from annolab.study.questions import each_question
@@ -93,7 +94,7 @@ def overall(questions: Sequence[ReviewersBasis[Any]]) -> tuple[Overall, ...]:
             reviewer=name,
             labels=sum(member.labels for member in own.values()),
             excess=mean_of(member.excess for member in own.values()),
-            outlier_on=tuple(question for question, member in own.items() if member.flags),
+            outlier_on=_outlier_on(own),
             rulings=_matches(scores.get(name, ()), "rulings"),
             gold=_matches(scores.get(name, ()), "gold"),
         )
@@ -103,6 +104,13 @@ def overall(questions: Sequence[ReviewersBasis[Any]]) -> tuple[Overall, ...]:
         key=lambda x: (-len(x.outlier_on), -round(x.excess or 0, 12), natural_key(x.reviewer))
     )
     return tuple(found)
+
+
+def _outlier_on(members: dict[str, Any]) -> tuple[str, ...]:
+    """Name the questions that flag somebody, unless chance would do as much among so many."""
+    flagged = {question: member.p_holm for question, member in members.items() if member.flags}
+    tested = sum(member.p_holm is not None for member in members.values())
+    return tuple(flagged) if beyond_chance(flagged.values(), tested) else ()
 
 
 def _matches(scored: Sequence[Accuracy], known: str) -> Matches | None:

@@ -36,6 +36,8 @@ def _(report: ReviewersReport) -> list[Block]:
         ]
 
     flagged = [(q.question, m.reviewer) for q in report.answered() for m in q.members if m.flags]
+    if report.overall:
+        flagged = [(q, one.reviewer) for one in report.overall for q in one.outlier_on]
     more = ["--reviewer", flagged[0][1]] if flagged else []
     more += ["--question", flagged[0][0]] if flagged and len(report.questions) > 1 else []
     then = layout.next_command(report, "queue", *more)
@@ -46,7 +48,7 @@ def _(report: ReviewersReport) -> list[Block]:
         return [
             *summary_view.gaps(report.summary_row(one)),
             *layout.revised_note(one.kappa, one.revised),
-            *([Caveat(summary_view.FLAG_CAVEAT)] if one.outliers else []),
+            *([Caveat(layout.FLAG_CAVEAT)] if flagged else []),
         ]
 
     return summary_view.screen(report, _summary_blocks(report), cautions, then)
@@ -67,6 +69,8 @@ def _summary_blocks(report: ReviewersReport) -> list[Block]:
         )
     elif all(person.excess is None for person in report.overall):
         lead = _TAKES_THREE
+    elif any(one.outliers for one in report.answered()):
+        lead = "Nobody stands apart by more than chance would give over so many questions."
     else:
         lead = "Nobody stands apart from the panel on any one question."
     columns = {

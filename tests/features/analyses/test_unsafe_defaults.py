@@ -97,3 +97,24 @@ def test_remembered_objects_do_not_lift_a_round_above_the_target(run, learnt):
     assert f"On the fresh ones it is {learnt:.2f}" in " ".join(run("agreement").stdout.split())
     run("gate", "--min", "0.6", code=0 if learnt else 3)
     run("gate", "--min", "0.6", "--all-objects")
+
+
+def test_a_long_rubric_names_nobody_by_chance(run):
+    def named(weak):
+        rng = np.random.default_rng(1)
+        rows = []
+        for question in range(40):
+            truths = rng.integers(3, size=60)
+            for who in TEAM:
+                right = rng.random(60) < (0.45 if who == weak else 0.8)
+                given = np.where(right, truths, rng.integers(3, size=60))
+                rows += [(f"o{n}", who, "xyz"[k], f"q{question}") for n, k in enumerate(given)]
+        with annolab.open(f"{weak}.db") as project:
+            project.ingest(write("rubric.csv", rows, "question"), round="one")
+            report = project.reviewers()
+        assert any(one.outliers for one in report.answered())
+        return [one.reviewer for one in report.overall if one.outlier_on]
+
+    assert named(None) == []
+    assert "No pair stands apart" in " ".join(run("check", "rubric.csv").stdout.split())
+    assert named("cy") == ["cy"]
