@@ -119,7 +119,8 @@ def opens_series(header: str, others: Sequence[str]) -> bool:
 def _numbered_reviewer() -> re.Pattern[str]:
     titles = "|".join(name for name in config("headers")["roles"]["reviewer"] if "_" not in name)
     mark = r"(?:[ _.#-]*\d+|[ _.-]+[a-z](?![a-z])|(?-i:(?<=[a-z])[A-Z](?![a-z])))"
-    return re.compile(rf"(?<![a-z])(?:{titles}){mark}|^(?:r|ann)[ _.-]*\d+$", re.IGNORECASE)
+    short = r"^r[ _.-]*\d+$|(?<![^.])ann[ _.-]*\d+$"  # the second may end a path in JSON
+    return re.compile(rf"(?<![a-z])(?:{titles}){mark}|{short}", re.IGNORECASE)
 
 
 @lru_cache(maxsize=8192)

@@ -92,8 +92,9 @@ def fill_slots(pattern: str, names: Sequence[str], option: str) -> list[dict[str
         matches = (re.fullmatch(regex, n.strip()[:300], re.IGNORECASE | re.DOTALL) for n in names)
         return [match.groupdict() if match else None for match in matches]
 
-    def grid(found: list[dict[str, str] | None]) -> int:
-        return prod(len({fold(parts[slot]) for parts in found if parts}) for slot in slots)
+    def grid(found: list[dict[str, str] | None]) -> tuple[int, int]:
+        sides = [len({fold(parts[slot]) for parts in found if parts}) for slot in slots]
+        return prod(sides), sum(sides)
 
     return min(cut(".+?"), cut(".+"), key=grid)
 

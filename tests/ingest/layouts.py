@@ -448,6 +448,16 @@ def long_with_questions_as_objects(study):
     return [save(study.random, rows, "labels")]
 
 
+def form_with_a_word_before_each_number(study):
+    names = dict(zip(study.questions, ("calm", "stress"), strict=True))
+    cells = {f"image_{n}_{names[q]}": (q, o) for n, o in enumerate(study.objects) for q in names}
+    rows = [
+        {"rater": w, **{name: study.answers.get((*cell, w), "") for name, cell in cells.items()}}
+        for w in study.people
+    ]
+    return [save(study.random, rows, "form", ("csv", "tsv"))]
+
+
 def files_with_a_text_twice(study):
     texts = study.texts | {study.objects[-1]: study.texts[study.objects[0]]}
     return [
@@ -505,6 +515,7 @@ TWO_QUESTIONS = [
     *(wide_with_a_text_twice, long_by_criterion_id, files_with_the_same_rows),
     *(unsigned, unsigned_by_question, form_with_ids_in_headers),
     *(files_with_a_text_twice, unsigned_lists_beside_a_list_of_questions),
+    form_with_a_word_before_each_number,
 ]
 LAYOUTS = [(layout, 1) for layout in ONE_QUESTION] + [(layout, 2) for layout in TWO_QUESTIONS]
 UNNAMED = (

@@ -131,6 +131,28 @@ def test_headers_that_share_some_letters_with_the_reviewers_are_no_question():
     assert options(error)[0] == "--object-column Graph --wide Expert*"
 
 
+def test_no_member_of_a_crowd_is_left_out_for_their_few_labels():
+    rows = [
+        [f"p{n}", *(1 + (n + k // 39) % 6 if (k + n) % 13 == 0 else "" for k in range(40))]
+        for n in range(26)
+    ]
+    _, error = asked(["id", *(f"votes.w{k}" for k in range(40))], rows)
+    assert (40, 80) in [
+        (q["reviewers"], q["labels"]) for r in error.readings for q in r["questions"]
+    ]
+    assert all(q["labels"] == 80 for q in error.readings[0]["questions"])
+
+
+def test_participants_who_rate_the_same_files_are_offered_as_reviewers():
+    rows = [
+        [who, f"f{n}.png", a, b]
+        for who in range(1, 6)
+        for n, (a, b) in enumerate(votes(2, 150)[30 * who - 30 : 30 * who])
+    ]
+    _, error = asked(["anon_subject_id", "filename", "human_sweet", "human_fat"], rows)
+    assert any("filename --reviewer-column anon_subject_id" in words for words in options(error))
+
+
 def test_columns_that_copy_each_other_are_no_second_reading():
     rows = [[f"p{n}", *row, "ab"[n % 3 > 0], "ab"[n % 3 > 0]] for n, row in enumerate(votes(2))]
     _, error = asked(["id", "ana", "ben", "site", "home"], rows)

@@ -18,6 +18,7 @@ _MOST_CANDIDATES = 6  # columns that are tried as the reviewers
 _MOST_KEYS = 2
 _MOST_PICKED = 2  # of more questions alike, there is no reason to offer one alone
 _ENDS = {"start", "begin", "onset", "from", "tmin"}, {"end", "stop", "offset", "to", "tmax"}
+_SUBJECTS = {"participant", "respondent", "subject", "subj"}
 _TICKS = {"0.0", "1.0", "x"}  # as `label_key` spells them
 _CROSSED = 0.8  # of all the pairs of an object and a reviewer have a row
 _FEWEST_RATINGS = 1.5  # of an object, on average
@@ -85,15 +86,15 @@ def _reviewer_cost(table: Table, index: int) -> float | None:
     if not table.is_numeric(index) and any(_has_same_values(table, index, i) for i in table.free):
         return UNLIKELY + CHANCE
     cost = CHANCE + when(table.is_id(index), SOME) + len(names) / table.size
-    cost -= when(_is_person_beside_id(table, index), CHANCE)
+    cost -= when(is_person_beside_id(table, index), CHANCE)
     impersonal = names_no_person(header) or mentions(header, "part") or _are_criteria(names)
     impersonal |= table.is_index(index) and table.is_numeric(index)
     return cost + when(impersonal or is_answer, DOUBT)
 
 
-def _is_person_beside_id(table: Table, index: int) -> bool:
+def is_person_beside_id(table: Table, index: int) -> bool:
     """Say whether a column such as `participant_id` has several values for some other id."""
-    if not (table.is_id(index) and words(table.header[index])[0] in ("participant", "respondent")):
+    if not (table.is_id(index) and _SUBJECTS.intersection(words(table.header[index]))):
         return False
     return any(table.is_id(i) and table.varies(index, [i]) for i in table.free if i != index)
 
@@ -159,6 +160,7 @@ def lists_highlights(table: Table, key: list[int], reviewer: int) -> bool:
 def _repeating_id(table: Table, taken: list[int]) -> list[int]:
     """Find the likeliest id where no columns tell all the rows apart."""
     pool = id_columns(table, taken, several=True)
+    pool = [i for i in pool if len(table.columns[i].values) > 1 or not table.options.explode]
     return table.roles["object"] or [i for i in pool if table.is_id(i)] or pool[:1]
 
 
@@ -182,14 +184,14 @@ def _unnamed(table: Table) -> Iterator[Guess]:
     if not table.roles["object"]:  # an id may be that of a source, and each of its texts an object
         texts = [i for i in table.free if table.is_prose(i) and table.filled(i) == table.size]
         key += [i for i in texts if key and table.varies(i, key) and _recurs(table, [*key, i])][:1]
-    if not (key and _recurs(table, key)) or (table.options.explode and table.count(key) == 1):
+    if not (key and _recurs(table, key)):
         if table.options.by_category:
             yield Guess(0)
         return
     sizes, within = table.sizes(key), context(table)
     # Objects that outnumber their ratings, and have as many each, are no accident.
     cost = when(sizes.max() > len(sizes) and not table.is_id(key[0]), CHANCE)
-    cost += when(any(_is_person_beside_id(table, i) for i in key), DOUBT)
+    cost += when(any(is_person_beside_id(table, i) for i in key), DOUBT)
     cost -= when(sizes.min() == sizes.max() and len(sizes) >= _FEWEST_EVEN, SOME)
     for labels, guess in _labels(table, key, within):
         extra = when(len(labels) > 1, SLIGHT)

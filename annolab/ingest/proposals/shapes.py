@@ -242,17 +242,16 @@ def _lists(table: Table) -> Iterator[Guess]:
         ):
             yield Guess(cost, {"by_category": [table.listing(group)]})
     yield from _parallel(table, plain, None)
-    texts = [
-        i for i in range(len(table.sheet.header)) if i not in members and not table.is_prose(i)
-    ]
+    texts = [i for i in range(len(table.sheet.header)) if i not in members]
     for separator in (table.options.multi,) if table.options.multi else SEPARATORS:
-        yield from _parallel(table, texts, separator)
+        lists = [i for i in texts if not table.is_prose(i) or _are_ratings(table, i, separator)]
+        yield from _parallel(table, lists, separator)
 
 
 def inner_lists(whole: Table, unfolded: Table, guess: Guess) -> Iterator[Guess]:
     """Propose to unfold, too, the lists of ratings that a list of records has brought up."""
     outer = guess.keywords.get("explode", [])
-    if len(outer) != 1 or "multi" in guess.keywords or unfolded.names_people():
+    if len(outer) != 1 or "multi" in guess.keywords or unfolded.size < 2 or unfolded.names_people():
         return
     new = [i for i in unfolded.free if unfolded.header[i] not in whole.header]
     lists = [i for i in new if isinstance(listed(unfolded.columns[i].values[0]), list)]

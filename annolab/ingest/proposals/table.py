@@ -180,7 +180,9 @@ class Table:
 
     def names_people(self) -> bool:
         """Say whether any header speaks of reviewers."""
-        return any(mentions(name, "reviewer") or reviewer_in(name) for name in self.header)
+        named = (i for i, h in enumerate(self.header) if mentions(h, "reviewer") or reviewer_in(h))
+        # A wrapper's remark on its annotators names none of them.
+        return any(role_of(self.header[i]) or not self.is_repeated(i) for i in named)
 
     def ticks(self, indexes: Sequence[int]) -> dict[str, str]:
         """Propose `--multi` for columns in which a cell lists what others hold alone."""

@@ -31,13 +31,14 @@ from annolab.ingest.proposals.contents import (
 from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, UNLIKELY, when
 from annolab.ingest.proposals.forms import object_guesses, series_pattern
 from annolab.ingest.proposals.keys import context, find_keys, part_roles
-from annolab.ingest.proposals.long import are_slots
+from annolab.ingest.proposals.long import are_slots, is_person_beside_id
 from annolab.ingest.proposals.series import Series, are_object_ids, columns_of, marks_of
 from annolab.ingest.proposals.table import Guess, Table
 
 _Panel = tuple[list[int], Guess]  # the columns of answers, and the options that take them
 _MOST_PANELS = 8
 _UNLIKE = 0.1  # columns that agree less are hardly answers to one question
+_CROWD = 10  # columns
 _FEW_ROWS = 10
 _COPIED = 100  # rows, on all of which no two people agree
 _MOST_TEXTS = 4 * MOST_CATEGORIES  # a column of more holds texts or names
@@ -99,6 +100,7 @@ def _keys(table: Table, columns: list[int]) -> Iterator[Guess]:
                 # The same ids in each file may as well be one reviewer's each.
                 files = [name for i in key if i in table.parts for name in table.columns[i].values]
                 again = when(files, ODD) + when(any(map(reviewer_in, files)), ODD)
+                again += when(any(is_person_beside_id(table, i) for i in key), DOUBT)
                 yield Guess(cost / 2 + extra + again, table.keywords(assigned))
             if table.count([*key, *context(table)]) < table.size and not table.roles["object"]:
                 yield Guess(cost / 2 + SOME, {"object_column": [ROW]})  # texts may recur
@@ -273,7 +275,7 @@ def _series_cost(table: Table, series: Series, columns: list[int], *, named_besi
         when(is_numbered and names_no_person(first) and not mentions(first, "criterion"), ODD),
         when(alike < _UNLIKE and not headed, ODD),
         # Of `gender` and `c1`, it is the short or numbered one that is a person.
-        when(all(map(_is_mark, series)) and not all(map(_is_mark, marks)), DOUBT),
+        when(2 * sum(map(_is_mark, series)) > len(series) and not all(map(_is_mark, marks)), DOUBT),
     ]
     return sum(against) - SOME * alike - when(len(series) > 1, SLIGHT) - when(named_beside, DOUBT)
 
@@ -290,7 +292,14 @@ def _answered_alike(table: Table, series: Series) -> Series:
         humans = {m: i for m, i in people.items() if not mentions(m, "impersonal")}
         people = humans if len(humans) > 1 else people
         fullest = max(people.values(), key=table.filled, default=0)
-        alike = {m: i for m, i in people.items() if _alike(table, i, fullest)}
+        # In a crowd, one person's few labels need not be like any other one's.
+        holders = Counter(label for i in people.values() for label in table.labels(i))
+        common = {label for label, times in holders.items() if times > _CROWD}
+        alike = {
+            mark: i
+            for mark, i in people.items()
+            if _alike(table, i, fullest) or common.issuperset(table.labels(i))
+        }
         if role_of(stem) == "reviewer" and len(series) > 1:
             kept[stem] = people
         elif _is_free_text(table, fullest):
