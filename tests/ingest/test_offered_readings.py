@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 import annolab
-from annolab.core.errors import UnclearLayout
+from annolab.core.errors import InputError, UnclearLayout
 from tests.ingest.helpers import lines, write
 
 
@@ -153,6 +153,16 @@ def test_participants_who_rate_the_same_files_are_offered_as_reviewers():
     assert any("filename --reviewer-column anon_subject_id" in words for words in options(error))
 
 
+def test_a_majority_amid_the_questions_is_not_one_of_them():
+    rows = [
+        [f"p{n}", who, row[at], int(sum(row) > 1), row[at - 1]]
+        for n, row in enumerate(votes(3))
+        for at, who in enumerate(["ana", "ben", "cai"])
+    ]
+    _, error = asked(["id", "rater", "rude", "rude_majority", "late"], rows)
+    assert options(error)[0].endswith("--label-column rude,late")
+
+
 def test_columns_that_copy_each_other_are_no_second_reading():
     rows = [[f"p{n}", *row, "ab"[n % 3 > 0], "ab"[n % 3 > 0]] for n, row in enumerate(votes(2))]
     _, error = asked(["id", "ana", "ben", "site", "home"], rows)
@@ -165,6 +175,7 @@ def test_columns_that_copy_each_other_are_no_second_reading():
     [
         ("A,y,n,,B,y,n/y,22,3,,y,5,1/n,2,11,,n,2,9", ["A", "B"]),
         (",1,2,,,1,2/1,22,3,,1,5,1/2,2,11,,2,2,9", ["table 1", "table 2"]),
+        ("A,Y,N,B,Y,N/y,22,3, y,5,1/n,2,11, n,2,9", ["A", "B"]),
         (",y,n,y,n/y,22,3,5,1/n,2,11,2,9", ["table 1", "table 2"]),
         (",A,,B,/,y,n,y,n/y,22,3,5,1/n,2,11,2,9", ["A", "B"]),
         (",y,n/y,22,3/n,2,11//,y,n/y,5,1/n,2,9", ["table 1", "table 2"]),
@@ -183,6 +194,11 @@ def test_each_cross_table_of_a_sheet_is_a_question(text, names):
     answers = frame.groupby(["question", "object"], observed=True)["label"].nunique()
     agreed = (answers == 1).groupby("question", observed=True).agg(["sum", "size"])
     assert agreed.T.to_dict("list") == {names[0]: [33, 38], names[1]: [14, 17]}
+
+
+def test_cross_tables_that_cannot_be_told_apart_are_not_added_up():
+    with pytest.raises(InputError, match="comes twice"):
+        annolab.check(write(",y,n,n,y\ny,22,3,1,5\nn,2,11,9,2\n"), cross_table=True)
 
 
 def test_a_blank_that_changes_places_with_a_value_is_no_swap_of_sides():

@@ -1,5 +1,6 @@
 """Finding a sheet's cross-tables, and telling their totals from a category such as "average"."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ def _beside(sheet: Sheet) -> Iterator[Sheet]:
     starts: list[tuple[int, int, str]] = []
     for i in range(1, len(header)):
         # Counts may happen to match the headers after them, but a category heads them.
-        is_count = any(header[i - 1].endswith(name) for name in sheet.columns[side].values)
+        is_count = fold(header[i - 1]).endswith(tuple(map(fold, sheet.columns[side].values)))
         for near in (side,) if is_count else (i - 1, side):
             if (heading := _heading(header[i:], sheet.columns[near].values)) is not None:
                 starts.append((side := near, i, heading))
@@ -46,11 +47,12 @@ def _beside(sheet: Sheet) -> Iterator[Sheet]:
 
 def _heading(headers: list[str], down: list[str]) -> str | None:
     """Return what stands before each category, if the headers go on to list them."""
-    down = [name for name in down[: len(headers) + 1] if not mentions(name, "total")]
-    if len(down) < 2 or (headers[0] in down[1:]) or not headers[0].endswith(down[0]):
+    names = [fold(name) for name in down[: len(headers) + 1] if not mentions(name, "total")]
+    along = list(map(fold, headers[: len(names)]))
+    if len(names) < 2 or along[0] in names[1:] or not along[0].endswith(names[0]):
         return None
-    heading = headers[0].removesuffix(down[0])
-    return heading if headers[: len(down)] == [heading + name for name in down] else None
+    heading = along[0].removesuffix(names[0])
+    return headers[0][: len(heading)] if along == [heading + name for name in names] else None
 
 
 def _below(sheet: Sheet) -> list[Sheet]:
@@ -65,6 +67,10 @@ def _below(sheet: Sheet) -> list[Sheet]:
 def without_totals(sheet: Sheet) -> Sheet:
     """Leave out the rows and columns that sum up the others."""
     grid = _Grid(sheet)
+    for side in (grid.rows, grid.columns):
+        if twice := [grid.titles[name] for name, n in Counter(side).items() if name and n > 1]:
+            cause = f"{quoted(twice[:1])} comes twice on one side of the cross-table."
+            raise sheet.place.error(cause, "List each table's categories once, in one order.")
     if not (totals := grid.totals()):
         return sheet
     kept = [0, *(np.flatnonzero(_outside(grid.columns, totals)) + 1)]

@@ -4,7 +4,14 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from annolab.ingest.headers import mentions, names_no_person, reviewer_in, role_of, words
+from annolab.ingest.headers import (
+    is_side_column,
+    mentions,
+    names_no_person,
+    reviewer_in,
+    role_of,
+    words,
+)
 from annolab.ingest.layout.lists import POSITION
 from annolab.ingest.layout.marks import place_number
 from annolab.ingest.layout.reshape import ROW
@@ -236,9 +243,8 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
     if not found:
         return
     # Amid other questions, one may be answered alike by everyone.
-    found = [
-        i for i in own if i in found or (found[0] < i < found[-1] and is_few(table.columns[i]))
-    ]
+    amid = [i for i in own if found[0] < i < found[-1] and is_few(table.columns[i])]
+    found = sorted({*found, *(i for i in amid if not is_side_column(table.header[i]))})
 
     def questions(indexes: list[int]) -> dict[str, Any]:
         if len(indexes) == 1 and indexes[0] in table.other_headers:
