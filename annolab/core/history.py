@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.core.answers import Answer
 from annolab.core.columns import MISSING, Column, Ints
-from annolab.core.joins import combine, kept, repeats
+from annolab.core.joins import combine, kept, repeats, sorting_order
 from annolab.core.study import RoundLabels
 
 
@@ -53,7 +53,7 @@ class History:
         )
         if not len(repeats(keys)):
             return Standing(first=rows, counted=rows, last=rows)
-        order = np.argsort(keys, kind="stable")
+        order = sorting_order(keys)
         rows, keys = rows[order], keys[order]
         begins = np.append(True, keys[1:] != keys[:-1])
         first, last = rows[begins], rows[np.roll(begins, -1)]

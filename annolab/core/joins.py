@@ -24,7 +24,7 @@ def combine(columns: Iterable[Ints]) -> Ints:
         span = high - low + 1
         if keys is None:
             keys, size = np.zeros(len(column), np.int32), 1
-        if size >= _SMALL:
+        if size * span >= _SMALL**2:
             keys = np.unique(keys, return_inverse=True)[1]
             size = int(keys.max()) + 1
         if size * span >= _SMALL:
@@ -35,6 +35,22 @@ def combine(columns: Iterable[Ints]) -> Ints:
         size *= span
     assert keys is not None
     return keys
+
+
+def sorting_order(keys: Ints) -> Ints:
+    """Do as a stable `np.argsort` does, in 32 bits.
+
+    NumPy sorts shuffled numbers several times faster than rows by them, so each carries its row.
+
+    >>> sorting_order(np.array([5, 2, 5, 2])).tolist()
+    [1, 3, 0, 2]
+    """
+    rows = np.arange(len(keys), dtype=np.int32)
+    if (keys[1:] < keys[:-1]).any():
+        keys = combine([keys, rows])
+        keys.sort()
+        np.remainder(keys, len(rows), out=rows, casting="unsafe")
+    return rows
 
 
 def repeats(keys: Ints) -> Ints:
@@ -59,7 +75,7 @@ def find_rows(wanted: Sequence[Ints], among: Sequence[Ints], where: Mask | None 
         return found
     keys = combine(np.concatenate(pair) for pair in zip(wanted, among, strict=True))
     sought, stored = keys[:size], keys[size:]
-    order = np.argsort(stored, kind="stable").astype(np.int32)
+    order = sorting_order(stored)
     stored[:] = stored[order]
     for start in range(0, size, _AT_A_TIME):
         part = slice(start, start + _AT_A_TIME)

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from annolab.core.columns import Floats, Ints, Mask, count_by
+from annolab.core.joins import sorting_order
 
 Numbers = NDArray[Any]
 _SPARSE = 12  # times as many possible ids as given ones, past which sorting beats a table
@@ -150,6 +152,14 @@ class Cells:
             self.rows, lambda part: per_column[self.columns[part]] * self.counts[part], self.n_rows
         )
 
+    def parts(self) -> Iterator[tuple[slice, "Cells"]]:
+        """Yield runs of whole rows, as tables of about a `CHUNK` of cells that cannot `locate`."""
+        for low, high in pairwise([0, *self.rows[CHUNK::CHUNK].tolist(), self.n_rows]):
+            own = slice(*np.searchsorted(self.rows, [low, high]))
+            rows, columns, counts = self.rows[own] - low, self.columns[own], self.counts[own]
+            part = replace(self, rows=rows, columns=columns, counts=counts, n_rows=high - low)
+            yield slice(low, high), part
+
     def blocks(self) -> Iterator[Ints]:
         """Yield matrices of cell indices, a line per row, for rows that have equally many cells."""
         for width, starts in self._starts_by_width.items():
@@ -227,9 +237,7 @@ def unroll(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
 
 def positions_by_code(codes: Ints, size: int) -> list[Ints]:
     """For each code from 0 to size − 1, the positions that hold it."""
-    # The narrowest integer type gets NumPy's radix sort.
-    order = np.argsort(codes.astype(np.min_scalar_type(size)), kind="stable")
-    return np.split(order, np.cumsum(count_by(codes, size)))[:-1]
+    return np.split(sorting_order(codes), np.cumsum(count_by(codes, size)))[:-1]
 
 
 def chunks_by_cost(costs: Ints) -> list[Ints]:

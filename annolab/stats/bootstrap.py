@@ -66,7 +66,7 @@ class _Resampler:
 
 
 def resample(
-    panel: Panel, names: Sequence[str], rng: np.random.Generator, samples: int = SAMPLES
+    panel: Panel, names: Sequence[str], rng: "np.random.Generator", samples: int = SAMPLES
 ) -> dict[str, Floats]:
     """Each coefficient's value in every resample where it is defined."""
     groups = panel.labels.groups

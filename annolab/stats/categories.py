@@ -202,11 +202,11 @@ def confused_boundaries(panel: Panel) -> Boundaries:
 
 def differing_cells(panel: Panel) -> Iterator[tuple[Ints, Ints, Floats]]:
     """Yield each two cells of one object, and the share of its ordered label pairs they make."""
-    cells = panel.labels.object_cells
+    cells, ordered = panel.labels.object_cells, panel.ordered_pairs
     for block in cells.blocks():
         left, right = (block[:, side].ravel() for side in np.triu_indices(block.shape[1], 1))
         pairs = cells.counts[left] * cells.counts[right]
-        yield left, right, pairs / panel.ordered_pairs[cells.rows[left]]
+        yield left, right, pairs / ordered[cells.rows[left]]
 
 
 def one_per_tick(labels: CodedLabels, sets: TickSets) -> CodedLabels:

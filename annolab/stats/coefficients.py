@@ -8,7 +8,7 @@ import numpy as np
 
 from annolab.core.columns import Floats, Ints
 from annolab.core.errors import UsageError
-from annolab.stats.arrays import Cells, divide, inner, sum_at, sum_by
+from annolab.stats.arrays import Cells, divide, inner, sum_at, sum_by, sum_in_chunks
 from annolab.stats.interval import TINY, Spread, chance_moments, moments_of_shares
 from annolab.stats.labels import CodedLabels
 from annolab.stats.weights import Distance
@@ -99,12 +99,12 @@ class Panel:
         self.distance = distance or Distance(labels.n_categories)
         self._terms: dict[str, Terms] = {}
 
-    @cached_property
+    @property
     def ordered_pairs(self) -> Floats:
         """m(m−1) for each object with m labels."""
         return self.labels.per_object * (self.labels.per_object - 1.0)
 
-    @cached_property
+    @property
     def to_rest(self) -> Floats:
         """For each (object, category) cell, one such label's summed distance to the others."""
         cells = self.labels.object_cells
@@ -113,8 +113,16 @@ class Panel:
     @cached_property
     def disagreement(self) -> Floats:
         """The mean distance between two labels of each object; 0 where it has one label."""
-        cells = self.labels.object_cells
-        return divide(cells.row_sums(cells.counts * self.to_rest), self.ordered_pairs)
+        return self.mean_between(self.distance)
+
+    def mean_between(self, distance: Distance) -> Floats:
+        """The same under any distance."""
+        means = np.empty(self.labels.n_objects)
+        for objects, cells in self.labels.object_cells.parts():
+            sums = cells.row_sums(cells.counts * distance.within(cells, cells.counts))
+            sizes = self.labels.per_object[objects]
+            means[objects] = divide(sums, sizes * (sizes - 1.0))
+        return means
 
     @cached_property
     def reviewer_chance(self) -> ReviewerChance:
@@ -154,6 +162,8 @@ class Panel:
     def terms(self, name: str) -> Terms:
         """The parts of a coefficient. At least one object must be pairable."""
         if name not in self._terms:
+            for large in ("fleiss", "gwet"):  # they never lead, so are seldom asked for again
+                self._terms.pop(large, None)
             self._terms[name] = self._alpha() if name == "alpha" else self._kappa(name)
         return self._terms[name]
 
@@ -199,15 +209,22 @@ class Panel:
     @cached_property
     def _mean_shares(self) -> Floats:
         labels = self.labels
-        totals = sum_by(labels.object_cells.columns, self.cell_shares, labels.n_categories)
-        return totals / labels.n_objects
+        cells = labels.object_cells
+
+        def shares(part: slice) -> Floats:
+            return cells.counts[part] / labels.per_object[cells.rows[part]]
+
+        return sum_in_chunks(cells.columns, shares, labels.n_categories) / labels.n_objects
 
     def _by_object(self, name: str) -> tuple[float, Floats]:
         cells = self.labels.object_cells
         chance = gwet_chance if name == "gwet" else pooled_chance
         expected, per_category = chance(self._mean_shares, self.distance)
-        per_object = cells.times(per_category) / self.labels.per_object
-        return expected, (per_object - expected) * (2 / self.labels.n_objects)
+        per_object = cells.times(per_category)
+        per_object /= self.labels.per_object
+        per_object -= expected
+        per_object *= 2 / self.labels.n_objects
+        return expected, per_object
 
     def _alpha(self) -> Terms:
         labels, cells = self.labels, self.labels.object_cells
@@ -215,13 +232,13 @@ class Panel:
         total = float(sizes.sum())
         shares = labels.pairable_per_category / total
         expected, per_category = pooled_chance(shares, self.distance)
-        per_object = cells.times(per_category) * labels.pairable
+        to_expected = (cells.times(per_category) * labels.pairable - sizes * expected) * (2 / total)
         observed, to_observed = weighted_mean(self.disagreement, sizes)
         return Terms(
             observed=observed,
             expected=expected,
             to_observed=to_observed,
-            to_expected=(per_object - sizes * expected) * (2 / total),
+            to_expected=to_expected,
             shares=shares,
             distance=self.distance,
             correction=1 - 1 / total,
@@ -269,7 +286,10 @@ def weighted_mean(values: Floats, weights: Floats) -> tuple[float, Floats]:
     """A weighted mean, and what each value's departure adds to it."""
     total = float(weights.sum())
     mean = inner(values, weights) / total
-    return mean, (values - mean) * weights / total
+    added = values - mean
+    added *= weights
+    added /= total
+    return mean, added
 
 
 def _sums(terms: Terms, a: Floats, b: Floats, units: int) -> Floats:

@@ -16,7 +16,10 @@ _LANDIS_KOCH = ((0.2, "slight"), (0.4, "fair"), (0.6, "moderate"), (0.8, "substa
 def split_scores(panel: Panel) -> Floats:
     """Each object's disagreement, shrunk by (m−1)/m so that two labels do not outrank many."""
     sizes = panel.labels.per_object
-    return np.round(panel.disagreement * (sizes - 1) / sizes, 12)
+    scores = sizes - np.float64(1)
+    scores *= panel.disagreement
+    scores /= sizes
+    return scores.round(12, out=scores)
 
 
 def count_unanimous(panel: Panel) -> int:

@@ -140,11 +140,14 @@ def score_estimates(
     panels: Sequence[Panel], names: Sequence[str], level: float
 ) -> list[dict[str, Estimate]]:
     """Estimate coefficients on several panels, all with groups or none, in one bisection."""
-    found = [{name: _point(panel, name) for name in names} for panel in panels]
+    found: list[dict[str, Estimate]] = [{} for _ in panels]
     places, spreads = [], []
     for panel, estimates in zip(panels, found, strict=True):
         reason = why_no_interval(panel.labels, "score")
-        for name in (name for name in names if estimates[name].undefined is None):
+        for name in names:
+            estimates[name] = _point(panel, name)
+            if estimates[name].undefined is not None:
+                continue
             # Percent agreement is a straight-line function of Brennan–Prediger, so it borrows
             # its bounds.
             source = "bp" if name == "percent" else name

@@ -60,6 +60,11 @@ class CodedLabels:
         return self.per_object >= 2
 
     @cached_property
+    def has_colleagues(self) -> Mask:
+        """Whether each object has three labels or more, so that a pair has others to go by."""
+        return self.per_object >= 3
+
+    @cached_property
     def n_pairable(self) -> int:
         return int(np.count_nonzero(self.pairable))
 

@@ -101,7 +101,8 @@ class MarkPanel(Panel):
                 f"comparisons, and the limit is {MAX_COMPARISONS:,}.",
                 "Choose part of the panel with --reviewers, or split the round.",
             )
-        numbered = replace(labels, categories=np.arange(labels.n_labels))
+        size = labels.n_labels
+        numbered = replace(labels, categories=np.arange(size), n_categories=size)
         chunks = list(meetings(numbered)) if labels.n_pairable else []
         none = np.zeros(0, dtype=np.intp)
         return (
@@ -145,6 +146,11 @@ class MarkPanel(Panel):
         cells = self.labels.object_cells
         sums = [sum_by(cells.cell_of[side], self.distances, len(cells.rows)) for side in self.met]
         return (sums[0] + sums[1]) / cells.counts
+
+    @cached_property
+    def disagreement(self) -> Floats:
+        cells = self.labels.object_cells
+        return divide(cells.row_sums(cells.counts * self.to_rest), self.ordered_pairs)
 
     def influence(self, name: str) -> tuple[Ints, Floats]:
         """Each unit's influence on the share of marks that match loosely, as models are judged."""

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from annolab.core.columns import Ints, Mask, count_by
-from annolab.core.joins import combine
-from annolab.stats.arrays import CHUNK, Numbers, densify, keys_of, starts_of, sum_by, unroll
+from annolab.core.joins import combine, sorting_order
+from annolab.stats.arrays import CHUNK, Numbers, densify, keys_of, slices, starts_of, sum_by, unroll
 from annolab.stats.labels import CodedLabels
 
 # The most that is measured: so many in all, or so many for each label if that is more.
@@ -54,14 +54,16 @@ def meetings(labels: CodedLabels, crowded: Mask | None = None) -> Iterator[Meeti
     n_reviewers = labels.n_reviewers
     objects, reviewers, categories = _by_object(labels)
     # In this order a label meets exactly the labels that follow it within its object.
-    partners = (np.cumsum(labels.per_object) - 1).astype(np.int32)[objects]
-    partners -= np.arange(labels.n_labels, dtype=np.int32)
+    lasts = np.cumsum(labels.per_object, dtype=np.int32) - 1
+    partners = np.empty(labels.n_labels, np.min_scalar_type(labels.per_object.max(initial=0)))
+    for part in slices(labels.n_labels):
+        partners[part] = lasts[objects[part]] - np.arange(*part.indices(labels.n_labels))
+    del lasts
     crowd = None
     if crowded is not None and crowded.any():
         partners[crowded[objects]] = 0
         crowd = _Crowd(labels, crowded)
-    partners = _narrow(partners)
-    by_reviewer = np.argsort(reviewers, kind="stable").astype(np.int32)
+    by_reviewer = sorting_order(reviewers)
     work = sum_by(reviewers, partners, n_reviewers) * (1 + crowd.per_reviewer if crowd else 1)
     last_of_chunk = np.diff(np.cumsum(work) // CHUNK, prepend=0) > 0
     last_of_chunk[:-1] |= work[1:] > _LARGE - CHUNK  # so a large chunk has one first reviewer
@@ -107,13 +109,17 @@ def _whole_pairs(keys: Numbers) -> Iterator[Ints | slice]:
 
 def _by_object(labels: CodedLabels) -> list[Numbers]:
     """Sort by object and reviewer."""
-    order = np.argsort(combine([labels.objects, labels.reviewers]), kind="stable")
-    narrow = map(_narrow, (labels.reviewers, labels.categories))
-    return [codes[order] for codes in (labels.objects, *narrow)]
+    cells = labels.reviewer_cells  # they are in order of reviewer, and say the category too
+    keys = combine([labels.objects, cells.locate()])
+    keys.sort()
+    places = keys % len(cells.rows)
+    keys //= len(cells.rows)
+    narrow = map(_narrow, (cells.rows, cells.columns))
+    return [keys.astype(np.int32, copy=False), *(codes[places] for codes in narrow)]
 
 
 def _narrow(numbers: Numbers) -> Numbers:
-    """The narrowest type saves memory, and gets NumPy's radix sort."""
+    """The narrowest type saves memory."""
     return numbers.astype(np.min_scalar_type(numbers.max(initial=0)))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from annolab.core.columns import Column, Floats, Ints, Mask
+from annolab.core.joins import kept
 from annolab.stats.arrays import (
     Numbers,
     count_cells,
@@ -169,8 +170,9 @@ def screened_pairs(
 
 
 def _most_pairs(panel: Panel) -> int:
-    ordered = panel.ordered_pairs[~crowded_objects(panel.labels)]
-    return min(int(ordered.sum()), panel.labels.n_reviewers**2) // 2
+    labels = panel.labels
+    (sizes,) = kept(~crowded_objects(labels), labels.per_object)
+    return min(int(sizes @ sizes - sizes.sum()), labels.n_reviewers**2) // 2
 
 
 def _chunks(panel: Panel) -> Iterable[Meetings]:
@@ -226,7 +228,7 @@ def _screened(
     def total(per_object: Numbers) -> Floats:
         return sum_at(met.pairs, per_object, met.objects, len(met.first))
 
-    tested = total(panel.labels.per_object >= 3).astype(np.int32)
+    tested = total(panel.labels.has_colleagues).astype(np.int32)
     screen = screen_sums(
         panel, objects=tested, score=score, variance=total(variance), skew=total(skew), excess=score
     )

@@ -14,12 +14,11 @@ from typing import Any
 import numpy as np
 
 from annolab.core.columns import Floats, Ints, Mask
-from annolab.stats.arrays import Numbers, count_cells, divide, sum_at, sum_by
+from annolab.stats.arrays import Numbers, count_cells, divide, slices, sum_at, sum_by
 from annolab.stats.coefficients import Panel
 from annolab.stats.distributions import gamma_tail, normal_tail
 from annolab.stats.interval import TINY
 from annolab.stats.labels import CodedLabels
-from annolab.stats.weights import Distance
 
 FALSE_ALARM_RATE = 0.05
 MIN_EXCESS = 0.10
@@ -74,7 +73,7 @@ def screen_reviewers(panel: Panel) -> Screen:
     """Screen each reviewer, in the order of their codes."""
     labels, cells = panel.labels, panel.labels.object_cells
     sizes = labels.per_object
-    tested = sizes >= 3
+    tested = labels.has_colleagues
     scores = cell_scores(panel)
     squares = panel.cell_shares * scores**2
     moments = cells.row_sums(squares), cells.row_sums(squares * scores)
@@ -100,19 +99,18 @@ def screen_reviewers(panel: Panel) -> Screen:
 
 def pair_score_moments(panel: Panel) -> tuple[Floats, Floats]:
     """For each object, the second and third central moments of the distance in its pairs."""
-    cells, mean = panel.labels.object_cells, panel.disagreement
-
-    def mean_of(power: Distance) -> Floats:
-        if power is panel.distance:
-            return mean
-        sums = cells.row_sums(cells.counts * power.within(cells, cells.counts))
-        return divide(sums, panel.ordered_pairs)
-
-    square, cube = mean_of(panel.distance.squared), mean_of(panel.distance.cubed)
-    variance = square - mean**2
-    # Left alone, rounding errors on objects whose pairs all score alike would add up to a variance.
-    varies, skew = variance > 1e-15, cube - mean * (3 * square - 2 * mean**2)
-    return np.where(varies, variance, 0), np.where(varies, skew, 0)
+    distance, means = panel.distance, panel.disagreement
+    squares, cubes = (
+        means if power is distance else panel.mean_between(power)
+        for power in (distance.squared, distance.cubed)
+    )
+    variances, skews = np.empty(len(means)), np.empty(len(means))
+    for part in slices(len(means)):
+        mean, square = means[part], squares[part]
+        variance, skew = square - mean**2, cubes[part] - mean * (3 * square - 2 * mean**2)
+        # Left alone, rounding errors on objects whose pairs all score alike would add up.
+        variances[part], skews[part] = np.where(variance > 1e-15, [variance, skew], 0)
+    return variances, skews
 
 
 def allow_for_groups(

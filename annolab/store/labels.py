@@ -24,7 +24,7 @@ from annolab.core import clock
 from annolab.core.answers import Answer, categories_of, from_plain, to_plain
 from annolab.core.columns import MISSING, Column, Ints, Mask, recode
 from annolab.core.history import History, State
-from annolab.core.joins import distinct, find_rows, kept, pick, runs_of, within_runs
+from annolab.core.joins import distinct, find_rows, kept, pick, runs_of, sorting_order, within_runs
 from annolab.core.study import TimedLabels
 from annolab.core.table import Labels, QuestionInfo
 from annolab.stats.arrays import join_chunks
@@ -92,7 +92,7 @@ def read_history(
         size,
     )
     if (found["serials"][1:] < found["serials"][:-1]).any():
-        order = np.argsort(found["serials"], kind="stable")
+        order = sorting_order(found["serials"])
         for column in found.values():
             column[:] = column[order]
     holders, corrections = _holders(connection, rq, found["serials"])
@@ -207,7 +207,7 @@ def append_labels(
     first = _next_serial(connection, rq)
     # In the order of the primary key, the table only ever grows at its end.
     is_sorted = (new.objects[1:] >= new.objects[:-1]).all()
-    order = slice(None) if is_sorted else np.argsort(new.objects, kind="stable")
+    order = slice(None) if is_sorted else sorting_order(new.objects)
     new, size = new.take(order), len(new)
     answers = new.answers.compact()
     ids = recode(answers.codes, answer_ids(connection, rq.question_id, answers.values))

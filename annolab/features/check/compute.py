@@ -65,6 +65,8 @@ def check(study: Study, options: AnalysisOptions, *, top: int | None = None) -> 
         pairs = question_pairs(selection, None, top)
         splits.append(Splits(selection, QueueFilter()))
         queue = splits[-1].queue(top, texts)
+        if len(last[0].questions) == 1:  # there is no agenda to keep them for
+            splits.clear()
         parts = selection.kind.measure.agreement(selection), pairs, queue
         return QuestionCheck(**basis_fields(selection), parts=parts)
 

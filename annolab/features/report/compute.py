@@ -187,13 +187,14 @@ def _analyse(selection: Selection, top: int) -> _Analyses:
     mapped = selection.labels.n_reviewers <= (MOST_MAPPED if quick else _MOST_ONE_BY_ONE)
     pairs = question_pairs(selection, None, None if mapped else _LISTED)
     categories = selection.kind.measure.categories(selection, ON_SCREEN)
+    discussion = _discussion(selection, top)
     return _Analyses(
-        agreement=question_agreement(selection),
         pairs=pairs,
         reviewers=selection.kind.measure.reviewers(selection, None),
         categories=replace(categories, boundaries=categories.boundaries[:_LISTED]),
         judge=_judged(selection),
-        discussion=_discussion(selection, top),
+        discussion=discussion,
+        agreement=question_agreement(selection),  # last, as the panel keeps its terms
     )
 
 
