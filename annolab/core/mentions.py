@@ -22,8 +22,9 @@ _CJK = "\u1100-\u11ff\u3040-\u9fff\uac00-\ud7af"
 # Scripts that put no spaces between words, or that attach particles to a name.
 _UNSPACED = f"\u0590-\u08ff\u0e00-\u0eff{_CJK}"
 _INDIC = "\u0900-\u0dff"  # their vowel signs are no letters to `\w`
-_WORD = re.compile(rf"([{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}\u0300-\u036f])+")
-_WORD_OR_LETTER = re.compile(f"[{_UNSPACED}]|{_WORD.pattern}")
+# Compiled on first use: their ranges are slow, and every command imports this.
+_WORD = rf"([{_UNSPACED}]+)|\d+|(?:[^\W\d_{_UNSPACED}]|[{_INDIC}\u0300-\u036f])+"
+_WORD_OR_LETTER = f"[{_UNSPACED}]|{_WORD}"
 _PLAIN = str.maketrans("øłđı", "oldi") | dict.fromkeys(range(0x300, 0x370))
 _MOST_PARTS = 8  # of a name
 _MOST_RUNS = 40  # of letters or digits in a whole name, which may be a UUID
@@ -94,7 +95,7 @@ class Mentions:
 
     def find(self, text: str) -> Iterator[Place]:
         """Yield where each mention starts and ends. They may overlap."""
-        words = list(_WORD.finditer(text))
+        words = list(re.finditer(_WORD, text))
         keys = [_key(word[0]) for word in words]
         for at, word in enumerate(words):
             most = min(_MOST_RUNS, len(words) - at) if f"{keys[at]}+" in self._forms else 0
@@ -142,15 +143,15 @@ def with_starts(forms: Iterable[str]) -> set[str]:
 
 def _spellings(name: str) -> set[str]:
     name = unicodedata.normalize("NFC", name)
-    words, whole = [word[0] for word in _WORD.finditer(name)], phrase_key(name)
+    words, whole = [word[0] for word in re.finditer(_WORD, name)], phrase_key(name)
     if len("".join(words)) < (_SHORTEST_NUMBER if "".join(words).isdigit() else 2):
         return set()
     own, at, domain = name.partition("@")
     if (len(words) == 1 and not _is_part(words[0])) or len(re.findall(r"\d+", own)) > 1:
         return {whole}  # in a code such as A3KX9QB2, runs of letters are not names
-    parts = [word[0] for word in _WORD.finditer(_split_humps(own)) if _is_part(word[0])]
+    parts = [word[0] for word in re.finditer(_WORD, _split_humps(own)) if _is_part(word[0])]
     forms = {whole} if len(words) > 1 else set()
-    for part in [*parts, *(word[0] for word in _WORD.finditer(own) if _is_part(word[0]))]:
+    for part in [*parts, *(word[0] for word in re.finditer(_WORD, own) if _is_part(word[0]))]:
         forms |= _part_forms(part)
     for first, second in permutations(map(_key, parts[:_MOST_PARTS]), 2):
         forms |= {f"{first}{second}*", first + second[0]}
@@ -164,12 +165,12 @@ def _spellings(name: str) -> set[str]:
 
 def phrase_key(text: str) -> str:
     """Return the key that some words have, whatever their case, accents and punctuation."""
-    return " ".join(_key(word[0]) for word in _WORD.finditer(text))
+    return " ".join(_key(word[0]) for word in re.finditer(_WORD, text))
 
 
 def words_in(text: str) -> list[tuple[str, Place]]:
     """List each word's key and place; letter by letter where a script has no spaces."""
-    return [(_key(word[0]), word.span()) for word in _WORD_OR_LETTER.finditer(text)]
+    return [(_key(word[0]), word.span()) for word in re.finditer(_WORD_OR_LETTER, text)]
 
 
 def _is_part(word: str) -> bool:

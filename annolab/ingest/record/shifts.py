@@ -11,9 +11,7 @@ from annolab.core.joins import distinct
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import FEW_ROUNDS, Round, Study
 from annolab.render.result import json_key
-from annolab.study.estimates import headline_estimate
 from annolab.study.history import QuestionHistory
-from annolab.study.selection import Selection, select
 
 _PLACES = 12  # the order of a sum is no shift
 
@@ -74,6 +72,10 @@ def _figures(history: QuestionHistory, round_: Round) -> Figures:
 
 
 def _kappa(history: QuestionHistory, round_: Round) -> float | None:
+    # Most ingests move no figure, and so need not load the statistics.
+    from annolab.study.estimates import headline_estimate
+    from annolab.study.selection import Selection, select
+
     options = AnalysisOptions()
     try:
         found = select(history, [round_], options, any_type=True)
