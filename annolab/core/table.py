@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -218,7 +218,6 @@ class LabelTable:
     carried: frozenset[str] = frozenset()  # stored rounds of which the files repeat labels
     models: frozenset[str] = frozenset()  # the reviewers that are models
     rulings: tuple[SheetRuling, ...] = ()
-    gold_are_checks: bool = False  # the objects with a known answer were mixed in to test people
     # By round, from annolab's own export, which does not say which annotations held them.
     unmeasured_totals: Mapping[str, tuple[Unmeasured, ...]] = field(default_factory=dict)
     # File and line of a row of `labels`. May be slow: it is for error messages.
@@ -230,14 +229,6 @@ class LabelTable:
         return np.array([name not in self.models for name in reviewers.values], bool)[
             reviewers.codes
         ]
-
-    def checks(self, ids: Sequence[int]) -> dict[str, tuple[int, ...]]:
-        """List each round's checks, given the id of each ruling's object."""
-        found: dict[str, dict[int, None]] = {}
-        for ruling, object_id in zip(self.rulings, ids, strict=True):
-            if ruling.gold and self.gold_are_checks:
-                found.setdefault(ruling.round_name, {})[object_id] = None
-        return {name: tuple(own) for name, own in found.items()}
 
     @property
     def named_rounds(self) -> list[str]:

@@ -102,7 +102,6 @@ class RawTable:
     is_export: bool = False  # a tool wrote it, and named its questions
     from_cells: frozenset[str] = frozenset()  # an export's questions whose text may list ticks
     none_apply: bool = False  # an empty set is an answer, whatever `--empty` says
-    gold_are_checks: bool = False  # the objects with a known answer were mixed in to test people
     setup: Setup | None = None  # from annolab's own export
     whole_tasks: frozenset[str] = frozenset()  # the `tasks` that came with every annotation
     blanks: int = 0  # blank answers that were given no row
@@ -220,7 +219,6 @@ class RawTable:
             fields={name: stacked([table.fields.get(name) for table in tables]) for name in names},
             setup=next((table.setup for table in tables if table.setup), None),
             none_apply=any(table.none_apply for table in tables),
-            gold_are_checks=any(table.gold_are_checks for table in tables),
             is_export=all(table.is_export for table in tables),
             types={name: kind for table in tables for name, kind in table.types.items()},
             categories={name: c for table in tables for name, c in table.categories.items()},

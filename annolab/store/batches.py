@@ -50,11 +50,7 @@ def read_checks(connection: Connection) -> dict[int, tuple[int, ...]]:
     """Return the objects that were mixed into rounds as checks, by the round's id."""
     c = schema.batches.c
     found = connection.scalars(select(c.options[CHECKS]).where(live(c.id)).order_by(c.id))
-    by_round: dict[int, dict[int, None]] = {}
-    for checks in filter(None, found):
-        for key, ids in checks.items():
-            by_round.setdefault(int(key), {}).update(dict.fromkeys(ids))
-    return {key: tuple(ids) for key, ids in by_round.items()}
+    return {int(key): tuple(ids) for checks in found if checks for key, ids in checks.items()}
 
 
 def batch_days(connection: Connection) -> Ints:

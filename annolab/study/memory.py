@@ -35,7 +35,6 @@ class MemoryStudy:
         self._codebook = codebook
         rounds = setup.rounds if setup else {}
         self._checks = {name: find_all(self, own.checks) for name, own in rounds.items()}
-        self._checks |= table.checks([ruling.object_row for ruling in table.rulings])
 
     @cached_property
     def _parts(self) -> dict[tuple[str, str], Labels]:

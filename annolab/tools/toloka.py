@@ -1,10 +1,9 @@
 """Toloka's assignments: a row per task and worker."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from annolab.core.options.reading import ReadOptions
-from annolab.core.text import quoted
+from annolab.core.text import quoted, shell_word
 from annolab.ingest.files.sources import Source
 from annolab.ingest.raw import RawTable
 from annolab.tools.fields import id_of_fields, named_columns
@@ -21,13 +20,16 @@ _OWN = [
 _UNUSED = ("ASSIGNMENT:", "HINT:")
 _SKIPS = {"REJECTED": "rejected", "EXPIRED": "expired", "SKIPPED": "skip", "ACTIVE": "draft"}
 _DONE = ("", "SUBMITTED", "APPROVED", "ACCEPTED")
-_CONTROL = "Control tasks, which count in agreement only with --keep-gold: {count}."
+_CONTROL = (
+    "Control tasks, which count in the figures: {count}. They are often easier than the rest; "
+    "to leave them out, add "
+)
 
 
 def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
     """Read answers; a control task's known answer becomes gold."""
     work = Submissions(TOLOKA, options)
-    controls: dict[object, bool] = {}  # whether each task is one
+    controls: dict[object, list[str]] = {}  # tasks, and their questions with a known answer
     for source in sources:
         sheet = load_sheet(source, options, TOLOKA, [], [*_OWN, "INPUT:", "OUTPUT:", "GOLDEN:"])
         work.columns |= {
@@ -37,14 +39,15 @@ def read(sources: Sequence[Source], options: ReadOptions) -> RawTable:
         with work.file(sheet.place):
             for row in work.each(sheet.records()):
                 _read_row(row, named, controls, work)
-    if all(controls.values()):  # an exam, which has nothing else to measure
-        return work.table()
-    work.remarks[_CONTROL] = sum(controls.values())
-    return replace(work.table(), gold_are_checks=True)
+    columns = sorted({f"GOLDEN:{name}" for names in controls.values() for name in names})
+    if not named_columns(columns, options):
+        flags = " ".join(f"--where {shell_word(f'{name}=')}" for name in columns)
+        work.remarks[f"{_CONTROL}{flags}."] = len(controls)
+    return work.table()
 
 
 def _read_row(
-    row: dict[str, str], named: list[str], controls: dict[object, bool], work: Submissions
+    row: dict[str, str], named: list[str], controls: dict[object, list[str]], work: Submissions
 ) -> None:
     assignment, inputs = cells_with_prefix("ASSIGNMENT:", row), cells_with_prefix("INPUT:", row)
     outputs, status = cells_with_prefix("OUTPUT:", row), assignment.get("status", "").upper()
@@ -65,7 +68,6 @@ def _read_row(
         created=time,
         annotation_id=assignment.get("assignment_id"),
     )
-    golden = {name: cell for name, cell in cells_with_prefix("GOLDEN:", row).items() if cell}
-    controls[object_id] = bool(golden) or controls.get(object_id, False)
-    if golden:
+    if golden := {name: cell for name, cell in cells_with_prefix("GOLDEN:", row).items() if cell}:
+        controls[object_id] = list(golden)
         work.decide(form_answers(golden, None, work), gold=True)

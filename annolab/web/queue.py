@@ -42,7 +42,7 @@ def add_queue(app: Flask, room: Room) -> None:
     ) -> list[Picture]:
         return [
             Picture(
-                type=media.type,
+                type=media.medium,
                 source=shown(media.source),
                 address=url_for("media" if file else "remote", object_id=object_id, place=place)
                 if file or media.origin
@@ -137,7 +137,7 @@ def add_queue(app: Flask, room: Room) -> None:
             f"default-src 'none'; style-src 'self'; img-src {found.origin}; "
             f"media-src {found.origin}; frame-ancestors 'self'"
         )
-        page = render_template("remote.html", address=found.source, kind=found.type)
+        page = render_template("remote.html", address=found.source, kind=found.medium)
         return Response(page, headers={"Content-Security-Policy": policy}, mimetype="text/html")
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import annolab
 from tests.tools.exports import assessment, cvat_job, labelbox, score
 from tests.tools.support import (
     annotation,
@@ -237,26 +236,13 @@ def test_toloka_lists_are_split_or_asked_about(check):
     assert '--multi ","' in refusal(path)
 
 
-def test_toloka_control_tasks_count_only_when_asked(check):
+def test_toloka_control_tasks_are_named_and_can_be_left_out(check):
     path = CASES / "toloka-control-tasks/pool.tsv"
-    assert "only with --keep-gold: 2." in remarks(load(path))
+    assert "count in the figures: 2." in remarks(load(path))
+    assert "--where GOLDEN:grade=" in remarks(load(path))
     assert not load(path).objects.fields
-    for found in (check(path), check(path, "--where", "GOLDEN:grade=")):
-        assert (found["objects"], found["labels"]) == (4, 12)
-    assert check(path, "--keep-gold")["objects"] == 6
-
-    # The pool comes in two files, each with a control task of its own.
-    header, *rows = path.read_text().splitlines(keepends=True)
-    with annolab.open("pool.db") as project:
-        for part, name in enumerate(("a.tsv", "b.tsv")):
-            project.ingest(write(name, "".join([header, *rows[part::2]])), round="pool")
-        report = project.agreement()
-        assert project.agreement(keep_gold=True).question().objects == 6
-    assert (report.question().objects, report.gold.objects) == (4, 2)
-    assert report.kappa.pa == pytest.approx(2 / 3)  # two unanimous, and two split two to one
-
-    exam = write("exam.tsv", "".join([header, *rows[::6], *rows[1::6]]))
-    assert check(exam)["objects"] == 2
+    found = check(path, "--where", "GOLDEN:grade=")
+    assert (found["objects"], found["labels"]) == (4, 12)
 
 
 def test_doccano_takes_no_imported_key_for_a_question(run):

@@ -62,7 +62,7 @@ def _file_name(name: str, content: Content) -> str:
     '7'
     """
     named = media_named(name, Content()) or media_named(name, content)
-    images = [one for one in named if one.type == "image"]
+    images = [one for one in named if one.medium == "image"]
     if len(images) != 1:
         return name
     (image,) = images

@@ -20,7 +20,7 @@ _LONGEST = 2_000
 class Media(NamedTuple):
     """A file or a web address."""
 
-    type: str  # image, audio or video
+    medium: str  # image, audio or video
     source: str  # as the object spells it
     path: str
     origin: str | None  # the scheme, host and port, if they are plain enough for a policy

@@ -120,7 +120,6 @@ def _cleaned(parsed: Parsed, options: ReadOptions, known: Known) -> LabelTable:
         carried=known.carried,
         models=raw.models.intersection(labels.reviewers.values),
         rulings=rulings,
-        gold_are_checks=raw.gold_are_checks,
         unmeasured_totals={
             name: round_.unmeasured
             for name, round_ in (raw.setup.rounds.items() if raw.setup else ())

@@ -45,7 +45,7 @@ from annolab.ingest.record.tasks import (
     restore_deletions,
 )
 from annolab.store.annotations import add_round_total
-from annolab.store.batches import CHECKS, add_batch, live_batches, next_batch_id
+from annolab.store.batches import add_batch, live_batches, next_batch_id
 from annolab.store.codebooks import StoredCodebook, find_codebook
 from annolab.store.study import StoredStudy
 
@@ -163,13 +163,10 @@ class Recording:
             deletions=tuple(deletions[:MOST_LISTED]),
             shifts=self._shifts(counts),
         )
-        checks = table.checks(placed.rulings.tolist())
-        checks |= self._restoring.checks(study) if self._restoring else {}
-        by_id = {str(study.catalogue.round_id(name)): own for name, own in checks.items()}
-        checked = {CHECKS: by_id} if checks else {}
+        restored = self._restoring.options(study) if self._restoring else {}
         record = {
             "files": [asdict(file) for file in table.reading.files],
-            "options": {**self._reading.to_dict(), **options.to_dict(), **checked, **noted},
+            "options": {**self._reading.to_dict(), **options.to_dict(), **restored, **noted},
             "receipt": replace(receipt, changes=(), deletions=(), contrary=()).to_dict(),
         }
         add_batch(study.connection, **scrub_record(record, study.scrubber))

@@ -7,6 +7,7 @@ from annolab.core.setup import RoundSetup, Setup
 from annolab.core.study import find_all, rounds_by_name
 from annolab.core.text import fold
 from annolab.ingest.record.parts import Part
+from annolab.store.batches import CHECKS
 from annolab.store.codebooks import add_codebook
 from annolab.store.study import StoredStudy
 
@@ -25,13 +26,14 @@ class Restoring:
             book = {"codebook_id": ids[setup.codebook or 0]} if self.with_codebooks else {}
             study.catalogue.update_round(round_name, closed_at=setup.closed_at, **book)
 
-    def checks(self, study: StoredStudy) -> dict[str, tuple[int, ...]]:
-        """Return the new rounds' checks, once their objects are stored."""
-        return {
-            name: find_all(study, setup.checks)
+    def options(self, study: StoredStudy) -> dict[str, object]:
+        """Return what the batch is to record of the new rounds, once their objects are stored."""
+        checks = {
+            str(study.catalogue.round_id(name)): find_all(study, setup.checks)
             for name, setup in self.new_rounds.items()
             if setup.checks and name in study.catalogue.by_name
         }
+        return {CHECKS: checks} if checks else {}
 
     def in_order(self, part: Part, *, declared: bool) -> Iterator[Part]:
         """Yield a part's blind labels, and then its changed and late ones.
