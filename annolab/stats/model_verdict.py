@@ -41,6 +41,7 @@ Reason = Literal[
     "test",
     "humans_disagree",
     "inconclusive",
+    "formatting",
 ]
 VERDICTS: dict[Reason | None, Verdict] = {
     "few_objects": "too_few_objects",

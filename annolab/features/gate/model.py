@@ -1,7 +1,7 @@
 """Whether a model's kappa with the humans, and its recall, clear their bars."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from annolab.core.errors import InputError, UsageError
@@ -17,6 +17,7 @@ from annolab.features.judge.figures import (
     key_of,
     model_figures,
 )
+from annolab.render.result import NOT_JSON
 from annolab.stats.estimates import Estimate
 from annolab.stats.judge import unanswered_as_misses
 from annolab.stats.means import Figure
@@ -38,6 +39,7 @@ class Bar:
     found: Figure  # on the objects that the model answered
     with_misses: Figure | None  # counting the others as misses, if there are any
     verdict: Outcome
+    formatting: bool = field(default=False, metadata=NOT_JSON)  # is all that would fail it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,13 +87,18 @@ def gate_model(
         if index not in said.models:
             reason = f'"{study.reviewers()[index].name}" did not answer it'
             return Skipped(question=shared.question, type=shared.type, skipped=reason)
-        own = {key: found for key in recalls if (found := _category(said.selection, key))}
+        own = {key: one for key in recalls if (one := _category(said.selection, key))}
         if own and said.is_graded:
             cause = f'--min-recall needs a category for each object, and in "{shared.question}"'
             raise InputError(f"{cause} {shared.kind.described}.", "Gate it with --min.")
         met.update(own)
         categories.extend(said.selection.scale.categories)
-        return _model_question(said, index, minimum, {own[key]: recalls[key] for key in own})
+        least = {own[key]: recalls[key] for key in own}
+        found = _model_question(said, index, minimum, least)
+        if found.verdict != "fail" or not found.formatted:
+            return found
+        plain = ModelAnswers(said.selection, unwrapped=True)
+        return _unless_formatting(found, _model_question(plain, index, minimum, least))
 
     questions = each_question(Snapshot(study), rounds, options, analyse, any_type=True)
     for key in recalls:
@@ -154,6 +161,18 @@ def _model_question(
         bars=tuple(bars),
         standing=withheld,
     )
+
+
+def _unless_formatting(found: ModelGate, plain: ModelGate) -> ModelGate:
+    """Withhold each fail that the model would not get if its answers were `plain`."""
+    failed = {bar.category for bar in plain.bars if bar.verdict == "fail"}
+    bars = tuple(
+        replace(bar, verdict="undecided", formatting=True)
+        if bar.verdict == "fail" and bar.category not in failed
+        else bar
+        for bar in found.bars
+    )
+    return replace(found, bars=bars, verdict=all_of([bar.verdict for bar in bars]))
 
 
 def _withheld(said: ModelAnswers, model: Model, kappa: Estimate, minimum: float) -> Standing | None:

@@ -154,6 +154,8 @@ def _against_bar(one: ModelGate, bar: Bar, level: float) -> str:
             f"that the humans call {in_quotes(bar.category)}"
         )
         least, strict = words.confidence(bar.minimum), bar.with_misses and share(bar.with_misses)
+    if bar.formatting:
+        return f"{text}. Whether it clears {least} depends on answers with formatting."
     if bar.found.ci is None or (bar.category is None and one.standing):
         return f"{text}."
     side = side_of(bar.found, bar.minimum) if bar.verdict == "undecided" else None

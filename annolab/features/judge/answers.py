@@ -1,5 +1,6 @@
 """The models' answers to a question, on the humans' scale, and the labels that count for each."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from annolab.core.errors import AnnolabError, InputError
 from annolab.core.joins import find_rows, pick
 from annolab.core.options.weights import Weights
 from annolab.core.study import Ruling, Study
-from annolab.core.text import fold, suggest
+from annolab.core.text import fold, number, suggest
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
 from annolab.stats.judge import copied_human, repeats_mistakes, without_labels
@@ -31,6 +32,13 @@ from annolab.study.selection import Selection, select
 from annolab.study.target import undeclared_linear
 
 OFF_SCALE = "(off the scale)"
+_WRAPPING = r"""[\s*_`"'“”‘’()\[\]{}#]"""
+_FORMATTED = re.compile(
+    rf"{_WRAPPING}*+(?:(?:final )?(?:answer|label|category|rating|score|verdict){_WRAPPING}*+:)?"
+    rf"{_WRAPPING}*+(?P<core>.{{1,100}}?)(?: ?(?:/|out of) ?(?P<top>[0-9]+))?"
+    rf"(?:{_WRAPPING}|[.!])*+",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -48,9 +56,13 @@ class Model:
 
 
 class ModelAnswers:
-    """The models of a selection's round. Codes stand for `answers`, whose last is `OFF_SCALE`."""
+    """The models of a selection's round. Codes stand for `answers`, whose last is `OFF_SCALE`.
 
-    def __init__(self, selection: Selection) -> None:
+    `formatted` answers, such as `**Safe**`, are off the scale unless they are to be `unwrapped`.
+    That is only to learn whether they decide a verdict.
+    """
+
+    def __init__(self, selection: Selection, *, unwrapped: bool = False) -> None:
         self.selection = selection
         study, round_ = selection.study, selection.rounds[-1]
         asked = round_.name, selection.history.stored_name(round_)
@@ -69,6 +81,11 @@ class ModelAnswers:
         if selection.kind.reads_categories:
             said, known = (one.map(selection.kind.converted) for one in (said, known))
         spelling = _spellings(selection, [*said.values, *known.values])
+        self.formatted: dict[str, str] = {}
+        if selection.kind.of_categories:
+            self.formatted = _formatted(selection, list(spelling.values()))
+        if unwrapped:
+            spelling = {name: self.formatted.get(as_, as_) for name, as_ in spelling.items()}
         said, known = (
             one.map(lambda answer: as_compared(renamed(answer, spelling))) for one in (said, known)
         )
@@ -305,6 +322,20 @@ def _spellings(selection: Selection, said: list[Answer]) -> dict[str, str]:
     known = {name: name for name in selection.scale.categories}
     found = match_categories(ids.values(), known)
     return {name: found.get(meant, meant) for name, meant in ids.items()}
+
+
+def _formatted(selection: Selection, names: Sequence[str]) -> dict[str, str]:
+    """Map what is only a category and its formatting to that category. "Not safe" is more."""
+    categories = set(selection.scale.categories)
+    highest = max((n for n in map(number, categories) if n is not None), default=None)
+    cores = {
+        name: found["core"]
+        for name in names
+        if name not in categories and (found := _FORMATTED.fullmatch(name))
+        if found["top"] is None or number(found["top"]) == highest  # 4/10 is no 4 of 5
+    }
+    meant = _spellings(selection, list(cores.values()))
+    return {name: meant[core] for name, core in cores.items() if meant[core] in categories}
 
 
 def _widened(scale: Scale, said: list[Answer]) -> Scale:

@@ -1,6 +1,6 @@
 """Whether a model can stand in for the humans."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -209,6 +209,12 @@ def question_judgement(
         )
         for at, model in models.items()
     )
+    if any(entry.verdict == "fail" and entry.formatted for entry in entries):
+        plain = ModelAnswers(said.selection, unwrapped=True)
+        entries = tuple(
+            _unless_formatting(entry, plain, at, test)
+            for at, entry in zip(models, entries, strict=True)
+        )
     first = models.get(said.models[0] if against is None else against)
     others = [model for model in models.values() if model is not first and not said.is_graded]
     baseline, constant = _baseline(said, test, values)
@@ -266,6 +272,18 @@ def _judged(
         departed=len(departed),
         departures=_departures(said, model, humans, departed, agreed, top),
     )
+
+
+def _unless_formatting(
+    entry: ModelEntry, plain: ModelAnswers, index: int, test: JudgeOptions
+) -> ModelEntry:
+    """Withhold a fail that the model would not get if its answers were `plain`."""
+    if entry.verdict != "fail" or not entry.formatted:
+        return entry
+    model = plain.model(index)
+    if _judged(plain, model, model_figures(plain, model), test, 1).verdict == "fail":
+        return entry
+    return replace(entry, verdict="uninformative", reason="formatting")
 
 
 def _baseline(

@@ -1,12 +1,13 @@
 """A model's figures against the humans: kappa, recall, confusion, leniency, and two compared."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from annolab.core.answers import in_words
+from annolab.core.answers import categories_in, in_words
 from annolab.core.columns import MISSING, Ints
 from annolab.features.judge.answers import Model, ModelAnswers
+from annolab.render.result import NOT_JSON
 from annolab.stats.arrays import count_cells, sum_by
 from annolab.stats.coefficients import Panel
 from annolab.stats.estimates import Estimate
@@ -49,6 +50,7 @@ class ModelFigures:
     unanswered: int  # objects that only humans labelled
     refusals: int  # answers off the scale, which are misses
     refused_with: tuple[str, ...]  # the commonest of them
+    formatted: dict[str, str] = field(metadata=NOT_JSON)  # those that hold a category, and which
     prefilled: int
     prefilled_by: tuple[str, ...]
     copies: str | None
@@ -89,6 +91,11 @@ def model_figures(said: ModelAnswers, model: Model) -> ModelFigures:
         unanswered=len(model.answers) - answered,
         refusals=refusals.total(),
         refused_with=tuple(in_words(answer) for answer, _ in refusals.most_common(_EXAMPLES)),
+        formatted={
+            name: said.formatted[name]
+            for name in sorted(categories_in(refusals))
+            if name in said.formatted
+        },
         prefilled=model.prefilled,
         prefilled_by=model.prefilled_by,
         copies=model.copies,

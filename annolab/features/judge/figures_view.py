@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from annolab.core.text import shell_word
 from annolab.features.judge.figures import Leniency, ModelFigures
 from annolab.render import words
 from annolab.render.blocks import Block, Caveat, HeatMap, Paragraph, Table
@@ -13,6 +14,7 @@ from annolab.study.results import Basis, Report
 
 NAME_WIDTH = 40
 _MOST_DRAWN = 12
+_MOST_MAPPED = 12
 
 
 def model_title(report: Report[Any], one: Basis) -> str:
@@ -76,6 +78,13 @@ def left_out(model: ModelFigures) -> list[str]:
             f"{name} refused or answered outside the categories on {model.refusals:,} of "
             f"{words.count(model.answered, 'object')}; each is a miss. It said, for example, "
             f"{words.listed([in_quotes(text) for text in model.refused_with])}."
+        )
+    if model.formatted:
+        maps = [f"--map {shell_word(f'{old}={new}')}" for old, new in model.formatted.items()]
+        more = f", and {len(maps) - _MOST_MAPPED:,} more" if maps[_MOST_MAPPED:] else ""
+        found.append(
+            f"Some of {name}'s answers look like a category with formatting. If they are, undo "
+            f"their batch and load it again with:\n{' '.join(maps[:_MOST_MAPPED])}{more}"
         )
     return found
 

@@ -84,6 +84,8 @@ def _verdict(one: QuestionJudgement, model: ModelEntry) -> str:
                 "No verdict on {}: the humans agree too little to be a standard "
                 f"({_measure(one, gap)} {words.figure(gap.humans)})."
             )
+        case "formatting":
+            return "No verdict on {}: it depends on whether answers with formatting count."
         case "inconclusive":
             more = "groups" if one.groups is not None else "objects, above all of the rarer kinds"
             return (

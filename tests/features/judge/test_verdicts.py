@@ -1,6 +1,7 @@
 """Ways in which a poor model could pass, or a good one fail. All labels are simulated."""
 
 import random
+import shlex
 from itertools import cycle
 from pathlib import Path
 
@@ -253,3 +254,33 @@ def test_prefilled_labels_count_for_another_model_unless_it_is_a_twin(run):
     run("ingest", write("more.csv", rows), "--round", "r", "--models", "twin,mended")
     (found,) = run("judge", "--without", "llm-weak", "--json").json["questions"]
     assert {m["model"]: m["prefilled"] for m in found["models"]} == {"twin": 180, "mended": 0}
+
+
+@pytest.mark.parametrize(
+    ("categories", "form"),
+    [("12345", "{}/5"), (("Safe", "Unsafe"), "**{}**"), ("AB", "[[{}]]"), ("AB", "Verdict: {}.")],
+)
+def test_formatting_alone_fails_no_model(run, categories, form):
+    truths = [*categories] * (200 // len(categories))
+    study(1, truths, lambda truth, *_: form.format(truth)).to_csv("all.csv", index=False)
+    load = ("ingest", "all.csv", "--round", "r", "--models", "bot")
+    run(*load)
+    (model,) = run("judge", "--json").json["questions"][0]["models"]
+    assert (model["verdict"], model["reason"]) == ("uninformative", "formatting")
+    assert annolab.open().gate(model="bot", min=0.6).verdict == "undecided"
+
+    offer = " ".join(run("judge").output.split()).partition("load it again with: ")[2]
+    run("undo", "1")
+    run(*load, *shlex.split(offer.partition("╭")[0])[: 2 * len(categories)])
+    assert run("judge", "--json").json["questions"][0]["models"][0]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("form", ["{}/10", "not {}", "-{}", "{} or 6"])
+def test_more_than_formatting_is_a_miss(form):
+    model, screen = judged(study(1, [*"12345"] * 40, lambda truth, *_: form.format(truth)))
+    assert model.verdict == "fail" and "--map" not in screen
+
+
+def test_a_poor_model_fails_whatever_its_formatting():
+    table = study(1, [*"AB"] * 100, lambda truth, labels, rng: f"[[{rng.choice('AB')}]]")
+    assert judged(table)[0].verdict == "fail"
