@@ -104,6 +104,7 @@ class RawTable:
     none_apply: bool = False  # an empty set is an answer, whatever `--empty` says
     setup: Setup | None = None  # from annolab's own export
     whole_tasks: frozenset[str] = frozenset()  # the `tasks` that came with every annotation
+    declined: frozenset[tuple[str, str]] = frozenset()  # a task, and somebody who skipped it
     blanks: int = 0  # blank answers that were given no row
     skipped: Mapping[str, int] = field(default_factory=dict)
     id_columns: tuple[str, ...] = ("id",)  # as `--object-column` would name them

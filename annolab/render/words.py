@@ -176,6 +176,19 @@ def cut(text: str, width: int) -> str:
     return line
 
 
+def cut_name(name: str, width: int) -> str:
+    """Shorten an id in its middle, since paths and addresses differ at their ends.
+
+    >>> cut_name("/data/local-files/?d=shelf/images/017.png", 24)
+    '/data/l…f/images/017.png'
+    """
+    line, width = " ".join(name.split()), room(width)
+    if len(line) > width:
+        tail = 2 * width // 3
+        line = f"{line[: width - tail - 1]}…{line[-tail:]}"
+    return cut(line, width)
+
+
 def cut_middle(text: str, head: int, tail: int, *, gap: str = "…", slack: int = 8) -> str:
     """Keep about so many characters at each end, in whole words where there are any.
 

@@ -16,6 +16,8 @@ from annolab.store.bulk import among, insert_numbered, insert_one, read_ints
 from annolab.store.roster import Roster
 from annolab.store.schema import tasks, unmeasured
 
+SKIPPED = 0  # in the place of a task's digest: the reviewer passed over the object on purpose
+
 
 def read_tasks(
     connection: Connection, round_id: int, roster: Roster, objects: Ints, reviewers: Ints

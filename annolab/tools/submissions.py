@@ -82,6 +82,7 @@ class Submissions:
         self._line = self._item = self._task = 0  # of the record being read
         self._task_ids: list[str | None] = []  # by item
         self._whole_tasks: set[str] = set()
+        self._declined: set[tuple[str, str]] = set()
         self._ground_truth: list[int] = []  # submissions
         self._imported: list[int] = []
         self._held = 0  # submissions in the collector
@@ -209,6 +210,11 @@ class Submissions:
         """Count a submission that is no label: once for each answer in it, and at least once."""
         self.skipped[kind] += max(sum(answer not in (None, "") for answer in answers), 1)
 
+    def decline(self, reviewer: Any) -> None:
+        """Note that somebody skipped the present task on purpose."""
+        if (task := self._task_ids[-1]) and (name := cell_text(reviewer)):
+            self._declined.add((task, name))
+
     def cannot_measure(self, kind: str, question: str, what: str, count: int = 1) -> None:
         """Skip answers of the submission that is added next. `what` is a plural noun."""
         if count:
@@ -281,6 +287,7 @@ class Submissions:
             shared,
             tasks=ids.take(tasks) if ids.values else None,
             whole_tasks=frozenset(self._whole_tasks),
+            declined=frozenset(self._declined),
             ground_truth=marked(self._ground_truth),
             imported=marked(self._imported),
             zone_offsets=None if self._tool.in_utc else shared.zone_offsets,

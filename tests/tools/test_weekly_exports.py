@@ -134,3 +134,25 @@ def test_questions_can_be_chosen_in_a_list():
     path = write("a.json", json.dumps([task(1, annotation(1, 1, *results))]))
     assert list(load(path, label_column="tone, length").questions) == ["tone", "length"]
     assert "lenght" in refusal(path, label_column="tone,lenght")
+
+
+def test_a_task_skipped_on_purpose_is_not_owed(run):
+    def image(n, *others):
+        data = {"image": f"/data/local-files/?d=shelf/images/{n:03}.png"}
+        return task(n, annotation(n, 1, picked("ab"[n % 2])), *others, data=data)
+
+    tasks = [image(n, annotation(20 + n, 2, picked("a"))) for n in range(1, 9)]
+    tasks += [image(9, annotation(29, 2, was_cancelled=True)), image(10)]
+    for _ in range(2):
+        run(
+            "ingest", write("a.json", json.dumps(tasks)), "--round", "r", "--object-column", "image"
+        )
+        behind, _ = run("round", "status", "--json").json["reviewers"]
+        assert (behind["labelled"], behind["missing"]) == (8, 1)
+        assert behind["owed"] == [tasks[9]["data"]["image"]]
+    screen = " ".join(run("round", "status").output.split())
+    assert "1 label skipped on purpose" in screen and "010.png" in screen
+
+    tasks[8:] = [image(n, annotation(40 + n, 2, picked("b"))) for n in (9, 10)]
+    run("ingest", write("b.json", json.dumps(tasks)), "--round", "r", "--object-column", "image")
+    assert "Everyone has labelled every object.\n" in run("round", "status").output

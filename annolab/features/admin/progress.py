@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from annolab.core.columns import MISSING, Ints
-from annolab.core.joins import distinct, runs_of
+from annolab.core.joins import combine, distinct, find_rows, runs_of
 from annolab.core.options.analysis import AnalysisOptions
 from annolab.core.study import Round, Ruling, Study
 from annolab.core.text import natural_key
 from annolab.features.admin.debts import Debts, debts_of
 from annolab.render.result import NOT_JSON, Result, json_key
+from annolab.store.annotations import SKIPPED, find_tasks
 from annolab.store.assignments import read_assignments
 from annolab.store.rulings import read_rulings
 from annolab.store.study import StoredStudy
@@ -81,6 +82,7 @@ class RoundStatus(Result):
     shared_out: bool  # objects seem to go to part of the panel each, so nobody misses any
     # Only one reviewer has nearly all: the others are behind, or were to check just a sample.
     one_leads: bool = field(metadata=NOT_JSON)
+    passed_over: int = field(metadata=NOT_JSON)  # answers that were skipped in a tool
     single: int  # objects with a question that only one human answered
     reviewers: tuple[Progress, ...]
     absent: tuple[str, ...]  # labelled the round before, and nothing here
@@ -100,14 +102,30 @@ class RoundStatus(Result):
 
 
 class _Expected:
-    """What is owed where nothing says who was to label what: whatever a colleague answered."""
+    """What is owed where nothing says who was to label what: whatever a colleague answered.
 
-    def __init__(self, histories: Sequence[QuestionHistory], round_: Round, people: int) -> None:
+    `skips` are the objects that were passed over on purpose, and by whom.
+    """
+
+    def __init__(
+        self,
+        histories: Sequence[QuestionHistory],
+        round_: Round,
+        people: int,
+        skips: Sequence[Ints],
+    ) -> None:
         plain = [history for history in histories if not history.ancestors(round_)]
         self._parts = [(history.given(round_), history.objects(round_)) for history in plain]
         self._led_to = [owed_answers(one, round_) for one in histories if one not in plain]
         size = sum(len(objects) for _, objects in self._parts)
         done = _per_person([part.reviewers for part, _ in self._parts], people)
+        self._skips = objects, who = skips
+        passed = [
+            who[np.isin(objects, asked) & (find_rows(skips, [p.objects, p.reviewers]) == MISSING)]
+            for p, asked in self._parts
+        ]
+        self.passed_over = sum(map(len, passed))
+        done += _per_person(passed, people)
         self.thorough = int((done >= _NEARLY_ALL * size).sum())
         self.missing = size - done + _per_person([who for _, who in self._led_to], people)
 
@@ -120,6 +138,8 @@ class _Expected:
         lacking = [
             np.setdiff1d(asked, p.objects[p.reviewers == person]) for p, asked in self._parts
         ]
+        skipped = self._skips[0][self._skips[1] == person]
+        lacking = [np.setdiff1d(objects, skipped) for objects in lacking]
         lacking += [objects[who == person] for objects, who in self._led_to]
         return distinct(np.concatenate(lacking))
 
@@ -141,7 +161,7 @@ def status_of(
         missing = _per_person([np.repeat(debts.people, debts.owed.sum(axis=1))], len(people))
         thorough, lone, before = len(panel), [], []
     else:
-        expected = _Expected(asked, round_, len(people))
+        expected = _Expected(asked, round_, len(people), _skipped_tasks(store, round_))
         thorough = 0 if _is_shared_out(store, round_) else expected.thorough
         missing = expected.missing if thorough else np.zeros_like(done)
         lone = expected.lone()
@@ -164,6 +184,7 @@ def status_of(
         handed_out=debts is not None,
         shared_out=not thorough,
         one_leads=thorough == 1 < len(panel),
+        passed_over=0 if debts else expected.passed_over,
         single=len(distinct(np.concatenate(lone))) if lone else 0,
         reviewers=tuple(
             Progress(
@@ -183,6 +204,14 @@ def status_of(
         ),
         causes=tally(ruling for history in asked for ruling in history.rulings([round_])),
     )
+
+
+def _skipped_tasks(store: StoredStudy, round_: Round) -> list[Ints]:
+    rounds, objects, reviewers, _ = find_tasks(store.connection, np.array([SKIPPED]))
+    own = rounds == store.catalogue.round_id(round_.name)
+    keys = [objects[own], store.roster.person_of_id[reviewers[own]]]
+    rows = np.unique(combine(keys), return_index=True)[1]  # two names may have been merged
+    return [key[rows] for key in keys]
 
 
 def _is_shared_out(store: StoredStudy, round_: Round) -> bool:

@@ -59,7 +59,7 @@ def _sheet_tables(status: RoundStatus) -> list[Table]:
         h: all(row[at] in ("0", "") for row in rows) for at, h in enumerate(headers) if at > 3
     }
     details = [
-        [str(one.row), words.cut(one.object_id, 30), words.listed(one.questions, 12)]
+        [str(one.row), words.cut_name(one.object_id, 30), words.listed(one.questions, 12)]
         for _, sheet in sheets
         for one in sheet.details
     ]
@@ -117,10 +117,12 @@ def who_owes(status: RoundStatus) -> str:
             said = [f"If everyone is to label every object, {names} {verb} {labels}."]
         if silent := [p.reviewer for p in behind if status.handed_out and not p.labelled]:
             said.append(f"Nothing has come back from {words.reviewers(silent)}.")
-    elif status.handed_out:
+    elif status.handed_out or status.passed_over:
         said = [f"{'Everyone' if status.reviewers[1:] else names} has finished."]
     else:
         said = [f"{'Everyone' if status.reviewers[1:] else names} has labelled every object."]
+    if status.passed_over:
+        said.append(f"Not owed: {words.count(status.passed_over, 'label')} skipped on purpose.")
     if status.single:
         have = "has" if status.single == 1 else "have"
         said.append(f"{words.count(status.single, 'object')} {have} only one label.")
@@ -137,4 +139,4 @@ def _owes_more(person: Progress) -> bool:
 
 def _owed_names(person: Progress) -> str:
     more = ["…"] if _owes_more(person) else []
-    return ", ".join([*(words.cut(name, 30) for name in person.owed), *more])
+    return ", ".join([*(words.cut_name(name, 30) for name in person.owed), *more])

@@ -19,7 +19,7 @@ from annolab.features.server.address import chosen_server
 from annolab.ingest.parsed import Parsed
 from annolab.ingest.raw import RawTable
 from annolab.ingest.record.receipt import MOST_LISTED, Receipt
-from annolab.ingest.record.tasks import record_absences
+from annolab.ingest.record.tasks import record_absences, record_skipped_tasks
 from annolab.render.blocks import Block, Next, Paragraph, view
 from annolab.render.result import Result
 from annolab.render.words import count
@@ -197,9 +197,10 @@ def _deletions(
     name = study.scrubber.file_name(source)
     own = {b.id for b in live_batches(connection) if any(f["name"] == name for f in b.files)}
     asking = (rq for rq in study.catalogue.by_id.values() if own.intersection(rq.batches))
-    gone = record_absences(
-        study, dict.fromkeys(rq.round_name for rq in asking), changes.annotations, batch
-    )
+    rounds = dict.fromkeys(rq.round_name for rq in asking)
+    for raw, _ in changes.loads.values():  # a skip alone makes no batch
+        record_skipped_tasks(study, rounds, raw.declined)
+    gone = record_absences(study, rounds, changes.annotations, batch)
     if not gone:
         return []
     receipt = Receipt(

@@ -40,6 +40,7 @@ from annolab.ingest.record.sheet_rulings import record_rulings
 from annolab.ingest.record.shifts import Shift, measure, shifts_since
 from annolab.ingest.record.tasks import (
     record_deletions,
+    record_skipped_tasks,
     record_tasks,
     record_unmeasured,
     restore_deletions,
@@ -96,6 +97,7 @@ class Recording:
         self._loaded = live_batches(study.connection)
         self._files = frozenset(file.sha256 for file in parsed.files)
         self._cache = LabelCache(study)
+        self._declined = parsed.raw.declined
         self._router = Router(self._cache, options, reading.map)
         self._moves_all = apply_aliases(study, reading.alias, self._batch)
         book = _codebook_for_new_rounds(study, options)
@@ -214,6 +216,7 @@ class Recording:
                 record_part(cache, part, self._batch, self._options, counts)
         restore_deletions(cache, labels, self._batch)
         record_tasks(cache, labels)
+        record_skipped_tasks(study, labels.rounds.values, self._declined)
         record_unmeasured(study, labels, self._batch)
         for name, total in self._table.unmeasured_totals.items():
             add_round_total(study.connection, self._batch, study.catalogue.round_id(name), total)

@@ -1,6 +1,6 @@
 """Recording each annotation's task and unmeasured answers, and its deletion from its tool."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,7 +13,14 @@ from annolab.core.stamps import Stamps, task_digests
 from annolab.core.table import Labels
 from annolab.ingest.record.label_cache import LabelCache
 from annolab.ingest.record.receipt import Deletion
-from annolab.store.annotations import add_tasks, add_unmeasured, find_tasks, recorded_annotations
+from annolab.store.annotations import (
+    SKIPPED,
+    add_tasks,
+    add_unmeasured,
+    find_tasks,
+    read_tasks,
+    recorded_annotations,
+)
 from annolab.store.labels import add_part, append_labels, read_sparse
 from annolab.store.rounds import RoundQuestion
 from annolab.store.study import StoredStudy
@@ -32,6 +39,27 @@ def record_tasks(cache: LabelCache, labels: Labels) -> None:
         own = own[cache.tasks(name, labels.objects[own], people[own]) != digests[own]]
         annotations = labels.objects[own], study.roster.ids[people[own]], digests[own]
         add_tasks(study.connection, study.catalogue.round_id(name), *annotations)
+
+
+def record_skipped_tasks(
+    study: StoredStudy, rounds: Iterable[str], declined: Collection[tuple[str, str]]
+) -> None:
+    """Note who skipped which object of some rounds, which a colleague's label on the task tells."""
+    connection, roster = study.connection, study.roster
+    found = ((task, roster.find(study.scrubber.reviewer(name))) for task, name in declined)
+    skips = sorted({(content_digest(task), who) for task, who in found if who is not None})
+    if not skips:
+        return
+    digests, skippers = np.array(skips, np.int64).T
+    round_ids, objects, authors, tasks = find_tasks(connection, np.append(digests, SKIPPED))
+    for round_id in map(study.catalogue.round_id, rounds):
+        rows = find_rows([digests], [tasks], round_ids == round_id)
+        keys = [objects[rows[rows != MISSING]], skippers[rows != MISSING]]
+        noted = (round_ids == round_id) & (tasks == SKIPPED)
+        new = find_rows(keys, [objects, roster.person_of_id[authors]], noted) == MISSING
+        new &= read_tasks(connection, round_id, roster, *keys) == 0  # or they answered it too
+        marks = np.full(new.sum(), SKIPPED)
+        add_tasks(connection, round_id, keys[0][new], roster.ids[keys[1][new]], marks)
 
 
 def record_deletions(

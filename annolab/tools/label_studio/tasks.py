@@ -76,6 +76,7 @@ def read_task(task: Record, work: Submissions, users: Mapping[int, str] | None =
     for annotation in annotations or ():
         if annotation.get("was_cancelled") or annotation.get("skipped"):
             work.skip("skip", _questions(annotation))
+            work.decline(_author(annotation, users))
         elif _is_rejected(annotation):
             work.skip("rejected", _questions(annotation))
         elif is_ruling(annotation):
@@ -98,6 +99,13 @@ def is_ruling(annotation: Record) -> bool:
     results = annotation.get("result") or ()
     is_marked = any(str(result.get("id")).startswith(RULING) for result in results)
     return is_marked and not annotation.get("parent_annotation")
+
+
+def _author(annotation: Record, users: Mapping[int, str] | None) -> Any:
+    author: Any = annotation.get("completed_by")
+    if isinstance(author, dict):
+        return author.get("email") or author.get("id")
+    return users.get(author, author) if users else author
 
 
 def _read_annotation(
@@ -123,12 +131,8 @@ def _read_annotation(
         work.remarks[_ALL_TRUE] += 1
     if imported := get("import_id"):
         work.remarks[_IMPORTED] += 1
-    if isinstance(author, dict):
-        name = author.get("email") or user
-    else:
-        name = users.get(user, user) if users else user
     work.submit(
-        name,
+        _author(annotation, users),
         answers_of(results or [], data, work, task),
         updated=updated or created,
         created=created,

@@ -224,3 +224,16 @@ def test_the_overview_knows_that_a_pushed_round_was_shared_out(studio):
     latest = project.overview().latest
     assert (latest.labels, [person.missing for person in latest.reviewers]) == (10, [0, 0])
     assert latest == project.round_status()
+
+
+def test_a_skip_that_is_the_only_news_settles_a_debt(studio):
+    project = start(CODEBOOK)
+    draw(project, "pilot", fresh=3)
+    project.push_label_studio()
+    for user, task in ((1, 1), (1, 2), (1, 3), (2, 1), (2, 2)):
+        label(studio, user, task)
+    project.sync()
+    assert [one.missing for one in project.round_status().reviewers] == [1, 0]
+    label(studio, 2, 3, was_cancelled=True)
+    project.sync()
+    assert [one.missing for one in project.round_status().reviewers] == [0, 0]
