@@ -96,7 +96,7 @@ def kappas_without_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry])
 def shares_table(one: QuestionReviewers, shown: Sequence[ReviewerEntry]) -> Table:
     """List how often each reviewer, and the panel, used the commonest categories."""
     names = layout.commonest(one.shares, _MOST_CATEGORIES)
-    people = [(m.reviewer, m.shares) for m in shown] + [("(panel)", one.shares)]
+    people = [(m.reviewer, m.shares) for m in shown] + [("(team)", one.shares)]
     rows = [
         [words.cut(who, 60), *(words.percent(shares.get(name, 0)) for name in names)]
         for who, shares in people

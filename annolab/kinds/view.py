@@ -205,6 +205,10 @@ class KindView:
         given = Counter(part for answer in answers for part in kind_holding(answer).parts(answer))
         return [Choice(part, part, None, times) for part, times in given.most_common()]
 
+    def agreed(self, answers: Sequence[Any]) -> list[str]:
+        """List the choices to tick beforehand, so that a meeting need only settle the rest."""
+        return []
+
     def picker(
         self, answers: Mapping[str, Any], keys: Mapping[str, str], text: str | None
     ) -> Picker | None:

@@ -80,9 +80,11 @@ class Next:
     """The command to run next, as the words after `annolab`."""
 
     words: tuple[str, ...]
+    lead: str
 
-    def __init__(self, *words: str) -> None:
+    def __init__(self, *words: str, lead: str = "Next") -> None:
         object.__setattr__(self, "words", words)
+        object.__setattr__(self, "lead", lead)
 
     @property
     def command(self) -> str:

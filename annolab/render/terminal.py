@@ -82,9 +82,11 @@ class Screen:
 
     def draw(self, blocks: Iterable[Block]) -> Iterator[str]:
         """Yield the screen in pieces of whole lines, with a blank line between blocks."""
-        for position, block in enumerate(blocks):
-            if position:
+        before = None
+        for block in blocks:
+            if before and not (isinstance(before, Next) and isinstance(block, Next)):
                 yield ""
+            before = block
             if isinstance(block, Table) and len(block.rows) > _MOST_ROWS:
                 yield self._listed(block)
             for renderable in self._renderables(block):
@@ -102,7 +104,7 @@ class Screen:
                 yield Text(self._printable(spaced(block.text, block.hint)), block.tone)
             case Next():
                 command = Next(*map(self._printable, block.words)).command
-                yield Text.assemble("Next: ", (command, "cyan"))
+                yield Text.assemble(f"{block.lead}: ", (command, "cyan"))
             case HeatMap():
                 yield from self._renderables(_shaded(block, self._width))
             case Table():

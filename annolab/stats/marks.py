@@ -99,7 +99,7 @@ class MarkPanel(Panel):
             raise InputError(
                 f"Comparing every reviewer's marks with every colleague's takes {work:,} "
                 f"comparisons, and the limit is {MAX_COMPARISONS:,}.",
-                "Choose part of the panel with --reviewers, or split the round.",
+                "Choose part of the team with --reviewers, or split the round.",
             )
         size = labels.n_labels
         numbered = replace(labels, categories=np.arange(size), n_categories=size)

@@ -56,7 +56,7 @@ def plan_from_assumptions(
     for size in panel_sizes:
         if not 2 <= size <= MAX_REVIEWERS:
             raise UsageError(
-                f"A panel has from 2 to {MAX_REVIEWERS:,} reviewers, not {size:,}.",
+                f"A team has from 2 to {MAX_REVIEWERS:,} reviewers, not {size:,}.",
                 "Give the number who label each object.",
             )
     p = np.asarray(shares, dtype=np.float64)

@@ -127,7 +127,7 @@ def find_reviewers(study: Study, names: Sequence[str], *, models: bool = False) 
             raise InputError(f'There is no reviewer "{name}".', suggest(name, humans))
         if everyone[indexes[fold(name)]].is_model and not models:
             raise InputError(
-                f'"{name}" is a model, and models never count in a panel\'s figures.',
+                f'"{name}" is a model, and models never count in a team\'s figures.',
                 "Name only humans.",
             )
     return [indexes[fold(name)] for name in names]

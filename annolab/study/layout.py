@@ -177,7 +177,7 @@ def interval_note(options: AnalysisOptions, method: str, kinds: Sequence[Kind[An
     """Name the method behind the intervals. Kinds with no kappa or alpha have their own."""
     texts = {
         "bootstrap": f"by resampling, {options.samples:,} samples, seed {options.seed}.",
-        "jackknife": "by leaving out each object in turn (jackknife).",
+        "jackknife": "by leaving out each object in turn.",
         "classic": "classic F intervals.",
     }
     own: dict[str, set[str]] = {}
@@ -265,7 +265,7 @@ def revised_note(blind: Estimate, revised: Estimate | None) -> list[Block]:
     if revised is None:
         return []
     text = (
-        f"Blind: {words.with_interval(blind)}. With changed and late labels: "
+        f"As first given: {words.with_interval(blind)}. With changed and late labels: "
         f"{words.with_interval(revised)}. {_INFLATED}"
     )
     brief = f"Revised counts changed and late labels. {_INFLATED}"

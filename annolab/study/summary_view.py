@@ -129,7 +129,9 @@ class Key:
     """Says which coefficient each figure is. All but the commonest are marked with a letter."""
 
     def __init__(self, rows: Iterable[SummaryRow]) -> None:
-        groups = alike(rows)
+        rows = list(rows)
+        groups, order = alike(rows), [row.measure for row in rows]
+        groups[1:] = sorted(groups[1:], key=lambda group: order.index(group[0].measure))
         self._marks = {
             group[0].measure: f"({letter})"
             for letter, group in zip(ascii_lowercase, groups[1:], strict=False)
@@ -160,7 +162,7 @@ def mean_sentence(summary: Summary, what: str = "", *, signed: bool = False) -> 
         return f"The {what} for {named([averaged[0][0].question])} is {value}."
     text = f"Over {over} questions the mean {what} is {words.figure(summary.mean, signed=signed)}"
     if summary.mixed:
-        text += ", which mixes unlike coefficients"
+        text += ", which mixes different measures"
     if summary.left_out:
         text += f"; it leaves out {named(summary.left_out)}"
     return f"{text}."
@@ -205,7 +207,7 @@ def table(
         room = min(_LONGEST_NAME, max(_SHORTEST_NAME, _SCREEN_WIDTH - taken - 2))
         names = _fitted(questions, words.room(room))
     titles = dict(zip(questions, names, strict=True))
-    if any(MEAN in cells for cells in kept.values()):
+    if len(questions) > 1 and any(MEAN in cells for cells in kept.values()):
         titles[MEAN] = "(mean)"
     rows = [
         [name, *(cells.get(question, "") for cells in kept.values())]

@@ -34,6 +34,7 @@ class Form(NamedTuple):
     none_key: str | None  # where an answer may have no parts
     ruling: Decision | None
     chosen: list[str] | None
+    agreed: list[str]  # ticked beforehand, where there is no ruling
     picker: Picker | None
     drawn: list[str]  # whose answers the picker has
 
@@ -60,6 +61,7 @@ def form_of(asked: Asked, card: Card) -> Form:
         drawn["the ruling"] = ruled
     long = kind.of_categories and not kind.ordered and len(choices) > _MOST_UNFOLDED
     folded = [c for c in choices if long and not c.given and c.value not in (chosen or ())]
+    humans = [x.label for x in card.labels if x.label is not None and not x.model]
     return Form(
         asked=asked,
         card=card,
@@ -69,6 +71,7 @@ def form_of(asked: Asked, card: Card) -> Form:
         none_key=None if kind.empty is None else "0" * len(str(len(choices))),
         ruling=ruling,
         chosen=chosen,
+        agreed=[] if card.ruling else kind.view.agreed(humans),
         picker=kind.view.picker(drawn, keys, card.text),
         drawn=list(drawn),
     )

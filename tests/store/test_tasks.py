@@ -33,7 +33,7 @@ def test_a_second_label_joins_the_first(project, together):
         project.ingest(folder / "monday.json", round="wk1")
         receipt = project.ingest(folder / "next-monday.json", round="wk2")
         assert receipt.joined == 60
-        assert "Blind figures that moved" in str(receipt)
+        assert "Figures that moved" in str(receipt)
     (found,) = project.agreement("wk1", question="topic").to_dict()["questions"]
     assert (found["counted"]["objects"], found["unanimous"]) == (21, 15)
 

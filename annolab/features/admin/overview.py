@@ -7,7 +7,7 @@ from annolab.features.admin.progress import RoundStatus, WithoutGold, status_of
 from annolab.features.admin.status import status_title, who_owes
 from annolab.features.queue.compute import queue
 from annolab.render import words
-from annolab.render.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, Table, view
+from annolab.render.blocks import INGEST_NEXT, Block, Heading, Next, Paragraph, view
 from annolab.render.result import Result
 from annolab.study.layout import dotted
 from annolab.study.onboarding import team_rounds
@@ -67,13 +67,12 @@ def _(result: Overview) -> list[Block]:
         return [heading, lead, more, INGEST_NEXT]
     latest = result.latest
     steps = _steps(result, latest)
-    rows = [[why, f"annolab {' '.join(command)}"] for why, command in steps]
     return [
         heading,
         Paragraph(f"Latest: {status_title(latest)}", "answer"),
         Paragraph(f"{who_owes(latest)} {_discussion(result)}".strip()),
         *tally_blocks(latest.causes),
-        Table(["to do", ""], rows, "ww"),
+        *(Next(*command, lead=why) for why, command in steps),
         more,
         Next(*steps[0][1]),
     ]

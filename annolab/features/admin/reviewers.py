@@ -59,7 +59,7 @@ def reviewer_merge(
         former, kept = study.reviewers()[person].name, study.reviewers()[other].name
         if person == other:
             raise InputError(f'"{old}" and "{new}" are one reviewer already.')
-        remedy = "If they are one, give --force: the label ingested first is then the blind one."
+        remedy = "If they are one, give --force: the label ingested first then counts."
         shared, differing = check_merge(study, person, other, remedy, force=force)
         before = measure(study)
         study.roster.add_aliases([(former, kept)])
@@ -97,7 +97,7 @@ def _(result: ReviewerRenamed) -> list[Block]:
     if result.shared:
         said.append(f"{count(result.shared, 'label')} that both names gave now count once.")
     if result.differing:
-        said.append(f"Where they differ ({result.differing:,}), the first ingested is blind.")
+        said.append(f"Where they differ ({result.differing:,}), the first ingested counts.")
     if result.merged:
         said.append(f"To reverse it: annolab reviewer unmerge {shell_word(old)}")
     return [Paragraph(done, "answer"), Paragraph(" ".join(said)), *shift_blocks(result.shifts)]

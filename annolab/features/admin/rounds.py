@@ -114,12 +114,12 @@ def _(result: RoundChanged) -> list[Block]:
         "close": (
             f"Closed {name}.",
             f"{name} is closed already.",
-            "A first label made from now on is late: it is kept, and moves no blind figure.",
+            "A first label made from now on is late: it is kept, and moves only revised figures.",
         ),
         "reopen": (
             f"Reopened {name}.",
             f"{name} is open already.",
-            "New labels count as blind, unless their object has a ruling. Late ones stay late.",
+            "New labels count as usual, unless their object has a ruling. Late ones stay late.",
         ),
         "move": (
             f"Moved {name}.",

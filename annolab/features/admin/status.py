@@ -139,4 +139,4 @@ def _owes_more(person: Progress) -> bool:
 
 def _owed_names(person: Progress) -> str:
     more = ["…"] if _owes_more(person) else []
-    return ", ".join([*(words.cut_name(name, 30) for name in person.owed), *more])
+    return ", ".join([*(words.cut_name(name, 24) for name in person.owed), *more])

@@ -139,8 +139,9 @@ def paper_blocks(report: AgreementReport) -> list[Block]:
 
 def paper_table(report: AgreementReport) -> Table:
     """List the questions under their whole names and in their own order, and then their mean."""
-    summary, key = report.summary, summary_view.Key(report.summary.questions)
+    summary = report.summary
     in_summary, rows = {row.question: row for row in summary.questions}, []
+    key = summary_view.Key(in_summary[one.question] for one in report.questions)
     for one in report.questions:
         row = in_summary[one.question]
         if isinstance(one, Skipped):
@@ -151,17 +152,20 @@ def paper_table(report: AgreementReport) -> Table:
             coarser = replace(row, question=f"{row.question}, level {level.depth}")
             rows.append(_paper_row(coarser, None, level.kappa))
     mean = "–" if summary.mean is None else words.figure(summary.mean, 3)
-    rows.append(["Mean", "", "", mean, "", ""])
+    levels, stressed = len(rows) > len(report.questions), []
+    if len(report.questions) > 1:
+        stressed = [len(rows)]
+        rows.append(["Mean", "", "", mean, "", ""])
     gaps = [(row.question, gap.text) for row in summary.questions for gap in summary_view.gaps(row)]
     caption = words.spaced(
         key.caption,
         "Objects are those with two labels or more.",
-        _LEVELS if len(rows) > len(report.questions) + 1 else "",
+        _LEVELS if levels else "",
         *summary_view.remarks(gaps, len(report.questions)),
         *summary_view.notes(report, None),
     )
     headers = ["question", "objects", "agreement", key.header, layout.interval_header(report.level)]
-    table = Table([*headers, "classic"], rows, "wrrrrr", [len(rows) - 1], caption)
+    table = Table([*headers, "classic"], rows, "wrrrrr", stressed, caption)
     return table.hiding(classic=not any(row[-1] for row in rows))
 
 

@@ -51,13 +51,13 @@ _SHORT = {
     "memory_effect": ("memory?", "gained from memory, and perhaps on fresh objects too"),
     "generalised": ("rose", "rose"),
     "no_change": ("no change", "did not change"),
-    "kappa_only": ("kappa only", "moved without percent agreement (check the mix of categories)"),
+    "kappa_only": ("unconfirmed", "moved while plain agreement did not (check the mix of objects)"),
     "repeat_only": ("few fresh", f"had under {MIN_OBJECTS} fresh objects"),
     "too_few_objects": ("unclear", "had too few objects to tell"),
     None: ("none", "got no verdict"),
 }
 _OVERLAP = {"generalised": "rose", "worse": "fell"}
-_PANELS_HINT = "--all-reviewers compares the two panels as they are."
+_PANELS_HINT = "--all-reviewers compares the two teams as they are."
 _MOST_ROWS = 6
 _TEXT_WIDTH = 110
 _OUTCOMES = {"fell": "fell", "rose": "rose", "unclear": "not clear", "merged": "now one"}
@@ -222,7 +222,7 @@ def _other_ways(one: QuestionComparison) -> Paragraph:
         else ""
     )
     return Paragraph(
-        f"A change of panel moves kappa by itself. {nearest}".strip(),
+        f"A change of reviewers moves agreement by itself. {nearest}".strip(),
         hint=_PANELS_HINT,
     )
 
@@ -286,7 +286,7 @@ def _findings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     if one.objects_needed:
         found.append(
             f"To see a change of {words.figure(one.change_sought)}, each round needs about "
-            f"{one.objects_needed:,} fresh objects with this panel."
+            f"{one.objects_needed:,} fresh objects with this team."
         )
     return found
 
@@ -295,7 +295,7 @@ def _warnings(report: ComparisonReport, one: QuestionComparison) -> list[str]:
     warnings = []
     if report.all_reviewers and one.other_reviewers:
         warnings.append(
-            "This compares two different panels, so a change may come from who labelled, "
+            "This compares two different teams, so a change may come from who labelled, "
             "not from what they learnt."
         )
     if one.partly_repeated:
@@ -310,7 +310,7 @@ def _left_out(report: ComparisonReport, one: QuestionComparison, objects: str = 
     notes = []
     if one.other_reviewers and not report.all_reviewers:
         who = words.reviewers(one.other_reviewers)
-        notes.append(f"Left out, as not on the panel in both rounds: {who}.")
+        notes.append(f"Left out, as not on the team in both rounds: {who}.")
     if one.left_out:
         objects = objects or words.count(one.left_out, "later object")
         notes.append(

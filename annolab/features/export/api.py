@@ -158,7 +158,7 @@ def _(result: Exported) -> list[Block]:
     blocks: list[Block] = [Paragraph(f"Wrote {rows}{source} to {result.file}.", "answer")]
     if result.revised:
         text = (
-            "The column label has the blind answers. Changed and late ones "
+            "The column label has the answers as first given. Changed and late ones "
             f"({result.revised:,}) are in the column revised."
         )
         blocks.append(Paragraph(text))

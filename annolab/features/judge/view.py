@@ -205,7 +205,7 @@ def _departures(model: ModelEntry, top: int | None) -> list[Block]:
     if not model.departed:
         return []
     lead = Paragraph(
-        f"{name_of(model)} departs from a unanimous panel on {model.departed:,} of "
+        f"{name_of(model)} departs from unanimous humans on {model.departed:,} of "
         f"{words.count(model.unanimous, 'object')}."
     )
     rows = []

@@ -208,7 +208,9 @@ def timeline(
         checked[part.timed.labels.objects[part.counted & part.checks]] = True
     if not wanted.any():
         kind = history.info_in(asking[-1]).type
-        return Skipped(question=history.question, type=kind, skipped="it has no blind human label")
+        return Skipped(
+            question=history.question, type=kind, skipped="it has no human label to count"
+        )
     # The last answer stands, so a ruling can correct gold.
     gold = {r.object_id: r for r in rulings if r.answer is not None and checked[r.object_id]}
     beside = _as_labels(gold, len(everyone))

@@ -66,7 +66,7 @@ def _crowding(one: QuestionPairs) -> list[Block]:
         return [
             Paragraph(f"{cause} Only pairs who also share another object are measured.", "note")
         ]
-    hint = "Choose part of the panel with --reviewers, or see: annolab reviewers"
+    hint = "Choose part of the team with --reviewers, or see: annolab reviewers"
     return [Paragraph(f"No pair is measured. {cause}", "answer", hint)]
 
 

@@ -64,7 +64,7 @@ def _(plan: Plan) -> list[Block]:
     )
     note = "This takes reviewers to be alike and objects to be independent."
     if plan.panel >= _OPTIMISTIC_FROM:
-        note += " With a panel this large, real intervals can come out somewhat wider."
+        note += " With a team this large, real intervals can come out somewhat wider."
     return [Heading(heading), *_needs(plan), Paragraph(note, "note"), _gain(plan)]
 
 
@@ -91,7 +91,7 @@ def _(pilot: PilotPlan) -> list[Block]:
     if len(plans) > 1:
         blocks.append(Paragraph(f"For every question: {_number(pilot.objects)} objects.", "answer"))
     note = (
-        "The pilot's own row comes from its labels; the other panel sizes are modelled from it. "
+        "The pilot's own row comes from its labels; the other team sizes are modelled from it. "
         "A small pilot gives a rough plan."
     )
     return [*blocks, Paragraph(note, "note"), _gain(plans[0])]

@@ -162,7 +162,7 @@ def _subtitle(found: Findings) -> str:
         found.codebook and f"codebook {found.codebook}",
         "fresh objects only" if options.fresh else "",
         "revised labels" if options.revised else "",
-        "part of the panel" if options.reviewers or options.without else "",
+        "part of the team" if options.reviewers or options.without else "",
         "names hidden" if found.anonymised else "",
     )
 

@@ -72,7 +72,7 @@ def _summary_blocks(report: ReviewersReport) -> list[Block]:
     elif any(one.outliers for one in report.answered()):
         lead = "Nobody stands apart by more than chance would give over so many questions."
     else:
-        lead = "Nobody stands apart from the panel on any one question."
+        lead = "Nobody stands apart from the team on any one question."
     columns = {
         **summary_view.figures(summary, key, report.level),
         **summary_view.revised_column(report.answered()),
@@ -122,13 +122,13 @@ def _answer(one: ReviewersBasis[Any]) -> str:
         return f"{who} {verb} more than colleagues do on the same objects."
     if one.members and all(member.excess is None for member in one.members):
         return _TAKES_THREE
-    return "Nobody stands apart from the panel."
+    return "Nobody stands apart from the team."
 
 
 @question_charts.register
 def _(one: QuestionReviewers, report: Report[Any]) -> list[Figure]:
     members = layout.first_rows(one.members, getattr(report, "top", None))
-    people = [(member.reviewer, member.shares) for member in members] + [("Panel", one.shares)]
+    people = [(member.reviewer, member.shares) for member in members] + [("Team", one.shares)]
     turned = len(people) <= _MOST_COLUMNS < len(one.shares)
     names = layout.commonest(one.shares, MOST_BARS if turned else _MOST_COLUMNS)
     if turned:

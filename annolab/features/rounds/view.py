@@ -19,8 +19,8 @@ _MOST_ROUNDS = 60
 _Cell = tuple[RoundRow, RoundQuestion]
 _MOST_CHARTED = 60
 _MOST_COLUMNS = 5
-_REVISED = "Figures are of the blind labels; revised counts changed and late ones."
-_NO_VERDICT = "Panels, objects and codebooks differ between rounds: compare judges a change."
+_REVISED = "Figures are of the labels as first given; revised counts changed and late ones."
+_NO_VERDICT = "Reviewers, objects and codebooks differ between rounds: compare judges a change."
 
 
 @view.register
@@ -82,7 +82,7 @@ def _averaged(summary: Summary) -> str:
     """Say what a round's mean is of."""
     total = len(summary.questions)
     some = f"{total - len(summary.left_out):,} of {total:,}" if summary.left_out else f"{total:,}"
-    return f"{some}, unlike" if summary.mixed else some
+    return f"{some}, mixed measures" if summary.mixed else some
 
 
 def _rounds_table(every: Sequence[RoundRow]) -> Table:
@@ -106,7 +106,7 @@ def _rounds_table(every: Sequence[RoundRow]) -> Table:
             ]
         )
     headers = [
-        *("round", "objects", "panel", "codebook", "fresh"),
+        *("round", "objects", "reviewers", "codebook", "fresh"),
         *("questions", "mean", "on fresh", "revised"),
     ]
     empty = {header: not any(row[at] for row in rows) for at, header in enumerate(headers)}
@@ -200,7 +200,7 @@ def _table(every: Sequence[_Cell], level: float) -> Table:
         ]
         for row, one in cells
     ]
-    headers = ["round", "objects", "panel", "codebook", "fresh", short]
+    headers = ["round", "objects", "reviewers", "codebook", "fresh", short]
     notes = [layout.reasons([one.kappa for _, one in cells])]
     if alphas := [kind_of(one.type) for _, one in cells if one.headline == "alpha"]:
         why = ", which leads where workloads are uneven" if all(k.single for k in alphas) else ""

@@ -150,9 +150,9 @@ def _check_no_edit_turns_blind(
         later = int(holding_batches(study.connection, left, new)[edits].max())
         raise InputError(
             f"Batch {later} has edits of the labels that batch {batch_id} brought to round "
-            f'"{rq.round_name}", and {int(edits.sum()):,} of them would replace blind ones.',
+            f'"{rq.round_name}", and {int(edits.sum()):,} of them would replace original ones.',
             f"If the edits mend mistakes, run: annolab undo {batch_id} --correction. If they were "
-            f"made after a discussion, keep batch {batch_id}: its labels are the blind ones.",
+            f"made after a discussion, keep batch {batch_id}: its labels are the original ones.",
         )
 
 

@@ -52,7 +52,7 @@ def check_against_undone(
     if edits.any() and not options.correction:
         row = int(edits.argmax())
         raise InputError(
-            f"Some labels ({int(edits.sum()):,}) differ from the blind ones that the undone batch "
+            f"Some labels ({int(edits.sum()):,}) differ from the originals that the undone batch "
             f'{batches[row]} brought to round "{rq.round_name}". '
             f"{cache.first_of(labels, row)}",
             "If that batch was wrong, give --correction. If it had the labels as first given, "
@@ -189,7 +189,7 @@ def _on_question(
         return None
     row = int(edits.argmax())
     return InputError(
-        f"Some labels ({int(edits.sum()):,}) differ from the blind ones that the undone batch "
+        f"Some labels ({int(edits.sum()):,}) differ from the originals that the undone batch "
         f"{old.batches[rows[row]]} had for the same objects and reviewers. "
         f"{cache.first_of(labels, row)}",
         "If they mend mistakes, give --correction. If the objects were labelled again, give "

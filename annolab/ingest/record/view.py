@@ -15,6 +15,7 @@ _CHANGES_SHOWN = 10
 _MANY_CHANGES = 0.1  # of the labels that were already stored
 # The kinds whose keys in the JSON do not explain themselves.
 _SKIP_KINDS = {
+    "prediction without its answers": "predictions that the export lists only by number",
     "skip": "passed over by the reviewer",
     "superseded": "replaced by a later answer",
     "conflicting": "dropped by --on-conflict",
@@ -43,7 +44,7 @@ def shift_blocks(shifts: Sequence[Shift]) -> list[Block]:
     ]
     caption = _rest(len(shifts) - len(rows), "all")
     headers = ["round", "labels", "reviewers", "fresh objects", "kappa"]
-    return [Paragraph("Blind figures that moved:"), Table(headers, rows, "wrrrr", caption=caption)]
+    return [Paragraph("Figures that moved:"), Table(headers, rows, "wrrrr", caption=caption)]
 
 
 def _cells(figures: Figures) -> list[str]:
@@ -183,13 +184,13 @@ def _notices(receipt: Receipt) -> list[str]:
         "Refusals (a model's answers outside the categories, kept as misses)": receipt.refusals,
         "Objects of an earlier round under a new id, known by their text": receipt.matched_by_text,
         "Stored labels that the files no longer hold (they still count)": receipt.absent,
-        "Labels edited before their first ingest (counted as blind)": receipt.edited_before_ingest,
+        "Labels edited before their first ingest (counted as edited)": receipt.edited_before_ingest,
     }
     notices += [f"{text}: {number:,}." for text, number in counted.items() if number]
     if receipt.revised_in_files and not receipt.corrected:
         notices.append(
             f"{count(receipt.revised_in_files, 'label has', 'labels have')} a later answer too. "
-            "The first counts as blind; --on-conflict last would count the later."
+            "The first counts; --on-conflict last would count the later."
         )
     if receipt.unmeasured:
         held = [f'"{u.question}" ({u.what}: {u.count:,})' for u in receipt.unmeasured]
@@ -217,7 +218,7 @@ def _changes(receipt: Receipt) -> list[Block]:
         text = (
             f"{count(receipt.looks_mended, 'change looks', 'changes look')} like mending typos or "
             "pre-filled cells. If so, ingest this again with --correction, and its changes count "
-            "as blind. If they follow a discussion, leave them."
+            "as originals. If they follow a discussion, leave them."
         )
         blocks.append(Paragraph(text, "warning"))
     elif not receipt.is_partial and uncounted > _MANY_CHANGES * (
@@ -225,7 +226,7 @@ def _changes(receipt: Receipt) -> list[Block]:
     ):
         option = "--repeat" if receipt.kept_in_other_rounds else "another --round"
         text = (
-            "That is over a tenth of the labels already stored. No blind figure has moved. "
+            "That is over a tenth of the labels already stored. Only revised figures have moved. "
             f"Did you mean a new round? If so, {_again(receipt)} {option}."
         )
         blocks.append(Paragraph(text, "warning"))
@@ -235,7 +236,7 @@ def _changes(receipt: Receipt) -> list[Block]:
 def _deletions(receipt: Receipt) -> list[Block]:
     text = (
         f"{count(receipt.deleted, 'annotation was', 'annotations were')} deleted in the tool. "
-        "Blind figures keep them; revised figures and the consensus do not."
+        "The main figures keep them; revised figures and the consensus do not."
     )
     shown = receipt.deletions[:_CHANGES_SHOWN]
     rows = [[cut(text, 24) for text in (d.round_name, d.object_id, d.reviewer)] for d in shown]

@@ -14,7 +14,7 @@ from annolab.study import layout
 from annolab.study.results import Report
 
 _MOST_TICKS = 6
-MASI_CAVEAT = "Ticks that partly overlap earn part credit (the MASI measure)."
+MASI_CAVEAT = "Ticks that partly overlap earn part credit."
 
 
 def _extremes(one: TickAgreement) -> str:
@@ -77,8 +77,8 @@ def _steps(one: TickAgreement, terms: dict[str, float]) -> list[Block]:
     return [
         Heading("1. The distance between two answers"),
         Paragraph(
-            "MASI is 1 − m × (ticks in common / ticks in either). Two answers of “none apply” "
-            "are equal."
+            "The distance, known as MASI, is 1 − m × (ticks in common / ticks in either). Two "
+            "answers of “none apply” are equal."
         ),
         Table(["the sets are", "m", "example", "distance"], rows, "lrlr"),
         Heading("2. Alpha"),

@@ -186,7 +186,7 @@ class ScoreView(KindView):
         }
         note = "Bias is the first less the second."
         if report.options.interval == "classic":
-            note += " These intervals are from the jackknife; annolab pair gives the classic one."
+            note += " These intervals are not the classic ones, which annolab pair gives."
         return table_of_pairs(pairs, columns, note)
 
     def reviewers(self, one: ScoreReviewers, top: int | None) -> list[Block]:

@@ -59,6 +59,18 @@ class RegionMeasure(MarkMeasure):
         found = [sorted(regions[row] for row in rows) for _, rows in linked]
         return sorted(found, key=lambda own: (max(Counter(r.category for r in own).values()), own))
 
+    def drawn_by_all(self, answers: Sequence[Regions]) -> list[Region]:
+        """Give the most central region of each thing that everyone drew under one category."""
+        if len(answers) < 2 or not all(answers):
+            return []
+        regions = [region for answer in answers for region in answer]
+        sets = self.sets(answers, categories_in(answers), None)
+        return [
+            regions[sets.most_central(rows)]
+            for _, rows in sets.clusters(np.zeros(len(answers), np.intp), np.arange(len(answers)))
+            if len(rows) == len(answers) and len({regions[row].category for row in rows}) == 1
+        ]
+
     def more_figures(self, panel: MarkPanel) -> dict[str, Any]:
         sets, overlaps = cast(RegionSets, panel.sets), panel.matches.loose_overlaps
         figures = {

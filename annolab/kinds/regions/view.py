@@ -11,10 +11,10 @@ from annolab.core.options.analysis import AnalysisOptions
 from annolab.kinds.marks import NOTHING
 from annolab.kinds.marks.figures import MarkAgreement
 from annolab.kinds.marks.view import MarkView
-from annolab.kinds.regions import REGIONS, described, handle, place
+from annolab.kinds.regions import REGIONS, handle, place
 from annolab.kinds.regions.drawing import draw
 from annolab.kinds.regions.measure import DEFAULT_IOU, RegionMeasure
-from annolab.kinds.regions.shapes import Regions
+from annolab.kinds.regions.shapes import Region, Regions
 from annolab.kinds.view import Choice, Picker, bootstrap_text, figure_text, largest_sides
 from annolab.render import words
 from annolab.render.blocks import Block, Paragraph, Table
@@ -24,6 +24,12 @@ from annolab.study.results import Report
 
 _MOST_CATEGORIES = 6
 _LISTED = 15
+
+
+def _listed(region: Region) -> str:
+    """Lead with the place where a region's name is only a code."""
+    name = handle(region)
+    return f"{region.category}, {place(region)} (in a ruling: {name})" if "#" in name else name
 
 
 def _counted(answer: Regions) -> str:
@@ -93,7 +99,7 @@ class RegionView(MarkView):
 
     def on_text(self, answer: Regions, text: str | None) -> str:
         rest = [f"and {len(answer) - _LISTED:,} more"] if len(answer) > _LISTED else []
-        return "\n".join([*map(described, answer.regions[:_LISTED]), *rest]) or NOTHING
+        return "\n".join([*map(_listed, answer.regions[:_LISTED]), *rest]) or NOTHING
 
     def on_page(self, answer: Regions, text: str, most: int) -> Markup:
         return inline(_counted(answer))
@@ -105,6 +111,8 @@ class RegionView(MarkView):
             for own in clusters[:_LISTED]
         ]
         caption = f"A row's regions overlap by {DEFAULT_IOU:.0%} or more."
+        if any("#" in row[1] for row in rows):
+            caption += " A code after # stands for long coordinates, for use in a ruling."
         if len(clusters) > _LISTED:
             caption += f" These are the {_LISTED} most disputed of {len(clusters):,}."
         return [Table(["drawn by", "as"], rows, "rw", caption=caption)]
@@ -115,6 +123,9 @@ class RegionView(MarkView):
             for own in RegionMeasure().clusters(answers)
             for region, times in Counter(own).items()
         ]
+
+    def agreed(self, answers: Sequence[Regions]) -> list[str]:
+        return list(map(handle, RegionMeasure().drawn_by_all(answers)))
 
     def picker(
         self, answers: Mapping[str, Regions], keys: Mapping[str, str], text: str | None

@@ -32,7 +32,10 @@ function fill(question, part, given) {
 // Only what was changed is sent, so a reason that is shown without its names stays whole.
 export function changes(question) {
   const found = {};
-  for (const part of changedParts(question)) {
+  const parts = changedParts(question);
+  // What was ticked beforehand is not stored yet, and goes with any change.
+  if (parts.length && "agreed" in question.dataset) parts.push("category");
+  for (const part of parts) {
     if (!(part in RIVALS)) found[part] = values(question, part)[0] ?? "";
     else {
       const answer = [...values(question, "category"), ...values(question, "other")];

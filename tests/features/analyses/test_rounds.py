@@ -95,7 +95,7 @@ def test_without_a_common_panel_it_names_a_round_that_has_one():
     assert result.question().better_rounds == ("r1", "r3")
     assert "--all-reviewers" in str(result)
     both = compared(study, all_reviewers=True)
-    assert both.verdict and "two different panels" in " ".join(str(both).split())
+    assert both.verdict and "two different teams" in " ".join(str(both).split())
 
 
 def test_freshness_is_judged_before_the_panel_is_narrowed():

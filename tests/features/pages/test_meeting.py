@@ -375,6 +375,22 @@ def test_regions_are_picked_on_their_image_and_segments_on_their_timeline(projec
     expect(page.locator("#message")).to_contain_text("talk:1-2")
 
 
+def test_a_box_that_everyone_drew_is_ticked_beforehand(project, serve, page):
+    shifts = {"ann": 0, "bo": 2, "cy": 4}
+    rows = [("a.svg", who, "car", 20 + by, 10, 60 + by, 50) for who, by in shifts.items()]
+    rows += [("a.svg", who, "van" if by else "bus", 0, 60, 9, 70) for who, by in shifts.items()]
+    rows += [("a.svg", who, "car", 100, 40, 150, 80) for who in ("ann", "bo")]
+    project.ingest(write("x.csv", rows, "x_min", "y_min", "x_max", "y_max"), round="r1")
+    open_queue(page, serve())
+    expect(page.locator("[data-part=category]:checked")).to_have_value("car:22,10,62,50")
+    page.keyboard.press("Enter")
+    expect(page.locator("#message")).to_contain_text("Choose an answer or a cause first")
+    page.keyboard.press("s")
+    page.keyboard.press("Enter")
+    on(page, "1 split object, 0 left")
+    assert [one[:5] for one in ruled(project, "a.svg")[0]] == [(22, 10, 62, 50, "car")]
+
+
 def test_polygons_and_masks_are_picked_only_where_they_were_drawn(project, serve, page):
     picture("media/yard.svg")
     triangle = [[10, 10, 90, 10, 10, 90]]

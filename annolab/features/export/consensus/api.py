@@ -254,5 +254,5 @@ def _notes(answered: list[QuestionConsensus]) -> list[str]:
     if single := sum(question.single for question in answered):
         notes.append(f"{words.count(single, 'row rests', 'rows rest')} on a single label.")
     if any(question.edited for question in answered):
-        notes.append("Blind labels were counted; --revised counts the changed and late ones.")
+        notes.append("Original labels were counted; --revised counts the changed and late ones.")
     return notes

@@ -104,7 +104,7 @@ def _check_size(selection: Selection) -> None:
         most = min(MOST_CELLS // (r + q), MOST_COMPARISONS // each)
         if n <= most:
             return
-        limit = f"{most:,} objects with this panel and these categories"
+        limit = f"{most:,} objects with this team and these categories"
     raise InputError(
         f'Round "{selection.rounds[0].name}" is too big for a workbook: it has {n:,} objects, '
         f"{r:,} reviewers and {q:,} categories, and live formulas can carry at most {limit}.",

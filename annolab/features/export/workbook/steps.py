@@ -156,11 +156,11 @@ def _shares(book: Book, audit: Audit) -> Floats:
 def _pairs(book: Book, audit: Audit, chance: Floats) -> None:
     sheet, (n, r), q = book.sheets["Pairs"], audit.matrix.shape, len(audit.categories)
     note = (
-        "Cohen's kappa uses the objects that both labelled. The panel's chance term (last column) "
+        "Cohen's kappa uses the objects that both labelled. The team's chance term (last column) "
         "uses each reviewer's overall shares; with no label missing, the two chances are equal."
     )
     headers = ["reviewer", "with", "objects", "observed", "chance", "Cohen's kappa"]
-    sheet.begin("Pairs", note, [*headers, "weight (1 − chance)", "chance for the panel"], frozen=2)
+    sheet.begin("Pairs", note, [*headers, "weight (1 − chance)", "chance for the team"], frozen=2)
     pairs = audit.pairs
     members = zip(pairs.first.tolist(), pairs.second.tolist(), strict=True)
     figures = np.column_stack([pairs.objects, pairs.agreement, pairs.chance, pairs.kappa])

@@ -62,7 +62,7 @@ def write_summary(book: Book, audit: Audit, totals: Totals) -> None:
     title = layout.dotted(
         audit.round_name, audit.question, layout.weights_title(audit.weights) or "unweighted"
     )
-    kind = "labels with later changes" if audit.revised else "blind labels"
+    kind = "labels with later changes" if audit.revised else "labels as first given"
     sheet.text(0, 0, f"Conger's kappa: {title}", "title")
     sheet.text(1, 0, f"From the {kind}. Edit one on the Labels sheet, and all follows.", "note")
     stray = '"Some labels are not categories, and count as missing: see the 0s on the Codes sheet."'
