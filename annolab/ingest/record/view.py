@@ -184,7 +184,7 @@ def _notices(receipt: Receipt) -> list[str]:
         "Refusals (a model's answers outside the categories, kept as misses)": receipt.refusals,
         "Objects of an earlier round under a new id, known by their text": receipt.matched_by_text,
         "Stored labels that the files no longer hold (they still count)": receipt.absent,
-        "Labels edited before their first ingest (counted as edited)": receipt.edited_before_ingest,
+        "Labels edited before their first ingest (the edits count)": receipt.edited_before_ingest,
     }
     notices += [f"{text}: {number:,}." for text, number in counted.items() if number]
     if receipt.revised_in_files and not receipt.corrected:

@@ -73,7 +73,9 @@ def test_a_mean_of_unlike_coefficients_says_so():
     assert result.summary.mixed and means == [("identity", 0.25), ("linear", pytest.approx(2 / 3))]
     assert "a mean of unlike coefficients" in result.methods
     text = flat(annolab.agreement(frame, type="score=ordinal"))
-    assert "mixes unlike" in text and "(a) 0.67" in text and "(a) is Cohen's kappa (linear" in text
+    assert (
+        "mixes different" in text and "(a) 0.67" in text and "(a) is Cohen's kappa (linear" in text
+    )
 
 
 def test_f1_shares_no_mean_with_kappa():
@@ -194,3 +196,28 @@ def test_a_queue_of_many_questions_lists_fewer_objects_unless_asked(run):
     run("ingest", "x.csv", "--round", "r")
     assert run("queue").output.count("q79") == 3
     assert run("queue", "--top", "20").output.count("q79") == 5
+
+
+def test_a_papers_notes_are_lettered_in_order_and_one_question_has_no_mean(run):
+    rows = [
+        (f"o{n}", who, question, str(1 + (n + (who == "bo" and n < slips)) % 3))
+        for question, slips in (("p", 1), ("q", 1), ("r", 2), ("s", 9))
+        for n in range(20)
+        for who in ("ann", "bo")
+    ]
+    pd.DataFrame(rows, columns=["object", "reviewer", "question", "label"]).to_csv(
+        "x.csv", index=False
+    )
+    run("ingest", "x.csv", "--round", "r", "--type", "r=ordinal", "--type", "s=numeric")
+    table = run("agreement", "--methods").output
+    assert table.index("(a)") < table.index("(b)") and "Mean" in table
+    run("agreement", "--methods", "--question", "p", "-o", "one.html")
+    assert "Mean" not in Path("one.html").read_text("utf-8")
+
+
+def test_the_overviews_commands_can_be_copied(run):
+    Path("x.csv").write_text("object,reviewer,label\no,ann,a\no,bo,b\n")
+    run("ingest", "x.csv", "--round", "week 1")
+    lines = run().output.splitlines()
+    assert 'Measure agreement: annolab agreement "week 1"' in lines
+    assert "Draw the next round: annolab next POOL --fresh 50 --repeat 10 -o tasks.csv" in lines
