@@ -29,7 +29,7 @@ _LISTED = 15
 def _listed(region: Region) -> str:
     """Lead with the place where a region's name is only a code."""
     name = handle(region)
-    return f"{region.category}, {place(region)} (in a ruling: {name})" if "#" in name else name
+    return f"{region.category}, {place(region)}; in a ruling, {name}" if "#" in name else name
 
 
 def _counted(answer: Regions) -> str:
