@@ -15,8 +15,6 @@ def main() -> None:
     # usual pace, and starting BLAS threads that our small products never use, would add a third.
     gc.set_threshold(500_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Arrow's own allocator keeps the memory that parsing freed, which NumPy then cannot reuse.
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
     # On Windows, Click would take a pattern of columns or sheets for one of files.
     commands(prog_name="annolab", windows_expand_args=False)

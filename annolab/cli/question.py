@@ -18,7 +18,6 @@ from annolab.core.settings import SETTINGS_FILE, is_url, load_settings
 from annolab.core.text import shell_line
 from annolab.render.blocks import Table
 from annolab.render.literal import literal
-from annolab.render.terminal import Screen
 
 ARGUMENTS = "annolab.arguments"  # the key of a command's own words in the context's `meta`
 _MOST_COLUMNS = 30
@@ -73,6 +72,8 @@ def _with(given: list[str], keywords: Mapping[str, Any]) -> list[str]:
 
 
 def _columns(columns: tuple[tuple[str, str], ...]) -> list[str]:
+    from annolab.render.terminal import Screen  # loads rich
+
     if not columns:
         return []
     rows = [[str(n), name[:60], values] for n, (name, values) in enumerate(columns, 1)]

@@ -12,7 +12,6 @@ import click
 from annolab.cli.completion import FILE, ROUNDS
 from annolab.core.errors import UsageError
 from annolab.core.settings import is_url
-from annolab.render import terminal
 from annolab.render.blocks import Block, Next, view
 from annolab.render.literal import write_csv
 from annolab.render.result import Result, encode
@@ -166,6 +165,7 @@ def show(result: Result, *, then: Sequence[str] = ()) -> None:
 
 def show_blocks(blocks: Sequence[Block]) -> None:
     """Print a screen. If `--db` named the store, the command that it suggests names it too."""
+    from annolab.render import terminal  # loads rich, which the help, JSON and CSV do not need
 
     store, last = shared_value("db"), blocks[-1]
     if store and isinstance(last, Next) and "--db" not in last.words:

@@ -196,7 +196,9 @@ def kind_of(name: str) -> Kind[Any]:
 def kind_holding(answer: Hashable) -> Kind[Any]:
     """Return the kind whose class an answer has, where its question is not at hand."""
     if type(answer) not in _by_class:
-        next(name for name in kind_names() if kind_of(name).answer_class is type(answer))
+        # Looking for plug-ins reads a file of every installed package, so it comes last.
+        names = (name for listed in (BUILT_IN.keys, _entry_points) for name in listed())
+        next(name for name in names if kind_of(name).answer_class is type(answer))
     return _by_class[type(answer)]
 
 
