@@ -65,7 +65,8 @@ def _z(labels: CodedLabels, left: Floats, groups: Ints, suspects: Ints) -> float
     met = np.bincount(cells.rows, minlength=labels.n_reviewers)[suspects]
     if (met < FEWEST_GROUPS).any() or 2 * np.bincount(groups).max() > len(groups):
         return 0
-    sums, squares, fourths = (sum_by(cells.cell_of, left**k, len(cells.rows)) for k in (1, 2, 4))
+    powers = left, left**2, (left**2) ** 2  # NumPy is quick only at squares
+    sums, squares, fourths = (sum_by(cells.cell_of, each, len(cells.rows)) for each in powers)
     # Twice the variance of independent products: colleagues' scores on an object mirror each other.
     variance = 4 * (squares**2 - fourths).sum()
     return float((sums**2 - squares).sum() / np.sqrt(variance)) if variance > TINY else 0
