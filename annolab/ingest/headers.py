@@ -1,6 +1,7 @@
 """What a header says about its column, and which row of a file is the header."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import takewhile
@@ -13,6 +14,7 @@ from annolab.ingest.patterns import header_key
 
 SEARCHED_ROWS = 30
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+")
+_SECOND = re.compile(r"(?<!\d)2(?!\d)|(?<=\.)1$")  # pandas and R call the second `x.1`
 _SHORT = 4  # words; a longer header counts something else
 _LONGEST = 200  # past this a cell is prose
 
@@ -52,6 +54,27 @@ def word_spans(header: str) -> list[tuple[int, int]]:
 def shared_start(sequences: Sequence[Sequence[str]]) -> int:
     """Count the words, or the characters, with which all of some sequences begin."""
     return len(list(takewhile(lambda each: len(set(each)) == 1, zip(*sequences, strict=False))))
+
+
+def numbered(headers: Sequence[str]) -> list[str]:
+    """Give a number to each header that repeats, and to the first of a series if it has none.
+
+    >>> numbered(["a", "b", "a"]), numbered(["x", "x.1"]), numbered(["coder_tone", "coder2_tone"])
+    (['a 1', 'b', 'a 2'], ['x.0', 'x.1'], ['coder1_tone', 'coder2_tone'])
+    """
+    uses, seen = Counter(headers), Counter[str]()
+    keys, firsts = set(map(header_key, headers)), {}
+    for header in headers:
+        for match in _SECOND.finditer(header[:_LONGEST]):
+            before, after = header[: match.start()], header[match.end() :]
+            if header_key(first := f"{before}{int(match[0]) - 1}{after}") not in keys:
+                firsts[header_key(before + after)] = first
+    found = []
+    for header in headers:
+        seen[header] += 1
+        own = firsts.get(header_key(header), header)
+        found.append(header and (f"{header} {seen[header]}" if uses[header] > 1 else own))
+    return found
 
 
 def own_parts(names: Sequence[str]) -> list[str]:
@@ -113,6 +136,17 @@ def opens_series(header: str, others: Sequence[str]) -> bool:
     """Say whether a header is the unnumbered first of several, as `rater` is before `rater2`."""
     key, keys = header_key(header), set(map(header_key, others))
     return f"{header}.1" in others or (f"{key}2" in keys and f"{key}1" not in keys)
+
+
+def sums_up_series(header: str, others: Sequence[str]) -> bool:
+    """Say whether a header may be the others' decision, as `type` is beside `type1` and `type2`.
+
+    >>> sums_up_series("type", ["type_1", "type_2"]), sums_up_series("w1", ["w11", "w12"])
+    (True, False)
+    """
+    key = header_key(header)
+    is_one_of_them = key[-1:].isdigit() or f"{header}.1" in others
+    return not is_one_of_them and {f"{key}1", f"{key}2"} <= set(map(header_key, others))
 
 
 @cache

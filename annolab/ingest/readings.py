@@ -3,6 +3,7 @@
 from bisect import insort
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
 from math import inf
 from typing import Any
@@ -28,6 +29,7 @@ from annolab.ingest.layout.texts import split_off_texts
 from annolab.ingest.layout.words import LAYOUT_OPTIONS
 from annolab.ingest.parsed import Parsed
 from annolab.ingest.proposals import shapes
+from annolab.ingest.proposals.contents import count_copies
 from annolab.ingest.proposals.costs import DOUBT, ODD, SOME, TIE
 from annolab.ingest.proposals.long import long_guesses
 from annolab.ingest.proposals.margins import without_margins
@@ -41,8 +43,24 @@ Reading = dict[str, Any]  # as `--json` gives it
 _MOST_READINGS, _MOST_TRIALS = 3, 12
 _NOT_WORTH_OFFERING = ODD  # more than the cost of a guess that works
 _MANY_PAIRS = 50
+_SCRAP = 20  # times fewer objects and labels than the likeliest reading has
 _FOLDED = ("duplicate", "conflicting")
 _SHOWN_VALUES, _SHOWN_LENGTH = 4, 24
+
+
+@dataclass(frozen=True, slots=True)
+class _Offer:
+    """A reading that works, with what decides whether it is offered."""
+
+    cost: float
+    reading: Reading
+    fingerprint: int
+    parts: frozenset[int]  # a rough one for each question
+    are_copies: bool
+
+    def size(self, measure: str) -> int:
+        """Count the objects or the labels of the fullest question."""
+        return max(int(question.get(measure, 0)) for question in self.reading["questions"])
 
 
 def ask(
@@ -73,15 +91,16 @@ def _readings(
     for guess in sorted(_guesses(load, options), key=lambda guess: guess.cost):
         if guess.keywords:
             distinct.setdefault(repr(sorted(guess.keywords.items())), guess)
-    readings: dict[int, Reading] = {}
+    offers: list[_Offer] = []
     best, failures = inf, []
     queue = list(distinct.values())
     for guess in islice(queue, _MOST_TRIALS):
-        if len(readings) == _MOST_READINGS or guess.cost > best + _NOT_WORTH_OFFERING:
+        likelier = sum(offer.cost <= guess.cost for offer in offers)
+        if likelier >= _MOST_READINGS or guess.cost > best + _NOT_WORTH_OFFERING:
             break
         try:
-            tried = _tried(load, options, {**settled, **guess.keywords})
-            found = list(islice(tried, 1 if readings else None))
+            tried = _tried(load, options, Guess(0, settled) + guess)
+            found = list(islice(tried, 1 if offers else None))
         except AnnolabError as refusal:
             failures.append((guess, refusal))
             if isinstance(refusal, TwoAnswers):  # a few may be slips, or second thoughts
@@ -90,12 +109,11 @@ def _readings(
             elif "by_category" in guess.keywords and options.needs_names and not refusal.line:
                 best = min(best, guess.cost)  # counts cannot be stored, and are no labels either
             continue
-        for reading in found:
-            # Columns that only copy each other are no second way to read a table.
-            if reading.pop("copies") and readings:
-                continue
-            readings.setdefault(reading.pop("labels"), reading)
-            best = min(best, guess.cost)
+        for offer in found:
+            if (cost := _beside(offers, offer) if offers else offer.cost) < inf:
+                insort(offers, replace(offer, cost=cost), key=lambda offer: offer.cost)
+                best = min(best, guess.cost)
+    readings = [offer.reading for offer in offers[:_MOST_READINGS]]
     if readings:  # then only counts, or a fault on some line of the file, are worth telling
         failures = [
             (guess, error)
@@ -103,7 +121,19 @@ def _readings(
             if (guess.cost < best - DOUBT if error.line else guess.cost <= best)
             if error.line or "by_category" in guess.keywords
         ]
-    return list(readings.values()), next(iter(failures), None)
+    return readings, next(iter(failures), None)
+
+
+def _beside(offers: list[_Offer], offer: _Offer) -> float:
+    """Weigh a reading by what it adds to the likelier ones, since only three are shown.
+
+    It adds nothing if it has the same labels, pairs only copies, or reads a scrap of the table.
+    """
+    is_scrap = all(_SCRAP * offer.size(x) < offers[0].size(x) for x in ("objects", "labels"))
+    if is_scrap or offer.are_copies or any(offer.fingerprint == o.fingerprint for o in offers):
+        return inf
+    # Some questions of another reading give no new figure.
+    return max([offer.cost, *(o.cost + DOUBT + TIE for o in offers if offer.parts < o.parts)])
 
 
 def _sample(values: list[str]) -> str:
@@ -162,15 +192,18 @@ def _of_table(sheets: list[Sheet], options: ReadOptions) -> Iterator[Guess]:
                     yield unfolding + guess
 
 
-def _tried(load: Loader, options: ReadOptions, keywords: dict[str, Any]) -> Iterator[Reading]:
+def _tried(load: Loader, options: ReadOptions, guess: Guess) -> Iterator[_Offer]:
     """Read the sheets with some more options, as a command that had them would.
 
     Doubts about values make two readings: one takes each first answer, and one each last.
+    The second gives way to any other layout that is nearly as likely.
     """
+    keywords = dict(guess.keywords)
     chosen = options.adding(keywords)
-    raw, implied = read_sheets(load(chosen), chosen)
+    sheets = load(chosen)
+    raw, implied = read_sheets(sheets, chosen)
 
-    def reading(pick: int, more: dict[str, Any], note: str, values: str | None) -> Reading | None:
+    def reading(pick: int, more: dict[str, Any], note: str, values: str | None) -> _Offer | None:
         try:
             known = Known(codebook=chosen.codebook)
             table = clean(Parsed(raw, added=implied), chosen.adding(more), known)
@@ -180,23 +213,23 @@ def _tried(load: Loader, options: ReadOptions, keywords: dict[str, Any]) -> Iter
                 raise
             listing = doubt.cause if isinstance(doubt, DoubtfulValues) else values
             return reading(pick, more | answer, note + words, listing)
-        if not (questions := _counts(table, options)):
+        if not (questions := _counts(table, options)) or _folds_rows(table, sheets):
             return None
-        return {
+        found = {
             "options": as_words(keywords | more),
             "keywords": keywords | more,
             "summary": _summary(table, keywords) + note,
             "questions": questions,
             "values": values,
-            "labels": _fingerprint(table),
-            "copies": _are_copies(table),
         }
+        return _Offer(guess.cost, found, _fingerprint(table), _parts(table), _are_copies(table))
 
     if first := reading(0, {}, "", None):
         yield first
-    if first and first["keywords"] != keywords:
+    if first and first.reading["keywords"] != keywords:
         with suppress(AnnolabError):
-            yield from filter(None, [reading(-1, {}, "", None)])
+            if last := reading(-1, {}, "", None):
+                yield replace(last, cost=guess.cost + DOUBT)
 
 
 def _answers(
@@ -217,7 +250,7 @@ def _answers(
 
 
 def _counts(table: LabelTable, options: ReadOptions) -> list[dict[str, Any]] | None:
-    """Count each question's labels, unless the reading folds rows or no object has two."""
+    """Count each question's labels, unless no object has two."""
     labels = table.labels.take(table.labels.answered())
     questions = []
     for code, name in enumerate(labels.questions.values):
@@ -241,9 +274,16 @@ def _counts(table: LabelTable, options: ReadOptions) -> list[dict[str, Any]] | N
     alone = options.names_reviewers and len(reviewers) == 1
     if not (alone or table.rulings or any(question["pairable"] for question in questions)):
         return None
-    if 20 * sum(table.reading.skipped.get(kind, 0) for kind in _FOLDED) > len(labels):
-        return None
     return questions or [{"question": None}]
+
+
+def _folds_rows(table: LabelTable, sheets: list[Sheet]) -> bool:
+    """Say whether a reading takes many rows for repeats that are no copies of each other."""
+    folded = sum(table.reading.skipped.get(kind, 0) for kind in _FOLDED)
+    spare = int(table.labels.answered().sum()) / 20
+    if folded > spare:
+        spare += len(table.questions) * sum(count_copies(sheet.columns) for sheet in sheets)
+    return folded > spare
 
 
 def _are_copies(table: LabelTable) -> bool:
@@ -263,6 +303,14 @@ def _fingerprint(table: LabelTable) -> int:
     codes = (labels.objects, *(column.codes for column in columns))
     types = (question.type for question in table.questions.values())
     return hash((*(part.tobytes() for part in codes), *types, len(table.rulings)))
+
+
+def _parts(table: LabelTable) -> frozenset[int]:
+    """Tell the questions apart by how often each answer was given."""
+    labels = table.labels
+    own = (labels.questions.codes == code for code in range(len(labels.questions.values)))
+    counts = (labels.answers.take(rows).counts() for rows in own)
+    return frozenset(hash(np.sort(each[each > 0]).tobytes()) for each in counts)
 
 
 def _summary(table: LabelTable, keywords: Mapping[str, Any]) -> str:

@@ -34,6 +34,8 @@ def offered(message, which):
         ("12345", "9", None),
         ("12345", "44", None),
         ("12345", "-1", None),
+        ("0123", "-1", None),
+        ("12", "-1", None),
         ("1234", "3?", "3"),
         ("01", "yes", "1"),
         (["Yes", "No"], "Y", "Yes"),
@@ -78,12 +80,16 @@ def test_neighbouring_categories_are_not_doubted(common, rare):
     assert answers(load(labelled(common, *rare))) == [*common] * 6 + rare
 
 
-def test_no_scale_of_whole_numbers_is_doubted():
+def test_no_scale_of_whole_numbers_is_doubted_unless_it_starts_lopsidedly_at_minus_one():
     rng = random.Random(0)
     for _ in range(60):
         low, points = rng.choice([-3, -2, -1, 0, 1]), rng.choice([2, 3, 4, 5, 7, 10, 11])
         labels = [str(low + round(rng.triangular(0, points - 1))) for _ in range(40)]
-        assert answers(load(labelled([], *labels))) == labels
+        numbers = set(map(int, labels))
+        if min(numbers) == -1 and max(numbers) > 1:
+            assert '--missing "-1"' in refusal(labelled([], *labels))
+        else:
+            assert answers(load(labelled([], *labels))) == labels
 
 
 def test_one_list_has_every_question_and_its_options_name_theirs():

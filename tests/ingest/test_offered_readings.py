@@ -201,6 +201,71 @@ def test_cross_tables_that_cannot_be_told_apart_are_not_added_up():
         annolab.check(write(",y,n,n,y\ny,22,3,1,5\nn,2,11,9,2\n"), cross_table=True)
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "tone,topic,tone2,topic2",
+        "tone,topic,tone.1,topic.1",
+        "tone,topic,tone,topic",
+        "by_tone,by_topic,by2_tone,by2_topic",
+    ],
+)
+def test_a_reviewer_whose_headers_have_no_number_is_not_left_out(header):
+    pairs = zip(votes(2), reversed(votes(2)), strict=True)
+    rows = [[f"p{n}", a, "xy"[c], b, "xy"[d]] for n, ((a, b), (c, d)) in enumerate(pairs)]
+    path, error = asked(["id", *header.split(",")], rows)
+    frame = annolab.read(path, **error.readings[0]["keywords"])
+    assert frame.groupby("reviewer", observed=True).size().tolist() == [400, 400]
+    assert frame["question"].nunique() == 2
+
+
+def test_a_plain_header_beside_its_numbered_ones_is_not_taken_for_a_reviewer():
+    rows = [[f"p{n}", a, a, b] for n, (a, b) in enumerate(votes(2, 12))]
+    _, error = asked(["id", "type", "type1", "type2"], rows)
+    assert options(error)[0].endswith("--wide type1,type2")
+
+
+def test_votes_are_known_by_their_sum_whatever_it_is_called():
+    counts = [(9, 0, 0), (1, 2, 0), (0, 1, 7), (0, 0, 3), (0, 12, 0), (2, 1, 0)] * 10
+    rows = [[f"c{n // 2}.wav", *row, sum(row), "ab"[n % 2]] for n, row in enumerate(counts)]
+    _, error = asked(["clip", "A", "N", "S", "heard", "side"], rows)
+    assert "--by-category A,N,S" in options(error)
+    assert not any("--count-column" in words for words in options(error))
+
+
+def test_a_group_of_reviewers_is_not_taken_for_one():
+    rows = [
+        [f"p{n}", f"w{n // 50}{at}", at, vote]
+        for n, row in enumerate(votes(3))
+        for at, vote in enumerate(row)
+    ]
+    _, error = asked(["guid", "worker_hash", "worker_group", "ratings"], rows)
+    assert not any("--reviewer-column worker_group" in words for words in options(error))
+
+
+def test_rows_that_were_exported_twice_count_once():
+    rows = [
+        [who, f"p{n}", "ab"[vote]]
+        for n, row in enumerate(votes(3))
+        for who, vote in zip(["ana", "ben", "cai"], row, strict=True)
+    ]
+    path, error = asked(["wer", "was", "wie"], rows + rows[:200])
+    assert len(annolab.read(path, **error.readings[0]["keywords"])) == 600
+
+
+def test_a_count_is_not_offered_as_one_more_reviewer_of_0_and_1():
+    rows = [[f"p{n}", *row, n * n % 97, n * n % 89] for n, row in enumerate(votes(3))]
+    _, error = asked(["id", "ana", "ben", "cai", "likes", "shares"], rows)
+    assert options(error)[0].endswith("--wide ana,ben,cai")
+    assert not any("ana" in words and "likes" in words for words in options(error))
+
+
+def test_a_scrap_of_the_table_is_no_second_reading():
+    rows = zip(*votes(4), strict=True)
+    _, error = asked([f"ratings.{n}" for n in range(1, 201)], rows)
+    assert {r["questions"][0]["labels"] for r in error.readings} == {800}
+
+
 def test_a_blank_that_changes_places_with_a_value_is_no_swap_of_sides():
     rows = [[f"p{n}", "ana", a, 2015, ""] for n, (a, _) in enumerate(votes(2))]
     rows += [[f"p{n}", "ben", b, "", 2015] for n, (_, b) in enumerate(votes(2))]

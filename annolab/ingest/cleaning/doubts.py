@@ -111,13 +111,14 @@ def _off_the_scale(numbers: Mapping[str, Decimal], totals: Mapping[str, int]) ->
     far = max(high - low, Decimal(3))
     off = [label for label in ranked if not low - far < numbers[label] < high + far]
     rest = [label for label in ranked if label not in off]
-    # A lone number beside a short run of whole ones, as 44 or -1 beside 1 to 5.
+    # A lone number beside a short run of whole ones, as 44 or -1 beside 0 to 5.
     for stray, others in ((rest[-1], rest[:-1]), (rest[0], rest[1:])):
         low, high, value = numbers[others[0]], numbers[others[-1]], numbers[stray]
-        is_run = 2 < len(others) == high - low + 1 <= _MOST_POINTS
+        is_run = 1 < len(others) == high - low + 1 <= _MOST_POINTS
         is_rare = _RARE * totals[stray] <= max(totals[label] for label in others)
         is_far = max(low - value, value - high) > 2 * (high - low)
-        if is_run and ((is_far and is_rare) or (value < 0 and low == 1)):
+        is_lopsided = value < 0 <= low and high > 1  # a scale that goes below 0 does so evenly
+        if is_run and ((is_far and is_rare and len(others) > 2) or is_lopsided):
             off.append(stray)
     return off
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from annolab.core.answers import DEFAULT_QUESTION
 from annolab.core.text import fold
-from annolab.ingest.headers import is_side_column, mentions, own_parts, role_of, words
+from annolab.ingest.headers import is_side_column, mentions, numbered, own_parts, role_of, words
 from annolab.ingest.layout.picker import Picker, no_such_column
 from annolab.ingest.patterns import OBJECT_SLOT, fill_slots, has_slots
 
@@ -47,7 +47,8 @@ def panel_columns(picker: Picker, pattern: str) -> list[LabelColumn]:
     ]
     names = list(map(picker.title, indexes))
     if meaning and len(names) > 1:
-        names = own_parts(names)
+        numbers = own_parts(numbered([picker.sheet.header[i] for i in indexes]))
+        names = numbers if all(map(str.isdigit, numbers)) else own_parts(names)
     question = meaning or DEFAULT_QUESTION
     return [LabelColumn(i, question, name) for i, name in zip(indexes, names, strict=True)]
 

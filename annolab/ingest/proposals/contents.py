@@ -14,6 +14,7 @@ from annolab.ingest.cells import (
     spelling_key,
 )
 from annolab.ingest.files.sheet import Sheet
+from annolab.ingest.grouping import groups
 from annolab.ingest.headers import mentions
 from annolab.ingest.layout.cross_table import several_tables
 
@@ -56,6 +57,14 @@ def recurs(column: Column[str]) -> bool:
     return not is_few(column) and bool(column.values) and bool(np.median(column.counts()) > 1)
 
 
+def count_copies(columns: Sequence[Column[str]]) -> int:
+    """Count the rows that repeat a whole earlier one, where that is too varied to be chance."""
+    widest = max((len(column.values) for column in columns), default=0)
+    if widest <= MOST_CATEGORIES or widest == len(columns[0]):
+        return 0
+    return len(columns[0]) - len(groups(*(column.codes for column in columns))[1])
+
+
 def holds_whole_numbers(column: Column[str]) -> bool:
     """Say whether a column could hold counts."""
     values = map(number, column.values)
@@ -80,10 +89,10 @@ def holds_counts(columns: Sequence[Column[str]]) -> bool:
     return bool(sums.var() < 1e-9 or (full and grid.min() == 0 and sums.var() < 0.5 * spread))
 
 
-def sum_to_totals(columns: Sequence[Column[str]], totals: Sequence[Column[str]]) -> bool:
-    """Say whether columns of whole numbers add up, in every row, to one of some others."""
-    grids = (_numbers(sampled([total, *columns]), 0) for total in totals)
-    return any(grid is not None and (grid[0] == grid[1:].sum(axis=0)).all() for grid in grids)
+def sum_to_total(columns: Sequence[Column[str]], total: Column[str]) -> bool:
+    """Say whether columns of whole numbers add up, in every row, to another."""
+    grid = _numbers(sampled([total, *columns]), 0)
+    return grid is not None and bool((grid[0] == grid[1:].sum(axis=0)).all())
 
 
 def is_outnumbered(column: Column[str], others: Sequence[Column[str]]) -> bool:

@@ -32,14 +32,15 @@ def find_keys(
     """Yield the costs and columns of the ids that, with `within`, tell all the rows apart."""
     pool = id_columns(table, [*within, *others], several=reviewer is not None)
     given = table.roles["object"]
+    rows = table.size if reviewer is None else table.distinct
 
     def is_key(key: list[int]) -> bool:
-        return table.count([*key, *within]) >= _NEARLY * table.size
+        return table.count([*key, *within]) >= _NEARLY * rows
 
     def has_room(key: list[int]) -> bool:
         """Check cheaply that the columns have enough values to tell the rows apart."""
         room = prod(len(table.columns[i].values) + 1 for i in (*key, *within))
-        return room >= _NEARLY * table.size
+        return room >= _NEARLY * rows
 
     singles = [given] if given else [[i] for i in pool if i not in table.parts]
     found = [key for key in singles if has_room(key) and is_key(key)][:_SINGLES]
@@ -51,7 +52,7 @@ def find_keys(
         if key and key not in found and is_key(key):
             found.append(key)
     for key in found:
-        slips = when(table.count([*key, *within]) < table.size, DOUBT)
+        slips = when(table.count([*key, *within]) < rows, DOUBT)
         slips += when(key == grown and is_chance and is_few(table.columns[key[-1]]), ODD)
         yield _cost(table, key, pool, reviewer) + slips, key
 
@@ -81,15 +82,15 @@ def _grown(
     table: Table, given: list[int], pool: list[int], within: Sequence[int], reviewer: int | None
 ) -> list[int]:
     """Add parts until no two rows are alike, and drop those that then add nothing."""
-    key = list(given)
+    key, rows = list(given), table.size if reviewer is None else table.distinct
     for i in pool:
         before = table.count([*key, *within])
-        if (key and before == table.size) or len(key) == _MOST_PARTS:
+        if (key and before == rows) or len(key) == _MOST_PARTS:
             break
         after = table.count([*key, i, *within])
         # Where a few rows are slips, any answer would tell some of them apart.
         is_answer = is_few(table.columns[i]) or (table.roles["start"] and not table.is_id(i))
-        is_chance = is_answer and before >= _NEARLY * table.size and after < table.size
+        is_chance = is_answer and before >= _NEARLY * rows and after < rows
         if not key or (after > before and not (is_chance or table.is_index(i))):
             key.append(i)
     for i in key[len(given) :]:

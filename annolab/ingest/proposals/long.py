@@ -43,7 +43,7 @@ def long_guesses(table: Table) -> Iterator[Guess]:
     reviewers = _reviewers(table)
     if reviewers and not table.options.start_column:
         yield from _segments(table, reviewers[0][1])
-    for cost, reviewer in reviewers[:_MOST_CANDIDATES]:
+    for cost, reviewer in reviewers:
         yield from (Guess(cost) + guess for guess in _with_reviewer(table, reviewer))
     if (not reviewers or reviewers[0][0] > DOUBT) and not table.names_people():
         yield from (Guess(CHANCE, {"unnamed_reviewers": True}) + guess for guess in _unnamed(table))
@@ -71,7 +71,14 @@ def _reviewers(table: Table) -> list[tuple[float, int]]:
         found.append((SOME + when(impersonal, DOUBT) + when(numbered, SLIGHT), i))
     if any(cost == 0 for cost, _ in found):  # a header says who, so a mere chance will not do
         found = [(cost, i) for cost, i in found if cost < CHANCE]
-    return sorted(found)
+    likely = sorted(found)[:_MOST_CANDIDATES]
+
+    def is_team(cost: float, index: int) -> bool:
+        """Say whether a column only sorts into groups those whom one as likely names."""
+        finer = (i for own, i in likely if own <= cost and table.count([i]) > table.count([index]))
+        return cost < CHANCE and any(not table.varies(index, [i]) for i in finer)
+
+    return sorted((cost + when(is_team(cost, i), UNLIKELY), i) for cost, i in likely)
 
 
 def _reviewer_cost(table: Table, index: int) -> float | None:
@@ -196,6 +203,8 @@ def _unnamed(table: Table) -> Iterator[Guess]:
             yield Guess(0)
         return
     sizes, within = table.sizes(key), context(table)
+    if table.options.by_category and not table.options.object_column:
+        yield Guess(0, {"object_column": [ROW]})  # a row of counts is seldom half of an object's
     # Objects that outnumber their ratings, and have as many each, are no accident.
     cost = when(sizes.max() > len(sizes) and not table.is_id(key[0]), CHANCE)
     cost += when(any(is_person_beside_id(table, i) for i in key), DOUBT)
@@ -236,6 +245,7 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
         if not (several and table.describes(i, *several)) or role_of(table.header[i])
     ]
     found = [i for i in own if not key or table.varies(i, [*key, *within[1:]])]
+    found = [i for i in found if len(table.labels(i)) > 1] or found  # `1` and `1.0` do not differ
     cost = 0.0
     if not found:  # they agree throughout, or there is only one of them
         found = [i for i in own if is_few(table.columns[i]) and not table.is_prose(i)]

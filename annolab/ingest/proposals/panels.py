@@ -17,6 +17,7 @@ from annolab.ingest.headers import (
     opens_series,
     reviewer_in,
     role_of,
+    sums_up_series,
     words,
 )
 from annolab.ingest.layout.picker import Picker
@@ -101,6 +102,7 @@ def plain_panel(picker: Picker, options: ReadOptions) -> list[LabelColumn]:
         or (not has_objects and 0 in alone and recurs(sheet.columns[0]))
         or not all(_mostly_shared(column, holders, len(panel)) for column in cells)
         or any(names_no_person(name) and not exactly(name, options.models) for name in names)
+        or any(sums_up_series(name, names) for name in names)
         or any(len(series) > 1 for series in header_series(dict(enumerate(names))))
         or at_chance(cells)
     ):

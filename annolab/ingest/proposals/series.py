@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 
 from annolab.core.text import fold
-from annolab.ingest.headers import word_spans
+from annolab.ingest.headers import numbered, word_spans
 
 # By what the headers share, and then by what tells them apart: the columns.
 Series = dict[str, dict[str, int]]
@@ -19,6 +19,7 @@ def header_series(headers: Mapping[int, str]) -> list[Series]:
     {'why': {'1': 0, '2': 1}, 'what': {'1': 2, '2': 3}}
     """
     found: dict[frozenset[frozenset[int]], tuple[int, Series]] = {}
+    headers = dict(zip(headers, numbered(list(headers.values())), strict=True))
     spans = {index: word_spans(header) for index, header in headers.items()}
     for size in (*range(-1, -_MOST_WORDS - 1, -1), *range(1, _MOST_WORDS + 1)):
         stems: Series = {}

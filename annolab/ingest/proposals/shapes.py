@@ -27,7 +27,7 @@ from annolab.ingest.proposals.contents import (
     is_outnumbered,
     likeness,
     sampled,
-    sum_to_totals,
+    sum_to_total,
 )
 from annolab.ingest.proposals.costs import CHANCE, DOUBT, ODD, SLIGHT, SOME, TIE, when
 from annolab.ingest.proposals.margins import odd_rows
@@ -41,7 +41,8 @@ _JOINTS = ("--", "__", "::", "|")
 _FEW_TASKS = 10
 _TOGETHER = 0.25  # a kappa or a correlation
 # These shapes leave little doubt, so they outweigh what the roles of their columns will cost.
-_CROSS_TABLE, _LISTS_OF_PEOPLE, _COUNTED_ROWS, _VOTES = -6, -5, -4, -2.5
+_CROSS_TABLE, _LISTS_OF_PEOPLE, _COUNTED_ROWS = -6, -5, -4
+_SUMMED_VOTES, _VOTES = -3, -2.5
 
 
 def sheet_guesses(sheets: Sequence[Sheet], options: ReadOptions) -> Iterator[Guess]:
@@ -119,34 +120,41 @@ def unfolding_guesses(table: Table) -> Iterator[Guess]:
     whole = [i for i in table.free if not table.is_id(i) and table.is_numeric(i)]
     whole = [i for i in whole if len(table.columns[i].values) <= 40 * MOST_CATEGORIES]
     whole = [i for i in whole if holds_whole_numbers(table.columns[i])]
-    if (count := count_column(table, whole)) is not None:
+    votes = None if table.roles.labels else _votes(table, whole)
+    yield from filter(None, [votes])
+    count = count_column(table, whole)
+    if count is not None and not (votes and votes.cost == _SUMMED_VOTES):
         counted = Guess(_COUNTED_ROWS, {"count_column": table.name(count)})
         yield counted
         if not table.names_people():
             yield counted + Guess(DOUBT, {"unnamed_reviewers": True})
-    if not table.roles.labels:
-        yield from _votes(table, whole)
 
 
-def _votes(table: Table, whole: list[int]) -> Iterator[Guess]:
+def _votes(table: Table, whole: list[int]) -> Guess | None:
     """Propose the columns that count each category's votes."""
     votes = [i for i in whole if not _is_total(table, i, whole)]
-    totals = [table.columns[i] for i in whole if i not in votes]
-    # The first may be an id, and the last the category that won.
+    # The first may be an id or a total, and the last a total or the category that won.
     runs = [votes, votes[1:], votes[:-1], votes[1:-1]]
     runs = [run for run in runs if 1 < len(run) <= 2 * table.size]
-    columns = [[table.columns[i] for i in run] for run in runs]
-    found = [run for run, own in zip(runs, columns, strict=True) if sum_to_totals(own, totals)]
-    found += [
-        run for run, own in zip(runs[:2], columns, strict=False) if holds_counts(sampled(own))
-    ]
-    if found:
-        yield Guess(_VOTES, {"by_category": [table.listing(found[0])]})
-    elif runs and all("0" in column.values for column in columns[0]):
-        # Columns of ratings rise and fall together, and those of ticks hold only 0 and 1.
-        cells = sampled(columns[0])
-        if likeness(cells).mean() < _TOGETHER and any(len(c.values) > 2 for c in cells):
-            yield Guess(CHANCE, {"by_category": [table.listing(runs[0])]})
+    cells = [sampled([table.columns[i] for i in run]) for run in runs]
+
+    def guess(cost: float, run: list[int]) -> Guess:
+        return Guess(cost, {"by_category": [table.listing(run)]})
+
+    for run, own in zip(runs, cells, strict=True):
+        columns = [table.columns[i] for i in run]
+        totals = [i for i in whole if i not in run and sum_to_total(columns, table.columns[i])]
+        # Ratings have sums too, but they rise and fall together.
+        if totals and (totals[0] not in votes or likeness(own).mean() < _TOGETHER):
+            return guess(_SUMMED_VOTES, run)
+    for run, own in zip(runs[:2], cells, strict=False):
+        if holds_counts(own):
+            return guess(_VOTES, run)
+    is_headed = any(mentions(table.header[i], "label", "reviewer") for i in votes)
+    if not runs or is_headed or not all("0" in table.columns[i].values for i in votes):
+        return None
+    are_ticks = all(len(column.values) <= 2 for column in cells[0])
+    return None if are_ticks or likeness(cells[0]).mean() >= _TOGETHER else guess(CHANCE, votes)
 
 
 def _is_total(table: Table, index: int, whole: list[int]) -> bool:
@@ -320,6 +328,7 @@ def _selections(table: Table) -> Iterator[Guess]:
         i
         for i in varied
         if not table.is_numeric(i) and mentions(table.header[i], "label", "reviewer")
+        if role_of(table.header[i]) != "reviewer" and listed(table.columns[i].values[0]) is None
     ]
     for i in kinds if varied else ():
         for code, value in enumerate(table.columns[i].values):

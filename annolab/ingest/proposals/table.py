@@ -19,7 +19,7 @@ from annolab.ingest.layout.lists import POSITION, listed
 from annolab.ingest.layout.picker import Picker
 from annolab.ingest.layout.roles import named_roles
 from annolab.ingest.patterns import SLOTS
-from annolab.ingest.proposals.contents import is_few, is_prose, sampled
+from annolab.ingest.proposals.contents import count_copies, is_few, is_prose, sampled
 from annolab.ingest.proposals.file_names import FileNames
 from annolab.ingest.proposals.series import Series, header_series
 
@@ -83,6 +83,11 @@ class Table:
         self.columns.append(Column.of(positions.tolist()).map(str))
         self.header.append("")
         return len(self.columns) - 1
+
+    @cached_property
+    def distinct(self) -> int:
+        """The number of rows, less those that a sheet has again."""
+        return self.size - sum(count_copies(sheet.columns) for sheet in self._sheets)
 
     def _labels(self, index: int) -> dict[str, float]:
         """Give the share of a column's cells that each label has."""

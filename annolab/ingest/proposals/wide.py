@@ -16,6 +16,7 @@ from annolab.ingest.headers import (
     reviewer_in,
     role_of,
     shared_start,
+    sums_up_series,
 )
 from annolab.ingest.layout.lists import POSITION, listed
 from annolab.ingest.layout.reshape import ROW
@@ -40,6 +41,7 @@ _MOST_PANELS = 8
 _UNLIKE = 0.1  # columns that agree less are hardly answers to one question
 _CROWD = 10  # columns
 _FEW_ROWS = 10
+_WIDER = 20  # times as many different values
 _COPIED = 100  # rows, on all of which no two people agree
 _MOST_TEXTS = 4 * MOST_CATEGORIES  # a column of more holds texts or names
 
@@ -132,6 +134,9 @@ def _is_sorted(table: Table, index: int) -> bool:
 def _alike(table: Table, index: int, other: int) -> bool:
     """Say whether most of one column's cells could be the other's."""
     first, second = table.labels(index), table.labels(other)
+    few, many = sorted((len(first), len(second)))
+    if _WIDER * few < many <= min(table.filled(index), table.filled(other)):
+        return False  # every count takes in 0 and 1
     shared = first.keys() & second.keys()
     if max(sum(shares[key] for key in shared) for shares in (first, second)) >= 1 / 2:
         return True
@@ -175,12 +180,13 @@ def _likeness(table: Table, columns: list[int]) -> float:
 def _by_values(table: Table, clusters: list[list[int]]) -> Iterator[_Panel]:
     """Propose each cluster, and what is left of it without the columns that seem to be nobody."""
     for cluster in clusters:
+        names = [table.header[i] for i in cluster]
         undecided = [i for i in cluster if not is_side_column(table.header[i])]
         people = [
             i
             for i in undecided
             if not (role_of(table.header[i]) or mentions(table.header[i], "impersonal"))
-            if not names_no_person(table.header[i])
+            if not (names_no_person(table.header[i]) or sums_up_series(table.header[i], names))
         ]
         alike = list(people if len(people) > 1 else undecided)
         while len(alike) > 2 and len(odd := at_chance(_cells(table, alike))) == 1:
@@ -233,9 +239,11 @@ def _by_headers(table: Table, free: list[int]) -> Iterator[_Panel]:
             headers = [table.header[i] for i in series.pop(names).values()]
             before, _, after = headers[0].rpartition(own_parts(headers)[0])
             beside = {"reviewer_column": f"{before}{{reviewer}}{after}"}
-        if not series:
-            continue
         columns = columns_of(series)
+        # A block of headers may come again for each reviewer, but forms repeat a few too.
+        repeats = len({table.header[i] for i in columns}) < len(columns)
+        if not series or (repeats and 2 * len(columns) < len(free)):
+            continue
         cost = _series_cost(table, series, columns, named_beside=bool(beside))
         cost -= SOME * len(columns) / len(free)  # the more it explains, the better
         for extra, wide in _patterns(table, series, numbered=bool(beside)):
