@@ -225,6 +225,22 @@ def test_a_plain_header_beside_its_numbered_ones_is_not_taken_for_a_reviewer():
     assert options(error)[0].endswith("--wide type1,type2")
 
 
+def test_ticks_with_no_names_are_not_unfolded_into_ratings():
+    ticks = ["1|2", "1", "2|3", "2", "1|2|3", "3", "1|3"]
+    rows = [[f"p{n // 3}", ticks[n % 7]] for n in range(60)]
+    _, error = asked(["Input.id", "Answer.fine"], rows)
+    assert options(error)[0].endswith("--label-column Answer.fine --multi |")
+
+
+def test_a_list_of_annotators_is_not_offered_as_a_question():
+    rows = [
+        [f"p{n}", "|".join(map(str, row)), "|".join(f"a{(n + k) % 9}" for k in range(3))]
+        for n, row in enumerate(votes(3))
+    ]
+    _, error = asked(["id", "votes", "anon_annotators"], rows)
+    assert "--reviewer-column anon_annotators" in options(error)[0]
+
+
 def test_votes_are_known_by_their_sum_whatever_it_is_called():
     counts = [(9, 0, 0), (1, 2, 0), (0, 1, 7), (0, 0, 3), (0, 12, 0), (2, 1, 0)] * 10
     rows = [[f"c{n // 2}.wav", *row, sum(row), "ab"[n % 2]] for n, row in enumerate(counts)]

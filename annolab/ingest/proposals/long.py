@@ -88,7 +88,7 @@ def _reviewer_cost(table: Table, index: int) -> float | None:
         return None
     if role_of(header) == "reviewer":
         return 0
-    if index in table.picker.called("reviewer", "doubtful") or mentions(header, "reviewer"):
+    if index in table.picker.called("reviewer", "doubtful") or table.speaks_of_people(index):
         return SOME + when(mentions(header, "label", "note", "derived"), CHANCE)
     if all(map(reviewer_in, names)):
         return SOME

@@ -301,6 +301,9 @@ def _parallel(table: Table, columns: list[int], separator: str | None) -> Iterat
         elif not (table.names_people() or _has_file_per_reviewer(table)):
             keywords["label_column"] = keywords["explode"]
             is_plain = mentions(headers[0], "label") or _are_ratings(table, group[0], separator)
+            # Where no cell has a member twice, they are one person's ticks.
+            if (separator and table.ticks(group)) or (not is_plain and table.is_prose(group[0])):
+                continue
             cost = when(not is_plain, CHANCE)
             yield Guess(cost - DOUBT, {**keywords, "unnamed_reviewers": True})
             yield Guess(cost - SOME, {**keywords, "reviewer_column": POSITION})

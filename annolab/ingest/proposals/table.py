@@ -183,9 +183,15 @@ class Table:
         own = len(self.columns[reviewer].values) == len(self._sheets) == self.count([reviewer])
         return own and len(self._sheets) > 1 == len({int(s.positions[-1]) for s in self._sheets})
 
+    def speaks_of_people(self, index: int) -> bool:
+        """Say whether a header has a word for a reviewer, or an unfolded list's has its plural."""
+        header = self.header[index]
+        is_list = any(header in names for names in self.options.explode)
+        return mentions(header, "reviewer") or (is_list and mentions(header[:-1], "reviewer"))
+
     def names_people(self) -> bool:
         """Say whether any header speaks of reviewers."""
-        named = (i for i, h in enumerate(self.header) if mentions(h, "reviewer") or reviewer_in(h))
+        named = (i for i, h in enumerate(self.header) if self.speaks_of_people(i) or reviewer_in(h))
         # A wrapper's remark on its annotators names none of them.
         return any(role_of(self.header[i]) or not self.is_repeated(i) for i in named)
 
