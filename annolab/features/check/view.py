@@ -19,7 +19,6 @@ from annolab.study.layout import question_charts
 
 _FIRST = 5
 _MOST_PAIRS = 3
-_FLAGS = {"outlier": "Pairs that stand apart", "below_target": "Pairs clearly under the target"}
 
 
 @view.register
@@ -63,13 +62,14 @@ def _(report: CheckReport) -> list[Block]:
 
 def _pairs(report: CheckReport) -> str:
     """Name the pairs that are flagged on most questions. A lone pair is the panel."""
-    panels = [one for one in report.answered() if one.total_pairs > 1]
+    panels = [(one.question, list(one.flagged)) for one in report.answered() if one.total_pairs > 1]
+    apart = Counter({two: len(on) for two, on in outlier_pairs(panels).items()})
+    under = Counter(p.reviewers for _, own in panels for p in own if "below_target" in p.flags)
     found = []
-    for flag, said in _FLAGS.items():
-        flagged = Counter(p.reviewers for one in panels for p in one.flagged if flag in p.flags)
-        if flag == "outlier":
-            apart = outlier_pairs([(one.question, one.flagged) for one in panels])
-            flagged = Counter({two: len(on) for two, on in apart.items()})
+    for said, flagged in (
+        ("Pairs that stand apart", apart),
+        ("Pairs clearly under the target", under),
+    ):
         pairs = [
             f"{' & '.join(words.cut(name, 24) for name in names)} ({words.count(n, 'question')})"
             for names, n in flagged.most_common(_MOST_PAIRS)
