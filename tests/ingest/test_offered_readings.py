@@ -288,3 +288,14 @@ def test_a_blank_that_changes_places_with_a_value_is_no_swap_of_sides():
     rows += [["p0", "cai", 1, 2016, 2017]]
     header = ["object", "reviewer", "label", "year", "items"]
     assert len(annolab.read(write(lines([header, *(map(str, row) for row in rows)])))) == 401
+
+
+def test_the_one_column_on_which_reviewers_agree_is_offered_alone():
+    random = Random(1)
+    rows = [
+        [f"p{n}", who, vote, random.randrange(1, 100), random.randrange(1, 6)]
+        for n, row in enumerate(votes(4))
+        for who, vote in zip(("ana", "ben", "cai", "dee"), row, strict=True)
+    ]
+    _, error = asked(["id", "annotator", "Befund", "Dauer", "Sicherheit"], rows)
+    assert any(one.endswith("--label-column Befund") for one in options(error))

@@ -30,6 +30,7 @@ _TICKS = {"0.0", "1.0", "x"}  # as `label_key` spells them
 _CROSSED = 0.8  # of all the pairs of an object and a reviewer have a row
 _FEWEST_RATINGS = 1.5  # of an object, on average
 _NEARLY_ALL = 0.95
+_AT_CHANCE = 0.05  # a kappa
 _FEWEST_EVEN = 10  # objects
 
 
@@ -269,6 +270,11 @@ def _labels(table: Table, key: list[int], within: list[int]) -> Iterator[tuple[l
     few = [i for i in found if is_few(table.columns[i])]
     if few and few != found:
         yield few, Guess(cost + SOME, questions(few))
+    # Reviewers' confidence, say, is no more alike on one object than on two.
+    kappas = {i: table.kappa(i, [*key, *within[1:]]) for i in few if key}
+    agreed = [i for i, kappa in kappas.items() if kappa is None or kappa > _AT_CHANCE]
+    if len(agreed) == 1 < len(few):
+        yield agreed, Guess(cost + SOME - TIE, questions(agreed))
     headed = [i for i in found if _is_headed_as_label(table, i)]
     picked = headed or few
     for i in picked if len(picked) <= _MOST_PICKED else ():

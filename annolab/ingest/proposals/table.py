@@ -127,12 +127,19 @@ class Table:
         """Say whether a column stays with the reviewer, as their age does and no answer would."""
         if not self.varies(index, [reviewer]):
             return True
+        kappa = self.kappa(index, [reviewer])
+        return kappa is not None and kappa > _STEADY
+
+    def kappa(self, index: int, key: Sequence[int]) -> float | None:
+        """Measure how alike a column is in rows that others make alike, given enough of them."""
         same, alike, both = (
             float((sizes * (sizes - 1.0)).sum())
-            for sizes in map(self.sizes, ([reviewer], [index], [reviewer, index]))
+            for sizes in map(self.sizes, (key, [index], [*key, index]))
         )
+        if same < _FEWEST_PAIRS:
+            return None
         chance = alike / (self.size * (self.size - 1))
-        return same >= _FEWEST_PAIRS and both / same - chance > _STEADY * (1 - chance)
+        return (both / same - chance) / (1 - chance) if chance < 1 else None
 
     def shared(self, key: Iterable[int], reviewer: int) -> float:
         """Give the share of the rows whose object another reviewer has too."""
