@@ -1,6 +1,7 @@
 """Time annolab beside its peers, and print a Markdown table.
 
     python -m benchmarks                      the usual cases
+    python -m benchmarks --headlines          the rows of docs/speed.md
     python -m benchmarks --full               the slow and the huge ones too
     python -m benchmarks check --reuse        one suite, keeping the installed peers
 
@@ -13,7 +14,7 @@ import time
 
 from benchmarks import environment
 from benchmarks.bench import Bench
-from benchmarks.cases import SUITES
+from benchmarks.cases import HEADLINES, SUITES
 from benchmarks.trial import HEADERS, print_row, row
 
 
@@ -24,6 +25,7 @@ def options():
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help=f"any of: {', '.join(SUITES)}")
     add("--full", action="store_true", help="add the slow and the huge cases")
+    add("--headlines", action="store_true", help="only the rows of docs/speed.md")
     add("--match", default="", metavar="TEXT", help="only cases whose title has this in it")
     add("--database", choices=["sqlite", "postgres"], help="only this one")
     add("--repeats", type=int, default=3, help="runs of each side; the median counts (3)")
@@ -34,11 +36,11 @@ def options():
         parser.error(f"no suite {', '.join(sorted(unknown))}; choose from {', '.join(SUITES)}")
     if given.repeats < 1 or given.scale <= 0:
         parser.error("--repeats and --scale must be above 0")
+    cases = [case for suite in given.suites or SUITES for case in SUITES[suite]]
     given.trials = [
         (case, database)
-        for suite in given.suites or SUITES
-        for case in SUITES[suite]
-        for database in case.databases(given.full)
+        for case in (HEADLINES if given.headlines else cases)
+        for database in case.databases(given.full or given.headlines)
         if given.match in case.title and given.database in (None, database)
     ]
     if not given.trials:

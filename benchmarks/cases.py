@@ -402,3 +402,28 @@ SUITES = {
         tenfold("compare", agree.compared, ("ten-million-two-rounds", "two-rounds")),
     ],
 }
+
+# The rows of docs/speed.md, as how a case's title starts and what it is timed beside.
+_HEADLINES = [
+    ("`check`, small", IRRCAC),
+    ("`check`, panel", IRRCAC),
+    ("`check`, pool", IRRCAC),
+    ("`check`, ten million", IRRCAC),
+    ("`annolab.agreement`", "pivot and irrCAC"),
+    ("`agreement`, ten million", "`bincount` and krippendorff"),
+    ("`ingest`, ten million", TO_SQL.title),
+    ("`pairs`, pool", "scikit-learn"),
+    ("`export dataset`", "pandas, by `mode`"),
+    ("`check`, 200,000 objects × 5 scores", "pandas and pingouin"),
+    ("`check`, 10,000 images", "pycocotools and SciPy"),
+    ("`sync`", "a full `pull`"),
+]
+HEADLINES = [
+    next(
+        case
+        for suite in SUITES.values()
+        for case in suite
+        if case.title.startswith(title) and case.other and case.other.title == beside
+    )
+    for title, beside in _HEADLINES
+]
