@@ -110,7 +110,7 @@ def test_odd_ids_and_labels_are_no_formulas_and_come_back_unchanged(run, db, mon
     rows = [(*row, f"={row[0]}\r\nline", "+note", "-f") for row in simulated(1, ODD, ODD, people)]
     rows = [[f"'{cell}" if cell == "'-1" else cell for cell in row] for row in rows]
     write("odd.csv", rows, "text", "note", "=field")
-    run("ingest", "odd.csv", "--round", "=round", "--keep", "NA", "--keep", "null")
+    run("ingest", "odd.csv", "--round", "=round", "--keep", "NA", "--keep", "null", "--keep", "-1")
     run("decide", "=round", "=1+1", "--category=-1", "--reason", "=cmd", "--by", "@me")
     same_after_export(run)
     run("export", "rulings", "-o", "rulings.csv")
